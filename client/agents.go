@@ -1,0 +1,92 @@
+package client
+
+import (
+	"context"
+	"encoding/json"
+	"net/url"
+	"strconv"
+	"time"
+)
+
+// Message is one message of a conversation. Content is a string or an object.
+type Message struct {
+	Sequence  int             `json:"sequence"`
+	Role      string          `json:"role"`
+	Content   json.RawMessage `json:"content"`
+	CreatedAt time.Time       `json:"createdAt"`
+}
+
+// Tool is a tool's entry in the registry.
+type Tool struct {
+	ID          string          `json:"id"`
+	Version     string          `json:"version,omitempty"`
+	Description string          `json:"description"`
+	Input       json.RawMessage `json:"input"`
+	Output      json.RawMessage `json:"output"`
+	// Mutating is absent for a tool that may change things: only false means read-only.
+	Mutating *bool    `json:"mutating,omitempty"`
+	Effects  []Effect `json:"effects,omitempty"`
+}
+
+// Effect is something that a tool declares it does.
+type Effect struct {
+	Kind     string `json:"kind"`
+	Resource string `json:"resource,omitempty"`
+	Notes    string `json:"notes,omitempty"`
+}
+
+// Promotion is a request to make an agent's version live.
+type Promotion struct {
+	ID          string    `json:"id"`
+	AgentID     string    `json:"agentId"`
+	Scope       Scope     `json:"scope"`
+	Action      string    `json:"action"`
+	FromVersion *string   `json:"fromVersion"`
+	ToVersion   *string   `json:"toVersion"`
+	RequestedBy Principal `json:"requestedBy"`
+	Reason      string    `json:"reason,omitempty"`
+	Status      string    `json:"status,omitempty"`
+	Checks      []Check   `json:"checks,omitempty"`
+	ApprovalID  string    `json:"approvalId,omitempty"`
+	CreatedAt   time.Time `json:"createdAt"`
+}
+
+// Scope is where a promotion applies.
+type Scope struct {
+	Kind      string `json:"kind"`
+	ProjectID string `json:"projectId,omitempty"`
+}
+
+// Principal is a person or a service.
+type Principal struct {
+	Kind string `json:"kind"`
+	ID   string `json:"id"`
+}
+
+// Check is one test of a release gate.
+type Check struct {
+	Name    string `json:"name"`
+	Passed  bool   `json:"passed"`
+	Message string `json:"message"`
+}
+
+// Messages walks a conversation from its start. The API has no way to ask for the end.
+func (c *Client) Messages(conversationID string) *Pager[Message] {
+	path := "/v1/conversations/" + url.PathEscape(conversationID) + "/messages"
+	return newPager(c, path, nil, func(m Message) string { return strconv.Itoa(m.Sequence) })
+}
+
+// Tool reads one version of a tool, or the latest if version is empty.
+func (c *Client) Tool(ctx context.Context, id, version string) (*Tool, error) {
+	path := "/v1/tools/" + url.PathEscape(id)
+	if version != "" {
+		path += "/versions/" + url.PathEscape(version)
+	}
+	return get[Tool](ctx, c, path, nil)
+}
+
+// Promotions reads an agent's latest promotions.
+func (c *Client) Promotions(ctx context.Context, agentID string) (Listing[Promotion], error) {
+	path := "/v1/agents/" + url.PathEscape(agentID) + "/promotions"
+	return newPager(c, path, nil, func(p Promotion) string { return p.ID }).collect(ctx, 1)
+}

@@ -1,0 +1,49 @@
+package client
+
+import (
+	"context"
+	"encoding/json"
+	"net/http"
+	"net/url"
+	"time"
+)
+
+// DecisionTimeout is long because the run resumes inside the call.
+const DecisionTimeout = 5 * time.Minute
+
+func approvalPath(id string) string { return "/v1/approvals/" + url.PathEscape(id) }
+
+// Approval reads one approval.
+func (c *Client) Approval(ctx context.Context, id string) (*Approval, error) {
+	approval, err := get[Approval](ctx, c, approvalPath(id), nil)
+	if err == nil && (approval.ID == "" || approval.Status == "") {
+		return nil, notTheAPI(http.StatusOK, "JSON that is not an approval")
+	}
+	return approval, err
+}
+
+// Complete sends a decision, once: neither this package nor net/http repeats it.
+func (c *Client) Complete(ctx context.Context, id string, verdict Verdict, rationale, idempotencyKey string) (*Completion, error) {
+	body := struct {
+		Verdict   Verdict `json:"decision"`
+		Rationale string  `json:"rationale,omitempty"`
+	}{verdict, rationale}
+	done, err := send[Completion](ctx, c, call{
+		method: http.MethodPost, path: approvalPath(id) + "/complete",
+		body: body, idempotencyKey: idempotencyKey, timeout: DecisionTimeout,
+	})
+	// A gateway's own 200 must not pass for a recorded decision.
+	if err == nil && done.Approval.ID == "" {
+		return nil, notTheAPI(http.StatusOK, "JSON that is not a decision")
+	}
+	return done, err
+}
+
+// AuditBundle has the runtime sign a closed approval, and returns the envelope untouched.
+func (c *Client) AuditBundle(ctx context.Context, id string) (json.RawMessage, error) {
+	envelope, err := post[json.RawMessage](ctx, c, approvalPath(id)+"/audit-bundle", struct{}{})
+	if err != nil {
+		return nil, err
+	}
+	return *envelope, nil
+}

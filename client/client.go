@@ -1,0 +1,153 @@
+// Package client speaks Kindgi's approvals API: wire types, paging and errors. It knows no terminal.
+package client
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptrace"
+	"net/url"
+	"strings"
+	"sync/atomic"
+	"time"
+)
+
+const (
+	// MaxResponseBytes caps one answer.
+	MaxResponseBytes = 64 << 20
+	// ReadTimeout bounds every call but a decision.
+	ReadTimeout = 30 * time.Second
+)
+
+// Client talks to one runtime with one token. It is safe for concurrent use.
+type Client struct {
+	baseURL string
+	token   string
+	http    *http.Client
+
+	busyUntil atomic.Int64
+	// oneStatusOnly remembers a runtime before 0.1.6, which refuses a list of statuses.
+	oneStatusOnly atomic.Bool
+}
+
+// New makes a client. A nil transport means the network, with Go's usual proxy and CA settings.
+func New(baseURL, token string, transport http.RoundTripper) *Client {
+	if transport == nil {
+		transport = networkTransport()
+	}
+	return &Client{
+		baseURL: strings.TrimRight(baseURL, "/"),
+		token:   token,
+		http: &http.Client{
+			Transport: transport,
+			// A redirect could carry the token elsewhere, and a 307 would send a decision twice.
+			CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+		},
+	}
+}
+
+// BusyUntil is when the runtime's latest Retry-After runs out.
+func (c *Client) BusyUntil() time.Time { return time.UnixMilli(c.busyUntil.Load()) }
+
+type call struct {
+	method, path   string
+	query          url.Values
+	body           any // any JSON value; nil for none
+	idempotencyKey string
+	timeout        time.Duration // ReadTimeout when zero
+}
+
+func get[T any](ctx context.Context, c *Client, path string, query url.Values) (*T, error) {
+	return send[T](ctx, c, call{method: http.MethodGet, path: path, query: query})
+}
+
+func post[T, B any](ctx context.Context, c *Client, path string, body B) (*T, error) {
+	return send[T](ctx, c, call{method: http.MethodPost, path: path, body: body})
+}
+
+func send[T any](ctx context.Context, c *Client, k call) (*T, error) {
+	data, err := c.exchange(ctx, k)
+	if err != nil {
+		return nil, err
+	}
+	var answer T
+	if err := json.Unmarshal(data, &answer); err != nil {
+		return nil, notTheAPI(http.StatusOK, describeBody(data))
+	}
+	return &answer, nil
+}
+
+// exchange makes one request and returns the body of a 2xx answer.
+func (c *Client) exchange(ctx context.Context, k call) ([]byte, error) {
+	ctx, cancel := context.WithTimeout(ctx, cmp.Or(k.timeout, ReadTimeout))
+	defer cancel()
+	// Only a connection that was sought and never had proves that nothing left.
+	var sought, connected atomic.Bool
+	ctx = httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{
+		GetConn: func(string) { sought.Store(true) },
+		GotConn: func(httptrace.GotConnInfo) { connected.Store(true) },
+	})
+	request, err := c.newRequest(ctx, k)
+	if err != nil {
+		return nil, &NetworkError{Err: err, NeverLeft: true}
+	}
+	response, err := c.http.Do(request)
+	if err != nil {
+		return nil, &NetworkError{Err: err, NeverLeft: sought.Load() && !connected.Load()}
+	}
+	defer response.Body.Close()
+
+	var body bytes.Buffer
+	if response.ContentLength <= MaxResponseBytes {
+		body.Grow(int(max(response.ContentLength, 0)) + bytes.MinRead)
+		if _, err := body.ReadFrom(io.LimitReader(response.Body, MaxResponseBytes+1)); err != nil {
+			return nil, &NetworkError{Err: err}
+		}
+	}
+	if response.ContentLength > MaxResponseBytes || body.Len() > MaxResponseBytes {
+		return nil, ErrTooLarge
+	}
+	if response.StatusCode/100 == 2 {
+		return body.Bytes(), nil
+	}
+	refusal := parseError(response, body.Bytes(), c.token)
+	if refusal.RetryAfter > 0 {
+		c.busyUntil.Store(time.Now().Add(refusal.RetryAfter).UnixMilli())
+	}
+	return nil, refusal
+}
+
+func (c *Client) newRequest(ctx context.Context, k call) (*http.Request, error) {
+	address := c.baseURL + k.path
+	if len(k.query) > 0 {
+		address += "?" + k.query.Encode()
+	}
+	var body bytes.Buffer
+	if k.body != nil {
+		encoder := json.NewEncoder(&body)
+		encoder.SetEscapeHTML(false)
+		if err := encoder.Encode(k.body); err != nil {
+			return nil, fmt.Errorf("encode the request: %w", err)
+		}
+	}
+	request, err := http.NewRequestWithContext(ctx, k.method, address, &body)
+	if err != nil {
+		return nil, err
+	}
+	request.Header.Set("Accept", "application/json")
+	request.Header.Set("User-Agent", "signoff")
+	request.Header.Set("Authorization", "Bearer "+c.token)
+	if k.body != nil {
+		request.Header.Set("Content-Type", "application/json")
+		// With GetBody and an Idempotency-Key, net/http silently repeats a POST whose connection died.
+		request.GetBody = nil
+	}
+	if k.idempotencyKey != "" {
+		request.Header.Set("Idempotency-Key", k.idempotencyKey)
+	}
+	return request, nil
+}

@@ -1,0 +1,118 @@
+package client
+
+import (
+	"context"
+	"net/url"
+	"strings"
+)
+
+// Order is the direction of a list, by creation time.
+type Order string
+
+// The two directions.
+const (
+	OldestFirst Order = "asc"
+	NewestFirst Order = "desc"
+)
+
+// Query holds the filters of the approvals list. A zero field does not filter.
+type Query struct {
+	Statuses     []Status
+	Order        Order
+	Role         Role
+	ProjectID    string
+	OrgID        string // ignored beside a ProjectID, since the API takes one scope
+	RunID        string // with the runs inside it
+	AssignedToMe bool
+	DecidedByMe  bool
+}
+
+func (q Query) values(statuses []Status) url.Values {
+	values := url.Values{}
+	set := func(name, value string) {
+		if value != "" {
+			values.Set(name, value)
+		}
+	}
+	names := make([]string, len(statuses))
+	for i, status := range statuses {
+		names[i] = string(status)
+	}
+	set("status", strings.Join(names, ","))
+	set("order", string(q.Order))
+	set("requiredRole", string(q.Role))
+	if q.ProjectID != "" {
+		set("scopeKind", "project")
+		set("scopeId", q.ProjectID)
+	} else if q.OrgID != "" {
+		set("scopeKind", "org")
+		set("scopeId", q.OrgID)
+	}
+	if q.RunID != "" {
+		set("runId", q.RunID)
+		set("includeDescendants", "true")
+	}
+	if q.AssignedToMe {
+		set("assignedTo", "me")
+	}
+	if q.DecidedByMe {
+		set("decidedBy", "me")
+	}
+	return values
+}
+
+// ApprovalPager walks the approvals list. On a runtime before 0.1.6 it walks one status after another.
+// Such a runtime also ignores some filters, so check each page's Order and DecidedBy.
+type ApprovalPager struct {
+	client *Client
+	query  Query
+	walks  []*Pager[Approval]
+	gap    bool
+}
+
+// Approvals starts a walk. It makes no request yet.
+func (c *Client) Approvals(query Query) *ApprovalPager {
+	pager := &ApprovalPager{client: c, query: query}
+	pager.plan(c.oneStatusOnly.Load())
+	return pager
+}
+
+func (p *ApprovalPager) plan(oneByOne bool) {
+	groups := [][]Status{p.query.Statuses}
+	if oneByOne && len(p.query.Statuses) > 1 {
+		groups = nil
+		for _, status := range p.query.Statuses {
+			groups = append(groups, []Status{status})
+		}
+	}
+	p.walks = nil
+	for _, statuses := range groups {
+		p.walks = append(p.walks, newPager(p.client, "/v1/approvals", p.query.values(statuses), func(a Approval) string { return a.ID }))
+	}
+}
+
+// Done reports whether there is no page left to ask for.
+func (p *ApprovalPager) Done() bool { return len(p.walks) == 0 }
+
+// Gap reports whether the runtime has more that it gave no way to reach.
+func (p *ApprovalPager) Gap() bool { return p.gap }
+
+// Next reads one page. It must not be called once Done.
+func (p *ApprovalPager) Next(ctx context.Context) (*Page[Approval], error) {
+	walk := p.walks[0]
+	page, err := walk.Next(ctx)
+	if AsError(err).Code == CodeBadInput && walk.pages == 0 && strings.Contains(walk.query.Get("status"), ",") {
+		p.plan(true)
+		return p.Next(ctx)
+	}
+	if err != nil {
+		return nil, err
+	}
+	// Set on every page, so that an upgrade of the runtime is noticed too.
+	p.client.oneStatusOnly.Store(page.Order == "" && (len(p.walks) > 1 || p.client.oneStatusOnly.Load()))
+	if walk.Done() {
+		p.gap = p.gap || walk.Gap()
+		p.walks = p.walks[1:]
+	}
+	return page, nil
+}

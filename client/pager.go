@@ -1,0 +1,113 @@
+package client
+
+import (
+	"context"
+	"maps"
+	"net/http"
+	"net/url"
+	"strconv"
+)
+
+const (
+	// PageSize is the API's largest page, which also gives the widest window past hidden rows.
+	PageSize = 100
+	// maxPages ends a walk through a runtime that hands out fresh cursors for ever.
+	maxPages = 2000
+	// maxRestarts bounds how often a dead cursor sends a walk back to page one.
+	maxRestarts = 2
+)
+
+// Page is one page of a list. Order and DecidedBy echo the filters that a runtime honoured.
+type Page[T any] struct {
+	Data       []T    `json:"data"`
+	HasMore    bool   `json:"hasMore"`
+	NextCursor string `json:"nextCursor,omitempty"`
+	Order      Order  `json:"order,omitempty"`
+	DecidedBy  string `json:"decidedBy,omitempty"`
+}
+
+// Pager walks a list, giving each item once. It is not safe for concurrent use.
+type Pager[T any] struct {
+	client *Client
+	path   string
+	query  url.Values
+	key    func(T) string
+
+	cursor          string
+	usedCursors     map[string]bool
+	given           map[string]bool
+	pages, restarts int
+	done, gap       bool
+}
+
+func newPager[T any](c *Client, path string, query url.Values, key func(T) string) *Pager[T] {
+	return &Pager[T]{client: c, path: path, query: query, key: key, usedCursors: map[string]bool{}, given: map[string]bool{}}
+}
+
+// Done reports whether there is no page left to ask for.
+func (p *Pager[T]) Done() bool { return p.done }
+
+// Gap reports whether the walk ended though the runtime has more: it gave no usable cursor.
+func (p *Pager[T]) Gap() bool { return p.gap }
+
+// Next reads one page, which may be empty with more to come. After an error it can be called again.
+func (p *Pager[T]) Next(ctx context.Context) (*Page[T], error) {
+	query := url.Values{"limit": {strconv.Itoa(PageSize)}}
+	maps.Copy(query, p.query)
+	if p.cursor != "" {
+		query.Set("cursor", p.cursor)
+	}
+	page, err := get[Page[T]](ctx, p.client, p.path, query)
+	if p.cursor != "" && AsError(err).Code == CodeBadInput && p.restarts < maxRestarts {
+		// Sealed cursors expire, and die when the server restarts.
+		p.restarts++
+		p.cursor = ""
+		clear(p.usedCursors)
+		return p.Next(ctx)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if page.Data == nil {
+		return nil, notTheAPI(http.StatusOK, "JSON that is not a list")
+	}
+
+	fresh := page.Data[:0]
+	for _, item := range page.Data {
+		if key := p.key(item); key == "" {
+			return nil, notTheAPI(http.StatusOK, "a list of things without ids")
+		} else if !p.given[key] {
+			p.given[key] = true
+			fresh = append(fresh, item)
+		}
+	}
+	page.Data = fresh
+
+	p.pages++
+	p.gap = page.HasMore && (page.NextCursor == "" || p.usedCursors[page.NextCursor] || p.pages >= maxPages)
+	p.done = p.gap || !page.HasMore
+	p.cursor = page.NextCursor
+	p.usedCursors[p.cursor] = true
+	return page, nil
+}
+
+// Listing is what a bounded walk found.
+type Listing[T any] struct {
+	Items []T
+	// Cut is true when the runtime holds more than was read.
+	Cut bool
+}
+
+// collect reads up to pageLimit pages.
+func (p *Pager[T]) collect(ctx context.Context, pageLimit int) (Listing[T], error) {
+	var found Listing[T]
+	for !p.done && p.pages < pageLimit {
+		page, err := p.Next(ctx)
+		if err != nil {
+			return Listing[T]{}, err
+		}
+		found.Items = append(found.Items, page.Data...)
+	}
+	found.Cut = p.gap || !p.done
+	return found, nil
+}
