@@ -88,6 +88,11 @@ func (c *Client) People(ctx context.Context) (Listing[Person], error) {
 	return newPager(c, "/v1/identity/users", nil, func(p Person) string { return p.UserID }).collect(ctx, directoryPages)
 }
 
+// Person reads one person, which only they or a tenant admin may.
+func (c *Client) Person(ctx context.Context, userID string) (*Person, error) {
+	return get[Person](ctx, c, "/v1/identity/users/"+url.PathEscape(userID), nil)
+}
+
 // Projects reads the projects that the caller may see.
 func (c *Client) Projects(ctx context.Context) (Listing[Project], error) {
 	return newPager(c, "/v1/projects", nil, func(p Project) string { return p.ID }).collect(ctx, directoryPages)

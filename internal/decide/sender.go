@@ -1,0 +1,237 @@
+package decide
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"slices"
+	"time"
+
+	"github.com/google/uuid"
+
+	"signoff/client"
+	"signoff/internal/inbox"
+)
+
+const (
+	// probeAfter is how long an answer may take before a read is tried in its place.
+	probeAfter   = 2 * time.Second
+	slowestProbe = 15 * time.Second
+	// maxOpenCalls bounds the calls of a batch that are left to finish.
+	maxOpenCalls = 8
+	// rateLimitTries counts the first try. A wait longer than longestWait is not sat out.
+	rateLimitTries = 3
+	longestWait    = 5 * time.Minute
+	// failuresToHalt in a row show a runtime that is not worth sending more to.
+	failuresToHalt = 3
+)
+
+// sender works through one batch, on one goroutine.
+type sender struct {
+	engine           *Engine
+	record           *record
+	verdict          client.Verdict
+	rationale        string
+	items            []inbox.Item
+	earlierUnsettled bool
+
+	// openCalls are calls whose decision is proven while their run still resumes.
+	openCalls    []openCall
+	limitedUntil time.Time
+}
+
+type openCall struct {
+	runID string
+	done  chan struct{}
+}
+
+// answer is what came back from one call.
+type answer struct {
+	completion *client.Completion
+	err        error
+}
+
+func (s *sender) run(lock io.Closer) {
+	halt := ""
+	if err := s.record.file.syncName(); err != nil {
+		halt = notSent(journalError(err))
+	}
+	failures := 0
+	for i, item := range s.items {
+		if item.Outcome != inbox.Queued {
+			continue
+		}
+		if halt != "" {
+			s.report(i, inbox.Result{Outcome: inbox.Unsent, Note: halt})
+			continue
+		}
+		var result inbox.Result
+		result, halt = s.decide(i)
+		if failures++; result.Outcome != inbox.NotKnown && !result.Retry {
+			failures = 0
+		}
+		if halt == "" && failures == failuresToHalt {
+			halt = fmt.Sprintf("The batch stopped after %d failures in a row.", failuresToHalt)
+		}
+	}
+	for _, call := range s.openCalls {
+		<-call.done
+	}
+
+	e := s.engine
+	interrupted := e.sending.Err() != nil
+	// Without this line the next start reports the batch again, which loses nothing.
+	_ = s.record.file.append(event{Seen: !interrupted}, true)
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	_ = lock.Close()
+	batch := s.record.edit()
+	batch.Live, batch.Stopping, batch.Interrupted = false, false, interrupted
+	s.record.size = s.record.file.size()
+	e.notify()
+}
+
+// decide takes one item to its result, and reports it. halt, if set, is why the rest stay unsent.
+func (s *sender) decide(i int) (result inbox.Result, halt string) {
+	key := uuid.NewString()
+	for try := 1; ; try++ {
+		if halt = s.awaitTurn(i); halt == "" {
+			// What may have been sent must be on disk first, or a crash would offer it again.
+			if err := s.journal(itemEvent{Index: i, IdempotencyKey: key, Result: inbox.Result{Outcome: inbox.Sending}}, true); err != nil {
+				halt = notSent(journalError(err))
+			}
+		}
+		if halt != "" {
+			return s.report(i, inbox.Result{Outcome: inbox.Unsent, Note: halt}), halt
+		}
+
+		answered, pending := s.call(i, key)
+		if proof, proven := s.probe(pending, i); proven {
+			s.leaveToFinish(i, proof, answered)
+			return proof, ""
+		}
+		got := <-answered
+		if wait, limited := rateLimited(got.err); limited {
+			s.limitedUntil = time.Now().Add(wait)
+			if wait > longestWait {
+				halt = fmt.Sprintf("The rate limit holds for %s.", inbox.Span(wait))
+			} else if try < rateLimitTries {
+				s.report(i, inbox.Result{Outcome: inbox.Limited, Until: s.limitedUntil})
+				continue
+			}
+			return s.report(i, inbox.Result{Outcome: inbox.Refused, Retry: true, Note: fmt.Sprintf("Still rate-limited: %v.", got.err)}), halt
+		}
+		result, halt = s.engine.judge(s.verdict).answer(got, s.earlierUnsettled, func() (*client.Approval, error) {
+			return s.engine.api.Approval(s.engine.calls, s.items[i].ApprovalID)
+		})
+		return s.report(i, result), halt
+	}
+}
+
+// awaitTurn waits for room among the open calls and for a rate limit to lift. It gives the reason to stop, if one comes.
+func (s *sender) awaitTurn(i int) string {
+	runID := s.items[i].RunID
+	if time.Now().Before(s.limitedUntil) {
+		s.show(i, inbox.Result{Outcome: inbox.Limited, Until: s.limitedUntil})
+	}
+	for {
+		switch {
+		case s.engine.sending.Err() != nil:
+			return noteEnded
+		case s.stopRequested():
+			return "You stopped before its turn."
+		}
+		s.openCalls = slices.DeleteFunc(s.openCalls, openCall.finished)
+		sameRun := runID != "" && slices.ContainsFunc(s.openCalls, func(call openCall) bool { return call.runID == runID })
+		if !sameRun && len(s.openCalls) < maxOpenCalls && !time.Now().Before(s.limitedUntil) {
+			return ""
+		}
+		sleep(s.engine.sending, watchEvery/4)
+	}
+}
+
+func (c openCall) finished() bool {
+	select {
+	case <-c.done:
+		return true
+	default:
+		return false
+	}
+}
+
+func (s *sender) stopRequested() bool {
+	s.engine.mu.Lock()
+	defer s.engine.mu.Unlock()
+	return s.record.batch.Stopping || s.record.file.stopRequested()
+}
+
+// call sends the decision. pending ends when the answer is there.
+func (s *sender) call(i int, key string) (answered <-chan answer, pending context.Context) {
+	answers := make(chan answer, 1)
+	pending, done := context.WithCancel(s.engine.calls)
+	go func() {
+		defer done()
+		completion, err := s.engine.api.Complete(s.engine.calls, s.items[i].ApprovalID, s.verdict, s.rationale, key)
+		answers <- answer{completion, err}
+	}()
+	return answers, pending
+}
+
+// probe reads the approval while the answer takes long: the decision is recorded before the run resumes.
+func (s *sender) probe(pending context.Context, i int) (proof inbox.Result, proven bool) {
+	for wait := probeAfter; sleep(pending, wait); wait = min(wait*3/2, slowestProbe) {
+		if time.Now().Before(s.engine.api.BusyUntil()) {
+			continue
+		}
+		if approval, err := s.engine.api.Approval(pending, s.items[i].ApprovalID); err == nil {
+			if proof = s.engine.judge(s.verdict).read(approval); proof.Outcome == inbox.Recorded && approval.RunWaits() && proof.NextID == "" {
+				proof.Note = noteResuming
+			}
+			if proof.Closed && proof.Outcome != inbox.NotKnown {
+				return proof, true
+			}
+		}
+	}
+	return inbox.Result{}, false
+}
+
+// leaveToFinish reports a proven outcome now, and the run's fate when the call ends.
+func (s *sender) leaveToFinish(i int, proof inbox.Result, answered <-chan answer) {
+	s.report(i, proof)
+	call := openCall{runID: s.items[i].RunID, done: make(chan struct{})}
+	s.openCalls = append(s.openCalls, call)
+	go func() {
+		defer close(call.done)
+		switch got, judge := <-answered, s.engine.judge(s.verdict); {
+		case got.err == nil:
+			s.report(i, judge.completion(got.completion))
+		case proof.Note == noteResuming:
+			s.report(i, judge.lateError(proof, got.err))
+		}
+	}()
+}
+
+// report need not be durable: a result that is lost reads as "not known", which a read settles.
+func (s *sender) report(i int, result inbox.Result) inbox.Result {
+	if s.journal(itemEvent{Index: i, Result: result}, false) != nil {
+		s.show(i, result)
+	}
+	return result
+}
+
+func (s *sender) journal(item itemEvent, durably bool) error {
+	err := s.record.file.append(event{Item: &item}, durably)
+	if err == nil {
+		s.show(item.Index, item.Result)
+	}
+	return err
+}
+
+func (s *sender) show(i int, result inbox.Result) {
+	s.engine.mu.Lock()
+	defer s.engine.mu.Unlock()
+	s.record.edit().Items[i].Result = result
+	s.engine.notify()
+}
+
+func notSent(err error) string { return "Not sent: " + err.Error() + "." }

@@ -1,0 +1,75 @@
+// Package feed does the reading: polls, history, identity and context, within the tenant's rate limit.
+package feed
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"signoff/client"
+	"signoff/internal/inbox"
+)
+
+// Feed reads from one runtime. Polls must not overlap; everything else is safe for concurrent use.
+type Feed struct {
+	api *client.Client
+	// polled is the previous poll's entries, reused while their bytes are the same. It is nil before the first.
+	polled   map[string]*inbox.Entry
+	contexts cache[*inbox.Context]
+	tools    cache[*client.Tool]
+}
+
+// New makes a feed.
+func New(api *client.Client) *Feed { return &Feed{api: api} }
+
+// The rate limit is tenant-wide. When it lifts, decisions go first, then polls, then context.
+const (
+	pollsYield   = 250 * time.Millisecond
+	contextYield = 2 * time.Second
+)
+
+var errYielding = errors.New("the runtime asked for a pause")
+
+// awaitBudget waits out the runtime's Retry-After.
+func (f *Feed) awaitBudget(ctx context.Context) error {
+	for {
+		wait := time.Until(f.api.BusyUntil().Add(pollsYield))
+		if wait <= 0 {
+			return nil
+		}
+		select {
+		case <-time.After(wait):
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+}
+
+// ContextAllowedAt is when context may be read again after a rate limit.
+func (f *Feed) ContextAllowedAt() time.Time { return f.api.BusyUntil().Add(contextYield) }
+
+// Entry reads one approval.
+func (f *Feed) Entry(ctx context.Context, id string) (*inbox.Entry, error) {
+	if err := f.awaitBudget(ctx); err != nil {
+		return nil, err
+	}
+	approval, err := f.api.Approval(ctx, id)
+	if err != nil {
+		return nil, err
+	}
+	return inbox.NewEntry(approval), nil
+}
+
+// nextPage waits out a rate limit in mid-walk, since starting over might never get further.
+func (f *Feed) nextPage(ctx context.Context, pager *client.ApprovalPager, midWalk bool) (*client.Page[client.Approval], error) {
+	const retries = 2
+	for try := 0; ; try++ {
+		if err := f.awaitBudget(ctx); err != nil {
+			return nil, err
+		}
+		page, err := pager.Next(ctx)
+		if !midWalk || try == retries || client.AsError(err).RetryAfter == 0 {
+			return page, err
+		}
+	}
+}

@@ -1,0 +1,174 @@
+package inbox
+
+import (
+	"slices"
+	"time"
+
+	"signoff/client"
+)
+
+// WhyNot says why the viewer may not give this verdict on the row now, or "".
+func (r *Row) WhyNot(viewer Viewer, verdict client.Verdict) string {
+	switch {
+	case r.Gone != "":
+		return "No longer waiting: " + r.Gone + "."
+	case r.Attempt.Busy() && r.Attempt.Batch.Elsewhere:
+		return "Another signoff of yours is deciding it right now."
+	case r.Attempt.Busy():
+		return "Your decision on it is already on its way."
+	}
+	return viewer.WhyNot(r.Approval, verdict)
+}
+
+// whyNotInBatch completes "Leaves out 2 …", or is "" for a row that a batch can take.
+func (r *Row) whyNotInBatch(viewer Viewer, verdict client.Verdict) string {
+	switch {
+	case r.Gone != "":
+		return "no longer waiting"
+	case r.Attempt.Busy():
+		return "already being decided"
+	case r.Attempt.Unsettled():
+		return "with an outcome that is not known: decide each alone"
+	case r.Kind == Question:
+		return "asking a question: answer each alone"
+	case viewer.WhyNot(r.Approval, verdict) == "":
+		return ""
+	case viewer.WhyNot(r.Approval, client.Reject) == "":
+		return "you asked for, which another reviewer has to approve"
+	}
+	return "that you may not decide"
+}
+
+// Selection is the targets of a batch, and what was left out of it.
+type Selection struct {
+	Rows    []*Row
+	LeftOut []Exclusion
+}
+
+// Exclusion is some approvals that a batch leaves out for one reason.
+type Exclusion struct {
+	Rows []*Row
+	Why  string
+}
+
+func (s *Selection) leaveOut(row *Row, why string) {
+	at := slices.IndexFunc(s.LeftOut, func(e Exclusion) bool { return e.Why == why })
+	if at < 0 {
+		at = len(s.LeftOut)
+		s.LeftOut = append(s.LeftOut, Exclusion{Why: why})
+	}
+	s.LeftOut[at].Rows = append(s.LeftOut[at].Rows, row)
+}
+
+// Select sorts rows into those that a batch can take and those it cannot.
+func Select(rows []*Row, viewer Viewer, verdict client.Verdict) Selection {
+	var selection Selection
+	for _, row := range rows {
+		if why := row.whyNotInBatch(viewer, verdict); why != "" {
+			selection.leaveOut(row, why)
+		} else {
+			selection.Rows = append(selection.Rows, row)
+		}
+	}
+	return selection
+}
+
+// Batch is the selection among the rows that pick accepts. One that the filter hides is never decided unseen.
+func (in *Inbox) Batch(verdict client.Verdict, pick func(*Row) bool) Selection {
+	var picked []*Row
+	shown := map[*Row]bool{}
+	for _, row := range in.shown {
+		if pick(row) {
+			picked, shown[row] = append(picked, row), true
+		}
+	}
+	selection := Select(picked, in.viewer, verdict)
+	for _, row := range in.all {
+		if pick(row) && !shown[row] {
+			selection.leaveOut(row, "hidden by the filter")
+		}
+	}
+	return selection
+}
+
+// Marked reports whether the row is chosen and not already being decided.
+func (r *Row) Marked() bool { return r.Chosen && r.free() }
+
+// Toggle chooses the current row or lets it go. It returns the reason if the row cannot be chosen.
+func (in *Inbox) Toggle() string {
+	switch row := in.Current(); {
+	case row == nil:
+	case row.Marked():
+		row.Chosen = false
+	case row.Kind == Question:
+		return "A question is answered on its own, not in a batch."
+	case !row.free():
+		return row.WhyNot(in.viewer, client.Reject)
+	default:
+		row.Chosen = true
+	}
+	return ""
+}
+
+// ToggleAll chooses every shown row that pick accepts, or lets them go if they all were chosen.
+func (in *Inbox) ToggleAll(pick func(*Row) bool) {
+	rows := slices.DeleteFunc(slices.Clone(in.shown), func(row *Row) bool { return !row.free() || row.Kind == Question || !pick(row) })
+	choose := slices.ContainsFunc(rows, func(row *Row) bool { return !row.Chosen })
+	for _, row := range rows {
+		row.Chosen = choose
+	}
+}
+
+// ClearChosen lets go of the chosen, and reports whether there were any.
+func (in *Inbox) ClearChosen() bool {
+	cleared := false
+	for _, row := range in.all {
+		if row.Marked() {
+			row.Chosen, cleared = false, true
+		}
+	}
+	return cleared
+}
+
+// Tally sums up the inbox.
+type Tally struct {
+	Waiting, Yours int
+	Oldest         time.Time
+	// Chosen includes ChosenHidden, which the filter hides.
+	Chosen, ChosenHidden int
+	// Approvable and Rejectable are the sizes that a batch of the chosen would have.
+	Approvable, Rejectable int
+}
+
+// Tally counts what waits and what is chosen.
+func (in *Inbox) Tally() Tally {
+	var tally Tally
+	for _, row := range in.all {
+		if row.Gone != "" {
+			continue
+		}
+		tally.Waiting++
+		if in.viewer.Owns(row.Approval) {
+			tally.Yours++
+		}
+		if row.Marked() {
+			tally.Chosen++
+		}
+		if tally.Oldest.IsZero() || row.CreatedAt.Before(tally.Oldest) {
+			tally.Oldest = row.CreatedAt
+		}
+	}
+	tally.ChosenHidden = tally.Chosen
+	for i := 0; i < len(in.shown) && tally.ChosenHidden > 0; i++ {
+		if row := in.shown[i]; row.Marked() {
+			tally.ChosenHidden--
+			if row.whyNotInBatch(in.viewer, client.Approve) == "" {
+				tally.Approvable++
+			}
+			if row.whyNotInBatch(in.viewer, client.Reject) == "" {
+				tally.Rejectable++
+			}
+		}
+	}
+	return tally
+}

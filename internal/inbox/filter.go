@@ -1,0 +1,90 @@
+package inbox
+
+import (
+	"cmp"
+	"strings"
+	"time"
+
+	"signoff/client"
+)
+
+// Assignment filters by whom an approval is assigned to.
+type Assignment uint8
+
+// The assignments.
+const (
+	Anyone Assignment = iota
+	Yours
+	Unassigned
+)
+
+// Filter narrows a list. The zero Filter shows everything.
+type Filter struct {
+	ProjectID  string
+	Tier       client.Role
+	Assignment Assignment
+	Search     string
+}
+
+// Query is the part of the filter that the API can apply.
+func (f Filter) Query() client.Query {
+	return client.Query{ProjectID: f.ProjectID, Role: f.Tier, AssignedToMe: f.Assignment == Yours}
+}
+
+// Remote reports whether the API can apply any of it.
+func (f Filter) Remote() bool { return f.ProjectID != "" || f.Tier != "" || f.Assignment == Yours }
+
+// LocalOnly reports whether some of it can be applied only to what was read.
+func (f Filter) LocalOnly() bool {
+	return f.Assignment == Unassigned || strings.TrimSpace(f.Search) != ""
+}
+
+// Matcher tests entries against the filter. Every word of a search must be found, in any letter case.
+func (f Filter) Matcher(viewer Viewer, names Names) func(*Entry) bool {
+	words := strings.Fields(strings.ToLower(f.Search))
+	projectNames := map[string]string{}
+	for _, project := range names.Projects {
+		projectNames[project.ID] = strings.ToLower(project.Name)
+	}
+	return func(e *Entry) bool {
+		if f.ProjectID != "" && !sameID(e.ProjectID, f.ProjectID) || f.Tier != "" && e.RequiredRole != f.Tier ||
+			f.Assignment == Yours && !viewer.Owns(e.Approval) || f.Assignment == Unassigned && e.AssignedTo != "" {
+			return false
+		}
+		for _, word := range words {
+			// A short word would match the start of some id by chance.
+			byID := len(word) >= 8 && strings.HasPrefix(e.ID, word)
+			if !byID && !strings.Contains(e.searchText, word) && !strings.Contains(projectNames[e.ProjectID], word) {
+				return false
+			}
+		}
+		return true
+	}
+}
+
+// Sort is the order of a list.
+type Sort uint8
+
+// The orders.
+const (
+	LongestWaiting Sort = iota
+	NearestDeadline
+	LatestClosed
+)
+
+// Compare orders two entries. The API gives times to the millisecond, so ties are common;
+// a stable sort leaves those in the runtime's order.
+func (s Sort) Compare(a, b *Entry) int {
+	switch s {
+	case NearestDeadline:
+		never := time.Unix(1<<40, 0)
+		return cmp.Or(cmp.Or(a.ExpiresAt, never).Compare(cmp.Or(b.ExpiresAt, never)), a.CreatedAt.Compare(b.CreatedAt))
+	case LatestClosed:
+		return b.ClosedAt().Compare(a.ClosedAt())
+	case LongestWaiting:
+	}
+	return a.CreatedAt.Compare(b.CreatedAt)
+}
+
+// ClosedAt is when a closed approval closed.
+func (e *Entry) ClosedAt() time.Time { return cmp.Or(e.DecidedAt, e.UpdatedAt) }

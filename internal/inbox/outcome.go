@@ -1,0 +1,164 @@
+package inbox
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"signoff/client"
+)
+
+// Outcome is where one decision stands. The journal and `decide --json` hold these words.
+type Outcome string
+
+// The first three outcomes are on their way; the rest are results.
+const (
+	Queued  Outcome = "queued"
+	Sending Outcome = "sending"
+	// Limited is a decision that waits out a rate limit.
+	Limited  Outcome = "rate-limited"
+	Recorded Outcome = "recorded"
+	// Refused means that nothing was recorded.
+	Refused Outcome = "refused"
+	// NotKnown may have been recorded. Only a read settles it.
+	NotKnown Outcome = "not-known"
+	Unsent   Outcome = "unsent"
+)
+
+// Pending reports whether the decision is still on its way.
+func (o Outcome) Pending() bool { return o == Queued || o == Sending || o == Limited }
+
+// Result is what is known of one decision.
+type Result struct {
+	Outcome Outcome `json:"outcome"`
+	// Note gives the reason, or for a recorded decision, what became of the run.
+	Note string `json:"note,omitempty"`
+	// RunTrouble marks a recorded decision whose run did not go on as it should.
+	RunTrouble bool `json:"runTrouble,omitempty"`
+	// Retry marks a refusal that may pass another time.
+	Retry bool `json:"retry,omitempty"`
+	// Closed is true once the approval is known to wait no more.
+	Closed bool `json:"closed,omitempty"`
+	// NextID is the approval that this one was sent on to.
+	NextID string `json:"nextApprovalId,omitempty"`
+	// Until is when a rate limit lifts.
+	Until time.Time `json:"-"`
+}
+
+// Item is one approval of a batch.
+type Item struct {
+	ApprovalID string `json:"approvalId"`
+	// Subject is the entry's Phrase.
+	Subject string `json:"subject"`
+	RunID   string `json:"runId,omitempty"`
+	Result
+}
+
+// Troubled reports whether the item ended in a way that a person should look at.
+func (i Item) Troubled() bool { return !i.Outcome.Pending() && (i.Outcome != Recorded || i.RunTrouble) }
+
+// Offered reports whether the item can safely be tried again.
+func (i Item) Offered() bool { return i.Outcome == Unsent || i.Outcome == Refused && i.Retry }
+
+// Word is the item's outcome as people read it.
+func (i Item) Word(verdict client.Verdict) string {
+	if i.Outcome == Recorded {
+		return Past(verdict)
+	}
+	return strings.ReplaceAll(string(i.Outcome), "-", " ")
+}
+
+// Batch is one confirmed step: a verdict on one approval or several. It never changes once handed out.
+type Batch struct {
+	ID        string
+	Verdict   client.Verdict
+	Rationale string
+	StartedAt time.Time
+	Items     []Item
+	// Live is true while a process works on it, and Elsewhere if that is another process.
+	Live, Elsewhere bool
+	Stopping        bool
+	// Interrupted is true if its process ended first, until a person has seen how it stood.
+	Interrupted bool
+}
+
+// Marker ends each rationale of a batch. People search the audit trail for these words.
+func Marker(size int, id string) string {
+	return fmt.Sprintf("Decided in a batch of %d (batch %s).", size, id)
+}
+
+// Count is the number of items with one of these outcomes.
+func (b *Batch) Count(outcomes ...Outcome) int {
+	count := 0
+	for i := range b.Items {
+		if slices.Contains(outcomes, b.Items[i].Outcome) {
+			count++
+		}
+	}
+	return count
+}
+
+// Remaining is the number of items without a result.
+func (b *Batch) Remaining() int { return b.Count(Queued, Sending, Limited) }
+
+// Troubled reports whether any item is.
+func (b *Batch) Troubled() bool { return slices.ContainsFunc(b.Items, Item.Troubled) }
+
+// Summary counts the results: "3 approved, 1 refused, 1 not known".
+func (b *Batch) Summary() string {
+	parts := []string{fmt.Sprintf("%d %s", b.Count(Recorded), Past(b.Verdict))}
+	stuck := 0
+	for i := range b.Items {
+		if b.Items[i].RunTrouble {
+			stuck++
+		}
+	}
+	if stuck > 0 {
+		parts[0] += " (" + Count(stuck, "run") + " to check)"
+	}
+	for _, outcome := range []Outcome{Refused, NotKnown, Unsent} {
+		if count := b.Count(outcome); count > 0 {
+			parts = append(parts, fmt.Sprintf("%d %s", count, Item{Result: Result{Outcome: outcome}}.Word(b.Verdict)))
+		}
+	}
+	return strings.Join(parts, ", ")
+}
+
+// Attempt is the decision that matters most for an approval, with its batch.
+type Attempt struct {
+	*Item
+	Batch *Batch
+}
+
+// Attempts picks one attempt an approval from batches that are oldest first: one that is on its way
+// or closed it, else one that may have landed, else the latest.
+func Attempts(batches []*Batch) map[string]Attempt {
+	weight := func(item *Item) int {
+		switch {
+		case item.Closed:
+			return 3
+		case item.Outcome.Pending():
+			return 2
+		case item.Outcome == NotKnown:
+			return 1
+		}
+		return 0
+	}
+	attempts := map[string]Attempt{}
+	for _, batch := range batches {
+		for i := range batch.Items {
+			item := &batch.Items[i]
+			if earlier, ok := attempts[item.ApprovalID]; !ok || weight(item) >= weight(earlier.Item) {
+				attempts[item.ApprovalID] = Attempt{item, batch}
+			}
+		}
+	}
+	return attempts
+}
+
+// Busy reports whether a decision is queued or in flight.
+func (a Attempt) Busy() bool { return a.Item != nil && a.Outcome.Pending() }
+
+// Unsettled reports whether an earlier decision may have landed.
+func (a Attempt) Unsettled() bool { return a.Item != nil && a.Outcome == NotKnown }

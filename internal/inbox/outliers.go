@@ -1,0 +1,206 @@
+package inbox
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+)
+
+// few reports whether so many of a total are the exception: one of three or more, or at most a tenth.
+func few(count, total int) bool { return count > 0 && total >= 3 && count <= max(1, total/10) }
+
+// brief keeps a value short enough for a summary, with a mark where it is cut.
+func brief(text string) string {
+	const longest = 48
+	if head := fmt.Sprintf("%.*s", longest, text); len(head) < len(text) {
+		return head + "…"
+	}
+	return text
+}
+
+type measure struct {
+	sample
+	amount float64
+}
+
+// amounts gives the samples that are numbers, or numbers written as strings, smallest first.
+func (c *column) amounts() []measure {
+	var measures []measure
+	for _, s := range c.samples {
+		if amount, ok := amountOf(s.value); ok {
+			measures = append(measures, measure{s, amount})
+		}
+	}
+	return sorted(measures)
+}
+
+func sorted(measures []measure) []measure {
+	slices.SortStableFunc(measures, func(a, b measure) int { return cmp.Compare(a.amount, b.amount) })
+	return measures
+}
+
+// amountOf also reads money as models write it, such as "$1,200.50".
+func amountOf(value Value) (float64, bool) {
+	if value.Type != Number && (value.Type != String || len(value.Text) > 32) {
+		return 0, false
+	}
+	text := strings.TrimFunc(value.Text, func(r rune) bool { return unicode.Is(unicode.Sc, r) || r == ' ' })
+	amount, err := strconv.ParseFloat(strings.ReplaceAll(text, ",", ""), 64)
+	return min(max(amount, -1e300), 1e300), value.Type == Number || err == nil && !math.IsNaN(amount) && !math.IsInf(amount, 0)
+}
+
+// describe gives a range for numbers, and otherwise the commonest values.
+func (c *column) describe() string {
+	if amounts := c.amounts(); len(amounts) == len(c.samples) && amounts[0].amount != amounts[len(amounts)-1].amount {
+		return brief(amounts[0].value.Shown()) + " to " + brief(amounts[len(amounts)-1].value.Shown())
+	}
+	counts := map[string]int{}
+	var values []string
+	for _, s := range c.samples {
+		text := s.value.Shown()
+		if counts[text]++; counts[text] == 1 {
+			values = append(values, text)
+		}
+	}
+	const listed = 4
+	if len(values) > listed {
+		return fmt.Sprintf("%d values, from %s to %s", len(values), brief(slices.Min(values)), brief(slices.Max(values)))
+	}
+	slices.SortStableFunc(values, func(a, b string) int { return cmp.Compare(counts[b], counts[a]) })
+	for i, value := range values {
+		if values[i] = brief(value); counts[value] > 1 {
+			values[i] += fmt.Sprintf(" ×%d", counts[value])
+		}
+	}
+	return strings.Join(values, ", ")
+}
+
+func (c *column) flagPresence(holders, all []*Entry, flag flagFunc) {
+	if few(len(holders), len(all)) || len(holders) == 1 && len(all) == 2 {
+		for _, s := range c.samples {
+			flag(s.entry, scoreStructure, fmt.Sprintf("has an extra key: %s=%s", brief(c.path), brief(s.value.Shown())))
+		}
+	} else if few(len(all)-len(holders), len(all)) {
+		// Both lists are in the same order.
+		for _, entry := range all {
+			if len(holders) > 0 && holders[0] == entry {
+				holders = holders[1:]
+			} else {
+				flag(entry, scoreRare, "lacks "+brief(c.path))
+			}
+		}
+	}
+}
+
+func (c *column) flagValues(flag flagFunc) {
+	flagged := map[*Entry]bool{}
+	report := func(s sample, score float64, against string) {
+		if !flagged[s.entry] {
+			flagged[s.entry] = true
+			flag(s.entry, score, fmt.Sprintf("%s is %s; %s", brief(c.path), brief(s.value.Shown()), against))
+		}
+	}
+
+	amounts := c.amounts()
+	farOut(amounts, func(m, median measure, distance float64) {
+		report(m.sample, distance, "the median is "+brief(median.value.Shown()))
+	})
+	c.flagRare(func(v Value) string { return typeNames[v.Type] }, "others are ", scoreStructure, report)
+	c.flagRare(Value.Shown, "others have ", scoreRare, report)
+	if len(amounts) > len(c.samples)/2 {
+		return
+	}
+	c.flagRare(destination, "others go to ", scoreRare, report)
+	lengths := make([]measure, len(c.samples))
+	for i, s := range c.samples {
+		lengths[i] = measure{s, float64(len(s.value.Text))}
+	}
+	farOut(sorted(lengths), func(m, median measure, _ float64) {
+		if m.amount > 3*median.amount+20 {
+			report(m.sample, scoreRare, "others are much shorter")
+		}
+	})
+	c.flagRare(shape, "others are of the form ", 1, report)
+}
+
+var typeNames = [...]string{
+	String: "strings", Number: "numbers", Literal: "true, false or null", Object: "objects", Array: "lists", Nested: "nested",
+}
+
+// farOut finds Tukey's far outliers, and in a batch too small for quartiles, what is ten times the median.
+func farOut(measures []measure, found func(outlier, median measure, distance float64)) {
+	if len(measures) < 2 {
+		return
+	}
+	last := len(measures) - 1
+	low, median, high := measures[(last+3)/4].amount, measures[last/2], measures[3*last/4].amount
+	spread := high - low
+	for _, m := range measures {
+		beyond := max(m.amount-high, low-m.amount)
+		tenfold := beyond > 0 && median.amount != 0 && math.Abs(m.amount) >= 10*math.Abs(median.amount)
+		fenced := last >= 4 && spread > 0 && beyond > 3*spread
+		wrongSign := m.amount < 0 && low > 0 && last >= 2
+		if tenfold || fenced || wrongSign {
+			distance := math.Abs(m.amount-median.amount) / max(spread, math.Abs(median.amount)/2, 1e-9)
+			found(m, median, min(scoreRare/2+distance, scoreDeceptive-1))
+		}
+	}
+}
+
+// flagRare finds the samples whose trait few share, when nearly all the others fall into common ones.
+func (c *column) flagRare(trait func(Value) string, against string, score float64, report func(sample, float64, string)) {
+	traits := make([]string, len(c.samples))
+	counts := map[string]int{}
+	commonest := ""
+	for i, s := range c.samples {
+		traits[i] = trait(s.value)
+		if counts[traits[i]]++; counts[traits[i]] > counts[commonest] {
+			commonest = traits[i]
+		}
+	}
+	isRare := func(trait string) bool { return counts[trait] <= max(1, len(traits)/20) }
+	rare := 0
+	for _, trait := range traits {
+		if isRare(trait) {
+			rare++
+		}
+	}
+	if !few(rare, len(traits)) || commonest == "" {
+		return
+	}
+	for i, s := range c.samples {
+		if isRare(traits[i]) {
+			report(s, score, fmt.Sprintf("%d %s%s", counts[commonest], against, brief(commonest)))
+		}
+	}
+}
+
+// destination is the host of a URL or the domain of an email address, or "".
+func destination(value Value) string {
+	if _, rest, isURL := strings.Cut(value.Text, "://"); isURL {
+		host, _, _ := strings.Cut(rest, "/")
+		return strings.ToLower(host)
+	}
+	if at := strings.LastIndexByte(value.Text, '@'); at >= 0 && !strings.Contains(value.Text, " ") {
+		return strings.ToLower(value.Text[at+1:])
+	}
+	return ""
+}
+
+// shape is an id's pattern, such as B-# for B-77, so that a "*" among order numbers stands out.
+func shape(value Value) string {
+	var pattern []rune
+	for _, r := range brief(value.Text) {
+		if unicode.IsDigit(r) {
+			r = '#'
+		}
+		if r != '#' || len(pattern) == 0 || pattern[len(pattern)-1] != '#' {
+			pattern = append(pattern, r)
+		}
+	}
+	return string(pattern)
+}
