@@ -1,0 +1,145 @@
+package local
+
+import (
+	"cmp"
+	"errors"
+	"net/http"
+	"strconv"
+	"strings"
+
+	"github.com/google/uuid"
+
+	"signoff/client"
+	"signoff/internal/local/store"
+)
+
+// identifier says whom a request comes from.
+type identifier func(*store.Tx, *http.Request) (store.Caller, error)
+
+// endpoint answers a call whose caller may make it.
+type endpoint func(*call) (reply, error)
+
+// call is one request, with its caller and its checked body.
+type call struct {
+	*http.Request
+	runtime *Runtime
+	caller  store.Caller
+	body    []byte
+}
+
+// id is the path's UUID, which may come in any letter case.
+func (c *call) id() string { return strings.ToLower(c.PathValue("id")) }
+
+type reply struct {
+	status   int
+	body     []byte
+	replayed bool
+}
+
+func (r reply) send(w http.ResponseWriter) {
+	w.Header().Set("Content-Type", "application/json")
+	w.Header().Set("Content-Length", strconv.Itoa(len(r.body)))
+	w.Header().Set("Cache-Control", "no-store")
+	w.Header().Set("X-Content-Type-Options", "nosniff")
+	if r.replayed {
+		w.Header().Set("X-Idempotent-Replay", "true")
+	}
+	if r.status == http.StatusServiceUnavailable {
+		w.Header().Set("Retry-After", "1")
+	}
+	w.WriteHeader(r.status)
+	_, _ = w.Write(r.body) // a caller who left cannot be told
+}
+
+func replyWith[T any](status int, answer T) (reply, error) {
+	body, err := store.Encode(answer)
+	return reply{status: status, body: body}, err
+}
+
+// handler serves one route.
+type handler struct {
+	runtime  *Runtime
+	identify identifier
+	allowed  access
+	answer   endpoint
+}
+
+func (h *handler) ServeHTTP(w http.ResponseWriter, request *http.Request) {
+	requestID := cmp.Or(request.Header.Get("X-Request-Id"), "req-"+uuid.NewString())
+	w.Header().Set("X-Request-Id", requestID)
+	answer, err := h.serve(w, &call{Request: request, runtime: h.runtime})
+	if err != nil {
+		answer = refusal(err, requestID)
+	}
+	answer.send(w)
+}
+
+// serve reads no body until it knows that the caller may send one.
+func (h *handler) serve(w http.ResponseWriter, c *call) (reply, error) {
+	err := h.runtime.Store.View(c.Context(), func(tx *store.Tx) (err error) {
+		c.caller, err = h.identify(tx, c.Request)
+		return err
+	})
+	if err == nil {
+		err = h.allowed(c.caller)
+	}
+	if err == nil && c.Method == http.MethodPost {
+		c.body, err = readBody(w, c.Request)
+	}
+	if err != nil {
+		return reply{}, err
+	}
+	return h.answer(c)
+}
+
+func refusal(err error, requestID string) reply {
+	refused := *client.AsError(err)
+	switch {
+	case refused.Status != 0:
+	case store.Busy(err) || errors.Is(err, store.ErrClosed):
+		refused = client.Error{Status: http.StatusServiceUnavailable, Code: "database-busy", Message: "The store cannot be used just now: " + err.Error()}
+	default:
+		refused = client.Error{Status: http.StatusInternalServerError, Code: "persistence-error", Message: "The store failed: " + err.Error()}
+	}
+	refused.RequestID = requestID
+	answer, _ := replyWith(refused.Status, map[string]client.Error{"error": refused}) // its details were encoded here
+	return answer
+}
+
+// read makes an endpoint of a function that changes nothing.
+func read[T any](find func(*store.Tx, *call) (T, error)) endpoint {
+	return func(c *call) (reply, error) {
+		var answer T
+		err := c.runtime.Store.View(c.Context(), func(tx *store.Tx) (err error) {
+			answer, err = find(tx, c)
+			return err
+		})
+		if err != nil {
+			return reply{}, err
+		}
+		return replyWith(http.StatusOK, answer)
+	}
+}
+
+// write makes an endpoint of a change, which honours Idempotency-Key and is answered only once it is on disk.
+func write[T any](status int, change func(*store.Tx, *call) (T, error)) endpoint {
+	return func(c *call) (reply, error) {
+		answer := reply{status: status}
+		err := c.runtime.Store.Update(c.Context(), func(tx *store.Tx) (err error) {
+			apply := func() ([]byte, error) {
+				result, err := change(tx, c)
+				if err != nil {
+					return nil, err
+				}
+				return store.Encode(result)
+			}
+			if key := c.Header.Get("Idempotency-Key"); key == "" {
+				answer.body, err = apply()
+			} else {
+				answer.body, answer.replayed, err = tx.Once(c.caller.Actor()+"\n"+c.URL.EscapedPath()+"\n"+key, c.body, apply)
+			}
+			return err
+		})
+		return answer, err
+	}
+}

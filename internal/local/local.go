@@ -1,0 +1,120 @@
+// Package local is the embedded runtime: Kindgi's approvals API, and signoff's own routes for asking,
+// as an http.Handler over a SQLite file.
+package local
+
+import (
+	"context"
+	"net/http"
+	"os"
+	"os/user"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/google/uuid"
+
+	"signoff/client"
+	"signoff/internal/local/store"
+)
+
+// Options tune a runtime. The zero value suits a real one.
+type Options struct {
+	// Now replaces the clock.
+	Now func() time.Time
+	// Throwaway skips fsync, and allows the path "", which means in memory.
+	Throwaway bool
+	// DefaultProject names a new store's first project.
+	DefaultProject string
+	// OnRequest hears of each new request once it is stored. It must not block.
+	OnRequest func(Notice)
+}
+
+// Notice tells of a new request, and holds nothing of its question, context or arguments.
+type Notice struct {
+	ApprovalID, Agent, Project string
+	// Tool is empty for a question.
+	Tool string
+	Role client.Role
+}
+
+// Runtime is an open store and the API over it. It is safe for concurrent use.
+type Runtime struct {
+	Store *store.Store
+	// Drain makes agents' long polls answer at once, so that a server can stop.
+	Drain func()
+
+	draining  chan struct{}
+	onRequest func(Notice)
+}
+
+// Open opens the store at path, and creates it if it is not there.
+func Open(path string, options Options) (*Runtime, error) {
+	s, err := store.Open(path, store.Options{Now: options.Now, Throwaway: options.Throwaway, DefaultProject: options.DefaultProject})
+	if err != nil {
+		return nil, err
+	}
+	r := &Runtime{Store: s, draining: make(chan struct{}), onRequest: options.OnRequest}
+	r.Drain = sync.OnceFunc(func() { close(r.draining) })
+	return r, nil
+}
+
+// Close waits for changes in progress, and closes the store.
+func (r *Runtime) Close() error {
+	r.Drain()
+	return r.Store.Close()
+}
+
+// Handler serves callers who bring a bearer token.
+func (r *Runtime) Handler() http.Handler {
+	return r.routes(func(tx *store.Tx, request *http.Request) (store.Caller, error) {
+		scheme, secret, _ := strings.Cut(request.Header.Get("Authorization"), " ")
+		if !strings.EqualFold(scheme, "Bearer") {
+			secret = ""
+		}
+		return tx.Authenticate(strings.TrimSpace(secret))
+	})
+}
+
+// PersonHandler takes every request to be one person's. It is for use in process only.
+func (r *Runtime) PersonHandler(userID string) http.Handler {
+	return r.routes(func(tx *store.Tx, _ *http.Request) (store.Caller, error) { return tx.Caller(userID) })
+}
+
+// AgentHandler takes every request to be one agent's. It is for use in process only.
+func (r *Runtime) AgentHandler(name string) (http.Handler, error) {
+	name, err := store.CleanName("an agent", name)
+	if err != nil {
+		return nil, err
+	}
+	return r.routes(func(*store.Tx, *http.Request) (store.Caller, error) { return store.Caller{Agent: name}, nil }), nil
+}
+
+// OwnerHandler takes every request to be the OS user's. It is for use in process only. Whoever can
+// write the file can do anything anyway, so each call makes them an admin reviewer and tenant admin again.
+func (r *Runtime) OwnerHandler() (http.Handler, error) {
+	var userID string
+	err := r.Store.Update(context.Background(), func(tx *store.Tx) error {
+		userID = uuid.NewSHA1(uuid.NameSpaceOID, []byte(tx.Tenant.ID+"/uid/"+strconv.Itoa(os.Getuid()))).String()
+		owner, err := tx.Caller(userID)
+		if err != nil {
+			owner.Person = &client.Person{UserID: userID, DisplayName: ownerName()}
+		} else if owner.TenantAdmin && owner.Reviewer.Role == client.Admin {
+			return nil
+		}
+		tx.SavePerson(*owner.Person, true)
+		_, err = tx.Register(owner.Actor(), client.Registration{UserID: userID, Role: client.Admin, DisplayName: owner.Person.DisplayName})
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return r.PersonHandler(userID), nil
+}
+
+func ownerName() string {
+	if account, err := user.Current(); err == nil && account.Username != "" {
+		return account.Username
+	}
+	return "uid " + strconv.Itoa(os.Getuid())
+}

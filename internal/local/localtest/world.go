@@ -1,0 +1,195 @@
+// Package localtest gives tests a real embedded runtime to fill, and a wrapper that injects faults.
+package localtest
+
+import (
+	"cmp"
+	"context"
+	"net/http"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"signoff/client"
+	"signoff/internal/local"
+	"signoff/internal/local/scene"
+	"signoff/internal/local/store"
+)
+
+// TB is what testing.T, testing.B and rapid.T have in common.
+type TB interface {
+	require.TestingT
+	Helper()
+	Cleanup(func())
+}
+
+// World is a runtime with the projects Support (the default) and Platform.
+type World struct {
+	Runtime *local.Runtime
+
+	t     TB
+	ahead atomic.Int64
+	bare  func() http.Handler
+	url   func() string
+
+	mu       sync.Mutex
+	fault    Fault
+	requests []Request
+}
+
+// New makes a world in memory, which ends with the test.
+func New(t TB) *World {
+	t.Helper()
+	return At(t, "")
+}
+
+// At makes a world in a file, which other processes can share.
+func At(t TB, path string) *World {
+	t.Helper()
+	w := &World{t: t}
+	now := func() time.Time { return time.Now().Add(time.Duration(w.ahead.Load())) }
+	var err error
+	w.Runtime, err = local.Open(path, local.Options{Now: now, Throwaway: true, DefaultProject: "Support"})
+	require.NoError(t, err)
+	t.Cleanup(func() { require.NoError(t, w.Runtime.Close()) })
+	w.bare, w.url = sync.OnceValue(w.Runtime.Handler), sync.OnceValue(w.listen)
+	w.ProjectID("Platform")
+	return w
+}
+
+// Update changes the store directly.
+func (w *World) Update(change func(*store.Tx) error) {
+	w.t.Helper()
+	require.NoError(w.t, w.Runtime.Store.Update(context.Background(), change))
+}
+
+// User is a person with a token, or an agent with one.
+type User struct{ UserID, ReviewerID, Name, Token string }
+
+// Reviewer adds a person to the roster.
+func (w *World) Reviewer(name string, role client.Role) User {
+	w.t.Helper()
+	return w.Person(name, role, false)
+}
+
+// Person adds a person, who is off the roster if role is empty. Ada Okafor's email is ada@example.test.
+func (w *World) Person(name string, role client.Role, tenantAdmin bool) User {
+	w.t.Helper()
+	user := User{Name: name}
+	w.Update(func(tx *store.Tx) error {
+		caller, err := scene.Cast(tx, name, role, tenantAdmin)
+		if err == nil {
+			user.UserID, user.ReviewerID = caller.Person.UserID, caller.Reviewer.ID
+			_, user.Token = tx.CreateToken(name, user.UserID, 0)
+		}
+		return err
+	})
+	return user
+}
+
+// Agent makes an agent's token.
+func (w *World) Agent(name string) User {
+	w.t.Helper()
+	agent := User{Name: name}
+	w.Update(func(tx *store.Tx) error {
+		_, agent.Token = tx.CreateToken(name, "", 0)
+		return nil
+	})
+	return agent
+}
+
+// Client calls the runtime in process, past the faults and the request log.
+func (w *World) Client(u User) *client.Client {
+	return client.New("http://localtest", u.Token, client.InProcess(w.bare()))
+}
+
+// Ask describes an approval. The zero value is shop.clerk calling shop.refund with no arguments.
+type Ask struct {
+	Kind, Agent, Tool string
+	// Arguments is raw JSON: a call's arguments, or a question's context.
+	Arguments string
+	// SubjectRef is raw JSON that replaces the one built for the kind.
+	SubjectRef string
+	// Description is also a fact's text, a promotion's reason, or the question.
+	Title, Description string
+	// Project is a name. A new one adds a project.
+	Project string
+	// RunID joins a run that exists. Flow instead makes the new run a step of a flow of that name.
+	RunID, Flow string
+
+	Role                    client.Role
+	AssignedTo, RequestedBy *User
+	SeparateApprover        bool
+	// Deadline counts from the approval's creation, so an Age past it escalates. By default it is 24 h from now.
+	Age, Deadline time.Duration
+
+	// Said is the conversation, user and agent in turn. At a session gate the last one is the message that waits.
+	Said []string
+	// Without either of these the tool is not in the registry. Only "reads" makes it read-only.
+	ToolDescription string
+	Effects         []string
+	Checks          []client.Check
+}
+
+// Add files an approval, after the earlier ones unless Age says otherwise.
+func (w *World) Add(ask Ask) client.Approval {
+	w.t.Helper()
+	var approval *client.Approval
+	w.Update(func(tx *store.Tx) (err error) {
+		approval, err = scene.Play(tx, scene.Ask{
+			Kind: cmp.Or(ask.Kind, client.KindToolCall), Agent: cmp.Or(ask.Agent, "shop.clerk"), Tool: cmp.Or(ask.Tool, "shop.refund"),
+			Arguments: ask.Arguments, SubjectRef: ask.SubjectRef, Title: ask.Title, Description: ask.Description,
+			Project: ask.Project, RunID: ask.RunID, Flow: ask.Flow, Role: ask.Role, SeparateApprover: ask.SeparateApprover,
+			AssignedTo: cmp.Or(ask.AssignedTo, &User{}).ReviewerID, RequestedBy: cmp.Or(ask.RequestedBy, &User{}).UserID,
+			Age: ask.Age, Deadline: cmp.Or(ask.Deadline, ask.Age+store.DefaultDeadline),
+			Said: ask.Said, ToolDescription: ask.ToolDescription, Effects: ask.Effects, Checks: ask.Checks,
+		})
+		if err == nil {
+			approval.Wire = tx.JSON(approval)
+		}
+		return err
+	})
+	return *approval
+}
+
+// Get reads an approval from the store, whatever its tier.
+func (w *World) Get(id string) client.Approval {
+	w.t.Helper()
+	var approval *client.Approval
+	w.Update(func(tx *store.Tx) (err error) {
+		approval, err = tx.Approval(id)
+		return err
+	})
+	return *approval
+}
+
+// Events reads the whole audit trail.
+func (w *World) Events() (events []store.Event) {
+	w.t.Helper()
+	w.Update(func(tx *store.Tx) error {
+		tx.Events(store.EventFilter{}, func(event store.Event) bool { events = append(events, event); return true })
+		return nil
+	})
+	return events
+}
+
+// ProjectID finds a project by name, and adds it if it is new.
+func (w *World) ProjectID(name string) string {
+	w.t.Helper()
+	var project *client.Project
+	w.Update(func(tx *store.Tx) (err error) {
+		project, err = tx.EnsureProject(name)
+		return err
+	})
+	return project.ID
+}
+
+// CancelRun cancels a run, which withdraws what it waits on.
+func (w *World) CancelRun(runID string) {
+	w.t.Helper()
+	w.Update(func(tx *store.Tx) error { return tx.EndRun(runID, client.RunCancelled, nil) })
+}
+
+// Advance moves the runtime's clock on.
+func (w *World) Advance(d time.Duration) { w.ahead.Add(int64(d)) }

@@ -1,0 +1,81 @@
+package local
+
+import (
+	"net/http"
+
+	"signoff/internal/local/store"
+)
+
+// access refuses a caller who may not use a route.
+type access func(store.Caller) error
+
+func only(allowed bool, otherwise string) error {
+	if allowed {
+		return nil
+	}
+	return store.Denied(otherwise)
+}
+
+func anyone(store.Caller) error { return nil }
+
+func agents(c store.Caller) error {
+	return only(c.Agent != "", "Asking takes an agent's token, and this one is a person's")
+}
+
+func people(c store.Caller) error {
+	return only(c.Person != nil, "An agent's token can only ask and follow its own requests")
+}
+
+func reviewers(c store.Caller) error {
+	if err := people(c); err != nil {
+		return err
+	}
+	return only(c.ReadsUpTo() != "", "The caller is neither on the reviewer roster nor a tenant admin")
+}
+
+func tenantAdmins(c store.Caller) error { return only(c.TenantAdmin, "This takes a tenant admin") }
+
+func (r *Runtime) routes(identify identifier) http.Handler {
+	mux := http.NewServeMux()
+	route := func(pattern string, allowed access, answer endpoint) {
+		mux.Handle(pattern, &handler{runtime: r, identify: identify, allowed: allowed, answer: answer})
+	}
+	route("GET /v1/approvals", reviewers, read(listApprovals))
+	route("GET /v1/approvals/{id}", reviewers, read(getApproval))
+	route("POST /v1/approvals/{id}/complete", reviewers, write(http.StatusOK, complete))
+	route("POST /v1/approvals/{id}/audit-bundle", reviewers, read(auditBundle))
+	route("GET /v1/export-signing-keys", people, read(signingKeys))
+
+	route("GET /v1/approvals/reviewers", reviewers, read(listReviewers))
+	route("GET /v1/approvals/reviewers/{id}", reviewers, read(getReviewer))
+	route("POST /v1/approvals/reviewers", tenantAdmins, write(http.StatusCreated, register))
+	route("POST /v1/approvals/reviewers/{id}/unregister", tenantAdmins, write(http.StatusOK, unregister))
+
+	route("GET /v1/identity/whoami", anyone, read(whoami))
+	route("GET /v1/identity/me/permissions", people, read(getPermissions))
+	route("GET /v1/identity/users", tenantAdmins, read(listPeople))
+	route("GET /v1/identity/users/{id}", people, read(getPerson))
+	route("GET /v1/projects", people, read(listProjects))
+	route("GET /v1/projects/{id}", people, read(getProject))
+
+	route("GET /v1/runs/{id}", reviewers, read(getRun))
+	route("GET /v1/runs/{id}/journal", reviewers, read(listJournal))
+	route("GET /v1/conversations/{id}", reviewers, read(getConversation))
+	route("GET /v1/conversations/{id}/messages", reviewers, read(listMessages))
+	route("GET /v1/tools/{tool}", reviewers, read(getTool))
+	route("GET /v1/tools/{tool}/versions/{version}", reviewers, read(getTool))
+	route("GET /v1/agents/{agent}/promotions", reviewers, read(listPromotions))
+
+	route("POST /signoff/v1/requests", agents, ask)
+	route("GET /signoff/v1/requests/{id}", agents, follow)
+	route("POST /signoff/v1/requests/{id}/cancel", agents, write(http.StatusOK, cancel))
+	route("POST /signoff/v1/calls", agents, write(http.StatusOK, reportCalls))
+
+	route("/", anyone, func(c *call) (reply, error) {
+		return reply{}, store.Refuse(http.StatusNotFound, "route-not-found", nil, "This runtime has no route %.10s %.200s", c.Method, c.URL.Path)
+	})
+	mux.HandleFunc("GET /health", func(w http.ResponseWriter, _ *http.Request) {
+		reply{status: http.StatusOK, body: []byte(`{"ok":true}`)}.send(w)
+	})
+	return mux
+}

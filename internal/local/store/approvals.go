@@ -1,0 +1,88 @@
+package store
+
+import (
+	"cmp"
+	"encoding/json"
+	"time"
+
+	"github.com/google/uuid"
+
+	"signoff/client"
+)
+
+// DefaultDeadline is how long each tier has to decide, unless the asker says otherwise.
+const DefaultDeadline = 24 * time.Hour
+
+// OpenApproval files a new approval from the asker's fields of draft, and suspends the run that waits on it.
+func (tx *Tx) OpenApproval(draft client.Approval, deadline time.Duration) *client.Approval {
+	approval := tx.insert(draft, cmp.Or(deadline, DefaultDeadline))
+	tx.recordAbout(approval, Event{Kind: EventAsked, Actor: approval.RequestedBy})
+	if approval.RunWaits() {
+		tx.suspend(approval)
+	}
+	return approval
+}
+
+func (tx *Tx) insert(a client.Approval, deadline time.Duration) *client.Approval {
+	a.ID, a.TenantID, a.Status = uuid.NewString(), tx.Tenant.ID, client.Pending
+	a.RequiredRole = cmp.Or(a.RequiredRole, client.Standard)
+	if a.AssignedTo != "" {
+		a.Status = client.Assigned
+	}
+	if len(a.SubjectRef) == 0 {
+		a.SubjectRef = json.RawMessage(`{}`)
+	}
+	// The time is the key, so one that is taken moves on by a microsecond.
+	for a.CreatedAt = tx.Now; ; a.CreatedAt = a.CreatedAt.Add(time.Microsecond) {
+		a.UpdatedAt, a.ExpiresAt = a.CreatedAt, a.CreatedAt.Add(deadline.Truncate(time.Microsecond))
+		inserted := tx.exec(`
+			INSERT INTO approvals (created_at, id, chain_id, open, status, tier, project_id, assigned_to, run_id, wait_token, expires_at, doc)
+			VALUES (?1, ?2, coalesce((SELECT chain_id FROM approvals WHERE id = ?3), ?2), TRUE, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11)
+			ON CONFLICT (created_at) DO NOTHING`,
+			a.CreatedAt.UnixMicro(), a.ID, a.EscalatedFrom, a.Status, a.RequiredRole.Rank(), optional(a.ProjectID),
+			optional(a.AssignedTo), optional(a.Provenance.RunID), optional(a.WaitTokenID), a.ExpiresAt.UnixMicro(), tx.doc(a))
+		if inserted > 0 || tx.err != nil {
+			return &a
+		}
+	}
+}
+
+// Approval reads one approval, whatever its tier.
+func (tx *Tx) Approval(id string) (*client.Approval, error) {
+	return found(document[client.Approval](tx, `SELECT doc FROM approvals WHERE id = ?`, id), "approval", id)
+}
+
+// ApprovalUpTo reads one approval. One above the tier looks like one that does not exist.
+func (tx *Tx) ApprovalUpTo(tier client.Role, id string) (*client.Approval, error) {
+	approval, err := tx.Approval(id)
+	if err == nil && approval.RequiredRole.Rank() > tier.Rank() {
+		return nil, NotFound("approval", id)
+	}
+	return approval, err
+}
+
+// close is the one way in which an approval stops waiting, so none does without its audit event.
+func (tx *Tx) close(approval *client.Approval, status client.Status, event Event) {
+	approval.Status, approval.UpdatedAt = status, tx.Now
+	var decidedBy string
+	if approval.Decision != nil {
+		approval.DecidedAt, decidedBy = tx.Now, approval.Decision.ReviewerID
+	}
+	tx.exec(`UPDATE approvals SET open = FALSE, status = ?, decided_by = ?, doc = ? WHERE created_at = ?`,
+		status, optional(decidedBy), tx.doc(approval), approval.CreatedAt.UnixMicro())
+	event.Outcome = string(status)
+	tx.recordAbout(approval, event)
+	if approval.SubjectKind == client.KindPromotion {
+		tx.resolvePromotion(approval)
+	}
+}
+
+// escalate closes an approval and opens its twin at the tier above, with as long again to decide.
+func (tx *Tx) escalate(approval *client.Approval, tier client.Role, event Event) *client.Approval {
+	twin := *approval
+	twin.RequiredRole, twin.EscalatedFrom, twin.AssignedTo, twin.Decision = tier, approval.ID, "", nil
+	next := tx.insert(twin, approval.ExpiresAt.Sub(approval.CreatedAt))
+	approval.EscalatedTo, event.EscalatedTo = next.ID, next.ID
+	tx.close(approval, client.Escalated, event)
+	return next
+}

@@ -1,0 +1,121 @@
+package store
+
+import (
+	"encoding/json"
+	"slices"
+	"strings"
+	"time"
+
+	"signoff/client"
+)
+
+// maxPageBytes cuts a page of huge approvals short, well below what a client reads.
+const maxPageBytes = 8 << 20
+
+// Filter picks approvals. Apart from UpTo and Limit, a zero field does not filter.
+type Filter struct {
+	UpTo, Role            client.Role
+	Statuses              []client.Status
+	ProjectID             string
+	AssignedTo, DecidedBy string // reviewers' ids
+	RunID                 string
+	WithDescendants       bool
+	WaitTokens            []string
+	CreatedAfter          time.Time
+
+	OldestFirst bool
+	// After is the position that the previous page ended on.
+	After int64
+	Limit int
+}
+
+// Approvals reads one page, as the API serves it. next is 0 if that is all.
+func (tx *Tx) Approvals(filter Filter) (page []json.RawMessage, next int64) {
+	query, args := filter.sql()
+	page = make([]json.RawMessage, 0, filter.Limit)
+	var position, last int64
+	var doc []byte
+	size := 0
+	tx.scan(query, args, func() bool {
+		if len(page) == filter.Limit || size > maxPageBytes {
+			next = last
+			return false
+		}
+		page, size, last = append(page, doc), size+len(doc), position
+		return true
+	}, &position, &doc)
+	return page, next
+}
+
+// conditions builds a WHERE clause.
+type conditions struct {
+	clauses []string
+	args    []any
+}
+
+func (c *conditions) add(wanted bool, clause string, args ...any) {
+	if wanted {
+		c.clauses, c.args = append(c.clauses, clause), append(c.args, args...)
+	}
+}
+
+func (c *conditions) String() string {
+	return strings.Join(append([]string{"TRUE"}, c.clauses...), " AND ")
+}
+
+func addOneOf[T any](c *conditions, column string, values []T) {
+	if len(values) > 0 {
+		c.add(true, column+" IN (?"+strings.Repeat(", ?", len(values)-1)+")")
+		for _, value := range values {
+			c.args = append(c.args, value)
+		}
+	}
+}
+
+const runAndDescendants = `run_id IN (
+	WITH RECURSIVE family (id) AS (SELECT ? UNION SELECT runs.id FROM runs JOIN family ON runs.parent_id = family.id)
+	SELECT id FROM family)`
+
+func (f Filter) sql() (query string, args []any) {
+	var where conditions
+	where.add(true, "tier <= ?", f.UpTo.Rank())
+	where.add(f.Role != "", "tier = ?", f.Role.Rank())
+	where.add(f.onlyOpen(), "open")
+	addOneOf(&where, "status", f.Statuses)
+	addOneOf(&where, "wait_token", f.WaitTokens)
+	where.add(f.ProjectID != "", "project_id = ?", f.ProjectID)
+	where.add(f.AssignedTo != "", "assigned_to = ?", f.AssignedTo)
+	where.add(f.DecidedBy != "", "decided_by = ?", f.DecidedBy)
+	where.add(f.RunID != "" && !f.WithDescendants, "run_id = ?", f.RunID)
+	where.add(f.RunID != "" && f.WithDescendants, runAndDescendants, f.RunID)
+	where.add(!f.CreatedAfter.IsZero(), "created_at > ?", f.CreatedAfter.UnixMicro())
+	beyond, order := "created_at < ?", "DESC"
+	if f.OldestFirst {
+		beyond, order = "created_at > ?", "ASC"
+	}
+	where.add(f.After != 0, beyond, f.After)
+	// The inner query sorts keys only, so that no doc is read that the page does not hold.
+	return "SELECT created_at, doc FROM approvals WHERE created_at IN (SELECT created_at FROM approvals INDEXED BY " + f.index() +
+		" WHERE " + where.String() + " ORDER BY created_at " + order + " LIMIT ? + 1) ORDER BY created_at " + order, append(where.args, f.Limit)
+}
+
+func (f Filter) onlyOpen() bool {
+	return len(f.Statuses) > 0 && !slices.ContainsFunc(f.Statuses, client.Status.Closed)
+}
+
+// index is chosen here, since SQLite has no statistics to tell it how few approvals are open.
+func (f Filter) index() string {
+	switch {
+	case len(f.WaitTokens) > 0:
+		return "approvals_wait"
+	case f.RunID != "":
+		return "approvals_run"
+	case f.AssignedTo != "":
+		return "approvals_assigned"
+	case f.onlyOpen():
+		return "approvals_open"
+	case f.DecidedBy != "":
+		return "approvals_decided"
+	}
+	return "approvals_all"
+}

@@ -1,0 +1,101 @@
+package store
+
+import (
+	"cmp"
+	"context"
+	"database/sql"
+	"errors"
+	"time"
+)
+
+const (
+	beginRead  = `BEGIN`
+	beginWrite = `BEGIN IMMEDIATE`
+	// maxStatements bounds the cache, since list filters combine into many statements.
+	maxStatements = 300
+)
+
+// connection keeps its prepared statements: parsing costs more than most of them take to run.
+type connection struct {
+	conn       *sql.Conn
+	statements map[string]*sql.Stmt
+}
+
+// newPool makes connections that open on first use.
+func newPool(size int) chan *connection {
+	pool := make(chan *connection, size)
+	for range size {
+		pool <- &connection{statements: map[string]*sql.Stmt{}}
+	}
+	return pool
+}
+
+func drain(pool chan *connection) (err error) {
+	for range cap(pool) {
+		if c := <-pool; c.conn != nil {
+			err = errors.Join(err, c.forgetStatements(), c.conn.Close())
+		}
+	}
+	return err
+}
+
+func (c *connection) prepare(query string) (statement *sql.Stmt, err error) {
+	if statement = c.statements[query]; statement == nil {
+		if statement, err = c.conn.PrepareContext(context.Background(), query); err == nil {
+			c.statements[query] = statement
+		}
+	}
+	return statement, err
+}
+
+func (c *connection) forgetStatements() (err error) {
+	for _, statement := range c.statements {
+		err = errors.Join(err, statement.Close())
+	}
+	clear(c.statements)
+	return err
+}
+
+func (s *Store) borrow(ctx context.Context, pool chan *connection, use func(*connection) error) (err error) {
+	var c *connection
+	select {
+	case c = <-pool:
+	case <-s.closed:
+		return ErrClosed
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+	defer func() { pool <- c }()
+	if c.conn == nil {
+		c.conn, err = s.db.Conn(context.WithoutCancel(ctx))
+	} else if len(c.statements) > maxStatements {
+		err = c.forgetStatements()
+	}
+	if err != nil {
+		return err
+	}
+	return use(c)
+}
+
+// transact commits only if neither work nor any of its statements failed. Once begun it ignores ctx.
+func (s *Store) transact(ctx context.Context, pool chan *connection, begin string, now time.Time, work func(*Tx) error) error {
+	return s.borrow(ctx, pool, func(c *connection) error {
+		tx := &Tx{Now: now, Tenant: s.tenant, connection: c}
+		if tx.exec(begin); tx.err != nil {
+			return tx.err
+		}
+		committed := false
+		defer func() {
+			if !committed {
+				_, _ = c.conn.ExecContext(context.WithoutCancel(ctx), `ROLLBACK`) // SQLite may have rolled back already
+			}
+		}()
+		// A failed statement comes first: work's own error may only follow from it.
+		if err := work(tx); err != nil {
+			return cmp.Or(tx.err, err)
+		}
+		tx.exec(`COMMIT`)
+		committed = tx.err == nil
+		return tx.err
+	})
+}

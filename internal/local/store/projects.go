@@ -1,0 +1,62 @@
+package store
+
+import (
+	"strings"
+	"time"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/google/uuid"
+
+	"signoff/client"
+	"signoff/internal/safetext"
+)
+
+const (
+	// MaxProjects bounds what agents can add by naming new ones.
+	MaxProjects = 200
+	// MaxNameLength bounds the names of people, agents, projects and tools, in characters.
+	MaxNameLength = 128
+)
+
+// CleanName trims a name, and refuses one that could pass for another on a screen.
+func CleanName(what, name string) (string, error) {
+	name = strings.TrimSpace(name)
+	if name == "" || utf8.RuneCountInString(name) > MaxNameLength || safetext.Line(name) != name {
+		return "", BadInput("The name of %s must be one line of 1 to %d characters, none of them hidden", what, MaxNameLength)
+	}
+	return name, nil
+}
+
+// Projects reads every project. The first is the default.
+func (tx *Tx) Projects() []client.Project {
+	return documents[client.Project](tx, `SELECT doc FROM projects ORDER BY rowid`)
+}
+
+// EnsureProject finds a project by its name, slug or id, and adds it if it is new. "" is the default.
+func (tx *Tx) EnsureProject(name string) (*client.Project, error) {
+	if strings.TrimSpace(name) == "" {
+		return found(document[client.Project](tx, `SELECT doc FROM projects ORDER BY rowid LIMIT 1`), "project", "default")
+	}
+	name, err := CleanName("a project", name)
+	if err != nil {
+		return nil, err
+	}
+	slug := strings.Join(strings.FieldsFunc(strings.ToLower(name), func(r rune) bool {
+		return unicode.IsSpace(r) || r == '-' || r == '_'
+	}), "-")
+	if project := document[client.Project](tx, `SELECT doc FROM projects WHERE slug = ?1 OR doc ->> 'id' = ?1`, slug); project != nil {
+		return project, nil
+	}
+	count, _ := one[int](tx, `SELECT count(*) FROM projects`)
+	if count >= MaxProjects {
+		return nil, BadInput("The store holds its limit of %d projects: name one of them", MaxProjects)
+	}
+	now := tx.Now.Format(time.RFC3339)
+	project := &client.Project{
+		ID: uuid.NewString(), TenantID: tx.Tenant.ID, OrgID: tx.Tenant.OrgID,
+		Name: name, Slug: slug, IsDefault: count == 0, CreatedAt: now, UpdatedAt: now,
+	}
+	tx.exec(`INSERT INTO projects VALUES (?, ?)`, slug, tx.doc(project))
+	return project, nil
+}

@@ -1,0 +1,27 @@
+package store
+
+import (
+	"bytes"
+	"net/http"
+	"time"
+)
+
+// replayLife is how long an idempotency key is remembered.
+const replayLife = 24 * time.Hour
+
+// Once runs change, unless it has succeeded under this scope before: then it gives that answer again.
+// The answer is kept in the change's own transaction, so a key is never in flight.
+func (tx *Tx) Once(scope string, body []byte, change func() ([]byte, error)) (answer []byte, replayed bool, err error) {
+	tx.exec(`DELETE FROM replays WHERE at <= ?`, tx.Now.Add(-replayLife).UnixMicro())
+	var earlierBody []byte
+	if tx.row(`SELECT digest, answer FROM replays WHERE scope = ?`, []any{digest(scope)}, &earlierBody, &answer) {
+		if !bytes.Equal(earlierBody, digest(body)) {
+			return nil, false, Refuse(http.StatusConflict, "idempotency-key-body-mismatch", nil, "This Idempotency-Key was used with another body")
+		}
+		return answer, true, nil
+	}
+	if answer, err = change(); err == nil {
+		tx.exec(`INSERT INTO replays VALUES (?, ?, ?, ?)`, digest(scope), digest(body), tx.Now.UnixMicro(), answer)
+	}
+	return answer, false, err
+}

@@ -1,0 +1,127 @@
+package store
+
+import (
+	"bytes"
+	"context"
+	"database/sql"
+	"encoding/json"
+	"time"
+)
+
+// Tx is one transaction. As with bufio.Writer, its first storage error sticks: later statements
+// do nothing and find nothing, and the transaction fails with that error.
+// The errors that its methods return are the rules' refusals.
+type Tx struct {
+	// Now is the time of everything that the transaction does. A fixture may set it back to write history.
+	Now    time.Time
+	Tenant Tenant
+
+	connection *connection
+	err        error
+}
+
+// ok keeps the first error, and reports whether there has been none.
+func (tx *Tx) ok(err error) bool {
+	if tx.err == nil {
+		tx.err = err
+	}
+	return tx.err == nil
+}
+
+func (tx *Tx) script(statements string) {
+	if tx.err == nil {
+		_, tx.err = tx.connection.conn.ExecContext(context.Background(), statements)
+	}
+}
+
+// exec returns how many rows changed.
+func (tx *Tx) exec(query string, args ...any) int64 {
+	statement, err := tx.connection.prepare(query)
+	if !tx.ok(err) {
+		return 0
+	}
+	result, err := statement.ExecContext(context.Background(), args...)
+	if !tx.ok(err) {
+		return 0
+	}
+	changed, err := result.RowsAffected()
+	tx.ok(err)
+	return changed
+}
+
+// scan reads each row into columns and calls next, until that returns false.
+func (tx *Tx) scan(query string, args []any, next func() bool, columns ...any) {
+	statement, err := tx.connection.prepare(query)
+	if !tx.ok(err) {
+		return
+	}
+	rows, err := statement.QueryContext(context.Background(), args...)
+	if !tx.ok(err) {
+		return
+	}
+	defer rows.Close()
+	for more := true; more; {
+		more = rows.Next() && tx.ok(rows.Scan(columns...)) && next()
+	}
+	tx.ok(rows.Err())
+}
+
+// row reads the first row, and reports whether there is one.
+func (tx *Tx) row(query string, args []any, columns ...any) (found bool) {
+	tx.scan(query, args, func() bool { found = true; return false }, columns...)
+	return found
+}
+
+// one reads a single value.
+func one[T any](tx *Tx, query string, args ...any) (value T, found bool) {
+	found = tx.row(query, args, &value)
+	return value, found
+}
+
+// column reads one value from every row.
+func column[T any](tx *Tx, query string, args ...any) (values []T) {
+	var value T
+	tx.scan(query, args, func() bool { values = append(values, value); return true }, &value)
+	return values
+}
+
+// document decodes the doc column of the first row, or gives nil.
+func document[T any](tx *Tx, query string, args ...any) *T {
+	var record T
+	if doc, found := one[[]byte](tx, query, args...); !found || !tx.ok(json.Unmarshal(doc, &record)) {
+		return nil
+	}
+	return &record
+}
+
+// documents decodes the doc column of every row.
+func documents[T any](tx *Tx, query string, args ...any) []T {
+	docs := column[[]byte](tx, query, args...)
+	records := make([]T, len(docs))
+	for i, doc := range docs {
+		tx.ok(json.Unmarshal(doc, &records[i]))
+	}
+	return records
+}
+
+// Encode is json.Marshal without the HTML escapes, which would alter the bytes of a raw value.
+func Encode[T any](value T) ([]byte, error) {
+	var encoded bytes.Buffer
+	encoder := json.NewEncoder(&encoded)
+	encoder.SetEscapeHTML(false)
+	err := encoder.Encode(value)
+	return bytes.TrimSuffix(encoded.Bytes(), []byte("\n")), err
+}
+
+// JSON encodes a value, and fails the transaction if it cannot.
+func (tx *Tx) JSON(value any) json.RawMessage {
+	encoded, err := Encode(value)
+	tx.ok(err)
+	return encoded
+}
+
+// doc is a value for a doc column.
+func (tx *Tx) doc(record any) string { return string(tx.JSON(record)) }
+
+// optional keeps empty strings out of the partial indexes.
+func optional(text string) sql.NullString { return sql.NullString{String: text, Valid: text != ""} }
