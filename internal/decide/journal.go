@@ -153,8 +153,8 @@ func abandoned(result inbox.Result) inbox.Result {
 		return inbox.Result{Outcome: inbox.NotKnown, Note: "signoff ended before an answer came." + lookFirst}
 	case result.Outcome.Pending():
 		return inbox.Result{Outcome: inbox.Unsent, Note: noteEnded}
-	case result.Note == noteResuming:
-		result.Note = noteFateUnseen
+	case result.Resuming:
+		result.Resuming, result.Note = false, noteFateUnseen
 	}
 	return result
 }

@@ -11,7 +11,6 @@ import (
 )
 
 const (
-	noteResuming   = "The run is resuming."
 	noteFateUnseen = "No word came of its run: open the run to see how it went."
 	noteEnded      = "signoff ended before its turn."
 	lookFirst      = " Look at it before you decide it again."
@@ -155,6 +154,7 @@ func (j judge) closedFirst(a *client.Approval) string {
 
 // lateError adds the run's fate to a decision that a read proved, though its call failed.
 func (j judge) lateError(recorded inbox.Result, err error) inbox.Result {
+	recorded.Resuming = false
 	answer := client.AsError(err)
 	_, refused := j.refusalOf(answer)
 	if _, limited := rateLimited(err); refused || limited || answer.Code == "idempotency-key-in-flight" {

@@ -101,7 +101,9 @@ func (s *sender) decide(i int) (result inbox.Result, halt string) {
 				halt = notSent(journalError(err))
 			}
 		}
-		if halt != "" {
+		if halt != "" && try > 1 {
+			return s.report(i, inbox.Result{Outcome: inbox.Refused, Retry: true, Note: "Rate-limited, and stopped before the next try."}), halt
+		} else if halt != "" {
 			return s.report(i, inbox.Result{Outcome: inbox.Unsent, Note: halt}), halt
 		}
 
@@ -185,7 +187,7 @@ func (s *sender) probe(pending context.Context, i int) (proof inbox.Result, prov
 		}
 		if approval, err := s.engine.api.Approval(pending, s.items[i].ApprovalID); err == nil {
 			if proof = s.engine.judge(s.verdict).read(approval); proof.Outcome == inbox.Recorded && approval.RunWaits() && proof.NextID == "" {
-				proof.Note = noteResuming
+				proof.Resuming, proof.Note = true, "Recorded; the run is resuming."
 			}
 			if proof.Closed && proof.Outcome != inbox.NotKnown {
 				return proof, true
@@ -205,7 +207,7 @@ func (s *sender) leaveToFinish(i int, proof inbox.Result, answered <-chan answer
 		switch got, judge := <-answered, s.engine.judge(s.verdict); {
 		case got.err == nil:
 			s.report(i, judge.completion(got.completion))
-		case proof.Note == noteResuming:
+		case proof.Resuming:
 			s.report(i, judge.lateError(proof, got.err))
 		}
 	}()

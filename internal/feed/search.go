@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/sync/errgroup"
+
 	"signoff/client"
 	"signoff/internal/inbox"
 )
@@ -105,4 +107,35 @@ func (f *Feed) Expand(ctx context.Context, prefixes []string) ([]string, error) 
 		return nil, fmt.Errorf("no approval that you can read starts with %s: check it with `signoff list`, or give the whole id", prefixes[missing])
 	}
 	return ids, nil
+}
+
+// Entries reads approvals by id. Many are looked for in the open list first, which takes far fewer requests.
+func (f *Feed) Entries(ctx context.Context, ids []string) ([]*inbox.Entry, error) {
+	const idsPerPage = 10
+	found := map[string]*inbox.Entry{}
+	missing := func(id string) bool { return found[id] == nil }
+	search := f.Search(client.Query{Statuses: client.OpenStatuses, Order: client.OldestFirst}, inbox.Viewer{})
+	for search.pages < len(ids)/idsPerPage && !search.Done() && slices.ContainsFunc(ids, missing) {
+		page, err := search.More(ctx)
+		if err != nil {
+			return nil, err
+		}
+		for _, entry := range page {
+			found[strings.ToLower(entry.ID)] = entry
+		}
+	}
+	entries := make([]*inbox.Entry, len(ids))
+	reads, ctx := errgroup.WithContext(ctx)
+	reads.SetLimit(4)
+	for i, id := range ids {
+		if entries[i] = found[id]; entries[i] == nil {
+			reads.Go(func() (err error) {
+				if entries[i], err = f.Entry(ctx, id); err != nil {
+					return fmt.Errorf("%s: %w", id, err)
+				}
+				return nil
+			})
+		}
+	}
+	return entries, reads.Wait()
 }

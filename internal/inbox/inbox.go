@@ -134,12 +134,15 @@ func (in *Inbox) sweep(changes *Changes) {
 	changes.Unsure = append(changes.Unsure, dropped...)
 }
 
+// Listed reports whether the latest reading showed the row open.
+func (in *Inbox) Listed(row *Row) bool { return row.seenAt == in.polls && row.Gone == "" }
+
 func (in *Inbox) decided(id string) bool {
 	attempt := in.attempts[id]
 	return attempt.Item != nil && attempt.Closed
 }
 
-func (in *Inbox) watched(row *Row) bool { return row.InStep || row == in.Current() }
+func (in *Inbox) watched(row *Row) bool { return row.Watchers > 0 || row == in.Current() }
 
 // Learn takes in one approval that was read on its own, and returns its row if it has one.
 func (in *Inbox) Learn(entry *Entry) *Row {
@@ -147,7 +150,7 @@ func (in *Inbox) Learn(entry *Entry) *Row {
 	if entry.Status.Closed() {
 		in.closed[entry.ID] = in.polls
 		if row != nil {
-			row.Entry, row.Gone, row.Chosen = entry, HowClosed(entry.Approval, in.viewer, in.names), false
+			in.Update(row, entry)
 		}
 	} else if _, closed := in.closed[entry.ID]; !closed && !in.decided(entry.ID) {
 		row, _ = in.put(entry)
@@ -155,6 +158,15 @@ func (in *Inbox) Learn(entry *Entry) *Row {
 	}
 	in.reorder()
 	return row
+}
+
+// Update brings a row up to date, also one that the list has let go of and a notice or a step still holds.
+func (in *Inbox) Update(row *Row, entry *Entry) {
+	if row.Entry = entry; entry.Status.Closed() {
+		row.Gone, row.Chosen = HowClosed(entry.Approval, in.viewer, in.names), false
+	} else if !in.decided(row.ID) {
+		row.Gone = ""
+	}
 }
 
 // Lose marks an approval that the runtime no longer lets the viewer read.

@@ -9,8 +9,8 @@ type Row struct {
 	Chosen bool
 	// New marks one that arrived after the first read, until the cursor has been on it.
 	New bool
-	// InStep keeps it held while a step is open on it.
-	InStep bool
+	// Watchers counts the steps and pages that are open on it. They keep it held.
+	Watchers int
 	// Gone says how it left, once it waits no more.
 	Gone string
 	// Attempt is the viewer's decision on it, if any.

@@ -70,8 +70,16 @@ func ActiveReviewer(roster []client.Reviewer, userID string) (client.Reviewer, b
 // PersonName is the name, else the email, else the id.
 func PersonName(p client.Person) string { return cmp.Or(p.DisplayName, p.PrimaryEmail, p.UserID) }
 
+// NameAndEmail tells apart two people of one name.
+func NameAndEmail(p client.Person) string {
+	if p.DisplayName == "" || p.PrimaryEmail == "" {
+		return PersonName(p)
+	}
+	return p.DisplayName + " (" + p.PrimaryEmail + ")"
+}
+
 // FindPeople gives those whose id, name or email is the query, or failing that, holds all its words.
-func FindPeople(people []client.Person, query string) []client.Person {
+func FindPeople(people []client.Person, query string) (found []client.Person, exactly bool) {
 	words := strings.Fields(strings.ToLower(query))
 	query = strings.Join(words, " ")
 	var exact, partial []client.Person
@@ -84,7 +92,7 @@ func FindPeople(people []client.Person, query string) []client.Person {
 		}
 	}
 	if exact != nil {
-		return exact
+		return exact, true
 	}
-	return partial
+	return partial, false
 }

@@ -36,6 +36,8 @@ type Result struct {
 	Note string `json:"note,omitempty"`
 	// RunTrouble marks a recorded decision whose run did not go on as it should.
 	RunTrouble bool `json:"runTrouble,omitempty"`
+	// Resuming marks a recorded decision whose call has not ended.
+	Resuming bool `json:"resuming,omitempty"`
 	// Retry marks a refusal that may pass another time.
 	Retry bool `json:"retry,omitempty"`
 	// Closed is true once the approval is known to wait no more.
@@ -104,6 +106,11 @@ func (b *Batch) Remaining() int { return b.Count(Queued, Sending, Limited) }
 
 // Troubled reports whether any item is.
 func (b *Batch) Troubled() bool { return slices.ContainsFunc(b.Items, Item.Troubled) }
+
+// Unsettled reports whether a later read could still tell what became of an item.
+func (b *Batch) Unsettled() bool {
+	return slices.ContainsFunc(b.Items, func(i Item) bool { return i.Outcome == NotKnown && !i.Closed })
+}
 
 // Summary counts the results: "3 approved, 1 refused, 1 not known".
 func (b *Batch) Summary() string {

@@ -121,6 +121,24 @@ func Ask(e *Entry, verdict client.Verdict) string {
 	return Capital(Verb(verdict)) + " " + e.Phrase() + "?"
 }
 
+// AskBatch is the question that a batch's step puts.
+func AskBatch(size int, verdict client.Verdict) string {
+	return Capital(Verb(verdict)) + " " + Count(size, "approval") + "?"
+}
+
+// BatchEffect says what a verdict does to a batch.
+func BatchEffect(verdict client.Verdict) string {
+	if verdict == client.Reject {
+		return "None of them happens. Each rationale ends with the batch's size and id, and the agents read all of it."
+	}
+	return "Each goes ahead, one by one. Each rationale ends with the batch's size and id."
+}
+
+// MayHaveLanded warns a person who decides an approval again.
+func MayHaveLanded(earlier Attempt) string {
+	return "Your earlier attempt to " + Verb(earlier.Batch.Verdict) + " it may have landed, or may yet. A read just now showed it open."
+}
+
 // Effect says what a verdict does to this approval.
 func Effect(e *Entry, verdict client.Verdict) string {
 	if verdict == client.Escalate {

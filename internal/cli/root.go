@@ -1,0 +1,77 @@
+// Package cli is the commands and their flags.
+package cli
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"os/signal"
+	"runtime/debug"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"signoff/client"
+	"signoff/internal/safetext"
+)
+
+// version is set by the release build.
+var version string
+
+// Main runs the command line and returns the exit code.
+func Main() int {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	defer stop()
+	root := Root()
+	// What fails before a command's own code starts is a mistake in the command line.
+	started := false
+	markStart(root, &started)
+	command, err := root.ExecuteContextC(ctx)
+	if err == nil {
+		return exitDone
+	}
+	if !started {
+		err = misuse("%w\nRun `%s --help` for usage.", err, command.CommandPath())
+	}
+	if err.Error() != "" {
+		fmt.Fprintln(os.Stderr, "signoff:", safetext.Block(err.Error()))
+	}
+	return exitCode(err)
+}
+
+func markStart(command *cobra.Command, started *bool) {
+	if run := command.RunE; run != nil {
+		command.RunE = func(cmd *cobra.Command, args []string) error {
+			*started = true
+			return run(cmd, args)
+		}
+	}
+	for _, sub := range command.Commands() {
+		markStart(sub, started)
+	}
+}
+
+// Root is the whole command tree.
+func Root() *cobra.Command {
+	root := inboxCommand()
+	root.SilenceErrors, root.SilenceUsage = true, true
+	root.Version = version
+	if build, ok := debug.ReadBuildInfo(); ok {
+		root.Version = cmp.Or(version, build.Main.Version, "(devel)")
+	}
+	root.AddCommand(demoCommand(), listCommand(), showCommand(), decideCommand(), reviewersCommand())
+	return root
+}
+
+// explained words a failed call with its cause and the next step.
+func explained(err error) error {
+	if err == nil {
+		return nil
+	}
+	return &exitError{code: exitCode(err), cause: explanation{err}}
+}
+
+type explanation struct{ error }
+
+func (e explanation) Error() string { return client.Explain(e.error) }

@@ -1,0 +1,95 @@
+package tui
+
+import (
+	"fmt"
+	"time"
+
+	tea "charm.land/bubbletea/v2"
+
+	"signoff/internal/inbox"
+	"signoff/views"
+)
+
+// minBody is the lines that a step needs. Banners and notices give way to it.
+const minBody = 10
+
+func (m *model) View() tea.View {
+	defer m.enter.drawn()
+	view := tea.View{AltScreen: true, ReportFocus: true, WindowTitle: m.title()}
+	width := m.size.Width - 2
+	if m.size.TooSmall() {
+		text := fmt.Sprintf("signoff needs at least %d×%d. Make the window larger.", views.MinWidth, views.MinHeight)
+		view.Content = m.theme.Draw(views.Screen{Top: m.theme.Wrap(views.Plain.Of(text), width, m.size.Height)})
+		return view
+	}
+
+	top := m.top()
+	spare := m.size.Height - minBody - 2
+	wrapAll := func(texts []views.Text, room int) (lines []views.Line) {
+		for _, text := range texts {
+			if text != nil {
+				lines = append(lines, m.theme.Wrap(text, width, min(3, room-len(lines)))...)
+			}
+		}
+		// One line is always there, so that the panes stay put when a notice comes or goes.
+		return append(lines, make([]views.Line, max(1-len(lines), 0))...)
+	}
+	banners := wrapAll(top.banners(), spare/2+spare%2)
+	status := wrapAll(m.statusLines(), spare-len(banners))
+	lead, hints := top.footer()
+	screen := views.Screen{
+		Top:    append([]views.Line{m.theme.Header(m.tab, m.Deployment, m.inbox.Viewer(), width)}, banners...),
+		Bottom: append(status, m.theme.Footer(top.scope(), lead, hints, width)),
+	}
+
+	body := top.panes(views.Size{Width: m.size.Width, Height: m.size.Height - len(screen.Top) - len(screen.Bottom)})
+	screen.Columns = body.columns
+	if view.Cursor = body.cursor; body.cursor != nil {
+		view.Cursor.Y += len(screen.Top)
+	}
+	view.Content = m.theme.Draw(screen)
+	return view
+}
+
+// title holds no remote text.
+func (m *model) title() string {
+	count := fmt.Sprint(m.inbox.Tally().Waiting)
+	switch coverage := m.inbox.Coverage(); {
+	case m.freshness().Stale() || coverage == inbox.Partial:
+		count = "?"
+	case coverage != inbox.Complete:
+		count += "+"
+	}
+	return "(" + count + ") signoff"
+}
+
+// status is the notices above the footer.
+type status struct {
+	// flash answers a key, and goes with the next one.
+	flash views.Text
+	// news tells what left the inbox. It outlasts keys, since nobody asked for it.
+	news   views.Text
+	newsAt time.Time
+}
+
+const newsLife = time.Minute
+
+func (m *model) flash(style views.Style, text string) { m.status.flash = style.Of(text) }
+
+func (m *model) statusLines() []views.Text {
+	lines := []views.Text{m.status.flash}
+	if _, listed := m.top().(*outcomesScreen); !listed {
+		lines = append(lines, m.writes.statusLines()...)
+	}
+	if time.Since(m.status.newsAt) < newsLife {
+		lines = append(lines, m.status.news)
+	}
+	return lines
+}
+
+// clearStatus reports whether there was anything to clear.
+func (m *model) clearStatus() bool {
+	hadNews := m.status.news != nil && time.Since(m.status.newsAt) < newsLife
+	m.status = status{}
+	return m.writes.dismiss() || hadNews
+}

@@ -1,0 +1,180 @@
+package views
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"signoff/client"
+	"signoff/internal/inbox"
+	"signoff/keymap"
+)
+
+// The pane shows the very end of a conversation. The page shows all that was read.
+const (
+	paneMessages     = 4
+	paneMessageLines = 8
+)
+
+// ProseSources is the text that the subject's views would render as Markdown.
+func (s Subject) ProseSources() []string {
+	sources := []string{s.description()}
+	if s.Context != nil {
+		if s.Context.Tool != nil {
+			sources = append(sources, s.Context.Tool.Description)
+		}
+		for _, message := range s.Context.Messages {
+			if message.Prose {
+				sources = append(sources, message.Text)
+			}
+		}
+	}
+	return sources
+}
+
+// description is left out where Kindgi fills it with boilerplate, or with the fact itself.
+func (s Subject) description() string {
+	if s.Kind == inbox.Other || s.Kind == inbox.Promotion {
+		return s.Description
+	}
+	return ""
+}
+
+func (s Subject) prose(source string) Text {
+	if rendered := s.Prose[source]; rendered != nil && !s.Exact {
+		return rendered
+	}
+	return Data.Of(source)
+}
+
+func (w *writer) context(s Subject, whole bool) {
+	if description := s.description(); description != "" {
+		w.section("Description")
+		w.quote(s.prose(description), 0)
+	}
+	c := s.Context
+	if c == nil || w.full() {
+		return
+	}
+	if c.Tool != nil {
+		w.tool(s, c.Tool)
+	}
+	if c.Promotion != nil {
+		w.promotion(s, c.Promotion)
+	}
+	if len(c.Messages) > 0 {
+		w.conversation(s, whole)
+	}
+	if c.Run != nil {
+		w.section("Run")
+		w.run(c.Run, s.ID)
+	}
+	w.gap()
+	for _, note := range c.Notes {
+		w.para(Dim.Of(note))
+	}
+}
+
+func (w *writer) tool(s Subject, tool *client.Tool) {
+	w.section("Tool")
+	effects := []Text{Warn.Of("may change things")}
+	if tool.Mutating != nil && *tool.Mutating {
+		effects[0] = Warn.Of("changes things")
+	} else if tool.Mutating != nil {
+		effects[0] = Good.Of("declares that it only reads")
+	}
+	for _, effect := range tool.Effects {
+		text := Plain.Of(strings.TrimSpace(strings.ReplaceAll(effect.Kind, "-", " ") + " " + effect.Resource))
+		if effect.Notes != "" {
+			text = text.And(Dim, " ("+effect.Notes+")")
+		}
+		effects = append(effects, text)
+	}
+	w.para(dotted(effects...))
+	if tool.Description != "" {
+		w.para(s.prose(tool.Description))
+	}
+}
+
+func (w *writer) promotion(s Subject, p *client.Promotion) {
+	version := func(v *string) string { return *cmp.Or(v, new("none")) }
+	w.section("Promotion")
+	w.field("version", Plain.Of(version(p.FromVersion)+" → ").And(Strong, version(p.ToVersion)))
+	w.field("where", Plain.Of(strings.TrimSpace(p.Scope.Kind+" "+s.Names.Project(p.Scope.ProjectID))))
+	w.field("state", Plain.Of(p.Status))
+	w.field("reason", Data.Of(p.Reason))
+	for _, check := range p.Checks {
+		verdict := Bad.Of("✗ failed")
+		if check.Passed {
+			verdict = Good.Of("✓ passed")
+		}
+		w.labelled(verdict, labelCells, dotted(Plain.Of(check.Name), Dim.Of(check.Message)))
+	}
+}
+
+func (w *writer) conversation(s Subject, whole bool) {
+	messages, earlier := s.Context.Messages, s.Context.Earlier
+	rest := fmt.Sprintf(" (%s shows more)", keymap.Key(keymap.Open))
+	w.section("Conversation")
+	if skipped := len(messages) - paneMessages; !whole && skipped > 0 {
+		messages = messages[skipped:]
+		w.para(Dim.Of(inbox.Count(earlier+skipped, "earlier message") + rest))
+	} else if earlier > 0 {
+		w.para(Dim.Of(inbox.Count(earlier, "earlier message") + " not shown"))
+	}
+	for _, message := range messages {
+		text := Data.Of(message.Text)
+		if message.Prose {
+			text = s.prose(message.Text)
+		}
+		if len(message.Calls) > 0 {
+			gap := " "[:min(len(message.Text), 1)]
+			text = text.And(Dim, gap+"→ calls "+strings.Join(message.Calls, ", "))
+		}
+		role := Dim.Of(message.Role)
+		if message.Role == "user" {
+			role = Accent.Of(message.Role)
+		}
+		const roleCells = 7
+		limit, start := w.limit, len(w.lines)
+		if !whole {
+			w.limit = min(limit, start+paneMessageLines+1)
+		}
+		w.labelled(role, roleCells, text)
+		if w.limit = limit; !whole && len(w.lines) > start+paneMessageLines {
+			w.lines = w.lines[:len(w.lines)-1]
+			w.labelled(nil, roleCells, Dim.Of("…"+rest))
+		}
+	}
+}
+
+// run says where a run stands, and what it waits for besides one approval.
+func (w *writer) run(run *client.Run, besides string) {
+	w.para(Plain.Of("The run " + strings.TrimSuffix(inbox.RunState(run), ".") + "."))
+	if run.DryRun {
+		w.para(Dim.Of("It is a dry run."))
+	}
+	if run.WaitingFor == nil {
+		return
+	}
+	label := "waits for"
+	if slices.ContainsFunc(run.WaitingFor.Approvals, func(a client.AwaitedApproval) bool { return a.ApprovalID == besides }) {
+		label = "also for"
+	}
+	for _, other := range run.WaitingFor.Approvals {
+		// An escalated one is listed beside its successor.
+		if other.ApprovalID != besides && !other.Status.Closed() {
+			w.field(label, dotted(Plain.Of(cmp.Or(other.Title, other.SubjectKind)), Dim.Of(string(other.RequiredRole)), Dim.Of(inbox.ShortID(other.ApprovalID))))
+		}
+	}
+	for _, other := range run.WaitingFor.Other {
+		what := map[string]string{
+			"child-run":        "a run inside it, " + inbox.ShortID(other.ChildRunID),
+			"decided-approval": "an approval that is already decided",
+			"unattributed":     "something that is not an approval",
+			"no-open-wait":     "nothing that the runtime can name",
+		}[other.What]
+		w.field(label, Plain.Of(cmp.Or(what, other.What)))
+	}
+}

@@ -1,0 +1,173 @@
+package views
+
+import (
+	"slices"
+	"strings"
+)
+
+// Doc is text laid out for one width. A huge one is laid out only as far as was asked.
+type Doc struct {
+	Lines []Line
+	// Partial is true if there is more to lay out.
+	Partial bool
+	// SubjectEnd is the line after the last of what is being approved.
+	SubjectEnd int
+}
+
+// Layout lays out at least so many lines of a document, or all there are.
+type Layout func(t *Theme, width, lines int) Doc
+
+// writer lays out a document, and ignores what comes after its limit.
+type writer struct {
+	*Theme
+	width, limit int
+	lines        []Line
+	subjectEnd   int
+}
+
+func (t *Theme) writer(width, limit int) *writer {
+	// The widest cluster must fit on a line, or wrapping would never get past it.
+	return &writer{Theme: t, width: max(width, 2), limit: limit}
+}
+
+func layout(write func(*writer)) Layout {
+	return func(t *Theme, width, lines int) Doc {
+		w := t.writer(width, lines)
+		write(w)
+		return Doc{Lines: w.lines, Partial: w.full(), SubjectEnd: w.subjectEnd}
+	}
+}
+
+func (w *writer) full() bool { return len(w.lines) >= w.limit }
+
+func (w *writer) put(line Line) {
+	if !w.full() {
+		w.lines = append(w.lines, line)
+	}
+}
+
+// gap leaves one blank line, however often it is called.
+func (w *writer) gap() {
+	if len(w.lines) > 0 && w.lines[len(w.lines)-1].width > 0 {
+		w.put(Line{})
+	}
+}
+
+func (w *writer) section(title string) {
+	w.gap()
+	if w.Unruled {
+		w.para(Plain.Of(title + ":"))
+		return
+	}
+	line := w.Fit(Dim.Of(title+" "), w.width)
+	line.add(strings.Repeat(w.glyph("─"), w.width-line.width), border, w.width-line.width)
+	w.put(line)
+}
+
+func (w *writer) para(text Text) { w.hang(gutters{}, text) }
+
+// labelled writes text beside a label that takes a fixed number of cells.
+func (w *writer) labelled(label Text, cells int, text Text) {
+	cells = min(cells, w.width/2)
+	first := w.Fit(label, cells)
+	first.pad(cells)
+	w.hang(beside(first), text)
+}
+
+// gutters start a paragraph's first line, each later line of its own, and each wrapped line.
+type gutters struct{ first, later, wrapped Line }
+
+func beside(first Line) gutters {
+	var blank Line
+	blank.pad(first.width)
+	return gutters{first, blank, blank}
+}
+
+// hang wraps text at spaces where it can. It drops no character, not even those spaces.
+func (w *writer) hang(g gutters, text Text) {
+	start := func(gutter Line) Line {
+		return Line{spans: slices.Clip(gutter.spans), width: gutter.width, gutter: len(gutter.spans)}
+	}
+	line := start(g.first)
+	for p := range w.pieces(text) {
+		if p.isBreak {
+			w.put(line)
+			line, p.Text = start(g.later), ""
+		}
+		for rest := p.Text; rest != "" && !w.full(); {
+			head, cells := w.cut(rest, w.width-line.width)
+			if len(head) < len(rest) {
+				head, cells = w.breakAt(line, p.Style, head, rest)
+			}
+			line.add(head, p.Style, cells)
+			if rest = rest[len(head):]; rest != "" {
+				line.wrapped = true
+				w.put(line)
+				line = start(g.wrapped)
+			}
+		}
+		if w.full() {
+			return
+		}
+	}
+	w.put(line)
+}
+
+// breakAt shortens the head of text that overflows a line to where it is best broken.
+func (w *writer) breakAt(line Line, style Style, head, text string) (string, int) {
+	begun := len(line.spans) > line.gutter
+	if space := strings.LastIndexByte(head, ' '); space >= 0 {
+		head = head[:space+1]
+	} else if begun && (style == flagged || strings.HasSuffix(line.spans[len(line.spans)-1].Text, " ")) {
+		return "", 0
+	} else if !begun && head == "" {
+		// A cluster wider than the whole line goes out a character at a time.
+		head = string([]rune(text[:min(len(text), 4)])[:1])
+	}
+	return head, w.Widths.StringWidth(head)
+}
+
+func (l Line) content() string { return Line{spans: l.spans[l.gutter:]}.String() }
+
+// Find gives the lines on which a match starts, in any letter case. A match may run over a wrap.
+func (d Doc) Find(query string) []int {
+	query = strings.ToLower(query)
+	var found []int
+	for i := 0; i < len(d.Lines) && query != ""; i++ {
+		text := strings.ToLower(d.Lines[i].String())
+		own := len(text)
+		for next := i; d.Lines[next].wrapped && next+1 < len(d.Lines) && len(text) < own+len(query); next++ {
+			text += strings.ToLower(d.Lines[next+1].content())
+		}
+		if at := strings.Index(text, query); at >= 0 && at < own {
+			found = append(found, i)
+		}
+	}
+	return found
+}
+
+// Highlight marks the matches that lie within one span of each line.
+func Highlight(lines []Line, query string) []Line {
+	if query = strings.ToLower(query); query == "" {
+		return lines
+	}
+	marked := slices.Clone(lines)
+	for i, line := range marked {
+		var spans []Span
+		for _, span := range line.spans {
+			// Lower case can change a text's length, and with it the offsets.
+			for lower := strings.ToLower(span.Text); len(lower) == len(span.Text); {
+				before, _, found := strings.Cut(lower, query)
+				if !found {
+					break
+				}
+				end := len(before) + len(query)
+				spans = append(spans, Span{span.Text[:len(before)], span.Style}, Span{span.Text[len(before):end], matched})
+				span.Text, lower = span.Text[end:], lower[end:]
+			}
+			spans = append(spans, span)
+		}
+		marked[i].spans = spans
+	}
+	return marked
+}

@@ -1,0 +1,142 @@
+package views
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"signoff/client"
+	"signoff/internal/inbox"
+	"signoff/keymap"
+)
+
+// Decisions pairs each verdict with its action, in the order they are offered.
+var Decisions = []struct {
+	Verdict client.Verdict
+	Action  keymap.Action
+}{
+	{client.Approve, keymap.Approve}, {client.Reject, keymap.Reject}, {client.Escalate, keymap.SendOn}, {client.Withdraw, keymap.Withdraw},
+}
+
+// Page is an approval in full.
+type Page struct {
+	Subject
+	Link string
+	// Draft is a rationale that was typed for it and not sent.
+	Draft string
+	// Keys is false for plain output, where no key can be pressed.
+	Keys bool
+}
+
+// Layout lays out the page.
+func (p Page) Layout() Layout {
+	return layout(func(w *writer) {
+		w.subject(p.Subject)
+		if p.Draft != "" {
+			w.section("Your unsent rationale")
+			w.quote(Data.Of(p.Draft), 0)
+		}
+		if !p.Status.Closed() && p.Gone == "" {
+			w.offers(p)
+		}
+		w.request(p)
+		w.context(p.Subject, true)
+		if !w.full() {
+			w.section("Every field")
+			w.value(p.otherFields(), 0, p.RepeatedKey)
+		}
+	})
+}
+
+func (p Page) keyed(action keymap.Action, text string) Text {
+	if !p.Keys {
+		return Dim.Of(text)
+	}
+	return Accent.Of(keymap.Key(action)).And(Dim, " "+text)
+}
+
+func (w *writer) offers(p Page) {
+	w.section("Your decision")
+	if why := p.Viewer.WhyNot(p.Approval, client.Reject); why != "" {
+		w.para(Warn.Of(why))
+		return
+	}
+	for _, offer := range Decisions {
+		text := Plain.Of(inbox.Effect(p.Entry, offer.Verdict))
+		if why := p.Viewer.WhyNot(p.Approval, offer.Verdict); why != "" {
+			text = Dim.Of("Not on offer. " + why)
+		}
+		w.labelled(p.keyed(offer.Action, inbox.Verb(offer.Verdict)), labelCells, text)
+	}
+}
+
+func (w *writer) request(p Page) {
+	requester := p.Names.Actor(p.RequestedBy)
+	if p.Viewer.Asked(p.Approval) {
+		requester = "you"
+	} else if p.Context != nil {
+		requester = cmp.Or(p.Context.Requester, requester)
+	}
+	w.section("Request")
+	w.field("asked by", Plain.Of(requester))
+	w.field("asked at", p.moment(p.CreatedAt))
+	w.field("deadline", p.moment(p.ExpiresAt))
+	for _, link := range []struct {
+		label, id string
+		action    keymap.Action
+	}{{"sent from", p.EscalatedFrom, keymap.OpenEarlier}, {"sent on to", p.EscalatedTo, keymap.OpenLater}, {"run", p.Provenance.RunID, keymap.OpenRun}} {
+		text := Plain.Of(link.id)
+		if p.Keys {
+			text = slices.Concat(text, Plain.Of("  "), p.keyed(link.action, "opens it"))
+		}
+		w.field(link.label, text)
+	}
+	w.field("link", Plain.Of(p.Link))
+}
+
+// otherFields is the approval as the runtime sent it, less the arguments that are shown above.
+func (p Page) otherFields() inbox.Value {
+	fields := inbox.ParseValue(string(p.Wire))
+	for i := range fields.Items {
+		if subject := &fields.Items[i]; subject.Key == "subjectRef" && p.Kind == inbox.ToolCall && !subject.Repeats()["arguments"] {
+			subject.Items = slices.DeleteFunc(subject.Items, func(v inbox.Value) bool { return v.Key == "arguments" })
+		}
+	}
+	return fields
+}
+
+// RunPage is a run in full. from is the approval that it was opened from, or nil.
+func RunPage(setting Setting, run *client.Run, from *inbox.Entry) Layout {
+	return layout(func(w *writer) {
+		lead := Plain.Of("A run of ").And(Title, run.FlowID).And(Dim, " "+run.FlowVersion)
+		if run.Agent != nil {
+			lead = Plain.Of("A turn of ").And(Title, run.Agent.ID).And(Dim, " "+run.Agent.Version)
+		}
+		w.para(lead)
+		w.gap()
+		w.run(run, "")
+		if from != nil && from.Decision != nil {
+			w.decision(Subject{Setting: setting, Entry: from})
+		}
+		w.section("Details")
+		w.field("id", Plain.Of(run.ID))
+		w.field("project", Plain.Of(setting.Names.Project(run.ProjectID)))
+		w.field("status", Plain.Of(string(run.Status)))
+		w.field("started", setting.moment(run.CreatedAt))
+		w.field("ended", setting.moment(run.CompletedAt))
+		if run.Failure != nil {
+			w.field("code", Plain.Of(strings.TrimSpace(run.Failure.Code+" "+run.Failure.Reason)))
+		}
+		w.field("part of", Plain.Of(run.ParentRunID).And(Plain, "  ").And(Accent, keymap.Key(keymap.OpenRun)).And(Dim, " opens it"))
+	})
+}
+
+// Message is a pane that holds only some paragraphs.
+func Message(paragraphs ...Text) Layout {
+	return layout(func(w *writer) {
+		for _, paragraph := range paragraphs {
+			w.gap()
+			w.para(paragraph)
+		}
+	})
+}

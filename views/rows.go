@@ -1,0 +1,160 @@
+package views
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"signoff/internal/inbox"
+)
+
+// RowHeight is the lines that a row of approvals takes.
+const RowHeight = 2
+
+// Rows is the visible part of a list of approvals.
+type Rows struct {
+	Setting
+	Rows    []*inbox.Row
+	Current *inbox.Row
+	// Odd marks the rows that stand out in a batch.
+	Odd map[string]bool
+	// Choosable draws the mark that shows whether a row is chosen.
+	Choosable bool
+	// ByDeadline shows the time that is left in place of the time waited.
+	ByDeadline bool
+}
+
+// Rows draws each row on two lines: what is asked, then where and of whom.
+func (t *Theme) Rows(r Rows, width int) []Line {
+	lines := make([]Line, 0, RowHeight*len(r.Rows))
+	for _, row := range r.Rows {
+		bar, heading := cursorBar(row == r.Current), Strong
+		if row == r.Current {
+			heading = Title
+		}
+		if row.Gone != "" {
+			heading = Dim
+		}
+		lines = append(lines,
+			t.Spread(slices.Concat(bar, r.mark(row), summary(row.Entry, heading)), r.clock(row), width),
+			t.Fit(slices.Concat(bar, Plain.Of("  "), r.facts(row)), width))
+	}
+	return lines
+}
+
+func summary(e *inbox.Entry, heading Style) Text {
+	asks := preview(e.Details)
+	switch {
+	case e.Text != "":
+		asks = Data.Of(e.Text)
+	case e.Kind == inbox.SessionGate || e.Details.Type == inbox.Absent:
+		return heading.Of(e.Heading)
+	}
+	return slices.Concat(heading.Of(e.Heading), Plain.Of("  "), asks)
+}
+
+// Summary is what an approval asks, as one safe line of plain text.
+func Summary(e *inbox.Entry, width int) string {
+	text := summary(e, Plain)
+	if e.Hidden {
+		text = slices.Concat(Plain.Of("[hidden text] "), text)
+	}
+	return (&Theme{}).Fit(text, width).String()
+}
+
+func cursorBar(current bool) Text {
+	if current {
+		return Accent.Of("▌")
+	}
+	return Plain.Of(" ")
+}
+
+func (r Rows) mark(row *inbox.Row) Text {
+	switch {
+	case !r.Choosable:
+		return statusStyle(row.Status).Of(statusMark(row) + " ")
+	case row.Gone != "" || row.Kind == inbox.Question:
+		return Plain.Of("  ")
+	case row.Chosen:
+		return Accent.Of("◉ ")
+	}
+	return Dim.Of("○ ")
+}
+
+func statusMark(row *inbox.Row) string {
+	if mark, ok := map[string]string{"approved": "✓", "rejected": "✗", "escalated": "↑"}[string(row.Status)]; ok {
+		return mark
+	}
+	return "·"
+}
+
+func (r Rows) clock(row *inbox.Row) Text {
+	switch {
+	case row.Status.Closed():
+		return Dim.Of(inbox.Span(r.Now.Sub(row.ClosedAt())))
+	case inbox.Urgent(row.Approval, r.Now):
+		return Warn.Of(inbox.Span(row.ExpiresAt.Sub(r.Now)) + " left")
+	case r.ByDeadline && !row.ExpiresAt.IsZero():
+		return Dim.Of(inbox.Span(row.ExpiresAt.Sub(r.Now)) + " left")
+	}
+	return Dim.Of(inbox.Span(r.Now.Sub(row.CreatedAt)))
+}
+
+// facts leads with what must not be missed, since the end of the line may be cut.
+func (r Rows) facts(row *inbox.Row) Text {
+	if row.Gone != "" {
+		return Warn.Of("No longer waiting: " + row.Gone)
+	}
+	project := Dim.Of(r.Names.Project(row.ProjectID))
+	if row.Status.Closed() {
+		return dotted(Dim.Of(inbox.HowClosed(row.Approval, r.Viewer, r.Names)), Dim.Of(row.Agent), project)
+	}
+	var parts []Text
+	for _, tag := range []struct {
+		applies bool
+		text    Text
+	}{
+		{r.Odd[row.ID], Warn.Of("▲ stands out")},
+		{row.Hidden, Bad.Of("▲ hidden text")},
+		{row.RepeatedKey, Bad.Of("▲ repeated key")},
+		{row.New, Good.Of("● new")},
+		{row.SeparateApprover && r.Viewer.Asked(row.Approval), Warn.Of("you asked")},
+	} {
+		if tag.applies {
+			parts = append(parts, tag.text)
+		}
+	}
+	if row.Attempt.Item != nil {
+		parts = slices.Insert(parts, 0, attemptText(row.Attempt, r.Now))
+	}
+	assignee := Dim.Of(r.Viewer.Assignee(row.Approval))
+	if r.Viewer.Owns(row.Approval) {
+		assignee[0].Style = Accent
+	}
+	return dotted(append(parts, Dim.Of(row.Agent), project, Dim.Of(string(row.RequiredRole)), assignee)...)
+}
+
+// attemptText is where a decision stands, in a mark and a word or two.
+func attemptText(a inbox.Attempt, now time.Time) Text {
+	word := a.Word(a.Batch.Verdict)
+	switch a.Outcome {
+	case inbox.Recorded:
+		if a.RunTrouble {
+			return Warn.Of("▲ " + word)
+		}
+		return Good.Of("✓ " + word)
+	case inbox.Refused:
+		return Bad.Of("✗ " + word)
+	case inbox.NotKnown:
+		return Warn.Of("? " + word)
+	case inbox.Limited:
+		if left := a.Until.Sub(now); left > 0 {
+			word = fmt.Sprintf("%s, %d s", word, (left+time.Second-1)/time.Second)
+		}
+		return Warn.Of("… " + word)
+	case inbox.Sending:
+		return Accent.Of("→ " + word)
+	case inbox.Queued, inbox.Unsent:
+	}
+	return Dim.Of("· " + word)
+}

@@ -1,0 +1,178 @@
+package views
+
+import (
+	"iter"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/charmbracelet/x/ansi"
+
+	"signoff/internal/safetext"
+)
+
+// Span is some text in one style.
+type Span struct {
+	Text  string
+	Style Style
+}
+
+// Text is spans that may hold anything, remote text included.
+type Text []Span
+
+// Of makes text in this style.
+func (s Style) Of(text string) Text { return Text{{text, s}} }
+
+// And adds to the text.
+func (t Text) And(style Style, text string) Text { return append(slices.Clip(t), Span{text, style}) }
+
+// dotted joins the parts that are not empty.
+func dotted(parts ...Text) Text {
+	var joined Text
+	for _, part := range parts {
+		if len(part) == 0 || len(part) == 1 && part[0].Text == "" {
+			continue
+		}
+		if len(joined) > 0 {
+			joined = append(joined, Span{" · ", Dim})
+		}
+		joined = append(joined, part...)
+	}
+	return joined
+}
+
+// Line is text that is safe to draw, measured in cells.
+type Line struct {
+	spans []Span
+	width int
+	// gutter counts the leading spans that are layout, and wrapped is true if the text goes on below.
+	gutter  int
+	wrapped bool
+}
+
+// String is the line without styles.
+func (l Line) String() string {
+	var text strings.Builder
+	(&Theme{}).paint(&text, l.spans...)
+	return text.String()
+}
+
+func (l *Line) add(text string, style Style, width int) {
+	if text != "" {
+		l.spans, l.width = append(l.spans, Span{text, style}), l.width+width
+	}
+}
+
+func (l *Line) pad(width int) {
+	if gap := width - l.width; gap > 0 {
+		l.add(strings.Repeat(" ", gap), Plain, gap)
+	}
+}
+
+// piece is a safe span. A break is a line end, with the mark that stands for it on a single line.
+type piece struct {
+	Span
+	isBreak bool
+}
+
+func (t *Theme) pieces(text Text) iter.Seq[piece] {
+	return func(yield func(piece) bool) {
+		for _, span := range text {
+			for part := range safetext.Pieces(span.Text) {
+				p := piece{Span{part.Text, span.Style}, part.Kind == safetext.Break}
+				if part.Kind == safetext.Hidden {
+					p.Style = flagged
+				} else if part.Kind != safetext.Plain {
+					p.Style = Dim
+				}
+				if t.ASCII {
+					p.Text = toASCII(p.Span)
+				}
+				if !yield(p) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// toASCII spells out what an 8-bit terminal would garble, or take for C1 controls.
+func toASCII(span Span) string {
+	if span.Style != Data {
+		span.Text = asciiGlyphs.Replace(span.Text)
+	}
+	var ascii strings.Builder
+	for _, r := range span.Text {
+		if r > unicode.MaxASCII {
+			ascii.WriteString(safetext.Spell(r))
+		} else {
+			ascii.WriteRune(r)
+		}
+	}
+	return ascii.String()
+}
+
+// cut gives the longest start of safe text that fits, and its width.
+func (t *Theme) cut(text string, room int) (head string, width int) {
+	end := 0
+	for end < len(text) {
+		size, cells := 1, 1
+		if text[end] >= utf8.RuneSelf || end+1 < len(text) && text[end+1] >= utf8.RuneSelf {
+			var cluster string
+			cluster, cells = ansi.FirstGraphemeCluster(text[end:], t.Widths)
+			size = len(cluster)
+		}
+		if width+cells > room {
+			break
+		}
+		end, width = end+size, width+cells
+	}
+	return text[:end], width
+}
+
+// Fit puts text on one line, with a mark where it is cut.
+func (t *Theme) Fit(text Text, width int) Line {
+	line, whole := t.fill(text, width)
+	if !whole && width > 0 {
+		line, _ = t.fill(text, width-1)
+		line.add(t.glyph("…"), Dim, 1)
+	}
+	return line
+}
+
+func (t *Theme) fill(text Text, width int) (line Line, whole bool) {
+	line.spans = make([]Span, 0, len(text)+3)
+	for p := range t.pieces(text) {
+		head, cells := t.cut(p.Text, width-line.width)
+		if line.add(head, p.Style, cells); len(head) < len(p.Text) {
+			return line, false
+		}
+	}
+	return line, true
+}
+
+func (t *Theme) glyph(glyph string) string {
+	if t.ASCII {
+		return asciiGlyphs.Replace(glyph)
+	}
+	return glyph
+}
+
+// Spread puts left and right at the ends of a line. The left gives way first.
+func (t *Theme) Spread(left, right Text, width int) Line {
+	tail := t.Fit(right, width)
+	line := t.Fit(left, width-tail.width-min(tail.width, 1))
+	line.pad(width - tail.width)
+	return Line{spans: append(line.spans, tail.spans...), width: line.width + tail.width}
+}
+
+// Wrap puts text on up to most lines, with a mark where it is cut.
+func (t *Theme) Wrap(text Text, width, most int) []Line {
+	w := t.writer(width, most+1)
+	w.para(text)
+	if len(w.lines) > most && most > 0 {
+		w.lines[most-1] = t.Fit(slices.Concat(w.lines[most-1].spans, w.lines[most].spans, Dim.Of(" …")), width)
+	}
+	return w.lines[:min(len(w.lines), max(most, 0))]
+}

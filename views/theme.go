@@ -1,0 +1,101 @@
+// Package views turns state into what the terminal shows. It does no I/O and reads no clock.
+// All text goes through Theme.Fit or a writer, which is where remote text is made safe.
+package views
+
+import (
+	"strings"
+
+	"charm.land/lipgloss/v2"
+	"github.com/charmbracelet/x/ansi"
+)
+
+// Style is the role of some text. No state rests on a style alone.
+type Style uint8
+
+// The styles.
+const (
+	Plain Style = iota
+	Dim
+	Strong
+	Italic
+	Accent
+	Title
+	Brand
+	Good
+	Warn
+	Bad
+	// Data is a string under review, which is never altered to suit the terminal.
+	Data
+	number
+	literal
+	flagged
+	matched
+	border
+	styleCount
+)
+
+// Background is what is known of the terminal's own colour.
+type Background uint8
+
+// A terminal need not say, and signoff never waits for it to.
+const (
+	UnknownBackground Background = iota
+	DarkBackground
+	LightBackground
+)
+
+// Theme is how to draw for one terminal.
+type Theme struct {
+	// ASCII is for a locale that is not UTF-8.
+	ASCII bool
+	// Unruled leaves out the rules between sections, which a screen reader would spell out.
+	Unruled bool
+	// Widths must measure text as the renderer does, or borders would shift.
+	Widths ansi.Method
+
+	sgr [styleCount]string
+}
+
+// SetBackground picks the palette. The one for an unknown background is readable on black and on white.
+func (t *Theme) SetBackground(background Background) {
+	colour := func(unknown, dark, light string) ansi.Style {
+		return ansi.Style{}.ForegroundColor(lipgloss.Color([...]string{unknown, dark, light}[background]))
+	}
+	accent, bad := colour("32", "75", "25"), colour("167", "203", "160")
+	for style, sgr := range map[Style]ansi.Style{
+		Dim: colour("244", "246", "242"), border: colour("244", "240", "249"),
+		Strong: ansi.Style{}.Bold(), Italic: ansi.Style{}.Italic(true),
+		Accent: accent, Title: accent.Bold(), Brand: accent.Bold().Reverse(true),
+		Good: colour("29", "78", "28"), Warn: colour("166", "215", "130"), Bad: bad,
+		number: colour("98", "183", "91"), literal: colour("30", "80", "30"),
+		flagged: bad.Reverse(true), matched: ansi.Style{}.Reverse(true),
+	} {
+		t.sgr[style] = sgr.String()
+	}
+}
+
+// asciiGlyphs stands in for signoff's own glyphs, cell for cell.
+var asciiGlyphs = strings.NewReplacer(
+	"·", "-", "…", "~", "▌", ">", "◉", "x", "○", ".", "●", "*", "▲", "!", "✓", "+", "✗", "x", "×", "x", "•", "*",
+	"↵", "$", "→", ">", "↳", ">", "↓", "v", "↑", "^", "━", "#", "─", "-", "│", "|",
+)
+
+func (t *Theme) border() lipgloss.Border {
+	if t.ASCII {
+		return lipgloss.ASCIIBorder()
+	}
+	return lipgloss.RoundedBorder()
+}
+
+// paint writes a line. The zero Theme writes plain text.
+func (t *Theme) paint(out *strings.Builder, spans ...Span) {
+	for _, span := range spans {
+		if sgr := t.sgr[span.Style]; sgr != "" {
+			out.WriteString(sgr)
+			out.WriteString(span.Text)
+			out.WriteString(ansi.ResetStyle)
+		} else {
+			out.WriteString(span.Text)
+		}
+	}
+}
