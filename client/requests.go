@@ -54,6 +54,13 @@ type Request struct {
 	WithdrawnBecause string `json:"withdrawnBecause,omitempty"`
 }
 
+// Notice tells of a new request, with a tool or a question. It holds no arguments and no context.
+type Notice struct {
+	ApprovalID, Agent, Project string
+	Tool, Question             string
+	Role                       Role
+}
+
 // CallStatus is how a proxied call ended.
 type CallStatus string
 

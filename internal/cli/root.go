@@ -60,7 +60,8 @@ func Root() *cobra.Command {
 	if build, ok := debug.ReadBuildInfo(); ok {
 		root.Version = cmp.Or(version, build.Main.Version, "(devel)")
 	}
-	root.AddCommand(demoCommand(), listCommand(), showCommand(), decideCommand(), reviewersCommand())
+	root.AddCommand(demoCommand(), listCommand(), showCommand(), decideCommand(), reviewersCommand(),
+		askCommand(), mcpCommand(), serveCommand(), tokenCommand(), auditCommand())
 	return root
 }
 

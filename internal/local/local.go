@@ -27,15 +27,7 @@ type Options struct {
 	// DefaultProject names a new store's first project.
 	DefaultProject string
 	// OnRequest hears of each new request once it is stored. It must not block.
-	OnRequest func(Notice)
-}
-
-// Notice tells of a new request, and holds nothing of its question, context or arguments.
-type Notice struct {
-	ApprovalID, Agent, Project string
-	// Tool is empty for a question.
-	Tool string
-	Role client.Role
+	OnRequest func(client.Notice)
 }
 
 // Runtime is an open store and the API over it. It is safe for concurrent use.
@@ -45,7 +37,7 @@ type Runtime struct {
 	Drain func()
 
 	draining  chan struct{}
-	onRequest func(Notice)
+	onRequest func(client.Notice)
 }
 
 // Open opens the store at path, and creates it if it is not there.
@@ -82,12 +74,8 @@ func (r *Runtime) PersonHandler(userID string) http.Handler {
 }
 
 // AgentHandler takes every request to be one agent's. It is for use in process only.
-func (r *Runtime) AgentHandler(name string) (http.Handler, error) {
-	name, err := store.CleanName("an agent", name)
-	if err != nil {
-		return nil, err
-	}
-	return r.routes(func(*store.Tx, *http.Request) (store.Caller, error) { return store.Caller{Agent: name}, nil }), nil
+func (r *Runtime) AgentHandler(name string) http.Handler {
+	return r.routes(func(*store.Tx, *http.Request) (store.Caller, error) { return store.Caller{Agent: name}, nil })
 }
 
 // OwnerHandler takes every request to be the OS user's. It is for use in process only. Whoever can

@@ -17,7 +17,7 @@ func ask(c *call) (reply, error) {
 	if err != nil {
 		return reply{}, err
 	}
-	var notice *Notice
+	var notice *client.Notice
 	answer, err := write(http.StatusCreated, func(tx *store.Tx, c *call) (*client.Request, error) {
 		id, opened, err := tx.Ask(c.caller.Agent, request)
 		if err != nil {
@@ -28,7 +28,7 @@ func ask(c *call) (reply, error) {
 			if err != nil {
 				return nil, err
 			}
-			notice = &Notice{ApprovalID: opened.ID, Agent: c.caller.Agent, Project: project.Name, Role: opened.RequiredRole}
+			notice = &client.Notice{ApprovalID: opened.ID, Question: request.Question, Agent: c.caller.Agent, Project: project.Name, Role: opened.RequiredRole}
 		}
 		return tx.Request(c.caller.Agent, id)
 	})(c)

@@ -76,7 +76,7 @@ func (w wire) listed(query string, want ...client.Approval) {
 	for _, approval := range want {
 		wanted = append(wanted, approval.ID)
 	}
-	for _, id := range w.get("/v1/approvals?" + query).has("hasMore", "false").Get("data.#.id").Array() {
+	for _, id := range w.get("/v1/approvals?"+query).has("hasMore", "false").Get("data.#.id").Array() {
 		got = append(got, id.Str)
 	}
 	assert.Equal(w.t, wanted, got, query)

@@ -2,6 +2,7 @@ package store
 
 import (
 	"cmp"
+	"strings"
 	"time"
 
 	"github.com/google/uuid"
@@ -112,5 +113,9 @@ func (tx *Tx) Unregister(actor, reviewerID string) error {
 func (tx *Tx) saveReviewer(actor, outcome string, reviewer *client.Reviewer) {
 	tx.exec(`INSERT INTO reviewers VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET doc = excluded.doc`,
 		reviewer.ID, reviewer.UserID, tx.doc(reviewer))
-	tx.record(Event{Kind: EventRoster, Outcome: outcome, Actor: actor, About: cmp.Or(reviewer.DisplayName, reviewer.UserID), Role: reviewer.Role})
+	event := Event{Kind: EventRoster, Outcome: outcome, Actor: actor, About: cmp.Or(reviewer.DisplayName, reviewer.UserID), Role: reviewer.Role}
+	if person, err := tx.Person(strings.TrimPrefix(actor, "user:")); err == nil {
+		event.ActorName = person.DisplayName
+	}
+	tx.record(event)
 }

@@ -49,6 +49,7 @@ CREATE INDEX requests_due ON requests (lease_ends) WHERE lease_ends IS NOT NULL;
 CREATE INDEX requests_live ON requests (agent) WHERE lease_ends IS NOT NULL;
 
 CREATE TABLE events (id INTEGER PRIMARY KEY, at INTEGER NOT NULL, agent TEXT, chain_id TEXT, run_id TEXT, batch TEXT, doc TEXT NOT NULL);
+CREATE INDEX events_chain ON events (chain_id) WHERE chain_id IS NOT NULL;
 
 CREATE TABLE replays (scope BLOB PRIMARY KEY, digest BLOB NOT NULL, at INTEGER NOT NULL, answer BLOB NOT NULL);
 CREATE INDEX replays_age ON replays (at);

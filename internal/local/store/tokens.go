@@ -47,15 +47,19 @@ func (tx *Tx) CreateToken(name, userID string, life time.Duration) (token Token,
 // Tokens reads every token, oldest first.
 func (tx *Tx) Tokens() []Token { return documents[Token](tx, `SELECT doc FROM tokens ORDER BY rowid`) }
 
-// RevokeToken ends a token. Repeating it changes nothing.
-func (tx *Tx) RevokeToken(id string) (*Token, error) {
-	token, err := found(document[Token](tx, `SELECT doc FROM tokens WHERE doc ->> 'id' = ?`, id), "token", id)
-	if err == nil && token.RevokedAt.IsZero() {
+// RevokeToken ends a token, given its id or its secret. Repeating it changes nothing.
+func (tx *Tx) RevokeToken(idOrSecret string) (*Token, error) {
+	token := document[Token](tx, `SELECT doc FROM tokens WHERE doc ->> 'id' = lower(?) OR hash = ?`, idOrSecret, digest(idOrSecret))
+	if token == nil {
+		// It is not quoted back, since it may be another store's secret.
+		return nil, BadInput("There is no such token: signoff token list shows their ids")
+	}
+	if token.RevokedAt.IsZero() {
 		token.RevokedAt = tx.Now
-		tx.exec(`UPDATE tokens SET doc = ? WHERE doc ->> 'id' = ?`, tx.doc(token), id)
+		tx.exec(`UPDATE tokens SET doc = ? WHERE doc ->> 'id' = ?`, tx.doc(token), token.ID)
 		tx.record(Event{Kind: EventToken, Outcome: "revoked", About: token.Name, TokenID: token.ID})
 	}
-	return token, err
+	return token, nil
 }
 
 // Authenticate finds whom a secret belongs to.

@@ -1,0 +1,116 @@
+// Package proxy stands between an MCP client and a server, and holds tool calls until a person approves them.
+// It relays JSON-RPC messages instead of decoding them, so whatever it does not hold arrives as it was sent.
+package proxy
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"signoff/internal/agent"
+)
+
+// Config says what to stand in front of.
+type Config struct {
+	Asker *agent.Asker
+	// Server starts the server. It is called twice: see probe.
+	Server func() mcp.Transport
+	// Patterns name the tools to hold, with * and ?. None holds every tool.
+	Patterns []string
+	Version  string
+}
+
+// Command starts a server as a child process, without signoff's settings or a Kindgi token in its environment.
+func Command(ctx context.Context, words []string, stderr io.Writer) func() mcp.Transport {
+	return func() mcp.Transport {
+		// Closing the transport ends the child, and more gently than ctx would.
+		command := exec.CommandContext(context.WithoutCancel(ctx), words[0], words[1:]...)
+		command.Stderr = stderr
+		command.Env = slices.DeleteFunc(os.Environ(), func(entry string) bool {
+			return strings.HasPrefix(entry, "SIGNOFF_") || strings.HasPrefix(entry, "KINDGI_API_TOKEN=")
+		})
+		return &mcp.CommandTransport{Command: command, TerminateDuration: 2 * time.Second}
+	}
+}
+
+type proxy struct {
+	asker          *agent.Asker
+	catalog        *catalog
+	client, server mcp.Connection
+	reporter       *reporter
+	inFlight       inFlight
+
+	// gate orders a held call's release against its cancellation: only one of them finds it in held.
+	gate    sync.Mutex
+	held    map[jsonrpc.ID]context.CancelFunc
+	waiting sync.WaitGroup
+}
+
+// Run relays until either side leaves or ctx ends. Calls that are still held then are withdrawn, and never run.
+func Run(ctx context.Context, client mcp.Transport, config Config) (err error) {
+	p := &proxy{asker: config.Asker, held: map[jsonrpc.ID]context.CancelFunc{}}
+	if p.catalog, err = probe(ctx, config.Server(), config.Version, config.Patterns); err != nil {
+		return err
+	}
+	if p.client, err = client.Connect(ctx); err != nil {
+		return err
+	}
+	defer p.client.Close()
+	if p.server, err = config.Server().Connect(ctx); err != nil {
+		return fmt.Errorf("the server did not start: %w", err)
+	}
+	p.reporter = startReporter(ctx, config.Asker)
+	defer p.reporter.close()
+	return p.relay(ctx)
+}
+
+var errClientLeft = errors.New("the client left")
+
+func (p *proxy) relay(ctx context.Context) error {
+	session, end := context.WithCancelCause(ctx)
+	var pumps sync.WaitGroup
+	pumps.Go(func() {
+		if err := pump(session, p.client, p.fromClient); errors.Is(err, io.EOF) {
+			end(errClientLeft)
+		} else {
+			end(fmt.Errorf("the client's message could not be passed on: %w", err))
+		}
+	})
+	// This side outlasts the session, for the answers that the server still gives as it stops.
+	pumps.Go(func() {
+		end(fmt.Errorf("the server stopped, or its message could not be passed on: %w", pump(context.WithoutCancel(ctx), p.server, p.fromServer)))
+	})
+	<-session.Done()
+	_ = p.server.Close() // how it exits changes nothing now
+	pumps.Wait()
+	p.waiting.Wait()
+	for _, call := range p.inFlight.takeAll() {
+		p.abandon(call)
+	}
+	if cause := context.Cause(session); ctx.Err() == nil && !errors.Is(cause, errClientLeft) {
+		return cause
+	}
+	return nil
+}
+
+func pump(ctx context.Context, from mcp.Connection, handle func(context.Context, jsonrpc.Message) error) error {
+	for {
+		message, err := from.Read(ctx)
+		if err == nil {
+			err = handle(ctx, message)
+		}
+		if err != nil {
+			return err
+		}
+	}
+}

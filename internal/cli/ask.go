@@ -1,0 +1,124 @@
+package cli
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"signoff/client"
+	"signoff/internal/agent"
+	"signoff/internal/local"
+	"signoff/internal/safetext"
+)
+
+type askFlags struct {
+	askerFlags
+	context string
+	json    bool
+}
+
+func askCommand() *cobra.Command {
+	var f askFlags
+	cmd := &cobra.Command{
+		Use:   "ask QUESTION",
+		Short: "Ask a person, and wait for the answer",
+		Long: `Ask a person a yes-or-no question, and wait. What they type goes to stdout.
+
+Exit codes: 0 approved, 4 rejected, 5 withdrawn or expired, 1 failed, 2 misuse, 3 not known.`,
+		Example: `  signoff ask "Deploy build 412?" && ./deploy
+  signoff ask "Send this?" --context @draft.json --tier senior --wait 2h`,
+		Args: cobra.MinimumNArgs(1),
+		RunE: f.run,
+	}
+	f.register(cmd)
+	cmd.Flags().StringVar(&f.context, "context", "", "a JSON object for the reviewer to read; @FILE reads a file, and - reads stdin")
+	cmd.Flags().BoolVar(&f.json, "json", false, "print how it ended as JSON, in place of the answer")
+	return cmd
+}
+
+func (f *askFlags) run(cmd *cobra.Command, args []string) error {
+	details, err := f.readContext(cmd)
+	if err != nil {
+		return err
+	}
+	asker, done, err := f.connect(cmd, "script")
+	if err != nil {
+		return err
+	}
+	defer done()
+	request, err := asker.Ask(cmd.Context(), client.NewRequest{Question: strings.Join(args, " "), Context: details})
+	if cmd.Context().Err() != nil && request.Status != client.Withdrawn {
+		return &exitError{code: exitNotKnown, cause: fmt.Errorf("interrupted, so do not go ahead; if the question still waits, it is withdrawn within %s", &f.lease)}
+	} else if err != nil && cmd.Context().Err() == nil {
+		return askFailure(err)
+	}
+	asker.Log(agent.Ending(request))
+	if err := f.print(cmd.OutOrStdout(), request); err != nil {
+		return err
+	}
+	switch request.Status {
+	case client.Approved:
+		return nil
+	case client.Rejected:
+		return exitWith(exitRejected)
+	default:
+		return exitWith(exitWithdrawn)
+	}
+}
+
+func (f *askFlags) print(out io.Writer, request *client.Request) (err error) {
+	if f.json {
+		err = printJSON(out, request)
+	} else if request.Answer != "" {
+		_, err = fmt.Fprintln(out, safetext.Block(request.Answer))
+	}
+	return err
+}
+
+func (f *askFlags) readContext(cmd *cobra.Command) (json.RawMessage, error) {
+	var source io.Reader
+	switch path, isFile := strings.CutPrefix(f.context, "@"); {
+	case f.context == "":
+		return nil, nil
+	case path == "-":
+		source = interruptible(cmd.Context(), cmd.InOrStdin())
+	case isFile:
+		file, err := os.Open(path)
+		if err != nil {
+			return nil, misuse("--context: %w", err)
+		}
+		defer file.Close()
+		source = file
+	default:
+		source = strings.NewReader(f.context)
+	}
+	data, err := io.ReadAll(io.LimitReader(source, local.MaxBodyBytes+1))
+	if err != nil {
+		return nil, misuse("--context: %w", err)
+	}
+	if len(data) > local.MaxBodyBytes {
+		return nil, misuse("--context is larger than %d MiB: send only what the reviewer needs", local.MaxBodyBytes>>20)
+	}
+	var details json.RawMessage
+	if err := json.Unmarshal(bytes.TrimPrefix(data, []byte("\ufeff")), &details); err != nil {
+		return nil, misuse(`--context is not JSON (%w): write an object, such as '{"build":412}'`, err)
+	}
+	return details, nil
+}
+
+// interruptible lets Ctrl+C end a read that would otherwise wait for ever.
+func interruptible(ctx context.Context, source io.Reader) io.Reader {
+	reader, writer := io.Pipe()
+	context.AfterFunc(ctx, func() { writer.CloseWithError(ctx.Err()) })
+	go func() {
+		_, err := io.Copy(writer, source)
+		writer.CloseWithError(err)
+	}()
+	return reader
+}

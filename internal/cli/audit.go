@@ -1,0 +1,115 @@
+package cli
+
+import (
+	"bufio"
+	"cmp"
+	"fmt"
+	"io"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+	"github.com/tidwall/gjson"
+
+	"signoff/internal/local/store"
+	"signoff/internal/safetext"
+)
+
+type auditFlags struct {
+	since, until, agent, approval, batch string
+	json                                 bool
+}
+
+func auditCommand() *cobra.Command {
+	var f auditFlags
+	cmd := &cobra.Command{
+		Use:   "audit",
+		Short: "Print the embedded runtime's audit trail",
+		Long:  "Print every request, decision, deadline and proxied tool call, and every change to the roster and the tokens, oldest first.",
+		Example: `  signoff audit --since 7d --agent deploy-bot
+  signoff audit --approval 3f2a --json`,
+		Args: cobra.NoArgs,
+		RunE: f.run,
+	}
+	flags := cmd.Flags()
+	flags.StringVar(&f.since, "since", "", "from this `time`: 2026-10-12, \"2026-10-12 08:00\", today, or an age such as 7d")
+	flags.StringVar(&f.until, "until", "", "before this `time`, or to the end of this day")
+	flags.StringVar(&f.agent, "agent", "", "only this agent's")
+	flags.StringVar(&f.approval, "approval", "", "only this approval and its escalations, by `id` or a unique start of it")
+	flags.StringVar(&f.batch, "batch", "", "only the decisions of the batch with this `id`")
+	flags.BoolVar(&f.json, "json", false, "print a JSON array, with each request's whole subject")
+	return cmd
+}
+
+func (f *auditFlags) run(cmd *cobra.Command, _ []string) (err error) {
+	filter := store.EventFilter{Agent: strings.TrimSpace(f.agent), Batch: strings.TrimSpace(f.batch)}
+	if filter.Since, _, err = parseMoment("--since", f.since, time.Now()); err != nil {
+		return err
+	}
+	if _, filter.Until, err = parseMoment("--until", f.until, time.Now()); err != nil {
+		return err
+	}
+	if !filter.Until.IsZero() && !filter.Since.Before(filter.Until) {
+		return misuse("--since is not before --until, so nothing could match")
+	}
+	return inExistingStore(cmd, (*store.Store).View, func(tx *store.Tx) error {
+		if prefix := strings.TrimSpace(f.approval); prefix != "" {
+			ids := tx.ApprovalIDs(prefix)
+			if len(ids) == 0 {
+				return fmt.Errorf("no approval's id starts with %q", prefix)
+			} else if len(ids) > 1 {
+				return misuse("several approvals' ids start with %q: give more of it", prefix)
+			}
+			filter.ApprovalID = ids[0]
+		}
+		if f.json {
+			return printEventsJSON(cmd.OutOrStdout(), tx, filter)
+		}
+		var rows [][]string
+		tx.Events(filter, func(event store.Event) bool { rows = append(rows, eventRow(event)); return true })
+		return printTable(cmd.OutOrStdout(), []string{"TIME", "EVENT", "OUTCOME", "AGENT", "APPROVAL", "WHO", "ABOUT", "DETAIL"}, rows)
+	})
+}
+
+// printEventsJSON writes one event a line as it reads, since a trail can be larger than memory.
+func printEventsJSON(out io.Writer, tx *store.Tx, filter store.EventFilter) (err error) {
+	buffered, separator := bufio.NewWriter(out), ""
+	fmt.Fprint(buffered, "[")
+	tx.Events(filter, func(event store.Event) bool {
+		_, err = fmt.Fprintf(buffered, "%s\n%s", separator, safetext.JSON(tx.JSON(event)))
+		separator = ","
+		return err == nil
+	})
+	fmt.Fprint(buffered, "\n]\n")
+	return buffered.Flush()
+}
+
+func eventRow(event store.Event) []string {
+	detail := event.Rationale
+	switch event.Kind {
+	case store.EventAsked:
+		subject := gjson.ParseBytes(event.SubjectRef)
+		detail = cmp.Or(subject.Get("arguments").Raw, subject.Get("context").Raw)
+	case store.EventDeadline:
+		detail = fmt.Sprintf("no %s reviewer decided in time", event.Role)
+	case store.EventWithdrawn:
+		detail = cmp.Or(detail, "The agent stopped waiting")
+	case store.EventToolCall:
+		detail = fmt.Sprintf("%d ms", event.DurationMs)
+	case store.EventRoster:
+		detail = string(event.Role)
+	case store.EventToken:
+		detail = event.TokenID
+	case store.EventDecided:
+	}
+	// An agent's text has no useful bound; a person's rationale is given whole.
+	const most = 200
+	if runes := []rune(detail); event.Kind == store.EventAsked && len(runes) > most {
+		detail = string(runes[:most]) + "… (--json has the rest)"
+	}
+	cells := []string{stamp(event.At), string(event.Kind), event.Outcome, event.Agent, fmt.Sprintf("%.8s", event.ApprovalID), event.ActorName, event.About, detail}
+	for i, cell := range cells {
+		cells[i] = cmp.Or(cell, "-")
+	}
+	return cells
+}

@@ -1,0 +1,41 @@
+package cli
+
+import (
+	"strings"
+	"time"
+)
+
+// stamp is a time in this machine's zone, which parseMoment reads back.
+func stamp(at time.Time) string {
+	if at.IsZero() {
+		return ""
+	}
+	return at.Local().Format(time.RFC3339)
+}
+
+// parseMoment reads a time, a day or an age. Only a day has an end that differs from its start.
+func parseMoment(flag, text string, now time.Time) (start, end time.Time, err error) {
+	given := strings.ToUpper(strings.TrimSpace(text))
+	switch given {
+	case "":
+		return start, end, nil
+	case "NOW":
+		return now, now, nil
+	case "TODAY":
+		given = now.Format(time.DateOnly)
+	case "YESTERDAY":
+		given = now.AddDate(0, 0, -1).Format(time.DateOnly)
+	}
+	if day, err := time.ParseInLocation(time.DateOnly, given, time.Local); err == nil {
+		return day, day.AddDate(0, 0, 1), nil
+	}
+	for _, layout := range []string{time.RFC3339, "2006-01-02T15:04Z07:00", "2006-01-02T15:04:05", "2006-01-02T15:04"} {
+		if at, err := time.ParseInLocation(layout, strings.Replace(given, " ", "T", 1), time.Local); err == nil {
+			return at, at, nil
+		}
+	}
+	if age, err := parseSpan(strings.TrimSuffix(given, "AGO")); err == nil {
+		return now.Add(-age), now.Add(-age), nil
+	}
+	return start, end, misuse(`%s cannot be %q: write 2026-10-12, "2026-10-12 08:00", today, or an age such as 7d`, flag, text)
+}

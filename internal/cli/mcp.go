@@ -1,0 +1,85 @@
+package cli
+
+import (
+	"errors"
+	"os"
+	"os/signal"
+	"strings"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"signoff/internal/agent"
+	"signoff/internal/agent/proxy"
+)
+
+type mcpFlags struct {
+	askerFlags
+	alwaysAsk []string
+}
+
+func mcpCommand() *cobra.Command {
+	var f mcpFlags
+	cmd := &cobra.Command{
+		Use:   "mcp [--always-ask PATTERN]... [-- SERVER ARGS...]",
+		Short: "Give an agent escalate_to_human, and hold another MCP server's tools for approval",
+		Long: `Run an MCP server over stdio with the tool escalate_to_human.
+
+Given another server's command, stand in front of it: each call of a tool that matches a pattern
+waits until a person approves it. With no pattern, every call waits.`,
+		Example: `  signoff mcp
+  signoff mcp --always-ask 'stripe_*' -- ./payments-server --live`,
+		RunE: f.run,
+	}
+	f.register(cmd)
+	cmd.Flags().StringArrayVar(&f.alwaysAsk, "always-ask", nil, "hold the tools that match this `pattern`, with * and ?; repeat it, or use commas")
+	return cmd
+}
+
+func (f *mcpFlags) patterns(cmd *cobra.Command, server []string) (patterns []string, err error) {
+	if len(server) > 0 && cmd.ArgsLenAtDash() != 0 {
+		return nil, misuse("%q is not a flag: put the server's command after --, and quote a pattern so that the shell leaves its * alone", server[0])
+	}
+	if len(f.alwaysAsk) == 0 {
+		return nil, nil
+	}
+	if len(server) == 0 {
+		return nil, misuse("--always-ask needs a server to stand in front of: add -- SERVER ARGS")
+	}
+	for pattern := range strings.SplitSeq(strings.Join(f.alwaysAsk, ","), ",") {
+		if pattern = strings.TrimSpace(pattern); pattern != "" {
+			patterns = append(patterns, pattern)
+		}
+	}
+	if len(patterns) == 0 {
+		return nil, misuse("--always-ask is empty: give a tool's name, or leave the flag out to hold every call")
+	}
+	return patterns, nil
+}
+
+func (f *mcpFlags) run(cmd *cobra.Command, server []string) error {
+	patterns, err := f.patterns(cmd, server)
+	if err != nil {
+		return err
+	}
+	asker, done, err := f.connect(cmd, "mcp")
+	if err != nil {
+		return err
+	}
+	defer done()
+	// A client that dies breaks the pipes. That must not kill this process before it withdraws what waits.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	asker.Log("Requests will wait in the Inbox. Open it with: " + asker.InboxCommand)
+
+	ctx, stdio := cmd.Context(), agent.Stdio(cmd.InOrStdin(), cmd.OutOrStdout())
+	if len(server) == 0 {
+		return asker.Serve(ctx, stdio, cmd.Root().Version)
+	}
+	err = proxy.Run(ctx, stdio, proxy.Config{
+		Asker: asker, Server: proxy.Command(ctx, server, cmd.ErrOrStderr()), Patterns: patterns, Version: cmd.Root().Version,
+	})
+	if _, unmatched := errors.AsType[*proxy.UnmatchedError](err); unmatched {
+		return misuse("%w", err)
+	}
+	return err
+}

@@ -1,0 +1,78 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"net/url"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"signoff/client"
+	"signoff/internal/agent/slack"
+	"signoff/internal/local"
+	"signoff/internal/local/store"
+	"signoff/internal/login"
+	"signoff/internal/xdg"
+)
+
+const webhookVariable = "SIGNOFF_SLACK_WEBHOOK"
+
+func openEmbedded(onRequest func(client.Notice)) (*local.Runtime, error) {
+	path, err := xdg.Store()
+	if err != nil {
+		return nil, err
+	}
+	return local.Open(path, local.Options{OnRequest: onRequest})
+}
+
+// openAnnouncing opens the embedded runtime so that it tells Slack of new requests, if a webhook is set.
+// done waits up to patience for the last messages.
+func openAnnouncing(cmd *cobra.Command, inboxCommand string, patience time.Duration) (runtime *local.Runtime, done func(), err error) {
+	var notify func(client.Notice)
+	stopSlack := func() {}
+	if webhook := setting("", webhookVariable); safeWebhook(webhook) {
+		notifier := slack.Start(cmd.Context(), webhook, inboxCommand, stderrLog(cmd))
+		notify, stopSlack = notifier.Notify, func() { notifier.Close(patience) }
+	} else if webhook != "" {
+		stderrLog(cmd)("Slack is off: " + webhookVariable + " is not an https URL.")
+	}
+	if runtime, err = openEmbedded(notify); err != nil {
+		stopSlack()
+		return nil, nil, err
+	}
+	return runtime, func() {
+		_ = runtime.Close() // every change was committed when it was made
+		stopSlack()
+	}, nil
+}
+
+// safeWebhook keeps the URL, which is a secret, from leaving this machine in clear text.
+func safeWebhook(webhook string) bool {
+	address, err := url.Parse(webhook)
+	return err == nil && address.Host != "" && (address.Scheme == "https" || address.Scheme == "http" && login.Loopback(address.Hostname()))
+}
+
+// transaction is Store.View or Store.Update.
+type transaction func(*store.Store, context.Context, func(*store.Tx) error) error
+
+// inStore runs work on the embedded runtime's file, and creates that if it is not there.
+func inStore(cmd *cobra.Command, run transaction, work func(*store.Tx) error) error {
+	runtime, err := openEmbedded(nil)
+	if err != nil {
+		return err
+	}
+	defer runtime.Close()
+	if err = run(runtime.Store, cmd.Context(), work); client.AsError(err).Code != "" {
+		return askFailure(err)
+	}
+	return err
+}
+
+// inExistingStore keeps a missing store from looking like an empty one.
+func inExistingStore(cmd *cobra.Command, run transaction, work func(*store.Tx) error) error {
+	if path, err := xdg.Store(); err == nil && !localStoreExists() {
+		return fmt.Errorf("there is no store at %s: run this on the machine and under the account that has it", path)
+	}
+	return inStore(cmd, run, work)
+}
