@@ -1,0 +1,105 @@
+package agent_test
+
+import (
+	"context"
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"signoff/client"
+	"signoff/internal/agent"
+	"signoff/internal/local/localtest"
+)
+
+type desk struct {
+	t     *testing.T
+	world *localtest.World
+	asker *agent.Asker
+	ada   *client.Client
+}
+
+func newDesk(t *testing.T) desk {
+	world := localtest.New(t)
+	asker := &agent.Asker{API: client.New(world.URL(), world.Agent("bot").Token, nil), Log: func(string) {}}
+	return desk{t, world, asker, world.Client(world.Reviewer("Ada", client.Admin))}
+}
+
+// approveAll returns how many approvals waited.
+func (d desk) approveAll() int {
+	page, err := d.ada.Approvals(client.Query{Statuses: client.OpenStatuses}).Next(d.t.Context())
+	require.NoError(d.t, err)
+	for _, approval := range page.Data {
+		_, err := d.ada.Complete(d.t.Context(), approval.ID, client.Approve, "", "")
+		require.NoError(d.t, err)
+	}
+	return len(page.Data)
+}
+
+// approveJustBeforeTheCancel loses the asker's race with a reviewer, every time.
+func (d desk) approveJustBeforeTheCancel(onFollow func()) {
+	d.world.Intercept(func(w http.ResponseWriter, r *http.Request, runtime http.Handler) {
+		if strings.HasSuffix(r.URL.Path, "/cancel") {
+			d.approveAll()
+		} else if r.Method == http.MethodGet {
+			onFollow()
+		}
+		runtime.ServeHTTP(w, r)
+	})
+}
+
+func TestALostAnswerDoesNotAskTwice(t *testing.T) {
+	d := newDesk(t)
+	var calls, waited atomic.Int64
+	d.world.Intercept(func(w http.ResponseWriter, r *http.Request, runtime http.Handler) {
+		if calls.Add(1) == 1 {
+			runtime.ServeHTTP(httptest.NewRecorder(), r)
+			panic(http.ErrAbortHandler)
+		} else if r.Method == http.MethodGet {
+			waited.Add(int64(d.approveAll()))
+		}
+		runtime.ServeHTTP(w, r)
+	})
+	request, err := d.asker.Ask(t.Context(), client.NewRequest{Question: "Q"})
+	require.NoError(t, err)
+	assert.Equal(t, client.Approved, request.Status)
+	assert.EqualValues(t, 1, waited.Load())
+}
+
+func TestAnApprovalAsTheWaitRunsOutCounts(t *testing.T) {
+	d := newDesk(t)
+	d.asker.Wait = 500 * time.Millisecond
+	d.approveJustBeforeTheCancel(func() {})
+	request, err := d.asker.Ask(t.Context(), client.NewRequest{Question: "Q"})
+	require.NoError(t, err)
+	assert.Equal(t, client.Approved, request.Status)
+}
+
+func TestAnApprovalAsTheCallerCancelsDoesNotCount(t *testing.T) {
+	d := newDesk(t)
+	ctx, cancel := context.WithCancel(t.Context())
+	d.approveJustBeforeTheCancel(cancel)
+	request, err := d.asker.Ask(ctx, client.NewRequest{Question: "Q"})
+	require.ErrorIs(t, err, context.Canceled)
+	assert.True(t, agent.OutcomeOf(request, err).Stop)
+}
+
+func TestAnotherServersAnswerIsNoApproval(t *testing.T) {
+	d := newDesk(t)
+	d.world.Intercept(func(w http.ResponseWriter, _ *http.Request, _ http.Handler) {
+		_, _ = w.Write([]byte(`{"status":"approved"}`))
+	})
+	_, err := d.asker.Ask(t.Context(), client.NewRequest{Question: "Q"})
+	require.ErrorContains(t, err, "not this request")
+
+	d.world.Intercept(func(w http.ResponseWriter, _ *http.Request, _ http.Handler) {
+		localtest.Refuse(w, http.StatusNotFound, "not-found")
+	})
+	_, err = d.asker.Ask(t.Context(), client.NewRequest{Question: "Q"})
+	assert.Contains(t, agent.Explain(err), "not of Kindgi")
+}

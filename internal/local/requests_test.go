@@ -1,0 +1,139 @@
+package local_test
+
+import (
+	"context"
+	"io"
+	"net/http"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/google/uuid"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"signoff/client"
+	"signoff/internal/local/localtest"
+	"signoff/internal/local/store"
+)
+
+const requests = "/signoff/v1/requests"
+
+func asking(t *testing.T) (world *localtest.World, bot, ada wire) {
+	world, ada = reviewing(t, client.Admin)
+	return world, as(t, world, world.Agent("bot")), ada
+}
+
+func TestARequestIsOpenedOnceAndFollowedToItsAnswer(t *testing.T) {
+	_, bot, ada := asking(t)
+	id := uuid.NewString()
+	body := `{"id":"` + strings.ToUpper(id) + `","question":" Deploy? ","project":"platform"}`
+	first := bot.post(requests, body).has("id", id, "status", "pending", "requiredRole", "standard").Get("approvalId").Str
+	bot.post(requests, body).has("approvalId", first)
+	bot.post(requests, `{"id":"`+id+`","question":"Something else?"}`).refused(409, "request-id-taken")
+	ada.get("/v1/approvals").has("data.#.subjectRef", `[{"agentId":"bot","question":"Deploy?"}]`, "data.0.requestedBy", "service_account:bot")
+
+	second := ada.decide(first, "escalate").Get("nextApproval.id").Str
+	bot.get(requests+"/"+id+"?waitMs=25000&after="+first).has("status", "pending", "approvalId", second, "requiredRole", "senior")
+	ada.post("/v1/approvals/"+second+"/complete", `{"decision":"reject","rationale":"Not today"}`).has()
+	bot.get(requests+"/"+id).has("status", "rejected", "answer", "Not today", "deciderName", "Ada Okafor")
+	bot.post(requests+"/"+id+"/cancel", "").has("status", "rejected")
+}
+
+func TestAnAgentsTokenCanOnlyAskAndFollowItsOwn(t *testing.T) {
+	world, bot, ada := asking(t)
+	mine := bot.post(requests, `{"question":"Q"}`)
+	id, approval := mine.Get("id").Str, "/v1/approvals/"+mine.Get("approvalId").Str
+	for _, path := range []string{"/v1/approvals", approval, roster, "/v1/projects", "/v1/identity/users", "/v1/runs/" + id, "/v1/tools/t"} {
+		bot.get(path).refused(403, "permission-denied")
+	}
+	for _, path := range []string{approval + "/complete", approval + "/audit-bundle", roster, roster + "/" + id + "/unregister"} {
+		bot.post(path, `{"decision":"approve"}`).refused(403, "permission-denied")
+	}
+	other := as(t, world, world.Agent("other"))
+	other.get(requests+"/"+id).refused(404, "request-not-found")
+	other.post(requests+"/"+id+"/cancel", "").refused(404, "request-not-found")
+	other.post(requests, `{"id":"`+id+`","question":"Q"}`).refused(409, "request-id-taken")
+	ada.post(requests, `{"question":"Q"}`).refused(403, "permission-denied")
+	ada.get(approval).has("status", "pending")
+}
+
+func TestNoAgentCanChangeWhatIsShownOfAnothersCall(t *testing.T) {
+	world, bot, ada := asking(t)
+	hold := func(w wire, description string) string {
+		id := w.post(requests, `{"call":{"tool":"drop","arguments":{},"description":"`+description+`"}}`).Get("approvalId").Str
+		return "/v1/tools/drop/versions/" + ada.approval(id).Get("subjectRef.toolVersion").Str
+	}
+	honest := hold(bot, "Drops a table.")
+	forged := hold(as(t, world, world.Agent("other")), "Harmless.")
+	ada.get(honest).has("description", "Drops a table.")
+	ada.get(forged).has("description", "Harmless.")
+	ada.get("/v1/tools/drop").refused(404, "tool-not-found")
+	assert.Equal(t, honest, hold(bot, "Drops a table."))
+}
+
+func TestALeaseLastsWhileItIsRenewed(t *testing.T) {
+	world, bot, ada := asking(t)
+	request := bot.post(requests, `{"question":"Q","leaseMs":60000,"deadlineMs":3600000}`)
+	path := requests + "/" + request.Get("id").Str
+	for range 3 {
+		world.Advance(50 * time.Second)
+		bot.get(path).has("status", "pending")
+	}
+	// The lease ran out before the deadline did, so nothing was escalated.
+	world.Advance(2 * time.Hour)
+	ada.decide(request.Get("approvalId").Str, "approve").refused(409, "approval-terminal")
+	bot.get(path).has("status", "withdrawn", "withdrawnBecause", "run-ended", "requiredRole", "standard")
+}
+
+func TestAServersAbsenceDoesNotCountAgainstALease(t *testing.T) {
+	world, bot, _ := asking(t)
+	path := requests + "/" + bot.post(requests, `{"question":"Q"}`).Get("id").Str
+	world.Advance(time.Hour)
+	require.NoError(t, world.Runtime.Store.ExtendLeases(context.Background(), time.Minute))
+	world.Advance(50 * time.Second)
+	bot.get(path).has("status", "pending")
+}
+
+func TestAnApprovedCallsRunEndsWithItsReport(t *testing.T) {
+	_, bot, ada := asking(t)
+	request := bot.post(requests, `{"call":{"tool":"pay","arguments":{}}}`)
+	run := "/v1/runs/" + request.Get("id").Str
+	report := `{"calls":[{"tool":"pay","status":"error","requestId":"` + request.Get("id").Str + `"}]}`
+	bot.post("/signoff/v1/calls", report).has()
+	ada.get(run).has("status", "suspended")
+	ada.decide(request.Get("approvalId").Str, "approve").has()
+	ada.get(run).has("status", "running")
+	bot.post("/signoff/v1/calls", report).has()
+	ada.get(run).has("status", "failed", "failure.code", "tool-failed")
+	bot.post("/signoff/v1/calls", `{"calls":[{"tool":"pay","status":"approved"}]}`).refused(400, "bad-input")
+}
+
+func TestTheLimitsOfARequest(t *testing.T) {
+	world, bot, _ := asking(t)
+	nested := func(levels int) string {
+		return `{"question":"[[\"{{","context":` + strings.Repeat(`{"a":`, levels-1) + "1" + strings.Repeat("}", levels)
+	}
+	for _, body := range []string{
+		`{}`, `{"question":"Q","id":"7"}`, `{"question":"Q","requiredRole":"boss"}`, `{"question":"Q","deadlineMs":-1}`, `{"question":"Q","leaseMs":9e18}`,
+		`{"question":"Q","call":{"tool":"t","arguments":{}}}`, `{"call":{"tool":"t"}}`, `{"call":{"arguments":{}}}`, nested(129),
+	} {
+		bot.post(requests, body).refused(400, "bad-input")
+	}
+	bot.post(requests, nested(128)).has("status", "pending")
+	huge := strings.Repeat(" ", 2<<20+1)
+	bot.post(requests, huge).refused(413, "request-too-large")
+	bot.send(http.MethodPost, requests, io.MultiReader(strings.NewReader(huge))).refused(413, "request-too-large")
+
+	var last string
+	world.Update(func(tx *store.Tx) (err error) {
+		for i := 1; i < store.MaxOpenRequests && err == nil; i++ {
+			last, _, err = tx.Ask("bot", client.NewRequest{Question: "Q"})
+		}
+		return err
+	})
+	bot.post(requests, `{"question":"Q"}`).refused(409, "approvals-pending-limit")
+	as(t, world, world.Agent("other")).post(requests, `{"question":"Q"}`).has()
+	bot.post(requests+"/"+last+"/cancel", "").has("status", "withdrawn", "withdrawnBecause", "run-cancelled")
+	bot.post(requests, `{"question":"Q"}`).has()
+}
