@@ -53,6 +53,9 @@ func (m *model) View() tea.View {
 
 // title holds no remote text.
 func (m *model) title() string {
+	if windowless() {
+		return ""
+	}
 	count := fmt.Sprint(m.inbox.Tally().Waiting)
 	switch coverage := m.inbox.Coverage(); {
 	case m.freshness().Stale() || coverage == inbox.Partial:

@@ -89,7 +89,9 @@ func (m *model) Init() tea.Cmd {
 	if m.OpenID != "" {
 		m.openFromCommandLine()
 	}
-	m.do(tea.RequestBackgroundColor)
+	if !windowless() {
+		m.do(tea.RequestBackgroundColor)
+	}
 	return m.drain()
 }
 
@@ -106,8 +108,10 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		}
 	case tea.WindowSizeMsg:
 		m.size = views.Size{Width: msg.Width, Height: msg.Height}
-	case tea.FocusMsg, tea.ResumeMsg:
-		m.pollOnReturn()
+	case tea.FocusMsg:
+		m.pollOnFocus()
+	case tea.ResumeMsg:
+		m.poll()
 	case tea.KeyboardEnhancementsMsg:
 		m.shiftEnter = msg.SupportsKeyDisambiguation()
 	case tea.BackgroundColorMsg:
@@ -177,7 +181,11 @@ func (m *model) act(action keymap.Action) {
 	case keymap.Quit:
 		m.quit()
 	case keymap.Suspend:
-		m.do(tea.Suspend)
+		if underJobControl() {
+			m.do(tea.Suspend)
+		} else {
+			m.flash(views.Dim, "There is no shell to suspend to.")
+		}
 	case keymap.Interrupt:
 		m.interrupt()
 	default:
@@ -185,20 +193,6 @@ func (m *model) act(action keymap.Action) {
 			m.actOn(entry, action)
 		}
 	}
-}
-
-func (m *model) quit() {
-	if !m.writes.inFlight() {
-		m.interrupt()
-		return
-	}
-	m.push(&prompt{
-		m: m, title: "Quit", confirmLabel: "quit", onConfirm: m.interrupt,
-		text: []views.Text{
-			views.Strong.Of("Quit while a decision is in flight?"),
-			views.Plain.Of("Nothing more is sent. A decision that has no answer yet ends as not known, and the next start reads what became of it."),
-		},
-	})
 }
 
 func (m *model) setting() views.Setting {

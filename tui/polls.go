@@ -15,8 +15,8 @@ import (
 const (
 	// checksPerPoll bounds the reads of single approvals, however many leave at once.
 	checksPerPoll = 3
-	// returnGap keeps a flurry of focus events from becoming a flurry of requests.
-	returnGap = time.Second
+	// focusGap keeps a flurry of focus events from becoming a flurry of requests.
+	focusGap = time.Second
 	// slowRead is how long past its interval a poll may take before the list counts as stale.
 	slowRead = 10 * time.Second
 )
@@ -35,8 +35,8 @@ func (m *model) tick() {
 	}
 }
 
-func (m *model) pollOnReturn() {
-	if time.Since(m.polls.startedAt) >= returnGap {
+func (m *model) pollOnFocus() {
+	if time.Since(m.polls.startedAt) >= focusGap {
 		m.poll()
 	}
 }

@@ -2,18 +2,13 @@
 package tui
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
-	"strings"
 	"time"
 
 	tea "charm.land/bubbletea/v2"
-	"github.com/charmbracelet/colorprofile"
-	"github.com/charmbracelet/x/ansi"
 
 	"signoff/client"
 	"signoff/internal/inbox"
@@ -42,13 +37,8 @@ type Options struct {
 	Quiet  bool
 }
 
-const (
-	// Alternate scroll turns the wheel into arrow keys without capturing the mouse, so text can still be selected.
-	enterModes = "\x1b[?1007h" + "\x1b[22;2t"
-	leaveModes = "\x1b[?1007l" + "\x1b[23;2t"
-	// stuckTerminal is how long a terminal that takes no output may hold up the exit.
-	stuckTerminal = 2 * time.Second
-)
+// stuckTerminal is how long a terminal that takes no output may hold up the exit.
+const stuckTerminal = 2 * time.Second
 
 // Run shows the Inbox until the person quits or ctx ends. It returns the batches that they
 // should know about, because a decision is not known or was left unsent.
@@ -65,9 +55,9 @@ func Run(ctx context.Context, options Options, in, out *os.File) ([]*inbox.Batch
 
 	ended := make(chan error, 1)
 	go func() {
-		_, _ = io.WriteString(out, enterModes) // a terminal that fails here fails Run too
+		setModes(out, enterModes)
 		_, err := program.Run()
-		_, _ = io.WriteString(out, leaveModes)
+		setModes(out, leaveModes)
 		ended <- err
 	}()
 	var err error
@@ -85,31 +75,4 @@ func Run(ctx context.Context, options Options, in, out *os.File) ([]*inbox.Batch
 		err = fmt.Errorf("the terminal failed: %w", err)
 	}
 	return m.writes.close(), errors.Join(err, m.writes.drafts.flush())
-}
-
-func colorProfile() colorprofile.Profile {
-	switch term := os.Getenv("TERM"); {
-	case os.Getenv("NO_COLOR") != "", strings.HasPrefix(term, "vt"):
-		return colorprofile.ASCII
-	default:
-		return max(colorprofile.Env(os.Environ()), colorprofile.ANSI)
-	}
-}
-
-// asciiOnly trusts an unset locale to be UTF-8, as it nearly always is in containers and over SSH.
-func asciiOnly() bool {
-	locale := strings.ToLower(cmp.Or(os.Getenv("LC_ALL"), os.Getenv("LC_CTYPE"), os.Getenv("LANG"), "utf8"))
-	return !strings.Contains(strings.ReplaceAll(locale, "-", ""), "utf8")
-}
-
-// noticeSequence is a desktop notification in the dialect of this terminal.
-func noticeSequence(text string) string {
-	sequence := ansi.Notify("signoff: " + text)
-	if term := os.Getenv("TERM"); strings.HasPrefix(term, "rxvt") || os.Getenv("VTE_VERSION") != "" {
-		sequence = ansi.URxvtExt("notify", "signoff", text)
-	}
-	if os.Getenv("TMUX") != "" {
-		return ansi.TmuxPassthrough(sequence)
-	}
-	return sequence
 }

@@ -140,6 +140,7 @@ func (w *writes) track() {
 
 // start hands a confirmed plan to the engine. With an error, nothing was sent.
 func (w *writes) start(plan decide.Plan) (batchID string, err error) {
+	offering := slices.DeleteFunc(slices.Clone(w.batches), func(b *inbox.Batch) bool { return !w.told[b.ID] || !w.m.offers(b) })
 	if batchID, err = w.engine.Load().Start(plan); err != nil {
 		return "", err
 	}
@@ -150,6 +151,13 @@ func (w *writes) start(plan decide.Plan) (batchID string, err error) {
 		w.entries[target.ID] = target.Entry
 	}
 	w.track()
+	// A batch whose failures have all been taken up again asks for nothing more.
+	for _, batch := range offering {
+		if !w.m.offers(batch) && !batch.Unsettled() {
+			w.told[batch.ID] = false
+			w.acknowledge(batch)
+		}
+	}
 	return batchID, nil
 }
 

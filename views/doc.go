@@ -55,7 +55,7 @@ func (w *writer) gap() {
 
 func (w *writer) section(title string) {
 	w.gap()
-	if w.Unruled {
+	if w.Stream {
 		w.para(Plain.Of(title + ":"))
 		return
 	}

@@ -67,11 +67,16 @@ func (t *Theme) Outcomes(rows []OutcomeRow, cursor int, now time.Time, width int
 	const outcomeCells = 22
 	lines := make([]Line, len(rows))
 	for i, row := range rows {
-		outcome := cell{slices.Concat(cursorBar(i == cursor), attemptText(row.Attempt, now)), 15}
+		outcome := cell{attemptText(row.Attempt, now), 13}
 		if row.Outcome == inbox.Limited {
 			outcome.cells = outcomeCells
 		}
-		lines[i] = t.columns(width, outcome, cell{row.subject(), max(width*2/5, 34)}, cell{text: Dim.Of(row.Note)})
+		// The age heads each batch, and so sets it apart from the one above.
+		age := cell{cells: 6}
+		if i == 0 || rows[i-1].Batch != row.Batch {
+			age.text = Dim.Of(inbox.Span(now.Sub(row.Batch.StartedAt)))
+		}
+		lines[i] = t.columns(width, cell{cursorBar(i == cursor), 2}, age, outcome, cell{row.subject(), max(width*2/5, 30)}, cell{text: Dim.Of(row.Note)})
 	}
 	return lines
 }

@@ -47,6 +47,10 @@ func summary(e *inbox.Entry, heading Style) Text {
 	switch {
 	case e.Text != "":
 		asks = Data.Of(e.Text)
+	case e.Kind == inbox.Promotion:
+		rest := e.Details
+		rest.Items = slices.DeleteFunc(slices.Clone(rest.Items), func(v inbox.Value) bool { return v.Key == "agentId" })
+		asks = preview(rest)
 	case e.Kind == inbox.SessionGate || e.Details.Type == inbox.Absent:
 		return heading.Of(e.Heading)
 	}
@@ -59,7 +63,7 @@ func Summary(e *inbox.Entry, width int) string {
 	if e.Hidden {
 		text = slices.Concat(Plain.Of("[hidden text] "), text)
 	}
-	return (&Theme{}).Fit(text, width).String()
+	return (&Theme{Stream: true}).Fit(text, width).String()
 }
 
 func cursorBar(current bool) Text {

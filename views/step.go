@@ -99,8 +99,12 @@ func Digest(digest inbox.Digest, leftOut []inbox.Exclusion) Layout {
 		for _, group := range digest.Groups {
 			w.gap()
 			w.para(Title.Of(group.Name).And(Dim, fmt.Sprintf(" ×%d", len(group.Entries))))
-			w.fields("differs", group.Varied)
-			w.fields("all have", group.Shared)
+			if len(group.Entries) == 1 {
+				w.fields("", group.Shared)
+			} else {
+				w.fields("varies", group.Varied)
+				w.fields("same", group.Shared)
+			}
 		}
 	})
 }
@@ -108,14 +112,15 @@ func Digest(digest inbox.Digest, leftOut []inbox.Exclusion) Layout {
 // fields cuts a long value, which the list of targets shows whole.
 func (w *writer) fields(label string, fields []inbox.Field) {
 	const mostLines = 3
-	margin := min(10, w.width/4)
+	const labelCells, pathCells = 8, 10
+	margin := min(labelCells, w.width/4)
 	for _, field := range fields {
 		if w.full() {
 			return
 		}
 		gutter := w.Fit(Dim.Of(label), margin)
 		gutter.pad(margin)
-		for _, line := range w.Wrap(Accent.Of(field.Path).And(Plain, "  ").And(Data, field.Text), w.width-margin, mostLines) {
+		for _, line := range w.Wrap(Accent.Of(fmt.Sprintf("%-*s", pathCells-2, field.Path)).And(Plain, "  ").And(Data, field.Text), w.width-margin, mostLines) {
 			w.put(Line{spans: slices.Concat(gutter.spans, line.spans), width: gutter.width + line.width})
 			gutter = beside(gutter).later
 		}

@@ -89,12 +89,34 @@ func (t *Theme) pieces(text Text) iter.Seq[piece] {
 				if t.ASCII {
 					p.Text = toASCII(p.Span)
 				}
-				if !yield(p) {
+				if t.Widths == ansi.WcWidth && !t.Stream && !unjoin(&p, yield) || !yield(p) {
 					return
 				}
 			}
 		}
 	}
+}
+
+// unjoin yields all but the last part of a piece's compound emoji, with a mark between them. Terminals
+// that do not say how they measure such emoji disagree on it, which would shift everything after one.
+func unjoin(p *piece, yield func(piece) bool) bool {
+	const joiner, emojiStyle, firstTone, lastTone = '\u200d', '\ufe0f', 0x1f3fb, 0x1f3ff
+	text, start := p.Text, 0
+	var previous rune
+	for i, r := range text {
+		tone := r >= firstTone && r <= lastTone && previous != 0
+		if tone || r == emojiStyle || r == joiner && (previous == emojiStyle || unicode.IsSymbol(previous)) {
+			if !yield(piece{Span: Span{text[start:i], p.Style}}) || r != emojiStyle && !yield(piece{Span: Span{"+", Dim}}) {
+				return false
+			}
+			if start = i; !tone {
+				start += utf8.RuneLen(r)
+			}
+		}
+		previous = r
+	}
+	p.Text = text[start:]
+	return true
 }
 
 // toASCII spells out what an 8-bit terminal would garble, or take for C1 controls.

@@ -48,8 +48,8 @@ const (
 type Theme struct {
 	// ASCII is for a locale that is not UTF-8.
 	ASCII bool
-	// Unruled leaves out the rules between sections, which a screen reader would spell out.
-	Unruled bool
+	// Stream is for a pipe or a screen reader, where there are no rules to draw and no borders to keep straight.
+	Stream bool
 	// Widths must measure text as the renderer does, or borders would shift.
 	Widths ansi.Method
 

@@ -35,7 +35,7 @@ func terminalWidth(out io.Writer) int {
 // printLayout writes a whole document as plain text.
 func printLayout(out io.Writer, layout views.Layout) error {
 	var text strings.Builder
-	for _, line := range layout(&views.Theme{Unruled: true}, terminalWidth(out), math.MaxInt).Lines {
+	for _, line := range layout(&views.Theme{Stream: true}, terminalWidth(out), math.MaxInt).Lines {
 		text.WriteString(line.String() + "\n")
 	}
 	_, err := io.WriteString(out, strings.TrimRight(text.String(), "\n")+"\n")

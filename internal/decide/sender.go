@@ -2,6 +2,7 @@ package decide
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -122,6 +123,9 @@ func (s *sender) decide(i int) (result inbox.Result, halt string) {
 				continue
 			}
 			return s.report(i, inbox.Result{Outcome: inbox.Refused, Retry: true, Note: fmt.Sprintf("Still rate-limited: %v.", got.err)}), halt
+		}
+		if errors.Is(got.err, context.Canceled) && !client.NeverLeft(got.err) {
+			return s.report(i, abandoned(inbox.Result{Outcome: inbox.Sending})), noteEnded
 		}
 		result, halt = s.engine.judge(s.verdict).answer(got, s.earlierUnsettled, func() (*client.Approval, error) {
 			return s.engine.api.Approval(s.engine.calls, s.items[i].ApprovalID)

@@ -91,7 +91,7 @@ func NewDigest(entries []*Entry, names Names) Digest {
 		group := &digest.Groups[i]
 		if largest := digest.Groups[0]; i > 0 && few(len(group.Entries), len(group.Entries)+len(largest.Entries)) {
 			for _, entry := range group.Entries {
-				flag(entry, scoreStructure, fmt.Sprintf("is not %s, as %d others are", largest.Name, len(largest.Entries)))
+				flag(entry, scoreStructure, fmt.Sprintf("a different kind of request: %d others are %s", len(largest.Entries), brief(largest.Name)))
 			}
 		}
 		group.compare(names, flag)

@@ -164,6 +164,7 @@ func storedFor(address string, holders []stored, config Config) (stored, error) 
 	}
 	for _, candidate := range candidates {
 		if sameAddress(candidate.URL, address) {
+			candidate.URL = address
 			return candidate, nil
 		}
 	}

@@ -1,0 +1,176 @@
+package e2e
+
+import (
+	"net/http"
+	"regexp"
+	"strings"
+	"sync/atomic"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"signoff/client"
+	"signoff/internal/local/localtest"
+)
+
+func TestABatchGoesInListOrderWithTheMarkerAndLeavesOutWhatYouAskedFor(t *testing.T) {
+	d := newDesk(t)
+	refunds := d.refunds(3)
+	own := d.Add(ask{RequestedBy: &d.ada, SeparateApprover: true})
+	term := d.open().press("X").sees("4 chosen", "approve 3", "reject 4")
+	term.press("a", "All checked").sees("Approve 3 approvals?", "Leaves out 1 you asked for", "1037 to 1111")
+	assert.Empty(t, d.sent())
+
+	term.enter().sees("Batch of 3: 3 approved.").press(esc).sees("1 waiting", "Batch of 3: 3 approved.")
+	assert.Equal(t, ids(refunds...), d.sent())
+	assert.Equal(t, client.Pending, d.status(own))
+	rationale := d.Get(refunds[0].ID).Decision.Rationale
+	assert.Regexp(t, `^All checked\n\nDecided in a batch of 3 \(batch [0-9a-f-]{36}\)\.$`, rationale)
+	assert.Equal(t, rationale, d.Get(refunds[2].ID).Decision.Rationale)
+
+	batchID := regexp.MustCompile(`[0-9a-f-]{36}`).FindString(rationale)
+	d.decideAs(d.ada, own, client.Reject, "alone")
+	term.press("2").sees("4 in all").press("/", batchID).sees("1 hidden")
+}
+
+func TestOneOddRefundAmongTwoHundredIsOnTheFirstScreenAndCanBeDropped(t *testing.T) {
+	d := newDesk(t).narrow()
+	d.refunds(140)
+	odd := d.Add(ask{Arguments: `{"order":"B-777","cents":420000}`})
+	for n := 141; n < 200; n++ {
+		d.Add(refund(n))
+	}
+	term := d.open().press("Xa").sees("Approve 200 approvals?", "1 approval unlike the rest", "order=B-777", "cents is 420000")
+
+	term.tab("Targets").cursorOn("B-777").press("x").sees("Approve 199 approvals?")
+	term.tab("enter approve").seesNo("unlike the rest").enter().sees("199 approved")
+	assert.Equal(t, client.Pending, d.status(odd))
+	assert.NotContains(t, d.sent(), odd.ID)
+}
+
+func TestChosenRowsThatAFilterHidesAreNotDecided(t *testing.T) {
+	d := newDesk(t)
+	refunds := d.refunds(2)
+	hidden := d.Add(ask{Tool: "db.drop"})
+	term := d.open().press("X/refund\r").sees("3 chosen (1 hidden)")
+	term.press("r").sees("Reject 2 approvals?", "Leaves out 1 hidden by the filter", "the agents read all of it").enter().sees("2 rejected")
+	assert.Equal(t, ids(refunds...), d.sent())
+	assert.Equal(t, client.Pending, d.status(hidden))
+}
+
+func TestWithTheCursorOffTheChosenItAsksWhichAndHasNoDefault(t *testing.T) {
+	d := newDesk(t)
+	refunds := d.refunds(3)
+	term := d.open().press("xjxj").sees("2 chosen").press("a").sees("Approve which?")
+	term.press("\r").sees("Approve which?").press("t").sees("Approve shop.refund by", "B-003").press(esc).sees("2 chosen")
+	term.press("ac").sees("Approve 2 approvals?").enter().sees("2 approved")
+	assert.Equal(t, ids(refunds[:2]...), d.sent())
+}
+
+func TestAPollChangesNoTargetOfAnOpenStep(t *testing.T) {
+	d := newDesk(t)
+	refunds := d.refunds(3)
+	term := d.open("--poll", "1s").press("Xa").sees("Approve 3 approvals?")
+	late := d.Add(refund(9))
+	d.decideAs(d.ben, refunds[1], client.Reject, "")
+
+	term.sees("1 of them, for which nothing will be sent", "3 waiting", "Approve 3 approvals?").enter().sees("2 approved, 1 refused")
+	assert.Equal(t, ids(refunds[0], refunds[2]), d.sent())
+	assert.Equal(t, client.Pending, d.status(late))
+}
+
+func TestStopLeavesTheRestUnsentAndASingleDecisionDoesNotQueue(t *testing.T) {
+	d := newDesk(t)
+	refunds := d.refunds(4)
+	other := d.Add(ask{Tool: "db.migrate"})
+	arrived, release := d.hold(decisionOn(refunds[1]))
+	term := d.open().press("*").sees("4 chosen").press("a").enter().sees("1 of 4")
+	arrived()
+
+	term.press(esc).sees("waiting", "1 of 4").cursorOn("db.migrate").press("r").enter().sees("✓ rejected", "1 of 4")
+	term.press("s").sees("stopping after this one")
+	release()
+	term.sees("2 chosen").press("l").sees("You stopped before its turn.")
+	assert.Equal(t, ids(refunds[0], refunds[1], other), d.sent())
+
+	term.press(esc, "t").sees("Approve 2 approvals?").enter().sees("Batch of 2: 2 approved.")
+}
+
+func TestASummaryTellsEachOutcomeAndNotKnownStaysOutOfLaterBatches(t *testing.T) {
+	d := newDesk(t)
+	refunds := d.refunds(4)
+	d.when(isDecision, func(w http.ResponseWriter, r *http.Request, runtime http.Handler) {
+		switch {
+		case decisionOn(refunds[1])(r):
+			localtest.Refuse(w, 503, "idempotency-store-unavailable")
+		case decisionOn(refunds[2])(r):
+			localtest.Refuse(w, 500, "persistence-error")
+		default:
+			runtime.ServeHTTP(w, r)
+		}
+	})
+	term := d.open().press("Xa", "fine").enter().sees("2 approved, 1 refused, 1 not known", "idempotency-store-unavailable")
+	d.Intercept(nil)
+
+	term.press(esc).sees("2 chosen", "approve 1").press("ga").sees("Approve 1 approval?", "Leaves out 1 with an outcome that is not known").press(esc)
+	term.press("t").sees("Approve shop.refund by", "fine").enter().sees("✓ approved")
+	assert.Equal(t, ids(append(refunds, refunds[1])...), d.sent())
+
+	term.press("q")
+	assert.Equal(t, 3, term.exitCode())
+	term.sees("Not known: whether shop.refund by shop.clerk (" + refunds[2].ID + ") was approved.")
+}
+
+func TestARateLimitIsWaitedOutWithTheSameKeyThenOfferedAgain(t *testing.T) {
+	d := newDesk(t)
+	refunds := d.refunds(2)
+	var limited atomic.Bool
+	limited.Store(true)
+	d.when(func(r *http.Request) bool { return decisionOn(refunds[1])(r) && limited.Load() }, func(w http.ResponseWriter, _ *http.Request, _ http.Handler) {
+		w.Header().Set("Retry-After", "1")
+		localtest.Refuse(w, 429, "rate-limit-exceeded")
+	})
+	term := d.open().press("Xa").enter().sees("rate limited, 1 s").sees("1 approved, 1 refused", "Still rate-limited")
+
+	var tries []localtest.Request
+	for _, request := range d.Requests() {
+		if strings.HasSuffix(request.Path, refunds[1].ID+"/complete") {
+			tries = append(tries, request)
+		}
+	}
+	assert.Equal(t, []localtest.Request{tries[0], tries[0], tries[0]}, tries)
+	assert.NotEmpty(t, tries[0].IdempotencyKey)
+
+	limited.Store(false)
+	term.press("t").sees("Approve shop.refund by").enter()
+	d.eventually("it is approved", func() bool { return d.status(refunds[1]) == client.Approved })
+}
+
+func TestTheWaitForARateLimitCanBeStopped(t *testing.T) {
+	d := newDesk(t)
+	d.refunds(3)
+	d.when(isDecision, func(w http.ResponseWriter, _ *http.Request, _ http.Handler) {
+		w.Header().Set("Retry-After", "120")
+		localtest.Refuse(w, 429, "rate-limit-exceeded")
+	})
+	d.open().press("Xa").enter().sees("rate limited, 11").press("s").sees("0 approved, 1 refused, 2 unsent")
+	assert.Len(t, d.sent(), 1)
+}
+
+func TestABadTokenStopsTheBatch(t *testing.T) {
+	d := newDesk(t)
+	refunds := d.refunds(5)
+	d.when(decisionOn(refunds[1]), refuse(401, "auth-revoked"))
+	d.open().press("Xa").enter().sees("1 approved, 1 refused, 3 unsent", "Get a new token")
+	assert.Len(t, d.sent(), 2)
+}
+
+func TestFromAnOutcomeOneKeyOpensTheApprovalItsRunOrItsSuccessor(t *testing.T) {
+	d := newDesk(t)
+	first := d.refunds(1)[0]
+	term := d.open().press("e").enter().sees("✓ sent on").press("l").sees("Outcomes")
+	term.press("o").sees("Approval "+first.ID, "Sent on by you").press(esc)
+	term.press("u").sees("A turn of shop.clerk", "The run is waiting.").press(esc)
+	term.press("]").sees("Approval "+d.Get(first.ID).EscalatedTo, "goes to an admin reviewer")
+	term.press("[").sees("Approval " + first.ID)
+}

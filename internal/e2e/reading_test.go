@@ -1,0 +1,262 @@
+package e2e
+
+import (
+	"net"
+	"net/http"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"signoff/client"
+	"signoff/internal/local/localtest"
+)
+
+const listPath = "/v1/approvals$"
+
+func (d *desk) morePolls(count int) {
+	d.t.Helper()
+	want := d.count(listPath) + count
+	d.eventually("more polls come", func() bool { return d.count(listPath) >= want })
+}
+
+func TestTheInboxShowsWhatWaitsOldestFirst(t *testing.T) {
+	d := newDesk(t)
+	d.Add(ask{Tool: "db.migrate", Agent: "ops.dba", Project: "Platform", Role: client.Senior, AssignedTo: &d.ben, Age: time.Hour})
+	d.Add(ask{Arguments: `{"order":"B-77"}`, AssignedTo: &d.ada, Age: 3*time.Hour + time.Minute, Deadline: 24 * time.Hour})
+	d.Add(ask{Kind: client.KindSessionGate, Agent: "desk.chat", Said: []string{"Hello", "Hi", "Close my account"}})
+	d.Add(ask{Kind: client.KindMemoryFact, Description: "Orders to Norway take longer"})
+	d.Add(ask{Kind: "acme:custom-wait", Title: "Open the vault", SubjectRef: `{"door":7}`})
+	d.Add(ask{Tool: "too.high", Role: client.Admin})
+
+	term := d.open().sees("5 waiting, the oldest for 3 h · 1 is yours", "goes to a senior reviewer in 20 h",
+		"shop.clerk · Support · standard · You", "ops.dba · Platform · senior · A reviewer", "standard · No one", "Open the vault  door=7")
+	term.cursorOn("B-77").press("j").cursorOn("db.migrate").sees("goes to an admin reviewer")
+	term.press("j").cursorOn("Next turn of desk.chat").sees("The message that waits", "Close my account")
+	term.press("j").cursorOn("Orders to Norway").press("a").sees("The fact is kept")
+	assert.NotContains(t, term.screen(), "too.high")
+	assert.Equal(t, "(5) signoff", term.windowTitle())
+}
+
+func TestASteadyPollIsOneRequest(t *testing.T) {
+	d := newDesk(t)
+	d.refunds(100)
+	d.open("--poll", "1s").sees("The run is waiting")
+	d.morePolls(1)
+	before := len(d.Requests())
+	d.morePolls(2)
+	for _, request := range d.Requests()[before:] {
+		assert.Equal(t, "/v1/approvals", request.Path)
+		assert.Equal(t, "desc", request.Query.Get("order"))
+		assert.Empty(t, request.Query.Get("cursor"))
+	}
+}
+
+func TestItReadsAgainOnRequestAndOnFocus(t *testing.T) {
+	d := newDesk(t)
+	term := d.open("--poll", "1h").sees("Nothing waits for you")
+	d.Add(refund(1))
+	term.press("R").sees("1 waiting")
+
+	// Coming back reads again at most once a second, so the person keeps coming back.
+	d.Add(refund(2))
+	d.eventually("focus brings a read", func() bool { return shows(term.press(focusIn).screen(), "2 waiting") })
+}
+
+func TestItReadsAgainAfterASuspendAndNeverSuspendsWithoutAShell(t *testing.T) {
+	d := newDesk(t)
+	d.open().press(ctrlZ).sees("There is no shell to suspend to.")
+
+	shell := startTerminal(t, d.command(need(t, "bash"), "--norc", "-i"), d.terminalOptions)
+	shell.press(binary + " --poll 1h\r").sees("Nothing waits for you").press(ctrlZ).sees("Stopped")
+	assert.Greater(t, strings.LastIndex(shell.output(), "?1049l"), strings.LastIndex(shell.output(), "?1049h"))
+	d.Add(refund(1))
+	shell.press("fg\r").sees("1 waiting").press("q").seesNo("1 waiting")
+}
+
+func TestTheCursorFollowsItsApprovalAndADepartureSaysWhy(t *testing.T) {
+	d := newDesk(t)
+	refunds := d.refunds(4)
+	term := d.open("--poll", "1s").press("jj").cursorOn("B-003")
+
+	d.decideAs(d.ben, refunds[0], client.Approve, "")
+	term.sees("No longer waiting: shop.refund by shop.clerk (approved by Ben Ito).").seesNo("B-001").cursorOn("B-003")
+
+	d.CancelRun(refunds[2].Provenance.RunID)
+	term.sees("No longer waiting: withdrawn", "its run was cancelled", "2 waiting").cursorOn("B-003")
+	term.press("a").sees("Nothing will be sent").press(esc, "j").cursorOn("B-004").seesNo("B-003")
+}
+
+func TestTwoHundredLeavingAtOnceCostFewReads(t *testing.T) {
+	d := newDesk(t)
+	refunds := d.refunds(201)
+	term := d.open("--poll", "1h").sees("201 waiting")
+	for _, refund := range refunds[:200] {
+		d.decideAs(d.ben, refund, client.Approve, "")
+	}
+	term.press("R").sees("1 waiting", "No longer waiting: 200 approvals")
+	reads := 0
+	for _, refund := range refunds {
+		reads += d.count(refund.ID)
+	}
+	assert.LessOrEqual(t, reads, 3)
+}
+
+func TestAnOldPollDoesNotBringBackADecidedRow(t *testing.T) {
+	d := newDesk(t)
+	d.refunds(2)
+	term := d.open("--poll", "1h")
+	read, answer := make(chan struct{}), make(chan struct{})
+	d.Add(ask{Tool: "proof.of.poll"})
+	d.when(isList, func(w http.ResponseWriter, r *http.Request, runtime http.Handler) {
+		runtime.ServeHTTP(delayedWriter{w, func() { close(read); <-answer }}, r)
+	})
+	term.press("R")
+	<-read
+	term.press("a").enter().sees("✓ approved").seesNo("B-001")
+	close(answer)
+	assert.NotContains(t, term.sees("proof.of.poll").screen(), "B-001")
+}
+
+type delayedWriter struct {
+	http.ResponseWriter
+	beforeWrite func()
+}
+
+func (w delayedWriter) Write(data []byte) (int, error) {
+	w.beforeWrite()
+	return w.ResponseWriter.Write(data)
+}
+
+func TestPastTheLimitItHoldsTheOldestYoursAndTheNewestAndFiltersOnTheServer(t *testing.T) {
+	d := newDesk(t)
+	refunds := d.refunds(150)
+	d.Add(ask{Tool: "mine.inthemiddle", AssignedTo: &d.ada})
+	d.Add(ask{Tool: "other.project", Project: "Platform"})
+	for n := 151; n <= 300; n++ {
+		d.Add(refund(n))
+	}
+	term := d.open("--limit", "100").sees("201+ waiting", "1 is yours", "holds the 100 oldest, all of yours and the newest")
+	term.press("G").cursorOn("B-300").press("g/B-120").sees("covers only the 201 that are held", "Nothing passes").press(esc)
+
+	d.decideAs(d.ben, refunds[0], client.Approve, "")
+	term.press("R").sees("approved by Ben Ito")
+	term.press("f", "platform").sees("1 of 1").enter().sees("other.project", "the runtime gave all that pass this filter")
+	term.press("m").sees("301 waiting").seesNo("More wait")
+}
+
+func TestAFailedPageProvesNoDeparture(t *testing.T) {
+	d := newDesk(t)
+	d.refunds(250)
+	term := d.open("--poll", "1h").sees("250 waiting")
+	d.when(func(r *http.Request) bool { return r.URL.Query().Has("cursor") }, refuse(500, "persistence-error"))
+	screen := term.press("R").sees("Stale: last read", "persistence-error", "250 waiting").screen()
+	assert.NotContains(t, screen, "No longer waiting")
+}
+
+func TestAnOutageKeepsTheListAndRecoversByItself(t *testing.T) {
+	d := newDesk(t)
+	d.refunds(1)
+	term := d.open("--poll", "1s")
+	assert.NotContains(t, term.screen(), "last read")
+	d.Intercept(refuse(503, "authz-backend-unavailable"))
+	term.sees("Stale: last read <1 m ago", "B-001")
+	assert.Equal(t, "(?) signoff", term.windowTitle())
+	d.Intercept(nil)
+	term.seesNo("Stale")
+}
+
+func TestRetryAfterHoldsBackEveryRead(t *testing.T) {
+	d := newDesk(t)
+	d.refunds(3)
+	term := d.open("--poll", "1s").sees("The run is waiting")
+	var limitedAt, nextAt atomic.Pointer[time.Time]
+	d.Intercept(func(w http.ResponseWriter, r *http.Request, runtime http.Handler) {
+		if isList(r) && limitedAt.CompareAndSwap(nil, new(time.Now())) {
+			w.Header().Set("Retry-After", "3")
+			localtest.Refuse(w, 429, "rate-limit-exceeded")
+			return
+		}
+		nextAt.CompareAndSwap(nil, new(time.Now()))
+		runtime.ServeHTTP(w, r)
+	})
+	term.sees("rate limit is reached").press("R", "j").seesNo("rate limit is reached")
+	assert.False(t, nextAt.Load().Before(limitedAt.Load().Add(3*time.Second)))
+}
+
+func TestEachFailureToConnectNamesItsCauseAndTheNextStep(t *testing.T) {
+	for name, scenario := range map[string]struct {
+		arrange func(*desk)
+		sees    []string
+	}{
+		"a bad token":      {func(d *desk) { d.setenv("KINDGI_API_TOKEN=kgi_ak_wrong") }, []string{"not accepted", "get a new one", "comes from KINDGI_API_TOKEN"}},
+		"an expired token": {func(d *desk) { d.Intercept(refuse(401, "auth-expired")) }, []string{"has expired", "Get a new one"}},
+		"not a reviewer":   {func(d *desk) { d.as(d.Person("Vic Viewer", "", false)) }, []string{"not on the reviewer roster", "tenant admin"}},
+		"a dead port": {func(d *desk) {
+			listener, err := net.Listen("tcp", "127.0.0.1:0")
+			require.NoError(d.t, err)
+			d.setenv("KINDGI_API_URL=http://" + listener.Addr().String())
+			require.NoError(d.t, listener.Close())
+		}, []string{"cannot be reached", "connection refused", "Check the address"}},
+		"an HTML answer": {func(d *desk) {
+			d.Intercept(func(w http.ResponseWriter, _ *http.Request, _ http.Handler) {
+				_, _ = w.Write([]byte("<!doctype html>"))
+			})
+		}, []string{"not the approvals API", "an HTML page", "Check that the address"}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			d := newDesk(t).narrow()
+			scenario.arrange(d)
+			screen := d.start().sees(scenario.sees...).sees("What waits is not known").screen()
+			assert.NotContains(t, screen, "Nothing waits")
+			assert.Equal(t, 1, d.run("list").code)
+		})
+	}
+}
+
+func TestATenantAdminReadsButCannotDecideOffTheRosterOrAboveTheirTier(t *testing.T) {
+	d := newDesk(t)
+	d.refunds(1)
+	d.Add(ask{Tool: "db.drop", Role: client.Admin})
+
+	term := d.as(d.Person("Tia Admin", "", true)).open().sees("Read-only: you are a tenant admin but not on the reviewer roster", "db.drop")
+	term.press("a").sees("Approve shop.refund").seesNo("enter approve")
+
+	term = d.as(d.Person("Sam Admin", client.Standard, true)).open("--tier", "admin").cursorOn("db.drop")
+	term.press("r").sees("it needs an admin reviewer, and you are standard").press(esc, esc).sees("B-001").press("g").seesNo("db.drop")
+	assert.NotContains(t, term.screen(), "No longer waiting")
+}
+
+func TestRowsComeBeforeTheIdentityButNoDecisionDoes(t *testing.T) {
+	d := newDesk(t)
+	d.refunds(250)
+	_, release := d.hold(func(r *http.Request) bool { return !isList(r) || r.URL.Query().Get("order") == "desc" })
+	term := d.start().cursorOn("B-001").sees("100+ waiting")
+	term.press("a", "typed ahead").sees("has not said who you are yet", "typed ahead")
+	release()
+	term.sees("250 waiting").enter().sees("✓ approved")
+}
+
+func TestANewApprovalRingsOnceWithoutItsArgumentsAndIsMarkedUntilSeen(t *testing.T) {
+	d := newDesk(t)
+	d.refunds(1)
+	term, quiet := d.open("--poll", "1h"), d.open("--poll", "1h", "--quiet")
+	d.Add(refund(2))
+	d.Add(refund(3))
+	term.press("R").sees("● new").wrote("\x1b]9;signoff: 2 new approvals\a\a")
+	term.press("jj").cursorOn("B-003").seesNo("● new")
+
+	d.Add(refund(4))
+	term.press("R").sees("4 waiting").press("b").sees("notifications are off")
+	assert.Equal(t, 1, strings.Count(term.output(), "\x1b]9;"))
+	assert.NotContains(t, quiet.press("R").sees("4 waiting").press("j").cursorOn("B-002").output(), "\x1b]9;")
+}
+
+func TestOneOfYoursNearItsDeadlineRings(t *testing.T) {
+	d := newDesk(t)
+	d.Add(ask{AssignedTo: &d.ada, Deadline: 10 * time.Minute})
+	d.open().sees("9 m left").wrote("1 approval of yours near a deadline")
+}

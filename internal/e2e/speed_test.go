@@ -1,0 +1,299 @@
+package e2e
+
+import (
+	"encoding/json"
+	"fmt"
+	"math/rand/v2"
+	"net/http"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"signoff/client"
+)
+
+// busyQueue fills the runtime with calls of several tools, whose arguments and conversations all differ.
+func busyQueue(d *desk, count int) []client.Approval {
+	random := rand.New(rand.NewPCG(1, 2))
+	words := strings.Fields("lamp order late broken refund invoice please parcel account twice missing blue charger thanks monday address")
+	sentence := func(length int) string {
+		picked := make([]string, length)
+		for i := range picked {
+			picked[i] = words[random.IntN(len(words))]
+		}
+		return strings.Join(picked, " ")
+	}
+	approvals := make([]client.Approval, count)
+	for n := range approvals {
+		call := []ask{
+			{Tool: "shop.refund", Arguments: fmt.Sprintf(`{"order":"B-%d","cents":%d,"reason":%q}`, n, random.IntN(9000), sentence(3))},
+			{Tool: "mail.send", Agent: "desk.mailer", Arguments: fmt.Sprintf(`{"to":"user%d@example.test","body":%q}`, n, sentence(6)+"\n"+sentence(12))},
+			{Tool: "db.update", Agent: "ops.dba", Project: "Platform", Arguments: fmt.Sprintf(`{"table":"carts","where":{"id":%d},"set":{"note":%q}}`, n, sentence(4))},
+		}[random.IntN(3)]
+		call.Age, call.Said, call.ToolDescription = time.Duration(count-n)*time.Second+5*time.Hour, []string{sentence(8), sentence(10)}, "Does what its name says."
+		approvals[n] = d.Add(call)
+	}
+	return approvals
+}
+
+// program is signoff or its peer, showing a list of so many rows with the detail of the first.
+type program struct {
+	start func() *terminal
+	ready []string
+	rows  int
+}
+
+func signoffOn(d *desk, rows int, args ...string) program {
+	return program{func() *terminal { return d.start(args...) }, []string{"· standard ·", "wants to call"}, rows}
+}
+
+func lazygitOn(d *desk) program {
+	lazygit, git := need(d.t, "lazygit"), need(d.t, "git")
+	d.setenv("PATH=" + filepath.Dir(git) + ":/bin")
+	d.write("lazygit.yml", "disableStartupPopups: true\nupdate:\n  method: never\ngit:\n  autoFetch: false\n")
+	var history strings.Builder
+	for n := range 500 {
+		fmt.Fprintf(&history, "commit refs/heads/main\ncommitter Ada <ada@example.test> %d +0000\ndata <<END\nRefund order B-%d\nEND\nM 644 inline orders\ndata <<END\norder B-%d\nEND\n\n", 1_700_000_000+n, n, n)
+	}
+	fill := d.command(git, "-C", "repo", "fast-import", "--quiet")
+	fill.Stdin = strings.NewReader(history.String())
+	require.NoError(d.t, d.command(git, "init", "-q", "-b", "main", "repo").Run())
+	require.NoError(d.t, fill.Run())
+	require.NoError(d.t, d.command(git, "-C", "repo", "reset", "-q", "--hard").Run())
+	return program{func() *terminal {
+		return startTerminal(d.t, d.command(lazygit, "-ucf", filepath.Join(d.home, "lazygit.yml"), "-p", filepath.Join(d.home, "repo"), "log"), d.terminalOptions)
+	}, []string{"Refund order B-498", "+order B-499"}, 300}
+}
+
+func (term *terminal) timeOf(texts ...string) time.Time {
+	return term.until(strings.Join(texts, " and "), func(screen string) bool {
+		return !slices.ContainsFunc(texts, func(text string) bool { return !strings.Contains(screen, text) })
+	})
+}
+
+func (term *terminal) kill() {
+	term.signal(os.Kill)
+	term.exitCode()
+}
+
+func milliseconds(times []time.Duration, percentile int) float64 {
+	slices.Sort(times)
+	return float64(times[(len(times)-1)*percentile/100].Microseconds()) / 1000
+}
+
+func (p program) firstFrame() time.Duration {
+	term := p.start()
+	defer term.kill()
+	return term.timeOf(p.ready...).Sub(term.startedAt)
+}
+
+func (p program) settled() *terminal {
+	term := p.start()
+	term.timeOf(fmt.Sprintf(" of %d", p.rows))
+	time.Sleep(2 * time.Second)
+	return term
+}
+
+// keys times each key until its text is on screen. The pauses vary, so that keys do not lock onto the frame rate.
+func (term *terminal) keys(count int, pause time.Duration, next func(n int) (key, shown string)) (times []time.Duration, meanBytes float64) {
+	before := len(term.output())
+	for n := range count {
+		key, shown := next(n)
+		pressed := time.Now()
+		times = append(times, term.press(key).timeOf(shown).Sub(pressed))
+		time.Sleep(pause + rand.N(20*time.Millisecond))
+	}
+	return times, float64(len(term.output())-before) / float64(count)
+}
+
+func moveDown(from int) func(int) (string, string) {
+	return func(n int) (string, string) { return "j", fmt.Sprintf("%d of ", from+n+1) }
+}
+
+func (term *terminal) procFile(name string) string {
+	data, err := os.ReadFile(fmt.Sprintf("/proc/%d/%s", term.cmd.Process.Pid, name))
+	require.NoError(term.t, err)
+	return string(data)
+}
+
+func (term *terminal) residentMiB() float64 {
+	kilobytes, _ := strconv.ParseFloat(regexp.MustCompile(`VmRSS:\s*(\d+)`).FindStringSubmatch(term.procFile("status"))[1], 64)
+	return kilobytes / 1024
+}
+
+func (term *terminal) cpuMilliseconds() float64 {
+	fields := strings.Fields(term.procFile("stat"))
+	user, _ := strconv.ParseFloat(fields[13], 64)
+	system, _ := strconv.ParseFloat(fields[14], 64)
+	return 10 * (user + system)
+}
+
+func report(b *testing.B, name string, ours, theirs float64) {
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(ours, name)
+	if theirs > 0 {
+		b.ReportMetric(theirs, name+"-lazygit")
+		b.ReportMetric(ours/theirs, name+"-ratio")
+	}
+}
+
+func BenchmarkInbox(b *testing.B) {
+	d := deskFor(b)
+	busyQueue(d, 500)
+	ours, theirs := signoffOn(d, 500), lazygitOn(d)
+
+	for _, silent := range []bool{false, true} {
+		b.Run(map[bool]string{false: "start", true: "start-silent"}[silent], func(b *testing.B) {
+			d.silent = silent
+			defer func() { d.silent = false }()
+			var our, their []time.Duration
+			for range 21 {
+				our, their = append(our, ours.firstFrame()), append(their, theirs.firstFrame())
+			}
+			report(b, "ms", milliseconds(our, 50), milliseconds(their, 50))
+		})
+	}
+	b.Run("j", func(b *testing.B) {
+		var p50, p99, moving, resting, resident [2]float64
+		for i, p := range []program{ours, theirs} {
+			term := p.settled()
+			resident[i] = term.residentMiB()
+			_, resting[i] = term.keys(12, 400*time.Millisecond, moveDown(1))
+			var times []time.Duration
+			times, moving[i] = term.keys(180, 80*time.Millisecond, moveDown(13))
+			p50[i], p99[i] = milliseconds(times, 50), milliseconds(times, 99)
+			term.kill()
+		}
+		for name, pair := range map[string][2]float64{"p50-ms": p50, "p99-ms": p99, "B-moving": moving, "B-resting": resting, "MiB": resident} {
+			report(b, name, pair[0], pair[1])
+		}
+	})
+	b.Run("idle-minute", func(b *testing.B) {
+		term := ours.settled()
+		defer term.kill()
+		cpu, drawn := term.cpuMilliseconds(), len(term.output())
+		time.Sleep(time.Minute)
+		report(b, "%core", (term.cpuMilliseconds()-cpu)/600, 0)
+		report(b, "B", float64(len(term.output())-drawn), 0)
+		report(b, "MiB", term.residentMiB(), 0)
+	})
+	b.Run("start-200ms-away", func(b *testing.B) {
+		d.Intercept(func(w http.ResponseWriter, r *http.Request, runtime http.Handler) {
+			time.Sleep(200 * time.Millisecond)
+			runtime.ServeHTTP(w, r)
+		})
+		defer d.Intercept(nil)
+		report(b, "ms", milliseconds([]time.Duration{ours.firstFrame(), ours.firstFrame(), ours.firstFrame()}, 50), 0)
+	})
+}
+
+func BenchmarkLarge(b *testing.B) {
+	b.Run("10000-open", func(b *testing.B) {
+		d := deskFor(b)
+		busyQueue(d, 10_000)
+		term := signoffOn(d, 10_000, "--limit", "10000").settled()
+		times, _ := term.keys(200, 80*time.Millisecond, moveDown(1))
+		report(b, "j-p50-ms", milliseconds(times, 50), 0)
+		report(b, "j-p99-ms", milliseconds(times, 99), 0)
+		report(b, "MiB", term.residentMiB(), 0)
+
+		times = nil
+		for _, search := range []string{"broken", "user17", "platform", "B-99", "zzz", "refund"} {
+			term.press(esc).seesNo("hidden").press("/").sees("enter keep")
+			typed, _ := term.keys(len(search), 80*time.Millisecond, func(n int) (string, string) { return search[n : n+1], `"` + search[:n+1] + `"` })
+			times = append(times, typed...)
+		}
+		report(b, "search-p50-ms", milliseconds(times, 50), 0)
+
+		term.press(esc, "X").sees("10000 chosen")
+		pressed := time.Now()
+		report(b, "batch-step-ms", float64(term.press("a").timeOf("Approve 10000").Sub(pressed).Milliseconds()), 0)
+	})
+	b.Run("1MB-argument", func(b *testing.B) {
+		d := deskFor(b)
+		for _, line := range []string{"UPDATE carts SET total = 0;\n", "word ", "東京"} {
+			arguments, err := json.Marshal(map[string]string{"text": strings.Repeat(line, 1_000_000/len(line))})
+			require.NoError(b, err)
+			d.Add(ask{Arguments: string(arguments)})
+		}
+		term := signoffOn(d, 3).settled()
+		times, _ := term.keys(200, 80*time.Millisecond, func(n int) (string, string) {
+			return "jjkk"[n%4 : n%4+1], []string{"2 of 3", "3 of 3", "2 of 3", "1 of 3"}[n%4]
+		})
+		report(b, "j-p50-ms", milliseconds(times, 50), 0)
+		report(b, "j-p99-ms", milliseconds(times, 99), 0)
+		term.press("\t")
+		times, _ = term.keys(200, 20*time.Millisecond, func(n int) (string, string) { return "j", fmt.Sprintf("↑ %d ", n+1) })
+		report(b, "scroll-p50-ms", milliseconds(times, 50), 0)
+		term.press("/")
+		times, _ = term.keys(6, 80*time.Millisecond, func(n int) (string, string) { return "total="[n : n+1], "/ " + "total="[:n+1] })
+		report(b, "first-search-ms", float64(times[0].Milliseconds()), 0)
+		report(b, "search-p50-ms", milliseconds(times, 50), 0)
+	})
+	b.Run("10000-character-rationale", func(b *testing.B) {
+		d := deskFor(b)
+		d.refunds(1)
+		term := d.open().press("a").sees("0 of 10000").paste(strings.Repeat("some words of a paragraph ", 380)).sees("9880 of")
+		times, _ := term.keys(50, 80*time.Millisecond, func(n int) (string, string) { return "x", fmt.Sprint(9881+n, " of") })
+		report(b, "key-p50-ms", milliseconds(times, 50), 0)
+	})
+}
+
+// BenchmarkDay makes a day's polls at full speed. At each, one of 100 approvals leaves and another comes.
+func BenchmarkDay(b *testing.B) {
+	for name, polls := range map[string]int{"one-hour": 240, "whole-day": 5760} {
+		b.Run(name, func(b *testing.B) {
+			d := deskFor(b)
+			d.setenv("GOTRACEBACK=all")
+			open := busyQueue(d, 100)
+			term := d.open("--poll", "24h", "--search", "churn")
+			for n := range polls {
+				d.decideAs(d.ben, open[0], client.Approve, "")
+				open = append(open[1:], d.Add(ask{Tool: "churn", Arguments: fmt.Sprintf(`{"n":%d}`, n)}))
+				term.press("R")
+				for shown := fmt.Sprintf("n=%d ", n); !strings.Contains(term.screen(), shown); time.Sleep(2 * time.Millisecond) {
+					term.press("G")
+				}
+			}
+			time.Sleep(time.Second)
+			report(b, "MiB", term.residentMiB(), 0)
+			term.signal(syscall.SIGQUIT)
+			term.exitCode()
+			report(b, "goroutines", float64(strings.Count(term.output(), "\ngoroutine ")), 0)
+		})
+	}
+}
+
+func BenchmarkCommands(b *testing.B) {
+	for _, size := range []int{10, 500, 10_000} {
+		b.Run(fmt.Sprint(size, "-open"), func(b *testing.B) {
+			d := deskFor(b)
+			open := ids(busyQueue(d, size)...)
+			measure := func(name string, runs int, args func(run int) []string) {
+				times := make([]time.Duration, runs)
+				for run := range times {
+					start := time.Now()
+					require.Zero(b, d.run(args(run)...).code)
+					times[run] = time.Since(start)
+				}
+				report(b, name+"-ms", milliseconds(times, 50), 0)
+			}
+			for name, args := range map[string]string{
+				"version": "--version", "list": "list --limit 10000", "list-json": "list --json --limit 10000",
+				"show": "show " + open[0], "show-prefix": "show " + open[0][:8], "reviewers": "reviewers list",
+			} {
+				measure(name, 5, func(int) []string { return strings.Fields(args) })
+			}
+			measure("decide-one", 5, func(run int) []string { return []string{"decide", "approve", "-y", open[run]} })
+			measure("decide-up-to-500", 1, func(int) []string { return append([]string{"decide", "approve", "-y"}, open[5:min(size, 505)]...) })
+		})
+	}
+}

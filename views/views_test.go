@@ -1,0 +1,125 @@
+package views_test
+
+import (
+	"encoding/json"
+	"math"
+	"regexp"
+	"strings"
+	"testing"
+	"time"
+	"unicode"
+
+	"github.com/charmbracelet/x/ansi"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"signoff/client"
+	"signoff/internal/inbox"
+	"signoff/views"
+)
+
+func call(tool, arguments string) *inbox.Entry {
+	name, _ := json.Marshal(tool)
+	subject := `{"agentId":` + string(name) + `,"toolId":` + string(name) + `,"arguments":` + arguments + `}`
+	return inbox.NewEntry(&client.Approval{ID: tool, SubjectKind: client.KindToolCall, SubjectRef: []byte(subject), Wire: []byte(subject), Title: tool, RequiredRole: client.Role(tool)})
+}
+
+func plain(layout views.Layout, width int) []string {
+	var lines []string
+	for _, line := range layout(&views.Theme{}, width, math.MaxInt).Lines {
+		lines = append(lines, strings.TrimRight(line.String(), " "))
+	}
+	return lines
+}
+
+func argumentLines(arguments string, width int) []string {
+	lines := plain(views.Brief(views.Subject{Entry: call("t", arguments)}), width)
+	for i, line := range lines {
+		if line == "" {
+			return lines[i+1:]
+		}
+	}
+	return nil
+}
+
+func TestArgumentsAreLaidOutForAPerson(t *testing.T) {
+	assert.Equal(t, []string{
+		`n      1.50`,
+		`text   "1.50"`,
+		`empty  ""`,
+		`"a b"  "true"`,
+		`to`,
+		`  - x@example.test`,
+		`  -`,
+		`    cc  []`,
+		`sql`,
+		`  │ -- a comment that is long enough to`,
+		`  ↳ wrap`,
+		`  │ →cents  5`,
+	}, argumentLines(`{"n":1.50,"text":"1.50","empty":"","a b":"true","to":["x@example.test",{"cc":[]}],"sql":"-- a comment that is long enough to wrap\r\n\tcents  5"}`, 40))
+}
+
+func TestALoneSurrogateHidesNothing(t *testing.T) {
+	assert.Equal(t, []string{"s  <U+FFFD>A"}, argumentLines(`{"s":"\ud800\u0041"}`, 40))
+}
+
+func TestASearchFindsAMatchThatRunsOverAWrap(t *testing.T) {
+	doc := views.Brief(views.Subject{Entry: call("t", `{"s":"`+strings.Repeat("x", 34)+`NEEDLE"}`)})(&views.Theme{}, 40, 100)
+	require.Len(t, doc.Find("needle"), 1)
+	assert.NotContains(t, doc.Lines[doc.Find("needle")[0]].String(), "NEEDLE")
+}
+
+func TestProseIsRenderedOnlyWhereNothingIsLost(t *testing.T) {
+	text := func(source string) string {
+		return strings.Join(plain(views.Message(views.RenderProse(source)), 60), "\n")
+	}
+	assert.Equal(t, "Steps\n\n• bold and code\n• see docs https://example.test/x", text("# Steps\n\n- **bold** and `code`\n- see [docs](https://example.test/x)"))
+	for _, source := range []string{
+		"**a** Vec<String>", "**a** &#27;[2J", "**a** \x1b[2J", "*a* <!-- hidden -->", "2*3*4 = 24", "*a*\n\n[unused]: https://example.test",
+		"*a*\n\n1. one\n7. seven", strings.Repeat("> ", 100) + "*deep*", strings.Repeat("[", 1000), strings.Repeat("*a* ", 5000),
+	} {
+		assert.Nil(t, views.RenderProse(source), source)
+	}
+}
+
+var style = regexp.MustCompile(`\x1b\[[0-9;]*m`)
+
+func FuzzNoSubjectEscapesItsPane(f *testing.F) {
+	for _, seed := range []string{
+		`{"a":"\u001b]0;x\u0007\u009b\u202e","a":[[1,{"":null}]]}`, `"👩‍👩‍👧❤️ 東京 שלום é स्ते"`, "\x1b[2J**x**\r\n", `[]`, `1e999`,
+		strings.Repeat("[", 300) + strings.Repeat("]", 300), `{"` + strings.Repeat("鍵", 90) + `":"` + strings.Repeat(" ", 200) + `"}`,
+	} {
+		for _, width := range []uint8{0, 1, 40} {
+			f.Add(seed, width, uint8(len(seed)+int(width)))
+		}
+	}
+	f.Fuzz(func(t *testing.T, text string, extra, mode uint8) {
+		arguments := []byte(text)
+		if !json.Valid(arguments) {
+			arguments, _ = json.Marshal(map[string]string{text: text})
+		}
+		theme := &views.Theme{ASCII: mode&1 != 0, Widths: ansi.Method(mode >> 1 & 1)}
+		theme.SetBackground(views.DarkBackground)
+		entry, size := call(text+"t", string(arguments)), views.Size{Width: views.MinWidth + int(extra)}
+		width := size.Inner().Width
+		subject := views.Subject{
+			Entry: entry, Exact: mode&4 != 0, Prose: map[string]views.Text{text: views.RenderProse(text)},
+			Context: &inbox.Context{Messages: []inbox.Message{{Role: text, Text: text, Prose: true}}, Notes: []string{text}},
+		}
+		lines := theme.Rows(views.Rows{Rows: []*inbox.Row{{Entry: entry}}, Setting: views.Setting{Now: time.Unix(0, 0)}}, width)
+		digest := inbox.NewDigest([]*inbox.Entry{entry, call(text+"t", `{}`), entry}, inbox.Names{})
+		for _, layout := range []views.Layout{views.Detail(subject), views.Page{Subject: subject}.Layout(), views.Digest(digest, nil)} {
+			lines = append(lines, views.Highlight(layout(theme, width, 400).Lines, "e")...)
+		}
+		size.Height = len(lines) + 2
+
+		frame := theme.Draw(views.Screen{Columns: []views.Column{{{Size: size, Lines: lines, Title: views.Plain.Of(text)}}}})
+		for line := range strings.SplitSeq(frame, "\n") {
+			bare := style.ReplaceAllString(line, "")
+			require.False(t, strings.ContainsFunc(bare, func(r rune) bool {
+				return unicode.In(r, unicode.Cc, unicode.Bidi_Control) || theme.ASCII && r > unicode.MaxASCII
+			}), "%q", bare)
+			require.Equal(t, size.Width, theme.Widths.StringWidth(line), "%q", line)
+		}
+	})
+}
