@@ -101,6 +101,7 @@ func BenchmarkBigStore(b *testing.B) {
 		{"no-status-match", "status=expired,withdrawn"},
 		{"no-project-match", "scopeKind=project&scopeId=" + uuid.NewString()},
 		{"no-match-in-my-history", "decidedBy=me&status=approved"},
+		{"no-project-match-in-my-history", "decidedBy=me&scopeKind=project&scopeId=" + uuid.NewString()},
 	} {
 		b.Run("list/"+list.name, func(b *testing.B) {
 			var latencies localtest.Latencies

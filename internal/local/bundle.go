@@ -102,7 +102,9 @@ func gatherBundle(tx *store.Tx, c *call, includeMessages bool) (*bundleBody, err
 		return nil, store.Refuse(http.StatusConflict, "approval-not-decided", store.Details{"approvalId": approval.ID},
 			"Approval %s still waits, so there is nothing to sign yet", approval.ID)
 	}
-	body := &bundleBody{SchemaVersion: bundleSchemaVersion, ExportedAt: tx.Now, Approval: approval, SubjectRefText: string(approval.SubjectRef)}
+	// Verifiers compare this time as text, and clients write a fraction of a second back in their own ways.
+	exportedAt := tx.Now.Truncate(time.Second)
+	body := &bundleBody{SchemaVersion: bundleSchemaVersion, ExportedAt: exportedAt, Approval: approval, SubjectRefText: string(approval.SubjectRef)}
 	tx.Events(store.EventFilter{ApprovalID: approval.ID}, func(event store.Event) bool {
 		// The chain may go on to tiers that the caller cannot read.
 		if event.SubjectRef = nil; event.Role.Rank() <= c.caller.ReadsUpTo().Rank() {

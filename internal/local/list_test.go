@@ -32,6 +32,7 @@ func TestListFilters(t *testing.T) {
 	ada.listed("assignedTo=me", mine)
 	ada.listed("decidedBy=me", done)
 	ada.listed("assignedTo=me&decidedBy=me")
+	ada.listed("decidedBy=me&scopeKind=project&scopeId="+world.ProjectID("Support"), done)
 	ada.listed("requiredRole=standard", done, old)
 	ada.listed("scopeKind=project&scopeId="+strings.ToUpper(world.ProjectID("Platform")), old)
 	ada.listed("scopeKind=org&scopeId="+ada.get("/v1/projects/default").Get("orgId").Str, done, mine, old)

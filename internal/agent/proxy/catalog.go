@@ -11,6 +11,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/tidwall/match"
 
@@ -18,8 +19,12 @@ import (
 	"signoff/internal/agent"
 )
 
-// probeTimeout leaves time for a launcher such as npx to fetch the server first.
-const probeTimeout = 2 * time.Minute
+const (
+	// probeTimeout leaves time for a launcher such as npx to fetch the server first.
+	probeTimeout = 2 * time.Minute
+	// lastHandshakeProtocol is the newest version of MCP that starts with initialize.
+	lastHandshakeProtocol = "2025-11-25"
+)
 
 // UnmatchedError is a pattern that would hold nothing, which is most likely a typing mistake.
 type UnmatchedError struct {
@@ -40,10 +45,15 @@ type catalog struct {
 
 // probe reads the tools in a session of its own. The real session then belongs to the client
 // from its first message, with whatever protocol version and capabilities the two agree on.
-func probe(ctx context.Context, server mcp.Transport, version string, patterns []string) (*catalog, error) {
+func probe(ctx context.Context, server func() mcp.Transport, version string, patterns []string) (*catalog, error) {
 	ctx, cancel := context.WithTimeout(ctx, probeTimeout)
 	defer cancel()
-	session, err := mcp.NewClient(agent.Implementation(version), nil).Connect(ctx, server, nil)
+	// The handshake comes first, since an older server may exit or go silent on any other first message.
+	prober := mcp.NewClient(agent.Implementation(version), nil)
+	session, err := prober.Connect(ctx, server(), &mcp.ClientSessionOptions{ProtocolVersion: lastHandshakeProtocol})
+	if _, refused := errors.AsType[*jsonrpc.Error](err); refused {
+		session, err = prober.Connect(ctx, server(), nil)
+	}
 	if err != nil {
 		return nil, fmt.Errorf("the server did not start, or does not speak MCP over stdio: %w", err)
 	}

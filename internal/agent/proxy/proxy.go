@@ -23,7 +23,7 @@ import (
 // Config says what to stand in front of.
 type Config struct {
 	Asker *agent.Asker
-	// Server starts the server. It is called twice: see probe.
+	// Server starts the server. It is called more than once: see probe.
 	Server func() mcp.Transport
 	// Patterns name the tools to hold, with * and ?. None holds every tool.
 	Patterns []string
@@ -59,7 +59,7 @@ type proxy struct {
 // Run relays until either side leaves or ctx ends. Calls that are still held then are withdrawn, and never run.
 func Run(ctx context.Context, client mcp.Transport, config Config) (err error) {
 	p := &proxy{asker: config.Asker, held: map[jsonrpc.ID]context.CancelFunc{}}
-	if p.catalog, err = probe(ctx, config.Server(), config.Version, config.Patterns); err != nil {
+	if p.catalog, err = probe(ctx, config.Server, config.Version, config.Patterns); err != nil {
 		return err
 	}
 	if p.client, err = client.Connect(ctx); err != nil {

@@ -35,7 +35,9 @@ func TestFiftyAskersAndFiveReviewersGiveOneDecisionEach(t *testing.T) {
 		racing.Go(func() {
 			for ; ctx.Err() == nil; time.Sleep(20 * time.Millisecond) {
 				open, err := r.open()
-				assert.NoError(t, err)
+				if !assert.NoError(t, err) {
+					return
+				}
 				for _, approval := range open {
 					_, err := r.Complete(t.Context(), approval.ID, []client.Verdict{client.Approve, client.Reject}[number%2], strconv.Itoa(number), uuid.NewString())
 					if err != nil {

@@ -5,11 +5,13 @@ import (
 	"bytes"
 	"context"
 	"fmt"
+	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -56,7 +58,20 @@ type machine struct {
 	env  []string
 }
 
+// statSources makes go test's cache depend on the binary's sources, which it otherwise knows nothing of.
+var statSources = sync.OnceValue(func() error {
+	return filepath.WalkDir("../../..", func(path string, entry fs.DirEntry, err error) error {
+		if extension := filepath.Ext(path); err == nil && (extension == ".go" || extension == ".sql") {
+			_, err = os.Stat(path)
+		} else if strings.HasSuffix(path, "/.git") && entry.IsDir() {
+			return filepath.SkipDir
+		}
+		return err
+	})
+})
+
 func newMachine(t testing.TB, env ...string) *machine {
+	require.NoError(t, statSources())
 	if test, ok := t.(*testing.T); ok {
 		test.Parallel()
 	}

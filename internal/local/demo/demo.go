@@ -54,6 +54,9 @@ func start(ctx context.Context, pace time.Duration) (http.Handler, func(), error
 	}, nil
 }
 
+// Fill writes the demo's people, history and queue into another store.
+func Fill(tx *store.Tx) error { return new(office).open(tx) }
+
 func (o *office) open(tx *store.Tx) error {
 	if err := o.hire(tx); err != nil {
 		return err

@@ -78,10 +78,13 @@ const runAndDescendants = `run_id IN (
 
 func (f Filter) sql() (query string, args []any) {
 	var where conditions
-	where.add(true, "tier <= ?", f.UpTo.Rank())
-	where.add(f.Role != "", "tier = ?", f.Role.Rank())
-	where.add(f.onlyOpen(), "open")
+	// With every status and tier spelled out, SQLite reads at most a page of keys for each pair of them.
+	// So a filter that matches little costs no more than one that matches much.
+	if len(f.Statuses) == 0 {
+		f.Statuses = slices.Concat(client.OpenStatuses, client.ClosedStatuses)
+	}
 	addOneOf(&where, "status", f.Statuses)
+	addOneOf(&where, "tier", f.tiers())
 	addOneOf(&where, "wait_token", f.WaitTokens)
 	where.add(f.ProjectID != "", "project_id = ?", f.ProjectID)
 	where.add(f.AssignedTo != "", "assigned_to = ?", f.AssignedTo)
@@ -99,11 +102,20 @@ func (f Filter) sql() (query string, args []any) {
 		" WHERE " + where.String() + " ORDER BY created_at " + order + " LIMIT ? + 1) ORDER BY created_at " + order, append(where.args, f.Limit)
 }
 
-func (f Filter) onlyOpen() bool {
-	return len(f.Statuses) > 0 && !slices.ContainsFunc(f.Statuses, client.Status.Closed)
+// tiers holds only 0, which is no approval's, if the filter allows none.
+func (f Filter) tiers() (ranks []int) {
+	for _, role := range client.Roles[:f.UpTo.Rank()] {
+		if f.Role == "" || f.Role == role {
+			ranks = append(ranks, role.Rank())
+		}
+	}
+	if ranks == nil {
+		return []int{0}
+	}
+	return ranks
 }
 
-// index is chosen here, since SQLite has no statistics to tell it how few approvals are open.
+// index is chosen here, since SQLite has no statistics to choose by.
 func (f Filter) index() string {
 	switch {
 	case len(f.WaitTokens) > 0:
@@ -112,10 +124,12 @@ func (f Filter) index() string {
 		return "approvals_run"
 	case f.AssignedTo != "":
 		return "approvals_assigned"
-	case f.onlyOpen():
-		return "approvals_open"
+	case f.DecidedBy != "" && f.ProjectID != "":
+		return "approvals_decided_in"
 	case f.DecidedBy != "":
 		return "approvals_decided"
+	case f.ProjectID != "":
+		return "approvals_project"
 	}
 	return "approvals_all"
 }

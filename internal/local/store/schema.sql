@@ -24,11 +24,12 @@ CREATE TABLE approvals (
   expires_at INTEGER NOT NULL,
   doc TEXT NOT NULL
 );
-CREATE INDEX approvals_all ON approvals (created_at, tier, status, project_id);
-CREATE INDEX approvals_open ON approvals (created_at, tier, status, project_id) WHERE open;
 CREATE INDEX approvals_due ON approvals (expires_at) WHERE open;
-CREATE INDEX approvals_assigned ON approvals (assigned_to, created_at, tier, status) WHERE assigned_to IS NOT NULL;
-CREATE INDEX approvals_decided ON approvals (decided_by, created_at, tier, status) WHERE decided_by IS NOT NULL;
+CREATE INDEX approvals_all ON approvals (status, tier, created_at);
+CREATE INDEX approvals_project ON approvals (project_id, status, tier, created_at) WHERE project_id IS NOT NULL;
+CREATE INDEX approvals_assigned ON approvals (assigned_to, status, tier, created_at, project_id) WHERE assigned_to IS NOT NULL;
+CREATE INDEX approvals_decided ON approvals (decided_by, status, tier, created_at) WHERE decided_by IS NOT NULL;
+CREATE INDEX approvals_decided_in ON approvals (decided_by, project_id, status, tier, created_at) WHERE decided_by IS NOT NULL;
 CREATE INDEX approvals_run ON approvals (run_id) WHERE run_id IS NOT NULL;
 CREATE INDEX approvals_wait ON approvals (wait_token) WHERE wait_token IS NOT NULL;
 

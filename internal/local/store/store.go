@@ -100,6 +100,8 @@ func prepareFile(path string, throwaway bool) (source string, err error) {
 		return "", err
 	}
 	settings := url.Values{"_busy_timeout": {fmt.Sprint(lockWait.Milliseconds())}, "_synchronous": {"FULL"}}
+	// Some commit has to pay for each checkpoint, so they are kept small.
+	settings.Set("_pragma", "wal_autocheckpoint(250)")
 	if throwaway {
 		settings.Set("_synchronous", "OFF")
 	}
