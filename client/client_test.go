@@ -2,7 +2,6 @@ package client_test
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"io"
 	"net/http"
@@ -48,8 +47,7 @@ func TestAnApprovalIsReadFromTheWireWithWhatItDoesNotKnow(t *testing.T) {
 	a, err := api.Approval(t.Context(), "a/1")
 	require.NoError(t, err)
 
-	assert.Equal(t, json.RawMessage(`{"n":1.10,"n":2}`), a.SubjectRef)
-	assert.Equal(t, json.RawMessage(wire), a.Wire)
+	assert.Equal(t, []string{`{"n":1.10,"n":2}`, wire}, []string{string(a.SubjectRef), string(a.Wire)}, "byte for byte")
 	assert.False(t, a.Status.Closed())
 	assert.True(t, a.RunWaits() && a.SeparateApprover && a.ExpiresAt.IsZero())
 	assert.Equal(t, 123*time.Millisecond, a.CreatedAt.Sub(a.UpdatedAt))

@@ -143,5 +143,5 @@ func (s *inboxScreen) footer() (views.Text, []views.Hint) {
 	if s.onDetail {
 		return nil, s.hints(keymap.Approve, keymap.Reject, keymap.Exact, keymap.Find, keymap.Open)
 	}
-	return nil, s.hints(keymap.Approve, keymap.Reject, keymap.SendOn, keymap.Withdraw, keymap.Choose, keymap.Open, keymap.Find, keymap.Filter, keymap.Quit)
+	return nil, s.hints(keymap.Approve, keymap.Reject, keymap.Choose, keymap.SendOn, keymap.Withdraw, keymap.Open, keymap.Find, keymap.Filter, keymap.Quit)
 }

@@ -162,7 +162,7 @@ func (s Subject) warnings() []string {
 func (w *writer) waitingMessage(s Subject) {
 	subject := s.Details
 	if threshold := subject.Get("threshold"); threshold.Type != inbox.Absent {
-		w.para(Plain.Of("It has taken " + subject.Get("turnCount").Text + " turns, and needs a review from " + threshold.Text + " on."))
+		w.para(Plain.Of("It has taken " + subject.Get("turnCount").Text + " turns, and its limit is " + threshold.Text + "."))
 		w.gap()
 	}
 	switch {

@@ -53,15 +53,10 @@ func (w *writer) gap() {
 	}
 }
 
+// section draws no rule: across a pane, one costs as many bytes as the text below it.
 func (w *writer) section(title string) {
 	w.gap()
-	if w.Stream {
-		w.para(Plain.Of(title + ":"))
-		return
-	}
-	line := w.Fit(Dim.Of(title+" "), w.width)
-	line.add(strings.Repeat(w.glyph("─"), w.width-line.width), border, w.width-line.width)
-	w.put(line)
+	w.put(w.Fit(heading.Of(title), w.width))
 }
 
 func (w *writer) para(text Text) { w.hang(gutters{}, text) }

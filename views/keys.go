@@ -96,7 +96,7 @@ func Help() Layout {
 			lines = append(lines, make([]Line, max(len(right.lines)-len(lines), 0))...)
 			for y, line := range right.lines {
 				lines[y].pad(width - right.width)
-				lines[y] = Line{spans: append(lines[y].spans, line.spans...), width: lines[y].width + line.width}
+				lines[y] = lines[y].join(line)
 			}
 		}
 		return Doc{Lines: lines}

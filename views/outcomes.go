@@ -76,7 +76,7 @@ func (t *Theme) Outcomes(rows []OutcomeRow, cursor int, now time.Time, width int
 		if i == 0 || rows[i-1].Batch != row.Batch {
 			age.text = Dim.Of(inbox.Span(now.Sub(row.Batch.StartedAt)))
 		}
-		lines[i] = t.columns(width, cell{cursorBar(i == cursor), 2}, age, outcome, cell{row.subject(), max(width*2/5, 30)}, cell{text: Dim.Of(row.Note)})
+		lines[i] = t.columns(width, cell{cursorBar(i == cursor), 2}, age, outcome, cell{row.subject(), max(width*45/100, 30)}, cell{text: Dim.Of(" " + row.Note)})
 	}
 	return lines
 }

@@ -10,7 +10,7 @@ import (
 // Roster draws a heading and one line a reviewer.
 func (t *Theme) Roster(s Setting, reviewers []client.Reviewer, cursor, width int) []Line {
 	row := func(bar, name, role, added, state Text) Line {
-		return t.columns(width, cell{slices.Concat(bar, name), min(max(width-44, 12), 42)}, cell{role, 10}, cell{added, 12}, cell{text: state})
+		return t.columns(width, cell{slices.Concat(bar, Plain.Of(" "), name), min(max(width-44, 12), 42)}, cell{role, 10}, cell{added, 12}, cell{text: state})
 	}
 	date := func(at time.Time) string { return at.In(s.Now.Location()).Format(time.DateOnly) }
 	lines := []Line{row(cursorBar(false), Dim.Of("Name"), Dim.Of("Role"), Dim.Of("Added"), Dim.Of("State"))}

@@ -28,21 +28,21 @@ type Rows struct {
 func (t *Theme) Rows(r Rows, width int) []Line {
 	lines := make([]Line, 0, RowHeight*len(r.Rows))
 	for _, row := range r.Rows {
-		bar, heading := cursorBar(row == r.Current), Strong
+		bar, style := cursorBar(row == r.Current), Strong
 		if row == r.Current {
-			heading = Title
+			style = Title
 		}
 		if row.Gone != "" {
-			heading = Dim
+			style = Dim
 		}
 		lines = append(lines,
-			t.Spread(slices.Concat(bar, r.mark(row), summary(row.Entry, heading)), r.clock(row), width),
+			t.Spread(slices.Concat(bar, r.mark(row), summary(row.Entry, style)), r.clock(row), width),
 			t.Fit(slices.Concat(bar, Plain.Of("  "), r.facts(row)), width))
 	}
 	return lines
 }
 
-func summary(e *inbox.Entry, heading Style) Text {
+func summary(e *inbox.Entry, style Style) Text {
 	asks := preview(e.Details)
 	switch {
 	case e.Text != "":
@@ -52,9 +52,9 @@ func summary(e *inbox.Entry, heading Style) Text {
 		rest.Items = slices.DeleteFunc(slices.Clone(rest.Items), func(v inbox.Value) bool { return v.Key == "agentId" })
 		asks = preview(rest)
 	case e.Kind == inbox.SessionGate || e.Details.Type == inbox.Absent:
-		return heading.Of(e.Heading)
+		return style.Of(e.Heading)
 	}
-	return slices.Concat(heading.Of(e.Heading), Plain.Of("  "), asks)
+	return slices.Concat(style.Of(e.Heading), Plain.Of("  "), asks)
 }
 
 // Summary is what an approval asks, as one safe line of plain text.

@@ -64,6 +64,10 @@ func (l *Line) add(text string, style Style, width int) {
 	}
 }
 
+func (l Line) join(right Line) Line {
+	return Line{spans: slices.Concat(l.spans, right.spans), width: l.width + right.width}
+}
+
 func (l *Line) pad(width int) {
 	if gap := width - l.width; gap > 0 {
 		l.add(strings.Repeat(" ", gap), Plain, gap)
@@ -186,7 +190,7 @@ func (t *Theme) Spread(left, right Text, width int) Line {
 	tail := t.Fit(right, width)
 	line := t.Fit(left, width-tail.width-min(tail.width, 1))
 	line.pad(width - tail.width)
-	return Line{spans: append(line.spans, tail.spans...), width: line.width + tail.width}
+	return line.join(tail)
 }
 
 // Wrap puts text on up to most lines, with a mark where it is cut.
@@ -197,4 +201,25 @@ func (t *Theme) Wrap(text Text, width, most int) []Line {
 		w.lines[most-1] = t.Fit(slices.Concat(w.lines[most-1].spans, w.lines[most].spans, Dim.Of(" …")), width)
 	}
 	return w.lines[:min(len(w.lines), max(most, 0))]
+}
+
+// cell is text in a column so many cells wide, or in all that is left.
+type cell struct {
+	text  Text
+	cells int
+}
+
+func (t *Theme) columns(width int, cells ...cell) Line {
+	var line Line
+	for _, c := range cells {
+		room := width - line.width
+		part := t.Fit(c.text, room)
+		if c.cells > 0 {
+			room = min(room, c.cells)
+			part = t.Fit(c.text, room-1)
+			part.pad(room)
+		}
+		line = line.join(part)
+	}
+	return line
 }

@@ -26,6 +26,7 @@ const (
 	Bad
 	// Data is a string under review, which is never altered to suit the terminal.
 	Data
+	heading
 	number
 	literal
 	flagged
@@ -48,7 +49,7 @@ const (
 type Theme struct {
 	// ASCII is for a locale that is not UTF-8.
 	ASCII bool
-	// Stream is for a pipe or a screen reader, where there are no rules to draw and no borders to keep straight.
+	// Stream is for a pipe or a screen reader, where there are no borders to keep straight.
 	Stream bool
 	// Widths must measure text as the renderer does, or borders would shift.
 	Widths ansi.Method
@@ -61,9 +62,9 @@ func (t *Theme) SetBackground(background Background) {
 	colour := func(unknown, dark, light string) ansi.Style {
 		return ansi.Style{}.ForegroundColor(lipgloss.Color([...]string{unknown, dark, light}[background]))
 	}
-	accent, bad := colour("32", "75", "25"), colour("167", "203", "160")
+	dim, accent, bad := colour("244", "246", "242"), colour("32", "75", "25"), colour("167", "203", "160")
 	for style, sgr := range map[Style]ansi.Style{
-		Dim: colour("244", "246", "242"), border: colour("244", "240", "249"),
+		Dim: dim, heading: dim.Bold(), border: colour("244", "240", "249"),
 		Strong: ansi.Style{}.Bold(), Italic: ansi.Style{}.Italic(true),
 		Accent: accent, Title: accent.Bold(), Brand: accent.Bold().Reverse(true),
 		Good: colour("29", "78", "28"), Warn: colour("166", "215", "130"), Bad: bad,

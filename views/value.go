@@ -1,6 +1,7 @@
 package views
 
 import (
+	"slices"
 	"strings"
 
 	"signoff/internal/inbox"
@@ -67,7 +68,7 @@ func (w *writer) value(v inbox.Value, indent int, markRepeats bool) {
 		}
 		label := margin.And(Dim, "-")
 		if v.Type == inbox.Object {
-			label = append(margin[:1:1], keyText(item.Key)...)
+			label = slices.Concat(margin, keyText(item.Key))
 		}
 		if repeats[item.Key] {
 			label = label.And(Bad, " ▲ repeated key")

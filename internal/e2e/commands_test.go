@@ -61,7 +61,7 @@ func TestCommandsKeepDigitsAndPrintNoControlCharacter(t *testing.T) {
 		assert.False(t, strings.ContainsAny(got.stdout, "\x1b\u202e\u009b"), args)
 	}
 	shown := d.run("show", refund.ID).stdout
-	assert.Contains(t, shown, "Conversation:\nuser   The lamp")
+	assert.Contains(t, shown, "Conversation\nuser   The lamp")
 	assert.NotContains(t, shown, "─")
 }
 

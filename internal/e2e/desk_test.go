@@ -34,6 +34,11 @@ func TestMain(m *testing.M) {
 		panic(err)
 	}
 	defer os.RemoveAll(dir)
+	// SIGNOFF_BINARY names an installed binary to test in place of a fresh build.
+	if binary = os.Getenv("SIGNOFF_BINARY"); binary != "" {
+		m.Run()
+		return
+	}
 	binary = filepath.Join(dir, "signoff")
 	build := exec.Command("go", "build", "-o", binary, "signoff")
 	build.Env = append(os.Environ(), "CGO_ENABLED=0")

@@ -68,7 +68,12 @@ func (c *column) describe() string {
 	}
 	const listed = 4
 	if len(values) > listed {
-		return fmt.Sprintf("%d values, from %s to %s", len(values), brief(slices.Min(values)), brief(slices.Max(values)))
+		if slices.ContainsFunc(values, func(value string) bool { return strings.Contains(value, " ") }) {
+			return fmt.Sprintf("%d texts, such as: %s", len(values), brief(values[0]))
+		}
+		// By length first, B-93 comes before B-102.
+		natural := func(a, b string) int { return cmp.Or(cmp.Compare(len(a), len(b)), cmp.Compare(a, b)) }
+		return fmt.Sprintf("%d values, %s to %s", len(values), brief(slices.MinFunc(values, natural)), brief(slices.MaxFunc(values, natural)))
 	}
 	slices.SortStableFunc(values, func(a, b string) int { return cmp.Compare(counts[b], counts[a]) })
 	for i, value := range values {

@@ -129,9 +129,9 @@ func AskBatch(size int, verdict client.Verdict) string {
 // BatchEffect says what a verdict does to a batch.
 func BatchEffect(verdict client.Verdict) string {
 	if verdict == client.Reject {
-		return "None of them happens. Each rationale ends with the batch's size and id, and the agents read all of it."
+		return "None of them happens. The rationale gets the batch's size and id added, and the agents read all of it."
 	}
-	return "Each goes ahead, one by one. Each rationale ends with the batch's size and id."
+	return "They go ahead one by one. The rationale gets the batch's size and id added."
 }
 
 // MayHaveLanded warns a person who decides an approval again.

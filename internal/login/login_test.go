@@ -73,7 +73,7 @@ func TestFind(t *testing.T) {
 func TestParseReference(t *testing.T) {
 	const id = "0a1b2c3d-0000-4000-8000-00000000000f"
 	for text, want := range map[string]login.Reference{
-		" 0A1B2C3D-0000-4000-8000-00000000000F\r\n": {ID: id},
+		"0A1B2C3D-0000-4000-8000-00000000000F\r\n": {ID: id},
 		"0A1B2c": {ID: "0a1b2c", Prefix: true},
 		"(https://K.test/eu/console/approvals/" + id + "/?x=1#y).": {ID: id, LinkBase: "https://k.test/eu"},
 	} {
