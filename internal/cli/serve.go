@@ -75,9 +75,12 @@ func (f *serveFlags) run(cmd *cobra.Command, _ []string) error {
 	return runtime.Serve(cmd.Context(), listener, log.New(cmd.ErrOrStderr(), "", log.LstdFlags))
 }
 
-// hostPort also takes a port alone, which stays on loopback, or a host alone.
+// hostPort also takes a URL, a host alone, or a port alone, which stays on loopback.
 func (f *serveFlags) hostPort() (host, port string) {
-	text := strings.TrimSpace(f.listen)
+	text := strings.TrimSuffix(strings.TrimSpace(f.listen), "/")
+	if _, rest, isURL := strings.Cut(text, "://"); isURL {
+		text = rest
+	}
 	if _, err := strconv.Atoi(text); err == nil {
 		return serveHost, text
 	}

@@ -120,15 +120,16 @@ func TestTheLimitsOfARequest(t *testing.T) {
 	} {
 		bot.post(requests, body).refused(400, "bad-input")
 	}
-	bot.post(requests, nested(128)).has("status", "pending")
+	as(t, world, world.Agent("deep")).post(requests, nested(128)).has("status", "pending")
 	huge := strings.Repeat(" ", 2<<20+1)
 	bot.post(requests, huge).refused(413, "request-too-large")
 	bot.send(http.MethodPost, requests, io.MultiReader(strings.NewReader(huge))).refused(413, "request-too-large")
 
 	var last string
 	world.Update(func(tx *store.Tx) (err error) {
-		for i := 1; i < store.MaxOpenRequests && err == nil; i++ {
-			last, _, err = tx.Ask("bot", client.NewRequest{Question: "Q"})
+		for i := 0; i < store.MaxOpenRequests && err == nil; i++ {
+			tx.Now = tx.Now.Add(time.Microsecond)
+			last, _, err = tx.Ask("bot", client.NewRequest{Question: "Q", LeaseMs: time.Hour.Milliseconds()})
 		}
 		return err
 	})

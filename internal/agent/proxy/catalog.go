@@ -109,12 +109,12 @@ func (c *catalog) names() []string {
 func (c *catalog) addsQuestionTool() bool { return c.tool(agent.ToolName) == nil }
 
 func (c *catalog) instructions() string {
-	which := "Every call of this server's tools waits"
+	which := "Every call of this server's tools"
 	if len(c.patterns) > 0 {
 		held := slices.DeleteFunc(c.names(), func(name string) bool { return !c.holds(name) })
-		which = "Each call of these tools waits: " + strings.Join(held, ", ") + ". It waits"
+		which = "These tools need approval: " + strings.Join(held, ", ") + ". Each call"
 	}
-	text := which + " until a person approves its exact arguments, which can take hours. Call them as usual, without asking first. " +
+	text := which + " waits until a person approves its exact arguments, which can take hours. Call them as usual, without asking first. " +
 		"If a call is rejected, the tool has not run: follow the rationale, and do not work around it."
 	if c.addsQuestionTool() {
 		text += " " + agent.Instructions

@@ -61,7 +61,7 @@ func TestEverythingElsePassesThrough(t *testing.T) {
 	m := newMachine(t, "SIGNOFF_SLACK_WEBHOOK=http://127.0.0.1:1/secret", "KINDGI_API_TOKEN=secret", "STRIPE_KEY=kept")
 	s := m.gate("--always-ask", "stripe_charge, *_refund")
 	assert.Equal(t, "pay", s.hello.Get("serverInfo.name").Str)
-	assert.Regexp(t, `(?s)^Be careful\..*waits: stripe_charge, stripe_refund\.`, s.hello.Get("instructions").Str)
+	assert.Regexp(t, `(?s)^Be careful\..*approval: stripe_charge, stripe_refund\.`, s.hello.Get("instructions").Str)
 
 	s.request(1, "tools/list", `{}`)
 	assert.Equal(t, "1.10", s.response(1).Get(`result.tools.#(name=="echo").futureField`).Raw)

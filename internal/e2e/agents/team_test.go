@@ -32,7 +32,7 @@ func (m *machine) serve(flags ...string) server {
 
 // again starts a server on the same port.
 func (m *machine) again(s server) server {
-	return m.serve("--listen", strings.TrimPrefix(s.url, "http://"))
+	return m.serve("--listen", s.url)
 }
 
 func (m *machine) token(flags ...string) string {
