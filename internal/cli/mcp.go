@@ -4,6 +4,7 @@ import (
 	"errors"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"strings"
 	"syscall"
 
@@ -75,6 +76,9 @@ func (f *mcpFlags) run(cmd *cobra.Command, server []string) error {
 	if len(server) == 0 {
 		return asker.Serve(ctx, stdio, cmd.Root().Version)
 	}
+	// The SDK takes fresh buffers for every message and the live heap is tiny,
+	// so at the usual pace it is collections that set the slowest calls.
+	debug.SetGCPercent(400)
 	err = proxy.Run(ctx, stdio, proxy.Config{
 		Asker: asker, Server: proxy.Command(ctx, server, cmd.ErrOrStderr()), Patterns: patterns, Version: cmd.Root().Version,
 	})

@@ -35,7 +35,8 @@ func TestFiftyAskersAndFiveReviewersGiveOneDecisionEach(t *testing.T) {
 		racing.Go(func() {
 			for ; ctx.Err() == nil; time.Sleep(20 * time.Millisecond) {
 				open, err := r.open()
-				if !assert.NoError(t, err) {
+				if err != nil {
+					t.Error(err)
 					return
 				}
 				for _, approval := range open {
