@@ -85,7 +85,7 @@ func (m *model) noteInput() (afterIgnoredEnter bool) {
 }
 
 func (m *model) guardEnter(target confirmer) {
-	alone, reads := m.keyboard.state()
+	alone, reads := m.console.state()
 	if !alone || time.Since(m.enter.drawnAt) < quiet {
 		m.ignoreEnter()
 		return
@@ -96,7 +96,7 @@ func (m *model) guardEnter(target confirmer) {
 		if m.enter.held != this {
 			return
 		}
-		if _, readsNow := m.keyboard.state(); readsNow != reads || m.keyboard.unread() {
+		if _, readsNow := m.console.state(); readsNow != reads || m.console.unread() {
 			m.ignoreEnter()
 			return
 		}

@@ -9,6 +9,7 @@ import (
 	"charm.land/bubbles/v2/key"
 	"charm.land/bubbles/v2/textarea"
 	tea "charm.land/bubbletea/v2"
+	uv "github.com/charmbracelet/ultraviolet"
 	"github.com/charmbracelet/x/ansi"
 
 	"signoff/internal/decide"
@@ -119,14 +120,14 @@ func (f *field) lines(size views.Size) []string {
 	return f.drawn
 }
 
-// cursor is the terminal's own cursor, for a field whose text starts at x and y. It does not blink, which costs nothing.
-func (f *field) cursor(x, y int) *tea.Cursor {
+// cursor is the terminal's own cursor, for a field whose text starts at x and y.
+func (f *field) cursor(x, y int) *uv.Position {
 	at := f.area.Cursor()
-	return &tea.Cursor{Position: tea.Position{X: x + at.X, Y: y + at.Y}, Shape: tea.CursorBar}
+	return &uv.Position{X: x + at.X, Y: y + at.Y}
 }
 
 // topLine draws a one-line field as the first line of a pane that starts at x.
-func (f *field) topLine(pane *views.Pane, x int, label string) *tea.Cursor {
+func (f *field) topLine(pane *views.Pane, x int, label string) *uv.Position {
 	width := pane.Inner().Width
 	text := strings.TrimRight(f.lines(views.Size{Width: width - len(label), Height: 1})[0], " ")
 	lead := " "

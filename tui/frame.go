@@ -13,13 +13,19 @@ import (
 // minBody is the lines that a step needs. Banners and notices give way to it.
 const minBody = 10
 
+// View hands the frame to the display, which draws in place of Bubble Tea's renderer.
 func (m *model) View() tea.View {
-	defer m.enter.drawn()
-	view := tea.View{AltScreen: true, ReportFocus: true, WindowTitle: m.title()}
+	m.console.show(m.frame())
+	m.enter.drawn()
+	return tea.View{}
+}
+
+func (m *model) frame() frame {
+	view := frame{size: m.size, title: m.title(), widths: m.theme.Widths}
 	width := m.size.Width - 2
 	if m.size.TooSmall() {
 		text := fmt.Sprintf("signoff needs at least %d×%d. Make the window larger.", views.MinWidth, views.MinHeight)
-		view.Content = m.theme.Draw(views.Screen{Top: m.theme.Wrap(views.Plain.Of(text), width, m.size.Height)})
+		view.content = m.theme.Draw(views.Screen{Top: m.theme.Wrap(views.Plain.Of(text), width, m.size.Height)})
 		return view
 	}
 
@@ -44,10 +50,10 @@ func (m *model) View() tea.View {
 
 	body := top.panes(views.Size{Width: m.size.Width, Height: m.size.Height - len(screen.Top) - len(screen.Bottom)})
 	screen.Columns = body.columns
-	if view.Cursor = body.cursor; body.cursor != nil {
-		view.Cursor.Y += len(screen.Top)
+	if view.cursor = body.cursor; body.cursor != nil {
+		view.cursor.Y += len(screen.Top)
 	}
-	view.Content = m.theme.Draw(screen)
+	view.content = m.theme.Draw(screen)
 	return view
 }
 

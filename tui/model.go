@@ -5,6 +5,7 @@ import (
 	"time"
 
 	tea "charm.land/bubbletea/v2"
+	uv "github.com/charmbracelet/ultraviolet"
 	"github.com/charmbracelet/x/ansi"
 
 	"signoff/internal/feed"
@@ -21,10 +22,10 @@ type model struct {
 	send      func(tea.Msg)
 	queued    []tea.Cmd
 
-	keyboard *keyboard
-	enter    enterGuard
-	theme    views.Theme
-	size     views.Size
+	console *console
+	enter   enterGuard
+	theme   views.Theme
+	size    views.Size
 	// shiftEnter is true once the terminal has said that it can tell Shift+Enter from Enter.
 	shiftEnter bool
 	// looks changes whenever a document would be laid out differently for a reason outside its subject.
@@ -45,8 +46,8 @@ type model struct {
 	stack []screen
 }
 
-func newModel(ctx context.Context, options Options, keys *keyboard) *model {
-	m := &model{Options: options, ctx: ctx, keyboard: keys, feed: feed.New(options.API), inbox: inbox.New(), tab: keymap.ShowInbox}
+func newModel(ctx context.Context, options Options, console *console) *model {
+	m := &model{Options: options, ctx: ctx, console: console, size: console.size(), feed: feed.New(options.API), inbox: inbox.New(), tab: keymap.ShowInbox}
 	m.theme.ASCII = asciiOnly()
 	m.theme.SetBackground(views.UnknownBackground)
 	m.writes = newWrites(m)
@@ -89,9 +90,6 @@ func (m *model) Init() tea.Cmd {
 	if m.OpenID != "" {
 		m.openFromCommandLine()
 	}
-	if !windowless() {
-		m.do(tea.RequestBackgroundColor)
-	}
 	return m.drain()
 }
 
@@ -107,10 +105,15 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 			field.paste(msg.Content)
 		}
 	case tea.WindowSizeMsg:
-		m.size = views.Size{Width: msg.Width, Height: msg.Height}
+		m.size = m.console.size()
+	case uv.PrimaryDeviceAttributesEvent:
+		m.console.answer()
 	case tea.FocusMsg:
 		m.pollOnFocus()
 	case tea.ResumeMsg:
+		if m.size = m.console.size(); m.console.take() != nil {
+			m.interrupt()
+		}
 		m.poll()
 	case tea.KeyboardEnhancementsMsg:
 		m.shiftEnter = msg.SupportsKeyDisambiguation()
@@ -119,7 +122,6 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 			m.theme.SetBackground(views.DarkBackground)
 		}
 	case tea.ModeReportMsg:
-		// The renderer changes how it measures on this same report.
 		if msg.Mode == ansi.ModeUnicodeCore && (msg.Value.IsSet() || msg.Value == ansi.ModeReset) {
 			m.theme.Widths = ansi.GraphemeWidth
 			m.looks++
@@ -133,7 +135,7 @@ func (m *model) press(key tea.KeyPressMsg) {
 	afterIgnoredEnter := m.noteInput()
 	top, field := m.top(), m.field()
 	action := keymap.Lookup(top.scope(), key.String())
-	if field != nil && m.keyboard.pasting() {
+	if field != nil && m.console.pasting() {
 		// A paste that the terminal did not bracket keeps its tabs, and each of its line ends counts once.
 		if key.Code == tea.KeyTab && top.scope() == keymap.Step {
 			key, action = tea.KeyPressMsg{Text: "\t"}, keymap.None
@@ -182,6 +184,7 @@ func (m *model) act(action keymap.Action) {
 		m.quit()
 	case keymap.Suspend:
 		if underJobControl() {
+			m.console.giveBack()
 			m.do(tea.Suspend)
 		} else {
 			m.flash(views.Dim, "There is no shell to suspend to.")

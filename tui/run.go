@@ -43,34 +43,46 @@ const stuckTerminal = 2 * time.Second
 // Run shows the Inbox until the person quits or ctx ends. It returns the batches that they
 // should know about, because a decision is not known or was left unsent.
 func Run(ctx context.Context, options Options, in, out *os.File) ([]*inbox.Batch, error) {
+	console, err := openConsole(in, out)
+	if err != nil {
+		return nil, fmt.Errorf("the terminal failed: %w", err)
+	}
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	m := newModel(ctx, options, &keyboard{File: in})
+	m := newModel(ctx, options, console)
 	m.interrupt = cancel
-	program := tea.NewProgram(m,
-		tea.WithInput(m.keyboard), tea.WithOutput(out), tea.WithFPS(120), tea.WithoutSignalHandler(),
+	// Bubble Tea's tick is left with only the clipboard and notifications to write.
+	program := tea.NewProgram(m, tea.WithInput(console.keyboard), tea.WithOutput(out), tea.WithoutRenderer(), tea.WithFPS(20),
+		tea.WithoutSignalHandler(),
 		// Detecting the profile would start tmux as a child process.
 		tea.WithColorProfile(colorProfile()))
 	m.send = program.Send
 
 	ended := make(chan error, 1)
 	go func() {
-		setModes(out, enterModes)
+		defer cancel()
 		_, err := program.Run()
-		setModes(out, leaveModes)
+		console.giveBack()
 		ended <- err
 	}()
-	var err error
+	go console.watchSize(ctx, program.Send)
+	go func() {
+		// A failed write means that the terminal has gone.
+		defer cancel()
+		_ = console.run(ctx.Done())
+	}()
+
+	<-ctx.Done()
+	go func() {
+		// A reply that came after the exit would spill into the shell.
+		<-console.answered
+		program.Send(tea.QuitMsg{})
+	}()
 	select {
 	case err = <-ended:
-	case <-ctx.Done():
-		go program.Quit()
-		select {
-		case <-ended:
-		case <-time.After(stuckTerminal):
-		}
+	case <-time.After(stuckTerminal):
+		go console.giveBack()
 	}
-	cancel()
 	if err != nil {
 		err = fmt.Errorf("the terminal failed: %w", err)
 	}

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"slices"
 
-	tea "charm.land/bubbletea/v2"
+	uv "github.com/charmbracelet/ultraviolet"
 
 	"signoff/internal/inbox"
 	"signoff/keymap"
@@ -27,7 +27,7 @@ type screen interface {
 // body is a screen's panes, and the text cursor's place among them if a field has the focus.
 type body struct {
 	columns []views.Column
-	cursor  *tea.Cursor
+	cursor  *uv.Position
 }
 
 func onePane(pane views.Pane) body { return body{columns: []views.Column{{pane}}} }

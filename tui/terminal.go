@@ -2,7 +2,6 @@ package tui
 
 import (
 	"cmp"
-	"io"
 	"os"
 	"strings"
 
@@ -11,23 +10,49 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// Alternate scroll turns the wheel into arrow keys without capturing the mouse, so text can still be selected.
-// That mode and the window's title are saved, and put back as they were.
-const (
-	enterModes = "\x1b[?1007s\x1b[?1007h\x1b[22;2t"
-	leaveModes = "\x1b[?1007r\x1b[23;2t"
-)
-
 // windowless reports whether the terminal would print a title or a notification as text.
 func windowless() bool {
 	term := os.Getenv("TERM")
 	return term == "linux" || strings.HasPrefix(term, "vt") && !strings.HasPrefix(term, "vte")
 }
 
-func setModes(out io.Writer, modes string) {
-	if !windowless() {
-		_, _ = io.WriteString(out, modes) // a terminal that fails here fails the program too
+// Alternate scroll turns the wheel into arrow keys without capturing the mouse, so text can still be selected.
+// That mode and the window's title are saved, and put back as they were.
+const (
+	saveWindow    = "\x1b[?1007s\x1b[?1007h\x1b[22;2t"
+	restoreWindow = "\x1b[?1007r\x1b[23;2t"
+	steadyBar     = 6
+)
+
+func enterModes() string {
+	modes := ansi.SetModeAltScreenSaveCursor + ansi.HideCursor + ansi.SetModeBracketedPaste
+	if windowless() {
+		return modes
 	}
+	// The two keyboard protocols are how terminals tell Shift+Enter from Enter.
+	return modes + saveWindow + ansi.SetModeFocusEvent + ansi.SetCursorStyle(steadyBar) +
+		ansi.SetModifyOtherKeys2 + ansi.PushKittyKeyboard(ansi.KittyDisambiguateEscapeCodes)
+}
+
+func leaveModes() string {
+	modes := ansi.ResetStyle + ansi.ResetModeBracketedPaste + ansi.EraseEntireScreen + ansi.ResetModeAltScreenSaveCursor + ansi.ShowCursor
+	if windowless() {
+		return modes
+	}
+	return ansi.PopKittyKeyboard(1) + ansi.ResetModifyOtherKeys + ansi.SetCursorStyle(0) + ansi.ResetModeFocusEvent + restoreWindow + modes
+}
+
+// questions ends with the one that every terminal answers. signoff never waits for a reply to draw.
+func questions() string {
+	questions := ansi.RequestKittyKeyboard + ansi.RequestBackgroundColor
+	switch program := os.Getenv("TERM_PROGRAM"); {
+	case windowless():
+		questions = ""
+	// Apple's Terminal prints a mode request as text, and over SSH it does not give its name.
+	case program != "Apple_Terminal" && (program != "" || os.Getenv("SSH_TTY") == ""):
+		questions += ansi.RequestModeUnicodeCore
+	}
+	return questions + ansi.RequestPrimaryDeviceAttributes
 }
 
 func colorProfile() colorprofile.Profile {

@@ -38,6 +38,7 @@ func busyQueue(d *desk, count int) []client.Approval {
 			{Tool: "mail.send", Agent: "desk.mailer", Arguments: fmt.Sprintf(`{"to":"user%d@example.test","body":%q}`, n, sentence(6)+"\n"+sentence(12))},
 			{Tool: "db.update", Agent: "ops.dba", Project: "Platform", Arguments: fmt.Sprintf(`{"table":"carts","where":{"id":%d},"set":{"note":%q}}`, n, sentence(4))},
 		}[random.IntN(3)]
+		call.Arguments = fmt.Sprintf(`%s,"ticket":"T-%d"}`, strings.TrimSuffix(call.Arguments, "}"), n)
 		call.Age, call.Said, call.ToolDescription = time.Duration(count-n)*time.Second+5*time.Hour, []string{sentence(8), sentence(10)}, "Does what its name says."
 		approvals[n] = d.Add(call)
 	}
@@ -49,10 +50,14 @@ type program struct {
 	start func() *terminal
 	ready []string
 	rows  int
+	toTop string
+	// detail is text that only the detail of a row has, counting from 1.
+	detail func(row int) string
 }
 
 func signoffOn(d *desk, rows int, args ...string) program {
-	return program{func() *terminal { return d.start(args...) }, []string{"· standard ·", "wants to call"}, rows}
+	return program{func() *terminal { return d.start(args...) }, []string{"· standard ·", "wants to call"}, rows, "g",
+		func(row int) string { return fmt.Sprintf("  T-%d ", row-1) }}
 }
 
 func lazygitOn(d *desk) program {
@@ -70,7 +75,7 @@ func lazygitOn(d *desk) program {
 	require.NoError(d.t, d.command(git, "-C", "repo", "reset", "-q", "--hard").Run())
 	return program{func() *terminal {
 		return startTerminal(d.t, d.command(lazygit, "-ucf", filepath.Join(d.home, "lazygit.yml"), "-p", filepath.Join(d.home, "repo"), "log"), d.terminalOptions)
-	}, []string{"Refund order B-498", "+order B-499"}, 300}
+	}, []string{"Refund order B-498", "+order B-499"}, 300, "<", func(row int) string { return fmt.Sprintf("+order B-%d ", 500-row) }}
 }
 
 func (term *terminal) timeOf(texts ...string) time.Time {
@@ -162,7 +167,7 @@ func BenchmarkInbox(b *testing.B) {
 		})
 	}
 	b.Run("j", func(b *testing.B) {
-		var p50, p99, moving, resting, resident [2]float64
+		var p50, p99, detail50, detail99, moving, resting, resident [2]float64
 		for i, p := range []program{ours, theirs} {
 			term := p.settled()
 			resident[i] = term.residentMiB()
@@ -170,9 +175,15 @@ func BenchmarkInbox(b *testing.B) {
 			var times []time.Duration
 			times, moving[i] = term.keys(180, 80*time.Millisecond, moveDown(13))
 			p50[i], p99[i] = milliseconds(times, 50), milliseconds(times, 99)
+			term.press(p.toTop).timeOf(p.detail(1))
+			times, _ = term.keys(180, 80*time.Millisecond, func(n int) (string, string) { return "j", p.detail(n + 2) })
+			detail50[i], detail99[i] = milliseconds(times, 50), milliseconds(times, 99)
 			term.kill()
 		}
-		for name, pair := range map[string][2]float64{"p50-ms": p50, "p99-ms": p99, "B-moving": moving, "B-resting": resting, "MiB": resident} {
+		for name, pair := range map[string][2]float64{
+			"cursor-p50-ms": p50, "cursor-p99-ms": p99, "detail-p50-ms": detail50, "detail-p99-ms": detail99,
+			"B-moving": moving, "B-resting": resting, "MiB": resident,
+		} {
 			report(b, name, pair[0], pair[1])
 		}
 	})
