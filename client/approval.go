@@ -1,7 +1,6 @@
 package client
 
 import (
-	"bytes"
 	"encoding/json"
 	"slices"
 	"time"
@@ -134,12 +133,10 @@ type Approval struct {
 	Wire json.RawMessage `json:"-"`
 }
 
-// UnmarshalJSON also keeps the bytes, in Wire.
-func (a *Approval) UnmarshalJSON(data []byte) error {
-	type fields Approval
-	a.Wire = bytes.Clone(data)
-	return json.Unmarshal(data, (*fields)(a))
-}
+// wireKeeper is given the bytes that it was decoded from. An UnmarshalJSON would scan them twice more.
+type wireKeeper interface{ keepWire(data []byte) }
+
+func (a *Approval) keepWire(data []byte) { a.Wire = data }
 
 // RunWaits reports whether a run is suspended on the approval, as opposed to merely being its origin.
 func (a *Approval) RunWaits() bool { return a.WaitTokenID != "" && a.Provenance.RunID != "" }

@@ -78,6 +78,9 @@ func send[T any](ctx context.Context, c *Client, k call) (*T, error) {
 	if err := json.Unmarshal(data, &answer); err != nil {
 		return nil, notTheAPI(http.StatusOK, describeBody(data))
 	}
+	if keeper, ok := any(&answer).(wireKeeper); ok {
+		keeper.keepWire(data)
+	}
 	return &answer, nil
 }
 

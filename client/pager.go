@@ -6,6 +6,8 @@ import (
 	"net/http"
 	"net/url"
 	"strconv"
+
+	"github.com/tidwall/gjson"
 )
 
 const (
@@ -24,6 +26,20 @@ type Page[T any] struct {
 	NextCursor string `json:"nextCursor,omitempty"`
 	Order      Order  `json:"order,omitempty"`
 	DecidedBy  string `json:"decidedBy,omitempty"`
+}
+
+func (p *Page[T]) keepWire(data []byte) {
+	i := 0
+	gjson.GetBytes(data, "data").ForEach(func(_, item gjson.Result) bool {
+		if i == len(p.Data) {
+			return false
+		}
+		keeper, keeps := any(&p.Data[i]).(wireKeeper)
+		if i++; keeps {
+			keeper.keepWire([]byte(item.Raw))
+		}
+		return keeps
+	})
 }
 
 // Pager walks a list, giving each item once. It is not safe for concurrent use.

@@ -108,8 +108,7 @@ func (t *batchTargets) plan() decide.Plan {
 
 func (t *batchTargets) started(batchID string) {
 	for _, row := range t.rows() {
-		live := t.live[row.ID]
-		live.Chosen = row.Chosen && live.Gone == ""
+		t.m.inbox.Choose(t.live[row.ID], row.Chosen)
 	}
 	t.m.showTab(keymap.ShowInbox)
 	t.m.push(newOutcomesScreen(t.m, batchID))

@@ -109,8 +109,10 @@ func (d *display) draw(next frame) (wrote bool, err error) {
 	lines = append(lines, make([]string, max(next.size.Height-len(lines), 0))...)
 	for y := range d.lines {
 		if lines[y] != d.lines[y] {
+			same := sameStart(d.lines[y], lines[y])
+			x := next.widths.StringWidth(same)
+			uv.NewStyledString(lines[y][len(same):]).Draw(d.cells, uv.Rect(x, y, next.size.Width-x, 1))
 			d.lines[y] = lines[y]
-			uv.NewStyledString(lines[y]).Draw(d.cells, uv.Rect(0, y, next.size.Width, 1))
 		}
 	}
 	if d.renderer.Render(d.cells.RenderBuffer); next.cursor != nil {
@@ -135,6 +137,16 @@ func (d *display) draw(next frame) (wrote bool, err error) {
 	}
 	_, err = out.WriteTo(d.out)
 	return true, err
+}
+
+// sameStart is what two lines begin with alike, up to a point where no style is in force.
+// Beside a changing detail, that is the whole of the list's row.
+func sameStart(a, b string) string {
+	same := 0
+	for same < min(len(a), len(b)) && a[same] == b[same] {
+		same++
+	}
+	return a[:max(strings.LastIndex(a[:same], ansi.ResetStyle), 0)]
 }
 
 // reset starts from a blank screen.

@@ -102,7 +102,7 @@ func (m *model) guardEnter(target confirmer) {
 		}
 		m.enter.held = 0
 		// Nothing is confirmed that is not on the screen.
-		if top, _ := m.top().(confirmer); top == target && !m.size.TooSmall() {
+		if top, _ := m.top().(confirmer); top == target && m.visible && !m.size.TooSmall() {
 			target.confirm()
 		}
 	})

@@ -15,7 +15,9 @@ const minBody = 10
 
 // View hands the frame to the display, which draws in place of Bubble Tea's renderer.
 func (m *model) View() tea.View {
-	m.console.show(m.frame())
+	if m.visible = m.visible || len(m.inbox.All()) > 0; m.visible {
+		m.console.show(m.frame())
+	}
 	m.enter.drawn()
 	return tea.View{}
 }

@@ -14,6 +14,9 @@ import (
 	"signoff/views"
 )
 
+// blankStart spares a quick start the flash of an empty frame.
+const blankStart = 40 * time.Millisecond
+
 // model is the program's root. Only the Update goroutine touches it.
 type model struct {
 	Options
@@ -26,6 +29,8 @@ type model struct {
 	enter   enterGuard
 	theme   views.Theme
 	size    views.Size
+	// visible is false until there are rows to show, or blankStart has passed.
+	visible bool
 	// shiftEnter is true once the terminal has said that it can tell Shift+Enter from Enter.
 	shiftEnter bool
 	// looks changes whenever a document would be laid out differently for a reason outside its subject.
@@ -85,13 +90,21 @@ func (m *model) drain() tea.Cmd {
 	return tea.Batch(queued...)
 }
 
-func (m *model) Init() tea.Cmd {
+// start sends the first requests while Bubble Tea is still setting up. Their results arrive through Init.
+func (m *model) start() {
 	m.tick()
 	if m.OpenID != "" {
 		m.openFromCommandLine()
 	}
-	return m.drain()
+	m.after(blankStart, func() { m.visible = true })
+	for i, cmd := range m.queued {
+		result := make(chan tea.Msg, 1)
+		go func() { result <- cmd() }()
+		m.queued[i] = func() tea.Msg { return <-result }
+	}
 }
+
+func (m *model) Init() tea.Cmd { return m.drain() }
 
 func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	switch msg := msg.(type) {

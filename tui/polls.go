@@ -3,6 +3,7 @@ package tui
 import (
 	"context"
 	"net/http"
+	"runtime/debug"
 	"slices"
 	"time"
 
@@ -74,6 +75,10 @@ func (m *model) polled(reading inbox.Reading, err error) {
 	} else {
 		if m.polls.problem != "" && m.inbox.Viewer().Role == "" {
 			m.identify()
+		}
+		if m.polls.readAt.IsZero() {
+			// The start is over. From here on the Inbox mostly idles, so memory counts for more than the collector's time.
+			debug.SetGCPercent(40)
 		}
 		m.polls.problem, m.polls.readAt = "", time.Now()
 		m.catchUp(changes.Arrived)

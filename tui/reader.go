@@ -21,6 +21,7 @@ type reader struct {
 	top     int
 
 	search  *field
+	index   *views.Index
 	query   string
 	matches []int
 	match   int
@@ -35,7 +36,7 @@ func (r *reader) show(m *model, of string, v version, layout func() views.Layout
 	}
 	if of != r.of || v != r.version {
 		r.of, r.version, r.layout = of, v, layout()
-		r.doc = views.Doc{Partial: true}
+		r.doc, r.index = views.Doc{Partial: true}, nil
 		if r.query != "" {
 			r.find(m)
 		}
@@ -46,15 +47,17 @@ func (r *reader) show(m *model, of string, v version, layout func() views.Layout
 
 func (r *reader) reach(m *model, line int) {
 	if r.doc.Partial && len(r.doc.Lines) <= line {
-		// Short documents come whole, so that their length can be told. Growing fourfold keeps the total work linear.
-		const wholeUpTo = 120
-		r.doc = r.layout(&m.theme, r.inner.Width, max(wholeUpTo, 4*min(line, math.MaxInt32)))
+		// Twice what is in view tells the length of a short document, and doubling keeps the total work linear.
+		r.doc = r.layout(&m.theme, r.inner.Width, 2*min(max(line, 30), math.MaxInt32/2))
 	}
 }
 
 func (r *reader) find(m *model) {
-	r.reach(m, math.MaxInt32)
-	r.matches = r.doc.Find(r.query)
+	if r.index == nil {
+		r.reach(m, math.MaxInt32)
+		r.index = views.NewIndex(r.doc)
+	}
+	r.matches = r.index.Find(r.query)
 	r.match = within(r.match, len(r.matches))
 }
 

@@ -57,6 +57,7 @@ func Run(ctx context.Context, options Options, in, out *os.File) ([]*inbox.Batch
 		// Detecting the profile would start tmux as a child process.
 		tea.WithColorProfile(colorProfile()))
 	m.send = program.Send
+	m.start()
 
 	ended := make(chan error, 1)
 	go func() {

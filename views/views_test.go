@@ -65,8 +65,9 @@ func TestALoneSurrogateHidesNothing(t *testing.T) {
 
 func TestASearchFindsAMatchThatRunsOverAWrap(t *testing.T) {
 	doc := views.Brief(views.Subject{Entry: call("t", `{"s":"`+strings.Repeat("x", 34)+`NEEDLE"}`)})(&views.Theme{}, 40, 100)
-	require.Len(t, doc.Find("needle"), 1)
-	assert.NotContains(t, doc.Lines[doc.Find("needle")[0]].String(), "NEEDLE")
+	found := views.NewIndex(doc).Find("needle")
+	require.Len(t, found, 1)
+	assert.Regexp(t, `xNEE$`, doc.Lines[found[0]].String())
 }
 
 func TestProseIsRenderedOnlyWhereNothingIsLost(t *testing.T) {

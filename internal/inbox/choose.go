@@ -94,18 +94,21 @@ func (in *Inbox) Batch(verdict client.Verdict, pick func(*Row) bool) Selection {
 // Marked reports whether the row is chosen and not already being decided.
 func (r *Row) Marked() bool { return r.Chosen && r.free() }
 
+// Choose marks a row, or lets it go.
+func (in *Inbox) Choose(row *Row, chosen bool) { row.Chosen, in.tally = chosen && row.Gone == "", nil }
+
 // Toggle chooses the current row or lets it go. It returns the reason if the row cannot be chosen.
 func (in *Inbox) Toggle() string {
 	switch row := in.Current(); {
 	case row == nil:
 	case row.Marked():
-		row.Chosen = false
+		in.Choose(row, false)
 	case row.Kind == Question:
 		return "A question is answered on its own, not in a batch."
 	case !row.free():
 		return row.WhyNot(in.viewer, client.Reject)
 	default:
-		row.Chosen = true
+		in.Choose(row, true)
 	}
 	return ""
 }
@@ -115,7 +118,7 @@ func (in *Inbox) ToggleAll(pick func(*Row) bool) {
 	rows := slices.DeleteFunc(slices.Clone(in.shown), func(row *Row) bool { return !row.free() || row.Kind == Question || !pick(row) })
 	choose := slices.ContainsFunc(rows, func(row *Row) bool { return !row.Chosen })
 	for _, row := range rows {
-		row.Chosen = choose
+		in.Choose(row, choose)
 	}
 }
 
@@ -124,7 +127,8 @@ func (in *Inbox) ClearChosen() bool {
 	cleared := false
 	for _, row := range in.all {
 		if row.Marked() {
-			row.Chosen, cleared = false, true
+			in.Choose(row, false)
+			cleared = true
 		}
 	}
 	return cleared
@@ -142,6 +146,13 @@ type Tally struct {
 
 // Tally counts what waits and what is chosen.
 func (in *Inbox) Tally() Tally {
+	if in.tally == nil {
+		in.tally = new(in.count())
+	}
+	return *in.tally
+}
+
+func (in *Inbox) count() Tally {
 	var tally Tally
 	for _, row := range in.all {
 		if row.Gone != "" {

@@ -162,6 +162,7 @@ func (in *Inbox) Learn(entry *Entry) *Row {
 
 // Update brings a row up to date, also one that the list has let go of and a notice or a step still holds.
 func (in *Inbox) Update(row *Row, entry *Entry) {
+	in.tally = nil
 	if row.Entry = entry; entry.Status.Closed() {
 		row.Gone, row.Chosen = HowClosed(entry.Approval, in.viewer, in.names), false
 	} else if !in.decided(row.ID) {

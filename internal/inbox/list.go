@@ -30,6 +30,8 @@ type List struct {
 	byID       map[string]*Row
 	all, shown []*Row
 	cursor     int
+	// tally is kept until a row changes, since every frame asks for it.
+	tally *Tally
 }
 
 // NewList makes an empty list.
@@ -164,5 +166,6 @@ func (l *List) show(keep *Row) {
 	} else if keep == nil {
 		l.cursor = 0
 	}
+	l.tally = nil
 	l.shown, l.cursor = shown, max(min(l.cursor, len(shown)-1), 0)
 }
