@@ -109,7 +109,7 @@ func (s *historyScreen) banners() []views.Text {
 	var banner views.Text
 	switch {
 	case s.problem != "":
-		banner = views.Warn.Of("▲ Not read in full. ").And(views.Plain, s.problem)
+		banner = views.Warn.Of("▲ The read failed, so this may be incomplete. ").And(views.Plain, s.problem)
 	case s.gap:
 		banner = views.Warn.Of("▲ This may be incomplete: the runtime stopped at approvals that you cannot read.")
 	case s.done:

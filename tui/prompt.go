@@ -1,8 +1,6 @@
 package tui
 
 import (
-	"fmt"
-
 	"signoff/client"
 	"signoff/internal/inbox"
 	"signoff/keymap"
@@ -68,8 +66,8 @@ func whichPrompt(m *model, verdict client.Verdict, selection inbox.Selection, cu
 		m: m, title: inbox.Capital(inbox.Verb(verdict)),
 		text: []views.Text{
 			views.Strong.Of(inbox.Capital(inbox.Verb(verdict)) + " which?"),
-			option(keymap.TheChosen, fmt.Sprintf("The chosen: %s", inbox.Count(len(selection.Rows), "approval"))),
-			option(keymap.ThisOne, fmt.Sprintf("This one, under the cursor: %.80s", current.Phrase())),
+			option(keymap.TheChosen, "The chosen: "+inbox.Count(len(selection.Rows), "approval")),
+			option(keymap.ThisOne, "This one: "+views.Summary(current.Entry, m.size.Inner().Width-14)),
 		},
 		answers: map[keymap.Action]func(){keymap.TheChosen: chosen, keymap.ThisOne: this},
 	}

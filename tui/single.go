@@ -39,7 +39,7 @@ func newSingleTarget(m *model, row *inbox.Row, verdict client.Verdict) *singleTa
 }
 
 func (t *singleTarget) describe(box *views.Step) {
-	box.Question, box.Effect = inbox.Ask(t.entry, t.verdict), inbox.Effect(t.entry, t.verdict)
+	box.Verb, box.Question, box.Effect = inbox.VerbFor(t.entry, t.verdict), inbox.Ask(t.entry, t.verdict), inbox.Effect(t.entry, t.verdict)
 	if box.Placeholder = "Rationale (optional), for the audit trail"; t.entry.Kind == inbox.Question {
 		box.Placeholder = "Your answer (optional)"
 	}

@@ -86,7 +86,7 @@ func (m *model) pushStep(t targets, verdict client.Verdict, draftKey, text strin
 }
 
 func (s *step) describe() views.Step {
-	box := views.Step{Verdict: s.verdict, Deployment: s.m.Deployment, Focused: !s.reviewing, Limit: decide.MaxRationale}
+	box := views.Step{Verdict: s.verdict, Verb: inbox.Verb(s.verdict), Deployment: s.m.Deployment, Focused: !s.reviewing, Limit: decide.MaxRationale}
 	s.targets.describe(&box)
 	box.Obstacle = cmp.Or(box.Obstacle, s.unavailable)
 	return box
@@ -211,12 +211,13 @@ func (s *step) footer() (views.Text, []views.Hint) {
 	if s.reviewing {
 		return nil, slices.Concat(views.Hints(keymap.Focus), s.targets.reviewHints(), []views.Hint{leave})
 	}
-	if s.describe().Obstacle != "" {
+	box := s.describe()
+	if box.Obstacle != "" {
 		return nil, []views.Hint{leave}
 	}
 	newLine := views.Hint{Action: keymap.NewLine}
 	if s.m.shiftEnter {
 		newLine.Key = "shift+enter"
 	}
-	return nil, []views.Hint{{Action: keymap.Confirm, Label: inbox.Verb(s.verdict)}, leave, {Action: keymap.Focus}, newLine, {Action: keymap.Recall}}
+	return nil, []views.Hint{{Action: keymap.Confirm, Label: box.Verb}, leave, {Action: keymap.Focus}, newLine, {Action: keymap.Recall}}
 }

@@ -79,7 +79,7 @@ func StaleBanner(fresh Freshness, now time.Time) Text {
 	if !fresh.Stale() {
 		return nil
 	}
-	lead := "▲ Not read in full. "
+	lead := "▲ The read failed. "
 	if !fresh.ReadAt.IsZero() {
 		lead = "▲ Stale: last read " + inbox.Span(now.Sub(fresh.ReadAt)) + " ago. "
 	}

@@ -34,7 +34,11 @@ func layout(write func(*writer)) Layout {
 	return func(t *Theme, width, lines int) Doc {
 		w := t.writer(width, lines)
 		write(w)
-		return Doc{Lines: w.lines, Partial: w.full(), SubjectEnd: w.subjectEnd}
+		partial := w.full()
+		if last := len(w.lines) - 1; !partial && last >= 0 && w.lines[last].width == 0 {
+			w.lines = w.lines[:last]
+		}
+		return Doc{Lines: w.lines, Partial: partial, SubjectEnd: w.subjectEnd}
 	}
 }
 

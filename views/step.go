@@ -11,8 +11,8 @@ import (
 
 // Step is the box in which a decision is confirmed.
 type Step struct {
-	Verdict    client.Verdict
-	Deployment string
+	Verdict          client.Verdict
+	Verb, Deployment string
 	// Question names the targets, and Effect says what the verdict does to them.
 	Question, Effect string
 	// Obstacle is why Enter would record nothing now.
@@ -67,7 +67,7 @@ func (t *Theme) Step(step Step, most Size) (pane Pane, fieldTop int) {
 
 	pane = Pane{
 		Size: Size{most.Width, len(lines) + 2}, Lines: lines, Focused: step.Focused,
-		Title: VerdictStyle(step.Verdict).Of(inbox.Capital(inbox.Verb(step.Verdict))).And(Dim, " · ").And(Plain, step.Deployment),
+		Title: VerdictStyle(step.Verdict).Of(inbox.Capital(step.Verb)).And(Dim, " · ").And(Plain, step.Deployment),
 	}
 	if step.Field != nil {
 		if pane.Note = Dim.Of(fmt.Sprintf("%d of %d", step.Length, step.Limit)); step.Length > step.Limit {

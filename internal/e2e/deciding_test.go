@@ -244,7 +244,7 @@ func TestAQuestionIsAnsweredYesOrNoAndNeverInABatch(t *testing.T) {
 	d.refunds(2)
 	term := d.open().sees("ops.bot has a question", "Drop the old index?", "carts_v1")
 	term.press("x").sees("answered on its own").press("X").sees("2 chosen").press(esc).seesNo("chosen")
-	term.press("a").sees("yes, go ahead").press(esc).seesNo("go ahead")
+	term.press("a").sees("enter yes, go ahead").press(esc).seesNo("go ahead")
 	term.press("r", "Not before Monday").sees("no, stop").enter().sees("✓ rejected")
 	assert.Equal(t, "Not before Monday", d.Get(question.ID).Decision.Rationale)
 }

@@ -17,6 +17,17 @@ func Verb(verdict client.Verdict) string {
 	return string(verdict)
 }
 
+// VerbFor is Verb, but for a question the answer itself, so that nobody types a refusal into an approval.
+func VerbFor(e *Entry, verdict client.Verdict) string {
+	switch {
+	case e.Kind == Question && verdict == client.Approve:
+		return "yes, go ahead"
+	case e.Kind == Question && verdict == client.Reject:
+		return "no, stop"
+	}
+	return Verb(verdict)
+}
+
 // Past is the verdict as something done: "approved", "sent on".
 func Past(verdict client.Verdict) string {
 	if verdict == client.Escalate {
@@ -111,10 +122,8 @@ func HowClosed(a *client.Approval, viewer Viewer, names Names) string {
 func Ask(e *Entry, verdict client.Verdict) string {
 	next, _ := e.RequiredRole.Next()
 	switch {
-	case e.Kind == Question && verdict == client.Approve:
-		return "Answer " + e.Phrase() + " with: yes, go ahead?"
-	case e.Kind == Question && verdict == client.Reject:
-		return "Answer " + e.Phrase() + " with: no, stop?"
+	case VerbFor(e, verdict) != Verb(verdict):
+		return "Answer " + e.Phrase() + " with: " + VerbFor(e, verdict) + "?"
 	case verdict == client.Escalate && next != "":
 		return "Send " + e.Phrase() + " on to " + AReviewer(next) + "?"
 	}
