@@ -21,6 +21,18 @@ type askFlags struct {
 	askerFlags
 	context string
 	json    bool
+	help    ownHelp
+}
+
+// ownHelp takes --help away from cobra, which would exit 0: a question such as `run df -h` would pass for approved.
+type ownHelp struct{ wanted bool }
+
+func (*ownHelp) Type() string   { return "bool" }
+func (*ownHelp) String() string { return "false" }
+
+func (h *ownHelp) Set(string) error {
+	h.wanted = true
+	return nil
 }
 
 func askCommand() *cobra.Command {
@@ -33,16 +45,22 @@ func askCommand() *cobra.Command {
 Exit codes: 0 approved, 4 rejected, 5 withdrawn or expired, 1 failed, 2 misuse, 3 not known.`,
 		Example: `  signoff ask "Deploy build 412?" && ./deploy
   signoff ask "Send this?" --context @draft.json --tier senior --wait 2h`,
-		Args: cobra.MinimumNArgs(1),
 		RunE: f.run,
 	}
 	f.register(cmd)
 	cmd.Flags().StringVar(&f.context, "context", "", "a JSON object for the reviewer to read; @FILE reads a file, and - reads stdin")
 	cmd.Flags().BoolVar(&f.json, "json", false, "print how it ended as JSON, in place of the answer")
+	cmd.Flags().VarPF(&f.help, "help", "h", "print this and exit 2, since only an approval exits 0").NoOptDefVal = "true"
 	return cmd
 }
 
 func (f *askFlags) run(cmd *cobra.Command, args []string) error {
+	if f.help.wanted {
+		cmd.HelpFunc()(cmd, args)
+		return exitWith(exitMisuse)
+	} else if len(args) == 0 {
+		return misuse(`there is no question: write one, as in signoff ask "Deploy?"`)
+	}
 	details, err := f.readContext(cmd)
 	if err != nil {
 		return err

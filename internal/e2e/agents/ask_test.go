@@ -97,6 +97,16 @@ func TestAskRefusesMistakesAndAsksNobody(t *testing.T) {
 	assert.Empty(t, m.audit().Array())
 }
 
+func TestAQuestionThatReadsAsHelpIsNoApproval(t *testing.T) {
+	m := newMachine(t)
+	for _, args := range [][]string{{"ask", "--help"}, {"ask", "Run", "df", "-h"}} {
+		m.start(args...).exits(2)
+	}
+	assert.Contains(t, m.start("ask", "-h").exits(2).stdout.String(), "Usage:")
+	assert.Contains(t, m.run("help", "ask"), "Usage:")
+	m.start("ask").exits(2).says("there is no question")
+}
+
 func TestAskNeverUsesAKindgiLogin(t *testing.T) {
 	kindgi := localtest.New(t)
 	m := newMachine(t, "KINDGI_API_URL="+kindgi.URL(), "KINDGI_API_TOKEN="+kindgi.Agent("bot").Token)
