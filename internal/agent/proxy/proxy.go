@@ -20,6 +20,9 @@ import (
 	"signoff/internal/agent"
 )
 
+// stopPatience is how long each step of stopping the server may take.
+const stopPatience = 2 * time.Second
+
 // Config says what to stand in front of.
 type Config struct {
 	Asker *agent.Asker
@@ -39,7 +42,7 @@ func Command(ctx context.Context, words []string, stderr io.Writer) func() mcp.T
 		command.Env = slices.DeleteFunc(os.Environ(), func(entry string) bool {
 			return strings.HasPrefix(entry, "SIGNOFF_") || strings.HasPrefix(entry, "KINDGI_API_TOKEN=")
 		})
-		return &mcp.CommandTransport{Command: command, TerminateDuration: 2 * time.Second}
+		return &mcp.CommandTransport{Command: command, TerminateDuration: stopPatience}
 	}
 }
 
@@ -47,6 +50,7 @@ type proxy struct {
 	asker          *agent.Asker
 	catalog        *catalog
 	client, server mcp.Connection
+	outbox         outbox
 	reporter       *reporter
 	inFlight       inFlight
 
@@ -58,7 +62,7 @@ type proxy struct {
 
 // Run relays until either side leaves or ctx ends. Calls that are still held then are withdrawn, and never run.
 func Run(ctx context.Context, client mcp.Transport, config Config) (err error) {
-	p := &proxy{asker: config.Asker, held: map[jsonrpc.ID]context.CancelFunc{}}
+	p := &proxy{asker: config.Asker, outbox: make(outbox, outboxSize), held: map[jsonrpc.ID]context.CancelFunc{}}
 	if p.catalog, err = probe(ctx, config.Server, config.Version, config.Patterns); err != nil {
 		return err
 	}
@@ -78,7 +82,7 @@ var errClientLeft = errors.New("the client left")
 
 func (p *proxy) relay(ctx context.Context) error {
 	session, end := context.WithCancelCause(ctx)
-	var pumps sync.WaitGroup
+	var pumps, writing sync.WaitGroup
 	pumps.Go(func() {
 		if err := pump(session, p.client, p.fromClient); errors.Is(err, io.EOF) {
 			end(errClientLeft)
@@ -86,14 +90,26 @@ func (p *proxy) relay(ctx context.Context) error {
 			end(fmt.Errorf("the client's message could not be passed on: %w", err))
 		}
 	})
-	// This side outlasts the session, for the answers that the server still gives as it stops.
-	pumps.Go(func() {
-		end(fmt.Errorf("the server stopped, or its message could not be passed on: %w", pump(context.WithoutCancel(ctx), p.server, p.fromServer)))
+	// The server's side outlasts the session, for the client's last messages and their answers.
+	lasting := context.WithoutCancel(ctx)
+	serverFailed := func(err error) {
+		if err != nil {
+			end(fmt.Errorf("the server stopped, or its message could not be passed on: %w", err))
+		}
+	}
+	pumps.Go(func() { serverFailed(pump(lasting, p.server, p.fromServer)) })
+	writing.Go(func() {
+		p.outbox.deliver(func(message jsonrpc.Message) { serverFailed(p.server.Write(lasting, message)) })
 	})
 	<-session.Done()
+	flushing, stop := context.WithTimeout(lasting, stopPatience)
+	defer stop()
+	p.outbox.flush(flushing)
 	_ = p.server.Close() // how it exits changes nothing now
 	pumps.Wait()
 	p.waiting.Wait()
+	close(p.outbox)
+	writing.Wait()
 	for _, call := range p.inFlight.takeAll() {
 		p.abandon(call)
 	}

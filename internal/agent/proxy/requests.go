@@ -48,7 +48,7 @@ func parseCall(request *jsonrpc.Request) (toolCall, error) {
 func (p *proxy) fromClient(ctx context.Context, message jsonrpc.Message) error {
 	request, isRequest := message.(*jsonrpc.Request)
 	if !isRequest {
-		return p.server.Write(ctx, message)
+		return p.outbox.send(ctx, message)
 	}
 	switch strings.ToLower(strings.TrimSpace(request.Method)) {
 	case "tools/call":
@@ -61,7 +61,7 @@ func (p *proxy) fromClient(ctx context.Context, message jsonrpc.Message) error {
 		firstPage := gjson.GetBytes(request.Params, "cursor").Str == ""
 		p.inFlight.add(request.ID, sent{edit: func(result object) error { return p.readTools(result, firstPage) }})
 	}
-	return p.server.Write(ctx, request)
+	return p.outbox.send(ctx, request)
 }
 
 func (p *proxy) call(ctx context.Context, request *jsonrpc.Request) error {
@@ -78,7 +78,8 @@ func (p *proxy) call(ctx context.Context, request *jsonrpc.Request) error {
 	case p.catalog.holds(call.name):
 		return p.hold(ctx, call, p.runIfApproved)
 	}
-	return p.forward(ctx, call, "")
+	p.track(call, "")
+	return p.outbox.send(ctx, request)
 }
 
 func (p *proxy) refuse(ctx context.Context, request *jsonrpc.Request, code int64, message string) error {
@@ -101,17 +102,28 @@ func (p *proxy) hold(ctx context.Context, call toolCall, wait func(context.Conte
 	return nil
 }
 
-// release ends a hold with its last step, unless the call was cancelled first.
-// A step fails only on a broken connection, which ends the session by itself.
-func (p *proxy) release(ctx context.Context, call toolCall, step func() error) (done bool) {
+// release ends a hold and runs then, unless the call was cancelled first. then must not block.
+func (p *proxy) release(ctx context.Context, call toolCall, then func()) (released bool) {
 	p.gate.Lock()
 	defer p.gate.Unlock()
 	if ctx.Err() != nil {
 		return false
 	}
 	delete(p.held, call.ID)
-	_ = step()
+	then()
 	return true
+}
+
+// run sends on the client's own bytes. The call can be cancelled until its turn in the outbox comes.
+func (p *proxy) run(ctx context.Context, call toolCall, requestID string) (ran bool) {
+	released := make(chan bool, 1)
+	return p.outbox.add(ctx, func() jsonrpc.Message {
+		wanted := p.release(ctx, call, func() { p.track(call, requestID) })
+		if released <- wanted; !wanted {
+			return nil
+		}
+		return call.Request
+	}) == nil && <-released
 }
 
 func (p *proxy) cancel(ctx context.Context, notice *jsonrpc.Request) error {
@@ -126,7 +138,7 @@ func (p *proxy) cancel(ctx context.Context, notice *jsonrpc.Request) error {
 		return nil
 	}
 	p.abandon(p.inFlight.take(id))
-	return p.server.Write(ctx, notice)
+	return p.outbox.send(ctx, notice)
 }
 
 func (p *proxy) keepAlive(ctx context.Context, call toolCall) (stop func()) {
@@ -145,32 +157,31 @@ func (p *proxy) answerQuestion(ctx context.Context, call toolCall) {
 	stop := p.keepAlive(ctx, call)
 	result := p.asker.Escalate(ctx, call.arguments)
 	stop()
-	p.release(ctx, call, func() error { return p.answer(ctx, call, result) })
+	p.answer(ctx, call, result)
 }
 
 func (p *proxy) runIfApproved(ctx context.Context, call toolCall) {
 	stop := p.keepAlive(ctx, call)
 	request, err := p.asker.Ask(ctx, client.NewRequest{Call: p.catalog.describe(call.name, call.arguments)})
 	stop()
-	if err == nil && request.Status == client.Approved && p.release(ctx, call, func() error { return p.forward(ctx, call, request.ID) }) {
+	if err == nil && request.Status == client.Approved && p.run(ctx, call, request.ID) {
 		return
 	}
 	p.reporter.add(client.CallReport{Tool: call.name, Status: client.CallNotRun, RequestID: request.ID})
 	outcome := agent.OutcomeOf(request, err)
 	outcome.Rationale, outcome.Message = request.Answer, "The tool did not run. "+outcome.Message
 	// As an error, the result need not fit the tool's output schema, and cannot pass for a success.
-	p.release(ctx, call, func() error { return p.answer(ctx, call, outcome.Result(true)) })
+	p.answer(ctx, call, outcome.Result(true))
 }
 
-// answer replies in the server's place.
-func (p *proxy) answer(ctx context.Context, call toolCall, result *mcp.CallToolResult) error {
+// answer ends a hold by replying in the server's place.
+func (p *proxy) answer(ctx context.Context, call toolCall, result *mcp.CallToolResult) {
 	encoded, err := json.Marshal(result)
 	// A request that carries its protocol version is of 2026-07-28 or later, where a result names its type.
 	if err == nil && gjson.GetBytes(call.Params, "_meta."+gjson.Escape(mcp.MetaKeyProtocolVersion)).Exists() {
 		encoded, err = edited(encoded, func(result object) error { return result.set("resultType", "complete") })
 	}
-	if err != nil {
-		return err
+	if p.release(ctx, call, func() {}) {
+		_ = p.client.Write(ctx, &jsonrpc.Response{ID: call.ID, Result: encoded, Error: err}) // a client that left ends the session
 	}
-	return p.client.Write(ctx, &jsonrpc.Response{ID: call.ID, Result: encoded})
 }

@@ -51,10 +51,9 @@ func (f *inFlight) takeAll() (all map[jsonrpc.ID]sent) {
 	return all
 }
 
-// forward sends the client's own bytes on.
-func (p *proxy) forward(ctx context.Context, call toolCall, requestID string) error {
+// track notes a call that goes to the server, so that its end is reported.
+func (p *proxy) track(call toolCall, requestID string) {
 	p.inFlight.add(call.ID, sent{tool: call.name, requestID: requestID, at: time.Now()})
-	return p.server.Write(ctx, call.Request)
 }
 
 func (p *proxy) report(call sent, status client.CallStatus) {

@@ -1,6 +1,7 @@
 package agents_test
 
 import (
+	"strings"
 	"syscall"
 	"testing"
 
@@ -149,4 +150,24 @@ func TestMistakesAreErrorsAtStart(t *testing.T) {
 	m.start("mcp", "--always-ask", "a.txt", "b.txt", "--", "server").exits(2).says("quote a pattern")
 	m.start("mcp", "--always-ask", " ", "--", "server").exits(2).says("is empty")
 	m.start("mcp", "--", "./no-such-server").exits(1).says("did not start")
+}
+
+func TestAServerThatStopsReadingHidesNoCancellation(t *testing.T) {
+	for name, giveUp := range map[string]func(*session){
+		"it cancels": func(s *session) { s.notify("notifications/cancelled", `{"requestId":1}`) },
+		"it leaves":  (*session).leave,
+	} {
+		t.Run(name, func(t *testing.T) {
+			m := newMachine(t)
+			s, owner := m.gate("--always-ask", "stripe_*"), m.owner()
+			s.call(1, "stripe_charge", `{}`)
+			id := s.waitsOn()
+			s.request(2, "test/stall", `{}`)
+			s.says("stalled")
+			s.call(3, "echo", `{"moreThanAPipeHolds":"`+strings.Repeat("x", 2<<20)+`"}`)
+			giveUp(s)
+			assert.Equal(t, "run-cancelled", owner.sees(id, client.Withdrawn).WithdrawnBecause)
+			assert.Empty(t, m.ran())
+		})
+	}
 }
