@@ -3,7 +3,6 @@ package agent
 import (
 	"context"
 	"encoding/json"
-	"io"
 	"sync"
 	"time"
 
@@ -59,15 +58,6 @@ func (a *Asker) Serve(ctx context.Context, transport mcp.Transport, version stri
 	}
 	return nil
 }
-
-// Stdio is the transport over a process's own standard streams.
-func Stdio(in io.Reader, out io.Writer) mcp.Transport {
-	return &mcp.IOTransport{Reader: io.NopCloser(in), Writer: unclosed{out}}
-}
-
-type unclosed struct{ io.Writer }
-
-func (unclosed) Close() error { return nil }
 
 // Escalate is a call of escalate_to_human.
 func (a *Asker) Escalate(ctx context.Context, arguments json.RawMessage) *mcp.CallToolResult {

@@ -171,3 +171,22 @@ func TestAServerThatStopsReadingHidesNoCancellation(t *testing.T) {
 		})
 	}
 }
+
+func TestEachCallOfABatchIsGatedAndAnswered(t *testing.T) {
+	const (
+		held   = `{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"stripe_charge"}}`
+		free   = `{"jsonrpc":"2.0","id":2,"method":"tools/call","params":{"name":"echo"}}`
+		notice = `{"jsonrpc":"2.0","method":"notifications/roots/list_changed"}`
+	)
+	m := newMachine(t)
+	s, owner := m.gate("--always-ask", "stripe_*"), m.owner()
+	s.write("[" + held + "," + free + "]")
+	owner.decide(owner.next().ID, client.Reject, "")
+	assert.JSONEq(t, `[true,false]`, s.receive().Get("#.result.isError").Raw)
+
+	s.write("[" + notice + "," + held + "," + notice + "," + free + "]")
+	s.response(2)
+	owner.decide(owner.next().ID, client.Reject, "")
+	assert.True(t, s.response(1).Get("result.isError").Bool())
+	assert.Equal(t, []string{`{"name":"echo"}`, `{"name":"echo"}`}, m.ran())
+}

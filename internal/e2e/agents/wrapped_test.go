@@ -113,10 +113,12 @@ func (m *machine) connect(program string, args ...string) *session {
 	return s
 }
 
-func (s *session) send(fields string) {
-	_, err := io.WriteString(s.stdin, `{"jsonrpc":"2.0",`+fields+"}\n")
+func (s *session) write(line string) {
+	_, err := io.WriteString(s.stdin, line+"\n")
 	require.NoError(s.t, err)
 }
+
+func (s *session) send(fields string) { s.write(`{"jsonrpc":"2.0",` + fields + "}") }
 
 func (s *session) notify(method, params string) {
 	s.send(fmt.Sprintf(`"method":%q,"params":%s`, method, params))
