@@ -111,6 +111,8 @@ func parseError(response *http.Response, body []byte, token string) *Error {
 	answer := cmp.Or(shapes.Enveloped, &shapes.Error)
 	if response.StatusCode/100 == 3 {
 		answer = notTheAPI(0, "a redirect to "+cmp.Or(response.Header.Get("Location"), "nowhere"))
+	} else if answer.Code == "" && response.StatusCode >= http.StatusInternalServerError {
+		answer = &Error{}
 	} else if answer.Code == "" {
 		answer = notTheAPI(0, describeBody(body))
 	}

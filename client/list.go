@@ -2,6 +2,7 @@ package client
 
 import (
 	"context"
+	"maps"
 	"net/url"
 	"strings"
 )
@@ -110,9 +111,22 @@ func (p *ApprovalPager) Next(ctx context.Context) (*Page[Approval], error) {
 	}
 	// Set on every page, so that an upgrade of the runtime is noticed too.
 	p.client.oneStatusOnly.Store(page.Order == "" && (len(p.walks) > 1 || p.client.oneStatusOnly.Load()))
+	if walk.Done() && page.Order == OldestFirst && len(page.Data) == 0 && !walk.Gap() {
+		walk.gap = p.cutSilently(ctx, walk)
+	}
 	if walk.Done() {
 		p.gap = p.gap || walk.Gap()
 		p.walks = p.walks[1:]
 	}
 	return page, nil
+}
+
+// cutSilently looks from the other end. Oldest first, a runtime that meets a whole window
+// of hidden approvals answers with an empty page and claims that there are no more.
+func (p *ApprovalPager) cutSilently(ctx context.Context, walk *Pager[Approval]) bool {
+	query := maps.Clone(walk.query)
+	query.Set("order", string(NewestFirst))
+	newest := newPager(p.client, walk.path, query, walk.key)
+	page, err := newest.Next(ctx)
+	return err != nil || len(page.Data) == 0 && newest.Gap() || len(page.Data) > 0 && !walk.given[page.Data[0].ID]
 }

@@ -50,8 +50,6 @@ const (
 	Choose
 	ChooseAll
 	ChooseAlike
-	TheChosen
-	ThisOne
 	Confirm
 	NewLine
 	Recall
@@ -117,8 +115,8 @@ var Groups = []Group{
 		{ChooseAlike, keys("*"), Inbox, "choose alike", "Choose all of this tool and agent"},
 	}},
 	{"Move", []Binding{
-		{Down, keys("j", "down"), moving, "down", "Down"},
-		{Up, keys("k", "up"), moving, "up", "Up"},
+		{Down, keys("j", "down"), moving | Prompt, "down", "Down"},
+		{Up, keys("k", "up"), moving | Prompt, "up", "Up"},
 		{PageDown, keys("pgdown", "ctrl+f"), moving, "page down", "A page down"},
 		{PageUp, keys("pgup", "ctrl+b"), moving, "page up", "A page up"},
 		{Top, keys("g", "home"), moving, "top", "To the start"},
@@ -135,9 +133,7 @@ var Groups = []Group{
 		{ScrollDown, keys("pgdown"), Step, "scroll", "Scroll what is decided down"},
 		{ScrollUp, keys("pgup"), Step, "scroll", "Scroll what is decided up"},
 		{Choose, keys("x"), Review, "drop", "Drop a target, or take it back"},
-		{Recall, keys("ctrl+r"), Step, "earlier text", "Bring back an earlier rationale"},
-		{TheChosen, keys("c"), Prompt, "the chosen", "When asked which: the chosen"},
-		{ThisOne, keys("t"), Prompt, "this one", "When asked which: this one"},
+		{Recall, keys("ctrl+r"), Step, "recall", "Bring back an earlier rationale"},
 	}},
 	{"Outcomes", []Binding{
 		{ShowOutcomes, keys("l"), subjects | Reviewers, "outcomes", "Show the latest outcomes"},

@@ -85,6 +85,12 @@ func (t *batchTargets) describe(box *views.Step) {
 	if len(kept) == 1 {
 		box.Effect = inbox.Effect(kept[0], t.verdict)
 	}
+	for _, exclusion := range t.leftOut {
+		box.Warnings = append(box.Warnings, fmt.Sprintf("Leaves out %d %s.", exclusion.Count, exclusion.Why))
+	}
+	if kinds := len(t.digest.Groups); kinds > 1 {
+		box.Warnings = append(box.Warnings, fmt.Sprintf("It mixes %d kinds of request.", kinds))
+	}
 	refused := len(slices.DeleteFunc(slices.Clone(kept), func(e *inbox.Entry) bool { return t.refusal(e) == "" }))
 	switch why := t.m.inbox.Viewer().WhyReadOnly(); {
 	case why != "":
@@ -158,7 +164,7 @@ func (t *batchTargets) pane(size views.Size, focused, wide bool) (drawn body, ov
 		t.m.showDetail(&t.detail, t.m.subjectOf(current.Entry, t.live[current.ID]), size)
 		return t.detail.pane(size, 0, false), ""
 	}
-	t.summary.show(t.m, "summary", version{revision: t.revision}, func() views.Layout { return views.Digest(t.digest, t.leftOut) }, size.Inner())
+	t.summary.show(t.m, "summary", version{revision: t.revision}, func() views.Layout { return views.Digest(t.digest) }, size.Inner())
 	if len(t.summary.doc.Lines) > size.Inner().Height {
 		overflow = "The summary runs past the screen: " + keymap.Of(keymap.Step, keymap.ScrollDown).Keys[0] + " shows the rest."
 	}

@@ -12,11 +12,17 @@ import (
 // something hints at a change, so that a steady poll stays one request.
 type directory struct {
 	feed.Identity
-	problem  string
-	projects []client.Project
-	people   []client.Person
+	problem     string
+	projects    []client.Project
+	projectsErr error
+	people      []client.Person
 
 	reading, again bool
+}
+
+// incomplete reports whether the next poll should read the directory again.
+func (d *directory) incomplete() bool {
+	return !d.reading && (!d.Viewer.Known || feed.Passing(d.RosterErr) || feed.Passing(d.projectsErr))
 }
 
 func (m *model) identify() {
@@ -31,6 +37,9 @@ func (m *model) identify() {
 			who.problem = client.Explain(err)
 		} else {
 			wasBelow := who.Viewer.Below(m.inbox.Filter().Tier)
+			if identity.Unsure() {
+				identity.Viewer.ReviewerID = who.Viewer.ReviewerID
+			}
 			who.Identity = identity
 			m.rename()
 			// A tier above a tenant admin's own has to be asked for by name.
@@ -46,7 +55,7 @@ func (m *model) identify() {
 	})
 	// Without names, a project shows as the start of its id.
 	background(m, m.feed.Projects, func(projects []client.Project, err error) {
-		if err == nil {
+		if who.projectsErr = err; err == nil {
 			who.projects = projects
 			m.rename()
 		}

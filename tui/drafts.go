@@ -1,6 +1,7 @@
 package tui
 
 import (
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"maps"
@@ -95,3 +96,6 @@ func (d *drafts) flush() (err error) {
 	}
 	return err
 }
+
+// draftKeyOf makes a key for a draft that no one approval owns.
+func draftKeyOf(text string) string { return fmt.Sprintf("%.8x", sha256.Sum256([]byte(text))) }

@@ -91,7 +91,9 @@ func (s *inboxScreen) decide(verdict client.Verdict) {
 	case current.Marked() && !current.Attempt.Unsettled():
 		chosen()
 	default:
-		m.push(whichPrompt(m, verdict, selection, current, chosen, this))
+		m.push(newWhichPrompt(m, verdict,
+			choice{views.Option{Label: "The chosen", Detail: inbox.Count(len(selection.Rows), "approval")}, chosen},
+			choice{views.Option{Label: "This one", Detail: views.Summary(current.Entry, m.size.Width)}, this}))
 	}
 }
 
@@ -108,6 +110,8 @@ func (s *inboxScreen) banners() []views.Text {
 	}
 	if viewer := m.inbox.Viewer(); !viewer.Known && m.who.problem != "" && !fresh.Stale() {
 		banners = append(banners, views.Warn.Of("▲ Read-only until the runtime says who you are. ").And(views.Plain, m.who.problem))
+	} else if m.who.Unsure() {
+		banners = append(banners, views.Warn.Of("▲ The roster could not be read, so signoff cannot tell yet which are yours."))
 	} else if why := viewer.WhyReadOnly(); viewer.Known && why != "" {
 		banners = append(banners, views.Warn.Of(why))
 	}
@@ -143,5 +147,5 @@ func (s *inboxScreen) footer() (views.Text, []views.Hint) {
 	if s.onDetail {
 		return nil, s.hints(keymap.Approve, keymap.Reject, keymap.Exact, keymap.Find, keymap.Open)
 	}
-	return nil, s.hints(keymap.Approve, keymap.Reject, keymap.Choose, keymap.SendOn, keymap.Withdraw, keymap.Open, keymap.Find, keymap.Filter, keymap.Quit)
+	return nil, s.hints(keymap.Approve, keymap.Reject, keymap.Choose, keymap.Find, keymap.Open, keymap.SendOn, keymap.Withdraw, keymap.Filter, keymap.Quit)
 }

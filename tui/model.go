@@ -140,6 +140,7 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 			m.looks++
 		}
 	}
+	m.pollIfOverdue()
 	m.watch(m.top().subject())
 	return m, m.drain()
 }
@@ -169,6 +170,10 @@ func (m *model) press(key tea.KeyPressMsg) {
 	switch confirmer, confirms := top.(confirmer); {
 	case action == keymap.None && field != nil:
 		field.press(key)
+	case m.leavesStep(action):
+		m.flash(views.Warn, "A step is still open: "+keymap.Key(keymap.Back)+" goes back to it.")
+	case action == keymap.None && key.Code == tea.KeyEnter && top.scope() == keymap.Review:
+		m.flash(views.Dim, "Enter records from the rationale: "+keymap.Key(keymap.Focus)+" goes back to it.")
 	case action == keymap.Confirm && confirms:
 		m.guardEnter(confirmer)
 	case !top.act(action):
@@ -186,7 +191,7 @@ func (m *model) act(action keymap.Action) {
 	case keymap.ShowOutcomes:
 		m.push(newOutcomesScreen(m, ""))
 	case keymap.Stop:
-		m.writes.stop()
+		m.writes.stop("")
 	case keymap.Refresh:
 		m.readAgain()
 	case keymap.Bell:

@@ -91,6 +91,8 @@ func (s *outcomesScreen) act(action keymap.Action) bool {
 		s.m.openRun(row.RunID, nil)
 	case action == keymap.OpenLater:
 		s.m.openLinked(row.NextID, notSentOn)
+	case action == keymap.Stop:
+		s.m.writes.stop(row.Batch.ID)
 	case action == keymap.Retry:
 		s.m.retry(row.Batch.ID)
 	default:

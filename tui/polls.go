@@ -24,9 +24,11 @@ const (
 
 // polls is the state of reading what waits. Polls never overlap, so none can undo a later one.
 type polls struct {
-	running, again    bool
-	startedAt, readAt time.Time
-	problem           string
+	running, again bool
+	startedAt      time.Time
+	// readAt is by the wall clock, since the monotonic one stands still while a laptop sleeps.
+	readAt  time.Time
+	problem string
 }
 
 func (m *model) tick() {
@@ -55,7 +57,7 @@ func (m *model) poll() {
 		return
 	}
 	m.polls.running, m.polls.startedAt = true, time.Now()
-	if !m.inbox.Viewer().Known {
+	if m.who.incomplete() {
 		m.identify()
 	}
 	want := feed.Want{Limit: m.Limit, Filter: m.inbox.Filter(), Viewer: m.inbox.Viewer()}
@@ -80,7 +82,7 @@ func (m *model) polled(reading inbox.Reading, err error) {
 			// The start is over. From here on the Inbox mostly idles, so memory counts for more than the collector's time.
 			debug.SetGCPercent(40)
 		}
-		m.polls.problem, m.polls.readAt = "", time.Now()
+		m.polls.problem, m.polls.readAt = "", time.Now().Round(0)
 		m.catchUp(changes.Arrived)
 		m.check(changes)
 		m.writes.settle()
@@ -94,7 +96,18 @@ func (m *model) polled(reading inbox.Reading, err error) {
 
 func (m *model) freshness() views.Freshness {
 	overdue := !m.polls.readAt.IsZero() && time.Since(m.polls.readAt) > 2*m.Poll+slowRead
-	return views.Freshness{ReadAt: m.polls.readAt, Problem: m.polls.problem, Overdue: overdue}
+	fresh := views.Freshness{ReadAt: m.polls.readAt, Problem: m.polls.problem, Overdue: overdue}
+	if until := m.API.BusyUntil(); fresh.Problem == "" && m.polls.running && time.Until(until) > time.Second {
+		fresh.Problem = "The runtime is busy or rate-limited, and asked for a pause until " + until.Format(time.TimeOnly) + "."
+	}
+	return fresh
+}
+
+// pollIfOverdue catches up at the first key after a sleep, without waiting for the timer.
+func (m *model) pollIfOverdue() {
+	if fresh := m.freshness(); fresh.Overdue && fresh.Problem == "" && !m.polls.running {
+		m.poll()
+	}
 }
 
 // check reads a few of the approvals that a poll lacked, to learn how they left or whether they did.

@@ -7,36 +7,28 @@ import (
 	"signoff/views"
 )
 
-// prompt puts a question that is answered by a guarded Enter, or by one of its own keys.
+// prompt puts a question that a guarded Enter answers.
 type prompt struct {
 	plain
 	m     *model
 	title string
 	text  []views.Text
 
-	confirmLabel string
+	// onConfirm is nil while there is nothing to confirm.
 	onConfirm    func()
-	answers      map[keymap.Action]func()
+	confirmLabel string
 }
 
-func (p *prompt) scope() keymap.Scope { return keymap.Prompt }
+func (p *prompt) scope() keymap.Scope    { return keymap.Prompt }
+func (p *prompt) act(keymap.Action) bool { return false }
 
 func (p *prompt) banners() []views.Text {
 	return []views.Text{views.Strong.Of(p.title).And(views.Dim, " · "+p.m.Deployment)}
 }
 
-func (p *prompt) act(action keymap.Action) bool {
-	answer, answered := p.answers[action]
-	if answered {
-		p.m.dismiss(p)
-		answer()
-	}
-	return answered
-}
-
 func (p *prompt) confirm() {
 	if p.onConfirm != nil {
-		p.m.dismiss(p)
+		p.m.pop()
 		p.onConfirm()
 	}
 }
@@ -48,27 +40,46 @@ func (p *prompt) panes(size views.Size) body {
 }
 
 func (p *prompt) footer() (views.Text, []views.Hint) {
-	var hints []views.Hint
-	if p.onConfirm != nil {
-		hints = append(hints, views.Hint{Action: keymap.Confirm, Label: p.confirmLabel})
-	} else if p.answers != nil {
-		hints = views.Hints(keymap.TheChosen, keymap.ThisOne)
+	if p.onConfirm == nil {
+		return nil, views.Hints(keymap.Back)
 	}
-	return nil, append(hints, views.Hint{Action: keymap.Back})
+	return nil, []views.Hint{{Action: keymap.Confirm, Label: p.confirmLabel}, {Action: keymap.Back}}
 }
 
-// whichPrompt has no default: Enter does not answer it.
-func whichPrompt(m *model, verdict client.Verdict, selection inbox.Selection, current *inbox.Row, chosen, this func()) *prompt {
-	option := func(action keymap.Action, text string) views.Text {
-		return views.Title.Of(keymap.Key(action)).And(views.Plain, "  "+text)
+// whichPrompt asks whether the chosen or the current row is meant. It has no default, and no letter
+// answers it: someone who types a rationale here by habit must not end up in a step.
+type whichPrompt struct {
+	prompt
+	choices []choice
+	cursor  int
+}
+
+func newWhichPrompt(m *model, verdict client.Verdict, chosen, this choice) *whichPrompt {
+	verb := inbox.Capital(inbox.Verb(verdict))
+	return &whichPrompt{
+		prompt:  prompt{m: m, title: verb, text: []views.Text{views.Strong.Of(verb + " which?")}, confirmLabel: "open its step"},
+		choices: []choice{chosen, this}, cursor: -1,
 	}
-	return &prompt{
-		m: m, title: inbox.Capital(inbox.Verb(verdict)),
-		text: []views.Text{
-			views.Strong.Of(inbox.Capital(inbox.Verb(verdict)) + " which?"),
-			option(keymap.TheChosen, "The chosen: "+inbox.Count(len(selection.Rows), "approval")),
-			option(keymap.ThisOne, "This one: "+views.Summary(current.Entry, m.size.Inner().Width-14)),
-		},
-		answers: map[keymap.Action]func(){keymap.TheChosen: chosen, keymap.ThisOne: this},
+}
+
+func (p *whichPrompt) act(action keymap.Action) bool {
+	by, moves := distance(action, 1)
+	if moves {
+		p.cursor = within(p.cursor+by, len(p.choices))
+		p.onConfirm = p.choices[p.cursor].pick
 	}
+	return moves
+}
+
+func (p *whichPrompt) panes(size views.Size) body {
+	drawn := p.prompt.panes(size)
+	pane := drawn.first()
+	options := p.m.theme.Options([]views.Option{p.choices[0].Option, p.choices[1].Option}, p.cursor, size.Inner().Width)
+	pane.Lines = append(append(pane.Lines, views.Line{}), options...)
+	return drawn
+}
+
+func (p *whichPrompt) footer() (views.Text, []views.Hint) {
+	_, hints := p.prompt.footer()
+	return nil, append(views.Hints(keymap.Down, keymap.Up), hints...)
 }

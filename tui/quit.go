@@ -16,7 +16,7 @@ func (m *model) quit() {
 		m: m, title: "Quit", confirmLabel: "quit", onConfirm: m.interrupt,
 		text: []views.Text{
 			views.Strong.Of("Quit while a decision is in flight?"),
-			views.Plain.Of("Nothing more is sent. A decision that has no answer yet ends as not known, and the next start reads what became of it."),
+			views.Plain.Of("Nothing more is sent, and open calls are cut off. The next start reads what became of any decision without an outcome."),
 			views.Dim.Of("Or wait here: signoff quits by itself if all goes well."),
 		},
 	}})

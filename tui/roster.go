@@ -1,7 +1,9 @@
 package tui
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -52,19 +54,16 @@ func (s *rosterScreen) act(action keymap.Action) bool {
 	case action == keymap.AddReviewer:
 		s.pickPerson()
 	case len(rows) == 0:
-	case !rows[cursor].Active():
-		s.refuse(s.m.inbox.Names().Reviewer(rows[cursor]) + " is off the roster already. Add them to bring them back.")
 	case action == keymap.ChangeRole:
-		reviewer := rows[cursor]
-		s.pickRole(s.m.inbox.Names().Reviewer(reviewer), reviewer.Role, func(ctx context.Context, role client.Role) error {
-			return decide.ChangeRole(ctx, s.m.API, reviewer.UserID, role)
-		})
+		s.pickRole(s.personOf(rows[cursor]), rows[cursor].Role, decide.ChangeRole)
 	default:
-		name, id := s.m.inbox.Names().Reviewer(rows[cursor]), rows[cursor].ID
-		s.confirm("Remove "+name+" from the roster?", "They can no longer decide. Their past decisions stay.", "remove",
-			name+" is off the roster.", func(ctx context.Context) error { return s.m.API.Unregister(ctx, id) })
+		s.confirm(decide.RemoveReviewer(s.personOf(rows[cursor])))
 	}
 	return true
+}
+
+func (s *rosterScreen) personOf(reviewer client.Reviewer) client.Person {
+	return client.Person{UserID: reviewer.UserID, DisplayName: cmp.Or(reviewer.DisplayName, s.m.inbox.Names().Of(reviewer.UserID))}
 }
 
 func (s *rosterScreen) refuse(why string) {
@@ -95,38 +94,49 @@ func (s *rosterScreen) pickPerson() {
 }
 
 func (s *rosterScreen) personChoice(person client.Person) choice {
-	name := inbox.PersonName(person)
-	if row, onRoster := inbox.ActiveReviewer(s.m.who.Roster.Items, person.UserID); onRoster {
-		return choice{views.Option{Label: name, Detail: person.PrimaryEmail + " · on the roster"}, func() {
-			s.refuse(fmt.Sprintf("%s is on the roster already, as %s. %s changes a role.", name, inbox.AReviewer(row.Role), keymap.Key(keymap.ChangeRole)))
-		}}
+	option := views.Option{Label: inbox.PersonName(person), Detail: person.PrimaryEmail}
+	if _, onRoster := inbox.ActiveReviewer(s.m.who.Roster.Items, person.UserID); onRoster {
+		option.Detail += " · on the roster"
 	}
-	return choice{views.Option{Label: name, Detail: person.PrimaryEmail}, func() {
-		s.pickRole(inbox.NameAndEmail(person), "", func(ctx context.Context, role client.Role) error {
-			return decide.AddReviewer(ctx, s.m.API, person, role)
-		})
-	}}
+	return choice{option, func() { s.pickRole(person, "", decide.AddReviewer) }}
 }
 
-func (s *rosterScreen) pickRole(name string, present client.Role, change func(context.Context, client.Role) error) {
+// fits says why if the change does not fit the roster as it was read.
+func (s *rosterScreen) fits(change decide.RosterChange) bool {
+	err := change.Check(s.m.who.Roster)
+	if err != nil {
+		s.refuse(inbox.Capital(err.Error()) + ".")
+	}
+	return err == nil
+}
+
+func (s *rosterScreen) pickRole(person client.Person, present client.Role, change func(client.Person, client.Role) decide.RosterChange) {
+	if !s.fits(change(person, client.Standard)) {
+		return
+	}
 	var choices []choice
 	for _, role := range client.Roles {
-		choices = append(choices, choice{views.Option{Label: string(role), Active: role == present}, func() {
-			s.confirm("Make "+name+" "+inbox.AReviewer(role)+"?", "They can then decide what needs this tier or a lower one.", "confirm",
-				name+" is now "+inbox.AReviewer(role)+".", func(ctx context.Context) error { return change(ctx, role) })
-		}})
+		choices = append(choices, choice{views.Option{Label: string(role), Active: role == present}, func() { s.confirm(change(person, role)) }})
 	}
-	s.m.push(newPicker(s.m, "A role for "+name, choices))
+	s.m.push(newPicker(s.m, "A role for "+inbox.PersonName(person), choices))
 }
 
-func (s *rosterScreen) confirm(question, effect, label, done string, change func(context.Context) error) {
+func (s *rosterScreen) confirm(change decide.RosterChange) {
 	m := s.m
+	if !s.fits(change) {
+		return
+	}
 	m.push(&prompt{
-		m: m, title: "Reviewers", text: []views.Text{views.Strong.Of(question), views.Plain.Of(effect)}, confirmLabel: label,
+		m: m, title: "Reviewers", text: []views.Text{views.Strong.Of(change.Question), views.Plain.Of(change.Effect)}, confirmLabel: "confirm",
 		onConfirm: func() {
-			background(m, func(ctx context.Context) (string, error) { return done, change(ctx) }, func(done string, err error) {
-				if m.flash(views.Good, "✓ "+done); err != nil {
-					m.flash(views.Bad, "That did not go through. "+inbox.Capital(client.Explain(err)))
+			background(m, func(ctx context.Context) (string, error) { return change.Done, change.Make(ctx, m.API) }, func(done string, err error) {
+				switch {
+				case errors.Is(err, decide.ErrRosterNotKnown):
+					m.flash(views.Warn, "▲ The call failed: "+err.Error()+".")
+				case err != nil:
+					m.flash(views.Bad, "Nothing was changed. "+inbox.Capital(client.Explain(err)))
+				default:
+					m.flash(views.Good, "✓ "+done)
 				}
 				m.identify()
 				m.poll()

@@ -19,14 +19,21 @@ type singleTarget struct {
 	entry  *inbox.Entry
 	reader reader
 	// again is true once a fresh read has shown it open after an attempt whose outcome is not known.
-	again       bool
-	readProblem string
+	again                bool
+	readFor, readProblem string
 }
 
 func newSingleTarget(m *model, row *inbox.Row, verdict client.Verdict) *singleTarget {
 	t := &singleTarget{m: m, verdict: verdict, row: row, entry: row.Entry}
 	row.Watchers++
-	if row.Attempt.Unsettled() {
+	t.follow()
+	return t
+}
+
+// follow reads the approval afresh as soon as an attempt on it is not known, which can happen while the step is open.
+func (t *singleTarget) follow() {
+	if m := t.m; t.row.Attempt.Unsettled() && t.readFor != t.row.Attempt.Batch.ID {
+		t.readFor, t.again = t.row.Attempt.Batch.ID, false
 		background(m, func(ctx context.Context) (*inbox.Entry, error) { return m.feed.Entry(ctx, t.entry.ID) }, func(entry *inbox.Entry, err error) {
 			if t.again = err == nil; err != nil {
 				t.readProblem = client.Explain(err)
@@ -35,7 +42,6 @@ func newSingleTarget(m *model, row *inbox.Row, verdict client.Verdict) *singleTa
 			m.learn(entry)
 		})
 	}
-	return t
 }
 
 func (t *singleTarget) describe(box *views.Step) {
@@ -53,7 +59,7 @@ func (t *singleTarget) describe(box *views.Step) {
 	case t.row.Attempt.Unsettled() && t.readProblem != "":
 		box.Obstacle = "An earlier attempt may have landed, and the approval cannot be read to check. " + t.readProblem
 	case t.row.Attempt.Unsettled() && !t.again:
-		box.Obstacle = "An earlier attempt may have landed, so the approval has to be read afresh first…"
+		box.Obstacle = "An earlier attempt may have landed, so the approval has to be read afresh first."
 	case t.row.Attempt.Unsettled():
 		box.Warnings = append(box.Warnings, inbox.MayHaveLanded(t.row.Attempt))
 	}

@@ -3,6 +3,7 @@ package tui
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"signoff/client"
 	"signoff/internal/decide"
@@ -35,12 +36,12 @@ type step struct {
 	m       *model
 	verdict client.Verdict
 	targets targets
-	// rationale is nil if the action was not available, and unavailable then says why.
-	rationale   *field
-	unavailable string
-	draftKey    string
-	reviewing   bool
-	// earlier is the rationales that Recall goes through.
+	// rationale is there even if the action is not available: what stands in its way may pass, and typing ahead is kept.
+	rationale *field
+	draftKey  string
+	reviewing bool
+	// typed is the text as it was last edited, and earlier what Recall has been going through since.
+	typed   string
 	earlier []string
 }
 
@@ -54,13 +55,18 @@ func verdictOf(action keymap.Action) (client.Verdict, bool) {
 }
 
 // openStep opens a batch's step, or a single one where the selection comes to one approval and nothing else.
-func (m *model) openStep(selection inbox.Selection, verdict client.Verdict, rationale string) {
+func (m *model) openStep(selection inbox.Selection, verdict client.Verdict, sent string) {
 	if len(selection.Rows) == 1 && len(selection.LeftOut) == 0 {
 		m.openSingleStep(selection.Rows[0], verdict)
 		return
 	}
 	m.writes.refresh()
-	m.pushStep(newBatchTargets(m, selection, verdict), verdict, "batch", rationale, false)
+	ids := make([]string, len(selection.Rows))
+	for i, row := range selection.Rows {
+		ids[i] = row.ID
+	}
+	slices.Sort(ids)
+	m.pushStep(newBatchTargets(m, selection, verdict), verdict, draftKeyOf(string(verdict)+strings.Join(ids, " ")), sent)
 }
 
 func (m *model) openSingleStep(row *inbox.Row, verdict client.Verdict) {
@@ -70,25 +76,41 @@ func (m *model) openSingleStep(row *inbox.Row, verdict client.Verdict) {
 	if attempt := row.Attempt; attempt.Item != nil && attempt.Troubled() && attempt.Outcome != inbox.Recorded {
 		sent = attempt.Batch.Rationale
 	}
-	draft := cmp.Or(m.writes.drafts.load(row.ID), sent)
-	m.pushStep(newSingleTarget(m, row, verdict), verdict, row.ID, draft, row.WhyNot(m.inbox.Viewer(), verdict) == "")
+	m.pushStep(newSingleTarget(m, row, verdict), verdict, row.ID, sent)
 }
 
-func (m *model) pushStep(t targets, verdict client.Verdict, draftKey, text string, available bool) {
-	s := &step{m: m, verdict: verdict, targets: t, draftKey: draftKey}
-	text = cmp.Or(text, m.writes.drafts.load(draftKey))
-	// Before the viewer is known there is a field too, so that typing ahead is kept.
-	if s.unavailable = s.describe().Obstacle; available || s.unavailable == "" || !m.inbox.Viewer().Known || text != "" {
-		s.unavailable = ""
-		s.rationale = newField(m, text, false, func(text string) { m.writes.drafts.keep(draftKey, text) })
+func (m *model) pushStep(t targets, verdict client.Verdict, draftKey, sent string) {
+	s := &step{m: m, verdict: verdict, targets: t, draftKey: draftKey, typed: cmp.Or(m.writes.drafts.load(draftKey), sent)}
+	s.rationale = newField(m, s.typed, false, s.edited)
+	if s.typed != "" {
+		m.flash(views.Dim, "The rationale is one that you wrote earlier.")
 	}
 	m.push(s)
+}
+
+// edited saves the draft. Text that one key replaces or wipes is kept too, for Recall.
+func (s *step) edited(text string) {
+	const wiped = 20
+	if recalled := s.earlier != nil; recalled || len(s.typed)-len(text) > wiped {
+		s.m.writes.drafts.keep(draftKeyOf(s.typed), s.typed)
+	}
+	s.typed, s.earlier = text, nil
+	s.m.writes.drafts.keep(s.draftKey, text)
+}
+
+// leavesStep reports whether an action, on a page that lies over a step, would start something else.
+// Otherwise a rationale that is typed without the focus, such as "not allowed", could approve.
+func (m *model) leavesStep(action keymap.Action) bool {
+	_, decides := verdictOf(action)
+	leaves := decides || slices.Contains([]keymap.Action{
+		keymap.ShowInbox, keymap.ShowHistory, keymap.ShowReviewers, keymap.ShowOutcomes, keymap.Quit, keymap.SaveBundle,
+	}, action)
+	return leaves && slices.ContainsFunc(m.stack, func(s screen) bool { _, isStep := s.(*step); return isStep })
 }
 
 func (s *step) describe() views.Step {
 	box := views.Step{Verdict: s.verdict, Verb: inbox.Verb(s.verdict), Deployment: s.m.Deployment, Focused: !s.reviewing, Limit: decide.MaxRationale}
 	s.targets.describe(&box)
-	box.Obstacle = cmp.Or(box.Obstacle, s.unavailable)
 	return box
 }
 
@@ -109,9 +131,7 @@ func (s *step) field() *field {
 func (s *step) subject() *inbox.Entry { return s.targets.subject() }
 
 func (s *step) close() {
-	if s.rationale != nil {
-		s.rationale.settle()
-	}
+	s.rationale.settle()
 	s.targets.release()
 }
 
@@ -123,9 +143,9 @@ func (s *step) act(action keymap.Action) bool {
 		return s.targets.act(action)
 	case action == keymap.ScrollDown || action == keymap.ScrollUp:
 		s.targets.scroll(action)
-	case action == keymap.NewLine && s.rationale != nil:
+	case action == keymap.NewLine:
 		s.rationale.paste("\n")
-	case action == keymap.Recall && s.rationale != nil:
+	case action == keymap.Recall:
 		s.recall()
 	default:
 		return false
@@ -135,7 +155,7 @@ func (s *step) act(action keymap.Action) bool {
 
 // recall goes through the drafts and the rationales that were sent, and comes round to what was typed.
 func (s *step) recall() {
-	if !slices.Contains(s.earlier, s.rationale.text) {
+	if s.earlier == nil {
 		texts := s.m.writes.drafts.recent()
 		for _, batch := range slices.Backward(s.m.writes.batches) {
 			texts = append(texts, batch.Rationale)
@@ -148,10 +168,12 @@ func (s *step) recall() {
 		}
 	}
 	if len(s.earlier) == 1 {
+		s.earlier = nil
 		s.m.flash(views.Dim, "There is no earlier rationale.")
 		return
 	}
-	s.rationale.show(s.earlier[(slices.Index(s.earlier, s.rationale.text)+1)%len(s.earlier)])
+	s.earlier = append(s.earlier[1:], s.earlier[0])
+	s.rationale.show(s.earlier[0])
 }
 
 func (s *step) confirm() {
@@ -168,6 +190,9 @@ func (s *step) confirm() {
 		m.flash(views.Bad, "Nothing was sent: "+err.Error()+".")
 		return
 	}
+	if s.typed != plan.Rationale {
+		m.writes.drafts.keep(draftKeyOf(s.typed), s.typed)
+	}
 	m.writes.drafts.keep(s.draftKey, "")
 	m.dismiss(s)
 	m.inbox.Advance()
@@ -180,24 +205,25 @@ func (s *step) panes(size views.Size) body {
 	const minPane = 4
 	listSize, column, wide := size.Split()
 	box := s.describe()
-	if s.rationale != nil {
-		box.Length = s.rationale.length()
+	if box.Length = s.rationale.length(); box.Obstacle == "" || box.Length > 0 {
 		box.Field = s.rationale.lines(views.Size{Width: column.Inner().Width - views.FieldIndent, Height: min(max(size.Height/9, 1), 4)})
 	}
 	var above body
 	var pane views.Pane
 	var fieldTop int
-	// The warning about overflow takes room from the pane that it is about, so it comes in a second pass.
-	for overflow, pass := "", 0; pass == 0 || pass == 1 && overflow != ""; pass++ {
-		if overflow != "" {
-			box.Warnings = append([]string{overflow}, box.Warnings...)
-		}
+	arrange := func() (overflow string) {
 		pane, fieldTop = s.m.theme.Step(box, views.Size{Width: column.Width, Height: column.Height - minPane})
 		above, overflow = s.targets.pane(views.Size{Width: column.Width, Height: column.Height - pane.Height}, s.reviewing, wide)
+		return overflow
+	}
+	// The warning takes room from the pane that it is about.
+	if overflow := arrange(); overflow != "" {
+		box.Warnings = append(box.Warnings, overflow)
+		arrange()
 	}
 
 	drawn := body{columns: []views.Column{{*above.first(), pane}}}
-	if field := s.field(); field != nil {
+	if field := s.field(); field != nil && box.Field != nil {
 		drawn.cursor = field.cursor(size.Width-column.Width+2+views.FieldIndent, above.first().Height+1+fieldTop)
 	}
 	if wide {
@@ -220,4 +246,10 @@ func (s *step) footer() (views.Text, []views.Hint) {
 		newLine.Key = "shift+enter"
 	}
 	return nil, []views.Hint{{Action: keymap.Confirm, Label: box.Verb}, leave, {Action: keymap.Focus}, newLine, {Action: keymap.Recall}}
+}
+
+func (s *step) follow() {
+	if follower, ok := s.targets.(follower); ok {
+		follower.follow()
+	}
 }

@@ -161,10 +161,11 @@ func (w *writes) start(plan decide.Plan) (batchID string, err error) {
 	return batchID, nil
 }
 
-func (w *writes) stop() {
+// stop stops one batch, or every one that runs.
+func (w *writes) stop(batchID string) {
 	stopped := false
 	for _, batch := range w.batches {
-		if batch.Remaining() > 0 {
+		if batch.Remaining() > 0 && (batchID == "" || batchID == batch.ID) {
 			stopped = true
 			if err := w.engine.Load().Stop(batch.ID); err != nil {
 				w.m.flash(views.Bad, "The batch goes on, as signoff could not "+err.Error())

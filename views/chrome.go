@@ -83,7 +83,7 @@ func StaleBanner(fresh Freshness, now time.Time) Text {
 	if !fresh.ReadAt.IsZero() {
 		lead = "▲ Stale: last read " + inbox.Span(now.Sub(fresh.ReadAt)) + " ago. "
 	}
-	return Warn.Of(lead).And(Plain, cmp.Or(fresh.Problem, "The runtime is slow to answer."))
+	return Warn.Of(lead).And(Plain, cmp.Or(fresh.Problem, "A new read has not come back yet."))
 }
 
 // CutBanner says what an inbox that is not whole holds. It is nil for a whole one.

@@ -9,7 +9,7 @@ import (
 )
 
 // Digest lays out a batch, the odd ones first.
-func Digest(digest inbox.Digest, leftOut []inbox.Exclusion) Layout {
+func Digest(digest inbox.Digest) Layout {
 	return layout(func(w *writer) {
 		const mostOdd = 6
 		if len(digest.Odd) > 0 {
@@ -21,11 +21,6 @@ func Digest(digest inbox.Digest, leftOut []inbox.Exclusion) Layout {
 		}
 		if more := len(digest.Odd) - mostOdd; more > 0 {
 			w.labelled(nil, 2, Warn.Of(fmt.Sprintf("and %d more, marked in the list of targets", more)))
-		}
-		w.subjectEnd = len(w.lines)
-		w.gap()
-		for _, exclusion := range leftOut {
-			w.para(Plain.Of(fmt.Sprintf("Leaves out %d %s.", len(exclusion.Rows), exclusion.Why)))
 		}
 		for _, group := range digest.Groups {
 			w.gap()

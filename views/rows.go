@@ -150,7 +150,7 @@ func attemptText(a inbox.Attempt, now time.Time) Text {
 	case inbox.Refused:
 		return Bad.Of("✗ " + word)
 	case inbox.NotKnown:
-		return Warn.Of("? " + word)
+		return Warn.Of("▲ " + word)
 	case inbox.Limited:
 		if left := a.Until.Sub(now); left > 0 {
 			word = fmt.Sprintf("%s, %d s", word, (left+time.Second-1)/time.Second)

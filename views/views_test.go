@@ -109,7 +109,7 @@ func FuzzNoSubjectEscapesItsPane(f *testing.F) {
 		}
 		lines := theme.Rows(views.Rows{Rows: []*inbox.Row{{Entry: entry}}, Setting: views.Setting{Now: time.Unix(0, 0)}}, width)
 		digest := inbox.NewDigest([]*inbox.Entry{entry, call(text+"t", `{}`), entry}, inbox.Names{})
-		for _, layout := range []views.Layout{views.Detail(subject), views.Page{Subject: subject}.Layout(), views.Digest(digest, nil)} {
+		for _, layout := range []views.Layout{views.Detail(subject), views.Page{Subject: subject}.Layout(), views.Digest(digest)} {
 			lines = append(lines, views.Highlight(layout(theme, width, 400).Lines, "e")...)
 		}
 		size.Height = len(lines) + 2
@@ -123,4 +123,12 @@ func FuzzNoSubjectEscapesItsPane(f *testing.F) {
 			require.Equal(t, size.Width, theme.Widths.StringWidth(line), "%q", line)
 		}
 	})
+}
+
+func TestARecordedDecisionShowsWhoInWhatRoleWhenWhyAndHowTheySignedIn(t *testing.T) {
+	var approval client.Approval
+	require.NoError(t, json.Unmarshal([]byte(`{"status":"rejected","subjectRef":{},"decision":{"decision":"reject","deciderName":"Ben Ito",
+		"reviewerRoleAtDecision":"senior","decidedAt":"2026-10-05T16:25:52.878Z","rationale":"No photo","sessionProvider":"site:shop"}}`), &approval))
+	lines := plain(views.Brief(views.Subject{Entry: inbox.NewEntry(&approval)}), 60)
+	assert.Equal(t, []string{"Decision", "by          Ben Ito · senior", "at          2026-10-05 16:25:52 UTC", "signed in   site:shop", "│ No photo"}, lines[len(lines)-5:])
 }

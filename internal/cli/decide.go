@@ -57,6 +57,9 @@ func (f *decideFlags) parse(args []string) (client.Verdict, []login.Reference, e
 	if err != nil {
 		return "", nil, err
 	}
+	if err := decide.CheckRationale(f.rationale); err != nil {
+		return "", nil, misuse("%w", err)
+	}
 	references, err := parseReferences(args[1:])
 	switch {
 	case err != nil:
@@ -64,8 +67,6 @@ func (f *decideFlags) parse(args []string) (client.Verdict, []login.Reference, e
 		err = misuse("%s takes one approval at a time: run it for each", verdict)
 	case f.yes && slices.ContainsFunc(references, func(r login.Reference) bool { return r.Prefix }):
 		err = misuse("with --yes nobody sees what the start of an id matches: give whole ids")
-	case decide.CheckRationale(f.rationale) != nil:
-		err = misuse("%w", decide.CheckRationale(f.rationale))
 	default:
 		err = requireAsking(f.yes)
 	}
@@ -137,6 +138,8 @@ func (f *decideFlags) sift(entries []*inbox.Entry, attempts map[string]inbox.Att
 		}
 		result := inbox.Result{Outcome: inbox.Refused, Note: row.WhyNot(s.Viewer, report.verdict), Closed: row.Gone != ""}
 		switch alone := len(entries) == 1; {
+		case s.Viewer.Made(entry.Decision) && entry.Decision.Verdict == report.verdict:
+			result = inbox.Result{Outcome: inbox.Recorded, Closed: true, NextID: entry.EscalatedTo, Note: "An earlier attempt of yours recorded it, so nothing was sent."}
 		case result.Note != "":
 		case row.Attempt.Unsettled() && (!alone || f.yes && !f.again):
 			result.Outcome = inbox.NotKnown
@@ -170,7 +173,7 @@ func (f *decideFlags) ask(cmd *cobra.Command, c *connection, rows []*inbox.Row, 
 			fmt.Fprintln(out, safetext.Line(inbox.ShortID(row.ID))+"  "+views.Summary(row.Entry, terminalWidth(out)-10))
 		}
 		fmt.Fprintln(out)
-		layout = views.Digest(inbox.NewDigest(entries, s.Names), nil)
+		layout = views.Digest(inbox.NewDigest(entries, s.Names))
 		question, effect = inbox.AskBatch(len(rows), report.verdict), inbox.BatchEffect(report.verdict)
 	}
 	if err := printLayout(out, layout); err != nil {

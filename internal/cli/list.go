@@ -2,6 +2,7 @@ package cli
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -131,6 +132,9 @@ func (f *listFlags) list(cmd *cobra.Command, logins *loginFlags) error {
 	if err != nil {
 		return explained(err)
 	}
+	if found.Cut && len(found.Items) == 0 {
+		return errors.New("none could be read, but the runtime holds more than it let signoff reach: narrow the list with --project or --tier")
+	}
 	if found.Cut {
 		defer fmt.Fprintf(cmd.ErrOrStderr(), "signoff: there may be more than these %d: raise --limit, or narrow the list with a filter\n", len(found.Items))
 	}
@@ -142,9 +146,7 @@ func (f *listFlags) list(cmd *cobra.Command, logins *loginFlags) error {
 		return printJSON(cmd.OutOrStdout(), wire)
 	}
 	if len(found.Items) == 0 {
-		if !found.Cut {
-			fmt.Fprintf(cmd.ErrOrStderr(), "No such approvals on %s.\n", c.name)
-		}
+		fmt.Fprintf(cmd.ErrOrStderr(), "No such approvals on %s.\n", c.name)
 		return nil
 	}
 	if setting, err = awaitSetting(); err != nil {

@@ -22,9 +22,10 @@ func reviewersCommand() *cobra.Command {
 	cmd := rosterListCommand()
 	cmd.Use, cmd.Short = "reviewers", "List, add and remove reviewers"
 	cmd.AddCommand(rosterListCommand(),
-		rosterChangeCommand("add PERSON", "Put a person on the roster", true, addReviewer),
-		rosterChangeCommand("role PERSON", "Change a reviewer's role", true, changeRole),
-		rosterChangeCommand("remove PERSON", "Take a reviewer off the roster; their past decisions stay", false, removeReviewer))
+		rosterChangeCommand("add PERSON", "Put a person on the roster", true, decide.AddReviewer),
+		rosterChangeCommand("role PERSON", "Change a reviewer's role", true, decide.ChangeRole),
+		rosterChangeCommand("remove PERSON", "Take a reviewer off the roster; their past decisions stay", false,
+			func(person client.Person, _ client.Role) decide.RosterChange { return decide.RemoveReviewer(person) }))
 	return cmd
 }
 
@@ -67,22 +68,7 @@ func rosterListCommand() *cobra.Command {
 	return cmd
 }
 
-// rosterChange is a question, the change that a yes makes, and what to say after it.
-type rosterChange struct {
-	question, done string
-	make           func(context.Context) error
-}
-
-// rosterTarget is the person whom a change is about, with their row if they have one.
-type rosterTarget struct {
-	api      *client.Client
-	person   client.Person
-	row      client.Reviewer
-	onRoster bool
-	role     client.Role
-}
-
-func rosterChangeCommand(use, short string, takesRole bool, plan func(rosterTarget) (rosterChange, error)) *cobra.Command {
+func rosterChangeCommand(use, short string, takesRole bool, plan func(client.Person, client.Role) decide.RosterChange) *cobra.Command {
 	var logins loginFlags
 	var role string
 	var yes bool
@@ -93,9 +79,9 @@ func rosterChangeCommand(use, short string, takesRole bool, plan func(rosterTarg
 		Args:              cobra.MinimumNArgs(1),
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
-			var target rosterTarget
+			var tier client.Role
 			if takesRole {
-				if target.role, err = oneOf("--role", role, client.Roles); err != nil {
+				if tier, err = oneOf("--role", role, client.Roles); err != nil {
 					return err
 				}
 			}
@@ -107,20 +93,24 @@ func rosterChangeCommand(use, short string, takesRole bool, plan func(rosterTarg
 				return err
 			}
 			defer c.close()
-			if err := target.find(cmd.Context(), c, strings.Join(args, " "), yes); err != nil {
+			person, roster, err := findPerson(cmd.Context(), c, strings.Join(args, " "), yes)
+			if err != nil {
 				return explained(err)
 			}
-			change, err := plan(target)
-			if err == nil && !yes {
-				err = confirm(cmd, "On "+c.name+": "+change.question)
+			change := plan(person, tier)
+			if err = change.Check(roster); err == nil && !yes {
+				err = confirm(cmd, "On "+c.name+": "+change.Question)
 			}
 			if err == nil {
-				err = change.make(cmd.Context())
+				err = change.Make(cmd.Context(), c.api)
 			}
-			if err == nil {
-				_, err = fmt.Fprintln(cmd.OutOrStdout(), safetext.Line(change.done))
+			if errors.Is(err, decide.ErrRosterNotKnown) {
+				return &exitError{code: exitNotKnown, cause: err}
+			} else if err != nil {
+				return explained(err)
 			}
-			return explained(err)
+			_, err = fmt.Fprintln(cmd.OutOrStdout(), safetext.Line(change.Done))
+			return err
 		},
 	}
 	logins.register(cmd)
@@ -133,36 +123,34 @@ func rosterChangeCommand(use, short string, takesRole bool, plan func(rosterTarg
 	return cmd
 }
 
-func (t *rosterTarget) find(ctx context.Context, c *connection, query string, exactly bool) error {
+func findPerson(ctx context.Context, c *connection, query string, exactly bool) (found client.Person, roster client.Listing[client.Reviewer], err error) {
 	identity, err := c.feed.Identify(ctx)
 	if err != nil {
-		return err
+		return found, roster, err
 	}
 	if why := identity.Viewer.WhyNotManage(); why != "" {
-		return errors.New(why)
+		return found, roster, errors.New(why)
 	}
 	people, err := c.api.People(ctx)
 	// Without a directory, those on the roster can still be changed.
 	if err != nil && client.AsError(err).Status != http.StatusNotFound {
-		return err
+		return found, roster, err
 	}
 	if identity.RosterErr != nil {
-		return identity.RosterErr
+		return found, roster, identity.RosterErr
 	}
 	matches, exact := inbox.FindPeople(withRoster(people.Items, identity), personQuery(query, identity))
 	switch {
 	case len(matches) == 0:
-		return fmt.Errorf("nobody is called %q: check the name or email", query)
+		return found, roster, fmt.Errorf("nobody is called %q: check the name or email", query)
 	case len(matches) > 1 || exactly && !exact:
 		var names []string
 		for _, person := range matches[:min(len(matches), 5)] {
 			names = append(names, inbox.NameAndEmail(person))
 		}
-		return fmt.Errorf("%q could be %s: give their email or whole id", query, strings.Join(names, ", "))
+		return found, roster, fmt.Errorf("%q could be %s: give their email or whole id", query, strings.Join(names, ", "))
 	}
-	t.api, t.person = c.api, matches[0]
-	t.row, t.onRoster = inbox.ActiveReviewer(identity.Roster.Items, t.person.UserID)
-	return nil
+	return matches[0], identity.Roster, nil
 }
 
 // withRoster adds the reviewers whom the directory does not list.
@@ -183,34 +171,4 @@ func personQuery(query string, identity feed.Identity) string {
 		}
 	}
 	return query
-}
-
-func addReviewer(t rosterTarget) (rosterChange, error) {
-	if t.onRoster {
-		return rosterChange{}, fmt.Errorf("%s is on the roster already, as %s: `signoff reviewers role` changes that", inbox.PersonName(t.person), inbox.AReviewer(t.row.Role))
-	}
-	return t.roleChange(func(ctx context.Context) error { return decide.AddReviewer(ctx, t.api, t.person, t.role) }), nil
-}
-
-func changeRole(t rosterTarget) (rosterChange, error) {
-	return t.roleChange(func(ctx context.Context) error { return decide.ChangeRole(ctx, t.api, t.person.UserID, t.role) }), t.requireRow()
-}
-
-func removeReviewer(t rosterTarget) (rosterChange, error) {
-	name := inbox.NameAndEmail(t.person)
-	return rosterChange{"Remove " + name + " from the roster?", name + " is off the roster.", func(ctx context.Context) error {
-		return t.api.Unregister(ctx, t.row.ID)
-	}}, t.requireRow()
-}
-
-func (t rosterTarget) roleChange(change func(context.Context) error) rosterChange {
-	name, role := inbox.NameAndEmail(t.person), inbox.AReviewer(t.role)
-	return rosterChange{"Make " + name + " " + role + "?", name + " is now " + role + ".", change}
-}
-
-func (t rosterTarget) requireRow() error {
-	if !t.onRoster {
-		return fmt.Errorf("%s is not on the roster: `signoff reviewers add` puts them on it", inbox.PersonName(t.person))
-	}
-	return nil
 }

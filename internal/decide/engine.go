@@ -45,8 +45,8 @@ type Engine struct {
 	names    inbox.Names
 	records  map[journalFile]*record
 	watching bool
-	// settleTurn rotates the reads when more is unsettled than one round takes.
-	settleTurn int
+	// settleRounds rotates the reads when more is unsettled than one round takes.
+	settleRounds int
 }
 
 // record is a batch as this process knows it.

@@ -108,13 +108,13 @@ func (j judge) answer(got answer, earlierUnsettled bool, readBack func() (*clien
 		if status := client.AsError(err).Status; halt == "" && status != http.StatusNotFound {
 			halt = "The batch stopped, as the runtime cannot be read: " + err.Error() + "."
 		}
-		return inbox.Result{Outcome: inbox.NotKnown, Note: fmt.Sprintf("The call failed (%v), and so did reading it back.", got.err) + lookFirst}, halt
+		return inbox.Result{Outcome: inbox.NotKnown, Note: fmt.Sprintf("The call failed: %v. So did reading it back.", got.err) + lookFirst}, halt
 	}
 	switch result = j.read(approval); {
 	case result.Outcome == inbox.Recorded && approval.RunWaits() && result.NextID == "":
 		result = j.lateError(result, got.err)
 	case !result.Closed:
-		result.Note = fmt.Sprintf("The call failed (%v). It is still open, but the decision could yet land.", got.err) + lookFirst
+		result.Note = fmt.Sprintf("The call failed: %v. It was still open then, but the decision could yet land.", got.err) + lookFirst
 	}
 	return result, halt
 }

@@ -1,45 +1,86 @@
 package decide
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
 
 	"signoff/client"
 	"signoff/internal/inbox"
 )
 
-// AddReviewer reads the roster afresh first, because the API would silently overwrite someone who is on it.
-func AddReviewer(ctx context.Context, api *client.Client, person client.Person, role client.Role) error {
-	row, onRoster, err := findReviewer(ctx, api, person.UserID)
-	if err != nil {
-		return err
-	}
-	if onRoster {
-		return fmt.Errorf("%s is on the roster already, as %s: change their role instead", inbox.PersonName(person), inbox.AReviewer(row.Role))
-	}
-	_, err = api.Register(ctx, client.Registration{UserID: person.UserID, Role: role, DisplayName: person.DisplayName})
-	return err
+// RosterChange is a change to the roster, with the words that ask for it and report it.
+type RosterChange struct {
+	Question, Effect, Done string
+
+	person client.Person
+	// role is empty for a removal.
+	role  client.Role
+	isNew bool
 }
 
-// ChangeRole reads the roster afresh first, because the API would bring back someone who was just removed.
-func ChangeRole(ctx context.Context, api *client.Client, userID string, role client.Role) error {
-	row, onRoster, err := findReviewer(ctx, api, userID)
-	if err != nil {
-		return err
-	}
-	if !onRoster {
-		return errors.New("they are not on the roster any more: add them instead")
-	}
-	_, err = api.Register(ctx, client.Registration{UserID: row.UserID, Role: role, DisplayName: row.DisplayName})
-	return err
+// ErrRosterNotKnown is a change that may have been made, though its call failed.
+var ErrRosterNotKnown = errors.New("it is not known whether the change was made: look at the roster before you try again")
+
+// AddReviewer puts a person on the roster.
+func AddReviewer(person client.Person, role client.Role) RosterChange {
+	change := ChangeRole(person, role)
+	change.isNew = true
+	return change
 }
 
-func findReviewer(ctx context.Context, api *client.Client, userID string) (client.Reviewer, bool, error) {
+// ChangeRole gives a reviewer another role.
+func ChangeRole(person client.Person, role client.Role) RosterChange {
+	name := inbox.NameAndEmail(person)
+	return RosterChange{
+		Question: "Make " + name + " " + inbox.AReviewer(role) + "?", Effect: "They can then decide what needs this tier or a lower one.",
+		Done: name + " is now " + inbox.AReviewer(role) + ".", person: person, role: role,
+	}
+}
+
+// RemoveReviewer takes a reviewer off the roster.
+func RemoveReviewer(person client.Person) RosterChange {
+	name := inbox.NameAndEmail(person)
+	return RosterChange{
+		Question: "Remove " + name + " from the roster?", Effect: "They can no longer decide. Their past decisions stay.",
+		Done: name + " is off the roster.", person: person,
+	}
+}
+
+// Check says why the change does not fit this roster. The API would go ahead regardless:
+// it overwrites someone who is there, and brings back someone who was removed.
+func (c RosterChange) Check(roster client.Listing[client.Reviewer]) error {
+	switch row, onRoster := inbox.ActiveReviewer(roster.Items, c.person.UserID); {
+	case onRoster && c.isNew:
+		return fmt.Errorf("%s is on the roster already, as %s: change their role instead", inbox.PersonName(c.person), inbox.AReviewer(row.Role))
+	case !onRoster && roster.Cut:
+		return errors.New("the runtime gave only part of the roster, so signoff cannot tell who is on it: use Kindgi's console")
+	case !onRoster && !c.isNew:
+		return fmt.Errorf("%s is not on the roster: add them first", inbox.PersonName(c.person))
+	}
+	return nil
+}
+
+// Make checks the change against a fresh roster, and sends it.
+func (c RosterChange) Make(ctx context.Context, api *client.Client) error {
 	roster, err := api.Reviewers(ctx)
-	row, onRoster := inbox.ActiveReviewer(roster.Items, userID)
-	if err == nil && roster.Cut && !onRoster {
-		err = errors.New("the runtime gave only part of the roster, so signoff cannot tell whether they are on it: use Kindgi's console")
+	if err != nil {
+		return err
 	}
-	return row, onRoster, err
+	if err := c.Check(roster); err != nil {
+		return err
+	}
+	if row, _ := inbox.ActiveReviewer(roster.Items, c.person.UserID); c.role == "" {
+		err = api.Unregister(ctx, row.ID)
+	} else {
+		_, err = api.Register(ctx, client.Registration{
+			UserID: cmp.Or(row.UserID, c.person.UserID), Role: c.role, DisplayName: cmp.Or(row.DisplayName, c.person.DisplayName),
+		})
+	}
+	if status := client.AsError(err).Status; err == nil || client.NeverLeft(err) || status >= http.StatusBadRequest && status < http.StatusInternalServerError {
+		return err
+	}
+	return fmt.Errorf("%s, so %w", err.Error(), ErrRosterNotKnown)
 }

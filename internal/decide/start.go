@@ -82,14 +82,18 @@ func (e *Engine) Start(plan Plan) (string, error) {
 	e.records[file] = r
 	e.notify()
 	s := &sender{
-		engine: e, record: r, verdict: plan.Verdict, rationale: header.Rationale, items: slices.Clone(header.Items),
+		engine: e, record: r, verdict: plan.Verdict, rationale: sentRationale(r.batch), items: slices.Clone(header.Items),
 		earlierUnsettled: attempts[header.Items[0].ApprovalID].Unsettled(),
-	}
-	if len(s.items) > 1 {
-		s.rationale = strings.TrimSpace(s.rationale + "\n\n" + inbox.Marker(len(s.items), header.ID))
 	}
 	e.working.Go(func() { s.run(lock) })
 	return header.ID, nil
+}
+
+func sentRationale(batch *inbox.Batch) string {
+	if len(batch.Items) == 1 {
+		return batch.Rationale
+	}
+	return strings.TrimSpace(batch.Rationale + "\n\n" + inbox.Marker(len(batch.Items), batch.ID))
 }
 
 // items checks the plan against what every process of this user has sent.

@@ -62,8 +62,9 @@ func TestWithTheCursorOffTheChosenItAsksWhichAndHasNoDefault(t *testing.T) {
 	d := newDesk(t)
 	refunds := d.refunds(3)
 	term := d.open().press("xjxj").sees("2 chosen").press("a").sees("Approve which?")
-	term.press("\r").sees("Approve which?").press("t").sees("Approve shop.refund by", "B-003").press(esc).sees("2 chosen")
-	term.press("ac").sees("Approve 2 approvals?").enter().sees("2 approved")
+	term.press("copied to Ben").alone("\r", func(string) bool { return true })
+	term.press("jj").sees("Approve which?").enter().sees("Approve shop.refund by", "B-003").press(esc).sees("2 chosen")
+	term.press("aj").enter().sees("Approve 2 approvals?").enter().sees("2 approved")
 	assert.Equal(t, ids(refunds[:2]...), d.sent())
 }
 
@@ -173,4 +174,17 @@ func TestFromAnOutcomeOneKeyOpensTheApprovalItsRunOrItsSuccessor(t *testing.T) {
 	term.press("u").sees("A turn of shop.clerk", "The run is waiting.").press(esc)
 	term.press("]").sees("Approval "+d.Get(first.ID).EscalatedTo, "goes to an admin reviewer")
 	term.press("[").sees("Approval " + first.ID)
+}
+
+func TestABatchsDraftComesBackOnlyForTheSameVerdictAndTargets(t *testing.T) {
+	d := newDesk(t)
+	d.refunds(3)
+	term := d.open().press("Xr", "fraud, do not pay").sees("do not pay").press(esc).seesNo("do not pay")
+	term.press("a").sees("Approve 3 approvals?", "0 of 10000").press(esc).seesNo("Approve 3")
+	term.press("r").sees("fraud, do not pay", "one that you wrote earlier")
+}
+
+func TestWhatABatchLeavesOutIsOnItsFirstScreenHoweverLongTheSummary(t *testing.T) {
+	d := newDesk(t).narrow()
+	d.start("demo").sees("(senior)").press("Xa").sees("Leaves out 1 you asked for", "kinds of request", "cents is 1899000")
 }

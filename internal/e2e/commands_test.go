@@ -2,7 +2,10 @@ package e2e
 
 import (
 	"encoding/json"
+	"encoding/pem"
 	"net/http"
+	"net/http/httptest"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -205,4 +208,50 @@ func TestAProfileOrALinksHostPicksTheLogin(t *testing.T) {
 	assert.Contains(t, d.run("list").stderr, "--profile (prod, staging)")
 	d.open("--profile", "prod").sees("prod · 127.0.0.1", "B-001").press("a").sees("Approve · prod · 127.0.0.1")
 	d.open(staging.URL() + "/console/approvals/" + wanted.ID).sees("staging · ").cursorOn("only.on.staging")
+}
+
+func TestDecidingAgainWhatYouRecordedIsRecorded(t *testing.T) {
+	d := newDesk(t)
+	refund := d.refunds(1)[0]
+	d.decideAs(d.ada, refund, client.Approve, "")
+	again := d.run("decide", "approve", "-y", refund.ID)
+	assert.Zero(t, again.code)
+	assert.Contains(t, again.stdout, "approved\t"+refund.ID)
+	assert.Equal(t, 1, d.run("decide", "reject", "-y", refund.ID).code)
+	assert.Empty(t, d.sent())
+}
+
+func TestListLooksFromTheOtherEndWhenTheRuntimeCutsItSilently(t *testing.T) {
+	d := newDesk(t)
+	refunds := d.refunds(2)
+	d.when(func(r *http.Request) bool { return r.URL.Query().Get("order") == "asc" }, func(w http.ResponseWriter, _ *http.Request, _ http.Handler) {
+		_, _ = w.Write([]byte(`{"data":[],"hasMore":false,"order":"asc"}`))
+	})
+	assert.Equal(t, ids(refunds...), d.listed())
+	assert.Contains(t, d.run("list").stderr, "there may be more")
+}
+
+func TestARosterChangeWhoseAnswerIsLostIsNotKnown(t *testing.T) {
+	d := newDesk(t)
+	d.as(d.Person("Tia Admin", client.Admin, true))
+	d.when(func(r *http.Request) bool { return r.Method == http.MethodPost }, recordThen(refuse(504, "gateway-timeout")))
+	assert.Equal(t, 3, d.run("reviewers", "role", "Ben Ito", "--role", "admin", "-y").code)
+	d.open().press("3").sees("Ben Ito").press("jd").sees("Remove Ben Ito").enter().sees("not known whether the change was made", "removed")
+}
+
+func TestAProxyAndAPrivateCAComeFromTheUsualVariables(t *testing.T) {
+	d := newDesk(t)
+	refund := d.refunds(1)[0]
+	private := httptest.NewTLSServer(d.Handler())
+	defer private.Close()
+	assert.Contains(t, d.run("list", "--url", private.URL).stderr, "certificate is not trusted")
+	if runtime.GOOS == "linux" {
+		d.write("ca.pem", string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: private.Certificate().Raw})))
+		d.setenv("SSL_CERT_FILE=ca.pem")
+		assert.Equal(t, ids(refund), d.listed("--url", private.URL))
+	}
+
+	// The runtime answers a proxied request like any other, so it can stand in for the proxy.
+	d.setenv("HTTP_PROXY=" + d.URL())
+	assert.Equal(t, ids(refund), d.listed("--url", "http://behind-the-proxy.invalid", "--allow-http"))
 }

@@ -162,9 +162,9 @@ func TestOutcomesOfASingleDecision(t *testing.T) {
 		"refused before recording":   {refuse(403, "insufficient-role"), []string{"✗ refused", "insufficient-role"}, client.Pending},
 		"a 4xx after recording":      {recordThen(refuse(409, "waitpoint-error")), []string{"approved", "but the run was not released"}, client.Approved},
 		"a cut after recording":      {recordThen(cut), []string{"✓ approved", "No word came of its run"}, client.Approved},
-		"a cut before recording":     {cut, []string{"? not known", "could yet land"}, client.Pending},
-		"a 500 before recording":     {refuse(500, "persistence-error"), []string{"? not known"}, client.Pending},
-		"a sign-in page with a 200":  {answer("<html>Sign in</html>"), []string{"? not known", "an HTML page"}, client.Pending},
+		"a cut before recording":     {cut, []string{"▲ not known", "could yet land"}, client.Pending},
+		"a 500 before recording":     {refuse(500, "persistence-error"), []string{"▲ not known"}, client.Pending},
+		"a sign-in page with a 200":  {answer("<html>Sign in</html>"), []string{"▲ not known", "an HTML page"}, client.Pending},
 		"a run that had ended first": {refuse(409, "run-already-terminal"), []string{"✗ refused", "Its run had already ended"}, client.Pending},
 		"a failed resume": {recordThen(answer(`{"kind":"terminal","approval":{"id":"x","status":"approved"},"decision":{},"waitpointResolved":true,
 			"resume":{"kind":"failed","code":"tool-version-unresolvable","message":"gone"}}`)),
@@ -196,7 +196,7 @@ func TestNotKnownIsSettledByALaterPoll(t *testing.T) {
 	d := newDesk(t)
 	refund := d.refunds(1)[0]
 	d.when(isDecision, refuse(504, "gateway-timeout"))
-	term := d.open("--poll", "1s").press("a").enter().sees("? not known")
+	term := d.open("--poll", "1s").press("a").enter().sees("▲ not known")
 
 	d.decideAs(d.ada, refund, client.Approve, "")
 	term.sees("✓ approved").seesNo("not known")
@@ -207,7 +207,7 @@ func TestNotKnownIsDecidedAgainOnlyAfterAFreshReadAndAWarning(t *testing.T) {
 	d := newDesk(t)
 	refund := d.refunds(1)[0]
 	d.when(isDecision, refuse(500, "internal-server-error"))
-	term := d.open().press("a", "first try").enter().sees("? not known")
+	term := d.open().press("a", "first try").enter().sees("▲ not known")
 
 	arrived, release := d.hold(func(r *http.Request) bool { return filepath.Base(r.URL.Path) == refund.ID })
 	term.press("a").sees("has to be read afresh first", "first try")
@@ -247,4 +247,51 @@ func TestAQuestionIsAnsweredYesOrNoAndNeverInABatch(t *testing.T) {
 	term.press("a").sees("enter yes, go ahead").press(esc).seesNo("go ahead")
 	term.press("r", "Not before Monday").sees("no, stop").enter().sees("✓ rejected")
 	assert.Equal(t, "Not before Monday", d.Get(question.ID).Decision.Rationale)
+}
+
+func TestARationaleTypedWithoutTheFocusCannotTurnARejectionIntoAnApproval(t *testing.T) {
+	d := newDesk(t)
+	refund := d.refunds(1)[0]
+	term := d.open().press("r").sees("Reject shop.refund").tab("tab rationale")
+	term.press("\r").sees("Enter records from the rationale").press("not a").sees("A step is still open")
+	term.press("llowed, 1 q").alone("\r", func(string) bool { return true }).press(esc).sees("Reject shop.refund")
+	assert.Empty(t, d.sent())
+
+	term.tab("enter reject").enter().sees("✓ rejected")
+	assert.Equal(t, client.Rejected, d.status(refund))
+}
+
+func TestTextThatOneKeyReplacesOrWipesCanBeRecalled(t *testing.T) {
+	d := newDesk(t)
+	d.refunds(2)
+	term := d.open().press("a", "sent before").enter().sees("✓ approved")
+	term.press("a", "the words that matter most").sees("matter most").press(ctrlR).sees("sent before").press("!").sees("sent before!")
+	term.press(ctrlR).sees("the words that matter most").press(", and more").sees("and more").press(ctrlU).sees("0 of 10000")
+	d.eventually("both are on disk", func() bool {
+		return strings.Contains(d.state(), "matter most, and more") && strings.Contains(d.state(), "sent before!")
+	})
+}
+
+func TestAnAttemptThatALaterOneReplacedIsNotShownAsASecondApproval(t *testing.T) {
+	d := newDesk(t)
+	d.refunds(1)
+	d.when(isDecision, refuse(500, "internal-server-error"))
+	term := d.open("--poll", "1s").press("a", "first").enter().sees("▲ not known")
+	d.Intercept(nil)
+	term.press("a").sees("or may yet").press(" and second").enter().sees("✓ approved")
+	screen := term.press("l").sees("Another attempt of yours was recorded").screen()
+	assert.Equal(t, 1, strings.Count(screen, "✓ approved "))
+}
+
+func TestAnOutcomeWhoseApprovalIsOutOfReachStopsAskingForAttention(t *testing.T) {
+	d := newDesk(t)
+	refund := d.refunds(1)[0]
+	d.when(isDecision, refuse(500, "internal-server-error"))
+	assert.Equal(t, 3, d.run("decide", "approve", "-y", refund.ID).code)
+	d.decideAs(d.ben, refund, client.Reject, "")
+	d.when(func(r *http.Request) bool { return filepath.Base(r.URL.Path) == refund.ID }, refuse(404, "approval-not-found"))
+	assert.Zero(t, d.open().press("l").sees("You can no longer read it").press("q").exitCode())
+
+	d.Intercept(nil)
+	d.open().press("l").sees("rejected by Ben Ito")
 }

@@ -260,3 +260,22 @@ func TestOneOfYoursNearItsDeadlineRings(t *testing.T) {
 	d.Add(ask{AssignedTo: &d.ada, Deadline: 10 * time.Minute})
 	d.open().sees("9 m left").wrote("1 approval of yours near a deadline")
 }
+
+func TestARosterThatFailedOnceIsReadAgain(t *testing.T) {
+	d := newDesk(t)
+	d.Add(ask{AssignedTo: &d.ada})
+	d.when(func(r *http.Request) bool { return !isList(r) && !strings.HasSuffix(r.URL.Path, "whoami") }, refuse(500, "persistence-error"))
+	term := d.open("--poll", "1s").sees("cannot tell yet which are yours")
+	d.Intercept(nil)
+	term.sees("1 is yours", "Support").seesNo("cannot tell")
+}
+
+func TestAPauseThatAnotherReadWasAskedForIsSaid(t *testing.T) {
+	d := newDesk(t)
+	d.refunds(1)
+	d.when(func(r *http.Request) bool { return strings.Contains(r.URL.Path, "/runs/") }, func(w http.ResponseWriter, _ *http.Request, _ http.Handler) {
+		w.Header().Set("Retry-After", "120")
+		localtest.Refuse(w, 429, "rate-limit-exceeded")
+	})
+	d.open("--poll", "1s").sees("asked for a pause until")
+}

@@ -101,7 +101,7 @@ func TestEveryScreenDrawsAtTheSmallestSize(t *testing.T) {
 	term := d.start("demo").sees("waiting")
 	for _, visit := range [][2]string{
 		{"\t", "wants to"}, {"o", "Approval"}, {"u", "Run"}, {"?", "Keys"}, {"f", "Filter"}, {"l", "Outcomes"},
-		{"2", "Your decisions"}, {"3", "Name"}, {"Xa", "unlike the rest"},
+		{"2", "Your decisions"}, {"3", "Name"}, {"Xa", "Approve 1"},
 	} {
 		term.press(visit[0]).sees(visit[1]).press(esc).sees("waiting,")
 	}

@@ -45,7 +45,7 @@ func (c *cache[T]) put(key string, value T, bytes int) {
 		c.bytes -= c.slots[0].bytes
 		c.slots = slices.Delete(c.slots, 0, 1)
 	}
-	c.slots = append(c.slots, slot[T]{key, value, bytes, time.Now()})
+	c.slots = append(c.slots, slot[T]{key, value, bytes, time.Now().Round(0)})
 	c.bytes += bytes
 }
 

@@ -3,6 +3,7 @@ package feed
 import (
 	"cmp"
 	"context"
+	"net/http"
 	"slices"
 	"sync"
 
@@ -64,4 +65,15 @@ func (f *Feed) Projects(ctx context.Context) ([]client.Project, error) {
 	}
 	projects, err := f.api.Projects(ctx)
 	return projects.Items, err
+}
+
+// Unsure reports whether a passing fault kept the viewer's roster row, and so what is theirs, from being read.
+func (i Identity) Unsure() bool {
+	return i.Viewer.Role != "" && i.Viewer.ReviewerID == "" && Passing(i.RosterErr)
+}
+
+// Passing reports whether a read that failed is worth trying again.
+func Passing(err error) bool {
+	status := client.AsError(err).Status
+	return err != nil && status != http.StatusForbidden && status != http.StatusNotFound && status != http.StatusNotImplemented
 }

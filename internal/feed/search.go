@@ -70,6 +70,19 @@ func (s *Search) Collect(ctx context.Context, limit int, keep func(*inbox.Entry)
 		read += len(entries)
 		found = append(found, slices.DeleteFunc(entries, func(e *inbox.Entry) bool { return !keep(e) })...)
 	}
+	if s.Gap() && s.query.Order == client.OldestFirst && !s.unordered && len(found) < limit {
+		// What lies past a gap can be reached from the other end.
+		query := s.query
+		query.Order = client.NewestFirst
+		rest, err := s.feed.Search(query, s.viewer).Collect(ctx, MaxLimit, func(e *inbox.Entry) bool {
+			return keep(e) && (len(found) == 0 || e.CreatedAt.After(found[len(found)-1].CreatedAt))
+		})
+		if err != nil {
+			return rest, err
+		}
+		slices.Reverse(rest.Items)
+		found = append(found, rest.Items...)
+	}
 	if s.unordered {
 		slices.SortStableFunc(found, inbox.LongestWaiting.Compare)
 		if s.query.Order == client.NewestFirst {

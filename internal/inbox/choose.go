@@ -47,45 +47,33 @@ type Selection struct {
 
 // Exclusion is some approvals that a batch leaves out for one reason.
 type Exclusion struct {
-	Rows []*Row
-	Why  string
+	Count int
+	Why   string
 }
 
-func (s *Selection) leaveOut(row *Row, why string) {
+func (s *Selection) leaveOut(why string) {
 	at := slices.IndexFunc(s.LeftOut, func(e Exclusion) bool { return e.Why == why })
 	if at < 0 {
 		at = len(s.LeftOut)
 		s.LeftOut = append(s.LeftOut, Exclusion{Why: why})
 	}
-	s.LeftOut[at].Rows = append(s.LeftOut[at].Rows, row)
-}
-
-// Select sorts rows into those that a batch can take and those it cannot.
-func Select(rows []*Row, viewer Viewer, verdict client.Verdict) Selection {
-	var selection Selection
-	for _, row := range rows {
-		if why := row.whyNotInBatch(viewer, verdict); why != "" {
-			selection.leaveOut(row, why)
-		} else {
-			selection.Rows = append(selection.Rows, row)
-		}
-	}
-	return selection
+	s.LeftOut[at].Count++
 }
 
 // Batch is the selection among the rows that pick accepts. One that the filter hides is never decided unseen.
 func (in *Inbox) Batch(verdict client.Verdict, pick func(*Row) bool) Selection {
-	var picked []*Row
-	shown := map[*Row]bool{}
-	for _, row := range in.shown {
-		if pick(row) {
-			picked, shown[row] = append(picked, row), true
-		}
-	}
-	selection := Select(picked, in.viewer, verdict)
+	var selection Selection
+	// Both lists are in the same order.
+	shown := in.shown
 	for _, row := range in.all {
-		if pick(row) && !shown[row] {
-			selection.leaveOut(row, "hidden by the filter")
+		why := "hidden by the filter"
+		if len(shown) > 0 && shown[0] == row {
+			shown, why = shown[1:], row.whyNotInBatch(in.viewer, verdict)
+		}
+		if picked := pick(row); picked && why == "" {
+			selection.Rows = append(selection.Rows, row)
+		} else if picked {
+			selection.leaveOut(why)
 		}
 	}
 	return selection
@@ -169,17 +157,15 @@ func (in *Inbox) count() Tally {
 			tally.Oldest = row.CreatedAt
 		}
 	}
+	if tally.Chosen == 0 {
+		return tally
+	}
 	tally.ChosenHidden = tally.Chosen
-	for i := 0; i < len(in.shown) && tally.ChosenHidden > 0; i++ {
-		if row := in.shown[i]; row.Marked() {
+	for _, row := range in.shown {
+		if row.Marked() {
 			tally.ChosenHidden--
-			if row.whyNotInBatch(in.viewer, client.Approve) == "" {
-				tally.Approvable++
-			}
-			if row.whyNotInBatch(in.viewer, client.Reject) == "" {
-				tally.Rejectable++
-			}
 		}
 	}
+	tally.Approvable, tally.Rejectable = len(in.Batch(client.Approve, (*Row).Marked).Rows), len(in.Batch(client.Reject, (*Row).Marked).Rows)
 	return tally
 }

@@ -87,14 +87,17 @@ func NewDigest(entries []*Entry, names Names) Digest {
 		}
 	}
 	slices.SortStableFunc(digest.Groups, func(a, b Group) int { return cmp.Compare(len(b.Entries), len(a.Entries)) })
+	var strays []*Entry
 	for i := range digest.Groups {
 		group := &digest.Groups[i]
-		if largest := digest.Groups[0]; i > 0 && few(len(group.Entries), len(group.Entries)+len(largest.Entries)) {
-			for _, entry := range group.Entries {
-				flag(entry, scoreStructure, fmt.Sprintf("a different kind of request: %d others are %s", len(largest.Entries), brief(largest.Name)))
-			}
+		if group.compare(names, flag); few(len(group.Entries), len(entries)) {
+			strays = append(strays, group.Entries...)
 		}
-		group.compare(names, flag)
+	}
+	// In a batch that is a mix throughout, being of another kind sets nothing apart.
+	for i := 0; i < len(strays) && 3*len(strays) <= len(entries); i++ {
+		largest := digest.Groups[0]
+		flag(strays[i], scoreStructure, fmt.Sprintf("a different kind of request: %d others are %s", len(largest.Entries), brief(largest.Name)))
 	}
 
 	for _, entry := range entries {

@@ -148,3 +148,26 @@ func TestADigestGivesWhatIsSharedAndTheRangeOfTheRest(t *testing.T) {
 	require.Len(t, digest.Odd, 1)
 	assert.Equal(t, "id2", digest.Odd[0].Entry.ID)
 }
+
+func TestALongStatementThatDiffersOnlyAtItsEndStandsOut(t *testing.T) {
+	const update = `{"sql":"UPDATE orders SET status = 'cancelled', cancelled_at = now() WHERE id %s"}`
+	entries := []*inbox.Entry{call(0, "db.run", fmt.Sprintf(update, "> 0"))}
+	for n := range 7 {
+		entries = append(entries, call(n+1, "db.run", fmt.Sprintf(update, fmt.Sprint("= 10", n))))
+	}
+	odd := inbox.NewDigest(entries, inbox.Names{}).Odd
+	require.Len(t, odd, 1)
+	assert.Regexp(t, `WHERE id > 0; 7 others are of the form ….*WHERE id = #$`, odd[0].Reasons[0])
+}
+
+func TestAStrayToolStandsOutAmongSeveralCommonOnesButNotInAThoroughMix(t *testing.T) {
+	odd := func(tools string) int {
+		var entries []*inbox.Entry
+		for n, tool := range tools {
+			entries = append(entries, call(n, string(tool), `{}`))
+		}
+		return len(inbox.NewDigest(entries, inbox.Names{}).Odd)
+	}
+	assert.Equal(t, 1, odd("aaaaabbbbbx"))
+	assert.Zero(t, odd("aaabcdefg"))
+}

@@ -42,6 +42,8 @@ type Result struct {
 	Retry bool `json:"retry,omitempty"`
 	// Closed is true once the approval is known to wait no more.
 	Closed bool `json:"closed,omitempty"`
+	// Unreadable marks an outcome that is not known, whose approval the viewer can no longer read.
+	Unreadable bool `json:"unreadable,omitempty"`
 	// NextID is the approval that this one was sent on to.
 	NextID string `json:"nextApprovalId,omitempty"`
 	// Until is when a rate limit lifts.
@@ -109,7 +111,7 @@ func (b *Batch) Troubled() bool { return slices.ContainsFunc(b.Items, Item.Troub
 
 // Unsettled reports whether a later read could still tell what became of an item.
 func (b *Batch) Unsettled() bool {
-	return slices.ContainsFunc(b.Items, func(i Item) bool { return i.Outcome == NotKnown && !i.Closed })
+	return slices.ContainsFunc(b.Items, func(i Item) bool { return i.Outcome == NotKnown && !i.Closed && !i.Unreadable })
 }
 
 // Summary counts the results: "3 approved, 1 refused, 1 not known".

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 )
 
 // few reports whether so many of a total are the exception: one of three or more, or at most a tenth.
@@ -20,6 +21,23 @@ func brief(text string) string {
 		return head + "…"
 	}
 	return text
+}
+
+// briefApart is brief from shortly before where a long text parts from another.
+func briefApart(text, other string) string {
+	const lead = 12
+	same := 0
+	for same < min(len(text), len(other)) && text[same] == other[same] {
+		same++
+	}
+	if brief(text) == text || same <= 2*lead || same == len(text) && same == len(other) {
+		return brief(text)
+	}
+	from := same - lead
+	for from < len(text) && !utf8.RuneStart(text[from]) {
+		from++
+	}
+	return "…" + brief(text[from:])
 }
 
 type measure struct {
@@ -69,19 +87,20 @@ func (c *column) describe() string {
 	const listed = 4
 	if len(values) > listed {
 		if slices.ContainsFunc(values, func(value string) bool { return strings.Contains(value, " ") }) {
-			return fmt.Sprintf("%d texts, such as: %s", len(values), brief(values[0]))
+			return fmt.Sprintf("%d texts, such as: %s", len(values), briefApart(values[0], values[1]))
 		}
 		// By length first, B-93 comes before B-102.
 		natural := func(a, b string) int { return cmp.Or(cmp.Compare(len(a), len(b)), cmp.Compare(a, b)) }
 		return fmt.Sprintf("%d values, %s to %s", len(values), brief(slices.MinFunc(values, natural)), brief(slices.MaxFunc(values, natural)))
 	}
 	slices.SortStableFunc(values, func(a, b string) int { return cmp.Compare(counts[b], counts[a]) })
+	texts := make([]string, len(values))
 	for i, value := range values {
-		if values[i] = brief(value); counts[value] > 1 {
-			values[i] += fmt.Sprintf(" ×%d", counts[value])
+		if texts[i] = briefApart(value, values[(i+1)%len(values)]); counts[value] > 1 {
+			texts[i] += fmt.Sprintf(" ×%d", counts[value])
 		}
 	}
-	return strings.Join(values, ", ")
+	return strings.Join(texts, ", ")
 }
 
 func (c *column) flagPresence(holders, all []*Entry, flag flagFunc) {
@@ -106,7 +125,11 @@ func (c *column) flagValues(flag flagFunc) {
 	report := func(s sample, score float64, against string) {
 		if !flagged[s.entry] {
 			flagged[s.entry] = true
-			flag(s.entry, score, fmt.Sprintf("%s is %s; %s", brief(c.path), brief(s.value.Shown()), against))
+			other := c.samples[0]
+			if other.entry == s.entry {
+				other = c.samples[len(c.samples)-1]
+			}
+			flag(s.entry, score, fmt.Sprintf("%s is %s; %s", brief(c.path), briefApart(s.value.Shown(), other.value.Shown()), against))
 		}
 	}
 
@@ -179,7 +202,7 @@ func (c *column) flagRare(trait func(Value) string, against string, score float6
 	}
 	for i, s := range c.samples {
 		if isRare(traits[i]) {
-			report(s, score, fmt.Sprintf("%d %s%s", counts[commonest], against, brief(commonest)))
+			report(s, score, fmt.Sprintf("%d %s%s", counts[commonest], against, briefApart(commonest, traits[i])))
 		}
 	}
 }
@@ -196,10 +219,12 @@ func destination(value Value) string {
 	return ""
 }
 
-// shape is an id's pattern, such as B-# for B-77, so that a "*" among order numbers stands out.
+// shape is a text's pattern, such as B-# for B-77, so that a "*" among order numbers stands out,
+// as does "id > 0" among statements that end in "id = 7".
 func shape(value Value) string {
+	const longestShaped = 16 << 10
 	var pattern []rune
-	for _, r := range brief(value.Text) {
+	for _, r := range value.Text[:min(len(value.Text), longestShaped)] {
 		if unicode.IsDigit(r) {
 			r = '#'
 		}
