@@ -24,7 +24,8 @@ func (t *Theme) Header(tab keymap.Action, deployment string, viewer inbox.Viewer
 	where := Plain.Of(deployment)
 	if viewer.Known {
 		role := Dim.Of(" (" + cmp.Or(string(viewer.Role), "not a reviewer") + ")")
-		for _, who := range []Text{slices.Concat(Dim.Of(" · "+viewer.Name), role), role} {
+		firstName, _, _ := strings.Cut(viewer.Name, " ")
+		for _, who := range []Text{slices.Concat(Dim.Of(" · "+viewer.Name), role), slices.Concat(Dim.Of(" · "+firstName), role), role} {
 			if _, fits := t.fill(slices.Concat(tabs, where, who), width-2); fits {
 				where = slices.Concat(where, who)
 				break

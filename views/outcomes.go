@@ -56,7 +56,7 @@ type OutcomeRow struct {
 }
 
 func (r OutcomeRow) subject() Text {
-	if r.Entry == nil || r.Entry.Kind != inbox.ToolCall {
+	if r.Entry == nil {
 		return Plain.Of(r.Subject).And(Dim, "  "+inbox.ShortID(r.ApprovalID))
 	}
 	return summary(r.Entry, Strong)

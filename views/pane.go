@@ -129,7 +129,7 @@ func ScrollNote(doc Doc, top, height int) Text {
 		above = Dim.Of(fmt.Sprintf("↑ %d", top))
 	}
 	if rest := len(doc.Lines) - top - height; doc.Partial {
-		below = Dim.Of("↓ much more")
+		below = Dim.Of("↓ more")
 	} else if rest > 0 {
 		below = Dim.Of(fmt.Sprintf("↓ %d more", rest))
 	}

@@ -76,7 +76,7 @@ func TestAMegabyteArgumentScrollsSaysItOverflowsAndCanBeSearched(t *testing.T) {
 	d.Add(ask{Tool: "db.migrate", Arguments: string(arguments)})
 
 	term := d.open().press("a").sees("It runs past the screen", "enter approve").press(pageDown, pageDown).seesNo("total = 0;").press(esc)
-	term.press("\t").sees("much more").press("/", "table NEEDLE").sees("DROP TABLE needle;", "match 1 of 1")
+	term.press("\t").sees("↓ more").press("/", "table NEEDLE").sees("DROP TABLE needle;", "match 1 of 1")
 	term.press("\r", "g").sees("total = 0;").press("G").sees("DROP TABLE needle;")
 }
 
