@@ -3,6 +3,8 @@ package agent
 import (
 	"bufio"
 	"bytes"
+	"errors"
+	"fmt"
 	"io"
 	"slices"
 
@@ -38,10 +40,14 @@ func (m *messages) Read(p []byte) (int, error) {
 			m.add(line)
 		}
 	}
-	if err := m.lines.Err(); err != nil && m.pending.Len() == 0 {
+	switch err := m.lines.Err(); {
+	case err == nil || m.pending.Len() > 0:
+		return m.pending.Read(p)
+	case errors.Is(err, bufio.ErrTooLong):
+		return 0, fmt.Errorf("a message is larger than %d MiB: send less at a time", mcp.DefaultMaxLineLength>>20)
+	default:
 		return 0, err
 	}
-	return m.pending.Read(p)
 }
 
 // add takes apart a batch that holds a notification. The SDK would wait for

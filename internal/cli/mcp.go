@@ -80,7 +80,7 @@ func (f *mcpFlags) run(cmd *cobra.Command, server []string) error {
 	// so at the usual pace it is collections that set the slowest calls.
 	debug.SetGCPercent(400)
 	err = proxy.Run(ctx, stdio, proxy.Config{
-		Asker: asker, Server: proxy.Command(ctx, server, cmd.ErrOrStderr()), Patterns: patterns, Version: cmd.Root().Version,
+		Asker: asker, Server: proxy.Command{Words: server, Stderr: cmd.ErrOrStderr()}, Patterns: patterns, Version: cmd.Root().Version,
 	})
 	if _, unmatched := errors.AsType[*proxy.UnmatchedError](err); unmatched {
 		return misuse("%w", err)

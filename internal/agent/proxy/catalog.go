@@ -45,14 +45,14 @@ type catalog struct {
 
 // probe reads the tools in a session of its own. The real session then belongs to the client
 // from its first message, with whatever protocol version and capabilities the two agree on.
-func probe(ctx context.Context, server func() mcp.Transport, version string, patterns []string) (*catalog, error) {
+func probe(ctx context.Context, server mcp.Transport, version string, patterns []string) (*catalog, error) {
 	ctx, cancel := context.WithTimeout(ctx, probeTimeout)
 	defer cancel()
 	// The handshake comes first, since an older server may exit or go silent on any other first message.
 	prober := mcp.NewClient(agent.Implementation(version), nil)
-	session, err := prober.Connect(ctx, server(), &mcp.ClientSessionOptions{ProtocolVersion: lastHandshakeProtocol})
+	session, err := prober.Connect(ctx, server, &mcp.ClientSessionOptions{ProtocolVersion: lastHandshakeProtocol})
 	if _, refused := errors.AsType[*jsonrpc.Error](err); refused {
-		session, err = prober.Connect(ctx, server(), nil)
+		session, err = prober.Connect(ctx, server, nil)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("the server did not start, or does not speak MCP over stdio: %w", err)

@@ -7,10 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
-	"os/exec"
-	"slices"
-	"strings"
 	"sync"
 	"time"
 
@@ -26,24 +22,11 @@ const stopPatience = 2 * time.Second
 // Config says what to stand in front of.
 type Config struct {
 	Asker *agent.Asker
-	// Server starts the server. It is called more than once: see probe.
-	Server func() mcp.Transport
+	// Server is connected to more than once: see probe.
+	Server mcp.Transport
 	// Patterns name the tools to hold, with * and ?. None holds every tool.
 	Patterns []string
 	Version  string
-}
-
-// Command starts a server as a child process, without signoff's settings or a Kindgi token in its environment.
-func Command(ctx context.Context, words []string, stderr io.Writer) func() mcp.Transport {
-	return func() mcp.Transport {
-		// Closing the transport ends the child, and more gently than ctx would.
-		command := exec.CommandContext(context.WithoutCancel(ctx), words[0], words[1:]...)
-		command.Stderr = stderr
-		command.Env = slices.DeleteFunc(os.Environ(), func(entry string) bool {
-			return strings.HasPrefix(entry, "SIGNOFF_") || strings.HasPrefix(entry, "KINDGI_API_TOKEN=")
-		})
-		return &mcp.CommandTransport{Command: command, TerminateDuration: stopPatience}
-	}
 }
 
 type proxy struct {
@@ -70,7 +53,7 @@ func Run(ctx context.Context, client mcp.Transport, config Config) (err error) {
 		return err
 	}
 	defer p.client.Close()
-	if p.server, err = config.Server().Connect(ctx); err != nil {
+	if p.server, err = config.Server.Connect(ctx); err != nil {
 		return fmt.Errorf("the server did not start: %w", err)
 	}
 	p.reporter = startReporter(ctx, config.Asker)

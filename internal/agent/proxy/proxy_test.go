@@ -24,6 +24,17 @@ func addTool(server *mcp.Server, name string, hints *mcp.ToolAnnotations) {
 	})
 }
 
+// inMemory starts a session of its server on each Connect.
+type inMemory struct{ server *mcp.Server }
+
+func (m inMemory) Connect(ctx context.Context) (mcp.Connection, error) {
+	near, far := mcp.NewInMemoryTransports()
+	if _, err := m.server.Connect(ctx, far, nil); err != nil {
+		return nil, err
+	}
+	return near.Connect(ctx)
+}
+
 // gated is an SDK client and an SDK server with the proxy between them.
 type gated struct {
 	t       *testing.T
@@ -35,12 +46,7 @@ func gate(t *testing.T, server *mcp.Server, patterns ...string) gated {
 	world := localtest.New(t)
 	config := proxy.Config{
 		Asker: &agent.Asker{API: world.Client(world.Agent("bot")), Log: func(string) {}}, Patterns: patterns,
-		Server: func() mcp.Transport {
-			near, far := mcp.NewInMemoryTransports()
-			_, err := server.Connect(t.Context(), far, nil)
-			assert.NoError(t, err)
-			return near
-		},
+		Server: inMemory{server},
 	}
 	near, far := mcp.NewInMemoryTransports()
 	ended := make(chan error, 1)

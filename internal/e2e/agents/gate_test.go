@@ -1,6 +1,8 @@
 package agents_test
 
 import (
+	"regexp"
+	"strconv"
 	"strings"
 	"syscall"
 	"testing"
@@ -189,4 +191,27 @@ func TestEachCallOfABatchIsGatedAndAnswered(t *testing.T) {
 	owner.decide(owner.next().ID, client.Reject, "")
 	assert.True(t, s.response(1).Get("result.isError").Bool())
 	assert.Equal(t, []string{`{"name":"echo"}`, `{"name":"echo"}`}, m.ran())
+}
+
+func TestWhatAServerPrintsGoesToStderrAndTheSessionGoesOn(t *testing.T) {
+	m := newMachine(t)
+	s := m.mcp(append([]string{"--", "/bin/sh", "-c", `echo "Server running"; exec "$@"`, "sh"}, m.wrappedServer()...)...)
+	s.says("Server running")
+	for _, text := range []string{"[INFO] charged", `{"level":30}`, `{"jsonrpc":"2.0","id":null,"error":{}}`, `{"jsonrpc":"2.0","id":1,`, "42"} {
+		s.request(1, "test/print", `{"text":`+strconv.Quote(text)+`}`)
+		s.response(1)
+		s.says(regexp.QuoteMeta(text) + "\n")
+	}
+	s.leave()
+}
+
+func TestTheLastAnswersOfAStoppingServerArrive(t *testing.T) {
+	s := newMachine(t).gate("--always-ask", "stripe_*")
+	for id := range 200 {
+		s.call(id, "echo", `{}`)
+	}
+	s.leave()
+	for id := range 200 {
+		s.response(id)
+	}
 }

@@ -46,6 +46,8 @@ func serveWrapped(logPath string) {
 			fmt.Println(`{"jsonrpc":"2.0","id":"s1","method":"roots/list"}`)
 			lines.Scan()
 			reply = `"result":` + gjson.Get(lines.Text(), "result").Raw
+		case "test/print":
+			fmt.Println(params.Get("text").Str)
 		case "test/stall":
 			fmt.Fprintln(os.Stderr, "stalled")
 			for parent := os.Getppid(); parent == os.Getppid(); {
