@@ -44,10 +44,5 @@ func complete(tx *store.Tx, c *call) (*client.Completion, error) {
 	if body.Value != nil {
 		return nil, store.BadInput("value must be left out: a run here resumes with the decision and its rationale only")
 	}
-	// Read again under the lock: the roster may have changed while the body arrived.
-	caller, err := tx.Caller(c.caller.Person.UserID)
-	if err != nil {
-		return nil, err
-	}
-	return tx.Decide(caller, c.id(), body.Verdict, rationale)
+	return tx.Decide(c.caller, c.id(), body.Verdict, rationale)
 }

@@ -22,9 +22,17 @@ type endpoint func(*call) (reply, error)
 // call is one request, with its caller and its checked body.
 type call struct {
 	*http.Request
-	runtime *Runtime
-	caller  store.Caller
-	body    []byte
+	*handler
+	caller store.Caller
+	body   []byte
+}
+
+// authorize finds the caller as of tx, and refuses one who may not use the route.
+func (c *call) authorize(tx *store.Tx) (err error) {
+	if c.caller, err = c.identify(tx, c.Request); err != nil {
+		return err
+	}
+	return c.allowed(c.caller)
 }
 
 // id is the path's UUID, which may come in any letter case.
@@ -67,7 +75,7 @@ type handler struct {
 func (h *handler) ServeHTTP(w http.ResponseWriter, request *http.Request) {
 	requestID := cmp.Or(request.Header.Get("X-Request-Id"), "req-"+uuid.NewString())
 	w.Header().Set("X-Request-Id", requestID)
-	answer, err := h.serve(w, &call{Request: request, runtime: h.runtime})
+	answer, err := h.serve(w, &call{Request: request, handler: h})
 	if err != nil {
 		answer = refusal(err, requestID)
 	}
@@ -76,13 +84,7 @@ func (h *handler) ServeHTTP(w http.ResponseWriter, request *http.Request) {
 
 // serve reads no body until it knows that the caller may send one.
 func (h *handler) serve(w http.ResponseWriter, c *call) (reply, error) {
-	err := h.runtime.Store.View(c.Context(), func(tx *store.Tx) (err error) {
-		c.caller, err = h.identify(tx, c.Request)
-		return err
-	})
-	if err == nil {
-		err = h.allowed(c.caller)
-	}
+	err := h.runtime.Store.View(c.Context(), c.authorize)
 	if err == nil && c.Method == http.MethodPost {
 		c.body, err = readBody(w, c.Request)
 	}
@@ -126,6 +128,10 @@ func write[T any](status int, change func(*store.Tx, *call) (T, error)) endpoint
 	return func(c *call) (reply, error) {
 		answer := reply{status: status}
 		err := c.runtime.Store.Update(c.Context(), func(tx *store.Tx) (err error) {
+			// The token or the roster may have changed while the body arrived.
+			if err := c.authorize(tx); err != nil {
+				return err
+			}
 			apply := func() ([]byte, error) {
 				result, err := change(tx, c)
 				if err != nil {

@@ -138,3 +138,38 @@ func TestTheLimitsOfARequest(t *testing.T) {
 	bot.post(requests+"/"+last+"/cancel", "").has("status", "withdrawn", "withdrawnBecause", "run-cancelled")
 	bot.post(requests, `{"question":"Q"}`).has()
 }
+
+func TestATokenRevokedWhileItsBodyArrivesChangesNothing(t *testing.T) {
+	world, bot, watcher := asking(t)
+	approval := world.Add(localtest.Ask{})
+	mei := world.Person("Mei", client.Admin, true)
+	for path, c := range map[string]struct {
+		caller wire
+		body   string
+	}{
+		requests: {bot, `{"question":"Q"}`},
+		"/v1/approvals/" + approval.ID + "/complete": {as(t, world, world.Reviewer("Ben", client.Admin)), `{"decision":"approve"}`},
+		roster: {as(t, world, mei), `{"userId":"` + as(t, world, mei).get("/v1/identity/whoami").Get("userId").Str + `","role":"senior"}`},
+	} {
+		world.Intercept(func(w http.ResponseWriter, r *http.Request, runtime http.Handler) {
+			r.Body = io.NopCloser(io.MultiReader(revoking{world, c.caller.token}, r.Body))
+			runtime.ServeHTTP(w, r)
+		})
+		c.caller.post(path, c.body).refused(401, "auth-revoked")
+	}
+	watcher.listed("status=pending", approval)
+}
+
+// revoking is an empty reader that revokes a token as it is read.
+type revoking struct {
+	world *localtest.World
+	token string
+}
+
+func (r revoking) Read([]byte) (int, error) {
+	r.world.Update(func(tx *store.Tx) error {
+		_, err := tx.RevokeToken(r.token)
+		return err
+	})
+	return 0, io.EOF
+}
