@@ -173,3 +173,20 @@ func (r revoking) Read([]byte) (int, error) {
 	})
 	return 0, io.EOF
 }
+
+func TestApprovedCallsDoNotCountAsOpen(t *testing.T) {
+	world, bot, ada := asking(t)
+	userID := ada.get("/v1/identity/whoami").Get("userId").Str
+	world.Update(func(tx *store.Tx) error {
+		reviewer, err := tx.Caller(userID)
+		for i := 0; i < store.MaxOpenRequests && err == nil; i++ {
+			tx.Now = tx.Now.Add(time.Microsecond)
+			var held *client.Approval
+			if _, held, err = tx.Ask("bot", client.NewRequest{Call: &client.HeldCall{Tool: "pay", Arguments: []byte(`{}`)}}); err == nil {
+				_, err = tx.Decide(reviewer, held.ID, client.Approve, "")
+			}
+		}
+		return err
+	})
+	bot.post(requests, `{"question":"Q"}`).has("status", "pending")
+}

@@ -47,7 +47,7 @@ func (tx *Tx) Ask(agent string, request client.NewRequest) (id string, opened *c
 	} else if tx.run(request.ID) != nil {
 		return "", nil, Refuse(http.StatusConflict, "request-id-taken", nil, "Another request has this id: choose a new one")
 	}
-	if live, _ := one[int](tx, `SELECT count(*) FROM requests WHERE agent = ? AND lease_ends IS NOT NULL`, agent); live >= MaxOpenRequests {
+	if tx.atLimit(agent) {
 		return "", nil, Refuse(http.StatusConflict, "approvals-pending-limit", nil,
 			"Agent %s has its limit of %d open requests: wait for answers, or cancel some", agent, MaxOpenRequests)
 	}
@@ -72,6 +72,16 @@ func (tx *Tx) Ask(agent string, request client.NewRequest) (id string, opened *c
 	tx.exec(`INSERT INTO requests VALUES (?, ?, ?, ?, ?)`, request.ID, agent, sum, lease.Microseconds(), tx.Now.Add(lease).UnixMicro())
 	tx.StartRun(client.Run{ID: request.ID, ProjectID: project.ID, FlowID: requestFlow}, nil)
 	return request.ID, tx.OpenApproval(draft, time.Duration(request.DeadlineMs)*time.Millisecond), nil
+}
+
+// atLimit counts leases first, which is cheaper. But an approved call keeps its lease until its result is reported.
+func (tx *Tx) atLimit(agent string) bool {
+	const leased = `SELECT count(*) FROM requests WHERE agent = ? AND lease_ends IS NOT NULL`
+	count, _ := one[int](tx, leased, agent)
+	if count >= MaxOpenRequests {
+		count, _ = one[int](tx, leased+` AND EXISTS (SELECT 1 FROM approvals INDEXED BY approvals_run WHERE run_id = requests.id AND open)`, agent)
+	}
+	return count >= MaxOpenRequests
 }
 
 // checkRequest also gives the request its id, in the usual form.
