@@ -53,7 +53,7 @@ func (n *Notifier) Notify(notice client.Notice) {
 	}
 }
 
-// Close gives the queued messages up to patience to leave.
+// Close gives the queued messages up to patience to leave, and logs each that did not.
 func (n *Notifier) Close(patience time.Duration) {
 	close(n.closing)
 	defer n.stop()
@@ -63,7 +63,7 @@ func (n *Notifier) Close(patience time.Duration) {
 
 func (n *Notifier) run(ctx context.Context) {
 	defer close(n.done)
-	for ctx.Err() == nil {
+	for {
 		select {
 		case notice := <-n.notices:
 			if err := n.deliver(ctx, notice); err != nil {

@@ -65,3 +65,18 @@ func TestARefusalOrRedirectIsLoggedWithoutTheWebhook(t *testing.T) {
 		assert.NotContains(t, logged[0], "hook-secret")
 	}
 }
+
+func TestEveryMessageThatACloseDropsIsLogged(t *testing.T) {
+	stuck := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
+		_, _ = io.Copy(io.Discard, r.Body)
+		<-r.Context().Done()
+	}))
+	defer stuck.Close()
+	var logged []string
+	notifier := slack.Start(t.Context(), stuck.URL, "signoff --local", func(line string) { logged = append(logged, line) })
+	for range 3 {
+		notifier.Notify(client.Notice{})
+	}
+	notifier.Close(0)
+	assert.Len(t, logged, 3)
+}
