@@ -103,7 +103,7 @@ func (f *askFlags) readContext(cmd *cobra.Command) (json.RawMessage, error) {
 	var source io.Reader
 	switch path, isFile := strings.CutPrefix(f.context, "@"); {
 	case f.context == "":
-		return nil, nil
+		return nil, refuseEmpty(cmd, "context")
 	case path == "-":
 		source = interruptible(cmd.Context(), cmd.InOrStdin())
 	case isFile:

@@ -52,6 +52,19 @@ func setting(flag, variable string) string {
 	return cmp.Or(strings.TrimSpace(flag), strings.TrimSpace(os.Getenv(variable)))
 }
 
+// refuseEmpty keeps an unset shell variable, or a length of zero, from passing for a flag that was left out.
+// That would mean no TLS, no limit or no filter.
+func refuseEmpty(cmd *cobra.Command, names ...string) error {
+	for _, name := range names {
+		flag := cmd.Flag(name)
+		span, isSpan := flag.Value.(*spanFlag)
+		if flag.Changed && (isSpan && *span == 0 || strings.TrimSpace(flag.Value.String()) == "") {
+			return misuse("--%s is empty or zero: give it a value, or leave it out", name)
+		}
+	}
+	return nil
+}
+
 // stderrLog prints lines for the person who runs a command whose stdout belongs to a program.
 func stderrLog(cmd *cobra.Command) func(string) {
 	return func(line string) { fmt.Fprintln(cmd.ErrOrStderr(), safetext.Line(line)) }
@@ -59,6 +72,9 @@ func stderrLog(cmd *cobra.Command) func(string) {
 
 // connect makes an asker. It calls itself defaultAgent unless the flags or its token say otherwise.
 func (f *askerFlags) connect(cmd *cobra.Command, defaultAgent string) (asker *agent.Asker, done func(), err error) {
+	if err := refuseEmpty(cmd, "url", "token", "tier", "wait"); err != nil {
+		return nil, nil, err
+	}
 	asker = &agent.Asker{
 		Project: f.project, Log: stderrLog(cmd),
 		Deadline: time.Duration(f.deadline), Wait: time.Duration(f.wait), Lease: time.Duration(f.lease),

@@ -42,6 +42,9 @@ func auditCommand() *cobra.Command {
 }
 
 func (f *auditFlags) run(cmd *cobra.Command, _ []string) (err error) {
+	if err := refuseEmpty(cmd, "since", "until", "agent", "approval", "batch"); err != nil {
+		return err
+	}
 	filter := store.EventFilter{Agent: strings.TrimSpace(f.agent), Batch: strings.TrimSpace(f.batch)}
 	if filter.Since, _, err = parseMoment("--since", f.since, time.Now()); err != nil {
 		return err

@@ -51,6 +51,9 @@ func serveCommand() *cobra.Command {
 }
 
 func (f *serveFlags) run(cmd *cobra.Command, _ []string) error {
+	if err := refuseEmpty(cmd, "tls-cert", "tls-key"); err != nil {
+		return err
+	}
 	listener, err := f.open(cmd.Context())
 	if err != nil {
 		return err

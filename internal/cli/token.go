@@ -51,6 +51,9 @@ func tokenCreateCommand() *cobra.Command {
 }
 
 func (f *tokenFlags) create(cmd *cobra.Command, _ []string) (err error) {
+	if err := refuseEmpty(cmd, "expires", "role", "email"); err != nil {
+		return err
+	}
 	if f.role != "" {
 		if f.person.Role, err = oneOf("--role", f.role, client.Roles); err != nil {
 			return err

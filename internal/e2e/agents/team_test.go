@@ -185,3 +185,14 @@ func TestAuditFilters(t *testing.T) {
 	assert.Contains(t, lines, "First<U+001B>[2J?\t{\"build\":412}\n")
 	assert.Regexp(t, `decided\trejected\tone\t`+next[:8]+`\t[^-].*\tNo\n`, lines)
 }
+
+func TestAnEmptyValueDoesNotPassForAFlagLeftOut(t *testing.T) {
+	m := newMachine(t)
+	for _, args := range [][]string{
+		{"serve", "--listen", "0", "--tls-key", "key.pem", "--tls-cert", ""},
+		{"token", "create", "--agent", "bot", "--expires", "0d"},
+		{"ask", "Q", "--wait", "0s"}, {"ask", "Q", "--context", ""}, {"mcp", "--url", ""}, {"audit", "--approval", " "},
+	} {
+		m.start(args...).exits(2).says(args[len(args)-2] + " is empty or zero")
+	}
+}
