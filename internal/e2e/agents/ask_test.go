@@ -89,6 +89,7 @@ func TestAskRefusesMistakesAndAsksNobody(t *testing.T) {
 		"such as 90s":           {"Q", "--wait", "15"},
 		"between 1s and 365d":   {"Q", "--deadline", "0"},
 		"none of them hidden":   {"Q", "--project", "Sup\u200bport"},
+		"No project has the id": {"Q", "--project", "768AF741-645a-4071-bb57-7c063bbd5437"},
 		"no token":              {"Q", "--url", "127.0.0.1:1"},
 		"no address":            {"Q", "--token", "t"},
 	} {

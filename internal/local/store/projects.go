@@ -48,6 +48,9 @@ func (tx *Tx) EnsureProject(name string) (*client.Project, error) {
 	if project := document[client.Project](tx, `SELECT doc FROM projects WHERE slug = ?1 OR doc ->> 'id' = ?1`, slug); project != nil {
 		return project, nil
 	}
+	if len(slug) == len(uuid.Nil.String()) && uuid.Validate(slug) == nil {
+		return nil, BadInput("No project has the id %s: give its name instead", slug)
+	}
 	count, _ := one[int](tx, `SELECT count(*) FROM projects`)
 	if count >= MaxProjects {
 		return nil, BadInput("The store holds its limit of %d projects: name one of them", MaxProjects)
