@@ -28,6 +28,11 @@ const (
 // ErrNotKnown is a request that was opened, but whose end could not be read.
 var ErrNotKnown = errors.New("the answer is not known")
 
+// notKnown is ErrNotKnown in the words of its cause, since Explain says the rest.
+type notKnown struct{ error }
+
+func (e notKnown) Unwrap() []error { return []error{ErrNotKnown, e.error} }
+
 // Asker asks through one runtime. It is safe for concurrent use.
 type Asker struct {
 	API     *client.Client
@@ -88,9 +93,9 @@ func (a *Asker) withdraw(ctx context.Context, id string, failure error, givenUp 
 	request, err := a.API.Cancel(ctx, id)
 	switch {
 	case err != nil && givenUp:
-		return &client.Request{ID: id}, fmt.Errorf("%w: %w", ErrNotKnown, err)
+		return &client.Request{ID: id}, notKnown{err}
 	case err != nil:
-		return &client.Request{ID: id}, fmt.Errorf("%w: %w", ErrNotKnown, failure)
+		return &client.Request{ID: id}, notKnown{failure}
 	}
 	return request, nil
 }

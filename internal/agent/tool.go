@@ -3,6 +3,7 @@ package agent
 import (
 	"context"
 	"encoding/json"
+	"fmt"
 	"sync"
 	"time"
 
@@ -53,8 +54,8 @@ func (a *Asker) Serve(ctx context.Context, transport mcp.Transport, version stri
 		})()
 		return a.Escalate(call, request.Params.Arguments), nil
 	})
-	if err := server.Run(ctx, transport); ctx.Err() == nil {
-		return err
+	if err := server.Run(ctx, transport); err != nil && ctx.Err() == nil {
+		return fmt.Errorf("the MCP session broke (%w): start this command from an MCP client, or use signoff ask in a shell", err)
 	}
 	return nil
 }

@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/spf13/cobra"
 
@@ -122,6 +123,9 @@ func (f *askFlags) readContext(cmd *cobra.Command) (json.RawMessage, error) {
 	}
 	if len(data) > local.MaxBodyBytes {
 		return nil, misuse("--context is larger than %d MiB: send only what the reviewer needs", local.MaxBodyBytes>>20)
+	}
+	if !utf8.Valid(data) {
+		return nil, misuse("--context is not UTF-8: convert it, for example with iconv")
 	}
 	var details json.RawMessage
 	if err := json.Unmarshal(bytes.TrimPrefix(data, []byte("\ufeff")), &details); err != nil {

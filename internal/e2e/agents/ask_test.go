@@ -80,6 +80,7 @@ func TestAskRefusesMistakesAndAsksNobody(t *testing.T) {
 	for reason, args := range map[string][]string{
 		"question is empty":     {"  "},
 		"longer than 10000":     {strings.Repeat("é", 10_001)},
+		"context is not UTF-8":  {"Q", "--context", "{\"a\":\"\xe9\"}"},
 		"not JSON":              {"Q", "--context", "{build:1}"},
 		"must be a JSON object": {"Q", "--context", "[1]"},
 		"nests deeper":          {"Q", "--context", strings.Repeat(`{"a":`, 200) + "1" + strings.Repeat("}", 200)},

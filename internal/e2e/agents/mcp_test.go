@@ -78,3 +78,9 @@ func TestAQuestionIsWithdrawnWhenItsCallerGoes(t *testing.T) {
 		})
 	}
 }
+
+func TestTypingAtTheMCPServerPointsToAsk(t *testing.T) {
+	s := newMachine(t).mcp()
+	s.write("Deploy?")
+	s.exits(1).says("use signoff ask")
+}

@@ -136,6 +136,7 @@ func TestAnAnswerThatCannotBeReadIsNotKnown(t *testing.T) {
 	ask.waitsOn()
 	s.signal(syscall.SIGKILL)
 	ask.exits(3).says("do not go ahead")
+	assert.Equal(t, 1, strings.Count(ask.stderr.String(), "not known"))
 }
 
 func TestSlackHearsOfEachRequestAndCannotDelayIt(t *testing.T) {
