@@ -40,7 +40,7 @@ func restart(service string, age time.Duration) scene.Ask {
 // queue is what waits when the demo opens, oldest first.
 func (o *office) queue() []scene.Ask {
 	assigned := refund("B-102", 6400, "charged twice", 71*minute, "My card shows two charges for one order.", "I see both. I will return the second.")
-	assigned.AssignedTo = o.ada.Reviewer.ID
+	assigned.AssignedTo = scene.UserOf(o.ada)
 	return []scene.Ask{
 		refund("B-77", 4200, "arrived broken", 3*hour+12*minute,
 			"The lamp came broken.", "I am sorry about that. Would you like another, or your money back?", "My money back, please. It is order B-77."),
@@ -89,7 +89,7 @@ func emailBlast() scene.Ask {
 func (o *office) promotion() scene.Ask {
 	return scene.Ask{
 		Kind: client.KindPromotion, Agent: "shop.clerk", Project: support, Role: client.Senior, Age: 58 * minute,
-		RequestedBy: o.ben.Person.UserID, SeparateApprover: true, Description: "It now asks for a photo before it refunds damage.",
+		RequestedBy: scene.UserOf(o.ben), SeparateApprover: true, Description: "It now asks for a photo before it refunds damage.",
 		Checks: []client.Check{
 			{Name: "refund-policy", Passed: true, Message: "118 of 120 cases pass; 114 are needed"},
 			{Name: "cost-per-turn", Passed: true, Message: "3% below the live version"},
@@ -100,7 +100,7 @@ func (o *office) promotion() scene.Ask {
 func (o *office) ownRequest() scene.Ask {
 	return scene.Ask{
 		Kind: client.KindToolCall, Agent: "ops.access", Tool: "iam.grant", Project: platform, Age: 37 * minute,
-		RequestedBy: o.ada.Person.UserID, SeparateApprover: true,
+		RequestedBy: scene.UserOf(o.ada), SeparateApprover: true,
 		Arguments:       `{"user":"ada@example.test","role":"billing-db-readonly","hours":4}`,
 		Said:            []string{"I need to read the billing database to trace a double charge."},
 		ToolDescription: "Grants a role for a limited time.",

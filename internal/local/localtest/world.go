@@ -65,7 +65,7 @@ func (w *World) Update(change func(*store.Tx) error) {
 }
 
 // User is a person with a token, or an agent with one.
-type User struct{ UserID, ReviewerID, Name, Token string }
+type User = scene.User
 
 // Reviewer adds a person to the roster.
 func (w *World) Reviewer(name string, role client.Role) User {
@@ -76,11 +76,11 @@ func (w *World) Reviewer(name string, role client.Role) User {
 // Person adds a person, who is off the roster if role is empty. Ada Okafor's email is ada@example.test.
 func (w *World) Person(name string, role client.Role, tenantAdmin bool) User {
 	w.t.Helper()
-	user := User{Name: name}
+	var user User
 	w.Update(func(tx *store.Tx) error {
 		caller, err := scene.Cast(tx, name, role, tenantAdmin)
 		if err == nil {
-			user.UserID, user.ReviewerID = caller.Person.UserID, caller.Reviewer.ID
+			user = *scene.UserOf(caller)
 			_, user.Token = tx.CreateToken(name, user.UserID, 0)
 		}
 		return err
@@ -104,47 +104,17 @@ func (w *World) Client(u User) *client.Client {
 	return client.New("http://localtest", u.Token, client.InProcess(w.bare()))
 }
 
-// Ask describes an approval. The zero value is shop.clerk calling shop.refund with no arguments.
-type Ask struct {
-	Kind, Agent, Tool string
-	// Arguments is raw JSON: a call's arguments, or a question's context.
-	Arguments string
-	// SubjectRef is raw JSON that replaces the one built for the kind.
-	SubjectRef string
-	// Description is also a fact's text, a promotion's reason, or the question.
-	Title, Description string
-	// Project is a name. A new one adds a project.
-	Project string
-	// RunID joins a run that exists. Flow instead makes the new run a step of a flow of that name.
-	RunID, Flow string
-
-	Role                    client.Role
-	AssignedTo, RequestedBy *User
-	SeparateApprover        bool
-	// Deadline counts from the approval's creation, so an Age past it escalates. By default it is 24 h from now.
-	Age, Deadline time.Duration
-
-	// Said is the conversation, user and agent in turn. At a session gate the last one is the message that waits.
-	Said []string
-	// Without either of these the tool is not in the registry. Only "reads" makes it read-only.
-	ToolDescription string
-	Effects         []string
-	Checks          []client.Check
-}
+// Ask describes an approval. The zero value is shop.clerk calling shop.refund with no arguments, due in 24 h.
+type Ask = scene.Ask
 
 // Add files an approval, after the earlier ones unless Age says otherwise.
 func (w *World) Add(ask Ask) client.Approval {
 	w.t.Helper()
+	ask.Kind, ask.Agent, ask.Tool = cmp.Or(ask.Kind, client.KindToolCall), cmp.Or(ask.Agent, "shop.clerk"), cmp.Or(ask.Tool, "shop.refund")
+	ask.Deadline = cmp.Or(ask.Deadline, ask.Age+store.DefaultDeadline)
 	var approval *client.Approval
 	w.Update(func(tx *store.Tx) (err error) {
-		approval, err = scene.Play(tx, scene.Ask{
-			Kind: cmp.Or(ask.Kind, client.KindToolCall), Agent: cmp.Or(ask.Agent, "shop.clerk"), Tool: cmp.Or(ask.Tool, "shop.refund"),
-			Arguments: ask.Arguments, SubjectRef: ask.SubjectRef, Title: ask.Title, Description: ask.Description,
-			Project: ask.Project, RunID: ask.RunID, Flow: ask.Flow, Role: ask.Role, SeparateApprover: ask.SeparateApprover,
-			AssignedTo: cmp.Or(ask.AssignedTo, &User{}).ReviewerID, RequestedBy: cmp.Or(ask.RequestedBy, &User{}).UserID,
-			Age: ask.Age, Deadline: cmp.Or(ask.Deadline, ask.Age+store.DefaultDeadline),
-			Said: ask.Said, ToolDescription: ask.ToolDescription, Effects: ask.Effects, Checks: ask.Checks,
-		})
+		approval, err = scene.Play(tx, ask)
 		if err == nil {
 			approval.Wire = tx.JSON(approval)
 		}

@@ -22,6 +22,14 @@ const (
 	messageGap = 20 * time.Second
 )
 
+// User is a person or an agent. Only one who calls the API needs a token.
+type User struct{ UserID, ReviewerID, Name, Token string }
+
+// UserOf names a person for an Ask.
+func UserOf(person store.Caller) *User {
+	return &User{UserID: person.Person.UserID, ReviewerID: person.Reviewer.ID, Name: person.Person.DisplayName}
+}
+
 // Ask is what an agent wants. Kind, Agent and Tool have no defaults.
 type Ask struct {
 	Kind, Agent, Tool string
@@ -35,15 +43,16 @@ type Ask struct {
 	// RunID joins a run that exists. Flow instead makes the new run a step of a flow of that name.
 	RunID, Flow string
 
-	Role client.Role
-	// AssignedTo is a reviewer's id, and RequestedBy a user's.
-	AssignedTo, RequestedBy string
+	Role                    client.Role
+	AssignedTo, RequestedBy *User
 	SeparateApprover        bool
-	Age, Deadline           time.Duration
+	// Deadline counts from the approval's creation, so an Age past it escalates.
+	Age, Deadline time.Duration
 
 	// Said is the conversation, with the user and the agent taking turns.
 	// At a session gate the last one is the message that waits.
-	Said            []string
+	Said []string
+	// Without either of these the tool is not in the registry. Only "reads" makes it read-only.
 	ToolDescription string
 	Effects         []string
 	Checks          []client.Check
@@ -81,10 +90,13 @@ func Play(tx *store.Tx, ask Ask) (*client.Approval, error) {
 	tx.Now = tx.Now.Add(-ask.Age).Truncate(time.Microsecond)
 
 	s := &stage{tx: tx, Ask: ask, subject: subject{AgentID: ask.Agent}, draft: client.Approval{
-		ProjectID: project.ID, SubjectKind: ask.Kind, RequiredRole: ask.Role, AssignedTo: ask.AssignedTo, SeparateApprover: ask.SeparateApprover,
+		ProjectID: project.ID, SubjectKind: ask.Kind, RequiredRole: ask.Role, SeparateApprover: ask.SeparateApprover,
 	}}
-	if ask.RequestedBy != "" {
-		s.draft.RequestedBy = "user:" + ask.RequestedBy
+	if ask.AssignedTo != nil {
+		s.draft.AssignedTo = ask.AssignedTo.ReviewerID
+	}
+	if ask.RequestedBy != nil {
+		s.draft.RequestedBy = "user:" + ask.RequestedBy.UserID
 	}
 	s.act()
 	s.draft.Title, s.draft.Description = cmp.Or(ask.Title, s.draft.Title), cmp.Or(s.Description, s.draft.Description)
@@ -186,8 +198,8 @@ func (s *stage) converse(said []string) (conversationID string) {
 
 func (s *stage) filePromotion(approval *client.Approval) {
 	asker := client.Principal{Kind: "service", ID: "release-pipeline"}
-	if s.RequestedBy != "" {
-		asker = client.Principal{Kind: "user", ID: s.RequestedBy}
+	if s.RequestedBy != nil {
+		asker = client.Principal{Kind: "user", ID: s.RequestedBy.UserID}
 	}
 	s.tx.AddPromotion(client.Promotion{
 		AgentID: s.Agent, ApprovalID: approval.ID, Scope: client.Scope{Kind: "project", ProjectID: approval.ProjectID},
