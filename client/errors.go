@@ -109,11 +109,14 @@ func parseError(response *http.Response, body []byte, token string) *Error {
 	}
 	_ = json.Unmarshal(body, &shapes) // any other body leaves the code empty
 	answer := cmp.Or(shapes.Enveloped, &shapes.Error)
-	if response.StatusCode/100 == 3 {
+	switch {
+	case response.StatusCode/100 == 3:
 		answer = notTheAPI(0, "a redirect to "+cmp.Or(response.Header.Get("Location"), "nowhere"))
-	} else if answer.Code == "" && response.StatusCode >= http.StatusInternalServerError {
+	case answer.Code != "":
+	case response.StatusCode >= http.StatusInternalServerError:
+		// A gateway's status says more than its page does.
 		answer = &Error{}
-	} else if answer.Code == "" {
+	default:
 		answer = notTheAPI(0, describeBody(body))
 	}
 	answer.Status = response.StatusCode
