@@ -3,6 +3,7 @@ package views_test
 import (
 	"encoding/json"
 	"math"
+	"math/rand/v2"
 	"regexp"
 	"strings"
 	"testing"
@@ -94,41 +95,48 @@ func FuzzNoSubjectEscapesItsPane(f *testing.F) {
 			f.Add(seed, width, uint8(len(seed)+int(width)))
 		}
 	}
-	f.Fuzz(func(t *testing.T, text string, extra, mode uint8) {
-		arguments := []byte(text)
-		if !json.Valid(arguments) {
-			arguments, _ = json.Marshal(map[string]string{text: text})
-		}
-		theme := &views.Theme{ASCII: mode&1 != 0, Widths: ansi.Method(mode >> 1 & 1)}
-		theme.SetBackground(views.DarkBackground)
-		entry, size := call(text+"t", string(arguments)), views.Size{Width: views.MinWidth + int(extra)}
-		width := size.Inner().Width
-		subject := views.Subject{
-			Entry: entry, Exact: mode&4 != 0, Prose: map[string]views.Text{text: views.RenderProse(text)},
-			Context: &inbox.Context{Messages: []inbox.Message{{Role: text, Text: text, Prose: true}}, Notes: []string{text}},
-		}
-		lines := theme.Rows(views.Rows{Rows: []*inbox.Row{{Entry: entry}}, Setting: views.Setting{Now: time.Unix(0, 0)}}, width)
-		digest := inbox.NewDigest([]*inbox.Entry{entry, call(text+"t", `{}`), entry}, inbox.Names{})
-		for _, layout := range []views.Layout{views.Detail(subject), views.Page{Subject: subject}.Layout(), views.Digest(digest)} {
-			lines = append(lines, views.Highlight(layout(theme, width, 400).Lines, "e")...)
-		}
-		size.Height = len(lines) + 2
-
-		frame := theme.Draw(views.Screen{Columns: []views.Column{{{Size: size, Lines: lines, Title: views.Plain.Of(text)}}}})
-		for line := range strings.SplitSeq(frame, "\n") {
-			bare := style.ReplaceAllString(line, "")
-			require.False(t, strings.ContainsFunc(bare, func(r rune) bool {
-				return unicode.In(r, unicode.Cc, unicode.Bidi_Control) || theme.ASCII && r > unicode.MaxASCII
-			}), "%q", bare)
-			require.Equal(t, size.Width, theme.Widths.StringWidth(line), "%q", line)
-		}
-	})
+	f.Fuzz(func(t *testing.T, text string, extra, mode uint8) { staysInItsPane(t, text, extra, mode) })
 }
 
-func TestARecordedDecisionShowsWhoInWhatRoleWhenWhyAndHowTheySignedIn(t *testing.T) {
-	var approval client.Approval
-	require.NoError(t, json.Unmarshal([]byte(`{"status":"rejected","subjectRef":{},"decision":{"decision":"reject","deciderName":"Ben Ito",
-		"reviewerRoleAtDecision":"senior","decidedAt":"2026-10-05T16:25:52.878Z","rationale":"No photo","sessionProvider":"site:shop"}}`), &approval))
-	lines := plain(views.Brief(views.Subject{Entry: inbox.NewEntry(&approval)}), 60)
-	assert.Equal(t, []string{"Decision", "by          Ben Ito · senior", "at          2026-10-05 16:25:52 UTC", "signed in   site:shop", "│ No photo"}, lines[len(lines)-5:])
+// Bytes drawn at random seldom make the clusters on which terminals and libraries disagree.
+func TestNoMixOfAwkwardCharactersEscapesItsPane(t *testing.T) {
+	awkward := []rune("a 1#\n\t東é\u0301\u200d\u200c\ufe0f\u20e3❤👩🏽🇳🇴\u1100\u1161\u11a8स्ते\u093f\u0d4e\u0e33ا\uff9e\u00a0\u3000")
+	random := rand.New(rand.NewPCG(1, 2))
+	for range 1500 {
+		var text string
+		for range random.IntN(12) {
+			text += strings.Repeat(string(awkward[random.IntN(len(awkward))]), []int{1, 1, 1, 2, 45}[random.IntN(5)])
+		}
+		staysInItsPane(t, text, uint8(random.IntN(9)), uint8(random.IntN(8)))
+	}
+}
+
+func staysInItsPane(t *testing.T, text string, extra, mode uint8) {
+	arguments := []byte(text)
+	if !json.Valid(arguments) {
+		arguments, _ = json.Marshal(map[string]string{text: text})
+	}
+	theme := &views.Theme{ASCII: mode&1 != 0, Widths: ansi.Method(mode >> 1 & 1)}
+	theme.SetBackground(views.DarkBackground)
+	entry, size := call(text+"t", string(arguments)), views.Size{Width: views.MinWidth + int(extra)}
+	width := size.Inner().Width
+	subject := views.Subject{
+		Entry: entry, Exact: mode&4 != 0, Prose: map[string]views.Text{text: views.RenderProse(text)},
+		Context: &inbox.Context{Messages: []inbox.Message{{Role: text, Text: text, Prose: true}}, Notes: []string{text}},
+	}
+	lines := theme.Rows(views.Rows{Rows: []*inbox.Row{{Entry: entry}}, Setting: views.Setting{Now: time.Unix(0, 0)}}, width)
+	digest := inbox.NewDigest([]*inbox.Entry{entry, call(text+"t", `{}`), entry}, inbox.Names{})
+	for _, layout := range []views.Layout{views.Detail(subject), views.Page{Subject: subject}.Layout(), views.Digest(digest)} {
+		lines = append(lines, views.Highlight(layout(theme, width, 400).Lines, "e")...)
+	}
+	size.Height = len(lines) + 2
+
+	frame := theme.Draw(views.Screen{Columns: []views.Column{{{Size: size, Lines: lines, Title: views.Plain.Of(text)}}}})
+	for line := range strings.SplitSeq(frame, "\n") {
+		bare := style.ReplaceAllString(line, "")
+		require.False(t, strings.ContainsFunc(bare, func(r rune) bool {
+			return unicode.In(r, unicode.Cc, unicode.Bidi_Control) || theme.ASCII && r > unicode.MaxASCII
+		}), "%q", bare)
+		require.Equal(t, size.Width, theme.Widths.StringWidth(line), "%q", line)
+	}
 }

@@ -57,7 +57,7 @@ func Pieces(text string) iter.Seq[Piece] {
 				continue
 			}
 			r, size := utf8.DecodeRuneInString(text[i:])
-			if marks++; !unicode.IsMark(r) {
+			if marks++; !attaches(previous, r) {
 				marks = 0
 			}
 			var piece Piece
@@ -70,7 +70,7 @@ func Pieces(text string) iter.Seq[Piece] {
 				piece, size = Piece{Break, "↵"}, 2
 			case r == utf8.RuneError && size == 1:
 				piece = Piece{Hidden, fmt.Sprintf("<0x%02X>", text[i])}
-			case marks > maxStackedMarks || marks > 0 && previous == 0 || invisible(r) && !shapes(previous, r, text[i+size:]):
+			case marks > maxStackedMarks || marks > 0 && previous <= ' ' || invisible(r) && !shapes(previous, r, text[i+size:]):
 				piece = Piece{Hidden, Spell(r)}
 			default:
 				if i-start >= maxPieceBytes && startsCluster(previous, r, i-start) {
@@ -95,13 +95,26 @@ func Pieces(text string) iter.Seq[Piece] {
 
 // startsCluster reports whether a long piece can end before r without splitting what is drawn as one.
 func startsCluster(previous, r rune, length int) bool {
-	attached := unicode.In(r, unicode.M, unicode.Cf, unicode.Sk, unicode.Regional_Indicator) || previous == joiner
+	attached := attaches(previous, r) || unicode.In(r, unicode.Cf, unicode.Regional_Indicator) || previous == joiner
 	return !attached || length >= 2*maxPieceBytes && unicode.Is(unicode.Regional_Indicator, r)
 }
 
+// attaches reports whether r is drawn as part of the character before it. At the start of a text
+// that would be one of signoff's own, and a long run of them is one cell of any width.
+func attaches(previous, r rune) bool {
+	const firstTone, lastTone, firstJamo, lastJamo, firstVowelJamo = 0x1f3fb, 0x1f3ff, 0x1100, 0x11ff, 0x1160
+	leading := func(r rune) bool { return r >= firstJamo && r < firstVowelJamo }
+	return unicode.IsMark(r) || r >= firstTone && r <= lastTone || strings.ContainsRune("\u0e33\u0eb3\uff9e\uff9f", r) ||
+		r >= firstVowelJamo && r <= lastJamo || leading(r) && leading(previous)
+}
+
+// prepends is the letters that swallow the character after them, be it a quote or a border.
+const prepends = "\u0d4e\U000111c2\U000111c3\U000113d1\U0001193f\U00011941\U00011a3a" +
+	"\U00011a84\U00011a85\U00011a86\U00011a87\U00011a88\U00011a89\U00011d46\U00011f02"
+
 // invisible includes U+FFFD, which stands where JSON held a lone surrogate or a broken byte.
 func invisible(r rune) bool {
-	return r == blankBraille || r == utf8.RuneError || unicode.In(r, unicode.Cc, unicode.Cf, unicode.Zl, unicode.Zp,
+	return r == blankBraille || r == utf8.RuneError || strings.ContainsRune(prepends, r) || unicode.In(r, unicode.Cc, unicode.Cf, unicode.Zl, unicode.Zp,
 		unicode.Other_Default_Ignorable_Code_Point, unicode.Variation_Selector, unicode.Noncharacter_Code_Point)
 }
 
@@ -109,6 +122,9 @@ func invisible(r rune) bool {
 // joining or styling emoji, or shaping letters in a script that needs it.
 func shapes(previous, r rune, rest string) bool {
 	next, _ := utf8.DecodeRuneInString(rest)
+	if unicode.Is(unicode.Regional_Indicator, previous) {
+		return false
+	}
 	switch r {
 	case emojiStyle, textStyle:
 		return next == keycap && strings.ContainsRune("0123456789#*", previous) ||

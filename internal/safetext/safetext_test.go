@@ -34,7 +34,7 @@ func TestHiddenCharactersAreSpelledOutAndFlagged(t *testing.T) {
 }
 
 func TestOrdinaryTextIsLeftAlone(t *testing.T) {
-	for _, text := range []string{"Zürich", "東京", "שלום", "می\u200cخواهم", "नमस्ते", "👩\u200d👩\u200d👧 ❤\ufe0f 1\ufe0f\u20e3 👍🏽 🇳🇴", "a\tb\nc", strings.Repeat("é👍🏽", 2000)} {
+	for _, text := range []string{"Zürich", "東京", "שלום", "می\u200cخواهم", "नमस्ते", "น้ำ", "ｶﾞ", "\u1112\u1161\u11ab\u1100\u1173\u11af", "👩\u200d👩\u200d👧 ❤\ufe0f 1\ufe0f\u20e3 👍🏽 🇳🇴", "a\tb\nc", strings.Repeat("é👍🏽", 2000)} {
 		assert.Equal(t, text, safetext.Block(text))
 		assert.False(t, safetext.HasHidden(text), text)
 	}
