@@ -198,7 +198,7 @@ func (t *Theme) Wrap(text Text, width, most int) []Line {
 	w := t.writer(width, most+1)
 	w.para(text)
 	if len(w.lines) > most && most > 0 {
-		w.lines[most-1] = t.Fit(slices.Concat(w.lines[most-1].spans, w.lines[most].spans, Dim.Of(" …")), width)
+		w.lines[most-1] = t.Fit(Text(w.lines[most-1].spans).And(Dim, " …"), width)
 	}
 	return w.lines[:min(len(w.lines), max(most, 0))]
 }

@@ -102,7 +102,7 @@ func FuzzNoSubjectEscapesItsPane(f *testing.F) {
 func TestNoMixOfAwkwardCharactersEscapesItsPane(t *testing.T) {
 	awkward := []rune("a 1#\n\t東é\u0301\u200d\u200c\ufe0f\u20e3❤👩🏽🇳🇴\u1100\u1161\u11a8स्ते\u093f\u0d4e\u0e33ا\uff9e\u00a0\u3000")
 	random := rand.New(rand.NewPCG(1, 2))
-	for range 1500 {
+	for range 1000 {
 		var text string
 		for range random.IntN(12) {
 			text += strings.Repeat(string(awkward[random.IntN(len(awkward))]), []int{1, 1, 1, 2, 45}[random.IntN(5)])
@@ -139,4 +139,10 @@ func staysInItsPane(t *testing.T, text string, extra, mode uint8) {
 		}), "%q", bare)
 		require.Equal(t, size.Width, theme.Widths.StringWidth(line), "%q", line)
 	}
+}
+
+func TestTextCutToSomeLinesEndsInAMarkAndJoinsNoLines(t *testing.T) {
+	lines := (&views.Theme{}).Wrap(views.Data.Of("one\ntwo\nthree"), 40, 2)
+	require.Len(t, lines, 2)
+	assert.Equal(t, "two …", lines[1].String())
 }

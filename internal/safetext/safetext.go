@@ -122,9 +122,6 @@ func invisible(r rune) bool {
 // joining or styling emoji, or shaping letters in a script that needs it.
 func shapes(previous, r rune, rest string) bool {
 	next, _ := utf8.DecodeRuneInString(rest)
-	if unicode.Is(unicode.Regional_Indicator, previous) {
-		return false
-	}
 	switch r {
 	case emojiStyle, textStyle:
 		return next == keycap && strings.ContainsRune("0123456789#*", previous) ||
