@@ -85,6 +85,10 @@ func (m *model) noteInput() (afterIgnoredEnter bool) {
 }
 
 func (m *model) guardEnter(target confirmer) {
+	if !m.visible || m.size.TooSmall() {
+		m.flash(views.Warn, "Enter does not count while its step is out of sight.")
+		return
+	}
 	alone, reads := m.console.state()
 	if !alone || time.Since(m.enter.drawnAt) < quiet {
 		m.ignoreEnter()
@@ -102,7 +106,7 @@ func (m *model) guardEnter(target confirmer) {
 		}
 		m.enter.held = 0
 		// Nothing is confirmed that is not on the screen.
-		if top, _ := m.top().(confirmer); top == target && m.visible && !m.size.TooSmall() {
+		if top, _ := m.top().(confirmer); top == target && !m.size.TooSmall() {
 			target.confirm()
 		}
 	})

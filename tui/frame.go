@@ -26,8 +26,8 @@ func (m *model) frame() frame {
 	view := frame{size: m.size, title: m.title(), widths: m.theme.Widths}
 	width := m.size.Width - 2
 	if m.size.TooSmall() {
-		text := fmt.Sprintf("signoff needs at least %d×%d. Make the window larger.", views.MinWidth, views.MinHeight)
-		view.content = m.theme.Draw(views.Screen{Top: m.theme.Wrap(views.Plain.Of(text), width, m.size.Height)})
+		text := fmt.Sprintf("signoff needs at least %d×%d. Make the window larger. ", views.MinWidth, views.MinHeight)
+		view.content = m.theme.Draw(views.Screen{Top: m.theme.Wrap(append(views.Plain.Of(text), m.status.flash...), width, m.size.Height)})
 		return view
 	}
 

@@ -8,11 +8,12 @@ import (
 )
 
 func (m *model) quit() {
-	if !m.writes.inFlight() {
+	inFlight := m.writes.inFlight()
+	if len(inFlight) == 0 {
 		m.interrupt()
 		return
 	}
-	m.push(&quitPrompt{prompt{
+	m.push(&quitPrompt{awaited: inFlight, prompt: prompt{
 		m: m, title: "Quit", confirmLabel: "quit", onConfirm: m.interrupt,
 		text: []views.Text{
 			views.Strong.Of("Quit while a decision is in flight?"),
@@ -22,13 +23,16 @@ func (m *model) quit() {
 	}})
 }
 
-// quitPrompt answers itself once nothing is in flight, unless there is an outcome to look at.
-type quitPrompt struct{ prompt }
+// quitPrompt answers itself once nothing is in flight, unless what was awaited went wrong.
+type quitPrompt struct {
+	prompt
+	awaited []string
+}
 
 func (p *quitPrompt) follow() {
-	if w := p.m.writes; !w.inFlight() {
+	if w := p.m.writes; len(w.inFlight()) == 0 {
 		p.m.dismiss(p)
-		if !slices.ContainsFunc(w.batches, func(b *inbox.Batch) bool { return w.told[b.ID] && b.Troubled() }) {
+		if !slices.ContainsFunc(w.batches, func(b *inbox.Batch) bool { return slices.Contains(p.awaited, b.ID) && b.Troubled() }) {
 			p.m.interrupt()
 		}
 	}

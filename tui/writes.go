@@ -177,8 +177,14 @@ func (w *writes) stop(batchID string) {
 	}
 }
 
-func (w *writes) inFlight() bool {
-	return slices.ContainsFunc(w.batches, func(b *inbox.Batch) bool { return b.Live && !b.Elsewhere })
+// inFlight is the ids of the batches that this process still works on.
+func (w *writes) inFlight() (ids []string) {
+	for _, batch := range w.batches {
+		if batch.Live && !batch.Elsewhere {
+			ids = append(ids, batch.ID)
+		}
+	}
+	return ids
 }
 
 func (w *writes) acknowledge(batch *inbox.Batch) {

@@ -295,3 +295,15 @@ func TestAnOutcomeWhoseApprovalIsOutOfReachStopsAskingForAttention(t *testing.T)
 	d.Intercept(nil)
 	d.open().press("l").sees("rejected by Ben Ito")
 }
+
+func TestWaitingAtTheQuitPromptQuitsDespiteAnEarlierRefusal(t *testing.T) {
+	d := newDesk(t)
+	refunds := d.refunds(2)
+	d.when(isDecision, refuse(403, "insufficient-role"))
+	term := d.open().press("a").enter().sees("✗ refused").cursorOn("B-002")
+	_, release := d.hold(decisionOn(refunds[1]))
+	term.press("a").enter().sees("sending").press("q").sees("Quit while")
+	release()
+	assert.Zero(t, term.exitCode())
+	assert.Equal(t, client.Approved, d.status(refunds[1]))
+}

@@ -86,7 +86,7 @@ func TestATenantAdminAddsChangesAndRemovesReviewers(t *testing.T) {
 	term.press("a", "EDDIE@example").sees("1 of 1").press("\r").sees("A role for Eddie Park").enter()
 	term.sees("Make Eddie Park (eddie@example.test) a standard reviewer?")
 	assert.Empty(t, d.roleOf(eddie.UserID))
-	term.enter().sees("is now a standard reviewer").sees("4").press("G").cursorOn("Eddie Park")
+	term.enter().sees("is now a standard reviewer").sees(" of 4").press("G").cursorOn("Eddie Park")
 
 	term.press("c", "sen").sees("1 of 1").enter().sees("Make Eddie Park a senior reviewer?").enter().sees("is now a senior reviewer")
 	assert.Equal(t, client.Senior, d.roleOf(eddie.UserID))

@@ -88,7 +88,7 @@ func TestAResizeKeepsTheDraftAndNoSizeDecidesUnseen(t *testing.T) {
 	for _, size := range [][2]int{{1, 1}, {3, 50}, {200, 2}, {39, 13}} {
 		term.resize(size[0], size[1])
 	}
-	term.sees("Make the window larger").alone("\r", func(string) bool { return true })
+	term.sees("Make the window larger").press("\r").sees("Enter does not count")
 	term.resize(40, 14).sees("my draft", "Approve shop.refund")
 	assert.Empty(t, d.sent())
 	term.resize(80, 24).sees("order  B-001", "my draft").enter().sees("✓ approved")
