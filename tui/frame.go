@@ -2,7 +2,6 @@ package tui
 
 import (
 	"fmt"
-	"time"
 
 	tea "charm.land/bubbletea/v2"
 
@@ -72,35 +71,4 @@ func (m *model) title() string {
 		count += "+"
 	}
 	return "(" + count + ") signoff"
-}
-
-// status is the notices above the footer.
-type status struct {
-	// flash answers a key, and goes with the next one.
-	flash views.Text
-	// news tells what left the inbox. It outlasts keys, since nobody asked for it.
-	news   views.Text
-	newsAt time.Time
-}
-
-const newsLife = time.Minute
-
-func (m *model) flash(style views.Style, text string) { m.status.flash = style.Of(text) }
-
-func (m *model) statusLines() []views.Text {
-	lines := []views.Text{m.status.flash}
-	if _, listed := m.top().(*outcomesScreen); !listed {
-		lines = append(lines, m.writes.statusLines()...)
-	}
-	if time.Since(m.status.newsAt) < newsLife {
-		lines = append(lines, m.status.news)
-	}
-	return lines
-}
-
-// clearStatus reports whether there was anything to clear.
-func (m *model) clearStatus() bool {
-	hadNews := m.status.news != nil && time.Since(m.status.newsAt) < newsLife
-	m.status = status{}
-	return m.writes.dismiss() || hadNews
 }

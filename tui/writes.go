@@ -8,7 +8,6 @@ import (
 
 	"signoff/internal/decide"
 	"signoff/internal/inbox"
-	"signoff/keymap"
 	"signoff/views"
 )
 
@@ -189,47 +188,6 @@ func (w *writes) inFlight() (ids []string) {
 
 func (w *writes) acknowledge(batch *inbox.Batch) {
 	_ = w.engine.Load().Acknowledge(batch.ID) // if this is lost, the next start tells it once more
-}
-
-// dismiss clears the finished batches from the status lines, and reports whether there were any.
-func (w *writes) dismiss() (cleared bool) {
-	for _, batch := range w.batches {
-		if w.told[batch.ID] && !batch.Live {
-			w.told[batch.ID], cleared = false, true
-			w.acknowledge(batch)
-		}
-	}
-	return cleared
-}
-
-// statusLines gives the latest outcome, and any batch that still runs. An earlier outcome that
-// went wrong is counted until it has been looked at, so that a quick next decision cannot hide it.
-func (w *writes) statusLines() []views.Text {
-	var lines []views.Text
-	now, earlier := time.Now(), 0
-	for _, batch := range slices.Backward(w.batches) {
-		switch running := batch.Remaining() > 0 && len(batch.Items) > 1; {
-		case !w.told[batch.ID]:
-		case len(lines) == 0 || running:
-			var actions []keymap.Action
-			if running && !batch.Stopping {
-				actions = append(actions, keymap.Stop)
-			} else if w.m.offers(batch) {
-				actions = append(actions, keymap.Retry)
-			}
-			if len(batch.Items) > 1 || batch.Troubled() || batch.Items[0].NextID != "" {
-				actions = append(actions, keymap.ShowOutcomes)
-			}
-			lines = append(lines, append(views.Outcome(batch, now), views.InlineHints(w.m.top().scope(), actions...)...))
-		case batch.Troubled():
-			earlier++
-		}
-	}
-	if earlier > 0 {
-		text := views.Warn.Of("▲ " + inbox.Count(earlier, "earlier outcome") + " to look at.")
-		lines = append(lines, append(text, views.InlineHints(w.m.top().scope(), keymap.ShowOutcomes)...))
-	}
-	return lines
 }
 
 // close ends all sending, and gives the batches that are left unsettled or cut short.

@@ -107,8 +107,8 @@ func eventRow(event store.Event) []string {
 	}
 	// An agent's text has no useful bound; a person's rationale is given whole.
 	const most = 200
-	if runes := []rune(detail); event.Kind == store.EventAsked && len(runes) > most {
-		detail = string(runes[:most]) + "… (--json has the rest)"
+	if clipped := safetext.Clip(detail, most); event.Kind == store.EventAsked && clipped != detail {
+		detail = clipped + " (--json has the rest)"
 	}
 	cells := []string{stamp(event.At), string(event.Kind), event.Outcome, event.Agent, fmt.Sprintf("%.8s", event.ApprovalID), event.ActorName, event.About, detail}
 	for i, cell := range cells {

@@ -130,7 +130,7 @@ func connectLocal() (*connection, error) {
 	}
 	c := inProcess(handler, "local")
 	c.origin = "The embedded runtime keeps its data in " + path + "."
-	c.link = func(id string) string { return "signoff --local " + id }
+	c.link = func(id string) string { return localInboxCommand + " " + id }
 	c.close = func() { _ = runtime.Close() } // every change was committed when it was made
 	return c, nil
 }

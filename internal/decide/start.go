@@ -12,6 +12,7 @@ import (
 
 	"signoff/client"
 	"signoff/internal/inbox"
+	"signoff/internal/safetext"
 )
 
 // MaxRationale is the longest rationale, in characters, not counting a batch's marker.
@@ -125,12 +126,7 @@ func (p Plan) items(attempts map[string]inbox.Attempt) ([]inbox.Item, error) {
 }
 
 // clip keeps a runaway tool id or title from swelling the journal.
-func clip(text string) string {
-	if head := fmt.Sprintf("%.200s", text); len(head) < len(text) {
-		return head + "…"
-	}
-	return text
-}
+func clip(text string) string { return safetext.Clip(text, 200) }
 
 func journalError(err error) error {
 	return fmt.Errorf("the journal cannot be written (%w): free some space or mend its folder's permissions", err)

@@ -9,19 +9,15 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"signoff/internal/safetext"
 )
 
 // few reports whether so many of a total are the exception: one of three or more, or at most a tenth.
 func few(count, total int) bool { return count > 0 && total >= 3 && count <= max(1, total/10) }
 
 // brief keeps a value short enough for a summary, with a mark where it is cut.
-func brief(text string) string {
-	const longest = 48
-	if head := fmt.Sprintf("%.*s", longest, text); len(head) < len(text) {
-		return head + "…"
-	}
-	return text
-}
+func brief(text string) string { return safetext.Clip(text, 48) }
 
 // briefApart is brief from shortly before where a long text parts from another.
 func briefApart(text, other string) string {

@@ -177,3 +177,11 @@ func join(text, lineBreak, tab string) string {
 	}
 	return safe.String()
 }
+
+// Clip keeps at most so many characters, with a mark where it cuts. It does not make text safe.
+func Clip(text string, most int) string {
+	if head := fmt.Sprintf("%.*s", most, text); len(head) < len(text) {
+		return head + "…"
+	}
+	return text
+}

@@ -50,8 +50,5 @@ func message(notice client.Notice, inboxCommand string) []byte {
 func defuse(words string) string {
 	words = strings.NewReplacer("<", "‹", ">", "›", "&", "＆", "@", "＠", "://", "[:]//").Replace(safetext.Line(words))
 	words = regexp.MustCompile(`\.(\pL\pL)`).ReplaceAllString(words, "[.]$1")
-	if runes := []rune(words); len(runes) > maxRunes {
-		return string(runes[:maxRunes]) + "…"
-	}
-	return words
+	return safetext.Clip(words, maxRunes)
 }
