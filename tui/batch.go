@@ -23,7 +23,6 @@ type batchTargets struct {
 	odd      map[string]bool
 	revision int
 	summary  reader
-	reviewed bool
 }
 
 func newBatchTargets(m *model, selection inbox.Selection, verdict client.Verdict) *batchTargets {
@@ -126,12 +125,12 @@ func (t *batchTargets) release() {
 	}
 }
 
-// subject is nil while the summary is in view, so that no context is read for it.
-func (t *batchTargets) subject() *inbox.Entry {
-	if !t.reviewed {
+// inView is nil while the summary is in view, so that no context is read for it.
+func (t *batchTargets) inView(focused bool) *inbox.Entry {
+	if !focused {
 		return nil
 	}
-	return t.browser.subject()
+	return t.subject()
 }
 
 func (t *batchTargets) act(action keymap.Action) bool {
@@ -157,7 +156,7 @@ func (t *batchTargets) side(size views.Size, focused bool) body {
 
 func (t *batchTargets) pane(size views.Size, focused, wide bool) (drawn body, overflow string) {
 	current := t.list.Current()
-	switch t.reviewed = focused; {
+	switch {
 	case focused && !wide:
 		return t.side(size, true), ""
 	case focused && current != nil:

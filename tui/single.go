@@ -72,7 +72,7 @@ func (t *singleTarget) plan() decide.Plan {
 	return decide.Plan{Targets: []decide.Target{{Entry: t.entry}}, Again: t.again}
 }
 
-func (t *singleTarget) subject() *inbox.Entry         { return t.entry }
+func (t *singleTarget) inView(bool) *inbox.Entry      { return t.entry }
 func (t *singleTarget) act(action keymap.Action) bool { return t.reader.act(t.m, action) }
 func (t *singleTarget) scroll(action keymap.Action)   { t.reader.act(t.m, action) }
 func (t *singleTarget) started(string)                {}

@@ -17,7 +17,8 @@ type targets interface {
 	// describe fills in the question, the effect, the obstacle and the warnings.
 	describe(*views.Step)
 	plan() decide.Plan
-	subject() *inbox.Entry
+	// inView is the approval whose detail is shown, or nil.
+	inView(focused bool) *inbox.Entry
 	// act takes the keys while the targets, and not the rationale, have the focus.
 	act(keymap.Action) bool
 	scroll(keymap.Action)
@@ -118,7 +119,7 @@ func (s *step) field() *field {
 	return s.rationale
 }
 
-func (s *step) subject() *inbox.Entry { return s.targets.subject() }
+func (s *step) subject() *inbox.Entry { return s.targets.inView(s.reviewing) }
 
 func (s *step) close() {
 	s.rationale.settle()

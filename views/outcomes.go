@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"signoff/internal/inbox"
+	"signoff/internal/safetext"
 	"signoff/keymap"
 )
 
@@ -101,7 +102,7 @@ func Departures(rows []*inbox.Row) Text {
 	const named = 3
 	var parts []string
 	for _, row := range rows[:min(len(rows), named)] {
-		parts = append(parts, fmt.Sprintf("%.80s (%s)", row.Phrase(), cmp.Or(row.Gone, inbox.LeftUnread)))
+		parts = append(parts, fmt.Sprintf("%s (%s)", safetext.Clip(row.Phrase(), 80), cmp.Or(row.Gone, inbox.LeftUnread)))
 	}
 	lead := "No longer waiting: "
 	if len(rows) > named {

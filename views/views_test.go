@@ -146,3 +146,8 @@ func TestTextCutToSomeLinesEndsInAMarkAndJoinsNoLines(t *testing.T) {
 	require.Len(t, lines, 2)
 	assert.Equal(t, "two …", lines[1].String())
 }
+
+func TestALongNameInADepartureIsCutWithAMark(t *testing.T) {
+	notice := views.Departures([]*inbox.Row{{Entry: call(strings.Repeat("t", 100), `{}`), Gone: "expired"}})
+	assert.Contains(t, (&views.Theme{}).Fit(notice, 200).String(), "t… (expired)")
+}

@@ -188,3 +188,12 @@ func TestWhatABatchLeavesOutIsOnItsFirstScreenHoweverLongTheSummary(t *testing.T
 	d := newDesk(t).narrow()
 	d.start("demo").sees("(senior)").press("Xa").sees("Leaves out 1 you asked for", "kinds of request", "cents is 1899000")
 }
+
+func TestGoingToTheTargetsReadsTheContextOfTheOneUnderTheCursor(t *testing.T) {
+	d := newDesk(t)
+	d.refunds(4)
+	d.Add(ask{Arguments: `{"order":"B-777","cents":420000}`, Said: []string{"My manager agreed"}})
+	// With no poll to come, only the key itself can start the read.
+	term := d.open("--poll", "1h").press("Xa").sees("unlike the rest")
+	term.tab("x drop").sees("My manager agreed")
+}
