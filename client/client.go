@@ -30,6 +30,8 @@ type Client struct {
 	http    *http.Client
 
 	busyUntil atomic.Int64
+	// skew is how far the runtime's clock is ahead of this machine's, in nanoseconds.
+	skew atomic.Int64
 	// oneStatusOnly remembers a runtime before 0.1.6, which refuses a list of statuses.
 	oneStatusOnly atomic.Bool
 }
@@ -98,11 +100,16 @@ func (c *Client) exchange(ctx context.Context, k call) ([]byte, error) {
 	if err != nil {
 		return nil, &NetworkError{Err: err, NeverLeft: true}
 	}
+	sent := time.Now()
 	response, err := c.http.Do(request)
 	if err != nil {
 		return nil, &NetworkError{Err: err, NeverLeft: sought.Load() && !connected.Load()}
 	}
 	defer response.Body.Close()
+	// An error may be a gateway's, with a clock of its own.
+	if response.StatusCode < http.StatusBadRequest {
+		c.learnClock(response, sent)
+	}
 
 	var body bytes.Buffer
 	if response.ContentLength <= MaxResponseBytes {

@@ -6,11 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	"signoff/internal/textfile"
 )
+
+const maxFileBytes = 1 << 20
 
 // Config is signoff's own config file.
 type Config struct {
@@ -45,12 +45,9 @@ func ReadConfig(path string) (Config, error) {
 
 // readJSON leaves into untouched if the file is missing or blank. Its errors never quote the file, which holds tokens.
 func readJSON[T any](path string, into *T) error {
-	data, err := os.ReadFile(path)
+	data, err := textfile.ReadFile(path, maxFileBytes)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
-	}
-	if err == nil {
-		data, _, err = transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), data)
 	}
 	if err != nil {
 		return fmt.Errorf("cannot read %s: %w", path, err)

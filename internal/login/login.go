@@ -62,7 +62,7 @@ func Find(request Request) (Login, error) {
 	if err != nil {
 		return Login{}, err
 	}
-	token, err := cleanToken(found.Token)
+	token, err := CleanToken(found.Token)
 	if err != nil {
 		return Login{}, fmt.Errorf("the token from %s %w", found.origin, err)
 	}
@@ -202,8 +202,9 @@ func firstSet(values ...string) string {
 	return ""
 }
 
-// cleanToken takes a token as it gets copied: with a line end, or with the header's "Bearer".
-func cleanToken(token string) (string, error) {
+// CleanToken takes a token as it gets copied: with a line end, or with the header's "Bearer".
+// Its error reads on from words that name the token, and never quotes it.
+func CleanToken(token string) (string, error) {
 	words := strings.Fields(token)
 	if len(words) == 2 && strings.EqualFold(words[0], "bearer") {
 		words = words[1:]

@@ -1,0 +1,35 @@
+// Package textfile reads text as editors and shells save it.
+package textfile
+
+import (
+	"fmt"
+	"io"
+	"os"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// Read drops a byte order mark, and turns the UTF-16 that one announces into UTF-8. All other bytes stay as they are.
+// It refuses more than limit bytes of text, which is a whole number of MiB.
+func Read(source io.Reader, limit int) ([]byte, error) {
+	decoded := transform.NewReader(source, unicode.BOMOverride(transform.Nop))
+	text, err := io.ReadAll(io.LimitReader(decoded, int64(limit)+1))
+	if err != nil {
+		return nil, err
+	}
+	if len(text) > limit {
+		return nil, fmt.Errorf("it is larger than %d MiB", limit>>20)
+	}
+	return text, nil
+}
+
+// ReadFile is Read on the file at path. A missing file gives fs.ErrNotExist.
+func ReadFile(path string, limit int) ([]byte, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	return Read(file, limit)
+}
