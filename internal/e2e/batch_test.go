@@ -17,11 +17,11 @@ func TestABatchGoesInListOrderWithTheMarkerAndLeavesOutWhatYouAskedFor(t *testin
 	d := newDesk(t)
 	refunds := d.refunds(3)
 	own := d.Add(ask{RequestedBy: &d.ada, SeparateApprover: true})
-	term := d.open().press("X").sees("4 chosen", "approve 3", "reject 4")
-	term.press("a", "All checked").sees("Approve 3 approvals?", "Leaves out 1 you asked for", "1037 to 1111")
+	term := d.open().Press("X").Sees("4 chosen", "approve 3", "reject 4")
+	term.Press("a", "All checked").Sees("Approve 3 approvals?", "Leaves out 1 you asked for", "1037 to 1111")
 	assert.Empty(t, d.sent())
 
-	term.enter().sees("Batch of 3: 3 approved.").press(esc).sees("1 waiting", "Batch of 3: 3 approved.")
+	term.Enter().Sees("Batch of 3: 3 approved.").Press(esc).Sees("1 waiting", "Batch of 3: 3 approved.")
 	assert.Equal(t, ids(refunds...), d.sent())
 	assert.Equal(t, client.Pending, d.status(own))
 	rationale := d.Get(refunds[0].ID).Decision.Rationale
@@ -30,7 +30,7 @@ func TestABatchGoesInListOrderWithTheMarkerAndLeavesOutWhatYouAskedFor(t *testin
 
 	batchID := regexp.MustCompile(`[0-9a-f-]{36}`).FindString(rationale)
 	d.decideAs(d.ada, own, client.Reject, "alone")
-	term.press("2").sees("4 in all").press("/", batchID).sees("1 hidden")
+	term.Press("2").Sees("4 in all").Press("/", batchID).Sees("1 hidden")
 }
 
 func TestOneOddRefundAmongTwoHundredIsOnTheFirstScreenAndCanBeDropped(t *testing.T) {
@@ -40,10 +40,10 @@ func TestOneOddRefundAmongTwoHundredIsOnTheFirstScreenAndCanBeDropped(t *testing
 	for n := 141; n < 200; n++ {
 		d.Add(refund(n))
 	}
-	term := d.open().press("Xa").sees("Approve 200 approvals?", "1 approval unlike the rest", "order=B-777", "cents is 420000")
+	term := d.open().Press("Xa").Sees("Approve 200 approvals?", "1 approval unlike the rest", "order=B-777", "cents is 420000")
 
-	term.tab("Targets").cursorOn("B-777").press("x").sees("Approve 199 approvals?")
-	term.tab("enter approve").seesNo("unlike the rest").enter().sees("199 approved")
+	term.Tab("Targets").CursorOn("B-777").Press("x").Sees("Approve 199 approvals?")
+	term.Tab("enter approve").SeesNo("unlike the rest").Enter().Sees("199 approved")
 	assert.Equal(t, client.Pending, d.status(odd))
 	assert.NotContains(t, d.sent(), odd.ID)
 }
@@ -52,8 +52,8 @@ func TestChosenRowsThatAFilterHidesAreNotDecided(t *testing.T) {
 	d := newDesk(t)
 	refunds := d.refunds(2)
 	hidden := d.Add(ask{Tool: "db.drop"})
-	term := d.open().press("X/refund\r").sees("3 chosen (1 hidden)")
-	term.press("r").sees("Reject 2 approvals?", "Leaves out 1 hidden by the filter", "the agents read all of it").enter().sees("2 rejected")
+	term := d.open().Press("X/refund\r").Sees("3 chosen (1 hidden)")
+	term.Press("r").Sees("Reject 2 approvals?", "Leaves out 1 hidden by the filter", "the agents read all of it").Enter().Sees("2 rejected")
 	assert.Equal(t, ids(refunds...), d.sent())
 	assert.Equal(t, client.Pending, d.status(hidden))
 }
@@ -61,21 +61,21 @@ func TestChosenRowsThatAFilterHidesAreNotDecided(t *testing.T) {
 func TestWithTheCursorOffTheChosenItAsksWhichAndHasNoDefault(t *testing.T) {
 	d := newDesk(t)
 	refunds := d.refunds(3)
-	term := d.open().press("xjxj").sees("2 chosen").press("a").sees("Approve which?")
-	term.press("copied to Ben").alone("\r", func(string) bool { return true })
-	term.press("jj").sees("Approve which?").enter().sees("Approve shop.refund by", "B-003").press(esc).sees("2 chosen")
-	term.press("aj").enter().sees("Approve 2 approvals?").enter().sees("2 approved")
+	term := d.open().Press("xjxj").Sees("2 chosen").Press("a").Sees("Approve which?")
+	term.Press("copied to Ben").Alone("\r", func(string) bool { return true })
+	term.Press("jj").Sees("Approve which?").Enter().Sees("Approve shop.refund by", "B-003").Press(esc).Sees("2 chosen")
+	term.Press("aj").Enter().Sees("Approve 2 approvals?").Enter().Sees("2 approved")
 	assert.Equal(t, ids(refunds[:2]...), d.sent())
 }
 
 func TestAPollChangesNoTargetOfAnOpenStep(t *testing.T) {
 	d := newDesk(t)
 	refunds := d.refunds(3)
-	term := d.open("--poll", "1s").press("Xa").sees("Approve 3 approvals?")
+	term := d.open("--poll", "1s").Press("Xa").Sees("Approve 3 approvals?")
 	late := d.Add(refund(9))
 	d.decideAs(d.ben, refunds[1], client.Reject, "")
 
-	term.sees("1 of them, for which nothing will be sent", "3 waiting", "Approve 3 approvals?").enter().sees("2 approved, 1 refused")
+	term.Sees("1 of them, for which nothing will be sent", "3 waiting", "Approve 3 approvals?").Enter().Sees("2 approved, 1 refused")
 	assert.Equal(t, ids(refunds[0], refunds[2]), d.sent())
 	assert.Equal(t, client.Pending, d.status(late))
 }
@@ -85,16 +85,16 @@ func TestStopLeavesTheRestUnsentAndASingleDecisionDoesNotQueue(t *testing.T) {
 	refunds := d.refunds(4)
 	other := d.Add(ask{Tool: "db.migrate"})
 	arrived, release := d.hold(decisionOn(refunds[1]))
-	term := d.open().press("*").sees("4 chosen").press("a").enter().sees("1 of 4")
+	term := d.open().Press("*").Sees("4 chosen").Press("a").Enter().Sees("1 of 4")
 	arrived()
 
-	term.press(esc).sees("waiting", "1 of 4").cursorOn("db.migrate").press("r").enter().sees("✓ rejected", "1 of 4")
-	term.press("s").sees("stopping after this one")
+	term.Press(esc).Sees("waiting", "1 of 4").CursorOn("db.migrate").Press("r").Enter().Sees("✓ rejected", "1 of 4")
+	term.Press("s").Sees("stopping after this one")
 	release()
-	term.sees("2 chosen").press("l").sees("You stopped before its turn.")
+	term.Sees("2 chosen").Press("l").Sees("You stopped before its turn.")
 	assert.Equal(t, ids(refunds[0], refunds[1], other), d.sent())
 
-	term.press(esc, "t").sees("Approve 2 approvals?").enter().sees("Batch of 2: 2 approved.")
+	term.Press(esc, "t").Sees("Approve 2 approvals?").Enter().Sees("Batch of 2: 2 approved.")
 }
 
 func TestASummaryTellsEachOutcomeAndNotKnownStaysOutOfLaterBatches(t *testing.T) {
@@ -110,16 +110,16 @@ func TestASummaryTellsEachOutcomeAndNotKnownStaysOutOfLaterBatches(t *testing.T)
 			runtime.ServeHTTP(w, r)
 		}
 	})
-	term := d.open().press("Xa", "fine").enter().sees("2 approved, 1 refused, 1 not known", "idempotency-store-unavailable")
+	term := d.open().Press("Xa", "fine").Enter().Sees("2 approved, 1 refused, 1 not known", "idempotency-store-unavailable")
 	d.Intercept(nil)
 
-	term.press(esc).sees("2 chosen", "approve 1").press("ga").sees("Approve 1 approval?", "Leaves out 1 with an outcome that is not known").press(esc)
-	term.press("t").sees("Approve shop.refund by", "fine").enter().sees("✓ approved")
+	term.Press(esc).Sees("2 chosen", "approve 1").Press("ga").Sees("Approve 1 approval?", "Leaves out 1 with an outcome that is not known").Press(esc)
+	term.Press("t").Sees("Approve shop.refund by", "fine").Enter().Sees("✓ approved")
 	assert.Equal(t, ids(append(refunds, refunds[1])...), d.sent())
 
-	term.press("q")
-	assert.Equal(t, 3, term.exitCode())
-	term.sees("Not known: whether shop.refund by shop.clerk (" + refunds[2].ID + ") was approved.")
+	term.Press("q")
+	assert.Equal(t, 3, term.ExitCode())
+	term.Sees("Not known: whether shop.refund by shop.clerk (" + refunds[2].ID + ") was approved.")
 }
 
 func TestARateLimitIsWaitedOutWithTheSameKeyThenOfferedAgain(t *testing.T) {
@@ -131,7 +131,7 @@ func TestARateLimitIsWaitedOutWithTheSameKeyThenOfferedAgain(t *testing.T) {
 		w.Header().Set("Retry-After", "1")
 		localtest.Refuse(w, 429, "rate-limit-exceeded")
 	})
-	term := d.open().press("Xa").enter().sees("rate limited, 1 s").sees("1 approved, 1 refused", "Still rate-limited")
+	term := d.open().Press("Xa").Enter().Sees("rate limited, 1 s").Sees("1 approved, 1 refused", "Still rate-limited")
 
 	var tries []localtest.Request
 	for _, request := range d.Requests() {
@@ -143,7 +143,7 @@ func TestARateLimitIsWaitedOutWithTheSameKeyThenOfferedAgain(t *testing.T) {
 	assert.NotEmpty(t, tries[0].IdempotencyKey)
 
 	limited.Store(false)
-	term.press("t").sees("Approve shop.refund by").enter()
+	term.Press("t").Sees("Approve shop.refund by").Enter()
 	d.eventually("it is approved", func() bool { return d.status(refunds[1]) == client.Approved })
 }
 
@@ -154,7 +154,7 @@ func TestTheWaitForARateLimitCanBeStopped(t *testing.T) {
 		w.Header().Set("Retry-After", "120")
 		localtest.Refuse(w, 429, "rate-limit-exceeded")
 	})
-	d.open().press("Xa").enter().sees("rate limited, 11").press("s").sees("0 approved, 1 refused, 2 unsent")
+	d.open().Press("Xa").Enter().Sees("rate limited, 11").Press("s").Sees("0 approved, 1 refused, 2 unsent")
 	assert.Len(t, d.sent(), 1)
 }
 
@@ -162,31 +162,31 @@ func TestABadTokenStopsTheBatch(t *testing.T) {
 	d := newDesk(t)
 	refunds := d.refunds(5)
 	d.when(decisionOn(refunds[1]), refuse(401, "auth-revoked"))
-	d.open().press("Xa").enter().sees("1 approved, 1 refused, 3 unsent", "Get a new token")
+	d.open().Press("Xa").Enter().Sees("1 approved, 1 refused, 3 unsent", "Get a new token")
 	assert.Len(t, d.sent(), 2)
 }
 
 func TestFromAnOutcomeOneKeyOpensTheApprovalItsRunOrItsSuccessor(t *testing.T) {
 	d := newDesk(t)
 	first := d.refunds(1)[0]
-	term := d.open().press("e").enter().sees("✓ sent on").press("l").sees("Outcomes")
-	term.press("o").sees("Approval "+first.ID, "Sent on by you").press(esc)
-	term.press("u").sees("A turn of shop.clerk", "The run is waiting.").press(esc)
-	term.press("]").sees("Approval "+d.Get(first.ID).EscalatedTo, "goes to an admin reviewer")
-	term.press("[").sees("Approval " + first.ID)
+	term := d.open().Press("e").Enter().Sees("✓ sent on").Press("l").Sees("Outcomes")
+	term.Press("o").Sees("Approval "+first.ID, "Sent on by you").Press(esc)
+	term.Press("u").Sees("A turn of shop.clerk", "The run is waiting.").Press(esc)
+	term.Press("]").Sees("Approval "+d.Get(first.ID).EscalatedTo, "goes to an admin reviewer")
+	term.Press("[").Sees("Approval " + first.ID)
 }
 
 func TestABatchsDraftComesBackOnlyForTheSameVerdictAndTargets(t *testing.T) {
 	d := newDesk(t)
 	d.refunds(3)
-	term := d.open().press("Xr", "fraud, do not pay").sees("do not pay").press(esc).seesNo("do not pay")
-	term.press("a").sees("Approve 3 approvals?", "0 of 10000").press(esc).seesNo("Approve 3")
-	term.press("r").sees("fraud, do not pay", "one that you wrote earlier")
+	term := d.open().Press("Xr", "fraud, do not pay").Sees("do not pay").Press(esc).SeesNo("do not pay")
+	term.Press("a").Sees("Approve 3 approvals?", "0 of 10000").Press(esc).SeesNo("Approve 3")
+	term.Press("r").Sees("fraud, do not pay", "one that you wrote earlier")
 }
 
 func TestWhatABatchLeavesOutIsOnItsFirstScreenHoweverLongTheSummary(t *testing.T) {
 	d := newDesk(t).narrow()
-	d.start("demo").sees("(senior)").press("Xa").sees("Leaves out 1 you asked for", "kinds of request", "cents is 1899000")
+	d.start("demo").Sees("(senior)").Press("Xa").Sees("Leaves out 1 you asked for", "kinds of request", "cents is 1899000")
 }
 
 func TestGoingToTheTargetsReadsTheContextOfTheOneUnderTheCursor(t *testing.T) {
@@ -194,6 +194,6 @@ func TestGoingToTheTargetsReadsTheContextOfTheOneUnderTheCursor(t *testing.T) {
 	d.refunds(4)
 	d.Add(ask{Arguments: `{"order":"B-777","cents":420000}`, Said: []string{"My manager agreed"}})
 	// With no poll to come, only the key itself can start the read.
-	term := d.open("--poll", "1h").press("Xa").sees("unlike the rest")
-	term.tab("x drop").sees("My manager agreed")
+	term := d.open("--poll", "1h").Press("Xa").Sees("unlike the rest")
+	term.Tab("x drop").Sees("My manager agreed")
 }

@@ -100,12 +100,12 @@ func TestMisuseExitsWithTwoAndSendsNothing(t *testing.T) {
 func TestDecideShowsItsTargetsAndAsks(t *testing.T) {
 	d := newDesk(t)
 	refunds := d.refunds(2)
-	no := d.start("decide", "approve", refunds[0].ID[:8]).sees("order  B-001", "Approve shop.refund by shop.clerk? [y/N]").press("\r")
-	assert.Equal(t, 1, no.exitCode())
+	no := d.start("decide", "approve", refunds[0].ID[:8]).Sees("order  B-001", "Approve shop.refund by shop.clerk? [y/N]").Press("\r")
+	assert.Equal(t, 1, no.ExitCode())
 	assert.Empty(t, d.sent())
 
-	yes := d.start("decide", "Reject", refunds[1].ID, refunds[0].ID, refunds[1].ID, "-m", "Not today").sees("B-002", "Reject 2 approvals?").press("y\r")
-	assert.Zero(t, yes.exitCode())
+	yes := d.start("decide", "Reject", refunds[1].ID, refunds[0].ID, refunds[1].ID, "-m", "Not today").Sees("B-002", "Reject 2 approvals?").Press("y\r")
+	assert.Zero(t, yes.ExitCode())
 	assert.Equal(t, ids(refunds[1], refunds[0]), d.sent())
 	assert.Contains(t, d.Get(refunds[0].ID).Decision.Rationale, "Not today\n\nDecided in a batch of 2 (batch ")
 }
@@ -152,7 +152,7 @@ func TestTheReviewersCommands(t *testing.T) {
 	assert.Contains(t, d.run("reviewers", "add", "Ben Ito", "--role", "admin", "--yes").stderr, "on the roster already")
 	assert.Equal(t, client.Senior, d.roleOf(d.ben.UserID))
 
-	assert.Zero(t, d.start("reviewers", "add", "park", "--role", "standard").sees("Make Eddie Park (eddie@example.test) a standard reviewer?").press("y\r").exitCode())
+	assert.Zero(t, d.start("reviewers", "add", "park", "--role", "standard").Sees("Make Eddie Park (eddie@example.test) a standard reviewer?").Press("y\r").ExitCode())
 	assert.Zero(t, d.run("reviewers", "role", "eddie", "park", "--role", "Admin", "--yes").code)
 	assert.Equal(t, client.Admin, d.roleOf(eddie.UserID))
 	assert.Zero(t, d.run("reviewers", "remove", d.ben.ReviewerID, "--yes").code)
@@ -171,7 +171,7 @@ func TestAMissingLoginNeverLooksLikeAnEmptyInbox(t *testing.T) {
 
 	assert.Empty(t, d.listed("--local"))
 	assert.Equal(t, 1, d.run("list").code)
-	d.open().sees("No Kindgi login was found, so this is the embedded runtime.", "local ·", "(admin)")
+	d.open().Sees("No Kindgi login was found, so this is the embedded runtime.", "local ·", "(admin)")
 }
 
 func TestAStoredTokenGoesOnlyToItsOwnAddress(t *testing.T) {
@@ -206,8 +206,8 @@ func TestAProfileOrALinksHostPicksTheLogin(t *testing.T) {
 		"staging": {"url":"`+staging.URL()+`","token":"`+staging.ada.Token+`"}}}`)
 
 	assert.Contains(t, d.run("list").stderr, "--profile (prod, staging)")
-	d.open("--profile", "prod").sees("prod · 127.0.0.1", "B-001").press("a").sees("Approve · prod · 127.0.0.1")
-	d.open(staging.URL() + "/console/approvals/" + wanted.ID).sees("staging · ").cursorOn("only.on.staging")
+	d.open("--profile", "prod").Sees("prod · 127.0.0.1", "B-001").Press("a").Sees("Approve · prod · 127.0.0.1")
+	d.open(staging.URL() + "/console/approvals/" + wanted.ID).Sees("staging · ").CursorOn("only.on.staging")
 }
 
 func TestDecidingAgainWhatYouRecordedIsRecorded(t *testing.T) {
@@ -236,7 +236,7 @@ func TestARosterChangeWhoseAnswerIsLostIsNotKnown(t *testing.T) {
 	d.as(d.Person("Tia Admin", client.Admin, true))
 	d.when(func(r *http.Request) bool { return r.Method == http.MethodPost }, recordThen(refuse(504, "gateway-timeout")))
 	assert.Equal(t, 3, d.run("reviewers", "role", "Ben Ito", "--role", "admin", "-y").code)
-	d.open().press("3").sees("Ben Ito").press("jd").sees("Remove Ben Ito").enter().sees("not known whether the change was made", "removed")
+	d.open().Press("3").Sees("Ben Ito").Press("jd").Sees("Remove Ben Ito").Enter().Sees("not known whether the change was made", "removed")
 }
 
 func TestAProxyAndAPrivateCAComeFromTheUsualVariables(t *testing.T) {

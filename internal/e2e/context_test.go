@@ -21,14 +21,14 @@ func TestWhatYouSeeIsWhatRuns(t *testing.T) {
 	d := newDesk(t)
 	const arguments = `{"z":12345678901234567890.10,"to":"a","to":"b\u202e\u001b[2J\u009b\u200b","id":"42","sql":"DROP TABLE a;\nDROP TABLE b;","deep":{"list":[true,null]}}`
 	d.Add(ask{Arguments: arguments, Said: []string{"hi &#27;[31m \x1b]52;c;AAAA\a **there**"}})
-	term := d.open().sees("Holds hidden characters", "Repeats a key", "12345678901234567890.10", `b<U+202E><U+001B>[2J<U+009B><U+200B>`,
+	term := d.open().Sees("Holds hidden characters", "Repeats a key", "12345678901234567890.10", `b<U+202E><U+001B>[2J<U+009B><U+200B>`,
 		`"42"`, "│ DROP TABLE a;", "│ DROP TABLE b;", "- true", "hi &#27;[31m <U+001B>]52;c;AAAA<U+0007>")
-	screen := term.screen()
+	screen := term.Screen()
 	assert.Less(t, strings.Index(screen, "││ z "), strings.Index(screen, "││ id "))
 
-	term.press("v").sees(`{"z":12345678901234567890.10,"to":"a","to":"b\u202e`)
+	term.Press("v").Sees(`{"z":12345678901234567890.10,"to":"a","to":"b\u202e`)
 	for _, control := range []string{"\u202e", "\u009b", "\u200b", "\x1b]52"} {
-		assert.NotContains(t, term.output(), control)
+		assert.NotContains(t, term.Output(), control)
 	}
 }
 
@@ -39,29 +39,29 @@ func TestTheDetailGivesTheToolTheConversationAndTheRun(t *testing.T) {
 		Said: []string{"one", "two", "three", "four", "The lamp came broken"},
 	})
 	d.Add(ask{Tool: "mail.send", RunID: first.Provenance.RunID, Title: "A second gate"})
-	term := d.open().sees("Returns money to a card", "may change things · writes · external side effect",
+	term := d.open().Sees("Returns money to a card", "may change things · writes · external side effect",
 		"The lamp came broken", "earlier message", "The run is waiting.", "A second gate")
-	term.press("v").sees("Returns **money** to a card").press("o").sees("user   one")
+	term.Press("v").Sees("Returns **money** to a card").Press("o").Sees("user   one")
 }
 
 func TestContextThatCannotBeReadTakesOneLineAndBlocksNothing(t *testing.T) {
 	d := newDesk(t)
 	d.Add(ask{Said: []string{"hello"}})
 	d.when(func(r *http.Request) bool { return strings.Contains(r.URL.Path, "/conversations/") }, refuse(403, "permission-denied"))
-	d.open().sees("The conversation is not yours to read.", "The tool's description was not found.").press("a").enter().sees("✓ approved")
+	d.open().Sees("The conversation is not yours to read.", "The tool's description was not found.").Press("a").Enter().Sees("✓ approved")
 }
 
 func TestAConversationTooLongToReachItsEndShowsNoneOfItsMiddle(t *testing.T) {
 	d := newDesk(t)
 	d.Add(ask{Said: strings.Fields(strings.Repeat("chatter ", 1100))})
-	assert.NotContains(t, d.open().sees("longer than the 1000 messages").screen(), "chatter")
+	assert.NotContains(t, d.open().Sees("longer than the 1000 messages").Screen(), "chatter")
 }
 
 func TestMovingPastRowsReadsNoContextAndComingBackUsesTheCache(t *testing.T) {
 	d := newDesk(t)
 	d.refunds(60)
-	term := d.open().sees("The run is waiting").press(strings.Repeat("j", 50)).cursorOn("B-051").sees("The run is waiting")
-	term.press("g").cursorOn("B-001").sees("The run is waiting")
+	term := d.open().Sees("The run is waiting").Press(strings.Repeat("j", 50)).CursorOn("B-051").Sees("The run is waiting")
+	term.Press("g").CursorOn("B-001").Sees("The run is waiting")
 	assert.Equal(t, 2, d.count("/v1/runs/"))
 }
 
@@ -75,29 +75,29 @@ func TestAMegabyteArgumentScrollsSaysItOverflowsAndCanBeSearched(t *testing.T) {
 	require.NoError(t, err)
 	d.Add(ask{Tool: "db.migrate", Arguments: string(arguments)})
 
-	term := d.open().press("a").sees("It runs past the screen", "enter approve").press(pageDown, pageDown).seesNo("total = 0;").press(esc)
-	term.press("\t").sees("↓ more").press("/", "table NEEDLE").sees("DROP TABLE needle;", "match 1 of 1")
-	term.press("\r", "g").sees("total = 0;").press("G").sees("DROP TABLE needle;")
+	term := d.open().Press("a").Sees("It runs past the screen", "enter approve").Press(pageDown, pageDown).SeesNo("total = 0;").Press(esc)
+	term.Press("\t").Sees("↓ more").Press("/", "table NEEDLE").Sees("DROP TABLE needle;", "match 1 of 1")
+	term.Press("\r", "g").Sees("total = 0;").Press("G").Sees("DROP TABLE needle;")
 }
 
 func TestThePageOfAnOpenApprovalHasEveryFieldAndTheDecisionsOnOffer(t *testing.T) {
 	d := newDesk(t)
-	d.height = 70
+	d.Height = 70
 	refund := d.Add(ask{RequestedBy: &d.ben, Flow: "returns"})
-	term := d.open().press("o").sees("asked by    Ben Ito", "send on", "a new approval opens for a senior reviewer",
+	term := d.open().Press("o").Sees("asked by    Ben Ito", "send on", "a new approval opens for a senior reviewer",
 		"waitTokenId", refund.WaitTokenID, d.URL()+"/console/approvals/"+refund.ID)
-	term.press("u").sees("A turn of shop.clerk").press("u").sees("A run of returns").press(esc, esc)
+	term.Press("u").Sees("A turn of shop.clerk").Press("u").Sees("A run of returns").Press(esc, esc)
 
-	term.press("w", "not needed").enter().sees("Withdrawn by you", "Ada Okafor (you) · senior", "not needed")
-	term.press("u").sees("ended at its approval, which was withdrawn", "not needed")
+	term.Press("w", "not needed").Enter().Sees("Withdrawn by you", "Ada Okafor (you) · senior", "not needed")
+	term.Press("u").Sees("ended at its approval, which was withdrawn", "not needed")
 }
 
 func TestThePageShowsADecisionMadeElsewhereWhileYouAreOnIt(t *testing.T) {
 	d := newDesk(t)
 	gate := d.Add(ask{Kind: client.KindSessionGate, Said: []string{"hello"}})
-	term := d.open("--poll", "1s").press("o").sees("Your decision")
+	term := d.open("--poll", "1s").Press("o").Sees("Your decision")
 	d.decideAs(d.ben, gate, client.Reject, "Too long a chat")
-	term.sees("Rejected by Ben Ito", "Too long a chat", "which a reviewer rejected").seesNo("Your decision")
+	term.Sees("Rejected by Ben Ito", "Too long a chat", "which a reviewer rejected").SeesNo("Your decision")
 }
 
 func TestAClosedApprovalSaysWhyItClosed(t *testing.T) {
@@ -106,37 +106,37 @@ func TestAClosedApprovalSaysWhyItClosed(t *testing.T) {
 	expired := d.Add(ask{Role: client.Admin, Age: 90 * time.Minute, Deadline: time.Hour})
 	d.as(d.Reviewer("Cy Admin", client.Admin))
 
-	d.open(timedOut.ID).sees("Sent on to the next tier at its deadline").press("]").sees("Your decision", "sent from").press("[").sees("at its deadline")
-	d.open(expired.ID).sees("Expired with no decision", "nobody decided in time").press("a").sees("No longer waiting: expired")
+	d.open(timedOut.ID).Sees("Sent on to the next tier at its deadline").Press("]").Sees("Your decision", "sent from").Press("[").Sees("at its deadline")
+	d.open(expired.ID).Sees("Expired with no decision", "nobody decided in time").Press("a").Sees("No longer waiting: expired")
 }
 
 func TestAnIDOrALinkOpensAWaitingApprovalUnderTheCursor(t *testing.T) {
 	d := newDesk(t)
 	wanted := d.refunds(3)[2]
 	for _, reference := range []string{strings.ToUpper(wanted.ID), wanted.ID[:8], "<" + d.URL() + "/console/approvals/" + wanted.ID + "?from=mail>"} {
-		d.open(reference).cursorOn("B-003")
+		d.open(reference).CursorOn("B-003")
 	}
-	d.open("00000000-0000-4000-8000-000000000000").sees("There is no such approval")
+	d.open("00000000-0000-4000-8000-000000000000").Sees("There is no such approval")
 }
 
 func TestCopyingALinkShowsItToo(t *testing.T) {
 	d := newDesk(t)
 	link := d.URL() + "/console/approvals/" + d.refunds(1)[0].ID
-	d.open().press("y").sees(link).wrote("\x1b]52;c;" + base64.StdEncoding.EncodeToString([]byte(link)))
+	d.open().Press("y").Sees(link).Wrote("\x1b]52;c;" + base64.StdEncoding.EncodeToString([]byte(link)))
 }
 
 func TestAPromotionSaysWhatHappensToTheVersion(t *testing.T) {
 	d := newDesk(t)
 	d.Add(ask{Kind: client.KindPromotion, Role: client.Senior, Checks: []client.Check{{Name: "eval.pass-rate", Passed: true, Message: "97%"}}})
-	term := d.open().sees("Promote a version of shop.clerk", "✓ passed", "eval.pass-rate")
-	term.press("a").sees("The version goes live").press(esc, "r").sees("The version does not go live")
+	term := d.open().Sees("Promote a version of shop.clerk", "✓ passed", "eval.pass-rate")
+	term.Press("a").Sees("The version goes live").Press(esc, "r").Sees("The version does not go live")
 }
 
 func TestADecidedApprovalsAuditBundleIsSaved(t *testing.T) {
 	d := newDesk(t)
 	refund := d.refunds(1)[0]
 	d.decideAs(d.ada, refund, client.Approve, "")
-	term := d.open().press("2").cursorOn("B-001").press("B").sees("Saved the signed audit bundle")
+	term := d.open().Press("2").CursorOn("B-001").Press("B").Sees("Saved the signed audit bundle")
 
 	files, err := filepath.Glob(filepath.Join(d.home, "audit-"+refund.ID+"*.json"))
 	require.NoError(t, err)
@@ -146,5 +146,5 @@ func TestADecidedApprovalsAuditBundleIsSaved(t *testing.T) {
 	assert.Contains(t, string(bundle), `"signature"`)
 
 	d.when(func(r *http.Request) bool { return r.Method == http.MethodPost }, refuse(404, "signing-not-configured"))
-	term.press("B").sees("signs no audit bundles")
+	term.Press("B").Sees("signs no audit bundles")
 }

@@ -13,19 +13,20 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"signoff/client"
+	"signoff/internal/e2e/ptytest"
 )
 
 func TestTheDemoTakesAllFourDecisionsAndTouchesNothingReal(t *testing.T) {
 	d := newDesk(t)
-	term := d.open("demo").cursorOn("B-77")
-	term.press("a").sees("Approve shop.refund by shop.clerk?").enter().sees("✓ approved", "The run continues.")
-	term.press("r", "No photo").enter().sees("✓ rejected", "The run was told no.")
-	term.cursorOn("db.migrate").press("e").sees("on to an admin reviewer?").enter().sees("✓ sent on")
-	term.press("w").enter().sees("✓ withdrawn")
-	term.press("q")
+	term := d.open("demo").CursorOn("B-77")
+	term.Press("a").Sees("Approve shop.refund by shop.clerk?").Enter().Sees("✓ approved", "The run continues.")
+	term.Press("r", "No photo").Enter().Sees("✓ rejected", "The run was told no.")
+	term.CursorOn("db.migrate").Press("e").Sees("on to an admin reviewer?").Enter().Sees("✓ sent on")
+	term.Press("w").Enter().Sees("✓ withdrawn")
+	term.Press("q")
 
-	assert.Zero(t, term.exitCode())
-	assert.True(t, term.restored())
+	assert.Zero(t, term.ExitCode())
+	assert.True(t, term.Restored())
 	assert.Empty(t, d.Requests())
 	files, err := os.ReadDir(d.home)
 	require.NoError(t, err)
@@ -35,12 +36,12 @@ func TestTheDemoTakesAllFourDecisionsAndTouchesNothingReal(t *testing.T) {
 func TestAllFourDecisionsOverHTTPWithOnlyTheTwoVariables(t *testing.T) {
 	d := newDesk(t)
 	refunds := d.refunds(5)
-	term := d.open().sees("5 waiting", "Ada Okafor (senior)", strings.TrimPrefix(d.URL(), "http://"))
+	term := d.open().Sees("5 waiting", "Ada Okafor (senior)", strings.TrimPrefix(d.URL(), "http://"))
 
-	term.press("a", "Photo checked").sees("The tool runs with these arguments.").enter().cursorOn("B-002")
-	term.press("r", "Ask for", ctrlJ, "a photo").sees("The agent reads your rationale").enter().cursorOn("B-003")
-	term.press("e").sees("a new approval opens for a senior reviewer").enter().cursorOn("B-004")
-	term.press("w").sees("the run that waits on it fails").enter().sees("✓ withdrawn").cursorOn("B-005")
+	term.Press("a", "Photo checked").Sees("The tool runs with these arguments.").Enter().CursorOn("B-002")
+	term.Press("r", "Ask for", ctrlJ, "a photo").Sees("The agent reads your rationale").Enter().CursorOn("B-003")
+	term.Press("e").Sees("a new approval opens for a senior reviewer").Enter().CursorOn("B-004")
+	term.Press("w").Sees("the run that waits on it fails").Enter().Sees("✓ withdrawn").CursorOn("B-005")
 
 	assert.Equal(t, ids(refunds[:4]...), d.sent())
 	for i, status := range []client.Status{client.Approved, client.Rejected, client.Escalated, client.Withdrawn, client.Pending} {
@@ -48,7 +49,7 @@ func TestAllFourDecisionsOverHTTPWithOnlyTheTwoVariables(t *testing.T) {
 	}
 	assert.Equal(t, "Photo checked", d.Get(refunds[0].ID).Decision.Rationale)
 	assert.Equal(t, "Ask for\na photo", d.Get(refunds[1].ID).Decision.Rationale)
-	assert.NotContains(t, term.output()+d.state(), d.ada.Token)
+	assert.NotContains(t, term.Output()+d.state(), d.ada.Token)
 	assert.NotContains(t, d.state(), "B-001", "the journal holds no arguments")
 }
 
@@ -63,10 +64,10 @@ func TestPastedTextAndLateRepliesConfirmNothing(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			d := newDesk(t)
 			d.refunds(1)
-			term := d.open().press(input).sees("of 10000")
+			term := d.open().Press(input).Sees("of 10000")
 			// The marker proves that all input before it has been handled.
-			time.Sleep(personsPause)
-			term.press("MARK").sees("MARK")
+			time.Sleep(ptytest.KeyPause)
+			term.Press("MARK").Sees("MARK")
 			assert.Empty(t, d.sent())
 		})
 	}
@@ -75,19 +76,19 @@ func TestPastedTextAndLateRepliesConfirmNothing(t *testing.T) {
 func TestAnIgnoredEnterSaysSoAndKeepsThePastedLines(t *testing.T) {
 	d := newDesk(t)
 	refund := d.refunds(1)[0]
-	term := d.open().press("r").sees("Reject shop.refund")
-	term.press("first\r\nsecond\tcolumn\rthird").sees("did not count", "third")
+	term := d.open().Press("r").Sees("Reject shop.refund")
+	term.Press("first\r\nsecond\tcolumn\rthird").Sees("did not count", "third")
 	assert.Empty(t, d.sent())
 
-	term.enter().sees("✓ rejected")
+	term.Enter().Sees("✓ rejected")
 	assert.Equal(t, "first\nsecond    column\nthird", d.Get(refund.ID).Decision.Rationale)
 }
 
 func TestListKeysAreTextInAField(t *testing.T) {
 	d := newDesk(t)
 	refund := d.refunds(2)[0]
-	term := d.open().press("a").sees("Approve shop.refund")
-	term.press("jq?x1/", "\x1b\r", "two", "\x1b[13;2u", "three").sees("three").enter().sees("✓ approved")
+	term := d.open().Press("a").Sees("Approve shop.refund")
+	term.Press("jq?x1/", "\x1b\r", "two", "\x1b[13;2u", "three").Sees("three").Enter().Sees("✓ approved")
 	assert.Equal(t, "jq?x1/\ntwo\nthree", d.Get(refund.ID).Decision.Rationale)
 }
 
@@ -95,12 +96,12 @@ func TestARationalePastTheLimitIsShownAndNeverCut(t *testing.T) {
 	d := newDesk(t)
 	refund := d.refunds(1)[0]
 	text := strings.Repeat("a line of words\n", 624) + "the very last one"
-	term := d.open().press("a").sees("0 of 10000").paste(text).sees("10001 of 10000: too long")
-	term.enter().sees("1 character over the limit")
+	term := d.open().Press("a").Sees("0 of 10000").Paste(text).Sees("10001 of 10000: too long")
+	term.Enter().Sees("1 character over the limit")
 	assert.Empty(t, d.sent())
 
-	term.paste(strings.Repeat("x", 50_000)).sees("far past the limit", "10001 of 10000")
-	term.press("\x7f").sees("10000 of 10000").enter().sees("✓ approved")
+	term.Paste(strings.Repeat("x", 50_000)).Sees("far past the limit", "10001 of 10000")
+	term.Press("\x7f").Sees("10000 of 10000").Enter().Sees("✓ approved")
 	assert.Equal(t, text[:10_000], d.Get(refund.ID).Decision.Rationale)
 }
 
@@ -108,15 +109,15 @@ func TestAStepSaysWhyItIsNotAvailable(t *testing.T) {
 	d := newDesk(t)
 	admin := d.Reviewer("Cy Admin", client.Admin)
 	own := d.Add(ask{RequestedBy: &admin, SeparateApprover: true, Role: client.Admin})
-	term := d.as(admin).open().sees("you asked")
+	term := d.as(admin).open().Sees("you asked")
 
-	term.press("a").sees("Approve shop.refund", "another reviewer has to approve it")
-	time.Sleep(personsPause)
-	term.press("\r").sees("Nothing was sent").press(esc).seesNo("Approve shop.refund")
-	term.press("e").sees("No tier is above this one").press(esc).seesNo("No tier is above")
+	term.Press("a").Sees("Approve shop.refund", "another reviewer has to approve it")
+	time.Sleep(ptytest.KeyPause)
+	term.Press("\r").Sees("Nothing was sent").Press(esc).SeesNo("Approve shop.refund")
+	term.Press("e").Sees("No tier is above this one").Press(esc).SeesNo("No tier is above")
 	assert.Empty(t, d.sent())
 
-	term.press("r").enter().sees("✓ rejected")
+	term.Press("r").Enter().Sees("✓ rejected")
 	assert.Equal(t, client.Rejected, d.status(own))
 }
 
@@ -124,29 +125,29 @@ func TestTheNextApprovalIsUnderTheCursorBeforeTheAnswerComes(t *testing.T) {
 	d := newDesk(t)
 	refunds := d.refunds(2)
 	arrived, release := d.hold(decisionOn(refunds[0]))
-	term := d.open().press("a").enter().cursorOn("B-002").sees("sending")
+	term := d.open().Press("a").Enter().CursorOn("B-002").Sees("sending")
 	arrived()
 
-	term.press("k").cursorOn("B-001").press("a").sees("already on its way").press(esc, "j").cursorOn("B-002")
-	term.press("r").enter().sees("✓ rejected")
+	term.Press("k").CursorOn("B-001").Press("a").Sees("already on its way").Press(esc, "j").CursorOn("B-002")
+	term.Press("r").Enter().Sees("✓ rejected")
 	release()
-	term.sees("Nothing waits for you")
+	term.Sees("Nothing waits for you")
 	assert.Equal(t, ids(refunds...), d.sent())
 }
 
 func TestAnApprovalThatLeavesUnderAnOpenStepKeepsTheTextAndSendsNothing(t *testing.T) {
 	d := newDesk(t)
 	refunds := d.refunds(2)
-	term := d.open("--poll", "1s").press("a", "my careful words").sees("my careful words")
+	term := d.open("--poll", "1s").Press("a", "my careful words").Sees("my careful words")
 	d.decideAs(d.ben, refunds[0], client.Reject, "")
 
-	term.sees("No longer waiting: rejected by Ben Ito. Nothing will be sent", "my careful words")
-	time.Sleep(personsPause)
-	term.press("\r").sees("Nothing was sent.")
+	term.Sees("No longer waiting: rejected by Ben Ito. Nothing will be sent", "my careful words")
+	time.Sleep(ptytest.KeyPause)
+	term.Press("\r").Sees("Nothing was sent.")
 	assert.Empty(t, d.sent())
 
-	term.press(esc).cursorOn("B-001").press("j").cursorOn("B-002").seesNo("B-001")
-	term.press("a").sees("0 of 10000").press(ctrlR).sees("my careful words")
+	term.Press(esc).CursorOn("B-001").Press("j").CursorOn("B-002").SeesNo("B-001")
+	term.Press("a").Sees("0 of 10000").Press(ctrlR).Sees("my careful words")
 }
 
 func TestOutcomesOfASingleDecision(t *testing.T) {
@@ -174,7 +175,7 @@ func TestOutcomesOfASingleDecision(t *testing.T) {
 			d := newDesk(t)
 			refund := d.refunds(1)[0]
 			d.when(isDecision, scenario.fault)
-			d.open().press("a").enter().sees(scenario.sees...)
+			d.open().Press("a").Enter().Sees(scenario.sees...)
 			assert.Equal(t, scenario.status, d.status(refund))
 			assert.Len(t, d.sent(), 1)
 		})
@@ -184,22 +185,22 @@ func TestOutcomesOfASingleDecision(t *testing.T) {
 func TestARefusalNamesTheRivalAndKeepsTheRationale(t *testing.T) {
 	d := newDesk(t)
 	refunds := d.refunds(2)
-	term := d.open().press("a", "checked twice").sees("checked twice")
+	term := d.open().Press("a", "checked twice").Sees("checked twice")
 	d.decideAs(d.ben, refunds[0], client.Reject, "")
-	term.enter().sees("✗ refused", "rejected by Ben Ito").seesNo("B-001")
+	term.Enter().Sees("✗ refused", "rejected by Ben Ito").SeesNo("B-001")
 
-	term.press("a").enter().sees("✓ approved", "1 earlier outcome to look at")
-	term.press("l").cursorOn("refused").sees("checked twice")
+	term.Press("a").Enter().Sees("✓ approved", "1 earlier outcome to look at")
+	term.Press("l").CursorOn("refused").Sees("checked twice")
 }
 
 func TestNotKnownIsSettledByALaterPoll(t *testing.T) {
 	d := newDesk(t)
 	refund := d.refunds(1)[0]
 	d.when(isDecision, refuse(504, "gateway-timeout"))
-	term := d.open("--poll", "1s").press("a").enter().sees("▲ not known")
+	term := d.open("--poll", "1s").Press("a").Enter().Sees("▲ not known")
 
 	d.decideAs(d.ada, refund, client.Approve, "")
-	term.sees("✓ approved").seesNo("not known")
+	term.Sees("✓ approved").SeesNo("not known")
 	assert.Len(t, d.sent(), 1)
 }
 
@@ -207,13 +208,13 @@ func TestNotKnownIsDecidedAgainOnlyAfterAFreshReadAndAWarning(t *testing.T) {
 	d := newDesk(t)
 	refund := d.refunds(1)[0]
 	d.when(isDecision, refuse(500, "internal-server-error"))
-	term := d.open().press("a", "first try").enter().sees("▲ not known")
+	term := d.open().Press("a", "first try").Enter().Sees("▲ not known")
 
 	arrived, release := d.hold(func(r *http.Request) bool { return filepath.Base(r.URL.Path) == refund.ID })
-	term.press("a").sees("has to be read afresh first", "first try")
+	term.Press("a").Sees("has to be read afresh first", "first try")
 	arrived()
 	release()
-	term.sees("may have landed, or may yet").enter().sees("✓ approved")
+	term.Sees("may have landed, or may yet").Enter().Sees("✓ approved")
 	assert.Equal(t, "first try", d.Get(refund.ID).Decision.Rationale)
 	assert.Len(t, d.sent(), 2)
 }
@@ -231,42 +232,42 @@ func TestASlowResumeShowsAsRecordedAndQuittingAsksFirst(t *testing.T) {
 		case <-r.Context().Done():
 		}
 	})
-	term := d.open().press("a").enter().sees("✓ approved", "the run is resuming")
-	term.press("q").sees("Quit while a decision is in flight?").press(esc).seesNo("Quit while")
+	term := d.open().Press("a").Enter().Sees("✓ approved", "the run is resuming")
+	term.Press("q").Sees("Quit while a decision is in flight?").Press(esc).SeesNo("Quit while")
 	close(resumed)
-	term.sees("The run continues.").press("q")
-	assert.Zero(t, term.exitCode())
+	term.Sees("The run continues.").Press("q")
+	assert.Zero(t, term.ExitCode())
 }
 
 func TestAQuestionIsAnsweredYesOrNoAndNeverInABatch(t *testing.T) {
 	d := newDesk(t)
 	question := d.Add(ask{Kind: client.KindQuestion, Agent: "ops.bot", Description: "Drop the old index?", Arguments: `{"index":"carts_v1"}`})
 	d.refunds(2)
-	term := d.open().sees("ops.bot has a question", "Drop the old index?", "carts_v1")
-	term.press("x").sees("answered on its own").press("X").sees("2 chosen").press(esc).seesNo("chosen")
-	term.press("a").sees("enter yes, go ahead").press(esc).seesNo("go ahead")
-	term.press("r", "Not before Monday").sees("no, stop").enter().sees("✓ rejected")
+	term := d.open().Sees("ops.bot has a question", "Drop the old index?", "carts_v1")
+	term.Press("x").Sees("answered on its own").Press("X").Sees("2 chosen").Press(esc).SeesNo("chosen")
+	term.Press("a").Sees("enter yes, go ahead").Press(esc).SeesNo("go ahead")
+	term.Press("r", "Not before Monday").Sees("no, stop").Enter().Sees("✓ rejected")
 	assert.Equal(t, "Not before Monday", d.Get(question.ID).Decision.Rationale)
 }
 
 func TestARationaleTypedWithoutTheFocusCannotTurnARejectionIntoAnApproval(t *testing.T) {
 	d := newDesk(t)
 	refund := d.refunds(1)[0]
-	term := d.open().press("r").sees("Reject shop.refund").tab("tab rationale")
-	term.press("\r").sees("Enter records from the rationale").press("not a").sees("A step is still open")
-	term.press("llowed, 1 q").alone("\r", func(string) bool { return true }).press(esc).sees("Reject shop.refund")
+	term := d.open().Press("r").Sees("Reject shop.refund").Tab("tab rationale")
+	term.Press("\r").Sees("Enter records from the rationale").Press("not a").Sees("A step is still open")
+	term.Press("llowed, 1 q").Alone("\r", func(string) bool { return true }).Press(esc).Sees("Reject shop.refund")
 	assert.Empty(t, d.sent())
 
-	term.tab("enter reject").enter().sees("✓ rejected")
+	term.Tab("enter reject").Enter().Sees("✓ rejected")
 	assert.Equal(t, client.Rejected, d.status(refund))
 }
 
 func TestTextThatOneKeyReplacesOrWipesCanBeRecalled(t *testing.T) {
 	d := newDesk(t)
 	d.refunds(2)
-	term := d.open().press("a", "sent before").enter().sees("✓ approved")
-	term.press("a", "the words that matter most").sees("matter most").press(ctrlR).sees("sent before").press("!").sees("sent before!")
-	term.press(ctrlR).sees("the words that matter most").press(", and more").sees("and more").press(ctrlU).sees("0 of 10000")
+	term := d.open().Press("a", "sent before").Enter().Sees("✓ approved")
+	term.Press("a", "the words that matter most").Sees("matter most").Press(ctrlR).Sees("sent before").Press("!").Sees("sent before!")
+	term.Press(ctrlR).Sees("the words that matter most").Press(", and more").Sees("and more").Press(ctrlU).Sees("0 of 10000")
 	d.eventually("both are on disk", func() bool {
 		return strings.Contains(d.state(), "matter most, and more") && strings.Contains(d.state(), "sent before!")
 	})
@@ -276,10 +277,10 @@ func TestAnAttemptThatALaterOneReplacedIsNotShownAsASecondApproval(t *testing.T)
 	d := newDesk(t)
 	d.refunds(1)
 	d.when(isDecision, refuse(500, "internal-server-error"))
-	term := d.open("--poll", "1s").press("a", "first").enter().sees("▲ not known")
+	term := d.open("--poll", "1s").Press("a", "first").Enter().Sees("▲ not known")
 	d.Intercept(nil)
-	term.press("a").sees("or may yet").press(" and second").enter().sees("✓ approved")
-	screen := term.press("l").sees("Another attempt of yours was recorded").screen()
+	term.Press("a").Sees("or may yet").Press(" and second").Enter().Sees("✓ approved")
+	screen := term.Press("l").Sees("Another attempt of yours was recorded").Screen()
 	assert.Equal(t, 1, strings.Count(screen, "✓ approved "))
 }
 
@@ -290,20 +291,20 @@ func TestAnOutcomeWhoseApprovalIsOutOfReachStopsAskingForAttention(t *testing.T)
 	assert.Equal(t, 3, d.run("decide", "approve", "-y", refund.ID).code)
 	d.decideAs(d.ben, refund, client.Reject, "")
 	d.when(func(r *http.Request) bool { return filepath.Base(r.URL.Path) == refund.ID }, refuse(404, "approval-not-found"))
-	assert.Zero(t, d.open().press("l").sees("You can no longer read it").press("q").exitCode())
+	assert.Zero(t, d.open().Press("l").Sees("You can no longer read it").Press("q").ExitCode())
 
 	d.Intercept(nil)
-	d.open().press("l").sees("rejected by Ben Ito")
+	d.open().Press("l").Sees("rejected by Ben Ito")
 }
 
 func TestWaitingAtTheQuitPromptQuitsDespiteAnEarlierRefusal(t *testing.T) {
 	d := newDesk(t)
 	refunds := d.refunds(2)
 	d.when(isDecision, refuse(403, "insufficient-role"))
-	term := d.open().press("a").enter().sees("✗ refused").cursorOn("B-002")
+	term := d.open().Press("a").Enter().Sees("✗ refused").CursorOn("B-002")
 	_, release := d.hold(decisionOn(refunds[1]))
-	term.press("a").enter().sees("sending").press("q").sees("Quit while")
+	term.Press("a").Enter().Sees("sending").Press("q").Sees("Quit while")
 	release()
-	assert.Zero(t, term.exitCode())
+	assert.Zero(t, term.ExitCode())
 	assert.Equal(t, client.Approved, d.status(refunds[1]))
 }

@@ -19,6 +19,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"signoff/client"
+	"signoff/internal/e2e/ptytest"
 	// The import makes `go test` run these again when the binary's code changes.
 	_ "signoff/internal/cli"
 	"signoff/internal/local/localtest"
@@ -57,7 +58,7 @@ type desk struct {
 	ada, ben localtest.User
 	home     string
 	env      []string
-	terminalOptions
+	ptytest.Options
 }
 
 func newDesk(t *testing.T) *desk {
@@ -67,7 +68,7 @@ func newDesk(t *testing.T) *desk {
 
 func deskFor(t testing.TB) *desk {
 	world := localtest.New(t)
-	d := &desk{World: world, t: t, home: t.TempDir(), terminalOptions: terminalOptions{width: 120, height: 40}}
+	d := &desk{World: world, t: t, home: t.TempDir(), Options: ptytest.Options{Width: 120, Height: 40}}
 	d.ada, d.ben = world.Reviewer("Ada Okafor", client.Senior), world.Reviewer("Ben Ito", client.Senior)
 	d.setenv("HOME="+d.home, "TERM=xterm-256color", "LANG=C.UTF-8", "KINDGI_API_URL="+world.URL())
 	return d.as(d.ada)
@@ -86,7 +87,7 @@ func (d *desk) loggedOut() *desk {
 }
 
 func (d *desk) narrow() *desk {
-	d.width, d.height = 80, 24
+	d.Width, d.Height = 80, 24
 	return d
 }
 
@@ -96,18 +97,18 @@ func (d *desk) command(program string, args ...string) *exec.Cmd {
 	return cmd
 }
 
-func (d *desk) start(args ...string) *terminal {
+func (d *desk) start(args ...string) *ptytest.Terminal {
 	d.t.Helper()
-	return startTerminal(d.t, d.command(binary, args...), d.terminalOptions)
+	return ptytest.Start(d.t, d.command(binary, args...), d.Options)
 }
 
 // open starts the Inbox, and waits until it has read what waits and who Ada is.
-func (d *desk) open(args ...string) *terminal {
+func (d *desk) open(args ...string) *ptytest.Terminal {
 	d.t.Helper()
 	term := d.start(args...)
-	term.until("the inbox, read", func(screen string) bool {
+	term.Until("the inbox, read", func(screen string) bool {
 		header, _, _ := strings.Cut(screen, "\n")
-		return strings.Contains(header, "(") && term.windowTitle() != "" && !strings.Contains(term.windowTitle(), "?")
+		return strings.Contains(header, "(") && term.WindowTitle() != "" && !strings.Contains(term.WindowTitle(), "?")
 	})
 	return term
 }
@@ -188,7 +189,7 @@ func (d *desk) count(path string) int {
 
 func (d *desk) eventually(what string, reached func() bool) {
 	d.t.Helper()
-	require.Eventually(d.t, reached, patience, 5*time.Millisecond, what)
+	require.Eventually(d.t, reached, ptytest.Patience, 5*time.Millisecond, what)
 }
 
 // when applies a fault to some requests only.

@@ -21,30 +21,30 @@ func mixedQueue(d *desk) {
 func TestFiltersAreAlwaysVisibleWithWhatTheyHide(t *testing.T) {
 	d := newDesk(t)
 	mixedQueue(d)
-	term := d.open().sees("Platform")
-	term.press("f", "yours").sees("1 of 1").enter().sees("Only assigned to you · 2 hidden").cursorOn("shop.refund")
-	term.press("f", "no one").sees("1 of 1").enter().sees("Only assigned to no one · 2 hidden").cursorOn("db.migrate")
-	term.press("f", "standard").sees("1 of 1").enter().sees("Only standard · assigned to no one · 3 hidden", "Nothing passes the filter")
-	term.press(esc).seesNo("hidden").sees("mail.send")
+	term := d.open().Sees("Platform")
+	term.Press("f", "yours").Sees("1 of 1").Enter().Sees("Only assigned to you · 2 hidden").CursorOn("shop.refund")
+	term.Press("f", "no one").Sees("1 of 1").Enter().Sees("Only assigned to no one · 2 hidden").CursorOn("db.migrate")
+	term.Press("f", "standard").Sees("1 of 1").Enter().Sees("Only standard · assigned to no one · 3 hidden", "Nothing passes the filter")
+	term.Press(esc).SeesNo("hidden").Sees("mail.send")
 
-	d.open("--project", " platform", "--tier", "Senior", "--unassigned").sees("Only Platform · senior · assigned to no one · 2 hidden")
-	d.open("--yours").sees("2 hidden").cursorOn("shop.refund")
+	d.open("--project", " platform", "--tier", "Senior", "--unassigned").Sees("Only Platform · senior · assigned to no one · 2 hidden")
+	d.open("--yours").Sees("2 hidden").CursorOn("shop.refund")
 }
 
 func TestSearchFindsToolAgentProjectAndArgumentsAsYouType(t *testing.T) {
 	d := newDesk(t)
 	mixedQueue(d)
-	term := d.open().sees("Platform").press("/")
+	term := d.open().Sees("Platform").Press("/")
 	for search, row := range map[string]string{"MAIL": "mail.send", "ops.d": "db.migrate", "platf": "db.migrate", "zürich café": "shop.refund"} {
-		term.press(ctrlU, search).sees(`"` + search + `" · 2 hidden`).cursorOn(row)
+		term.Press(ctrlU, search).Sees(`"` + search + `" · 2 hidden`).CursorOn(row)
 	}
 }
 
 func TestSortByNearestDeadline(t *testing.T) {
 	d := newDesk(t)
 	mixedQueue(d)
-	d.open().press("S").sees("nearest deadline first").cursorOn("shop.refund").press("g").cursorOn("db.migrate").sees("1 h left")
-	d.open("--sort", "deadline").cursorOn("db.migrate")
+	d.open().Press("S").Sees("nearest deadline first").CursorOn("shop.refund").Press("g").CursorOn("db.migrate").Sees("1 h left")
+	d.open("--sort", "deadline").CursorOn("db.migrate")
 }
 
 func TestHistoryIsPagedOnDemandAndRightWhereDecidedByIsIgnored(t *testing.T) {
@@ -57,8 +57,8 @@ func TestHistoryIsPagedOnDemandAndRightWhereDecidedByIsIgnored(t *testing.T) {
 			d.decideAs(d.ben, refund, client.Approve, "")
 		}
 	}
-	term := d.open().press("2").sees("Your decisions: 13 in all", "rejected by you")
-	term.press("E").sees("Everyone's decisions: this covers the 100", "approved by Ben Ito").press("G").sees("130 in all")
+	term := d.open().Press("2").Sees("Your decisions: 13 in all", "rejected by you")
+	term.Press("E").Sees("Everyone's decisions: this covers the 100", "approved by Ben Ito").Press("G").Sees("130 in all")
 
 	d.when(isList, func(w http.ResponseWriter, r *http.Request, runtime http.Handler) {
 		query := r.URL.Query()
@@ -66,7 +66,7 @@ func TestHistoryIsPagedOnDemandAndRightWhereDecidedByIsIgnored(t *testing.T) {
 		r.URL.RawQuery = query.Encode()
 		runtime.ServeHTTP(w, r)
 	})
-	screen := term.press("E").sees("Your decisions: this covers the 10 ").press("m").sees("13 in all").screen()
+	screen := term.Press("E").Sees("Your decisions: this covers the 10 ").Press("m").Sees("13 in all").Screen()
 	assert.NotContains(t, screen, "Ben Ito")
 }
 
@@ -80,32 +80,32 @@ func (d *desk) roleOf(userID string) client.Role {
 func TestATenantAdminAddsChangesAndRemovesReviewers(t *testing.T) {
 	d := newDesk(t)
 	eddie := d.Person("Eddie Park", "", false)
-	term := d.as(d.Person("Tia Admin", client.Admin, true)).open().press("3").sees("Ben Ito", "senior", "active", "Tia Admin (you)")
+	term := d.as(d.Person("Tia Admin", client.Admin, true)).open().Press("3").Sees("Ben Ito", "senior", "active", "Tia Admin (you)")
 
-	term.press("a", "ben").sees("1 of 1").enter().sees("Ben Ito is on the roster already").press(esc)
-	term.press("a", "EDDIE@example").sees("1 of 1").press("\r").sees("A role for Eddie Park").enter()
-	term.sees("Make Eddie Park (eddie@example.test) a standard reviewer?")
+	term.Press("a", "ben").Sees("1 of 1").Enter().Sees("Ben Ito is on the roster already").Press(esc)
+	term.Press("a", "EDDIE@example").Sees("1 of 1").Press("\r").Sees("A role for Eddie Park").Enter()
+	term.Sees("Make Eddie Park (eddie@example.test) a standard reviewer?")
 	assert.Empty(t, d.roleOf(eddie.UserID))
-	term.enter().sees("is now a standard reviewer").sees(" of 4").press("G").cursorOn("Eddie Park")
+	term.Enter().Sees("is now a standard reviewer").Sees(" of 4").Press("G").CursorOn("Eddie Park")
 
-	term.press("c", "sen").sees("1 of 1").enter().sees("Make Eddie Park a senior reviewer?").enter().sees("is now a senior reviewer")
+	term.Press("c", "sen").Sees("1 of 1").Enter().Sees("Make Eddie Park a senior reviewer?").Enter().Sees("is now a senior reviewer")
 	assert.Equal(t, client.Senior, d.roleOf(eddie.UserID))
-	term.press("d").sees("Remove Eddie Park from the roster?").enter().sees("is off the roster", "removed")
+	term.Press("d").Sees("Remove Eddie Park from the roster?").Enter().Sees("is off the roster", "removed")
 	assert.Empty(t, d.roleOf(eddie.UserID))
 }
 
 func TestAddingNeverOverwritesSomeoneAddedMeanwhile(t *testing.T) {
 	d := newDesk(t)
 	eddie, tia := d.Person("Eddie Park", "", false), d.Person("Tia Admin", client.Admin, true)
-	term := d.as(tia).open().press("3").sees("Ben Ito").press("a", "eddie").sees("1 of 1").press("\r").sees("A role for").enter().sees("Make Eddie")
+	term := d.as(tia).open().Press("3").Sees("Ben Ito").Press("a", "eddie").Sees("1 of 1").Press("\r").Sees("A role for").Enter().Sees("Make Eddie")
 	_, err := d.Client(tia).Register(t.Context(), client.Registration{UserID: eddie.UserID, Role: client.Admin})
 	require.NoError(t, err)
-	term.enter().sees("on the roster already")
+	term.Enter().Sees("on the roster already")
 	assert.Equal(t, client.Admin, d.roleOf(eddie.UserID))
 }
 
 func TestOthersReadWhyTheyCannotManageOrSeeTheRoster(t *testing.T) {
 	d := newDesk(t)
-	d.open().press("3").sees("Ben Ito").press("d").sees("Only a tenant admin changes the roster").seesNo("enter")
-	d.as(d.Person("Vic Viewer", "", false)).start().sees("not a reviewer").press("3").sees("Only reviewers and tenant admins can see the roster")
+	d.open().Press("3").Sees("Ben Ito").Press("d").Sees("Only a tenant admin changes the roster").SeesNo("enter")
+	d.as(d.Person("Vic Viewer", "", false)).start().Sees("not a reviewer").Press("3").Sees("Only reviewers and tenant admins can see the roster")
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"signoff/client"
+	"signoff/internal/e2e/ptytest"
 	"signoff/internal/local/localtest"
 )
 
@@ -32,19 +33,19 @@ func TestTheInboxShowsWhatWaitsOldestFirst(t *testing.T) {
 	d.Add(ask{Kind: "acme:custom-wait", Title: "Open the vault", SubjectRef: `{"door":7}`})
 	d.Add(ask{Tool: "too.high", Role: client.Admin})
 
-	term := d.open().sees("5 waiting, the oldest for 3 h · 1 is yours", "goes to a senior reviewer in 20 h",
+	term := d.open().Sees("5 waiting, the oldest for 3 h · 1 is yours", "goes to a senior reviewer in 20 h",
 		"shop.clerk · Support · standard · You", "ops.dba · Platform · senior · A reviewer", "standard · No one", "Open the vault  door=7")
-	term.cursorOn("B-77").press("j").cursorOn("db.migrate").sees("goes to an admin reviewer")
-	term.press("j").cursorOn("Next turn of desk.chat").sees("The message that waits", "Close my account")
-	term.press("j").cursorOn("Orders to Norway").press("a").sees("The fact is kept")
-	assert.NotContains(t, term.screen(), "too.high")
-	assert.Equal(t, "(5) signoff", term.windowTitle())
+	term.CursorOn("B-77").Press("j").CursorOn("db.migrate").Sees("goes to an admin reviewer")
+	term.Press("j").CursorOn("Next turn of desk.chat").Sees("The message that waits", "Close my account")
+	term.Press("j").CursorOn("Orders to Norway").Press("a").Sees("The fact is kept")
+	assert.NotContains(t, term.Screen(), "too.high")
+	assert.Equal(t, "(5) signoff", term.WindowTitle())
 }
 
 func TestASteadyPollIsOneRequest(t *testing.T) {
 	d := newDesk(t)
 	d.refunds(100)
-	d.open("--poll", "1s").sees("The run is waiting")
+	d.open("--poll", "1s").Sees("The run is waiting")
 	d.morePolls(1)
 	before := len(d.Requests())
 	d.morePolls(2)
@@ -57,47 +58,47 @@ func TestASteadyPollIsOneRequest(t *testing.T) {
 
 func TestItReadsAgainOnRequestAndOnFocus(t *testing.T) {
 	d := newDesk(t)
-	term := d.open("--poll", "1h").sees("Nothing waits for you")
+	term := d.open("--poll", "1h").Sees("Nothing waits for you")
 	d.Add(refund(1))
-	term.press("R").sees("1 waiting")
+	term.Press("R").Sees("1 waiting")
 
 	// Coming back reads again at most once a second, so the person keeps coming back.
 	d.Add(refund(2))
-	d.eventually("focus brings a read", func() bool { return shows(term.press(focusIn).screen(), "2 waiting") })
+	d.eventually("focus brings a read", func() bool { return ptytest.Shows(term.Press(focusIn).Screen(), "2 waiting") })
 }
 
 func TestItReadsAgainAfterASuspendAndNeverSuspendsWithoutAShell(t *testing.T) {
 	d := newDesk(t)
-	d.open().press(ctrlZ).sees("There is no shell to suspend to.")
+	d.open().Press(ctrlZ).Sees("There is no shell to suspend to.")
 
-	shell := startTerminal(t, d.command(need(t, "bash"), "--norc", "-i"), d.terminalOptions)
-	shell.press(binary + " --poll 1h\r").sees("Nothing waits for you").press(ctrlZ).sees("Stopped")
-	assert.Greater(t, strings.LastIndex(shell.output(), "?1049l"), strings.LastIndex(shell.output(), "?1049h"))
+	shell := ptytest.Start(t, d.command(need(t, "bash"), "--norc", "-i"), d.Options)
+	shell.Press(binary + " --poll 1h\r").Sees("Nothing waits for you").Press(ctrlZ).Sees("Stopped")
+	assert.Greater(t, strings.LastIndex(shell.Output(), "?1049l"), strings.LastIndex(shell.Output(), "?1049h"))
 	d.Add(refund(1))
-	shell.press("fg\r").sees("1 waiting").press("q").seesNo("1 waiting")
+	shell.Press("fg\r").Sees("1 waiting").Press("q").SeesNo("1 waiting")
 }
 
 func TestTheCursorFollowsItsApprovalAndADepartureSaysWhy(t *testing.T) {
 	d := newDesk(t)
 	refunds := d.refunds(4)
-	term := d.open("--poll", "1s").press("jj").cursorOn("B-003")
+	term := d.open("--poll", "1s").Press("jj").CursorOn("B-003")
 
 	d.decideAs(d.ben, refunds[0], client.Approve, "")
-	term.sees("No longer waiting: shop.refund by shop.clerk (approved by Ben Ito).").seesNo("B-001").cursorOn("B-003")
+	term.Sees("No longer waiting: shop.refund by shop.clerk (approved by Ben Ito).").SeesNo("B-001").CursorOn("B-003")
 
 	d.CancelRun(refunds[2].Provenance.RunID)
-	term.sees("No longer waiting: withdrawn", "its run was cancelled", "2 waiting").cursorOn("B-003")
-	term.press("a").sees("Nothing will be sent").press(esc, "j").cursorOn("B-004").seesNo("B-003")
+	term.Sees("No longer waiting: withdrawn", "its run was cancelled", "2 waiting").CursorOn("B-003")
+	term.Press("a").Sees("Nothing will be sent").Press(esc, "j").CursorOn("B-004").SeesNo("B-003")
 }
 
 func TestTwoHundredLeavingAtOnceCostFewReads(t *testing.T) {
 	d := newDesk(t)
 	refunds := d.refunds(201)
-	term := d.open("--poll", "1h").sees("201 waiting")
+	term := d.open("--poll", "1h").Sees("201 waiting")
 	for _, refund := range refunds[:200] {
 		d.decideAs(d.ben, refund, client.Approve, "")
 	}
-	term.press("R").sees("1 waiting", "No longer waiting: 200 approvals")
+	term.Press("R").Sees("1 waiting", "No longer waiting: 200 approvals")
 	reads := 0
 	for _, refund := range refunds {
 		reads += d.count(refund.ID)
@@ -114,11 +115,11 @@ func TestAnOldPollDoesNotBringBackADecidedRow(t *testing.T) {
 	d.when(isList, func(w http.ResponseWriter, r *http.Request, runtime http.Handler) {
 		runtime.ServeHTTP(delayedWriter{w, func() { close(read); <-answer }}, r)
 	})
-	term.press("R")
+	term.Press("R")
 	<-read
-	term.press("a").enter().sees("✓ approved").seesNo("B-001")
+	term.Press("a").Enter().Sees("✓ approved").SeesNo("B-001")
 	close(answer)
-	assert.NotContains(t, term.sees("proof.of.poll").screen(), "B-001")
+	assert.NotContains(t, term.Sees("proof.of.poll").Screen(), "B-001")
 }
 
 type delayedWriter struct {
@@ -139,21 +140,21 @@ func TestPastTheLimitItHoldsTheOldestYoursAndTheNewestAndFiltersOnTheServer(t *t
 	for n := 151; n <= 300; n++ {
 		d.Add(refund(n))
 	}
-	term := d.open("--limit", "100").sees("201+ waiting", "1 is yours", "holds the 100 oldest, all of yours and the newest")
-	term.press("G").cursorOn("B-300").press("g/B-120").sees("covers only the 201 that are held", "Nothing passes").press(esc)
+	term := d.open("--limit", "100").Sees("201+ waiting", "1 is yours", "holds the 100 oldest, all of yours and the newest")
+	term.Press("G").CursorOn("B-300").Press("g/B-120").Sees("covers only the 201 that are held", "Nothing passes").Press(esc)
 
 	d.decideAs(d.ben, refunds[0], client.Approve, "")
-	term.press("R").sees("approved by Ben Ito")
-	term.press("f", "platform").sees("1 of 1").enter().sees("other.project", "the runtime gave all that pass this filter")
-	term.press("m").sees("301 waiting").seesNo("More wait")
+	term.Press("R").Sees("approved by Ben Ito")
+	term.Press("f", "platform").Sees("1 of 1").Enter().Sees("other.project", "the runtime gave all that pass this filter")
+	term.Press("m").Sees("301 waiting").SeesNo("More wait")
 }
 
 func TestAFailedPageProvesNoDeparture(t *testing.T) {
 	d := newDesk(t)
 	d.refunds(250)
-	term := d.open("--poll", "1h").sees("250 waiting")
+	term := d.open("--poll", "1h").Sees("250 waiting")
 	d.when(func(r *http.Request) bool { return r.URL.Query().Has("cursor") }, refuse(500, "persistence-error"))
-	screen := term.press("R").sees("Stale: last read", "persistence-error", "250 waiting").screen()
+	screen := term.Press("R").Sees("Stale: last read", "persistence-error", "250 waiting").Screen()
 	assert.NotContains(t, screen, "No longer waiting")
 }
 
@@ -161,18 +162,18 @@ func TestAnOutageKeepsTheListAndRecoversByItself(t *testing.T) {
 	d := newDesk(t)
 	d.refunds(1)
 	term := d.open("--poll", "1s")
-	assert.NotContains(t, term.screen(), "last read")
+	assert.NotContains(t, term.Screen(), "last read")
 	d.Intercept(refuse(503, "authz-backend-unavailable"))
-	term.sees("Stale: last read <1 m ago", "B-001")
-	assert.Equal(t, "(?) signoff", term.windowTitle())
+	term.Sees("Stale: last read <1 m ago", "B-001")
+	assert.Equal(t, "(?) signoff", term.WindowTitle())
 	d.Intercept(nil)
-	term.seesNo("Stale")
+	term.SeesNo("Stale")
 }
 
 func TestRetryAfterHoldsBackEveryRead(t *testing.T) {
 	d := newDesk(t)
 	d.refunds(3)
-	term := d.open("--poll", "1s").sees("The run is waiting")
+	term := d.open("--poll", "1s").Sees("The run is waiting")
 	var limitedAt, nextAt atomic.Pointer[time.Time]
 	d.Intercept(func(w http.ResponseWriter, r *http.Request, runtime http.Handler) {
 		if isList(r) && limitedAt.CompareAndSwap(nil, new(time.Now())) {
@@ -183,7 +184,7 @@ func TestRetryAfterHoldsBackEveryRead(t *testing.T) {
 		nextAt.CompareAndSwap(nil, new(time.Now()))
 		runtime.ServeHTTP(w, r)
 	})
-	term.sees("rate limit is reached").press("R", "j").seesNo("rate limit is reached")
+	term.Sees("rate limit is reached").Press("R", "j").SeesNo("rate limit is reached")
 	assert.False(t, nextAt.Load().Before(limitedAt.Load().Add(3*time.Second)))
 }
 
@@ -210,7 +211,7 @@ func TestEachFailureToConnectNamesItsCauseAndTheNextStep(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			d := newDesk(t).narrow()
 			scenario.arrange(d)
-			screen := d.start().sees(scenario.sees...).sees("What waits is not known").screen()
+			screen := d.start().Sees(scenario.sees...).Sees("What waits is not known").Screen()
 			assert.NotContains(t, screen, "Nothing waits")
 			assert.Equal(t, 1, d.run("list").code)
 		})
@@ -222,22 +223,22 @@ func TestATenantAdminReadsButCannotDecideOffTheRosterOrAboveTheirTier(t *testing
 	d.refunds(1)
 	d.Add(ask{Tool: "db.drop", Role: client.Admin})
 
-	term := d.as(d.Person("Tia Admin", "", true)).open().sees("Read-only: you are a tenant admin but not on the reviewer roster", "db.drop")
-	term.press("a").sees("Approve shop.refund").seesNo("enter approve")
+	term := d.as(d.Person("Tia Admin", "", true)).open().Sees("Read-only: you are a tenant admin but not on the reviewer roster", "db.drop")
+	term.Press("a").Sees("Approve shop.refund").SeesNo("enter approve")
 
-	term = d.as(d.Person("Sam Admin", client.Standard, true)).open("--tier", "admin").cursorOn("db.drop")
-	term.press("r").sees("it needs an admin reviewer, and you are standard").press(esc, esc).sees("B-001").press("g").seesNo("db.drop")
-	assert.NotContains(t, term.screen(), "No longer waiting")
+	term = d.as(d.Person("Sam Admin", client.Standard, true)).open("--tier", "admin").CursorOn("db.drop")
+	term.Press("r").Sees("it needs an admin reviewer, and you are standard").Press(esc, esc).Sees("B-001").Press("g").SeesNo("db.drop")
+	assert.NotContains(t, term.Screen(), "No longer waiting")
 }
 
 func TestRowsComeBeforeTheIdentityButNoDecisionDoes(t *testing.T) {
 	d := newDesk(t)
 	d.refunds(250)
 	_, release := d.hold(func(r *http.Request) bool { return !isList(r) || r.URL.Query().Get("order") == "desc" })
-	term := d.start().cursorOn("B-001").sees("100+ waiting")
-	term.press("a", "typed ahead").sees("has not said who you are yet", "typed ahead")
+	term := d.start().CursorOn("B-001").Sees("100+ waiting")
+	term.Press("a", "typed ahead").Sees("has not said who you are yet", "typed ahead")
 	release()
-	term.sees("250 waiting").enter().sees("✓ approved")
+	term.Sees("250 waiting").Enter().Sees("✓ approved")
 }
 
 func TestANewApprovalRingsOnceWithoutItsArgumentsAndIsMarkedUntilSeen(t *testing.T) {
@@ -246,28 +247,28 @@ func TestANewApprovalRingsOnceWithoutItsArgumentsAndIsMarkedUntilSeen(t *testing
 	term, quiet := d.open("--poll", "1h"), d.open("--poll", "1h", "--quiet")
 	d.Add(refund(2))
 	d.Add(refund(3))
-	term.press("R").sees("● new").wrote("\x1b]9;signoff: 2 new approvals\a\a")
-	term.press("jj").cursorOn("B-003").seesNo("● new")
+	term.Press("R").Sees("● new").Wrote("\x1b]9;signoff: 2 new approvals\a\a")
+	term.Press("jj").CursorOn("B-003").SeesNo("● new")
 
 	d.Add(refund(4))
-	term.press("R").sees("4 waiting").press("b").sees("notifications are off")
-	assert.Equal(t, 1, strings.Count(term.output(), "\x1b]9;"))
-	assert.NotContains(t, quiet.press("R").sees("4 waiting").press("j").cursorOn("B-002").output(), "\x1b]9;")
+	term.Press("R").Sees("4 waiting").Press("b").Sees("notifications are off")
+	assert.Equal(t, 1, strings.Count(term.Output(), "\x1b]9;"))
+	assert.NotContains(t, quiet.Press("R").Sees("4 waiting").Press("j").CursorOn("B-002").Output(), "\x1b]9;")
 }
 
 func TestOneOfYoursNearItsDeadlineRings(t *testing.T) {
 	d := newDesk(t)
 	d.Add(ask{AssignedTo: &d.ada, Deadline: 10 * time.Minute})
-	d.open().sees("9 m left").wrote("1 approval of yours near a deadline")
+	d.open().Sees("9 m left").Wrote("1 approval of yours near a deadline")
 }
 
 func TestARosterThatFailedOnceIsReadAgain(t *testing.T) {
 	d := newDesk(t)
 	d.Add(ask{AssignedTo: &d.ada})
 	d.when(func(r *http.Request) bool { return !isList(r) && !strings.HasSuffix(r.URL.Path, "whoami") }, refuse(500, "persistence-error"))
-	term := d.open("--poll", "1s").sees("cannot tell yet which are yours")
+	term := d.open("--poll", "1s").Sees("cannot tell yet which are yours")
 	d.Intercept(nil)
-	term.sees("1 is yours", "Support").seesNo("cannot tell")
+	term.Sees("1 is yours", "Support").SeesNo("cannot tell")
 }
 
 func TestAPauseThatAnotherReadWasAskedForIsSaid(t *testing.T) {
@@ -277,5 +278,5 @@ func TestAPauseThatAnotherReadWasAskedForIsSaid(t *testing.T) {
 		w.Header().Set("Retry-After", "120")
 		localtest.Refuse(w, 429, "rate-limit-exceeded")
 	})
-	d.open("--poll", "1s").sees("asked for a pause until")
+	d.open("--poll", "1s").Sees("asked for a pause until")
 }

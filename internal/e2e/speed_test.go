@@ -18,6 +18,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"signoff/client"
+	"signoff/internal/e2e/ptytest"
 )
 
 // busyQueue fills the runtime with calls of several tools, whose arguments and conversations all differ.
@@ -47,7 +48,7 @@ func busyQueue(d *desk, count int) []client.Approval {
 
 // program is signoff or its peer, showing a list of so many rows with the detail of the first.
 type program struct {
-	start func() *terminal
+	start func() *ptytest.Terminal
 	ready []string
 	rows  int
 	toTop string
@@ -56,7 +57,7 @@ type program struct {
 }
 
 func signoffOn(d *desk, rows int, args ...string) program {
-	return program{func() *terminal { return d.start(args...) }, []string{"· standard ·", "wants to call"}, rows, "g",
+	return program{func() *ptytest.Terminal { return d.start(args...) }, []string{"· standard ·", "wants to call"}, rows, "g",
 		func(row int) string { return fmt.Sprintf("  T-%d ", row-1) }}
 }
 
@@ -73,20 +74,20 @@ func lazygitOn(d *desk) program {
 	require.NoError(d.t, d.command(git, "init", "-q", "-b", "main", "repo").Run())
 	require.NoError(d.t, fill.Run())
 	require.NoError(d.t, d.command(git, "-C", "repo", "reset", "-q", "--hard").Run())
-	return program{func() *terminal {
-		return startTerminal(d.t, d.command(lazygit, "-ucf", filepath.Join(d.home, "lazygit.yml"), "-p", filepath.Join(d.home, "repo"), "log"), d.terminalOptions)
+	return program{func() *ptytest.Terminal {
+		return ptytest.Start(d.t, d.command(lazygit, "-ucf", filepath.Join(d.home, "lazygit.yml"), "-p", filepath.Join(d.home, "repo"), "log"), d.Options)
 	}, []string{"Refund order B-498", "+order B-499"}, 300, "<", func(row int) string { return fmt.Sprintf("+order B-%d ", 500-row) }}
 }
 
-func (term *terminal) timeOf(texts ...string) time.Time {
-	return term.until(strings.Join(texts, " and "), func(screen string) bool {
+func timeOf(term *ptytest.Terminal, texts ...string) time.Time {
+	return term.Until(strings.Join(texts, " and "), func(screen string) bool {
 		return !slices.ContainsFunc(texts, func(text string) bool { return !strings.Contains(screen, text) })
 	})
 }
 
-func (term *terminal) kill() {
-	term.signal(os.Kill)
-	term.exitCode()
+func kill(term *ptytest.Terminal) {
+	term.Signal(os.Kill)
+	term.ExitCode()
 }
 
 func milliseconds(times []time.Duration, percentile int) float64 {
@@ -96,46 +97,40 @@ func milliseconds(times []time.Duration, percentile int) float64 {
 
 func (p program) firstFrame() time.Duration {
 	term := p.start()
-	defer term.kill()
-	return term.timeOf(p.ready...).Sub(term.startedAt)
+	defer kill(term)
+	return timeOf(term, p.ready...).Sub(term.StartedAt)
 }
 
-func (p program) settled() *terminal {
+func (p program) settled() *ptytest.Terminal {
 	term := p.start()
-	term.timeOf(fmt.Sprintf(" of %d", p.rows))
+	timeOf(term, fmt.Sprintf(" of %d", p.rows))
 	time.Sleep(2 * time.Second)
 	return term
 }
 
-// keys times each key until its text is on screen. The pauses vary, so that keys do not lock onto the frame rate.
-func (term *terminal) keys(count int, pause time.Duration, next func(n int) (key, shown string)) (times []time.Duration, meanBytes float64) {
-	before := len(term.output())
+// timeKeys times each key until its text is on screen. The pauses vary, so that keys do not lock onto the frame rate.
+func timeKeys(term *ptytest.Terminal, count int, pause time.Duration, next func(n int) (key, shown string)) (times []time.Duration, meanBytes float64) {
+	before := len(term.Output())
 	for n := range count {
 		key, shown := next(n)
 		pressed := time.Now()
-		times = append(times, term.press(key).timeOf(shown).Sub(pressed))
+		times = append(times, timeOf(term.Press(key), shown).Sub(pressed))
 		time.Sleep(pause + rand.N(20*time.Millisecond))
 	}
-	return times, float64(len(term.output())-before) / float64(count)
+	return times, float64(len(term.Output())-before) / float64(count)
 }
 
 func moveDown(from int) func(int) (string, string) {
 	return func(n int) (string, string) { return "j", fmt.Sprintf("%d of ", from+n+1) }
 }
 
-func (term *terminal) procFile(name string) string {
-	data, err := os.ReadFile(fmt.Sprintf("/proc/%d/%s", term.cmd.Process.Pid, name))
-	require.NoError(term.t, err)
-	return string(data)
-}
-
-func (term *terminal) residentMiB() float64 {
-	kilobytes, _ := strconv.ParseFloat(regexp.MustCompile(`VmRSS:\s*(\d+)`).FindStringSubmatch(term.procFile("status"))[1], 64)
+func residentMiB(term *ptytest.Terminal) float64 {
+	kilobytes, _ := strconv.ParseFloat(regexp.MustCompile(`VmRSS:\s*(\d+)`).FindStringSubmatch(term.ProcFile("status"))[1], 64)
 	return kilobytes / 1024
 }
 
-func (term *terminal) cpuMilliseconds() float64 {
-	fields := strings.Fields(term.procFile("stat"))
+func cpuMilliseconds(term *ptytest.Terminal) float64 {
+	fields := strings.Fields(term.ProcFile("stat"))
 	user, _ := strconv.ParseFloat(fields[13], 64)
 	system, _ := strconv.ParseFloat(fields[14], 64)
 	return 10 * (user + system)
@@ -157,8 +152,8 @@ func BenchmarkInbox(b *testing.B) {
 
 	for _, silent := range []bool{false, true} {
 		b.Run(map[bool]string{false: "start", true: "start-silent"}[silent], func(b *testing.B) {
-			d.silent = silent
-			defer func() { d.silent = false }()
+			d.Silent = silent
+			defer func() { d.Silent = false }()
 			var our, their []time.Duration
 			for range 21 {
 				our, their = append(our, ours.firstFrame()), append(their, theirs.firstFrame())
@@ -170,15 +165,15 @@ func BenchmarkInbox(b *testing.B) {
 		var p50, p99, detail50, detail99, moving, resting, resident [2]float64
 		for i, p := range []program{ours, theirs} {
 			term := p.settled()
-			resident[i] = term.residentMiB()
-			_, resting[i] = term.keys(12, 400*time.Millisecond, moveDown(1))
+			resident[i] = residentMiB(term)
+			_, resting[i] = timeKeys(term, 12, 400*time.Millisecond, moveDown(1))
 			var times []time.Duration
-			times, moving[i] = term.keys(180, 80*time.Millisecond, moveDown(13))
+			times, moving[i] = timeKeys(term, 180, 80*time.Millisecond, moveDown(13))
 			p50[i], p99[i] = milliseconds(times, 50), milliseconds(times, 99)
-			term.press(p.toTop).timeOf(p.detail(1))
-			times, _ = term.keys(180, 80*time.Millisecond, func(n int) (string, string) { return "j", p.detail(n + 2) })
+			timeOf(term.Press(p.toTop), p.detail(1))
+			times, _ = timeKeys(term, 180, 80*time.Millisecond, func(n int) (string, string) { return "j", p.detail(n + 2) })
 			detail50[i], detail99[i] = milliseconds(times, 50), milliseconds(times, 99)
-			term.kill()
+			kill(term)
 		}
 		for name, pair := range map[string][2]float64{
 			"cursor-p50-ms": p50, "cursor-p99-ms": p99, "detail-p50-ms": detail50, "detail-p99-ms": detail99,
@@ -189,12 +184,12 @@ func BenchmarkInbox(b *testing.B) {
 	})
 	b.Run("idle-minute", func(b *testing.B) {
 		term := ours.settled()
-		defer term.kill()
-		cpu, drawn := term.cpuMilliseconds(), len(term.output())
+		defer kill(term)
+		cpu, drawn := cpuMilliseconds(term), len(term.Output())
 		time.Sleep(time.Minute)
-		report(b, "%core", (term.cpuMilliseconds()-cpu)/600, 0)
-		report(b, "B", float64(len(term.output())-drawn), 0)
-		report(b, "MiB", term.residentMiB(), 0)
+		report(b, "%core", (cpuMilliseconds(term)-cpu)/600, 0)
+		report(b, "B", float64(len(term.Output())-drawn), 0)
+		report(b, "MiB", residentMiB(term), 0)
 	})
 	b.Run("start-200ms-away", func(b *testing.B) {
 		d.Intercept(func(w http.ResponseWriter, r *http.Request, runtime http.Handler) {
@@ -211,22 +206,22 @@ func BenchmarkLarge(b *testing.B) {
 		d := deskFor(b)
 		busyQueue(d, 10_000)
 		term := signoffOn(d, 10_000, "--limit", "10000").settled()
-		times, _ := term.keys(200, 80*time.Millisecond, moveDown(1))
+		times, _ := timeKeys(term, 200, 80*time.Millisecond, moveDown(1))
 		report(b, "j-p50-ms", milliseconds(times, 50), 0)
 		report(b, "j-p99-ms", milliseconds(times, 99), 0)
-		report(b, "MiB", term.residentMiB(), 0)
+		report(b, "MiB", residentMiB(term), 0)
 
 		times = nil
 		for _, search := range []string{"broken", "user17", "platform", "B-99", "zzz", "refund"} {
-			term.press(esc).seesNo("hidden").press("/").sees("enter keep")
-			typed, _ := term.keys(len(search), 80*time.Millisecond, func(n int) (string, string) { return search[n : n+1], `"` + search[:n+1] + `"` })
+			term.Press(esc).SeesNo("hidden").Press("/").Sees("enter keep")
+			typed, _ := timeKeys(term, len(search), 80*time.Millisecond, func(n int) (string, string) { return search[n : n+1], `"` + search[:n+1] + `"` })
 			times = append(times, typed...)
 		}
 		report(b, "search-p50-ms", milliseconds(times, 50), 0)
 
-		term.press(esc, "X").sees("10000 chosen")
+		term.Press(esc, "X").Sees("10000 chosen")
 		pressed := time.Now()
-		report(b, "batch-step-ms", float64(term.press("a").timeOf("Approve 10000").Sub(pressed).Milliseconds()), 0)
+		report(b, "batch-step-ms", float64(timeOf(term.Press("a"), "Approve 10000").Sub(pressed).Milliseconds()), 0)
 	})
 	b.Run("1MB-argument", func(b *testing.B) {
 		d := deskFor(b)
@@ -236,24 +231,24 @@ func BenchmarkLarge(b *testing.B) {
 			d.Add(ask{Arguments: string(arguments)})
 		}
 		term := signoffOn(d, 3).settled()
-		times, _ := term.keys(200, 80*time.Millisecond, func(n int) (string, string) {
+		times, _ := timeKeys(term, 200, 80*time.Millisecond, func(n int) (string, string) {
 			return "jjkk"[n%4 : n%4+1], []string{"2 of 3", "3 of 3", "2 of 3", "1 of 3"}[n%4]
 		})
 		report(b, "j-p50-ms", milliseconds(times, 50), 0)
 		report(b, "j-p99-ms", milliseconds(times, 99), 0)
-		term.press("\t")
-		times, _ = term.keys(200, 20*time.Millisecond, func(n int) (string, string) { return "j", fmt.Sprintf("↑ %d ", n+1) })
+		term.Press("\t")
+		times, _ = timeKeys(term, 200, 20*time.Millisecond, func(n int) (string, string) { return "j", fmt.Sprintf("↑ %d ", n+1) })
 		report(b, "scroll-p50-ms", milliseconds(times, 50), 0)
-		term.press("/")
-		times, _ = term.keys(6, 80*time.Millisecond, func(n int) (string, string) { return "total="[n : n+1], "/ " + "total="[:n+1] })
+		term.Press("/")
+		times, _ = timeKeys(term, 6, 80*time.Millisecond, func(n int) (string, string) { return "total="[n : n+1], "/ " + "total="[:n+1] })
 		report(b, "first-search-ms", float64(times[0].Milliseconds()), 0)
 		report(b, "search-p50-ms", milliseconds(times, 50), 0)
 	})
 	b.Run("10000-character-rationale", func(b *testing.B) {
 		d := deskFor(b)
 		d.refunds(1)
-		term := d.open().press("a").sees("0 of 10000").paste(strings.Repeat("some words of a paragraph ", 380)).sees("9880 of")
-		times, _ := term.keys(50, 80*time.Millisecond, func(n int) (string, string) { return "x", fmt.Sprint(9881+n, " of") })
+		term := d.open().Press("a").Sees("0 of 10000").Paste(strings.Repeat("some words of a paragraph ", 380)).Sees("9880 of")
+		times, _ := timeKeys(term, 50, 80*time.Millisecond, func(n int) (string, string) { return "x", fmt.Sprint(9881+n, " of") })
 		report(b, "key-p50-ms", milliseconds(times, 50), 0)
 	})
 }
@@ -269,16 +264,16 @@ func BenchmarkDay(b *testing.B) {
 			for n := range polls {
 				d.decideAs(d.ben, open[0], client.Approve, "")
 				open = append(open[1:], d.Add(ask{Tool: "churn", Arguments: fmt.Sprintf(`{"n":%d}`, n)}))
-				term.press("R")
-				for shown := fmt.Sprintf("n=%d ", n); !strings.Contains(term.screen(), shown); time.Sleep(2 * time.Millisecond) {
-					term.press("G")
+				term.Press("R")
+				for shown := fmt.Sprintf("n=%d ", n); !strings.Contains(term.Screen(), shown); time.Sleep(2 * time.Millisecond) {
+					term.Press("G")
 				}
 			}
 			time.Sleep(time.Second)
-			report(b, "MiB", term.residentMiB(), 0)
-			term.signal(syscall.SIGQUIT)
-			term.exitCode()
-			report(b, "goroutines", float64(strings.Count(term.output(), "\ngoroutine ")), 0)
+			report(b, "MiB", residentMiB(term), 0)
+			term.Signal(syscall.SIGQUIT)
+			term.ExitCode()
+			report(b, "goroutines", float64(strings.Count(term.Output(), "\ngoroutine ")), 0)
 		})
 	}
 }

@@ -11,6 +11,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"signoff/internal/e2e/ptytest"
 )
 
 // sshd starts a server of the test's own on loopback, with throwaway keys, and gives the arguments that log in to it.
@@ -53,13 +55,13 @@ func TestAConnectionCutInMidBatchThroughARealSSHServer(t *testing.T) {
 	arrived, release := d.hold(decisionOn(refunds[1]))
 	login := append(d.sshd(), "env "+strings.Join(d.env, " ")+" "+binary)
 
-	first := startTerminal(t, d.command(ssh, login...), d.terminalOptions).sees("Ada Okafor", "4 waiting").press("Xa", "over ssh").enter()
+	first := ptytest.Start(t, d.command(ssh, login...), d.Options).Sees("Ada Okafor", "4 waiting").Press("Xa", "over ssh").Enter()
 	arrived()
-	first.signal(os.Kill)
+	first.Signal(os.Kill)
 
-	second := startTerminal(t, d.command(ssh, login...), d.terminalOptions).sees("An interrupted batch of 4: 1 approved, 1 not known, 2 unsent.")
+	second := ptytest.Start(t, d.command(ssh, login...), d.Options).Sees("An interrupted batch of 4: 1 approved, 1 not known, 2 unsent.")
 	release()
 	assert.Equal(t, ids(refunds[:2]...), d.sent())
-	second.press("t").sees("Approve 2 approvals?", "over ssh").enter().sees("2 approved.").press("q")
-	assert.Equal(t, 3, second.exitCode())
+	second.Press("t").Sees("Approve 2 approvals?", "over ssh").Enter().Sees("2 approved.").Press("q")
+	assert.Equal(t, 3, second.ExitCode())
 }

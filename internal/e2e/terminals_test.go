@@ -17,6 +17,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"signoff/client"
+	"signoff/internal/e2e/ptytest"
 	"signoff/keymap"
 )
 
@@ -27,12 +28,12 @@ func TestOrdinaryAndPoorTerminalsCanDecide(t *testing.T) {
 		t.Run(env, func(t *testing.T) {
 			d := newDesk(t).narrow()
 			d.setenv(env)
-			d.silent = true
+			d.Silent = true
 			refund := d.refunds(2)[1]
-			term := d.start().sees("(senior)").cursorOn("B-001").press(down, "x").cursorOn("◉ shop.refund  order=B-002")
-			term.press("a").sees("cents  1074").enter().sees("✓ approved")
+			term := d.start().Sees("(senior)").CursorOn("B-001").Press(down, "x").CursorOn("◉ shop.refund  order=B-002")
+			term.Press("a").Sees("cents  1074").Enter().Sees("✓ approved")
 			assert.Equal(t, client.Approved, d.status(refund))
-			assert.Equal(t, coloured, colours.MatchString(term.output()))
+			assert.Equal(t, coloured, colours.MatchString(term.Output()))
 		})
 	}
 }
@@ -40,25 +41,25 @@ func TestOrdinaryAndPoorTerminalsCanDecide(t *testing.T) {
 func TestADumbTerminalIsPointedToTheCommands(t *testing.T) {
 	d := newDesk(t)
 	d.setenv("TERM=dumb")
-	term := d.start().sees("TERM is dumb", "signoff list")
-	assert.Equal(t, 2, term.exitCode())
-	assert.NotContains(t, term.output(), "\x1b")
+	term := d.start().Sees("TERM is dumb", "signoff list")
+	assert.Equal(t, 2, term.ExitCode())
+	assert.NotContains(t, term.Output(), "\x1b")
 }
 
 func TestOutsideUTF8OnlyASCIIIsWritten(t *testing.T) {
 	d := newDesk(t)
 	d.setenv("LANG=C")
 	d.Add(ask{Arguments: `{"city":"Zürich · 東京"}`})
-	term := d.open().sees("Z<U+00FC>rich <U+00B7> <U+6771><U+4EAC>").press("?").sees("Keys").press(esc, "xa").enter().sees("+ approved")
-	assert.False(t, strings.ContainsFunc(term.output(), func(r rune) bool { return r > unicode.MaxASCII }))
+	term := d.open().Sees("Z<U+00FC>rich <U+00B7> <U+6771><U+4EAC>").Press("?").Sees("Keys").Press(esc, "xa").Enter().Sees("+ approved")
+	assert.False(t, strings.ContainsFunc(term.Output(), func(r rune) bool { return r > unicode.MaxASCII }))
 }
 
 func TestThePaletteFollowsTheBackground(t *testing.T) {
 	for accent, background := range map[string]color.Color{"38;5;25": color.White, "38;5;75": color.Black} {
 		t.Run(accent, func(t *testing.T) {
 			d := newDesk(t)
-			d.prepare = func(emulator *vt.Emulator) { emulator.SetBackgroundColor(background) }
-			d.open().wrote(accent)
+			d.Prepare = func(emulator *vt.Emulator) { emulator.SetBackgroundColor(background) }
+			d.open().Wrote(accent)
 		})
 	}
 }
@@ -70,40 +71,40 @@ func TestWideRightToLeftAndJoinedTextKeepsTheBorders(t *testing.T) {
 	}
 	term := d.open()
 	for row := 1; row <= 3; row++ {
-		term.sees(fmt.Sprintf("%d of 3", row), "The run is waiting")
-		assert.NotContains(t, term.screen(), "hidden")
-		term.mu.Lock()
+		term.Sees(fmt.Sprintf("%d of 3", row), "The run is waiting")
+		assert.NotContains(t, term.Screen(), "hidden")
+		emulator, thaw := term.Freeze()
 		for y := 3; y < 37; y++ {
-			assert.Equal(t, "│", term.emulator.CellAt(119, y).Content, "row %d, line %d", row, y)
+			assert.Equal(t, "│", emulator.CellAt(119, y).Content, "row %d, line %d", row, y)
 		}
-		term.mu.Unlock()
-		term.press("j")
+		thaw()
+		term.Press("j")
 	}
 }
 
 func TestAResizeKeepsTheDraftAndNoSizeDecidesUnseen(t *testing.T) {
 	d := newDesk(t)
 	refund := d.refunds(1)[0]
-	term := d.open().press("a", "my draft").sees("my draft")
+	term := d.open().Press("a", "my draft").Sees("my draft")
 	for _, size := range [][2]int{{1, 1}, {3, 50}, {200, 2}, {39, 13}} {
-		term.resize(size[0], size[1])
+		term.Resize(size[0], size[1])
 	}
-	term.sees("Make the window larger").press("\r").sees("Enter does not count")
-	term.resize(40, 14).sees("my draft", "Approve shop.refund")
+	term.Sees("Make the window larger").Press("\r").Sees("Enter does not count")
+	term.Resize(40, 14).Sees("my draft", "Approve shop.refund")
 	assert.Empty(t, d.sent())
-	term.resize(80, 24).sees("order  B-001", "my draft").enter().sees("✓ approved")
+	term.Resize(80, 24).Sees("order  B-001", "my draft").Enter().Sees("✓ approved")
 	assert.Equal(t, "my draft", d.Get(refund.ID).Decision.Rationale)
 }
 
 func TestEveryScreenDrawsAtTheSmallestSize(t *testing.T) {
 	d := newDesk(t)
-	d.width, d.height = 40, 14
-	term := d.start("demo").sees("waiting")
+	d.Width, d.Height = 40, 14
+	term := d.start("demo").Sees("waiting")
 	for _, visit := range [][2]string{
 		{"\t", "wants to"}, {"o", "Approval"}, {"u", "Run"}, {"?", "Keys"}, {"f", "Filter"}, {"l", "Outcomes"},
 		{"2", "Your decisions"}, {"3", "Name"}, {"Xa", "Approve 1"},
 	} {
-		term.press(visit[0]).sees(visit[1]).press(esc).sees("waiting,")
+		term.Press(visit[0]).Sees(visit[1]).Press(esc).Sees("waiting,")
 	}
 }
 
@@ -111,27 +112,27 @@ func TestTheWheelScrollsWithoutTheMouseBeingCaptured(t *testing.T) {
 	d := newDesk(t)
 	d.refunds(2)
 	// In alternate scroll mode the terminal sends the wheel as arrow keys.
-	term := d.open().wrote("\x1b[?1007h").press(down).cursorOn("B-002")
-	assert.NotContains(t, term.output(), ansi.SetModeMouseButtonEvent)
-	assert.NotContains(t, term.output(), ansi.SetModeMouseNormal)
+	term := d.open().Wrote("\x1b[?1007h").Press(down).CursorOn("B-002")
+	assert.NotContains(t, term.Output(), ansi.SetModeMouseButtonEvent)
+	assert.NotContains(t, term.Output(), ansi.SetModeMouseNormal)
 }
 
 func TestTheKeysScreenListsEveryAction(t *testing.T) {
 	d := newDesk(t)
-	d.height = 60
-	term := d.open().press("?")
+	d.Height = 60
+	term := d.open().Press("?")
 	for _, group := range keymap.Groups {
 		for _, binding := range group.Bindings {
-			term.sees(binding.Label)
+			term.Sees(binding.Label)
 		}
 	}
 }
 
 func TestShiftEnterIsNamedOnlyWhereTheTerminalCanTellIt(t *testing.T) {
 	d := newDesk(t)
-	d.silent = true
+	d.Silent = true
 	d.refunds(1)
-	d.open().press("a").sees("ctrl+j new line").press("\x1b[?1u").sees("shift+enter new line")
+	d.open().Press("a").Sees("ctrl+j new line").Press("\x1b[?1u").Sees("shift+enter new line")
 }
 
 // need skips a test whose program is missing, except in CI, which installs them all.
@@ -150,9 +151,9 @@ func TestInsideDefaultTmux(t *testing.T) {
 	refund := d.refunds(2)[0]
 	d.setenv("SHELL=/bin/sh")
 	t.Cleanup(func() { _ = d.command(tmux, "-S", socket, "kill-server").Run() })
-	term := startTerminal(t, d.command(tmux, "-S", socket, "-f", "/dev/null", "new-session", binary), d.terminalOptions)
+	term := ptytest.Start(t, d.command(tmux, "-S", socket, "-f", "/dev/null", "new-session", binary), d.Options)
 
-	term.sees("Ada Okafor", "B-002").press("r").sees("ctrl+j new line").press("one", ctrlJ, "two").sees("two")
-	term.alone("\r", func(screen string) bool { return shows(screen, "✓ rejected") })
+	term.Sees("Ada Okafor", "B-002").Press("r").Sees("ctrl+j new line").Press("one", ctrlJ, "two").Sees("two")
+	term.Alone("\r", func(screen string) bool { return ptytest.Shows(screen, "✓ rejected") })
 	assert.Equal(t, "one\ntwo", d.Get(refund.ID).Decision.Rationale)
 }
