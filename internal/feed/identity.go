@@ -36,6 +36,7 @@ func (f *Feed) Identify(ctx context.Context) (Identity, error) {
 	viewer := inbox.Viewer{
 		Known: true, TenantID: who.TenantID, UserID: who.UserID, Actor: who.Actor, Role: who.ReviewerRole,
 		TenantAdmin: slices.Contains(who.Scopes, "tenant-admin"), ReadOnly: who.ReadOnly, OldRuntime: who.Actor == "",
+		ProjectID: who.ProjectID, MemberKey: who.KeyRole == "member",
 	}
 	if who.TenantAdmin != nil {
 		viewer.TenantAdmin = *who.TenantAdmin

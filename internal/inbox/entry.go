@@ -124,6 +124,9 @@ func (e *Entry) Phrase() string {
 	return e.Heading
 }
 
+// Held reports whether the entry has the approval's whole body.
+func (e *Entry) Held() bool { return e.SubjectRef != nil }
+
 // Alike reports whether two entries are the same sort of request by the same agent.
 func (e *Entry) Alike(other *Entry) bool {
 	return e.SubjectKind == other.SubjectKind && e.Tool == other.Tool && e.Agent == other.Agent

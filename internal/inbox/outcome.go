@@ -140,25 +140,40 @@ type Attempt struct {
 	Batch *Batch
 }
 
+// AttemptIndex holds one attempt for each approval, by its id.
+type AttemptIndex map[string]Attempt
+
+// On gives the attempt that matters for an approval. A journal record that names no approval
+// that can be read stands for every one that is older than the record.
+func (x AttemptIndex) On(a *client.Approval) Attempt {
+	own, unreadable := x[a.ID], x[""]
+	if own.Item != nil && own.weight() > 0 || unreadable.Item == nil || a.CreatedAt.After(unreadable.Batch.StartedAt) {
+		return own
+	}
+	return unreadable
+}
+
+// weight ranks the attempts on one approval.
+func (i Item) weight() int {
+	switch {
+	case i.Closed:
+		return 3
+	case i.Outcome.Pending():
+		return 2
+	case i.Outcome == NotKnown:
+		return 1
+	}
+	return 0
+}
+
 // Attempts picks one attempt an approval from batches that are oldest first: one that is on its way
 // or closed it, else one that may have landed, else the latest.
-func Attempts(batches []*Batch) map[string]Attempt {
-	weight := func(item *Item) int {
-		switch {
-		case item.Closed:
-			return 3
-		case item.Outcome.Pending():
-			return 2
-		case item.Outcome == NotKnown:
-			return 1
-		}
-		return 0
-	}
-	attempts := map[string]Attempt{}
+func Attempts(batches []*Batch) AttemptIndex {
+	attempts := AttemptIndex{}
 	for _, batch := range batches {
 		for i := range batch.Items {
 			item := &batch.Items[i]
-			if earlier, ok := attempts[item.ApprovalID]; !ok || weight(item) >= weight(earlier.Item) {
+			if earlier, ok := attempts[item.ApprovalID]; !ok || item.weight() >= earlier.weight() {
 				attempts[item.ApprovalID] = Attempt{item, batch}
 			}
 		}

@@ -1,7 +1,6 @@
 package inbox
 
 import (
-	"fmt"
 	"strings"
 
 	"signoff/client"
@@ -18,6 +17,10 @@ type Viewer struct {
 	ReviewerID            string
 	Role                  client.Role
 	TenantAdmin, ReadOnly bool
+	// ProjectID is the one project that the key is limited to, if it is.
+	ProjectID string
+	// MemberKey marks a key that acts as a plain member, even for a tenant admin.
+	MemberKey bool
 	// OldRuntime marks a runtime before 0.1.6, some of whose refusals came after recording.
 	OldRuntime bool
 }
@@ -56,42 +59,11 @@ func (v Viewer) Assignee(a *client.Approval) string {
 }
 
 // WhyReadOnly says why the viewer can decide nothing at all, or "".
-func (v Viewer) WhyReadOnly() string {
-	switch {
-	case !v.Known:
-		return "The runtime has not said who you are yet, so no decision is offered."
-	case v.Role == "" && v.TenantAdmin:
-		return "Read-only: you are a tenant admin but not on the reviewer roster. Add yourself under Reviewers to decide."
-	case v.Role == "":
-		return "You are not on the reviewer roster, so you cannot decide. Ask a tenant admin to add you."
-	case v.UserID == "":
-		return "Read-only: this token belongs to no person. Use your own token to decide."
-	case v.ReadOnly:
-		return "Read-only: this key cannot write. Use a key that can to decide."
-	}
-	return ""
-}
+func (v Viewer) WhyReadOnly() string { return Obstacle{Reason: v.readOnly()}.String() }
 
 // WhyNot says why the viewer may not give this verdict on an open approval, or "" if they may.
 func (v Viewer) WhyNot(a *client.Approval, verdict client.Verdict) string {
-	if why := v.WhyReadOnly(); why != "" {
-		return why
-	}
-	named := a.Approver.UserID
-	_, hasNext := a.RequiredRole.Next()
-	switch {
-	case v.Below(a.RequiredRole):
-		return fmt.Sprintf("Read-only: it needs %s, and you are %s. A tenant admin can raise your role.", AReviewer(a.RequiredRole), v.Role)
-	case named != "" && !v.Is(named):
-		return "Only the person it names may decide it."
-	case verdict == client.Approve && a.SeparateApprover && v.Asked(a):
-		return "You asked for it, so another reviewer has to approve it."
-	case verdict == client.Escalate && named != "":
-		return "It names you as its approver, so it cannot be sent on."
-	case verdict == client.Escalate && !hasNext:
-		return "No tier is above this one, so it cannot be sent on."
-	}
-	return ""
+	return Obstacle{Reason: v.lacks(a, verdict), needed: a.RequiredRole, held: v.Role}.String()
 }
 
 // WhyNotManage says why the viewer may not change the roster, or "".
@@ -99,10 +71,21 @@ func (v Viewer) WhyNotManage() string {
 	switch {
 	case !v.Known:
 		return "The runtime has not said who you are yet, so no change is offered."
+	case !v.TenantAdmin && v.MemberKey:
+		return "Only a tenant admin changes the roster, and never with a member key such as this one. " +
+			"If you are one, use a key with the admin role. If not, ask one to do it."
 	case !v.TenantAdmin:
 		return "Only a tenant admin changes the roster. Ask one to do it."
 	case v.ReadOnly:
 		return "This key cannot write. Use a key that can to change the roster."
 	}
 	return ""
+}
+
+// Reach says what a key that is limited to one project can see. It is "" for any other key.
+func (v Viewer) Reach(names Names) string {
+	if v.ProjectID == "" {
+		return ""
+	}
+	return "This key sees only the project " + names.Project(v.ProjectID) + ". Approvals elsewhere may be waiting."
 }
