@@ -1,0 +1,43 @@
+// Package loop lets one goroutine own some state, while slow work happens on others.
+package loop
+
+import (
+	"context"
+	"time"
+
+	"signoff/internal/crash"
+)
+
+// Loop hands results back to the goroutine that owns the state.
+type Loop struct {
+	// Context ends the work that is under way.
+	Context context.Context
+	// Post runs a function on the owning goroutine. It may block, so that goroutine never calls it.
+	Post func(func())
+}
+
+// Go does work on another goroutine.
+func (l Loop) Go(work func(context.Context)) {
+	go func() {
+		defer crash.Guard()
+		work(l.Context)
+	}()
+}
+
+// After runs then on the loop, once the time has passed.
+func (l Loop) After(wait time.Duration, then func()) {
+	time.AfterFunc(wait, func() {
+		defer crash.Guard()
+		if l.Context.Err() == nil {
+			l.Post(then)
+		}
+	})
+}
+
+// Run does work on another goroutine, and hands its result to then on the loop.
+func Run[T any](l Loop, work func(context.Context) (T, error), then func(T, error)) {
+	l.Go(func(ctx context.Context) {
+		result, err := work(ctx)
+		l.Post(func() { then(result, err) })
+	})
+}
