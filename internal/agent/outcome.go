@@ -1,23 +1,17 @@
 package agent
 
-import (
-	"encoding/json"
-
-	"github.com/modelcontextprotocol/go-sdk/mcp"
-
-	"signoff/client"
-)
+import "signoff/client"
 
 // The statuses of a request that never closed.
 const (
-	statusInvalid client.Status = "invalid"
-	statusFailed  client.Status = "failed"
+	StatusInvalid client.Status = "invalid"
+	StatusFailed  client.Status = "failed"
 )
 
 // Outcome is what a model is told of its request.
 type Outcome struct {
 	Status client.Status `json:"status"`
-	// What the reviewer typed is a question's answer, or a held call's rationale.
+	// What the reviewer typed is a question's answer, or a call's rationale.
 	Answer    string `json:"answer,omitempty"`
 	Rationale string `json:"rationale,omitempty"`
 	// Stop is set when nobody decided, and asking again would not help.
@@ -27,30 +21,42 @@ type Outcome struct {
 	ApprovalID string `json:"approvalId,omitempty"`
 }
 
-// OutcomeOf words what Ask returned.
-func OutcomeOf(request *client.Request, err error) Outcome {
+// Outcome words how the ticket ended.
+func (t *Ticket) Outcome() Outcome {
 	const stop = " Stop: do not go ahead, and do not ask again."
+	request := t.Request
 	outcome := Outcome{Status: request.Status, DecidedBy: request.DeciderName, ApprovalID: request.ApprovalID}
+	if t.draft.Call == nil {
+		outcome.Answer = request.Answer
+	} else {
+		outcome.Rationale = request.Answer
+	}
 	switch {
-	case Invalid(err):
-		outcome.Status, outcome.Message = statusInvalid, "Nobody was asked. "+Explain(err)
-	case err != nil:
-		outcome.Status, outcome.Stop, outcome.Message = statusFailed, true, Explain(err)+stop
+	case Invalid(t.Err):
+		outcome.Status = StatusInvalid
+		outcome.Message = "Nobody was asked. " + Explain(t.Err)
+	case t.Err != nil:
+		outcome.Status = StatusFailed
+		outcome.Stop = true
+		outcome.Message = Explain(t.Err) + stop
 	case request.Status == client.Approved:
 		outcome.Message = Ending(request) + " Go ahead."
 	case request.Status == client.Rejected:
 		outcome.Message = Ending(request) + " Do not go ahead."
 	default:
-		outcome.Stop, outcome.Message = true, Ending(request)+stop
+		outcome.Stop = true
+		outcome.Message = Ending(request) + stop
+	}
+	if t.draft.Call != nil && !t.Approved() {
+		outcome.Message = "The tool did not run. " + outcome.Message
 	}
 	return outcome
 }
 
-// Result gives the outcome both as structure and as text, since some clients show a model only the text.
-func (o Outcome) Result(isError bool) *mcp.CallToolResult {
-	text, _ := json.Marshal(o) // strings always encode
-	return &mcp.CallToolResult{
-		Content: []mcp.Content{&mcp.TextContent{Text: string(text)}}, StructuredContent: o,
-		IsError: isError || o.Status == statusInvalid,
+// Text is the outcome as prose, for a front that can carry only that.
+func (o Outcome) Text() string {
+	if words := o.Answer + o.Rationale; words != "" {
+		return o.Message + " The reason given: " + words
 	}
+	return o.Message
 }

@@ -19,7 +19,7 @@ import (
 )
 
 type askFlags struct {
-	askerFlags
+	gateFlags
 	context string
 	json    bool
 	help    ownHelp
@@ -66,18 +66,19 @@ func (f *askFlags) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	asker, done, err := f.connect(cmd, "script")
+	gate, done, err := f.connect(cmd, "script")
 	if err != nil {
 		return err
 	}
 	defer done()
-	request, err := asker.Ask(cmd.Context(), client.NewRequest{Question: strings.Join(args, " "), Context: details})
+	ticket := gate.Ask(cmd.Context(), client.NewRequest{Question: strings.Join(args, " "), Context: details})
+	request, err := ticket.Request, ticket.Err
 	if cmd.Context().Err() != nil && request.Status != client.Withdrawn {
 		return &exitError{code: exitNotKnown, cause: fmt.Errorf("interrupted, so do not go ahead; if the question still waits, it is withdrawn within %s", &f.lease)}
 	} else if err != nil && cmd.Context().Err() == nil {
 		return askFailure(err)
 	}
-	asker.Log(agent.Ending(request))
+	gate.Log(agent.Ending(request))
 	if err := f.print(cmd.OutOrStdout(), request); err != nil {
 		return err
 	}

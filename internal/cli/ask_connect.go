@@ -5,7 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"os/signal"
 	"strings"
+	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -15,6 +17,8 @@ import (
 	"signoff/internal/local/store"
 	"signoff/internal/login"
 	"signoff/internal/safetext"
+	"signoff/internal/span"
+	"signoff/internal/xdg"
 )
 
 // The agent side has variables of its own, so that it can never pick up a reviewer's login.
@@ -26,28 +30,34 @@ const (
 	localInboxCommand = "signoff --local"
 )
 
-// askerFlags are what ask and mcp share.
-type askerFlags struct {
+// gateFlags are what every front of the gate shares.
+type gateFlags struct {
 	url, token, agent, project, tier string
 	allowHTTP                        bool
-	deadline, wait, lease            spanFlag
+	deadline, wait, lease            span.Flag
 }
 
-func (f *askerFlags) register(cmd *cobra.Command) {
-	f.deadline, f.lease = spanFlag(store.DefaultDeadline), spanFlag(store.DefaultLease)
+func (f *gateFlags) register(cmd *cobra.Command) {
+	f.deadline = span.Flag(store.DefaultDeadline)
+	f.lease = span.Flag(store.DefaultLease)
 	flags := cmd.Flags()
 	flags.StringVar(&f.project, "project", "", "the project to file it under; a new name adds one")
-	flags.StringVar(&f.tier, "tier", string(client.Standard), "the lowest tier that may answer: standard, senior or admin")
+	flags.StringVar(&f.tier, "tier", string(client.Standard),
+		"the lowest tier that may answer: standard, senior or admin")
 	flags.Var(&f.deadline, "deadline", "the time that each tier has before it goes to the next")
 	flags.Var(&f.wait, "wait", "withdraw it after this long in all (default: wait until it expires)")
 	flags.Var(&f.lease, "lease", "withdraw it if this process is gone for this long")
-	flags.StringVar(&f.agent, "agent", "", "the agent's name on the embedded runtime (default $"+agentNameVariable+")")
-	flags.StringVar(&f.url, "url", "", "the address of a signoff serve (default $"+agentURLVariable+", or the embedded runtime)")
-	flags.StringVar(&f.token, "token", "", "the agent's token; $"+agentTokenVariable+" keeps it out of the process list")
+	flags.StringVar(&f.agent, "agent", "",
+		"the agent's name on the embedded runtime (default $"+agentNameVariable+")")
+	flags.StringVar(&f.url, "url", "",
+		"the address of a signoff serve (default $"+agentURLVariable+", or the embedded runtime)")
+	flags.StringVar(&f.token, "token", "",
+		"the agent's token; $"+agentTokenVariable+" keeps it out of the process list")
 	flags.BoolVar(&f.allowHTTP, "allow-http", false, "let the token travel to another machine in clear text")
 	completeWith(cmd, "tier", client.Roles)
 }
 
+// setting is a flag's value, or else that of its environment variable.
 func setting(flag, variable string) string {
 	return cmp.Or(strings.TrimSpace(flag), strings.TrimSpace(os.Getenv(variable)))
 }
@@ -57,8 +67,8 @@ func setting(flag, variable string) string {
 func refuseEmpty(cmd *cobra.Command, names ...string) error {
 	for _, name := range names {
 		flag := cmd.Flag(name)
-		span, isSpan := flag.Value.(*spanFlag)
-		if flag.Changed && (isSpan && *span == 0 || strings.TrimSpace(flag.Value.String()) == "") {
+		length, isSpan := flag.Value.(*span.Flag)
+		if flag.Changed && (isSpan && *length == 0 || strings.TrimSpace(flag.Value.String()) == "") {
 			return misuse("--%s is empty or zero: give it a value, or leave it out", name)
 		}
 	}
@@ -70,61 +80,102 @@ func stderrLog(cmd *cobra.Command) func(string) {
 	return func(line string) { fmt.Fprintln(cmd.ErrOrStderr(), safetext.Line(line)) }
 }
 
-// connect makes an asker. It calls itself defaultAgent unless the flags or its token say otherwise.
-func (f *askerFlags) connect(cmd *cobra.Command, defaultAgent string) (asker *agent.Asker, done func(), err error) {
-	if err := refuseEmpty(cmd, "url", "token", "tier", "wait"); err != nil {
+// connect makes a gate. It calls itself defaultAgent unless the flags or its token say otherwise.
+// done sends the last reports and closes the store. Until then, writing to the command's stderr never blocks.
+func (f *gateFlags) connect(cmd *cobra.Command, defaultAgent string) (gate *agent.Gate, done func(), err error) {
+	settings, err := f.terms(cmd)
+	if err != nil {
 		return nil, nil, err
 	}
-	asker = &agent.Asker{
-		Project: f.project, Log: stderrLog(cmd),
-		Deadline: time.Duration(f.deadline), Wait: time.Duration(f.wait), Lease: time.Duration(f.lease),
-	}
-	if asker.Role, err = oneOf("--tier", f.tier, client.Roles); err != nil {
-		return nil, nil, err
-	}
-	if min(asker.Deadline, asker.Lease) < store.MinWait || max(asker.Deadline, asker.Lease) > store.MaxWait {
-		return nil, nil, misuse("--deadline and --lease must be between 1s and 365d")
-	}
-	if _, err := store.CleanName("a project", cmp.Or(strings.TrimSpace(f.project), "default")); err != nil {
-		return nil, nil, askFailure(err)
-	}
-	address, token := setting(f.url, agentURLVariable), setting(f.token, agentTokenVariable)
+	// A caller that dies breaks the pipes. That must not kill this process before it withdraws what waits.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	stderr := newLossyWriter(cmd.ErrOrStderr())
+	cmd.SetErr(stderr)
+	settings.Log = stderrLog(cmd)
+
+	address := setting(f.url, agentURLVariable)
+	token := setting(f.token, agentTokenVariable)
+	closeStore := func() {}
 	if address != "" || token != "" {
-		return asker, func() {}, f.useServer(asker, address, token)
+		err = f.useServer(&settings, address, token)
+	} else {
+		closeStore, err = useEmbedded(cmd, &settings, cmp.Or(setting(f.agent, agentNameVariable), defaultAgent))
 	}
-	done, err = useEmbedded(cmd, asker, cmp.Or(setting(f.agent, agentNameVariable), defaultAgent))
-	return asker, done, err
+	if err != nil {
+		stderr.flush()
+		return nil, nil, err
+	}
+	gate = agent.NewGate(settings)
+	return gate, func() {
+		gate.Close()
+		closeStore()
+		stderr.flush()
+	}, nil
 }
 
-func (f *askerFlags) useServer(asker *agent.Asker, address, token string) error {
+// terms checks the flags that do not depend on where the gate asks.
+func (f *gateFlags) terms(cmd *cobra.Command) (agent.Settings, error) {
+	if err := refuseEmpty(cmd, "url", "token", "tier", "wait"); err != nil {
+		return agent.Settings{}, err
+	}
+	role, err := oneOf("--tier", f.tier, client.Roles)
+	if err != nil {
+		return agent.Settings{}, err
+	}
+	deadline, lease := time.Duration(f.deadline), time.Duration(f.lease)
+	if min(deadline, lease) < store.MinWait || max(deadline, lease) > store.MaxWait {
+		return agent.Settings{}, misuse("--deadline and --lease must be between 1s and 365d")
+	}
+	_, err = store.CleanName("a project", cmp.Or(strings.TrimSpace(f.project), "default"))
+	if err != nil {
+		return agent.Settings{}, askFailure(err)
+	}
+	return agent.Settings{
+		Project: f.project, Role: role, Deadline: deadline, Lease: lease, Wait: time.Duration(f.wait),
+	}, nil
+}
+
+func (f *gateFlags) useServer(settings *agent.Settings, address, token string) error {
 	switch {
 	case address == "":
-		return misuse("there is a token but no address: set %s, or unset %s to use the embedded runtime", agentURLVariable, agentTokenVariable)
+		return misuse("there is a token but no address: set %s, or unset %s to use the embedded runtime",
+			agentURLVariable, agentTokenVariable)
 	case token == "":
-		return misuse("there is an address but no token: set %s to one from `signoff token create --agent NAME`", agentTokenVariable)
-	case strings.ContainsFunc(token, func(r rune) bool { return r <= ' ' || r > '~' }):
-		return misuse("the token holds a space or a character that no token has: copy it again")
+		return misuse("there is an address but no token: set %s to one from `signoff token create --agent NAME`",
+			agentTokenVariable)
 	case f.agent != "":
 		return misuse("--agent is for the embedded runtime: on a server, the token names the agent")
+	}
+	token, err := login.CleanToken(token)
+	if err != nil {
+		return misuse("the token %w", err)
 	}
 	url, err := login.ParseAddress(address, f.allowHTTP)
 	if err != nil {
 		return misuse("%w", err)
 	}
-	asker.API, asker.InboxCommand = client.New(url.String(), token, nil), "signoff --url "+url.String()
+	settings.API = client.New(url.String(), token, nil)
+	settings.Place = url.String()
+	settings.InboxCommand = "signoff --url " + url.String()
 	return nil
 }
 
-func useEmbedded(cmd *cobra.Command, asker *agent.Asker, name string) (done func(), err error) {
-	if _, err := store.CleanName("an agent", name); err != nil {
+func useEmbedded(cmd *cobra.Command, settings *agent.Settings, name string) (done func(), err error) {
+	_, err = store.CleanName("an agent", name)
+	if err != nil {
 		return nil, askFailure(err)
+	}
+	settings.Place, err = xdg.Store()
+	if err != nil {
+		return nil, err
 	}
 	// Once this process is done, nothing waits that a message could tell of.
 	runtime, done, err := openAnnouncing(cmd, localInboxCommand, 0)
 	if err != nil {
 		return nil, err
 	}
-	asker.API, asker.InboxCommand = inProcess(runtime.AgentHandler(name), "local").api, localInboxCommand
+	settings.API = inProcess(runtime.AgentHandler(name), "local").api
+	settings.InboxCommand = localInboxCommand
 	return done, nil
 }
 

@@ -3,6 +3,8 @@ package cli
 import (
 	"strings"
 	"time"
+
+	"signoff/internal/span"
 )
 
 // stamp is a time in this machine's zone, which parseMoment reads back.
@@ -34,7 +36,7 @@ func parseMoment(flag, text string, now time.Time) (start, end time.Time, err er
 			return at, at, nil
 		}
 	}
-	if age, err := parseSpan(strings.TrimSuffix(given, "AGO")); err == nil {
+	if age, err := span.Parse(strings.TrimSuffix(given, "AGO")); err == nil {
 		return now.Add(-age), now.Add(-age), nil
 	}
 	return start, end, misuse(`%s cannot be %q: write 2026-10-12, "2026-10-12 08:00", today, or an age such as 7d`, flag, text)

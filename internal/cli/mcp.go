@@ -2,20 +2,16 @@ package cli
 
 import (
 	"errors"
-	"os"
-	"os/signal"
 	"runtime/debug"
 	"strings"
-	"syscall"
 
 	"github.com/spf13/cobra"
 
-	"signoff/internal/agent"
 	"signoff/internal/agent/proxy"
 )
 
 type mcpFlags struct {
-	askerFlags
+	gateFlags
 	alwaysAsk []string
 }
 
@@ -63,24 +59,22 @@ func (f *mcpFlags) run(cmd *cobra.Command, server []string) error {
 	if err != nil {
 		return err
 	}
-	asker, done, err := f.connect(cmd, "mcp")
+	gate, done, err := f.connect(cmd, "mcp")
 	if err != nil {
 		return err
 	}
 	defer done()
-	// A client that dies breaks the pipes. That must not kill this process before it withdraws what waits.
-	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
-	asker.Log("Requests will wait in the Inbox. Open it with: " + asker.InboxCommand)
+	gate.Log("Requests will wait in the Inbox. Open it with: " + gate.InboxCommand)
 
-	ctx, stdio := cmd.Context(), agent.Stdio(cmd.InOrStdin(), cmd.OutOrStdout())
+	ctx, stdio := cmd.Context(), proxy.Stdio(cmd.InOrStdin(), cmd.OutOrStdout())
 	if len(server) == 0 {
-		return asker.Serve(ctx, stdio, cmd.Root().Version)
+		return proxy.Serve(ctx, gate, stdio, cmd.Root().Version)
 	}
 	// The SDK takes fresh buffers for every message and the live heap is tiny,
 	// so at the usual pace it is collections that set the slowest calls.
 	debug.SetGCPercent(400)
 	err = proxy.Run(ctx, stdio, proxy.Config{
-		Asker: asker, Server: proxy.Command{Words: server, Stderr: cmd.ErrOrStderr()}, Patterns: patterns, Version: cmd.Root().Version,
+		Gate: gate, Server: proxy.Command{Words: server, Stderr: cmd.ErrOrStderr()}, Patterns: patterns, Version: cmd.Root().Version,
 	})
 	if _, unmatched := errors.AsType[*proxy.UnmatchedError](err); unmatched {
 		return misuse("%w", err)

@@ -10,6 +10,7 @@ import (
 
 	"signoff/client"
 	"signoff/internal/local/store"
+	"signoff/internal/span"
 )
 
 func tokenCommand() *cobra.Command {
@@ -22,7 +23,7 @@ func tokenCommand() *cobra.Command {
 type tokenFlags struct {
 	agent, role string
 	person      store.Enrolment
-	life        spanFlag
+	life        span.Flag
 }
 
 func tokenCreateCommand() *cobra.Command {

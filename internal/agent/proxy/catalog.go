@@ -16,7 +16,6 @@ import (
 	"github.com/tidwall/match"
 
 	"signoff/client"
-	"signoff/internal/agent"
 )
 
 const (
@@ -49,7 +48,7 @@ func probe(ctx context.Context, server mcp.Transport, version string, patterns [
 	ctx, cancel := context.WithTimeout(ctx, probeTimeout)
 	defer cancel()
 	// The handshake comes first, since an older server may exit or go silent on any other first message.
-	prober := mcp.NewClient(agent.Implementation(version), nil)
+	prober := mcp.NewClient(Implementation(version), nil)
 	session, err := prober.Connect(ctx, server, &mcp.ClientSessionOptions{ProtocolVersion: lastHandshakeProtocol})
 	if _, refused := errors.AsType[*jsonrpc.Error](err); refused {
 		session, err = prober.Connect(ctx, server, nil)
@@ -106,7 +105,7 @@ func (c *catalog) names() []string {
 }
 
 // addsQuestionTool is false only for a server that has a tool of that name itself.
-func (c *catalog) addsQuestionTool() bool { return c.tool(agent.ToolName) == nil }
+func (c *catalog) addsQuestionTool() bool { return c.tool(ToolName) == nil }
 
 func (c *catalog) instructions() string {
 	which := "Every call of this server's tools"
@@ -117,7 +116,7 @@ func (c *catalog) instructions() string {
 	text := which + " waits until a person approves its exact arguments, which can take hours. Call them as usual, without asking first. " +
 		"If a call is rejected, the tool has not run: follow the rationale, and do not work around it."
 	if c.addsQuestionTool() {
-		text += " " + agent.Instructions
+		text += " " + Instructions
 	}
 	return text
 }

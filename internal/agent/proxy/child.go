@@ -15,8 +15,6 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/tidwall/gjson"
-
-	"signoff/internal/agent"
 )
 
 // Command is a server that starts as a child process on each Connect, without signoff's settings or
@@ -52,7 +50,7 @@ func (c Command) Connect(ctx context.Context) (mcp.Connection, error) {
 	}
 	server := &child{WriteCloser: input, output: output, command: command, terminate: terminate}
 	server.reading, server.doneReading = context.WithCancel(life)
-	return (&mcp.IOTransport{Reader: agent.Messages(server, c.isMessage), Writer: server}).Connect(ctx)
+	return (&mcp.IOTransport{Reader: Messages(server, c.isMessage), Writer: server}).Connect(ctx)
 }
 
 func (c Command) isMessage(line []byte) bool {

@@ -21,7 +21,7 @@ const stopPatience = 2 * time.Second
 
 // Config says what to stand in front of.
 type Config struct {
-	Asker *agent.Asker
+	Gate *agent.Gate
 	// Server is connected to more than once: see probe.
 	Server mcp.Transport
 	// Patterns name the tools to hold, with * and ?. None holds every tool.
@@ -30,11 +30,10 @@ type Config struct {
 }
 
 type proxy struct {
-	asker          *agent.Asker
+	asker          *agent.Gate
 	catalog        *catalog
 	client, server mcp.Connection
 	outbox         outbox
-	reporter       *reporter
 	inFlight       inFlight
 
 	// gate orders a held call's release against its cancellation: only one of them finds it in held.
@@ -45,7 +44,7 @@ type proxy struct {
 
 // Run relays until either side leaves or ctx ends. Calls that are still held then are withdrawn, and never run.
 func Run(ctx context.Context, client mcp.Transport, config Config) (err error) {
-	p := &proxy{asker: config.Asker, outbox: make(outbox, outboxSize), held: map[jsonrpc.ID]context.CancelFunc{}}
+	p := &proxy{asker: config.Gate, outbox: make(outbox, outboxSize), held: map[jsonrpc.ID]context.CancelFunc{}}
 	if p.catalog, err = probe(ctx, config.Server, config.Version, config.Patterns); err != nil {
 		return err
 	}
@@ -56,8 +55,6 @@ func Run(ctx context.Context, client mcp.Transport, config Config) (err error) {
 	if p.server, err = config.Server.Connect(ctx); err != nil {
 		return fmt.Errorf("the server did not start: %w", err)
 	}
-	p.reporter = startReporter(ctx, config.Asker)
-	defer p.reporter.close()
 	return p.relay(ctx)
 }
 

@@ -45,7 +45,7 @@ type gated struct {
 func gate(t *testing.T, server *mcp.Server, patterns ...string) gated {
 	world := localtest.New(t)
 	config := proxy.Config{
-		Asker: &agent.Asker{API: world.Client(world.Agent("bot")), Log: func(string) {}}, Patterns: patterns,
+		Gate: agent.NewGate(agent.Settings{API: world.Client(world.Agent("bot")), Log: func(string) {}}), Patterns: patterns,
 		Server: inMemory{server},
 	}
 	near, far := mcp.NewInMemoryTransports()

@@ -11,7 +11,6 @@ import (
 	"github.com/tidwall/gjson"
 
 	"signoff/client"
-	"signoff/internal/agent"
 )
 
 // toolCall is a tools/call request, with the parts that the reviewer sees.
@@ -73,7 +72,7 @@ func (p *proxy) call(ctx context.Context, request *jsonrpc.Request) error {
 	switch {
 	case err != nil:
 		return p.refuse(ctx, request, jsonrpc.CodeInvalidParams, err.Error())
-	case call.name == agent.ToolName && p.catalog.addsQuestionTool():
+	case call.name == ToolName && p.catalog.addsQuestionTool():
 		return p.hold(ctx, call, p.answerQuestion)
 	case p.catalog.holds(call.name):
 		return p.hold(ctx, call, p.runIfApproved)
@@ -146,7 +145,7 @@ func (p *proxy) keepAlive(ctx context.Context, call toolCall) (stop func()) {
 	if token.Type == gjson.Null {
 		return func() {}
 	}
-	return agent.KeepAlive(json.RawMessage(token.Raw), func(progress *mcp.ProgressNotificationParams) {
+	return KeepAlive(json.RawMessage(token.Raw), func(progress *mcp.ProgressNotificationParams) {
 		if params, err := json.Marshal(progress); err == nil {
 			_ = p.client.Write(ctx, &jsonrpc.Request{Method: "notifications/progress", Params: params}) // a client that left ends the session
 		}
@@ -155,23 +154,20 @@ func (p *proxy) keepAlive(ctx context.Context, call toolCall) (stop func()) {
 
 func (p *proxy) answerQuestion(ctx context.Context, call toolCall) {
 	stop := p.keepAlive(ctx, call)
-	result := p.asker.Escalate(ctx, call.arguments)
+	result := escalate(ctx, p.asker, call.arguments)
 	stop()
 	p.answer(ctx, call, result)
 }
 
 func (p *proxy) runIfApproved(ctx context.Context, call toolCall) {
 	stop := p.keepAlive(ctx, call)
-	request, err := p.asker.Ask(ctx, client.NewRequest{Call: p.catalog.describe(call.name, call.arguments)})
+	ticket := p.asker.Ask(ctx, client.NewRequest{Call: p.catalog.describe(call.name, call.arguments)})
 	stop()
-	if err == nil && request.Status == client.Approved && p.run(ctx, call, request.ID) {
+	if ticket.Approved() && p.run(ctx, call, ticket.Request.ID) {
 		return
 	}
-	p.reporter.add(client.CallReport{Tool: call.name, Status: client.CallNotRun, RequestID: request.ID})
-	outcome := agent.OutcomeOf(request, err)
-	outcome.Rationale, outcome.Message = request.Answer, "The tool did not run. "+outcome.Message
-	// As an error, the result need not fit the tool's output schema, and cannot pass for a success.
-	p.answer(ctx, call, outcome.Result(true))
+	ticket.Report(client.CallNotRun, "")
+	p.answer(ctx, call, resultOf(ticket.Outcome(), true))
 }
 
 // answer ends a hold by replying in the server's place.

@@ -13,7 +13,6 @@ import (
 	"github.com/tidwall/gjson"
 
 	"signoff/client"
-	"signoff/internal/agent"
 )
 
 // sent is a request with the server whose response matters here: one to edit, or a call to report.
@@ -58,7 +57,7 @@ func (p *proxy) track(call toolCall, requestID string) {
 
 func (p *proxy) report(call sent, status client.CallStatus) {
 	if call.tool != "" {
-		p.reporter.add(client.CallReport{Tool: call.tool, Status: status, RequestID: call.requestID, DurationMs: time.Since(call.at).Milliseconds()})
+		p.asker.Report(client.CallReport{Tool: call.tool, Status: status, RequestID: call.requestID, DurationMs: time.Since(call.at).Milliseconds()})
 	}
 }
 
@@ -119,7 +118,7 @@ func (p *proxy) readTools(result object, firstPage bool) error {
 	if !firstPage || !p.catalog.addsQuestionTool() {
 		return nil
 	}
-	ours, err := json.Marshal(agent.Tool())
+	ours, err := json.Marshal(Tool())
 	if err != nil {
 		return err
 	}

@@ -20,14 +20,16 @@ import (
 type desk struct {
 	t     *testing.T
 	world *localtest.World
-	asker *agent.Asker
+	gate  *agent.Gate
 	ada   *client.Client
 }
 
 func newDesk(t *testing.T) desk {
 	world := localtest.New(t)
-	asker := &agent.Asker{API: client.New(world.URL(), world.Agent("bot").Token, nil), Log: func(string) {}}
-	return desk{t, world, asker, world.Client(world.Reviewer("Ada", client.Admin))}
+	api := client.New(world.URL(), world.Agent("bot").Token, nil)
+	gate := agent.NewGate(agent.Settings{API: api, Log: func(string) {}})
+	t.Cleanup(gate.Close)
+	return desk{t, world, gate, world.Client(world.Reviewer("Ada", client.Admin))}
 }
 
 // approveAll returns how many approvals waited.
@@ -65,28 +67,27 @@ func TestALostAnswerDoesNotAskTwice(t *testing.T) {
 		}
 		runtime.ServeHTTP(w, r)
 	})
-	request, err := d.asker.Ask(t.Context(), client.NewRequest{Question: "Q"})
-	require.NoError(t, err)
-	assert.Equal(t, client.Approved, request.Status)
+	ticket := d.gate.Ask(t.Context(), client.NewRequest{Question: "Q"})
+	assert.True(t, ticket.Approved())
 	assert.EqualValues(t, 1, waited.Load())
 }
 
 func TestAnApprovalAsTheWaitRunsOutCounts(t *testing.T) {
 	d := newDesk(t)
-	d.asker.Wait = 500 * time.Millisecond
+	d.gate.Wait = 500 * time.Millisecond
 	d.approveJustBeforeTheCancel(func() {})
-	request, err := d.asker.Ask(t.Context(), client.NewRequest{Question: "Q"})
-	require.NoError(t, err)
-	assert.Equal(t, client.Approved, request.Status)
+	ticket := d.gate.Ask(t.Context(), client.NewRequest{Question: "Q"})
+	assert.True(t, ticket.Approved())
 }
 
 func TestAnApprovalAsTheCallerCancelsDoesNotCount(t *testing.T) {
 	d := newDesk(t)
 	ctx, cancel := context.WithCancel(t.Context())
 	d.approveJustBeforeTheCancel(cancel)
-	request, err := d.asker.Ask(ctx, client.NewRequest{Question: "Q"})
-	require.ErrorIs(t, err, context.Canceled)
-	assert.True(t, agent.OutcomeOf(request, err).Stop)
+	ticket := d.gate.Ask(ctx, client.NewRequest{Question: "Q"})
+	require.ErrorIs(t, ticket.Err, context.Canceled)
+	assert.True(t, ticket.Outcome().Stop)
+	assert.False(t, ticket.Approved())
 }
 
 func TestAnotherServersAnswerIsNoApproval(t *testing.T) {
@@ -94,12 +95,12 @@ func TestAnotherServersAnswerIsNoApproval(t *testing.T) {
 	d.world.Intercept(func(w http.ResponseWriter, _ *http.Request, _ http.Handler) {
 		_, _ = w.Write([]byte(`{"status":"approved"}`))
 	})
-	_, err := d.asker.Ask(t.Context(), client.NewRequest{Question: "Q"})
-	require.ErrorContains(t, err, "not this request")
+	ticket := d.gate.Ask(t.Context(), client.NewRequest{Question: "Q"})
+	require.ErrorContains(t, ticket.Err, "not this request")
 
 	d.world.Intercept(func(w http.ResponseWriter, _ *http.Request, _ http.Handler) {
 		localtest.Refuse(w, http.StatusNotFound, "not-found")
 	})
-	_, err = d.asker.Ask(t.Context(), client.NewRequest{Question: "Q"})
-	assert.Contains(t, agent.Explain(err), "not of Kindgi")
+	ticket = d.gate.Ask(t.Context(), client.NewRequest{Question: "Q"})
+	assert.Contains(t, agent.Explain(ticket.Err), "not of Kindgi")
 }

@@ -1,4 +1,4 @@
-package agent
+package proxy
 
 import (
 	"context"
@@ -10,6 +10,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"signoff/client"
+	"signoff/internal/agent"
 )
 
 const (
@@ -42,7 +43,7 @@ func Tool() *mcp.Tool {
 }
 
 // Serve offers escalate_to_human until the client leaves or ctx ends. What still waits then is withdrawn.
-func (a *Asker) Serve(ctx context.Context, transport mcp.Transport, version string) error {
+func Serve(ctx context.Context, gate *agent.Gate, transport mcp.Transport, version string) error {
 	server := mcp.NewServer(Implementation(version), &mcp.ServerOptions{Instructions: Instructions})
 	server.AddTool(Tool(), func(call context.Context, request *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
 		// The SDK does not end a call's context with the server's.
@@ -52,7 +53,7 @@ func (a *Asker) Serve(ctx context.Context, transport mcp.Transport, version stri
 		defer KeepAlive(request.Params.GetProgressToken(), func(progress *mcp.ProgressNotificationParams) {
 			_ = request.Session.NotifyProgress(call, progress) // a client that left ends the call by itself
 		})()
-		return a.Escalate(call, request.Params.Arguments), nil
+		return escalate(call, gate, request.Params.Arguments), nil
 	})
 	if err := server.Run(ctx, transport); err != nil && ctx.Err() == nil {
 		return fmt.Errorf("the MCP session broke (%w): start this command from an MCP client, or use signoff ask in a shell", err)
@@ -60,24 +61,31 @@ func (a *Asker) Serve(ctx context.Context, transport mcp.Transport, version stri
 	return nil
 }
 
-// Escalate is a call of escalate_to_human.
-func (a *Asker) Escalate(ctx context.Context, arguments json.RawMessage) *mcp.CallToolResult {
+// escalate is a call of escalate_to_human.
+func escalate(ctx context.Context, gate *agent.Gate, arguments json.RawMessage) *mcp.CallToolResult {
 	var input struct {
 		Question string          `json:"question"`
 		Context  json.RawMessage `json:"context"`
 	}
 	if json.Unmarshal(arguments, &input) != nil {
-		return Outcome{Status: statusInvalid, Message: "The arguments must be an object whose question is a string."}.Result(true)
+		return resultOf(agent.Outcome{Status: agent.StatusInvalid, Message: "The arguments must be an object whose question is a string."}, true)
 	}
 	// Models often send an object as the text of its JSON.
 	var text string
 	if json.Unmarshal(input.Context, &text) == nil && json.Valid([]byte(text)) {
 		input.Context = json.RawMessage(text)
 	}
-	request, err := a.Ask(ctx, client.NewRequest{Question: input.Question, Context: input.Context})
-	outcome := OutcomeOf(request, err)
-	outcome.Answer = request.Answer
-	return outcome.Result(outcome.Stop)
+	outcome := gate.Ask(ctx, client.NewRequest{Question: input.Question, Context: input.Context}).Outcome()
+	return resultOf(outcome, outcome.Stop)
+}
+
+// resultOf gives the outcome both as structure and as text, since some clients show a model only the text.
+func resultOf(o agent.Outcome, isError bool) *mcp.CallToolResult {
+	text, _ := json.Marshal(o) // strings always encode
+	return &mcp.CallToolResult{
+		Content: []mcp.Content{&mcp.TextContent{Text: string(text)}}, StructuredContent: o,
+		IsError: isError || o.Status == agent.StatusInvalid,
+	}
 }
 
 // KeepAlive sends progress until stop is called, so that a client does not time the call out.

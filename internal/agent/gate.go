@@ -1,0 +1,50 @@
+// Package agent is the asking side: one gate that puts a question or a call to a person, waits, takes the answer
+// and reports how the call ended. It knows no transport. The ask command, MCP and the hooks are fronts on it.
+package agent
+
+import (
+	"context"
+	"time"
+
+	"signoff/client"
+)
+
+// Settings say where a gate asks, and on what terms.
+type Settings struct {
+	API     *client.Client
+	Project string
+	Role    client.Role
+	// Zero takes the runtime's default for Deadline and Lease, and sets no limit for Wait.
+	Deadline, Lease, Wait time.Duration
+	// Place names the runtime for a person: its address, or the path of its store.
+	Place string
+	// InboxCommand is how a reviewer opens the Inbox that the requests go to.
+	InboxCommand string
+	// Log takes one line for the person who runs the agent. It must not block.
+	Log func(string)
+}
+
+// Gate asks through one runtime. It is safe for concurrent use.
+type Gate struct {
+	Settings
+	reporter *reporter
+}
+
+// NewGate makes a gate, which must be closed.
+func NewGate(settings Settings) *Gate {
+	return &Gate{Settings: settings, reporter: startReporter(settings.API, settings.Log)}
+}
+
+// Close sends the reports that are still queued.
+func (g *Gate) Close() { g.reporter.close() }
+
+// Ask is Open, Wait and Take in one, for a front that acts on the answer as soon as it comes.
+func (g *Gate) Ask(ctx context.Context, draft client.NewRequest) *Ticket {
+	ticket := g.Open(ctx, draft)
+	ticket.Wait(ctx)
+	ticket.Take(ctx)
+	return ticket
+}
+
+// Report writes a call that was not held to the audit trail, in the background.
+func (g *Gate) Report(report client.CallReport) { g.reporter.add(report) }

@@ -1,0 +1,37 @@
+package agent
+
+import (
+	"context"
+	"crypto/tls"
+	"errors"
+	"net/http"
+	"time"
+
+	"signoff/client"
+)
+
+const retryPause = 250 * time.Millisecond
+
+// transient reports whether the same call may work in a moment.
+func transient(err error) bool {
+	_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
+	_, unreachable := errors.AsType[*client.NetworkError](err)
+	status := client.AsError(err).Status
+	return unreachable && !untrusted || status == http.StatusTooManyRequests || status >= http.StatusInternalServerError
+}
+
+// mayHaveArrived reports whether a call could have had its effect in spite of err.
+// A gateway that answers 502 may well have passed it on.
+func mayHaveArrived(err error) bool {
+	status := client.AsError(err).Status
+	refused := status >= http.StatusMultipleChoices && status < http.StatusInternalServerError
+	return !refused && !client.NeverLeft(err)
+}
+
+// pause sleeps, or returns early when ctx ends.
+func pause(ctx context.Context, length time.Duration) {
+	select {
+	case <-ctx.Done():
+	case <-time.After(length):
+	}
+}

@@ -1,0 +1,188 @@
+package agent
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/google/uuid"
+
+	"signoff/client"
+)
+
+const (
+	// followWait is asked of each long poll. The runtime shortens it to fit the lease.
+	followWait = 25 * time.Second
+	// A new request waits out a quick restart of the runtime, and one that is open a long one.
+	openPatience   = 5 * time.Second
+	followPatience = 15 * time.Minute
+	// partingPatience is for a last word to the runtime. It can be short, since the lease covers for its loss.
+	partingPatience = 3 * time.Second
+)
+
+// ErrNotKnown is a request that may have been opened, but whose end could not be read.
+var ErrNotKnown = errors.New("the answer is not known")
+
+// notKnown is ErrNotKnown in the words of its cause, since Explain says the rest.
+type notKnown struct{ error }
+
+func (e notKnown) Unwrap() []error { return []error{ErrNotKnown, e.error} }
+
+// Ticket is one request on its way through a gate: Open, Wait, Take, and for a call that runs, Report.
+// After a failure the later steps do nothing, so a front needs only to look at Approved in the end.
+// It is for one goroutine at a time.
+type Ticket struct {
+	// Request is how the request last stood. It is never nil.
+	Request *client.Request
+	// Err is why there is no answer to act on. It is the context's cause if that ended first.
+	Err error
+
+	gate  *Gate
+	draft client.NewRequest
+	// giveUpAt is when the gate's Wait runs out, or zero.
+	giveUpAt time.Time
+	takenAt  time.Time
+	reported bool
+}
+
+// Open sends a request. The gate fills in its id, its tier and its times, and its project if it has one.
+func (g *Gate) Open(ctx context.Context, draft client.NewRequest) *Ticket {
+	draft.ID = uuid.NewString()
+	draft.Project = cmp.Or(g.Project, draft.Project)
+	draft.Role = g.Role
+	draft.DeadlineMs = g.Deadline.Milliseconds()
+	draft.LeaseMs = g.Lease.Milliseconds()
+	t := &Ticket{Request: &client.Request{ID: draft.ID}, gate: g, draft: draft}
+	if g.Wait > 0 {
+		t.giveUpAt = time.Now().Add(g.Wait)
+	}
+	waiting, stop := t.untilGivenUp(ctx, 0)
+	defer stop()
+
+	mayBeOpen := false
+	err := t.update(waiting, openPatience, func() (*client.Request, error) {
+		request, err := g.API.Ask(waiting, draft)
+		mayBeOpen = mayBeOpen || mayHaveArrived(err)
+		return request, err
+	})
+	switch {
+	case err == nil:
+	case !mayBeOpen:
+		t.Err = err
+	case waiting.Err() != nil:
+		t.withdraw(ctx, nil)
+	default:
+		t.withdraw(ctx, err)
+		if t.Err == nil && t.Request.WithdrawnBecause == client.BecauseRunCancelled {
+			t.Err = notKnown{err}
+		}
+	}
+	return t
+}
+
+// Wait follows the request through escalations until it closes.
+// If ctx ends or the gate's Wait runs out first, it withdraws the request.
+func (t *Ticket) Wait(ctx context.Context) {
+	waiting, stop := t.untilGivenUp(ctx, 0)
+	defer stop()
+	announced := ""
+	for t.Err == nil && !t.Request.Status.Closed() {
+		if t.Request.ApprovalID != announced {
+			announced = t.Request.ApprovalID
+			t.announce()
+		}
+		err := t.update(waiting, followPatience, func() (*client.Request, error) {
+			return t.gate.API.Follow(waiting, t.Request.ID, announced, followWait)
+		})
+		if waiting.Err() != nil {
+			t.withdraw(ctx, nil)
+		} else if err != nil {
+			t.withdraw(ctx, err)
+		}
+	}
+}
+
+func (t *Ticket) announce() {
+	t.gate.Log(fmt.Sprintf("Waiting for a reviewer (%s) in %s. Open it with: %s %s",
+		t.Request.Role, t.gate.Place, t.gate.InboxCommand, t.Request.ApprovalID))
+}
+
+// withdraw ends a wait that failed, or that was given up if failure is nil. A decision that came first stands.
+func (t *Ticket) withdraw(ctx context.Context, failure error) {
+	ctx, stop := context.WithTimeout(context.WithoutCancel(ctx), partingPatience)
+	defer stop()
+	request, err := t.gate.API.Cancel(ctx, t.Request.ID)
+	if err != nil {
+		t.Err = notKnown{cmp.Or(failure, err)}
+		return
+	}
+	t.Request = request
+}
+
+// Take accepts the answer, and is the last step before acting on it. Call it only when the front can really act.
+// If ctx has ended, even an approval is let go, and the audit trail says that its call did not run.
+func (t *Ticket) Take(ctx context.Context) {
+	if t.Err == nil {
+		t.Err = gone(ctx)
+	}
+	if t.Err == nil && t.Request.Status == client.Approved {
+		t.takenAt = time.Now()
+		return
+	}
+	if t.draft.Call != nil {
+		t.Report(client.CallNotRun, "")
+	}
+}
+
+// Approved reports whether the front may go ahead: the request was approved, and the answer has been taken.
+func (t *Ticket) Approved() bool { return !t.takenAt.IsZero() }
+
+// Report says how an approved call ended, with the tool's message if it failed, or with why it did not run after all.
+// Only the first report counts.
+func (t *Ticket) Report(status client.CallStatus, message string) {
+	if t.reported {
+		return
+	}
+	t.reported = true
+	report := client.CallReport{Status: status, RequestID: t.Request.ID}
+	if t.draft.Call != nil {
+		report.Tool = t.draft.Call.Tool
+	}
+	if status != client.CallNotRun {
+		report.DurationMs = time.Since(t.takenAt).Milliseconds()
+	}
+	t.gate.reporter.add(report)
+}
+
+// untilGivenUp ends with ctx or with the gate's Wait, but leaves at least the time given.
+func (t *Ticket) untilGivenUp(ctx context.Context, atLeast time.Duration) (context.Context, context.CancelFunc) {
+	if t.giveUpAt.IsZero() {
+		return context.WithCancel(ctx)
+	}
+	return context.WithTimeout(ctx, max(time.Until(t.giveUpAt), atLeast))
+}
+
+// update stores what call returns. It repeats call for as long as the runtime seems only to be away.
+func (t *Ticket) update(ctx context.Context, patience time.Duration, call func() (*client.Request, error)) error {
+	var awaySince time.Time
+	for {
+		request, err := call()
+		if err == nil {
+			t.Request = request
+			return nil
+		}
+		if !transient(err) || ctx.Err() != nil {
+			return err
+		}
+		if awaySince.IsZero() {
+			awaySince = time.Now()
+			t.gate.Log(fmt.Sprintf("The runtime is away (%v). Trying again for %v.", err, patience))
+		}
+		pause(ctx, max(retryPause, client.AsError(err).RetryAfter))
+		if ctx.Err() != nil || time.Since(awaySince) > patience {
+			return err
+		}
+	}
+}
