@@ -14,6 +14,14 @@ type Message struct {
 	Role      string          `json:"role"`
 	Content   json.RawMessage `json:"content"`
 	CreatedAt time.Time       `json:"createdAt"`
+	// ToolCall is set on a tool's result.
+	ToolCall ToolCallRef `json:"toolCall,omitzero"`
+}
+
+// ToolCallRef names the call that a message is the result of.
+type ToolCallRef struct {
+	ToolID       string `json:"toolId"`
+	InvocationID string `json:"invocationId"`
 }
 
 // Tool is a tool's entry in the registry.

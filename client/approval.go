@@ -128,6 +128,7 @@ type Approval struct {
 	EscalatedTo      string     `json:"escalatedTo,omitempty"`
 	// Approver, on runtimes after 0.1.10, names the only person who may decide.
 	Approver Approver `json:"approver,omitzero"`
+	Extras   Extras   `json:"signoff,omitzero"`
 
 	// Wire is the approval as the runtime sent it, unknown fields included.
 	Wire json.RawMessage `json:"-"`
@@ -176,6 +177,8 @@ type Completion struct {
 	NextApproval      *Approval `json:"nextApproval,omitempty"`
 	RunStatus         RunStatus `json:"runStatus,omitempty"`
 	Resume            *Resume   `json:"resume,omitempty"`
+	// Standing is the standing approval that ApproveWith made.
+	Standing *Standing `json:"standing,omitempty"`
 }
 
 // Resume says how the run fared when it went on inside the call. Kind is "ok" or "failed".

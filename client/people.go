@@ -21,6 +21,8 @@ type Whoami struct {
 	// TenantAdmin is absent when the authorization store is down; Scopes then tells.
 	TenantAdmin *bool `json:"tenantAdmin,omitempty"`
 	ReadOnly    bool  `json:"readOnly,omitempty"`
+	// Features comes from signoff's own runtime only.
+	Features Features `json:"signoffFeatures,omitempty"`
 	// KeyRole is "admin" or "member". It is the key's role, not the reviewer's.
 	KeyRole string `json:"role,omitempty"`
 	// ProjectID is set for a key that is limited to one project.

@@ -12,16 +12,46 @@ import (
 // These routes are signoff's own. Kindgi has no way to create an approval over HTTP.
 const (
 	requestsPath = "/signoff/v1/requests"
+	rulingsPath  = "/signoff/v1/rulings"
 	callsPath    = "/signoff/v1/calls"
+)
+
+// Error codes of the routes for asking.
+const (
+	// CodeKeyTaken refuses another question under a durable request's key.
+	CodeKeyTaken = "request-key-taken"
+	// CodeAnswerMissed refuses to hand over an answer that the audit trail already records as never taken.
+	CodeAnswerMissed = "answer-missed"
+)
+
+// The limits of the conversation that comes with a request.
+const (
+	MaxTranscriptMessages = 1000
+	// MaxTranscriptBytes counts the messages' contents.
+	MaxTranscriptBytes = 512 << 10
 )
 
 // NewRequest asks a person either a question, or to approve a call.
 type NewRequest struct {
 	// ID is a UUID of the asker's choosing, so that sending the request again opens nothing new.
-	ID       string          `json:"id,omitempty"`
-	Question string          `json:"question,omitempty"`
-	Context  json.RawMessage `json:"context,omitempty"`
-	Call     *HeldCall       `json:"call,omitempty"`
+	ID string `json:"id,omitempty"`
+	// Key takes the place of ID, and makes the request durable: it has no lease,
+	// and asking again under the key finds it, open or closed.
+	Key string `json:"key,omitempty"`
+
+	Question string   `json:"question,omitempty"`
+	Choices  []string `json:"choices,omitempty"`
+
+	Call         *HeldCall       `json:"call,omitempty"`
+	Context      json.RawMessage `json:"context,omitempty"`
+	Conversation *Transcript     `json:"conversation,omitempty"`
+
+	// Host is the program that the agent runs in.
+	Host string `json:"host,omitempty"`
+	// Session tells one run of an agent from another. A standing approval covers one session.
+	Session  string `json:"session,omitempty"`
+	Subagent string `json:"subagent,omitempty"`
+	Asker    Asker  `json:"asker,omitzero"`
 
 	Project string `json:"project,omitempty"`
 	Role    Role   `json:"requiredRole,omitempty"`
@@ -31,13 +61,35 @@ type NewRequest struct {
 	LeaseMs int64 `json:"leaseMs,omitempty"`
 }
 
+// Asker is what the program that asks will do with the answer.
+type Asker struct {
+	// Takes promises a Take before the answer is acted on.
+	Takes bool `json:"takes,omitempty"`
+	// Reports promises a CallReport of how an approved call ended.
+	Reports bool `json:"reports,omitempty"`
+	// CarriesNote is true if the rationale of an approval reaches the model.
+	CarriesNote bool `json:"carriesNote,omitempty"`
+	// CarriesChange is true if the asker runs Request.Arguments in place of its own.
+	CarriesChange bool `json:"carriesChange,omitempty"`
+}
+
 // HeldCall is a tool call that waits for approval, with what its server says of the tool.
 type HeldCall struct {
 	Tool        string          `json:"tool"`
 	Arguments   json.RawMessage `json:"arguments"`
+	Server      string          `json:"server,omitempty"`
 	Description string          `json:"description,omitempty"`
 	Mutating    *bool           `json:"mutating,omitempty"`
 	Effects     []Effect        `json:"effects,omitempty"`
+	// AlwaysAsk keeps every rule and standing approval from allowing the call. A rule can still deny it.
+	AlwaysAsk bool `json:"alwaysAsk,omitempty"`
+}
+
+// Transcript is the end of an agent's conversation, oldest first. The runtime numbers the messages.
+type Transcript struct {
+	Messages []Message `json:"messages"`
+	// Whole is true if no message, and no part of one, is left out.
+	Whole bool `json:"whole,omitempty"`
 }
 
 // Request is where a request stands. Its status is pending, approved, rejected, withdrawn or expired:
@@ -48,10 +100,17 @@ type Request struct {
 	ApprovalID string    `json:"approvalId"`
 	Role       Role      `json:"requiredRole"`
 	ExpiresAt  time.Time `json:"expiresAt"`
-	// Answer is the rationale that the reviewer typed.
-	Answer           string `json:"answer,omitempty"`
+	// Answer is the rationale that the reviewer typed, or a rule's reason.
+	Answer string `json:"answer,omitempty"`
+	// Choice is set if the answer is one of the question's choices.
+	Choice           string `json:"choice,omitempty"`
 	DeciderName      string `json:"deciderName,omitempty"`
 	WithdrawnBecause string `json:"withdrawnBecause,omitempty"`
+	// Rule is set if a rule or a standing approval decided, and no person.
+	Rule *Rule `json:"rule,omitempty"`
+	// Arguments is set if the reviewer changed the call. Only these were approved.
+	Arguments json.RawMessage `json:"arguments,omitempty"`
+	Delivery  Delivery        `json:"delivery,omitempty"`
 }
 
 // Notice tells of a new request, with a tool or a question. It holds no arguments and no context.
@@ -61,7 +120,7 @@ type Notice struct {
 	Role                       Role
 }
 
-// CallStatus is how a proxied call ended.
+// CallStatus is how a call ended.
 type CallStatus string
 
 // The ways a call ends.
@@ -73,11 +132,14 @@ const (
 	CallNotRun    CallStatus = "not-run"
 )
 
-// CallReport tells the audit trail of one proxied call.
+// CallReport tells the audit trail of one call.
+// With CallNotRun and a RequestID it also gives up an answer, a question's too, that was not taken.
 type CallReport struct {
-	Tool       string     `json:"tool"`
-	Status     CallStatus `json:"status"`
-	DurationMs int64      `json:"durationMs,omitempty"`
+	Tool   string     `json:"tool"`
+	Status CallStatus `json:"status"`
+	// Message is the tool's error, or why the call did not run. The runtime keeps its start.
+	Message    string `json:"message,omitempty"`
+	DurationMs int64  `json:"durationMs,omitempty"`
 	// AgeMs is how long ago the call ended. Unlike a time, it does not depend on the agent's clock.
 	AgeMs int64 `json:"ageMs,omitempty"`
 	// RequestID is set for a call that was held.
@@ -89,6 +151,14 @@ type CallReports struct {
 	Calls []CallReport `json:"calls"`
 }
 
+// Ruling is what the rules make of a call.
+type Ruling struct {
+	// Request is nil if a person has to be asked.
+	Request *Request `json:"request,omitempty"`
+}
+
+func requestPath(id string) string { return requestsPath + "/" + url.PathEscape(id) }
+
 func (c *Client) request(ctx context.Context, id string, k call) (*Request, error) {
 	request, err := send[Request](ctx, c, k)
 	if err == nil && (request.Status == "" || id != "" && request.ID != id) {
@@ -97,26 +167,43 @@ func (c *Client) request(ctx context.Context, id string, k call) (*Request, erro
 	return request, err
 }
 
-// Ask opens a request. With an ID it is safe to repeat.
+// Ask opens a request, which a rule may close at once. With an ID or a Key it is safe to repeat.
 func (c *Client) Ask(ctx context.Context, request NewRequest) (*Request, error) {
 	return c.request(ctx, request.ID, call{method: http.MethodPost, path: requestsPath, body: request})
 }
 
+// AskRules is Ask for a call that a rule decides. For any other it opens nothing and returns nil,
+// so that the asker need gather a conversation only for a person to read.
+func (c *Client) AskRules(ctx context.Context, request NewRequest) (*Request, error) {
+	ruling, err := post[Ruling](ctx, c, rulingsPath, request)
+	if err != nil {
+		return nil, err
+	}
+	return ruling.Request, nil
+}
+
 // Follow renews a request's lease and reads it. It waits up to wait for the request to move on from approvalID.
+// A decided request is returned at once, and keeps its lease until the answer is taken.
 func (c *Client) Follow(ctx context.Context, id, approvalID string, wait time.Duration) (*Request, error) {
-	return c.request(ctx, id, call{
-		method: http.MethodGet, path: requestsPath + "/" + url.PathEscape(id), timeout: wait + ReadTimeout,
-		query: url.Values{"after": {approvalID}, "waitMs": {strconv.FormatInt(wait.Milliseconds(), 10)}},
-	})
+	query := url.Values{"after": {approvalID}, "waitMs": {strconv.FormatInt(wait.Milliseconds(), 10)}}
+	k := call{method: http.MethodGet, path: requestPath(id), query: query, timeout: wait + ReadTimeout}
+	return c.request(ctx, id, k)
+}
+
+// Take tells the runtime that the asker has the answer, and acts on it now. It is safe to repeat.
+// It is due when the request's Delivery is DeliveryAwaited. After an error the answer must not be acted on.
+func (c *Client) Take(ctx context.Context, id string) (*Request, error) {
+	return c.request(ctx, id, call{method: http.MethodPost, path: requestPath(id) + "/take", body: struct{}{}})
 }
 
 // Cancel withdraws a request that still waits, and reads how it stands then.
 func (c *Client) Cancel(ctx context.Context, id string) (*Request, error) {
-	return c.request(ctx, id, call{method: http.MethodPost, path: requestsPath + "/" + url.PathEscape(id) + "/cancel", body: struct{}{}})
+	return c.request(ctx, id, call{method: http.MethodPost, path: requestPath(id) + "/cancel", body: struct{}{}})
 }
 
 // ReportCalls adds calls to the audit trail. A repeat under the same key adds nothing.
 func (c *Client) ReportCalls(ctx context.Context, calls []CallReport, idempotencyKey string) error {
-	_, err := send[struct{}](ctx, c, call{method: http.MethodPost, path: callsPath, body: CallReports{calls}, idempotencyKey: idempotencyKey})
+	k := call{method: http.MethodPost, path: callsPath, body: CallReports{calls}, idempotencyKey: idempotencyKey}
+	_, err := send[struct{}](ctx, c, k)
 	return err
 }
