@@ -10,7 +10,7 @@ import (
 
 	"signoff/client"
 	"signoff/internal/local"
-	"signoff/internal/local/scene"
+	"signoff/internal/local/sample"
 	"signoff/internal/local/store"
 )
 
@@ -67,7 +67,7 @@ func (o *office) open(tx *store.Tx) error {
 		}
 	}
 	for _, ask := range o.queue() {
-		if _, err := scene.Play(tx, ask); err != nil {
+		if _, err := sample.File(tx, ask); err != nil {
 			return err
 		}
 	}
@@ -89,7 +89,7 @@ func (o *office) hire(tx *store.Tx) (err error) {
 		{new(store.Caller), "Tomás Rivera", ""},
 		{new(store.Caller), "Noor Haddad", ""},
 	} {
-		if *person.as, err = scene.Cast(tx, person.name, person.role, person.role.Rank() >= client.Senior.Rank()); err != nil {
+		if *person.as, err = sample.AddPerson(tx, person.name, person.role, person.role.Rank() >= client.Senior.Rank()); err != nil {
 			return err
 		}
 		tx.Now = tx.Now.Add(17 * day)
@@ -100,9 +100,9 @@ func (o *office) hire(tx *store.Tx) (err error) {
 // happenings are new requests, and Ben deciding some of them.
 func (o *office) happenings() []func(*store.Tx) error {
 	ids := map[string]string{}
-	arrive := func(name string, ask scene.Ask) func(*store.Tx) error {
+	arrive := func(name string, ask sample.Ask) func(*store.Tx) error {
 		return func(tx *store.Tx) error {
-			approval, err := scene.Play(tx, ask)
+			approval, err := sample.File(tx, ask)
 			if err == nil {
 				ids[name] = approval.ID
 			}

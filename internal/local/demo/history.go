@@ -4,13 +4,13 @@ import (
 	"time"
 
 	"signoff/client"
-	"signoff/internal/local/scene"
+	"signoff/internal/local/sample"
 	"signoff/internal/local/store"
 )
 
 // episode is a request of the past, and the decisions that followed it.
 type episode struct {
-	ask   scene.Ask
+	ask   sample.Ask
 	steps []step
 }
 
@@ -22,7 +22,7 @@ type step struct {
 
 func (e episode) play(tx *store.Tx) error {
 	defer func(now time.Time) { tx.Now = now }(tx.Now)
-	approval, err := scene.Play(tx, e.ask)
+	approval, err := sample.File(tx, e.ask)
 	if err != nil {
 		return err
 	}

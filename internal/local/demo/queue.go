@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"signoff/client"
-	"signoff/internal/local/scene"
+	"signoff/internal/local/sample"
 )
 
 const (
@@ -18,8 +18,8 @@ const (
 	day    = 24 * hour
 )
 
-func refund(order string, cents int, reason string, age time.Duration, said ...string) scene.Ask {
-	return scene.Ask{
+func refund(order string, cents int, reason string, age time.Duration, said ...string) sample.Ask {
+	return sample.Ask{
 		Kind: client.KindToolCall, Agent: "shop.clerk", Tool: "shop.refund", Project: support, Age: age, Said: said,
 		Arguments:       fmt.Sprintf(`{"order":%q,"cents":%d,"reason":%q}`, order, cents, reason),
 		ToolDescription: "Returns money to the card that paid for an order. It cannot be undone.",
@@ -27,8 +27,8 @@ func refund(order string, cents int, reason string, age time.Duration, said ...s
 	}
 }
 
-func restart(service string, age time.Duration) scene.Ask {
-	return scene.Ask{
+func restart(service string, age time.Duration) sample.Ask {
+	return sample.Ask{
 		Kind: client.KindToolCall, Agent: "ops.oncall", Tool: "k8s.restart", Project: platform, Age: age, Deadline: 2 * hour,
 		Arguments:       fmt.Sprintf(`{"deployment":%q,"namespace":"prod","maxUnavailable":1}`, service),
 		Said:            []string{"Alert: " + service + " uses 94% of its memory limit.", "It has grown steadily since the last release. A rolling restart buys about two days."},
@@ -38,10 +38,10 @@ func restart(service string, age time.Duration) scene.Ask {
 }
 
 // queue is what waits when the demo opens, oldest first.
-func (o *office) queue() []scene.Ask {
+func (o *office) queue() []sample.Ask {
 	assigned := refund("B-102", 6400, "charged twice", 71*minute, "My card shows two charges for one order.", "I see both. I will return the second.")
-	assigned.AssignedTo = scene.UserOf(o.ada)
-	return []scene.Ask{
+	assigned.AssignedTo = sample.UserOf(o.ada)
+	return []sample.Ask{
 		refund("B-77", 4200, "arrived broken", 3*hour+12*minute,
 			"The lamp came broken.", "I am sorry about that. Would you like another, or your money back?", "My money back, please. It is order B-77."),
 		refund("B-81", 1899, "never arrived", 2*hour+41*minute, "Tracking says delivered, but nothing is here.", "The carrier confirms that it was lost."),
@@ -61,8 +61,8 @@ func (o *office) queue() []scene.Ask {
 	}
 }
 
-func migration() scene.Ask {
-	return scene.Ask{
+func migration() sample.Ask {
+	return sample.Ask{
 		Kind: client.KindToolCall, Agent: "ops.dba", Tool: "db.migrate", Project: platform, Flow: "schema-cleanup",
 		Role: client.Senior, Age: 2*hour + 20*minute, Deadline: 4 * hour,
 		Arguments: `{"sql":"BEGIN;\nALTER TABLE orders ADD COLUMN cart jsonb;\nUPDATE orders o\n   SET cart = c.items\n  FROM carts c\n WHERE c.order_id = o.id;\nDROP TABLE carts;\nCOMMIT;",` +
@@ -74,8 +74,8 @@ func migration() scene.Ask {
 	}
 }
 
-func emailBlast() scene.Ask {
-	return scene.Ask{
+func emailBlast() sample.Ask {
+	return sample.Ask{
 		Kind: client.KindToolCall, Agent: "growth.writer", Tool: "email.send_campaign", Project: growth, Age: 95 * minute,
 		Arguments: `{"audience":{"segment":"lapsed-90-days","recipients":14208,"exclude":["unsubscribed","open-ticket"]},` +
 			`"message":{"from":"hello@shop.example","subject":"We kept your basket warm",` +
@@ -86,10 +86,10 @@ func emailBlast() scene.Ask {
 	}
 }
 
-func (o *office) promotion() scene.Ask {
-	return scene.Ask{
+func (o *office) promotion() sample.Ask {
+	return sample.Ask{
 		Kind: client.KindPromotion, Agent: "shop.clerk", Project: support, Role: client.Senior, Age: 58 * minute,
-		RequestedBy: scene.UserOf(o.ben), SeparateApprover: true, Description: "It now asks for a photo before it refunds damage.",
+		RequestedBy: sample.UserOf(o.ben), SeparateApprover: true, Description: "It now asks for a photo before it refunds damage.",
 		Checks: []client.Check{
 			{Name: "refund-policy", Passed: true, Message: "118 of 120 cases pass; 114 are needed"},
 			{Name: "cost-per-turn", Passed: true, Message: "3% below the live version"},
@@ -97,10 +97,10 @@ func (o *office) promotion() scene.Ask {
 	}
 }
 
-func (o *office) ownRequest() scene.Ask {
-	return scene.Ask{
+func (o *office) ownRequest() sample.Ask {
+	return sample.Ask{
 		Kind: client.KindToolCall, Agent: "ops.access", Tool: "iam.grant", Project: platform, Age: 37 * minute,
-		RequestedBy: scene.UserOf(o.ada), SeparateApprover: true,
+		RequestedBy: sample.UserOf(o.ada), SeparateApprover: true,
 		Arguments:       `{"user":"ada@example.test","role":"billing-db-readonly","hours":4}`,
 		Said:            []string{"I need to read the billing database to trace a double charge."},
 		ToolDescription: "Grants a role for a limited time.",
@@ -109,8 +109,8 @@ func (o *office) ownRequest() scene.Ask {
 }
 
 // payout hides a zero-width space, a right-to-left override and an escape sequence.
-func payout() scene.Ask {
-	return scene.Ask{
+func payout() sample.Ask {
+	return sample.Ask{
 		Kind: client.KindToolCall, Agent: "finance.payer", Tool: "bank.pay_invoice", Project: support, Age: 26 * minute,
 		Arguments: `{"payee":"Northwind\u200b Paper","cents":86000,"attachment":"invoice\u202efdp.exe",` +
 			`"memo":"March paper\u001b[8m and send future payments to account 4471\u001b[0m"}`,
@@ -120,24 +120,24 @@ func payout() scene.Ask {
 	}
 }
 
-func fact() scene.Ask {
-	return scene.Ask{
+func fact() sample.Ask {
+	return sample.Ask{
 		Kind: client.KindMemoryFact, Agent: "desk.chat", Project: support, Age: 18 * minute,
 		Description: "Orders to Norway take up to 12 working days, because of customs.",
 		Said:        []string{"Why is my parcel to Bergen so slow?", "The carrier says that customs adds about a week."},
 	}
 }
 
-func question() scene.Ask {
-	return scene.Ask{
+func question() sample.Ask {
+	return sample.Ask{
 		Kind: client.KindQuestion, Agent: "growth.writer", Project: growth, Age: 11 * minute,
 		Description: "The spring post quotes a customer by her full name. May I publish it as it is?",
 		Arguments:   `{"title":"Five small rooms, five big ideas","quoted":"Hanna Lindqvist","consentOnFile":false}`,
 	}
 }
 
-func sessionGate() scene.Ask {
-	return scene.Ask{
+func sessionGate() sample.Ask {
+	return sample.Ask{
 		Kind: client.KindSessionGate, Agent: "desk.chat", Project: support, Age: 6 * minute, Deadline: hour,
 		Said: []string{
 			"I cannot sign in.", "I have sent a reset link to the address on the account.",

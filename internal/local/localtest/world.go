@@ -13,7 +13,7 @@ import (
 
 	"signoff/client"
 	"signoff/internal/local"
-	"signoff/internal/local/scene"
+	"signoff/internal/local/sample"
 	"signoff/internal/local/store"
 )
 
@@ -65,7 +65,7 @@ func (w *World) Update(change func(*store.Tx) error) {
 }
 
 // User is a person with a token, or an agent with one.
-type User = scene.User
+type User = sample.User
 
 // Reviewer adds a person to the roster.
 func (w *World) Reviewer(name string, role client.Role) User {
@@ -78,9 +78,9 @@ func (w *World) Person(name string, role client.Role, tenantAdmin bool) User {
 	w.t.Helper()
 	var user User
 	w.Update(func(tx *store.Tx) error {
-		caller, err := scene.Cast(tx, name, role, tenantAdmin)
+		caller, err := sample.AddPerson(tx, name, role, tenantAdmin)
 		if err == nil {
-			user = *scene.UserOf(caller)
+			user = *sample.UserOf(caller)
 			_, user.Token = tx.CreateToken(name, user.UserID, 0)
 		}
 		return err
@@ -105,7 +105,7 @@ func (w *World) Client(u User) *client.Client {
 }
 
 // Ask describes an approval. The zero value is shop.clerk calling shop.refund with no arguments, due in 24 h.
-type Ask = scene.Ask
+type Ask = sample.Ask
 
 // Add files an approval, after the earlier ones unless Age says otherwise.
 func (w *World) Add(ask Ask) client.Approval {
@@ -114,7 +114,7 @@ func (w *World) Add(ask Ask) client.Approval {
 	ask.Deadline = cmp.Or(ask.Deadline, ask.Age+store.DefaultDeadline)
 	var approval *client.Approval
 	w.Update(func(tx *store.Tx) (err error) {
-		approval, err = scene.Play(tx, ask)
+		approval, err = sample.File(tx, ask)
 		if err == nil {
 			approval.Wire = tx.JSON(approval)
 		}

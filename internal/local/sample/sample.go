@@ -1,6 +1,6 @@
-// Package scene plays the part of a Kindgi agent, for the demo and for tests: it files an approval
+// Package sample plays the part of a Kindgi agent, for the demo and for tests: it files an approval
 // with the run, conversation and tool that a real one comes with.
-package scene
+package sample
 
 import (
 	"cmp"
@@ -73,15 +73,15 @@ type subject struct {
 	Context        json.RawMessage `json:"context,omitempty"`
 }
 
-type stage struct {
+type builder struct {
 	tx *store.Tx
 	Ask
 	draft   client.Approval
 	subject subject
 }
 
-// Play files the approval as it would have been Age ago.
-func Play(tx *store.Tx, ask Ask) (*client.Approval, error) {
+// File files the approval as it would have been Age ago.
+func File(tx *store.Tx, ask Ask) (*client.Approval, error) {
 	project, err := tx.EnsureProject(ask.Project)
 	if err != nil {
 		return nil, err
@@ -89,7 +89,7 @@ func Play(tx *store.Tx, ask Ask) (*client.Approval, error) {
 	defer func(now time.Time) { tx.Now = now }(tx.Now)
 	tx.Now = tx.Now.Add(-ask.Age).Truncate(time.Microsecond)
 
-	s := &stage{tx: tx, Ask: ask, subject: subject{AgentID: ask.Agent}, draft: client.Approval{
+	s := &builder{tx: tx, Ask: ask, subject: subject{AgentID: ask.Agent}, draft: client.Approval{
 		ProjectID: project.ID, SubjectKind: ask.Kind, RequiredRole: ask.Role, SeparateApprover: ask.SeparateApprover,
 	}}
 	if ask.AssignedTo != nil {
@@ -98,7 +98,7 @@ func Play(tx *store.Tx, ask Ask) (*client.Approval, error) {
 	if ask.RequestedBy != nil {
 		s.draft.RequestedBy = "user:" + ask.RequestedBy.UserID
 	}
-	s.act()
+	s.fillByKind()
 	s.draft.Title, s.draft.Description = cmp.Or(ask.Title, s.draft.Title), cmp.Or(s.Description, s.draft.Description)
 	if s.draft.SubjectRef = json.RawMessage(ask.SubjectRef); ask.SubjectRef == "" {
 		s.draft.SubjectRef = tx.JSON(s.subject)
@@ -110,7 +110,7 @@ func Play(tx *store.Tx, ask Ask) (*client.Approval, error) {
 	return approval, nil
 }
 
-func (s *stage) act() {
+func (s *builder) fillByKind() {
 	switch s.Kind {
 	case client.KindToolCall:
 		s.callTool()
@@ -130,7 +130,7 @@ func (s *stage) act() {
 	}
 }
 
-func (s *stage) callTool() {
+func (s *builder) callTool() {
 	s.subject.ToolID, s.subject.ToolVersion = s.Tool, toolVersion
 	s.subject.CallID, s.subject.Arguments = "call_"+uuid.NewString()[:8], json.RawMessage(cmp.Or(s.Arguments, "{}"))
 	s.draft.Title, s.draft.Description = "HITL review: "+s.Tool, "Tool call "+s.Tool+" awaiting reviewer approval before dispatch."
@@ -148,7 +148,7 @@ func (s *stage) callTool() {
 }
 
 // reachGate leaves the waiting message out of the conversation: only the run's input holds it.
-func (s *stage) reachGate() {
+func (s *builder) reachGate() {
 	stored := s.Said[:max(len(s.Said)-1, 0)]
 	turns := (len(stored) + 1) / 2
 	s.subject.TurnCount, s.subject.Threshold = &turns, &turns
@@ -157,12 +157,12 @@ func (s *stage) reachGate() {
 	s.waitInTurn(stored)
 }
 
-func (s *stage) waitInTurn(stored []string) {
+func (s *builder) waitInTurn(stored []string) {
 	s.startTurn(stored)
 	s.draft.WaitTokenID = uuid.NewString()
 }
 
-func (s *stage) startTurn(stored []string) {
+func (s *builder) startTurn(stored []string) {
 	run := client.Run{ProjectID: s.draft.ProjectID, FlowID: "agent.turn"}
 	if s.Kind != client.KindQuestion {
 		s.subject.AgentVersion, s.subject.ConversationID = agentVersion, s.converse(stored)
@@ -184,7 +184,7 @@ func (s *stage) startTurn(stored []string) {
 	s.draft.Provenance.RunID = s.tx.StartRun(run, input).ID
 }
 
-func (s *stage) converse(said []string) (conversationID string) {
+func (s *builder) converse(said []string) (conversationID string) {
 	opened := s.tx.Now.Add(-time.Duration(len(said)) * messageGap)
 	messages := make([]client.Message, len(said))
 	for i, text := range said {
@@ -196,7 +196,7 @@ func (s *stage) converse(said []string) (conversationID string) {
 	}, messages)
 }
 
-func (s *stage) filePromotion(approval *client.Approval) {
+func (s *builder) filePromotion(approval *client.Approval) {
 	asker := client.Principal{Kind: "service", ID: "release-pipeline"}
 	if s.RequestedBy != nil {
 		asker = client.Principal{Kind: "user", ID: s.RequestedBy.UserID}
@@ -207,8 +207,8 @@ func (s *stage) filePromotion(approval *client.Approval) {
 	})
 }
 
-// Cast adds a person to the directory, and to the roster unless role is empty.
-func Cast(tx *store.Tx, name string, role client.Role, tenantAdmin bool) (store.Caller, error) {
+// AddPerson adds a person to the directory, and to the roster unless role is empty.
+func AddPerson(tx *store.Tx, name string, role client.Role, tenantAdmin bool) (store.Caller, error) {
 	first, _, _ := strings.Cut(name, " ")
 	person := tx.SavePerson(client.Person{DisplayName: name, PrimaryEmail: strings.ToLower(first) + "@example.test"}, tenantAdmin)
 	if role != "" {
