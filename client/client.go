@@ -28,6 +28,8 @@ type Client struct {
 	baseURL string
 	token   string
 	http    *http.Client
+	// These are taken out of all that the runtime sends back.
+	secretInFailures, secretInAnswers secret
 
 	busyUntil atomic.Int64
 	// skew is how far the runtime's clock is ahead of this machine's, in nanoseconds.
@@ -41,7 +43,7 @@ func New(baseURL, token string, transport http.RoundTripper) *Client {
 	if transport == nil {
 		transport = networkTransport()
 	}
-	return &Client{
+	c := &Client{
 		baseURL: strings.TrimRight(baseURL, "/"),
 		token:   token,
 		http: &http.Client{
@@ -50,6 +52,8 @@ func New(baseURL, token string, transport http.RoundTripper) *Client {
 			CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 		},
 	}
+	c.secretInFailures, c.secretInAnswers = secretsOf(token)
+	return c
 }
 
 // BusyUntil is when the runtime's latest Retry-After runs out.
@@ -71,8 +75,8 @@ func post[T, B any](ctx context.Context, c *Client, path string, body B) (*T, er
 	return send[T](ctx, c, call{method: http.MethodPost, path: path, body: body})
 }
 
-func send[T any](ctx context.Context, c *Client, k call) (*T, error) {
-	data, err := c.exchange(ctx, k)
+func send[T any](ctx context.Context, c *Client, spec call) (*T, error) {
+	data, err := c.exchange(ctx, spec)
 	if err != nil {
 		return nil, err
 	}
@@ -87,8 +91,9 @@ func send[T any](ctx context.Context, c *Client, k call) (*T, error) {
 }
 
 // exchange makes one request and returns the body of a 2xx answer.
-func (c *Client) exchange(ctx context.Context, k call) ([]byte, error) {
-	ctx, cancel := context.WithTimeout(ctx, cmp.Or(k.timeout, ReadTimeout))
+// It is the one way in for what a runtime sends, so it is where an echo of the token is hidden.
+func (c *Client) exchange(ctx context.Context, spec call) ([]byte, error) {
+	ctx, cancel := context.WithTimeout(ctx, cmp.Or(spec.timeout, ReadTimeout))
 	defer cancel()
 	// Only a connection that was sought and never had proves that nothing left.
 	var sought, connected atomic.Bool
@@ -96,68 +101,78 @@ func (c *Client) exchange(ctx context.Context, k call) ([]byte, error) {
 		GetConn: func(string) { sought.Store(true) },
 		GotConn: func(httptrace.GotConnInfo) { connected.Store(true) },
 	})
-	request, err := c.newRequest(ctx, k)
+	request, err := c.newRequest(ctx, spec)
 	if err != nil {
-		return nil, &NetworkError{Err: err, NeverLeft: true}
+		return nil, &NetworkError{Err: err, NeverLeft: true, secret: c.secretInFailures}
 	}
 	sent := time.Now()
 	response, err := c.http.Do(request)
 	if err != nil {
-		return nil, &NetworkError{Err: err, NeverLeft: sought.Load() && !connected.Load()}
+		return nil, &NetworkError{Err: err, NeverLeft: sought.Load() && !connected.Load(), secret: c.secretInFailures}
 	}
 	defer response.Body.Close()
 	// An error may be a gateway's, with a clock of its own.
-	if response.StatusCode < http.StatusBadRequest {
+	if response.StatusCode < http.StatusMultipleChoices {
 		c.learnClock(response, sent)
 	}
 
-	var body bytes.Buffer
-	if response.ContentLength <= MaxResponseBytes {
-		body.Grow(int(max(response.ContentLength, 0)) + bytes.MinRead)
-		if _, err := body.ReadFrom(io.LimitReader(response.Body, MaxResponseBytes+1)); err != nil {
-			return nil, &NetworkError{Err: err}
-		}
-	}
-	if response.ContentLength > MaxResponseBytes || body.Len() > MaxResponseBytes {
-		return nil, ErrTooLarge
+	body, err := c.readBody(response)
+	if err != nil {
+		return nil, err
 	}
 	if response.StatusCode/100 == 2 {
-		return body.Bytes(), nil
+		return c.secretInAnswers.hide(body), nil
 	}
-	refusal := parseError(response, body.Bytes(), c.token)
+	refusal := parseError(response, body, c.secretInFailures)
+	refusal.RetryAfter = retryAfter(response, c.Now())
 	if refusal.RetryAfter > 0 {
 		c.busyUntil.Store(time.Now().Add(refusal.RetryAfter).UnixMilli())
 	}
 	return nil, refusal
 }
 
-func (c *Client) newRequest(ctx context.Context, k call) (*http.Request, error) {
-	address := c.baseURL + k.path
-	if len(k.query) > 0 {
-		address += "?" + k.query.Encode()
+func (c *Client) readBody(response *http.Response) ([]byte, error) {
+	if response.ContentLength > MaxResponseBytes {
+		return nil, ErrTooLarge
 	}
 	var body bytes.Buffer
-	if k.body != nil {
+	body.Grow(int(max(response.ContentLength, 0)) + bytes.MinRead)
+	if _, err := body.ReadFrom(io.LimitReader(response.Body, MaxResponseBytes+1)); err != nil {
+		return nil, &NetworkError{Err: err, secret: c.secretInFailures}
+	}
+	if body.Len() > MaxResponseBytes {
+		return nil, ErrTooLarge
+	}
+	return body.Bytes(), nil
+}
+
+func (c *Client) newRequest(ctx context.Context, spec call) (*http.Request, error) {
+	address := c.baseURL + spec.path
+	if len(spec.query) > 0 {
+		address += "?" + spec.query.Encode()
+	}
+	var body bytes.Buffer
+	if spec.body != nil {
 		encoder := json.NewEncoder(&body)
 		encoder.SetEscapeHTML(false)
-		if err := encoder.Encode(k.body); err != nil {
+		if err := encoder.Encode(spec.body); err != nil {
 			return nil, fmt.Errorf("encode the request: %w", err)
 		}
 	}
-	request, err := http.NewRequestWithContext(ctx, k.method, address, &body)
+	request, err := http.NewRequestWithContext(ctx, spec.method, address, &body)
 	if err != nil {
 		return nil, err
 	}
 	request.Header.Set("Accept", "application/json")
 	request.Header.Set("User-Agent", "signoff")
 	request.Header.Set("Authorization", "Bearer "+c.token)
-	if k.body != nil {
+	if spec.body != nil {
 		request.Header.Set("Content-Type", "application/json")
 		// With GetBody and an Idempotency-Key, net/http silently repeats a POST whose connection died.
 		request.GetBody = nil
 	}
-	if k.idempotencyKey != "" {
-		request.Header.Set("Idempotency-Key", k.idempotencyKey)
+	if spec.idempotencyKey != "" {
+		request.Header.Set("Idempotency-Key", spec.idempotencyKey)
 	}
 	return request, nil
 }

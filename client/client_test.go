@@ -20,7 +20,9 @@ import (
 
 const token = "kgi_ak_secret"
 
-func serve(t *testing.T, handler http.HandlerFunc) *client.Client {
+func serve(t *testing.T, handler http.HandlerFunc) *client.Client { return serveAs(t, token, handler) }
+
+func serveAs(t *testing.T, token string, handler http.HandlerFunc) *client.Client {
 	server := httptest.NewServer(handler)
 	t.Cleanup(server.Close)
 	return client.New(server.URL+"/", token, nil)
@@ -109,7 +111,7 @@ func TestErrorsOfEveryShape(t *testing.T) {
 	for body, want := range map[string]string{
 		`{"error":{"code":"approval-terminal","message":"Closed.","details":{},"requestId":"req-1"}}`: "Closed (approval-terminal, request req-1)",
 		`{"code":"permission-denied","action":"read"}`:                                                "Forbidden (permission-denied)",
-		`{"error":{"code":"x","message":"bad token ` + token + `"}}`:                                  "bad token [token] (x)",
+		`{"error":{"code":"x","message":"bad token ` + token + `"}}`:                                  "bad token " + mark + " (x)",
 		`{"error":"plain"}`: "the answer was JSON of another shape (HTTP 403)",
 		`<html>`:            "the answer was an HTML page (HTTP 403)",
 		``:                  "the answer was empty (HTTP 403)",

@@ -12,6 +12,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"signoff/internal/safetext"
 )
 
 // Error codes that callers act on.
@@ -62,16 +64,20 @@ type NetworkError struct {
 	Err error
 	// NeverLeft is true only when the request provably was not sent.
 	NeverLeft bool
+
+	// secret is hidden in the message: net/http quotes a status line or a header that it cannot parse.
+	secret secret
 }
 
 func (e *NetworkError) Error() string {
 	if errors.Is(e.Err, context.DeadlineExceeded) {
 		return "no answer in time"
 	}
-	if wrapped, ok := errors.AsType[*url.Error](e.Err); ok {
-		return wrapped.Err.Error()
+	cause := e.Err
+	if wrapped, ok := errors.AsType[*url.Error](cause); ok {
+		cause = wrapped.Err
 	}
-	return e.Err.Error()
+	return clipMessage(e.secret.hideIn(cause.Error()))
 }
 
 func (e *NetworkError) Unwrap() error { return e.Err }
@@ -87,7 +93,8 @@ func notTheAPI(status int, what string) *Error {
 }
 
 func describeBody(body []byte) string {
-	switch body = bytes.TrimSpace(body); {
+	body = bytes.TrimSpace(body)
+	switch {
 	case len(body) == 0:
 		return "empty"
 	case body[0] == '<':
@@ -98,10 +105,10 @@ func describeBody(body []byte) string {
 	return "not JSON"
 }
 
-// maxMessageRunes keeps a runaway error message from filling screens and the journal.
-const maxMessageRunes = 600
+// clipMessage keeps a runaway error message from filling screens and the journal.
+func clipMessage(text string) string { return safetext.Clip(text, 600) }
 
-func parseError(response *http.Response, body []byte, token string) *Error {
+func parseError(response *http.Response, body []byte, token secret) *Error {
 	// Early runtimes sent a 403 bare, outside the envelope.
 	var shapes struct {
 		Error
@@ -121,26 +128,21 @@ func parseError(response *http.Response, body []byte, token string) *Error {
 	}
 	answer.Status = response.StatusCode
 	answer.RequestID = cmp.Or(answer.RequestID, response.Header.Get("X-Request-Id"))
-	answer.RetryAfter = retryAfter(response)
+	answer.Details = token.hide(answer.Details)
 	for _, text := range []*string{&answer.Code, &answer.Message, &answer.RequestID} {
-		// A server may quote the token back. A very short one would match ordinary words.
-		if len(token) >= 6 {
-			*text = strings.ReplaceAll(*text, token, "[token]")
-		}
-		if runes := []rune(*text); len(runes) > maxMessageRunes {
-			*text = string(runes[:maxMessageRunes]) + "…"
-		}
+		*text = clipMessage(token.hideIn(*text))
 	}
 	return answer
 }
 
-func retryAfter(response *http.Response) time.Duration {
+// retryAfter reads the header, which holds seconds or a time by the runtime's clock.
+func retryAfter(response *http.Response, runtimeNow time.Time) time.Duration {
 	header := response.Header.Get("Retry-After")
 	var wait time.Duration
 	if seconds, err := strconv.ParseUint(header, 10, 31); err == nil {
 		wait = time.Duration(seconds) * time.Second
 	} else if at, err := http.ParseTime(header); err == nil {
-		wait = time.Until(at)
+		wait = at.Sub(runtimeNow)
 	} else if response.StatusCode != http.StatusTooManyRequests {
 		return 0
 	}

@@ -9,32 +9,48 @@ import (
 
 // Explain words a failed call for a person: its cause, then the next step.
 func Explain(err error) string {
-	if _, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
-		return fmt.Sprintf("The runtime's certificate is not trusted: %v. For a private CA, set SSL_CERT_FILE.", err)
-	}
-	if _, ok := errors.AsType[*NetworkError](err); ok {
-		return fmt.Sprintf("The runtime cannot be reached: %v. Check the address, the network, and that it is running.", err)
-	}
-	if errors.Is(err, ErrTooLarge) {
-		return fmt.Sprintf("The read was given up: %v. Narrow it with a filter, or open one approval by its id.", err)
-	}
-	switch answer := AsError(err); {
+	answer := AsError(err)
+	_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
+	_, unreachable := errors.AsType[*NetworkError](err)
+	expired := answer.Code == "auth-expired" || answer.Code == "session-expired"
+
+	var cause, nextStep string
+	switch {
+	case untrusted:
+		cause = "The runtime's certificate is not trusted"
+		nextStep = "For a private CA, set SSL_CERT_FILE."
+	case unreachable:
+		cause = "The runtime cannot be reached"
+		nextStep = "Check the address, the network, and that it is running."
+	case errors.Is(err, ErrTooLarge):
+		cause = "The read was given up"
+		nextStep = "Narrow it with a filter, or open one approval by its id."
 	case answer.Status == 0:
 		return err.Error()
-	case answer.Status == http.StatusUnauthorized && (answer.Code == "auth-expired" || answer.Code == "session-expired"):
-		return fmt.Sprintf("Your token has expired: %v. Get a new one, then start signoff again.", err)
+	case answer.Status == http.StatusUnauthorized && expired:
+		cause = "Your token has expired"
+		nextStep = "Get a new one, then start signoff again."
 	case answer.Status == http.StatusUnauthorized:
-		return fmt.Sprintf("Your token was not accepted: %v. Check it or get a new one, then start signoff again.", err)
+		cause = "Your token was not accepted"
+		nextStep = "Check it or get a new one, then start signoff again."
 	case answer.Code == CodePermissionDenied:
-		return fmt.Sprintf("You may not do this: %v. A tenant admin can put you on the reviewer roster or raise your role.", err)
+		cause = "You may not do this"
+		nextStep = "A tenant admin can put you on the reviewer roster or raise your role. " +
+			"If you are one, use an admin key that is not limited to a project."
 	case answer.Code == CodeApprovalNotFound:
-		return fmt.Sprintf("There is no such approval, or it is above your tier or in a project you cannot read: %v. Check the id and the deployment.", err)
+		cause = "There is no such approval, or it is above your tier or in a project you cannot read"
+		nextStep = "Check the id and the deployment."
 	case answer.Status == http.StatusTooManyRequests:
-		return fmt.Sprintf("The tenant's rate limit is reached: %v. It lifts within %v.", err, answer.RetryAfter)
+		cause = "The tenant's rate limit is reached"
+		nextStep = fmt.Sprintf("It lifts within %v.", answer.RetryAfter)
 	case answer.Status >= http.StatusInternalServerError:
-		return fmt.Sprintf("The runtime failed: %v. Try again shortly, or tell its operator.", err)
+		cause = "The runtime failed"
+		nextStep = "Try again shortly, or tell its operator."
 	case answer.Code == "":
-		return fmt.Sprintf("This is not the approvals API: %v. Check that the address is the API's own, with no sign-in page in front.", err)
+		cause = "This is not the approvals API"
+		nextStep = "Check that the address is the API's own, with no sign-in page in front."
+	default:
+		return fmt.Sprintf("The runtime said no: %v.", err)
 	}
-	return fmt.Sprintf("The runtime said no: %v.", err)
+	return fmt.Sprintf("%s: %v. %s", cause, err, nextStep)
 }
