@@ -3,12 +3,12 @@ package tui
 import (
 	"context"
 	"net/http"
-	"runtime/debug"
 	"slices"
 	"time"
 
 	"signoff/client"
 	"signoff/internal/feed"
+	"signoff/internal/gc"
 	"signoff/internal/inbox"
 	"signoff/views"
 )
@@ -80,7 +80,7 @@ func (m *model) polled(reading inbox.Reading, err error) {
 		}
 		if m.polls.readAt.IsZero() {
 			// The start is over. From here on the Inbox mostly idles, so memory counts for more than the collector's time.
-			debug.SetGCPercent(40)
+			gc.SetPercent(40)
 		}
 		m.polls.problem, m.polls.readAt = "", time.Now().Round(0)
 		m.catchUp(changes.Arrived)

@@ -2,12 +2,12 @@ package cli
 
 import (
 	"errors"
-	"runtime/debug"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"signoff/internal/agent/proxy"
+	"signoff/internal/gc"
 )
 
 type mcpFlags struct {
@@ -72,7 +72,7 @@ func (f *mcpFlags) run(cmd *cobra.Command, server []string) error {
 	}
 	// The SDK takes fresh buffers for every message and the live heap is tiny,
 	// so at the usual pace it is collections that set the slowest calls.
-	debug.SetGCPercent(400)
+	gc.SetPercent(400)
 	err = proxy.Run(ctx, stdio, proxy.Config{
 		Gate: gate, Server: proxy.Command{Words: server, Stderr: cmd.ErrOrStderr()}, Patterns: patterns, Version: cmd.Root().Version,
 	})
