@@ -5,6 +5,8 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"io"
+	"log"
 	"os"
 	"os/signal"
 	"runtime/debug"
@@ -23,6 +25,8 @@ var version string
 func Main() int {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
+	// net/http logs the bytes that a server sends unasked, which can hold the token and would garble the Inbox.
+	log.SetOutput(io.Discard)
 	root := Root()
 	// What fails before a command's own code starts is a mistake in the command line.
 	started := false
