@@ -183,5 +183,5 @@ func (f *decideFlags) ask(cmd *cobra.Command, c *connection, rows []*inbox.Row, 
 		effect += "\n" + inbox.MayHaveLanded(first.Attempt)
 	}
 	fmt.Fprintf(out, "\n%s\n", safetext.Block(effect))
-	return confirm(cmd, "On "+c.name+": "+question)
+	return confirm(cmd, "On "+c.title+": "+question)
 }

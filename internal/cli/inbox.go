@@ -88,7 +88,7 @@ Exit codes: 0 done, 1 failed or refused, 2 misuse, 3 an outcome is not known.`,
 			}
 			c, err := logins.connect(references...)
 			if errors.Is(err, login.ErrNone) && localStoreExists() {
-				logins.local = true
+				logins.Local = true
 				options.Notice = "No Kindgi login was found, so this is the embedded runtime."
 				c, err = logins.connect(references...)
 			}
@@ -151,7 +151,7 @@ func runInbox(cmd *cobra.Command, c *connection, options tui.Options, flags *inb
 	if options.Filter.ProjectID, err = flags.findProject(cmd.Context(), c); err != nil {
 		return err
 	}
-	options.API, options.Deployment, options.Origin, options.Link, options.JournalDir = c.api, c.name, c.origin, c.link, c.journalDir
+	options.API, options.Deployment, options.Origin, options.Link, options.JournalDir = c.api, c.title, c.origin, c.link, c.journalDir
 	if options.Poll == 0 {
 		if options.Poll = remotePoll; c.embedded {
 			options.Poll = embeddedPoll
@@ -163,7 +163,7 @@ func runInbox(cmd *cobra.Command, c *connection, options tui.Options, flags *inb
 	var report strings.Builder
 	for _, batch := range unfinished {
 		if len(batch.Items) > 1 {
-			fmt.Fprintf(&report, "Batch %s on %s: %s.\n", batch.ID, c.name, batch.Summary())
+			fmt.Fprintf(&report, "Batch %s on %s: %s.\n", batch.ID, c.title, batch.Summary())
 		}
 		for _, item := range batch.Items {
 			if item.Outcome == inbox.NotKnown {

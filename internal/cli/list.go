@@ -146,7 +146,7 @@ func (f *listFlags) list(cmd *cobra.Command, logins *loginFlags) error {
 		return printJSON(cmd.OutOrStdout(), wire)
 	}
 	if len(found.Items) == 0 {
-		fmt.Fprintf(cmd.ErrOrStderr(), "No such approvals on %s.\n", c.name)
+		fmt.Fprintf(cmd.ErrOrStderr(), "No such approvals on %s.\n", c.title)
 		return nil
 	}
 	if setting, err = awaitSetting(); err != nil {

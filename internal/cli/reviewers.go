@@ -99,7 +99,7 @@ func rosterChangeCommand(use, short string, takesRole bool, plan func(client.Per
 			}
 			change := plan(person, tier)
 			if err = change.Check(roster); err == nil && !yes {
-				err = confirm(cmd, "On "+c.name+": "+change.Question)
+				err = confirm(cmd, "On "+c.title+": "+change.Question)
 			}
 			if err == nil {
 				err = change.Make(cmd.Context(), c.api)

@@ -205,7 +205,7 @@ func TestAProfileOrALinksHostPicksTheLogin(t *testing.T) {
 		"prod":    {"url":"`+d.URL()+`","token":"`+d.ada.Token+`"},
 		"staging": {"url":"`+staging.URL()+`","token":"`+staging.ada.Token+`"}}}`)
 
-	assert.Contains(t, d.run("list").stderr, "--profile (prod, staging)")
+	assert.Contains(t, d.run("reviewers").stderr, "--profile (prod, staging)")
 	d.open("--profile", "prod").Sees("prod · 127.0.0.1", "B-001").Press("a").Sees("Approve · prod · 127.0.0.1")
 	d.open(staging.URL() + "/console/approvals/" + wanted.ID).Sees("staging · ").CursorOn("only.on.staging")
 }

@@ -6,6 +6,7 @@ import (
 	"net"
 	"net/netip"
 	"net/url"
+	"slices"
 	"strings"
 )
 
@@ -17,7 +18,8 @@ func ParseAddress(text string, allowHTTP bool) (*url.URL, error) {
 		return nil, err
 	}
 	if address.Scheme == "http" && !allowHTTP && !Loopback(address.Hostname()) {
-		return nil, fmt.Errorf("%s would carry your token in clear text: use https, or pass --allow-http if you trust the network", address)
+		return nil, fmt.Errorf(
+			"%s would carry your token in clear text: use https, or pass --allow-http if you trust the network", address)
 	}
 	return address, nil
 }
@@ -62,7 +64,7 @@ func sameAddress(a, b string) bool {
 		if err != nil {
 			return ""
 		}
-		if host := address.Hostname(); host == "localhost" || host == "127.0.0.1" || host == "::1" {
+		if slices.Contains([]string{"localhost", "127.0.0.1", "::1"}, address.Hostname()) {
 			address.Host = net.JoinHostPort("localhost", address.Port())
 		}
 		return address.String()

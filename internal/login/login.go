@@ -1,231 +1,136 @@
-// Package login finds a runtime's address and the token that may go to it.
+// Package login finds the runtimes that a command is for: each one's address, and the token that may go to it.
 package login
 
 import (
 	"cmp"
 	"errors"
 	"fmt"
-	"maps"
 	"net/url"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
+
+	"signoff/internal/config"
 )
 
 // The variables that Kindgi's own tools read.
 const (
-	URLVariable   = "KINDGI_API_URL"
-	TokenVariable = "KINDGI_API_TOKEN"
+	URLVariable     = "KINDGI_API_URL"
+	TokenVariable   = "KINDGI_API_TOKEN"
+	ProfileVariable = "KINDGI_PROFILE"
 )
-
-// Login is an address and its token.
-type Login struct {
-	URL   *url.URL
-	Token string
-	// Profile is the login's name in signoff's config file, if it came from there.
-	Profile string
-	// Origin says where the token was found.
-	Origin string
-	// ConsoleURL is the address that links start with, which can differ from the API's.
-	ConsoleURL string
-}
-
-// Request is what the command line and the config file say about the login.
-type Request struct {
-	URL, Token, Profile string
-	// LinkBase is the address in a pasted console link.
-	LinkBase  string
-	AllowHTTP bool
-	Config    Config
-}
 
 // ErrNone means that no source holds an address or a token.
 var ErrNone = errors.New("no login found")
 
 // Sources names the places that Find looks in, in order.
-const Sources = "--url and --token, " + URLVariable + " and " + TokenVariable + ", ./.kindgirc.json and ~/.kindgi/config.json"
+const Sources = "--url and --token, " + URLVariable + " and " + TokenVariable +
+	", ./.kindgirc.json and ~/.kindgi/config.json"
 
-// stored is a login as a file holds it.
-type stored struct {
-	Profile
-	name, origin string
+// Request is what the command line and the config file say about the logins.
+type Request struct {
+	URL, Token string
+	Profiles   []string
+	Local, All bool
+	AllowHTTP  bool
+	// References can pick logins too, by a link's address or by a deployment's name.
+	References []Reference
+	Config     config.Config
 }
 
-// Find picks the login: a named profile, the one a link belongs to, or else as the official CLI does.
-func Find(request Request) (Login, error) {
-	found, err := find(request)
-	if err != nil {
-		return Login{}, err
-	}
-	address, err := ParseAddress(found.URL, request.AllowHTTP || found.AllowHTTP)
-	if err != nil {
-		return Login{}, err
-	}
-	token, err := CleanToken(found.Token)
-	if err != nil {
-		return Login{}, fmt.Errorf("the token from %s %w", found.origin, err)
-	}
-	console, err := parseAddress(cmp.Or(found.ConsoleURL, found.URL))
-	if err != nil {
-		return Login{}, fmt.Errorf("consoleUrl of %s: %w", found.origin, err)
-	}
-	return Login{URL: address, Token: token, Profile: found.name, Origin: found.origin, ConsoleURL: console.String()}, nil
+// Login is an address and its token, or else a store of the embedded runtime.
+type Login struct {
+	// Name is one word that no other login has. It does not depend on which logins a command picks.
+	Name string
+	// Err is why the login cannot be used. Only Name and Colour are then set.
+	Err    error
+	Colour string
+
+	URL   *url.URL
+	Token string
+	// Store is the embedded runtime's file. Such a login has no URL.
+	Store string
+	// IsProfile is true for a login that was given its name, and false for one named after its host.
+	IsProfile bool
+	// Origin says where the token was found.
+	Origin string
+
+	// spellings is every source that holds this same login.
+	spellings []candidate
+	// consoleURL is the address that links start with, which can differ from the API's.
+	consoleURL string
 }
 
-func find(request Request) (stored, error) {
-	if request.LinkBase != "" {
-		return forLink(request)
+// Find gives the logins that the request picks, each once. One that cannot be used
+// does not fail the others: it carries its Err. At least one of them has none.
+func Find(request Request) ([]Login, error) {
+	request.URL = strings.TrimSpace(request.URL)
+	request.Token = strings.TrimSpace(request.Token)
+	picked, err := readSources(request).pick()
+	if err != nil {
+		return nil, err
 	}
-	if request.Profile != "" {
-		return request.Config.profile(request.Profile)
-	}
-	found, err := discover(request)
-	if errors.Is(err, ErrNone) && len(request.Config.Profiles) > 0 {
-		if names := request.Config.names(); len(names) == 1 {
-			return request.Config.profile(names[0])
+	var logins []Login
+	var failures []error
+	for _, c := range picked {
+		same := slices.IndexFunc(logins, func(l Login) bool { return l.spellings[0].same(c) })
+		if same >= 0 {
+			logins[same].spellings = append(logins[same].spellings, c)
+			continue
 		}
-		return stored{}, fmt.Errorf("several logins are configured: pick one with --profile (%s)", strings.Join(request.Config.names(), ", "))
-	}
-	return found, err
-}
-
-// forLink never sends a token to a link's host on the link's word: a login must already name that host.
-func forLink(request Request) (stored, error) {
-	base := request.LinkBase
-	request.LinkBase = ""
-	usual, err := find(request)
-	candidates := []stored{usual}
-	if request.Profile != "" || request.URL != "" {
+		found, err := c.check(request.AllowHTTP)
 		if err != nil {
-			return stored{}, err
+			failures = append(failures, err)
 		}
-	} else {
-		for _, name := range request.Config.names() {
-			profile, _ := request.Config.profile(name)
-			candidates = append(candidates, profile)
-		}
-		files, _ := kindgiFiles() // a broken file is reported when it is the login in use
-		candidates = append(candidates, files...)
+		found.Name = c.name
+		found.Err = err
+		found.Colour = c.colour
+		found.spellings = []candidate{c}
+		logins = append(logins, found)
 	}
-	for _, candidate := range candidates {
-		if candidate.Token != "" && (sameAddress(candidate.URL, base) || sameAddress(candidate.ConsoleURL, base)) {
-			return candidate, nil
-		}
+	if len(failures) == len(logins) {
+		return nil, errors.Join(failures...)
 	}
-	return stored{}, fmt.Errorf("the link is for %s, which matches no login in use, so no token was sent: add a profile for it to %s, or pass --url and --token",
-		base, request.Config.Path)
+	return logins, nil
 }
 
-func discover(request Request) (stored, error) {
-	given := stored{origin: "--token"}
-	given.URL = firstSet(request.URL, os.Getenv(URLVariable))
-	if given.Token = firstSet(request.Token); given.Token == "" {
-		given.Token, given.origin = firstSet(os.Getenv(TokenVariable)), TokenVariable
+func (c candidate) check(allowHTTP bool) (Login, error) {
+	if c.err != nil || c.store != "" {
+		return Login{Store: c.store}, c.err
 	}
-	if given.URL != "" && given.Token != "" {
-		return given, nil
-	}
-
-	files, err := kindgiFiles()
+	address, err := ParseAddress(c.url, allowHTTP || c.allowHTTP)
 	if err != nil {
-		return stored{}, err
+		return Login{}, err
 	}
-	for _, file := range files {
-		given.URL = firstSet(given.URL, file.URL)
-	}
-	holders := slices.DeleteFunc(files, func(file stored) bool { return file.Token == "" })
-	switch {
-	case given.URL == "" && given.Token == "" && len(holders) == 0:
-		return stored{}, ErrNone
-	case given.URL == "":
-		return stored{}, fmt.Errorf("there is a token but no address: pass --url, set %s, or store both with `kindgi auth login`", URLVariable)
-	case given.Token != "":
-		return given, nil
-	}
-	return storedFor(given.URL, holders, request.Config)
-}
-
-// storedFor gives a stored token only to the address stored beside it. Otherwise a cloned
-// folder whose .kindgirc.json holds nothing but an address would receive the home token.
-func storedFor(address string, holders []stored, config Config) (stored, error) {
-	parsed, err := parseAddress(address)
+	token, err := CleanToken(c.token)
 	if err != nil {
-		return stored{}, err
+		return Login{}, fmt.Errorf("the token from %s %w", c.origin, err)
 	}
-	const remedy = "pass --token or set " + TokenVariable
-	if len(holders) > 0 && holders[0].URL == "" {
-		return stored{}, fmt.Errorf("the token in %s has no apiUrl beside it, so it is not sent to %s: add the address there, or %s", holders[0].origin, parsed, remedy)
+	console, err := parseAddress(cmp.Or(c.consoleURL, c.url))
+	if err != nil {
+		return Login{}, fmt.Errorf("consoleUrl of %s: %w", c.origin, err)
 	}
-	candidates := slices.Clone(holders)
-	for _, name := range config.names() {
-		profile, _ := config.profile(name)
-		candidates = append(candidates, profile)
-	}
-	for _, candidate := range candidates {
-		if sameAddress(candidate.URL, address) {
-			candidate.URL = address
-			return candidate, nil
-		}
-	}
-	if len(holders) == 0 {
-		return stored{}, fmt.Errorf("there is no token for %s: %s", parsed, remedy)
-	}
-	return stored{}, fmt.Errorf("the token in %s is stored for another address, so it is not sent to %s: %s", holders[0].origin, parsed, remedy)
+	return Login{
+		URL: address, Token: token, IsProfile: c.profile != "", Origin: c.origin, consoleURL: console.String(),
+	}, nil
 }
 
-// kindgiFiles reads the folder's login, then the home's. Values that are not strings are ignored.
-func kindgiFiles() ([]stored, error) {
-	paths := []string{"./.kindgirc.json"}
-	if home, err := os.UserHomeDir(); err == nil {
-		paths = append(paths, filepath.Join(home, ".kindgi", "config.json"))
+// same reports whether two sources hold one login. One address with two tokens is two logins,
+// since the tokens may be of different tenants.
+func (c candidate) same(other candidate) bool {
+	if c.name == other.name {
+		return true
 	}
-	files := make([]stored, len(paths))
-	for i, path := range paths {
-		var values map[string]any
-		if err := readJSON(path, &values); err != nil {
-			return nil, err
-		}
-		address, _ := values["apiUrl"].(string)
-		token, _ := values["token"].(string)
-		files[i] = stored{Profile: Profile{URL: firstSet(address), Token: firstSet(token)}, origin: path}
-	}
-	return files, nil
+	token, err := CleanToken(c.token)
+	otherToken, _ := CleanToken(other.token)
+	return err == nil && token == otherToken && sameAddress(c.url, other.url)
 }
 
-func firstSet(values ...string) string {
-	for _, value := range values {
-		if value = strings.TrimSpace(value); value != "" {
-			return value
-		}
-	}
-	return ""
+// Fits reports whether the reference can be to an approval of this login. A bare id fits every login.
+func (l Login) Fits(reference Reference) bool {
+	return slices.ContainsFunc(l.spellings, reference.fits)
 }
 
-// CleanToken takes a token as it gets copied: with a line end, or with the header's "Bearer".
-// Its error reads on from words that name the token, and never quotes it.
-func CleanToken(token string) (string, error) {
-	words := strings.Fields(token)
-	if len(words) == 2 && strings.EqualFold(words[0], "bearer") {
-		words = words[1:]
-	}
-	if len(words) == 0 {
-		return "", errors.New("is empty: set it")
-	}
-	if len(words) > 1 || strings.ContainsFunc(words[0], func(r rune) bool { return r < '!' || r > '~' }) {
-		return "", errors.New("holds a space or a character that no token has: copy it again")
-	}
-	return words[0], nil
-}
-
-func (c Config) names() []string { return slices.Sorted(maps.Keys(c.Profiles)) }
-
-func (c Config) profile(name string) (stored, error) {
-	for _, known := range append([]string{name}, c.names()...) {
-		if profile, ok := c.Profiles[known]; ok && strings.EqualFold(known, strings.TrimSpace(name)) {
-			return stored{Profile: profile, name: known, origin: "profile " + known}, nil
-		}
-	}
-	return stored{}, fmt.Errorf("%s has no profile %q (it has: %s): check the name, or add it there",
-		c.Path, name, cmp.Or(strings.Join(c.names(), ", "), "none"))
+// Link is an approval's address in the console.
+func (l Login) Link(approvalID string) string {
+	return l.consoleURL + "/console/approvals/" + url.PathEscape(approvalID)
 }

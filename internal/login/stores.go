@@ -1,0 +1,41 @@
+package login
+
+import (
+	"os"
+	"slices"
+
+	"signoff/internal/xdg"
+)
+
+// readStores gives the embedded runtime's store, and then the default one if that is another file.
+func (s *sources) readStores() []candidate {
+	path, err := xdg.Store()
+	stores := []candidate{{name: s.names.claim("local", "embedded"), store: path, err: err}}
+	defaultPath, err := xdg.DefaultStore()
+	if err == nil && !sameFile(path, defaultPath) {
+		stores = append(stores, candidate{name: s.names.claim("local-default"), store: defaultPath})
+	}
+	return stores
+}
+
+func sameFile(a, b string) bool {
+	aInfo, aErr := os.Stat(a)
+	bInfo, bErr := os.Stat(b)
+	return a == b || aErr == nil && bErr == nil && os.SameFile(aInfo, bInfo)
+}
+
+func (s *sources) existingStores() []candidate {
+	return slices.DeleteFunc(slices.Clone(s.stores), func(c candidate) bool {
+		_, err := os.Stat(c.store)
+		return err != nil
+	})
+}
+
+// Stores gives those stores of the embedded runtime that exist, whichever logins the request picks.
+func Stores(request Request) []Login {
+	var stores []Login
+	for _, c := range readSources(request).existingStores() {
+		stores = append(stores, Login{Name: c.name, Store: c.store})
+	}
+	return stores
+}
