@@ -3,7 +3,9 @@ package client
 import (
 	"context"
 	"encoding/json"
+	"net/http"
 	"net/url"
+	"slices"
 	"strconv"
 	"time"
 )
@@ -63,6 +65,15 @@ type Promotion struct {
 type Scope struct {
 	Kind      string `json:"kind"`
 	ProjectID string `json:"projectId,omitempty"`
+	OrgID     string `json:"orgId,omitempty"`
+	// Path narrows a project to one segment of its runs.
+	Path []Segment `json:"path,omitempty"`
+}
+
+// Segment is one step of a scope's path, such as region=eu.
+type Segment struct {
+	Key   string `json:"key"`
+	Value string `json:"value"`
 }
 
 // Principal is a person or a service.
@@ -84,6 +95,26 @@ func (c *Client) Messages(conversationID string) *Pager[Message] {
 	return newPager(c, path, nil, func(m Message) string { return strconv.Itoa(m.Sequence) })
 }
 
+// Conversation reads a conversation from its start, within MaxConversation messages and 16 MiB.
+// The API has no way to ask for the end.
+func (c *Client) Conversation(ctx context.Context, id string) (Listing[Message], error) {
+	return c.Messages(id).collect(ctx, MaxConversation/PageSize)
+}
+
+// MaxConversation is the most messages that are read of one conversation.
+const MaxConversation = 1000
+
+// ResultOf finds the tool's message that answers a call, or nil.
+func ResultOf(messages []Message, callID string) *Message {
+	// Some models use an id again, and the latest call is the one in question.
+	for _, message := range slices.Backward(messages) {
+		if callID != "" && message.ToolCall.InvocationID == callID {
+			return &message
+		}
+	}
+	return nil
+}
+
 // Tool reads one version of a tool, or the latest if version is empty.
 func (c *Client) Tool(ctx context.Context, id, version string) (*Tool, error) {
 	path := "/v1/tools/" + url.PathEscape(id)
@@ -93,8 +124,20 @@ func (c *Client) Tool(ctx context.Context, id, version string) (*Tool, error) {
 	return get[Tool](ctx, c, path, nil)
 }
 
-// Promotions reads an agent's latest promotions.
-func (c *Client) Promotions(ctx context.Context, agentID string) (Listing[Promotion], error) {
-	path := "/v1/agents/" + url.PathEscape(agentID) + "/promotions"
-	return newPager(c, path, nil, func(p Promotion) string { return p.ID }).collect(ctx, 1)
+// Promotions reads an agent's latest promotions. Kindgi 0.4.0 renamed their route along with their subject kind,
+// so the kind says which to try first. An approval can be older than the upgrade, so the other is tried too.
+func (c *Client) Promotions(ctx context.Context, agentID, subjectKind string) (Listing[Promotion], error) {
+	read := func(route string) (Listing[Promotion], error) {
+		path := "/v1/agents/" + url.PathEscape(agentID) + route
+		return newPager(c, path, nil, func(p Promotion) string { return p.ID }).collect(ctx, 1)
+	}
+	first, second := "/promotions", "/pin-history"
+	if subjectKind == KindPin {
+		first, second = second, first
+	}
+	promotions, err := read(first)
+	if status := AsError(err).Status; status == http.StatusNotFound || status == http.StatusGone {
+		return read(second)
+	}
+	return promotions, err
 }

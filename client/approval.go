@@ -1,6 +1,7 @@
 package client
 
 import (
+	"bytes"
 	"encoding/json"
 	"slices"
 	"time"
@@ -128,7 +129,9 @@ type Approval struct {
 	EscalatedTo      string     `json:"escalatedTo,omitempty"`
 	// Approver, on runtimes after 0.1.10, names the only person who may decide.
 	Approver Approver `json:"approver,omitzero"`
-	Extras   Extras   `json:"signoff,omitzero"`
+	// Connection, on runtimes after 0.1.10, is the account that a call acts as. Its shape differs between them.
+	Connection json.RawMessage `json:"connection,omitempty"`
+	Extras     Extras          `json:"signoff,omitzero"`
 
 	// Wire is the approval as the runtime sent it, unknown fields included.
 	Wire json.RawMessage `json:"-"`
@@ -137,7 +140,16 @@ type Approval struct {
 // wireKeeper is given the bytes that it was decoded from. An UnmarshalJSON would scan them twice more.
 type wireKeeper interface{ keepWire(data []byte) }
 
-func (a *Approval) keepWire(data []byte) { a.Wire = data }
+// keepWire points the raw fields into the wire, so that a large subject is held once.
+func (a *Approval) keepWire(data []byte) {
+	a.Wire = data
+	for _, raw := range []*json.RawMessage{&a.SubjectRef, &a.Context} {
+		at := bytes.Index(data, *raw)
+		if at >= 0 && *raw != nil {
+			*raw = slices.Clip(data[at : at+len(*raw)])
+		}
+	}
+}
 
 // RunWaits reports whether a run is suspended on the approval, as opposed to merely being its origin.
 func (a *Approval) RunWaits() bool { return a.WaitTokenID != "" && a.Provenance.RunID != "" }
@@ -166,6 +178,8 @@ type Decision struct {
 	DecidedBy       string    `json:"decidedBy,omitempty"`
 	DeciderName     string    `json:"deciderName,omitempty"`
 	SessionProvider string    `json:"sessionProvider,omitempty"`
+	// FactText, on runtimes after 0.1.10, is the reviewer's own wording of a fact that they approved.
+	FactText string `json:"factText,omitempty"`
 }
 
 // Completion is the answer to a decision that was recorded.

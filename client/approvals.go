@@ -1,10 +1,12 @@
 package client
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"net/http"
 	"net/url"
+	"strings"
 	"time"
 )
 
@@ -16,14 +18,21 @@ func approvalPath(id string) string { return "/v1/approvals/" + url.PathEscape(i
 // Approval reads one approval.
 func (c *Client) Approval(ctx context.Context, id string) (*Approval, error) {
 	approval, err := get[Approval](ctx, c, approvalPath(id), nil)
-	if err == nil && (approval.ID == "" || approval.Status == "") {
+	switch {
+	case err != nil:
+		return nil, err
+	case approval.ID == "" || approval.Status == "":
 		return nil, notTheAPI(http.StatusOK, "JSON that is not an approval")
+	case !strings.EqualFold(approval.ID, id):
+		return nil, notTheAPI(http.StatusOK, "about another approval")
 	}
-	return approval, err
+	return approval, nil
 }
 
 // Complete sends a decision, once: neither this package nor net/http repeats it.
-func (c *Client) Complete(ctx context.Context, id string, verdict Verdict, rationale, idempotencyKey string) (*Completion, error) {
+func (c *Client) Complete(
+	ctx context.Context, id string, verdict Verdict, rationale, idempotencyKey string,
+) (*Completion, error) {
 	body := struct {
 		Verdict   Verdict `json:"decision"`
 		Rationale string  `json:"rationale,omitempty"`
@@ -32,11 +41,18 @@ func (c *Client) Complete(ctx context.Context, id string, verdict Verdict, ratio
 		method: http.MethodPost, path: approvalPath(id) + "/complete",
 		body: body, idempotencyKey: idempotencyKey, timeout: DecisionTimeout,
 	})
-	// A gateway's own 200 must not pass for a recorded decision.
-	if err == nil && done.Approval.ID == "" {
+	// A gateway's own 200, or one that it kept from another call, must not pass for a recorded decision.
+	switch {
+	case err != nil:
+		return nil, err
+	case done.Approval.ID == "":
 		return nil, notTheAPI(http.StatusOK, "JSON that is not a decision")
+	case !strings.EqualFold(done.Approval.ID, id), !strings.EqualFold(cmp.Or(done.Decision.ApprovalID, id), id):
+		return nil, notTheAPI(http.StatusOK, "about another approval")
+	case cmp.Or(done.Decision.Verdict, verdict) != verdict:
+		return nil, notTheAPI(http.StatusOK, "about another decision")
 	}
-	return done, err
+	return done, nil
 }
 
 // AuditBundle has the runtime sign a closed approval, and returns the envelope untouched.

@@ -36,7 +36,7 @@ func answer(status int, body string) http.HandlerFunc {
 }
 
 func TestAnApprovalIsReadFromTheWireWithWhatItDoesNotKnow(t *testing.T) {
-	const wire = `{"id":"a1","tenantId":"t","projectId":"p","subjectKind":"acme:new","subjectRef":{"n":1.10,"n":2},"requiredRole":"owner",
+	const wire = `{"id":"a/1","tenantId":"t","projectId":"p","subjectKind":"acme:new","subjectRef":{"n":1.10,"n":2},"requiredRole":"owner",
 		"status":"parked","assignedTo":"c1","provenanceRef":{"runId":"r"},"waitTokenId":"w","createdAt":"2026-10-12T08:00:00.123Z",
 		"updatedAt":"2026-10-12T10:00:00+02:00","expiresAt":null,"requestedBy":"user:U","separateApprover":true,"escalatedFrom":"a0","later":[1],
 		"decision":{"decision":"approve","decidedBy":"user:u","reviewerId":"c1","reviewerRoleAtDecision":"senior",

@@ -88,7 +88,8 @@ func (p *ApprovalPager) plan(oneByOne bool) {
 	}
 	p.walks = nil
 	for _, statuses := range groups {
-		p.walks = append(p.walks, newPager(p.client, "/v1/approvals", p.query.values(statuses), func(a Approval) string { return a.ID }))
+		walk := newPager(p.client, "/v1/approvals", p.query.values(statuses), func(a Approval) string { return a.ID })
+		p.walks = append(p.walks, walk)
 	}
 }
 

@@ -2,17 +2,23 @@ package client
 
 import (
 	"context"
+	"errors"
 	"maps"
 	"net/http"
 	"net/url"
+	"slices"
 	"strconv"
 
-	"github.com/tidwall/gjson"
+	"signoff/internal/jsonvalue"
 )
 
 const (
 	// PageSize is the API's largest page, which also gives the widest window past hidden rows.
 	PageSize = 100
+	// pageBytes is the size that a walk aims at, by asking for fewer items where they are large.
+	pageBytes = 8 << 20
+	// listingBytes is the size past which a Listing is cut.
+	listingBytes = 16 << 20
 	// maxPages ends a walk through a runtime that hands out fresh cursors for ever.
 	maxPages = 2000
 	// maxRestarts bounds how often a dead cursor sends a walk back to page one.
@@ -26,20 +32,26 @@ type Page[T any] struct {
 	NextCursor string `json:"nextCursor,omitempty"`
 	Order      Order  `json:"order,omitempty"`
 	DecidedBy  string `json:"decidedBy,omitempty"`
+	// Revision comes from signoff's own runtime. Changes says what has happened since.
+	Revision string `json:"signoffRevision,omitempty"`
+
+	bytes int
 }
 
 func (p *Page[T]) keepWire(data []byte) {
-	i := 0
-	gjson.GetBytes(data, "data").ForEach(func(_, item gjson.Result) bool {
-		if i == len(p.Data) {
-			return false
+	p.bytes = len(data)
+	items, _ := jsonvalue.ParseBytes(data).Get("data").List(len(p.Data))
+	for i, item := range items {
+		if keeper, keeps := any(&p.Data[i]).(wireKeeper); keeps {
+			keeper.keepWire([]byte(item.Text))
 		}
-		keeper, keeps := any(&p.Data[i]).(wireKeeper)
-		if i++; keeps {
-			keeper.keepWire([]byte(item.Raw))
-		}
-		return keeps
-	})
+	}
+}
+
+// Transient reports whether a read failed in a way that is worth another try.
+func Transient(err error) bool {
+	lasting := []int{http.StatusForbidden, http.StatusNotFound, http.StatusGone, http.StatusNotImplemented}
+	return err != nil && !slices.Contains(lasting, AsError(err).Status) && !errors.Is(err, ErrTooLarge)
 }
 
 // Pager walks a list, giving each item once. It is not safe for concurrent use.
@@ -49,6 +61,7 @@ type Pager[T any] struct {
 	query  url.Values
 	key    func(T) string
 
+	limit           int
 	cursor          string
 	usedCursors     map[string]bool
 	given           map[string]bool
@@ -57,7 +70,10 @@ type Pager[T any] struct {
 }
 
 func newPager[T any](c *Client, path string, query url.Values, key func(T) string) *Pager[T] {
-	return &Pager[T]{client: c, path: path, query: query, key: key, usedCursors: map[string]bool{}, given: map[string]bool{}}
+	return &Pager[T]{
+		client: c, path: path, query: query, key: key,
+		limit: PageSize, usedCursors: map[string]bool{}, given: map[string]bool{},
+	}
 }
 
 // Done reports whether there is no page left to ask for.
@@ -68,7 +84,7 @@ func (p *Pager[T]) Gap() bool { return p.gap }
 
 // Next reads one page, which may be empty with more to come. After an error it can be called again.
 func (p *Pager[T]) Next(ctx context.Context) (*Page[T], error) {
-	query := url.Values{"limit": {strconv.Itoa(PageSize)}}
+	query := url.Values{"limit": {strconv.Itoa(p.limit)}}
 	maps.Copy(query, p.query)
 	if p.cursor != "" {
 		query.Set("cursor", p.cursor)
@@ -81,6 +97,10 @@ func (p *Pager[T]) Next(ctx context.Context) (*Page[T], error) {
 		clear(p.usedCursors)
 		return p.Next(ctx)
 	}
+	if errors.Is(err, ErrTooLarge) && p.limit > 1 {
+		p.limit = max(p.limit/16, 1)
+		return p.Next(ctx)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -88,11 +108,16 @@ func (p *Pager[T]) Next(ctx context.Context) (*Page[T], error) {
 		return nil, notTheAPI(http.StatusOK, "JSON that is not a list")
 	}
 
+	itemBytes := page.bytes / max(len(page.Data), 1)
+	p.limit = min(max(pageBytes/itemBytes, 1), PageSize)
+
 	fresh := page.Data[:0]
 	for _, item := range page.Data {
-		if key := p.key(item); key == "" {
+		key := p.key(item)
+		if key == "" {
 			return nil, notTheAPI(http.StatusOK, "a list of things without ids")
-		} else if !p.given[key] {
+		}
+		if !p.given[key] {
 			p.given[key] = true
 			fresh = append(fresh, item)
 		}
@@ -117,12 +142,13 @@ type Listing[T any] struct {
 // collect reads up to pageLimit pages.
 func (p *Pager[T]) collect(ctx context.Context, pageLimit int) (Listing[T], error) {
 	var found Listing[T]
-	for !p.done && p.pages < pageLimit {
+	for bytes := 0; !p.done && p.pages < pageLimit && bytes < listingBytes; {
 		page, err := p.Next(ctx)
 		if err != nil {
 			return Listing[T]{}, err
 		}
 		found.Items = append(found.Items, page.Data...)
+		bytes += page.bytes
 	}
 	found.Cut = p.gap || !p.done
 	return found, nil

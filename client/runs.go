@@ -30,6 +30,9 @@ const (
 	FailureTimedOut  = "hitl-cancelled"
 )
 
+// FailureTool is a turn that failed because a tool did.
+const FailureTool = "tool-invocation-failed"
+
 // Run is one turn of an agent, or one execution of a flow.
 type Run struct {
 	ID          string      `json:"id"`

@@ -35,8 +35,8 @@ func (s Subject) ProseSources() []string {
 
 // description is left out where Kindgi fills it with boilerplate, or with the fact itself.
 func (s Subject) description() string {
-	if s.Kind == inbox.Other || s.Kind == inbox.Promotion {
-		return s.Description
+	if s.Kind.ShowsDescription {
+		return s.Whole().Description
 	}
 	return ""
 }
@@ -101,7 +101,7 @@ func (w *writer) promotion(s Subject, p *client.Promotion) {
 	version := func(v *string) string { return *cmp.Or(v, new("none")) }
 	w.section("Promotion")
 	w.field("version", Plain.Of(version(p.FromVersion)+" → ").And(Strong, version(p.ToVersion)))
-	w.field("where", Plain.Of(strings.TrimSpace(p.Scope.Kind+" "+s.Names.Project(p.Scope.ProjectID))))
+	w.field("where", Plain.Of(scopeText(p.Scope, s.Names)))
 	w.field("state", Plain.Of(p.Status))
 	w.field("reason", Data.Of(p.Reason))
 	for _, check := range p.Checks {
@@ -111,6 +111,20 @@ func (w *writer) promotion(s Subject, p *client.Promotion) {
 		}
 		w.labelled(verdict, labelCells, dotted(Plain.Of(check.Name), Dim.Of(check.Message)))
 	}
+}
+
+// scopeText says where a promotion applies, such as "segment Support, region=eu".
+func scopeText(scope client.Scope, names inbox.Names) string {
+	var parts []string
+	for _, part := range []string{scope.OrgID, names.Project(scope.ProjectID)} {
+		if part != "" {
+			parts = append(parts, part)
+		}
+	}
+	for _, segment := range scope.Path {
+		parts = append(parts, segment.Key+"="+segment.Value)
+	}
+	return strings.TrimSpace(scope.Kind + " " + strings.Join(parts, ", "))
 }
 
 func (w *writer) conversation(s Subject, whole bool) {

@@ -2,11 +2,14 @@ package views
 
 import (
 	"cmp"
+	"fmt"
+	"slices"
 	"strings"
 	"time"
 
 	"signoff/client"
 	"signoff/internal/inbox"
+	"signoff/internal/jsonvalue"
 )
 
 // Setting is what every view of approvals needs.
@@ -42,43 +45,24 @@ func Detail(s Subject) Layout {
 // Brief is what is being approved and nothing around it.
 func Brief(s Subject) Layout { return layout(func(w *writer) { w.subject(s) }) }
 
-func (w *writer) subject(s Subject) {
-	w.para(s.lead())
-	w.para(dotted(Dim.Of(s.Names.Project(s.ProjectID)), Dim.Of(string(s.RequiredRole)), s.assignment()))
-	w.para(s.standing())
-	for _, warning := range s.warnings() {
-		w.labelled(Bad.Of("▲"), 2, Bad.Of(warning))
+// Whole is the entry with its body, if that is held or has been read since. It is what the views show.
+func (s Subject) Whole() *inbox.Entry {
+	if !s.Held() && s.Context != nil && s.Context.Whole != nil && s.Context.Whole.SameSubject(s.Entry) {
+		return s.Context.Whole
 	}
-	if attempt := s.Attempt; attempt.Item != nil && !s.Status.Closed() && (attempt.Outcome != inbox.Recorded || attempt.RunTrouble) {
-		w.para(attemptText(attempt, s.Now).And(Plain, " "+attempt.Note))
-	} else if !s.Status.Closed() && s.Gone == "" && s.Viewer.Known {
-		if why := s.Viewer.WhyNot(s.Approval, client.Approve); why != "" {
-			w.para(Warn.Of(why))
-		}
-	}
-	w.gap()
+	return s.Entry
+}
 
-	if s.Text != "" {
-		w.quote(Data.Of(s.Text), 0)
-		w.gap()
-	}
-	if s.Kind == inbox.SessionGate {
-		w.waitingMessage(s)
-	}
-	switch {
-	case s.Details.Type == inbox.Absent && s.Kind == inbox.ToolCall:
-		w.para(Warn.Of("The approval holds no arguments. They may have been erased."))
-	case s.Exact:
-		w.para(Data.Of(s.exactJSON()))
-	case s.Details.Type == inbox.Object && len(s.Details.Items) == 0 && s.Kind == inbox.ToolCall:
-		w.para(Dim.Of("No arguments."))
-	case s.Details.Type != inbox.Absent && s.Kind != inbox.SessionGate:
-		w.value(s.Details, 0, s.RepeatedKey)
-	}
-	if w.subjectEnd = len(w.lines); w.full() {
+func (w *writer) subject(s Subject) {
+	w.standing(s)
+	w.gap()
+	w.body(s)
+	w.subjectEnd = len(w.lines)
+	if w.full() {
 		return
 	}
-	if extra := inbox.ParseValue(string(s.Approval.Context)); len(extra.Items) > 0 {
+	extra := jsonvalue.ParseBytes(s.Whole().Context)
+	if !extra.Empty() {
 		w.section("Context from the runtime")
 		w.value(extra, 0, s.RepeatedKey)
 	}
@@ -87,34 +71,115 @@ func (w *writer) subject(s Subject) {
 	}
 }
 
-// exactJSON is a call's arguments as they were sent, or else the whole subject.
-func (s Subject) exactJSON() string {
-	if s.Kind == inbox.ToolCall && s.Details.Container() {
-		return s.Details.Text
+// standing says who asks for what, and how the approval stands.
+func (w *writer) standing(s Subject) {
+	w.para(leadText(s.Lead()))
+	if s.Kind.ShowsTitle && s.Title != "" {
+		w.para(Strong.Of(s.Whole().Title))
 	}
-	return string(s.SubjectRef)
+	w.connection(s)
+	w.para(dotted(Dim.Of(s.Names.Project(s.ProjectID)), Dim.Of(string(s.RequiredRole)), s.assignment()))
+	w.para(s.status())
+	switch fate := s.fate(); {
+	case fate.Trouble:
+		w.labelled(Bad.Of("▲"), 2, Bad.Of(fate.Note))
+	case fate.Note != "":
+		w.para(Dim.Of(fate.Note))
+	}
+	for _, warning := range s.warnings() {
+		w.labelled(Bad.Of("▲"), 2, Bad.Of(warning))
+	}
+	if s.Status.Closed() {
+		return
+	}
+	attempt := s.Attempt
+	whyNot := s.Viewer.WhyNot(s.Approval, client.Approve)
+	switch {
+	case attempt.Item != nil && (attempt.Outcome != inbox.Recorded || attempt.RunTrouble):
+		w.para(attemptText(attempt, s.Now).And(Plain, " "+attempt.Note))
+	case s.Gone == "" && s.Viewer.Known && whyNot != "":
+		w.para(Warn.Of(whyNot))
+	}
 }
 
-func (s Subject) lead() Text {
-	agent := Strong.Of(cmp.Or(s.Agent, "An agent"))
-	wants := " wants"
-	if s.Status.Closed() {
-		wants = " wanted"
+// fate is what became of a closed approval's call, by the approval, its run or the viewer's own outcome.
+func (s Subject) fate() inbox.Fate {
+	fate := inbox.FateOf(s.Approval)
+	if fate.Note != "" || s.Status != client.Approved || !s.RunWaits() {
+		return fate
 	}
-	switch s.Kind {
-	case inbox.ToolCall:
-		return agent.And(Plain, wants+" to call ").And(Title, s.Tool)
-	case inbox.SessionGate:
-		return agent.And(Plain, wants+" to take ").And(Title, "another turn")
-	case inbox.Promotion:
-		return Title.Of("Promote").And(Plain, " a version of ").And(Strong, cmp.Or(s.Agent, "an agent"))
-	case inbox.Fact:
-		return agent.And(Plain, wants+" to ").And(Title, "remember this")
-	case inbox.Question:
-		return agent.And(Plain, " has ").And(Title, "a question")
-	case inbox.Other:
+	if s.Context != nil {
+		fate = inbox.FateInRun(s.Context.Run, s.Context.Result)
 	}
-	return dotted(Title.Of(s.Heading), Dim.Of(s.SubjectKind))
+	if !fate.Trouble && s.Attempt.Item != nil && s.Attempt.RunTrouble {
+		return inbox.Fate{Note: s.Attempt.Note, Trouble: true}
+	}
+	return fate
+}
+
+// connection shows the account that a call acts as. Its keys differ between runtimes, so all are shown.
+func (w *writer) connection(s Subject) {
+	connection := jsonvalue.ParseBytes(s.Connection)
+	if connection.Empty() {
+		return
+	}
+	parts := []Text{Strong.Of(cmp.Or(connection.Get("appName").Text, connection.Get("app").Text))}
+	for member := range connection.Items() {
+		if member.Key != "appName" && member.Key != "app" && member.Key != "connectionId" {
+			parts = append(parts, slices.Concat(Dim.Of(member.Key+" "), valueText(member)))
+		}
+	}
+	w.para(slices.Concat(Plain.Of("Acts through "), dotted(parts...)))
+}
+
+// body is what is being approved.
+func (w *writer) body(s Subject) {
+	e := s.Whole()
+	if !e.Held() {
+		w.unheld(s)
+		return
+	}
+	if e.Text != "" {
+		w.quote(Data.Of(e.Text), 0)
+		w.gap()
+	}
+	if e.Kind.HoldsMessage {
+		w.waitingMessage(s)
+	}
+	switch {
+	case e.IsCall() && e.Details.Type == jsonvalue.Absent:
+		w.para(Warn.Of("The approval holds no arguments. They may have been erased."))
+	case s.Exact && e.IsCall() && e.Details.Container():
+		w.para(Data.Of(e.Details.Text))
+	case s.Exact:
+		w.para(Data.Of(string(e.SubjectRef)))
+	case e.IsCall() && e.Details.Type == jsonvalue.Object && e.Details.Empty():
+		w.para(Dim.Of("No arguments."))
+	case e.Details.Type != jsonvalue.Absent && !e.Kind.HoldsMessage:
+		w.value(e.Details, 0, e.RepeatedKey)
+	}
+}
+
+// unheld stands in for a body that has not been read yet, or could not be.
+func (w *writer) unheld(s Subject) {
+	size := fmt.Sprintf("%d KiB", (s.Size+1023)/1024)
+	if s.Context == nil {
+		w.para(Dim.Of("Reading all " + size + " of it…"))
+	} else {
+		w.para(Warn.Of("▲ This is only the start of its " + size + ". The rest could not be read."))
+	}
+	w.put(w.Fit(summary(s.Entry, Plain), w.width))
+}
+
+func leadText(lead inbox.Lead) Text {
+	var text Text
+	if lead.Who != "" {
+		text = Strong.Of(lead.Who).And(Plain, " ")
+	}
+	if lead.Verb != "" {
+		text = text.And(Plain, lead.Verb+" ")
+	}
+	return dotted(text.And(Title, lead.What), Dim.Of(lead.Aside))
 }
 
 func (s Subject) assignment() Text {
@@ -131,7 +196,7 @@ func (s Subject) assignment() Text {
 	}
 }
 
-func (s Subject) standing() Text {
+func (s Subject) status() Text {
 	switch {
 	case s.Status.Closed():
 		how := inbox.Capital(inbox.HowClosed(s.Approval, s.Viewer, s.Names))
@@ -160,18 +225,18 @@ func (s Subject) warnings() []string {
 }
 
 func (w *writer) waitingMessage(s Subject) {
-	subject := s.Details
-	if threshold := subject.Get("threshold"); threshold.Type != inbox.Absent {
+	subject := s.Whole().Details
+	if threshold := subject.Get("threshold"); threshold.Type != jsonvalue.Absent {
 		w.para(Plain.Of("It has taken " + subject.Get("turnCount").Text + " turns, and its limit is " + threshold.Text + "."))
 		w.gap()
 	}
 	switch {
 	case s.Context == nil:
 		w.para(Dim.Of("Reading the message that waits…"))
-	case s.Context.Waiting.Type == inbox.String:
+	case s.Context.Waiting.Type == jsonvalue.String:
 		w.para(Dim.Of("The message that waits"))
 		w.quote(Data.Of(s.Context.Waiting.Text), 0)
-	case s.Context.Waiting.Type != inbox.Absent:
+	case s.Context.Waiting.Type != jsonvalue.Absent:
 		w.para(Dim.Of("The input that waits"))
 		w.value(s.Context.Waiting, 0, true)
 	}
@@ -205,5 +270,9 @@ func (w *writer) decision(s Subject) {
 	w.field("signed in", Plain.Of(d.SessionProvider))
 	if d.Rationale != "" {
 		w.quote(Data.Of(d.Rationale), 0)
+	}
+	if d.FactText != "" {
+		w.para(Dim.Of("The fact was kept in the reviewer's words:"))
+		w.quote(Data.Of(d.FactText), 0)
 	}
 }

@@ -5,8 +5,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tidwall/sjson"
+
 	"signoff/client"
 	"signoff/internal/inbox"
+	"signoff/internal/jsonvalue"
 	"signoff/keymap"
 )
 
@@ -41,7 +44,7 @@ func (p Page) Layout() Layout {
 		}
 		w.request(p)
 		w.context(p.Subject, true)
-		if !w.full() {
+		if !w.full() && p.Whole().Held() {
 			w.section("Every field")
 			w.value(p.otherFields(), 0, p.RepeatedKey)
 		}
@@ -95,14 +98,12 @@ func (w *writer) request(p Page) {
 }
 
 // otherFields is the approval as the runtime sent it, less the arguments that are shown above.
-func (p Page) otherFields() inbox.Value {
-	fields := inbox.ParseValue(string(p.Wire))
-	for i := range fields.Items {
-		if subject := &fields.Items[i]; subject.Key == "subjectRef" && p.Kind == inbox.ToolCall && !subject.Repeats()["arguments"] {
-			subject.Items = slices.DeleteFunc(subject.Items, func(v inbox.Value) bool { return v.Key == "arguments" })
-		}
+func (p Page) otherFields() jsonvalue.Value {
+	wire := p.Whole().Wire
+	if p.IsCall() && !p.RepeatedKey {
+		wire, _ = sjson.DeleteBytes(wire, "subjectRef.arguments") // only a malformed path fails
 	}
-	return fields
+	return jsonvalue.ParseBytes(wire)
 }
 
 // RunPage is a run in full. from is the approval that it was opened from, or nil.

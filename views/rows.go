@@ -42,30 +42,6 @@ func (t *Theme) Rows(r Rows, width int) []Line {
 	return lines
 }
 
-func summary(e *inbox.Entry, style Style) Text {
-	asks := preview(e.Details)
-	switch {
-	case e.Text != "":
-		asks = Data.Of(e.Text)
-	case e.Kind == inbox.Promotion:
-		rest := e.Details
-		rest.Items = slices.DeleteFunc(slices.Clone(rest.Items), func(v inbox.Value) bool { return v.Key == "agentId" })
-		asks = preview(rest)
-	case e.Kind == inbox.SessionGate || e.Details.Type == inbox.Absent:
-		return style.Of(e.Heading)
-	}
-	return slices.Concat(style.Of(e.Heading), Plain.Of("  "), asks)
-}
-
-// Summary is what an approval asks, as one safe line of plain text.
-func Summary(e *inbox.Entry, width int) string {
-	text := summary(e, Plain)
-	if e.Hidden {
-		text = slices.Concat(Plain.Of("[hidden text] "), text)
-	}
-	return (&Theme{Stream: true}).Fit(text, width).String()
-}
-
 func cursorBar(current bool) Text {
 	if current {
 		return Accent.Of("▌")
@@ -77,7 +53,7 @@ func (r Rows) mark(row *inbox.Row) Text {
 	switch {
 	case !r.Choosable:
 		return statusStyle(row.Status).Of(statusMark(row) + " ")
-	case row.Gone != "" || row.Kind == inbox.Question:
+	case row.Gone != "" || row.Kind.Answered:
 		return Plain.Of("  ")
 	case row.Chosen:
 		return Accent.Of("◉ ")

@@ -4,18 +4,18 @@ import (
 	"slices"
 	"strings"
 
-	"signoff/internal/inbox"
+	"signoff/internal/jsonvalue"
 )
 
-func valueText(v inbox.Value) Text {
+func valueText(v jsonvalue.Value) Text {
 	switch {
-	case v.Type == inbox.Number:
+	case v.Type == jsonvalue.Number:
 		return number.Of(v.Text)
-	case v.Type == inbox.Literal:
+	case v.Type == jsonvalue.Literal:
 		return literal.Of(v.Text)
-	case v.Container() && len(v.Items) == 0:
+	case v.Container() && v.Empty():
 		return Dim.Of(v.Text)
-	case v.Type == inbox.String && v.NeedsQuotes():
+	case v.Type == jsonvalue.String && v.NeedsQuotes():
 		return Text{{`"`, Dim}, {v.Text, Data}, {`"`, Dim}}
 	}
 	return Data.Of(v.Text)
@@ -29,51 +29,35 @@ func keyText(key string) Text {
 	return Dim.Of(key)
 }
 
-// preview is the start of a value for one line.
-func preview(v inbox.Value) Text {
-	if v.Type != inbox.Object {
-		return valueText(v)
-	}
-	const most = 12
-	var text Text
-	for _, item := range v.Items[:min(len(v.Items), most)] {
-		text = append(append(text, keyText(item.Key)...), Span{"=", Dim})
-		text = append(append(text, valueText(item)...), Span{" ", Plain})
-	}
-	if len(v.Items) > most {
-		return append(text, Span{"…", Dim})
-	}
-	return text[:max(len(text)-1, 0)]
-}
-
 // value lays out JSON for a person. markRepeats costs a pass over each object, so it is asked for.
-func (w *writer) value(v inbox.Value, indent int, markRepeats bool) {
-	if len(v.Items) == 0 {
+func (w *writer) value(v jsonvalue.Value, indent int, markRepeats bool) {
+	if v.Empty() {
 		w.scalar(v, indent)
 		return
 	}
 	indent = min(indent, w.width/3)
 	margin := Plain.Of(strings.Repeat(" ", indent))
 	column := indent + 2
-	if v.Type == inbox.Object {
-		column = w.valueColumn(v.Items, indent)
+	if v.Type == jsonvalue.Object {
+		column = w.valueColumn(v, indent)
 	}
 	var repeats map[string]bool
 	if markRepeats {
 		repeats = v.Repeats()
 	}
-	for _, item := range v.Items {
+	for item := range v.Items() {
 		if w.full() {
 			return
 		}
 		label := margin.And(Dim, "-")
-		if v.Type == inbox.Object {
+		if v.Type == jsonvalue.Object {
 			label = slices.Concat(margin, keyText(item.Key))
 		}
 		if repeats[item.Key] {
 			label = label.And(Bad, " ▲ repeated key")
 		}
-		if first, fits := w.fill(label, column-1); fits && len(item.Items) == 0 && !multiline(item) {
+		first, fits := w.fill(label, column-1)
+		if fits && item.Empty() && !multiline(item) {
 			first.pad(column)
 			w.hang(beside(first), valueText(item))
 		} else {
@@ -83,21 +67,25 @@ func (w *writer) value(v inbox.Value, indent int, markRepeats bool) {
 	}
 }
 
-// valueColumn lines values up after the keys that are not too long for it.
-func (w *writer) valueColumn(items []inbox.Value, indent int) int {
+// valueColumn lines an object's values up after the keys that are not too long for it.
+func (w *writer) valueColumn(object jsonvalue.Value, indent int) int {
 	const sampled, longestKey = 64, 24
+	items, _ := object.List(sampled)
 	widest := 0
-	for _, item := range items[:min(len(items), sampled)] {
-		if key, fits := w.fill(keyText(item.Key), min(longestKey, w.width/2-indent-2)); fits && len(item.Items) == 0 {
+	for _, item := range items {
+		key, fits := w.fill(keyText(item.Key), min(longestKey, w.width/2-indent-2))
+		if fits && item.Empty() {
 			widest = max(widest, key.width)
 		}
 	}
 	return indent + widest + 2
 }
 
-func multiline(v inbox.Value) bool { return v.Type == inbox.String && strings.Contains(v.Text, "\n") }
+func multiline(v jsonvalue.Value) bool {
+	return v.Type == jsonvalue.String && strings.Contains(v.Text, "\n")
+}
 
-func (w *writer) scalar(v inbox.Value, indent int) {
+func (w *writer) scalar(v jsonvalue.Value, indent int) {
 	if multiline(v) {
 		w.quote(Data.Of(v.Text), indent)
 		return
@@ -110,6 +98,7 @@ func (w *writer) scalar(v inbox.Value, indent int) {
 // quote puts a bar before each line, so that none can pass for signoff's own, and marks wraps apart from line ends.
 func (w *writer) quote(text Text, indent int) {
 	margin := Plain.Of(strings.Repeat(" ", min(indent, w.width/3)))
-	bar, wrap := w.Fit(margin.And(border, "│ "), w.width/2), w.Fit(margin.And(border, "↳ "), w.width/2)
+	bar := w.Fit(margin.And(border, "│ "), w.width/2)
+	wrap := w.Fit(margin.And(border, "↳ "), w.width/2)
 	w.hang(gutters{bar, bar, wrap}, text)
 }

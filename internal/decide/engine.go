@@ -5,13 +5,7 @@ package decide
 import (
 	"cmp"
 	"context"
-	"errors"
-	"fmt"
-	"io/fs"
-	"os"
-	"path/filepath"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
@@ -19,17 +13,11 @@ import (
 	"signoff/internal/inbox"
 )
 
-const (
-	// The journal keeps this many settled batches, within this size, and every unsettled one.
-	keptBatches = 200
-	keptBytes   = 4 << 20
-	// watchEvery is how often another process's batch, or its request to stop, is looked at.
-	watchEvery = 200 * time.Millisecond
-	// closingGrace lets a quick answer arrive, so that leaving does not turn it into "not known".
-	closingGrace = time.Second
-)
+// closingGrace lets a quick answer arrive, so that leaving does not turn it into "not known".
+const closingGrace = time.Second
 
 // Engine sends one user's decisions to one runtime. It is safe for concurrent use.
+// Only Start, Refresh, Settle, AwaitFates and Close wait for the disk or the network. The rest touch memory alone.
 type Engine struct {
 	api *client.Client
 	dir string
@@ -40,13 +28,20 @@ type Engine struct {
 	working               sync.WaitGroup
 	changed               chan struct{}
 
+	// disk is held while the journal's folder is read or changed. It is taken before mu.
+	disk sync.Mutex
+
+	// mu guards the rest, and is never held during I/O.
 	mu       sync.Mutex
 	viewer   inbox.Viewer
 	names    inbox.Names
 	records  map[journalFile]*record
 	watching bool
+	closed   bool
 	// settleRounds rotates the reads when more is unsettled than one round takes.
 	settleRounds int
+
+	fates fateWatch
 }
 
 // record is a batch as this process knows it.
@@ -56,6 +51,10 @@ type record struct {
 	batch *inbox.Batch
 	// shared is true once batch has been handed out. It is then copied before any change.
 	shared bool
+	// unwritten is events that batch already shows, on their way to the file.
+	unwritten []event
+	// noFile is true until the batch is in the journal, and for good if it could not be put there.
+	noFile bool
 }
 
 func (r *record) running() bool { return r.batch.Live && !r.batch.Elsewhere }
@@ -81,12 +80,21 @@ func Open(ctx context.Context, api *client.Client, dir string, viewer inbox.View
 // Close stops sending, journals what is known and returns once all work has ended.
 func (e *Engine) Close() {
 	e.mu.Lock()
+	e.closed = true
 	e.stopSending()
 	e.mu.Unlock()
+
 	grace := time.AfterFunc(closingGrace, e.cutCalls)
 	e.working.Wait()
 	grace.Stop()
 	e.cutCalls()
+}
+
+// background starts work that Close waits for. The caller holds mu.
+func (e *Engine) background(work func()) {
+	if !e.closed {
+		e.working.Go(work)
+	}
 }
 
 // Identify gives the engine a fresher reading of the same user, and names for its notes.
@@ -139,103 +147,44 @@ func (e *Engine) oldestFirst() []*record {
 	return records
 }
 
-// Refresh reads what other processes have journalled.
-func (e *Engine) Refresh() error {
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	return e.refresh()
-}
-
-func (e *Engine) refresh() error {
-	listing, err := os.ReadDir(e.dir)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return fmt.Errorf("read the journal: %w", err)
-	}
-	present := map[journalFile]bool{}
-	for _, name := range listing {
-		file := journalFile(filepath.Join(e.dir, name.Name()))
-		info, err := name.Info()
-		if err != nil || !strings.HasSuffix(name.Name(), journalSuffix) {
-			continue
+// Stop ends a live batch after its current decision, in this process or another.
+// If another process cannot be asked, the batch's Problem says so.
+func (e *Engine) Stop(batchID string) error {
+	e.change(batchID, func(r *record) {
+		r.edit().Stopping = r.batch.Live
+		if r.batch.Elsewhere {
+			e.background(func() { e.stopElsewhere(batchID) })
 		}
-		present[file] = true
-		if known := e.records[file]; known != nil && (known.running() || known.size == info.Size() && !known.batch.Live) {
-			continue
-		}
-		batch, err := file.read()
-		if err != nil && !errors.Is(err, fs.ErrNotExist) {
-			return fmt.Errorf("read the journal: %w", err)
-		}
-		if batch != nil {
-			e.records[file] = &record{file: file, size: info.Size(), batch: batch}
-			e.notify()
-		}
-	}
-	for file, r := range e.records {
-		if !present[file] && !r.running() {
-			delete(e.records, file)
-		} else if r.batch.Elsewhere && !e.watching && e.sending.Err() == nil {
-			e.watching = true
-			e.working.Go(e.watchOthers)
-		}
-	}
+	})
 	return nil
 }
 
-// watchOthers follows another process's batch for a moment. refresh starts it again while one is live.
-func (e *Engine) watchOthers() {
-	sleep(e.sending, watchEvery)
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	e.watching = false
-	_ = e.refresh() // the next poll's Refresh reports a journal that cannot be read
-}
-
-// Stop ends a live batch after its current decision, in this process or another.
-func (e *Engine) Stop(batchID string) error {
-	return e.change(batchID, func(r *record) error {
-		if r.batch.Elsewhere {
-			if err := r.file.requestStop(); err != nil {
-				return fmt.Errorf("ask the other signoff to stop: %w", err)
-			}
-		}
-		r.edit().Stopping = r.batch.Live
-		return nil
-	})
+func (e *Engine) stopElsewhere(batchID string) {
+	if err := fileOf(e.dir, batchID).requestStop(); err != nil {
+		e.change(batchID, func(r *record) {
+			batch := r.edit()
+			batch.Stopping, batch.Problem = false, "It goes on, as it could not be asked to stop: "+err.Error()
+		})
+	}
 }
 
 // Acknowledge notes that a person has seen how an interrupted batch stood.
 func (e *Engine) Acknowledge(batchID string) error {
-	return e.change(batchID, func(r *record) error {
-		if !r.batch.Interrupted {
-			return nil
+	e.change(batchID, func(r *record) {
+		if r.batch.Interrupted {
+			r.edit().Interrupted = false
+			e.writeLater(r, event{Seen: true})
 		}
-		r.edit().Interrupted = false
-		return r.file.append(event{Seen: true}, false)
 	})
-}
-
-func (e *Engine) change(batchID string, change func(*record) error) error {
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	defer e.notify()
-	if r := e.records[journalFile(filepath.Join(e.dir, batchID+journalSuffix))]; r != nil {
-		return change(r)
-	}
 	return nil
 }
 
-// prune drops the oldest batches that hold nothing unsettled or unseen.
-func (e *Engine) prune() {
-	count, size := 0, int64(0)
-	for _, r := range slices.Backward(e.oldestFirst()) {
-		if r.batch.Live || r.batch.Interrupted || r.batch.Count(inbox.NotKnown) > 0 {
-			continue
-		}
-		if count, size = count+1, size+r.size; count > keptBatches || count > 1 && size > keptBytes {
-			r.file.remove()
-			delete(e.records, r.file)
-		}
+func (e *Engine) change(batchID string, change func(*record)) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if r := e.records[fileOf(e.dir, batchID)]; r != nil {
+		change(r)
+		e.notify()
 	}
 }
 

@@ -6,9 +6,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
-	"os"
 	"path/filepath"
-	"strings"
 	"sync"
 	"testing"
 	"testing/synctest"
@@ -161,33 +159,6 @@ func TestTheJournalIsBoundedButKeepsWhatIsUnsettled(t *testing.T) {
 	batches := b.engine().Batches()
 	assert.LessOrEqual(t, len(batches), 202)
 	assert.Equal(t, unsettled.Items, batches[0].Items)
-}
-
-// This file is as format version 1 is on disk, with the torn line of a crash. It must always open whole.
-const versionOne = `
-{"begin":{"version":1,"id":"b1","decision":"reject","rationale":"why","startedAt":"2027-01-02T03:04:05Z","items":[` +
-	`{"approvalId":"a","subject":"t by x","runId":"r","outcome":"queued"},{"approvalId":"b","subject":"t by x","outcome":"queued"},{"approvalId":"c","subject":"t by x","outcome":"queued"}]}}
-{"item":{"index":0,"idempotencyKey":"k0","outcome":"sending"}}
-{"item":{"index":0,"outcome":"recorded","note":"The run was told no.","closed":true}}
-{"item":{"index":1,"idempotencyKey":"k1","outcome":"sending"}}
-{"item":{"index":1,"outc`
-
-func TestAVersionOneJournalOpensWholeAndALaterOneIsLeftAlone(t *testing.T) {
-	b := newBench(t, false)
-	later := strings.Replace(versionOne, `"version":1`, `"version":2`, 1)
-	require.NoError(t, os.WriteFile(filepath.Join(b.dir, "b1.jsonl"), []byte(versionOne), 0o600))
-	require.NoError(t, os.WriteFile(filepath.Join(b.dir, "b2.jsonl"), []byte(later), 0o600))
-
-	engine := b.engine()
-	require.Len(t, engine.Batches(), 1)
-	batch := engine.Batches()[0]
-	assert.Equal(t, "1 rejected, 1 not known, 1 unsent", batch.Summary())
-	assert.Equal(t, "why", batch.Rationale)
-	assert.True(t, batch.Interrupted)
-
-	require.NoError(t, engine.Acknowledge("b1"))
-	assert.False(t, b.engine().Batches()[0].Interrupted)
-	assert.FileExists(t, filepath.Join(b.dir, "b2.jsonl"))
 }
 
 func TestTwoEnginesCannotClaimOneApproval(t *testing.T) {

@@ -1,7 +1,6 @@
 package decide
 
 import (
-	"bytes"
 	"context"
 	"crypto/sha256"
 	"encoding/json"
@@ -9,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -19,11 +19,10 @@ import (
 )
 
 const (
-	journalVersion = 1
-	journalSuffix  = ".jsonl"
-	stopSuffix     = ".stop"
-	privateFile    = 0o600
-	privateDir     = 0o700
+	journalSuffix = ".jsonl"
+	stopSuffix    = ".stop"
+	privateFile   = 0o600
+	privateDir    = 0o700
 )
 
 // Dir is the folder for one user's journal and drafts on one runtime.
@@ -32,10 +31,12 @@ func Dir(stateDir, runtime string, viewer inbox.Viewer) string {
 	return filepath.Join(stateDir, fmt.Sprintf("%x", sum[:8]))
 }
 
-// event is one line of a batch's journal file. One of its fields is set.
+// event is one line of a batch's journal file. It is a Begin, an Item or Seen.
 type event struct {
-	Begin *beginEvent `json:"begin,omitempty"`
-	Item  *itemEvent  `json:"item,omitempty"`
+	// Version is left out for version 1. It lets a later signoff add lines to an older one's file.
+	Version int         `json:"version,omitempty"`
+	Begin   *beginEvent `json:"begin,omitempty"`
+	Item    *itemEvent  `json:"item,omitempty"`
 	// Seen is written when a batch ends in front of a person, or when they have read how it stood.
 	Seen bool `json:"seen,omitempty"`
 }
@@ -58,8 +59,15 @@ type itemEvent struct {
 // journalFile is the path of one batch's events. Its process locks it for as long as the batch is live.
 type journalFile string
 
+func fileOf(dir, batchID string) journalFile {
+	return journalFile(filepath.Join(dir, batchID+journalSuffix))
+}
+
 // append starts each event on a new line, so that one torn by a crash spoils no other.
 func (f journalFile) append(e event, durably bool) error {
+	if journalVersion() > 1 {
+		e.Version = journalVersion()
+	}
 	line, err := json.Marshal(e)
 	if err != nil {
 		return err
@@ -68,7 +76,8 @@ func (f journalFile) append(e event, durably bool) error {
 	if err != nil {
 		return err
 	}
-	if _, err = file.Write(append([]byte("\n"), line...)); err == nil && durably {
+	_, err = file.Write(append([]byte("\n"), line...))
+	if err == nil && durably {
 		err = file.Sync()
 	}
 	return errors.Join(err, file.Close())
@@ -106,57 +115,10 @@ func (f journalFile) remove() {
 	_ = os.Remove(string(f))    // what stays is pruned next time
 }
 
-// read folds the events into a batch. It gives nil for a file that this version did not write.
-func (f journalFile) read() (*inbox.Batch, error) {
-	// The lock is probed first: if it is free, the events that follow are all there will be.
-	live := f.live()
-	data, err := os.ReadFile(string(f))
-	if err != nil {
-		return nil, err
-	}
-	var batch *inbox.Batch
-	seen := false
-	for line := range bytes.Lines(data) {
-		var e event
-		switch err := json.Unmarshal(line, &e); {
-		case err != nil:
-		case e.Begin != nil && e.Begin.Version == journalVersion:
-			batch = e.Begin.batch()
-		case e.Item != nil && batch != nil && e.Item.Index >= 0 && e.Item.Index < len(batch.Items):
-			batch.Items[e.Item.Index].Result = e.Item.Result
-		case e.Seen:
-			seen = true
-		}
-	}
-	if batch == nil {
-		return nil, nil
-	}
-	if live {
-		batch.Live, batch.Elsewhere, batch.Stopping = true, true, f.stopRequested()
-		return batch, nil
-	}
-	batch.Interrupted = !seen
-	for i := range batch.Items {
-		batch.Items[i].Result = abandoned(batch.Items[i].Result)
-	}
-	return batch, nil
-}
-
 func (b *beginEvent) batch() *inbox.Batch {
-	return &inbox.Batch{ID: b.ID, Verdict: b.Verdict, Rationale: b.Rationale, StartedAt: b.StartedAt, Items: b.Items}
-}
-
-// abandoned is what a result means once no process will add to it.
-func abandoned(result inbox.Result) inbox.Result {
-	switch {
-	case result.Outcome == inbox.Sending:
-		return inbox.Result{Outcome: inbox.NotKnown, Note: "signoff ended before an answer came." + lookFirst}
-	case result.Outcome.Pending():
-		return inbox.Result{Outcome: inbox.Unsent, Note: noteEnded}
-	case result.Resuming:
-		result.Resuming, result.Note = false, noteFateUnseen
+	return &inbox.Batch{
+		ID: b.ID, Verdict: b.Verdict, Rationale: b.Rationale, StartedAt: b.StartedAt, Items: slices.Clone(b.Items),
 	}
-	return result
 }
 
 // lockClaims keeps two processes from claiming one approval at the same moment.
@@ -167,25 +129,29 @@ func lockClaims(dir string) (*flock.Flock, error) {
 	ctx, cancel := context.WithTimeout(context.Background(), 2*time.Second)
 	defer cancel()
 	lock := flock.New(filepath.Join(dir, "claims.lock"))
-	if _, err := lock.TryLockContext(ctx, 2*time.Millisecond); err != nil {
+	_, err := lock.TryLockContext(ctx, 2*time.Millisecond)
+	if err != nil {
 		return nil, fmt.Errorf("lock %s: %w", lock.Path(), err)
 	}
 	return lock, nil
 }
 
-// begin creates and locks a batch's file. The lock comes first, so that no reader takes it for abandoned.
-func begin(dir string, header *beginEvent) (journalFile, *flock.Flock, error) {
-	file := journalFile(filepath.Join(dir, header.ID+journalSuffix))
-	lock := flock.New(string(file), flock.SetPermissions(privateFile))
+// begin creates and locks the file. It gets its name last, so that no reader takes it for abandoned or damaged.
+func (f journalFile) begin(header *beginEvent) (*flock.Flock, error) {
+	unnamed := f + ".new"
+	lock := flock.New(string(unnamed), flock.SetPermissions(privateFile))
 	err := lock.Lock()
 	if err == nil {
-		err = file.append(event{Begin: header}, false)
+		err = unnamed.append(event{Begin: header}, true)
+	}
+	if err == nil {
+		err = os.Rename(string(unnamed), string(f))
 	}
 	if err != nil {
-		file.remove()
-		return "", nil, errors.Join(err, lock.Close())
+		unnamed.remove()
+		return nil, errors.Join(err, lock.Close())
 	}
-	return file, lock, nil
+	return lock, nil
 }
 
 func (f journalFile) size() int64 {

@@ -8,6 +8,7 @@ import (
 
 	"signoff/client"
 	"signoff/internal/inbox"
+	"signoff/internal/jsonvalue"
 )
 
 const (
@@ -45,13 +46,15 @@ func (j judge) refusalOf(answer *client.Error) (refusal, bool) {
 		r = refusal{http.StatusConflict, true, true, "Ask a tenant admin to put you back on the roster."}
 	case "reviewer-not-found":
 		r = refusal{http.StatusNotFound, true, true, "Ask a tenant admin to put you on the roster."}
-	case client.CodePermissionDenied, "key-project-mismatch", client.CodeSeparateApprover, "insufficient-role", "named-approver-required":
+	case client.CodePermissionDenied, "key-project-mismatch", client.CodeSeparateApprover,
+		"insufficient-role", "named-approver-required":
 		r.status = http.StatusForbidden
 	case client.CodeBadInput:
 		r.status = http.StatusBadRequest
 	case client.CodeApprovalNotFound:
 		r = refusal{status: http.StatusNotFound, advice: "It may be above your tier, or in a project you cannot read."}
-	case client.CodeApprovalTerminal, client.CodeAlreadyDecided, client.CodeInvalidTransition, "idempotency-key-body-mismatch":
+	case client.CodeApprovalTerminal, client.CodeAlreadyDecided, client.CodeInvalidTransition,
+		"idempotency-key-body-mismatch":
 		r.status = http.StatusConflict
 	case client.CodeRunAlreadyTerminal:
 		if !j.viewer.OldRuntime {
@@ -70,71 +73,103 @@ func (j judge) refusalOf(answer *client.Error) (refusal, bool) {
 // rateLimited takes a 429 without a code for a gateway's, which also turns a request away unread.
 func rateLimited(err error) (wait time.Duration, limited bool) {
 	answer := client.AsError(err)
-	return answer.RetryAfter, answer.Status == http.StatusTooManyRequests && (answer.Code == client.CodeRateLimited || answer.Code == "")
+	unread := answer.Code == client.CodeRateLimited || answer.Code == ""
+	return answer.RetryAfter, answer.Status == http.StatusTooManyRequests && unread
 }
+
+// refusedForNow is a refusal that may pass another time.
+func refusedForNow(note string) inbox.Result {
+	return inbox.Result{Outcome: inbox.Refused, Retry: true, Note: note}
+}
+
+// leftToRun reports whether a run waited on the approval, and only that run can tell what came next.
+func leftToRun(a *client.Approval) bool { return a.RunWaits() && a.Extras.Delivery == "" }
+
+type readFunc func() (*client.Approval, error)
 
 // answer judges what a call brought, reading the approval back where that alone proves too little.
 // halt, if set, is why the rest of a batch should not be sent.
-func (j judge) answer(got answer, earlierUnsettled bool, readBack func() (*client.Approval, error)) (result inbox.Result, halt string) {
+func (j judge) answer(got answer, earlierUnsettled bool, readBack readFunc) (result inbox.Result, halt string) {
 	if got.err == nil {
 		return j.completion(got.completion), ""
 	}
 	if client.NeverLeft(got.err) {
-		return inbox.Result{Outcome: inbox.Refused, Retry: true, Note: "It never left this machine. " + client.Explain(got.err)},
-			"The batch stopped, as the runtime cannot be reached."
+		result = refusedForNow("It never left this machine. " + client.Explain(got.err))
+		return result, "The batch stopped, as the runtime cannot be reached."
 	}
-	answer := client.AsError(got.err)
-	r, refused := j.refusalOf(answer)
+	r, refused := j.refusalOf(client.AsError(got.err))
 	if refused && r.halts {
 		halt = fmt.Sprintf("The batch stopped: %v. %s", got.err, r.advice)
 	}
-	closed := answer.Code == client.CodeApprovalTerminal || answer.Code == client.CodeAlreadyDecided
 	if refused && !earlierUnsettled {
-		result = inbox.Result{Outcome: inbox.Refused, Retry: r.retry, Closed: closed}
-		result.Note = strings.TrimSpace(fmt.Sprintf("Nothing was recorded: %v. %s", got.err, r.advice))
-		if answer.Code == client.CodeRunAlreadyTerminal {
-			status := inbox.ParseValue(string(answer.Details)).Get("status").Text
-			result.Note = fmt.Sprintf("Its run had already ended (%s), so nothing was recorded.", status)
-		} else if closed {
-			if approval, err := readBack(); err == nil && approval.Status.Closed() {
-				result.Note = j.closedFirst(approval)
-			}
-		}
-		return result, halt
+		return j.refused(got.err, r, readBack), halt
 	}
 
+	failed := fmt.Sprintf("The call failed: %v. ", got.err)
 	approval, err := readBack()
 	if err != nil {
-		if status := client.AsError(err).Status; halt == "" && status != http.StatusNotFound {
+		if halt == "" && client.AsError(err).Status != http.StatusNotFound {
 			halt = "The batch stopped, as the runtime cannot be read: " + err.Error() + "."
 		}
-		return inbox.Result{Outcome: inbox.NotKnown, Note: fmt.Sprintf("The call failed: %v. So did reading it back.", got.err) + lookFirst}, halt
+		return inbox.Result{Outcome: inbox.NotKnown, Note: failed + "So did reading it back." + lookFirst}, halt
 	}
-	switch result = j.read(approval); {
-	case result.Outcome == inbox.Recorded && approval.RunWaits() && result.NextID == "":
+	result = j.read(approval)
+	switch {
+	case result.Outcome == inbox.Recorded && leftToRun(approval) && result.NextID == "":
 		result = j.lateError(result, got.err)
 	case !result.Closed:
-		result.Note = fmt.Sprintf("The call failed: %v. It was still open then, but the decision could yet land.", got.err) + lookFirst
+		result.Note = failed + "It was still open then, but the decision could yet land." + lookFirst
 	}
 	return result, halt
 }
 
+// refused words an error that came before anything was recorded.
+func (j judge) refused(failure error, r refusal, readBack readFunc) inbox.Result {
+	answer := client.AsError(failure)
+	result := inbox.Result{Outcome: inbox.Refused, Retry: r.retry}
+	result.Note = strings.TrimSpace(fmt.Sprintf("Nothing was recorded: %v. %s", failure, r.advice))
+	switch answer.Code {
+	case client.CodeRunAlreadyTerminal:
+		status := jsonvalue.ParseBytes(answer.Details).Get("status").Text
+		result.Note = fmt.Sprintf("Its run had already ended (%s), so nothing was recorded.", status)
+	case client.CodeApprovalTerminal, client.CodeAlreadyDecided:
+		result.Closed = true
+		approval, err := readBack()
+		if err == nil && approval.Status.Closed() {
+			result.Note = j.closedFirst(approval)
+		}
+	}
+	return result
+}
+
 // read judges by the approval alone. One that is still open proves nothing: the request may yet arrive.
 func (j judge) read(a *client.Approval) inbox.Result {
-	if !a.Status.Closed() {
+	switch {
+	case !a.Status.Closed():
 		return inbox.Result{Outcome: inbox.NotKnown}
-	}
-	result := inbox.Result{Closed: true}
-	switch sameKind := a.Status == j.verdict.Status(); {
 	case j.viewer.Made(a.Decision) && a.Decision.Verdict == j.verdict:
-		result.Outcome, result.NextID = inbox.Recorded, a.EscalatedTo
-		if a.RunWaits() && j.verdict != client.Escalate {
+		result := j.recorded(a)
+		result.NextID = a.EscalatedTo
+		if leftToRun(a) && j.verdict != client.Escalate {
 			result.Note = noteFateUnseen
 		}
-	case sameKind && j.unattributed(a):
-		result.Outcome, result.Note = inbox.NotKnown, fmt.Sprintf("It was %s, but the runtime does not say by whom.", inbox.Past(j.verdict))
-	default:
-		result.Outcome, result.Note = inbox.Refused, j.closedFirst(a)
+		return result
+	case a.Status == j.verdict.Status() && j.unattributed(a):
+		note := fmt.Sprintf("It was %s, but the runtime does not say by whom.", inbox.Past(j.verdict))
+		return inbox.Result{Outcome: inbox.NotKnown, Closed: true, Note: note}
+	}
+	return inbox.Result{Outcome: inbox.Refused, Closed: true, Note: j.closedFirst(a)}
+}
+
+// recorded is a recorded decision, with what the approval says of its call, or where that is to be read later.
+func (j judge) recorded(a *client.Approval) inbox.Result {
+	result := inbox.Result{Outcome: inbox.Recorded, Closed: true}
+	if a.Extras.Delivery != "" {
+		result.Follow = inbox.FollowApproval
+		return withFate(result, inbox.FateOf(a))
+	}
+	if j.verdict == client.Approve && a.RunWaits() {
+		result.Follow = inbox.FollowRun
 	}
 	return result
 }
@@ -157,11 +192,13 @@ func (j judge) lateError(recorded inbox.Result, err error) inbox.Result {
 	recorded.Resuming = false
 	answer := client.AsError(err)
 	_, refused := j.refusalOf(answer)
-	if _, limited := rateLimited(err); refused || limited || answer.Code == "idempotency-key-in-flight" {
+	_, limited := rateLimited(err)
+	switch {
+	case refused || limited || answer.Code == "idempotency-key-in-flight":
 		recorded.Note = "An earlier attempt of yours recorded it."
-	} else if answer.Code != "" {
+	case answer.Code != "":
 		recorded.Note, recorded.RunTrouble = fmt.Sprintf("Recorded, but the run was not released: %v.", err), true
-	} else {
+	default:
 		// A cut connection or a gateway's error says nothing of what the runtime went on to do.
 		recorded.Note = noteFateUnseen
 	}
@@ -170,7 +207,7 @@ func (j judge) lateError(recorded inbox.Result, err error) inbox.Result {
 
 // completion reports a 200: the decision is recorded, whatever became of the run.
 func (j judge) completion(done *client.Completion) inbox.Result {
-	result := inbox.Result{Outcome: inbox.Recorded, Closed: true}
+	result := j.recorded(&done.Approval)
 	failed := done.Resume != nil && done.Resume.Kind == "failed"
 	switch {
 	case done.NextApproval != nil:
@@ -179,15 +216,16 @@ func (j judge) completion(done *client.Completion) inbox.Result {
 	case j.verdict == client.Escalate:
 		result.NextID = done.Approval.EscalatedTo
 	case failed && (j.verdict == client.Approve || !strings.HasPrefix(done.Resume.Code, "hitl-")):
-		result.RunTrouble = true
-		result.Note = fmt.Sprintf("Recorded, but the run failed to resume: %s (%s).", clip(done.Resume.Message), clip(done.Resume.Code))
+		const format = "Recorded, but the run failed to resume: %s (%s)."
+		result.Note = fmt.Sprintf(format, clip(done.Resume.Message), clip(done.Resume.Code))
+		result.RunTrouble, result.Follow = true, ""
+	case done.Approval.Extras.Delivery != "":
+		// The approval has said whether its asker took the answer.
 	case done.RunStatus.Ended():
 		result.Note = fmt.Sprintf("Its run had just ended (%s), so nothing resumed.", done.RunStatus)
-		result.RunTrouble = j.verdict == client.Approve
+		result.RunTrouble, result.Follow = j.verdict == client.Approve, ""
 	case done.WaitpointResolved:
-		result.Note = map[client.Verdict]string{
-			client.Approve: "The run continues.", client.Reject: "The run was told no.", client.Withdraw: "The run has ended.",
-		}[j.verdict]
+		result.Note = inbox.RunGoesOn(j.verdict)
 	case done.Approval.RunWaits():
 		result.Note, result.RunTrouble = "Recorded, but the run was not released.", true
 	}

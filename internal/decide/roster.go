@@ -22,7 +22,8 @@ type RosterChange struct {
 }
 
 // ErrRosterNotKnown is a change that may have been made, though its call failed.
-var ErrRosterNotKnown = errors.New("it is not known whether the change was made: look at the roster before you try again")
+var ErrRosterNotKnown = errors.New(
+	"it is not known whether the change was made: look at the roster before you try again")
 
 // AddReviewer puts a person on the roster.
 func AddReviewer(person client.Person, role client.Role) RosterChange {
@@ -35,8 +36,11 @@ func AddReviewer(person client.Person, role client.Role) RosterChange {
 func ChangeRole(person client.Person, role client.Role) RosterChange {
 	name := inbox.NameAndEmail(person)
 	return RosterChange{
-		Question: "Make " + name + " " + inbox.AReviewer(role) + "?", Effect: "They can then decide what needs this tier or a lower one.",
-		Done: name + " is now " + inbox.AReviewer(role) + ".", person: person, role: role,
+		Question: "Make " + name + " " + inbox.AReviewer(role) + "?",
+		Effect:   "They can then decide what needs this tier or a lower one.",
+		Done:     name + " is now " + inbox.AReviewer(role) + ".",
+		person:   person,
+		role:     role,
 	}
 }
 
@@ -44,21 +48,26 @@ func ChangeRole(person client.Person, role client.Role) RosterChange {
 func RemoveReviewer(person client.Person) RosterChange {
 	name := inbox.NameAndEmail(person)
 	return RosterChange{
-		Question: "Remove " + name + " from the roster?", Effect: "They can no longer decide. Their past decisions stay.",
-		Done: name + " is off the roster.", person: person,
+		Question: "Remove " + name + " from the roster?",
+		Effect:   "They can no longer decide. Their past decisions stay.",
+		Done:     name + " is off the roster.",
+		person:   person,
 	}
 }
 
 // Check says why the change does not fit this roster. The API would go ahead regardless:
 // it overwrites someone who is there, and brings back someone who was removed.
 func (c RosterChange) Check(roster client.Listing[client.Reviewer]) error {
-	switch row, onRoster := inbox.ActiveReviewer(roster.Items, c.person.UserID); {
+	name := inbox.PersonName(c.person)
+	row, onRoster := inbox.ActiveReviewer(roster.Items, c.person.UserID)
+	switch {
 	case onRoster && c.isNew:
-		return fmt.Errorf("%s is on the roster already, as %s: change their role instead", inbox.PersonName(c.person), inbox.AReviewer(row.Role))
+		return fmt.Errorf("%s is on the roster already, as %s: change their role instead", name, inbox.AReviewer(row.Role))
 	case !onRoster && roster.Cut:
-		return errors.New("the runtime gave only part of the roster, so signoff cannot tell who is on it: use Kindgi's console")
+		return errors.New("the runtime gave only part of the roster, so signoff cannot tell who is on it: " +
+			"use Kindgi's console")
 	case !onRoster && !c.isNew:
-		return fmt.Errorf("%s is not on the roster: add them first", inbox.PersonName(c.person))
+		return fmt.Errorf("%s is not on the roster: add them first", name)
 	}
 	return nil
 }
@@ -72,14 +81,19 @@ func (c RosterChange) Make(ctx context.Context, api *client.Client) error {
 	if err := c.Check(roster); err != nil {
 		return err
 	}
-	if row, _ := inbox.ActiveReviewer(roster.Items, c.person.UserID); c.role == "" {
+	row, _ := inbox.ActiveReviewer(roster.Items, c.person.UserID)
+	if c.role == "" {
 		err = api.Unregister(ctx, row.ID)
 	} else {
 		_, err = api.Register(ctx, client.Registration{
-			UserID: cmp.Or(row.UserID, c.person.UserID), Role: c.role, DisplayName: cmp.Or(row.DisplayName, c.person.DisplayName),
+			UserID:      cmp.Or(row.UserID, c.person.UserID),
+			Role:        c.role,
+			DisplayName: cmp.Or(row.DisplayName, c.person.DisplayName),
 		})
 	}
-	if status := client.AsError(err).Status; err == nil || client.NeverLeft(err) || status >= http.StatusBadRequest && status < http.StatusInternalServerError {
+	status := client.AsError(err).Status
+	refused := status >= http.StatusBadRequest && status < http.StatusInternalServerError
+	if err == nil || refused || client.NeverLeft(err) {
 		return err
 	}
 	return fmt.Errorf("%s, so %w", err.Error(), ErrRosterNotKnown)

@@ -68,7 +68,9 @@ func (s *sender) run(lock io.Closer) {
 		}
 		var result inbox.Result
 		result, halt = s.decide(i)
-		if failures++; result.Outcome != inbox.NotKnown && !result.Retry {
+		if result.Outcome == inbox.NotKnown || result.Retry {
+			failures++
+		} else {
 			failures = 0
 		}
 		if halt == "" && failures == failuresToHalt {
@@ -83,12 +85,14 @@ func (s *sender) run(lock io.Closer) {
 	interrupted := e.sending.Err() != nil
 	// Without this line the next start reports the batch again, which loses nothing.
 	_ = s.record.file.append(event{Seen: !interrupted}, true)
+	_ = lock.Close()
+	size := s.record.file.size()
+
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	_ = lock.Close()
 	batch := s.record.edit()
 	batch.Live, batch.Stopping, batch.Interrupted = false, false, interrupted
-	s.record.size = s.record.file.size()
+	s.record.size = size
 	e.notify()
 }
 
@@ -96,42 +100,58 @@ func (s *sender) run(lock io.Closer) {
 func (s *sender) decide(i int) (result inbox.Result, halt string) {
 	key := uuid.NewString()
 	for try := 1; ; try++ {
-		if halt = s.awaitTurn(i); halt == "" {
-			// What may have been sent must be on disk first, or a crash would offer it again.
-			if err := s.journal(itemEvent{Index: i, IdempotencyKey: key, Result: inbox.Result{Outcome: inbox.Sending}}, true); err != nil {
-				halt = notSent(journalError(err))
-			}
-		}
-		if halt != "" && try > 1 {
-			return s.report(i, inbox.Result{Outcome: inbox.Refused, Retry: true, Note: "Rate-limited, and stopped before the next try."}), halt
-		} else if halt != "" {
+		halt = s.prepare(i, key)
+		switch {
+		case halt != "" && try > 1:
+			return s.report(i, refusedForNow("Rate-limited, and stopped before the next try.")), halt
+		case halt != "":
 			return s.report(i, inbox.Result{Outcome: inbox.Unsent, Note: halt}), halt
 		}
 
 		answered, pending := s.call(i, key)
-		if proof, proven := s.probe(pending, i); proven {
+		proof, proven := s.probe(pending, i)
+		if proven {
 			s.leaveToFinish(i, proof, answered)
 			return proof, ""
 		}
 		got := <-answered
-		if wait, limited := rateLimited(got.err); limited {
-			s.limitedUntil = time.Now().Add(wait)
-			if wait > longestWait {
-				halt = fmt.Sprintf("The rate limit holds for %s.", inbox.Span(wait))
-			} else if try < rateLimitTries {
-				s.report(i, inbox.Result{Outcome: inbox.Limited, Until: s.limitedUntil})
-				continue
-			}
-			return s.report(i, inbox.Result{Outcome: inbox.Refused, Retry: true, Note: fmt.Sprintf("Still rate-limited: %v.", got.err)}), halt
+		wait, limited := rateLimited(got.err)
+		if !limited {
+			result, halt = s.resultOf(i, got)
+			return s.report(i, result), halt
 		}
-		if errors.Is(got.err, context.Canceled) && !client.NeverLeft(got.err) {
-			return s.report(i, abandoned(inbox.Result{Outcome: inbox.Sending})), noteEnded
+
+		s.limitedUntil = time.Now().Add(wait)
+		if wait > longestWait {
+			halt = fmt.Sprintf("The rate limit holds for %s.", inbox.Span(wait))
 		}
-		result, halt = s.engine.judge(s.verdict).answer(got, s.earlierUnsettled, func() (*client.Approval, error) {
-			return s.engine.api.Approval(s.engine.calls, s.items[i].ApprovalID)
-		})
-		return s.report(i, result), halt
+		if halt != "" || try == rateLimitTries {
+			return s.report(i, refusedForNow(fmt.Sprintf("Still rate-limited: %v.", got.err))), halt
+		}
+		s.report(i, inbox.Result{Outcome: inbox.Limited, Until: s.limitedUntil})
 	}
+}
+
+// prepare waits for the item's turn and journals it as sent, since a crash must not offer it again.
+// It gives the reason to stop, if one comes.
+func (s *sender) prepare(i int, key string) (halt string) {
+	halt = s.awaitTurn(i)
+	if halt != "" {
+		return halt
+	}
+	sending := itemEvent{Index: i, IdempotencyKey: key, Result: inbox.Result{Outcome: inbox.Sending}}
+	if err := s.journal(sending, true); err != nil {
+		return notSent(journalError(err))
+	}
+	return ""
+}
+
+func (s *sender) resultOf(i int, got answer) (result inbox.Result, halt string) {
+	if errors.Is(got.err, context.Canceled) && !client.NeverLeft(got.err) {
+		return abandoned(inbox.Result{Outcome: inbox.Sending}), noteEnded
+	}
+	readBack := func() (*client.Approval, error) { return s.engine.api.Approval(s.engine.calls, s.items[i].ApprovalID) }
+	return s.engine.judge(s.verdict).answer(got, s.earlierUnsettled, readBack)
 }
 
 // awaitTurn waits for room among the open calls and for a rate limit to lift. It gives the reason to stop, if one comes.
@@ -148,7 +168,7 @@ func (s *sender) awaitTurn(i int) string {
 			return "You stopped before its turn."
 		}
 		s.openCalls = slices.DeleteFunc(s.openCalls, openCall.finished)
-		sameRun := runID != "" && slices.ContainsFunc(s.openCalls, func(call openCall) bool { return call.runID == runID })
+		sameRun := slices.ContainsFunc(s.openCalls, func(call openCall) bool { return runID != "" && call.runID == runID })
 		if !sameRun && len(s.openCalls) < maxOpenCalls && !time.Now().Before(s.limitedUntil) {
 			return ""
 		}
@@ -167,8 +187,9 @@ func (c openCall) finished() bool {
 
 func (s *sender) stopRequested() bool {
 	s.engine.mu.Lock()
-	defer s.engine.mu.Unlock()
-	return s.record.batch.Stopping || s.record.file.stopRequested()
+	stopping := s.record.batch.Stopping
+	s.engine.mu.Unlock()
+	return stopping || s.record.file.stopRequested()
 }
 
 // call sends the decision. pending ends when the answer is there.
@@ -186,16 +207,19 @@ func (s *sender) call(i int, key string) (answered <-chan answer, pending contex
 // probe reads the approval while the answer takes long: the decision is recorded before the run resumes.
 func (s *sender) probe(pending context.Context, i int) (proof inbox.Result, proven bool) {
 	for wait := probeAfter; sleep(pending, wait); wait = min(wait*3/2, slowestProbe) {
-		if time.Now().Before(s.engine.api.BusyUntil()) {
+		if s.engine.rateLimited() {
 			continue
 		}
-		if approval, err := s.engine.api.Approval(pending, s.items[i].ApprovalID); err == nil {
-			if proof = s.engine.judge(s.verdict).read(approval); proof.Outcome == inbox.Recorded && approval.RunWaits() && proof.NextID == "" {
-				proof.Resuming, proof.Note = true, "Recorded; the run is resuming."
-			}
-			if proof.Closed && proof.Outcome != inbox.NotKnown {
-				return proof, true
-			}
+		approval, err := s.engine.api.Approval(pending, s.items[i].ApprovalID)
+		if err != nil {
+			continue
+		}
+		proof = s.engine.judge(s.verdict).read(approval)
+		if proof.Outcome == inbox.Recorded && leftToRun(approval) && proof.NextID == "" {
+			proof.Resuming, proof.Note = true, "Recorded; the run is resuming."
+		}
+		if proof.Closed && proof.Outcome != inbox.NotKnown {
+			return proof, true
 		}
 	}
 	return inbox.Result{}, false
@@ -208,7 +232,9 @@ func (s *sender) leaveToFinish(i int, proof inbox.Result, answered <-chan answer
 	s.openCalls = append(s.openCalls, call)
 	go func() {
 		defer close(call.done)
-		switch got, judge := <-answered, s.engine.judge(s.verdict); {
+		got := <-answered
+		judge := s.engine.judge(s.verdict)
+		switch {
 		case got.err == nil:
 			s.report(i, judge.completion(got.completion))
 		case proof.Resuming:
@@ -219,7 +245,7 @@ func (s *sender) leaveToFinish(i int, proof inbox.Result, answered <-chan answer
 
 // report need not be durable: a result that is lost reads as "not known", which a read settles.
 func (s *sender) report(i int, result inbox.Result) inbox.Result {
-	if s.journal(itemEvent{Index: i, Result: result}, false) != nil {
+	if err := s.journal(itemEvent{Index: i, Result: result}, false); err != nil {
 		s.show(i, result)
 	}
 	return result

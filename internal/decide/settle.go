@@ -13,35 +13,43 @@ import (
 // settleReads bounds the requests of one round.
 const settleReads = 10
 
-// Settle reads back decisions whose outcome is not known, and never sends one.
+// Settle reads back decisions whose outcome is not known, and then what became of recorded ones. It never sends one.
 // Those in stillOpen, which a poll has just listed, need no read.
 func (e *Engine) Settle(ctx context.Context, stillOpen map[string]bool) {
 	for _, id := range e.unsettled(stillOpen) {
-		if time.Now().Before(e.api.BusyUntil()) {
+		if e.rateLimited() {
 			return
 		}
-		if approval, err := e.api.Approval(ctx, id); err == nil {
+		approval, err := e.api.Approval(ctx, id)
+		switch {
+		case err == nil:
 			e.Learn(approval)
-		} else if client.AsError(err).Code == client.CodeApprovalNotFound {
-			e.settle(id, func(*inbox.Batch) inbox.Result {
-				return inbox.Result{Outcome: inbox.NotKnown, Unreadable: true, Note: "You can no longer read it. Ask a tenant admin what became of it."}
+		case client.AsError(err).Code == client.CodeApprovalNotFound:
+			e.revise(id, isUnsettled, func(*inbox.Batch, inbox.Item) inbox.Result {
+				const note = "You can no longer read it. Ask a tenant admin what became of it."
+				return inbox.Result{Outcome: inbox.NotKnown, Unreadable: true, Note: note}
 			})
 		}
 	}
+	e.followFates(ctx, "")
 }
+
+func (e *Engine) rateLimited() bool { return time.Now().Before(e.api.BusyUntil()) }
 
 // unsettled gives the ids to read in this round. One that was out of reach is tried once for each start.
 func (e *Engine) unsettled(stillOpen map[string]bool) []string {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	wanted := map[string]bool{}
-	e.eachUnsettled(func(r *record, i int) {
-		if item := r.batch.Items[i]; !stillOpen[item.ApprovalID] && (!item.Unreadable || e.settleRounds == 0) {
+	e.eachItem(isUnsettled, func(r *record, i int) {
+		item := r.batch.Items[i]
+		if item.ApprovalID != "" && !stillOpen[item.ApprovalID] && (!item.Unreadable || e.settleRounds == 0) {
 			wanted[item.ApprovalID] = true
 		}
 	})
+	e.settleRounds++
 	ids := slices.Sorted(maps.Keys(wanted))
-	if e.settleRounds++; len(ids) <= settleReads {
+	if len(ids) <= settleReads {
 		return ids
 	}
 	return slices.Concat(ids[e.settleRounds*settleReads%len(ids):], ids)[:settleReads]
@@ -52,39 +60,60 @@ func (e *Engine) Learn(approval *client.Approval) {
 	if !approval.Status.Closed() {
 		return
 	}
-	e.settle(approval.ID, func(batch *inbox.Batch) inbox.Result {
-		result := judge{verdict: batch.Verdict, viewer: e.viewer, names: e.names}.read(approval)
-		if other := inbox.Attempts(e.batches())[approval.ID]; result.Outcome != inbox.Recorded || other.Outcome != inbox.Recorded {
-			return result
-		} else if stored := approval.Decision.Rationale; stored != sentRationale(batch) && stored == sentRationale(other.Batch) {
-			return inbox.Result{Outcome: inbox.Refused, Closed: true, Note: "Another attempt of yours was recorded in its place."}
-		}
-		result.Note = "You sent it more than once. It is recorded once."
-		return result
+	e.revise(approval.ID, isUnsettled, func(batch *inbox.Batch, _ inbox.Item) inbox.Result {
+		return e.settledBy(approval, batch)
 	})
+	if fate := inbox.FateOf(approval); fate.Note != "" {
+		e.setFate(approval.ID, fate)
+	}
 }
 
-// settle gives each unsettled attempt on an approval its result. judge runs under the lock.
-func (e *Engine) settle(approvalID string, judge func(*inbox.Batch) inbox.Result) {
+// settledBy is the result of a batch's attempt, given the closed approval. The caller holds mu.
+func (e *Engine) settledBy(approval *client.Approval, batch *inbox.Batch) inbox.Result {
+	if batch.Damaged {
+		note := "Its record in the journal cannot be read. It was " + inbox.HowClosed(approval, e.viewer, e.names) + "."
+		return inbox.Result{Outcome: inbox.NotKnown, Closed: true, Note: note}
+	}
+	result := judge{verdict: batch.Verdict, viewer: e.viewer, names: e.names}.read(approval)
+	other := inbox.Attempts(e.batches())[approval.ID]
+	if result.Outcome != inbox.Recorded || other.Outcome != inbox.Recorded {
+		return result
+	}
+	stored := approval.Decision.Rationale
+	if stored != sentRationale(batch) && stored == sentRationale(other.Batch) {
+		return inbox.Result{Outcome: inbox.Refused, Closed: true, Note: "Another attempt of yours was recorded in its place."}
+	}
+	result.Note = "You sent it more than once. It is recorded once."
+	return result
+}
+
+func isUnsettled(item *inbox.Item) bool { return item.Outcome == inbox.NotKnown && !item.Closed }
+
+// revise gives new results to some of the attempts on an approval. result runs under the lock.
+func (e *Engine) revise(
+	approvalID string, wanted func(*inbox.Item) bool, result func(*inbox.Batch, inbox.Item) inbox.Result,
+) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	e.eachUnsettled(func(r *record, i int) {
-		if r.batch.Items[i].ApprovalID != approvalID {
+	e.eachItem(wanted, func(r *record, i int) {
+		item := r.batch.Items[i]
+		if item.ApprovalID != approvalID {
 			return
 		}
-		if result := judge(r.batch); result != r.batch.Items[i].Result {
-			_ = r.file.append(event{Item: &itemEvent{Index: i, Result: result}}, false) // if lost, it is read again
-			r.edit().Items[i].Result = result
+		revised := result(r.batch, item)
+		if revised != item.Result {
+			r.edit().Items[i].Result = revised
+			e.writeLater(r, event{Item: &itemEvent{Index: i, Result: revised}})
 			e.notify()
 		}
 	})
 }
 
-// eachUnsettled leaves another process's live batch to that process.
-func (e *Engine) eachUnsettled(visit func(r *record, index int)) {
+// eachItem leaves another process's live batch to that process. The caller holds mu.
+func (e *Engine) eachItem(wanted func(*inbox.Item) bool, visit func(r *record, index int)) {
 	for _, r := range e.records {
 		for i := range r.batch.Items {
-			if item := &r.batch.Items[i]; item.Outcome == inbox.NotKnown && !item.Closed && !r.batch.Elsewhere {
+			if !r.batch.Elsewhere && wanted(&r.batch.Items[i]) {
 				visit(r, i)
 			}
 		}

@@ -3,6 +3,7 @@ package decide
 import (
 	"errors"
 	"fmt"
+	"io"
 	"slices"
 	"strings"
 	"time"
@@ -25,6 +26,8 @@ type Plan struct {
 	Targets   []Target
 	// Again says that the one target was read afresh, and that the person was told an earlier attempt may have landed.
 	Again bool
+	// Journalled, if set, is called on another goroutine once the rationale is on disk.
+	Journalled func()
 }
 
 // Target is one approval to decide.
@@ -38,8 +41,10 @@ type Target struct {
 
 // CheckRationale refuses one that is too long, since cutting it could change its meaning.
 func CheckRationale(rationale string) error {
-	if length := utf8.RuneCountInString(strings.TrimSpace(rationale)); length > MaxRationale {
-		return fmt.Errorf("the rationale is %s over the limit of %d: shorten it", inbox.Count(length-MaxRationale, "character"), MaxRationale)
+	excess := utf8.RuneCountInString(strings.TrimSpace(rationale)) - MaxRationale
+	if excess > 0 {
+		const format = "the rationale is %s over the limit of %d: shorten it"
+		return fmt.Errorf(format, inbox.Count(excess, "character"), MaxRationale)
 	}
 	return nil
 }
@@ -47,47 +52,107 @@ func CheckRationale(rationale string) error {
 // Start journals the plan, claims its approvals and sends them in the background.
 // It returns the batch's id. With an error, nothing is sent.
 func (e *Engine) Start(plan Plan) (string, error) {
-	if err := CheckRationale(plan.Rationale); err != nil {
+	batchID, claimed, err := e.submit(plan)
+	if err != nil {
 		return "", err
 	}
-	claims, err := lockClaims(e.dir)
-	if err != nil {
-		return "", journalError(err)
+	if err := <-claimed; err != nil {
+		e.change(batchID, func(r *record) { delete(e.records, r.file) })
+		return "", err
 	}
-	defer claims.Close()
+	return batchID, nil
+}
+
+// Submit is Start without the wait for the disk. If the plan then cannot be journalled or claimed,
+// its items end as unsent, with the reason.
+func (e *Engine) Submit(plan Plan) (string, error) {
+	batchID, _, err := e.submit(plan)
+	return batchID, err
+}
+
+func (e *Engine) submit(plan Plan) (batchID string, claimed <-chan error, err error) {
+	if err := CheckRationale(plan.Rationale); err != nil {
+		return "", nil, err
+	}
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	if e.sending.Err() != nil {
-		return "", errors.New("signoff is closing")
+		return "", nil, errors.New("signoff is closing")
 	}
-	if err := e.refresh(); err != nil {
-		return "", journalError(err)
-	}
-
-	header := &beginEvent{
-		Version: journalVersion, ID: uuid.NewString(), Verdict: plan.Verdict,
-		Rationale: strings.TrimSpace(plan.Rationale), StartedAt: time.Now().Round(0),
-	}
-	attempts := inbox.Attempts(e.batches())
-	if header.Items, err = plan.items(attempts); err != nil {
-		return "", err
-	}
-	e.prune()
-	file, lock, err := begin(e.dir, header)
+	items, err := plan.items(e.viewer, inbox.Attempts(e.batches()))
 	if err != nil {
-		return "", journalError(err)
+		return "", nil, err
+	}
+	header := &beginEvent{
+		Version: journalVersion(), ID: uuid.NewString(), Verdict: plan.Verdict,
+		Rationale: strings.TrimSpace(plan.Rationale), StartedAt: time.Now().Round(0), Items: items,
+	}
+	r := &record{file: fileOf(e.dir, header.ID), batch: header.batch(), noFile: true}
+	r.batch.Live = true
+	e.records[r.file] = r
+	e.notify()
+
+	s := &sender{engine: e, record: r, verdict: plan.Verdict, rationale: sentRationale(r.batch), items: items}
+	claim := make(chan error, 1)
+	e.background(func() {
+		lock, err := s.claim(plan, header)
+		if err != nil {
+			s.giveUp(err)
+			claim <- err
+			return
+		}
+		claim <- nil
+		if plan.Journalled != nil {
+			plan.Journalled()
+		}
+		s.run(lock)
+	})
+	return header.ID, claim, nil
+}
+
+// claim checks the plan against what every process of this user has sent, and puts it in the journal.
+func (s *sender) claim(plan Plan, header *beginEvent) (io.Closer, error) {
+	e := s.engine
+	e.disk.Lock()
+	defer e.disk.Unlock()
+	claims, err := lockClaims(e.dir)
+	if err != nil {
+		return nil, journalError(err)
+	}
+	defer claims.Close()
+	if err := e.refresh(); err != nil {
+		return nil, journalError(err)
 	}
 
-	r := &record{file: file, batch: header.batch()}
-	r.batch.Live = true
-	e.records[file] = r
-	e.notify()
-	s := &sender{
-		engine: e, record: r, verdict: plan.Verdict, rationale: sentRationale(r.batch), items: slices.Clone(header.Items),
-		earlierUnsettled: attempts[header.Items[0].ApprovalID].Unsettled(),
+	others := slices.DeleteFunc(e.Batches(), func(batch *inbox.Batch) bool { return batch.ID == header.ID })
+	attempts := inbox.Attempts(others)
+	_, err = plan.items(e.judge(plan.Verdict).viewer, attempts)
+	if err != nil {
+		return nil, err
 	}
-	e.working.Go(func() { s.run(lock) })
-	return header.ID, nil
+	s.earlierUnsettled = attempts.On(plan.Targets[0].Approval).Unsettled()
+
+	e.prune()
+	lock, err := s.record.file.begin(header)
+	if err != nil {
+		return nil, journalError(err)
+	}
+	e.change(header.ID, func(r *record) { r.noFile = false })
+	return lock, nil
+}
+
+// giveUp ends a batch that could not be claimed.
+func (s *sender) giveUp(why error) {
+	s.engine.mu.Lock()
+	defer s.engine.mu.Unlock()
+	batch := s.record.edit()
+	batch.Live, batch.Stopping = false, false
+	for i := range batch.Items {
+		if batch.Items[i].Outcome == inbox.Queued {
+			batch.Items[i].Result = inbox.Result{Outcome: inbox.Unsent, Note: notSent(why)}
+		}
+	}
+	s.engine.notify()
 }
 
 func sentRationale(batch *inbox.Batch) string {
@@ -97,36 +162,47 @@ func sentRationale(batch *inbox.Batch) string {
 	return strings.TrimSpace(batch.Rationale + "\n\n" + inbox.Marker(len(batch.Items), batch.ID))
 }
 
-// items checks the plan against what every process of this user has sent.
-func (p Plan) items(attempts map[string]inbox.Attempt) ([]inbox.Item, error) {
+// items refuses the whole plan if it could send a decision twice. A target with any other obstacle is refused alone.
+func (p Plan) items(viewer inbox.Viewer, attempts inbox.AttemptIndex) ([]inbox.Item, error) {
 	if len(p.Targets) == 0 {
 		return nil, errors.New("there is nothing to decide")
 	}
 	items := make([]inbox.Item, 0, len(p.Targets))
 	listed := map[string]bool{}
 	for _, target := range p.Targets {
-		item := inbox.Item{ApprovalID: target.ID, Subject: clip(target.Phrase()), RunID: target.Provenance.RunID}
-		name := item.Subject + " (" + inbox.ShortID(target.ID) + ")"
-		switch attempt := attempts[target.ID]; {
-		case listed[target.ID]:
+		if listed[target.ID] {
 			continue
+		}
+		listed[target.ID] = true
+		obstacle := inbox.Proposal{
+			Viewer: viewer, Verdict: p.Verdict, Entry: target.Entry, Attempt: attempts.On(target.Approval),
+			InBatch: len(p.Targets) > 1, Again: p.Again,
+		}.Check()
+		item := inbox.Item{
+			ApprovalID: target.ID, Subject: clip(target.Phrase()), RunID: target.Provenance.RunID, CallID: clip(target.CallID),
+		}
+		name := item.Subject + " (" + inbox.ShortID(target.ID) + ")"
+		switch {
 		case target.Refusal != "":
 			item.Result = inbox.Result{Outcome: inbox.Refused, Note: target.Refusal, Closed: target.Closed}
-		case attempt.Busy():
-			return nil, fmt.Errorf("%s is being decided already, perhaps by another signoff of yours: wait for that outcome", name)
-		case attempt.Unsettled() && (!p.Again || len(p.Targets) > 1):
+		case obstacle.Reason == inbox.SendingHere, obstacle.Reason == inbox.SendingElsewhere:
+			const format = "%s is being decided already, perhaps by another signoff of yours: wait for that outcome"
+			return nil, fmt.Errorf(format, name)
+		case obstacle.Reason == inbox.MayHaveBeenSent:
 			return nil, fmt.Errorf("an earlier attempt on %s may have landed: look at it, then decide it alone", name)
+		case obstacle.Blocks():
+			closed := obstacle.Reason == inbox.NoLongerWaiting
+			item.Result = inbox.Result{Outcome: inbox.Refused, Note: obstacle.String(), Closed: closed}
 		default:
 			item.Outcome = inbox.Queued
 		}
-		listed[target.ID] = true
 		items = append(items, item)
 	}
 	return items, nil
 }
 
-// clip keeps a runaway tool id or title from swelling the journal.
-func clip(text string) string { return safetext.Clip(text, 200) }
+// clip keeps a runaway tool id or title from swelling the journal, or from keeping its approval's body in memory.
+func clip(text string) string { return strings.Clone(safetext.Clip(text, 200)) }
 
 func journalError(err error) error {
 	return fmt.Errorf("the journal cannot be written (%w): free some space or mend its folder's permissions", err)

@@ -12,6 +12,7 @@ import (
 
 	"signoff/client"
 	"signoff/internal/inbox"
+	"signoff/internal/jsonvalue"
 )
 
 const (
@@ -43,11 +44,11 @@ func (f *Feed) Context(ctx context.Context, e *inbox.Entry, viewer inbox.Viewer,
 		wanted bool
 		read   func() error
 	}{
-		{"The tool's description", e.Kind == inbox.ToolCall, func() (err error) { found.Tool, err = f.tool(ctx, e); return err }},
+		{"The tool's description", e.IsCall(), func() (err error) { found.Tool, err = f.tool(ctx, e); return err }},
 		{"The conversation", e.ConversationID != "", func() error { return f.conversation(ctx, e, found) }},
 		{"The run", runID != "", func() (err error) { found.Run, err = f.api.Run(ctx, runID); return err }},
-		{"The waiting message", e.Kind == inbox.SessionGate && runID != "", func() error { return f.waitingMessage(ctx, runID, found) }},
-		{"The promotion's record", e.Kind == inbox.Promotion && e.Agent != "", func() error { return f.promotion(ctx, e, found) }},
+		{"The waiting message", e.Kind.HoldsMessage && runID != "", func() error { return f.waitingMessage(ctx, runID, found) }},
+		{"The promotion's record", e.Kind.HasRecord && e.Agent != "", func() error { return f.promotion(ctx, e, found) }},
 		{"The requester's name", byPerson && viewer.TenantAdmin && names.Of(requester) == "", func() error {
 			person, err := f.api.Person(ctx, requester)
 			if err == nil {
@@ -113,14 +114,14 @@ func (f *Feed) tool(ctx context.Context, e *inbox.Entry) (*client.Tool, error) {
 
 func (f *Feed) waitingMessage(ctx context.Context, runID string, found *inbox.Context) error {
 	input, err := f.api.RunInput(ctx, runID)
-	if found.Waiting = inbox.ParseValue(string(input)); err == nil && input == nil {
+	if found.Waiting = jsonvalue.ParseBytes(input); err == nil && input == nil {
 		return errAbsent
 	}
 	return err
 }
 
 func (f *Feed) promotion(ctx context.Context, e *inbox.Entry, found *inbox.Context) error {
-	promotions, err := f.api.Promotions(ctx, e.Agent)
+	promotions, err := f.api.Promotions(ctx, e.Agent, e.SubjectKind)
 	if err != nil {
 		return err
 	}
@@ -165,11 +166,11 @@ func (f *Feed) conversation(ctx context.Context, e *inbox.Entry, found *inbox.Co
 }
 
 func readMessage(wire client.Message) inbox.Message {
-	content := inbox.ParseValue(string(wire.Content))
-	message := inbox.Message{Role: wire.Role, Text: content.Text, Prose: content.Type == inbox.String && wire.Role != "tool"}
-	if text, calls := content.Get("text"), content.Get("toolCalls"); wire.Role == "agent" && (text.Type == inbox.String || calls.Type == inbox.Array) {
+	content := jsonvalue.ParseBytes(wire.Content)
+	message := inbox.Message{Role: wire.Role, Text: content.Text, Prose: content.Type == jsonvalue.String && wire.Role != "tool"}
+	if text, calls := content.Get("text"), content.Get("toolCalls"); wire.Role == "agent" && (text.Type == jsonvalue.String || calls.Type == jsonvalue.Array) {
 		message.Text, message.Prose = text.Text, true
-		for _, call := range calls.Items {
+		for call := range calls.Items() {
 			message.Calls = append(message.Calls, call.Get("name").Text)
 		}
 	}

@@ -37,6 +37,7 @@ func (f *Feed) Identify(ctx context.Context) (Identity, error) {
 		Known: true, TenantID: who.TenantID, UserID: who.UserID, Actor: who.Actor, Role: who.ReviewerRole,
 		TenantAdmin: slices.Contains(who.Scopes, "tenant-admin"), ReadOnly: who.ReadOnly, OldRuntime: who.Actor == "",
 		ProjectID: who.ProjectID, MemberKey: who.KeyRole == "member",
+		TellsChanges: who.Features.Has(client.FeatureChanges),
 	}
 	if who.TenantAdmin != nil {
 		viewer.TenantAdmin = *who.TenantAdmin

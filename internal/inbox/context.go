@@ -1,20 +1,27 @@
 package inbox
 
-import "signoff/client"
+import (
+	"signoff/client"
+	"signoff/internal/jsonvalue"
+)
 
 // Context is what surrounds an approval. A part that could not be read is left empty, with a line in Notes.
 type Context struct {
+	// Whole is the approval with its body, if the entry does not hold that.
+	Whole     *Entry
 	Tool      *client.Tool
 	Run       *client.Run
 	Promotion *client.Promotion
 	// Requester names whoever asked, if the roster does not and the directory does.
 	Requester string
 	// Waiting is the message that a session gate holds back.
-	Waiting Value
+	Waiting jsonvalue.Value
 	// Messages is the end of the conversation that led here, and Earlier counts those before it.
 	Messages []Message
 	Earlier  int
-	Notes    []string
+	// Result is the tool's answer to the call, once it has run.
+	Result *client.Message
+	Notes  []string
 }
 
 // Message is one turn of a conversation.

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"signoff/internal/jsonvalue"
 )
 
 // Digest sums up a batch so that the odd one out cannot be missed.
@@ -42,7 +44,7 @@ const (
 // sample is one value of one entry.
 type sample struct {
 	entry *Entry
-	value Value
+	value jsonvalue.Value
 }
 
 // column is the samples at one path, in the order of the entries.
@@ -134,23 +136,24 @@ func columnsOf(entries []*Entry, names Names) []*column {
 	var columns []*column
 	byPath := map[string]*column{}
 	for _, entry := range entries {
-		add := func(path string, value Value, derived bool) {
+		add := func(path string, value jsonvalue.Value, derived bool) {
 			if byPath[path] == nil {
 				byPath[path] = &column{path: path, derived: derived}
 				columns = append(columns, byPath[path])
 			}
 			byPath[path].samples = append(byPath[path].samples, sample{entry, value})
 		}
-		var flatten func(path string, value Value)
-		flatten = func(path string, value Value) {
-			if value.Type == Array {
-				add(path+" (items)", Value{Type: Number, Text: fmt.Sprint(len(value.Items))}, true)
+		var flatten func(path string, value jsonvalue.Value)
+		flatten = func(path string, value jsonvalue.Value) {
+			if value.Type == jsonvalue.Array {
+				add(path+" (items)", jsonvalue.Value{Type: jsonvalue.Number, Text: fmt.Sprint(value.Len())}, true)
 			}
-			if len(value.Items) == 0 && value.Type != Absent && (path != "" || value.Type != Object) {
+			if value.Empty() && value.Type != jsonvalue.Absent && (path != "" || value.Type != jsonvalue.Object) {
 				add(cmp.Or(path, "(value)"), value, false)
 			}
-			for _, item := range value.Items {
-				if value.Type == Array {
+			items, _ := value.List(1000)
+			for _, item := range items {
+				if value.Type == jsonvalue.Array {
 					flatten(path+"[]", item)
 				} else {
 					flatten(strings.TrimPrefix(path+"."+item.Key, "."), item)
@@ -160,7 +163,7 @@ func columnsOf(entries []*Entry, names Names) []*column {
 		flatten("", entry.Details)
 		for _, derived := range []Field{{"(text)", entry.Text}, {agentPath, entry.Agent}, {"(project)", names.Project(entry.ProjectID)}} {
 			if derived.Text != "" {
-				add(derived.Path, Value{Type: String, Text: derived.Text}, derived.Path != "(text)")
+				add(derived.Path, jsonvalue.Value{Type: jsonvalue.String, Text: derived.Text}, derived.Path != "(text)")
 			}
 		}
 	}

@@ -3,139 +3,140 @@
 package inbox
 
 import (
-	"cmp"
+	"hash/maphash"
 	"slices"
 	"strings"
+	"sync"
 
 	"signoff/client"
+	"signoff/internal/jsonvalue"
 	"signoff/internal/safetext"
 )
 
-// Kind is the sort of thing that waits.
-type Kind uint8
-
-// The kinds with a view of their own. Everything else is Other, and is shown literally.
 const (
-	Other Kind = iota
-	ToolCall
-	SessionGate
-	Promotion
-	Fact
-	Question
+	// previewFields is the most arguments that a row can show.
+	previewFields = 12
+	// keptCharacters is how much of each text an entry keeps once its body is dropped.
+	keptCharacters = 240
 )
 
 // Entry is an approval with its subject read out. It never changes once made.
 // Its strings are remote text.
 type Entry struct {
 	*client.Approval
-	Kind                                     Kind
-	Agent, Tool, ToolVersion, ConversationID string
-	// Heading leads the row. Kindgi's own titles are boilerplate.
+	Kind *Kind
+
+	Agent, Tool, ToolVersion string
+	ConversationID, CallID   string
+	// Heading leads the row. Kindgi's own titles are boilerplate for most kinds.
 	Heading string
 	// Text is a question or a fact, to be shown literally.
 	Text string
 	// Details is a call's arguments, a question's context, or else the whole subject.
-	Details Value
+	Details jsonvalue.Value
+	// Preview is the first members of Details, and MoreFields is true if they are not all.
+	Preview    []jsonvalue.Value
+	MoreFields bool
 	// Hidden and RepeatedKey flag content that reads differently to a person and to a program.
 	Hidden, RepeatedKey bool
+	// Size is the bytes that the runtime sent for it.
+	Size int
 
-	searchText string
+	wireHash, subjectHash uint64
+	// searchText is made by the first search, since most entries never meet one.
+	searchText func() string
+	// answers is nil while the body is held. Without the body, it is how some search terms matched.
+	answers map[string]bool
 }
+
+// hashSeed is random, so nobody can craft two approvals with one hash.
+var hashSeed = maphash.MakeSeed()
 
 // NewEntry does all the work that grows with an approval's size, so call it off the UI's goroutine.
 func NewEntry(approval *client.Approval) *Entry {
-	e := &Entry{Approval: approval}
-	subject := ParseValue(string(approval.SubjectRef))
-	text := func(key string) string { return subject.Get(key).Text }
-	e.Agent, e.ConversationID = text("agentId"), text("conversationId")
-	e.Heading, e.Details = cmp.Or(approval.Title, approval.SubjectKind), subject
-
-	switch kind := approval.SubjectKind; {
-	case kind == client.KindToolCall && text("toolId") != "":
-		e.Kind, e.Tool, e.ToolVersion = ToolCall, text("toolId"), text("toolVersion")
-		e.Heading, e.Details = e.Tool, subject.Get("arguments")
-	case kind == client.KindSessionGate && e.Agent != "":
-		e.Kind, e.Heading = SessionGate, "Next turn of "+e.Agent
-		if turns := text("turnCount"); turns != "" {
-			e.Heading += " (after " + turns + ")"
-		}
-	case kind == client.KindPromotion || kind == client.KindPin:
-		if e.Kind = Promotion; e.Agent != "" {
-			e.Heading = "Promote " + e.Agent
-		}
-	case kind == client.KindMemoryFact || kind == client.KindFact:
-		e.Kind, e.Heading, e.Text = Fact, "Remember", approval.Description
-	case kind == client.KindQuestion && text("question") != "":
-		e.Kind, e.Heading, e.Text, e.Details = Question, "Question", text("question"), subject.Get("context")
+	subject := jsonvalue.ParseBytes(approval.SubjectRef)
+	e := &Entry{
+		Approval:    approval,
+		Size:        len(approval.Wire),
+		wireHash:    maphash.Bytes(hashSeed, approval.Wire),
+		subjectHash: maphash.Comparable(hashSeed, [2]string{subject.Text, approval.Description}),
 	}
+	e.present(subject)
 	e.Details.Key = ""
-	e.index(subject)
+	if e.Details.Type == jsonvalue.Object {
+		preview, all := e.Details.List(previewFields)
+		e.Preview, e.MoreFields = preview, !all
+	}
+	e.Hidden = safetext.HasHidden(e.Title) || safetext.HasHidden(e.Description)
+	e.flagDeceit(subject)
+	e.flagDeceit(jsonvalue.ParseBytes(approval.Context))
+	e.searchText = sync.OnceValue(e.words)
 	return e
 }
 
-func (e *Entry) index(subject Value) {
-	flag := func(text string) { e.Hidden = e.Hidden || safetext.HasHidden(text) }
-	for _, tree := range []Value{subject, ParseValue(string(e.Context))} {
-		tree.walk(func(v Value) {
-			if flag(v.Key); !v.Container() {
-				flag(v.Text)
-			}
-			e.RepeatedKey = e.RepeatedKey || v.Repeats() != nil
-		})
+// flagDeceit looks for hidden characters and repeated keys.
+func (e *Entry) flagDeceit(value jsonvalue.Value) {
+	e.Hidden = e.Hidden || safetext.HasHidden(value.Key)
+	if !value.Container() {
+		e.Hidden = e.Hidden || safetext.HasHidden(value.Text)
+		return
 	}
-	flag(e.Title)
-	flag(e.Description)
-
-	words := []string{e.Heading, e.Agent, e.Text}
-	e.Details.walk(func(v Value) {
-		if !v.Container() {
-			words = append(words, v.Key+"="+v.Text)
-		} else if v.Key != "" {
-			words = append(words, v.Key)
-		}
-	})
-	if e.Decision != nil {
-		words = append(words, e.Decision.DeciderName, e.Decision.Rationale)
+	// Without a quote there is no key and no string, however many numbers there are.
+	if !strings.Contains(value.Text, `"`) {
+		return
 	}
-	e.searchText = strings.ToLower(strings.Join(words, "\n"))
+	e.RepeatedKey = e.RepeatedKey || value.Repeats() != nil
+	for item := range value.Items() {
+		e.flagDeceit(item)
+	}
 }
 
-// Phrase names the subject inside a sentence. It holds no arguments, so it may go in the journal.
-func (e *Entry) Phrase() string {
-	by := func(joint string) string {
-		if e.Agent == "" {
-			return ""
+// Held reports whether the entry has the approval's whole body. One that is not held has no Wire,
+// SubjectRef or Context, and only the start of each text.
+func (e *Entry) Held() bool { return e.answers == nil }
+
+// WithoutBody gives a small copy that shares no memory with the body. It still answers this one search.
+func (e *Entry) WithoutBody(search string) *Entry {
+	approval, small := *e.Approval, *e
+	small.Approval = &approval
+	approval.Wire, approval.SubjectRef, approval.Context = nil, nil, nil
+	texts := []*string{
+		&approval.Title, &approval.Description, &small.Agent, &small.Tool, &small.ToolVersion,
+		&small.ConversationID, &small.CallID, &small.Heading, &small.Text, &small.Details.Text,
+	}
+	small.Preview = slices.Clone(e.Preview)
+	for i := range small.Preview {
+		texts = append(texts, &small.Preview[i].Key, &small.Preview[i].Text)
+	}
+	for _, text := range texts {
+		*text = strings.Clone(safetext.Clip(*text, keptCharacters))
+	}
+
+	small.searchText = nil
+	small.answers = map[string]bool{}
+	for _, term := range parseSearch(search) {
+		if term.needsBody() {
+			small.answers[term.text] = term.inBody(e)
 		}
-		return joint + e.Agent
 	}
-	switch e.Kind {
-	case ToolCall:
-		return e.Tool + by(" by ")
-	case SessionGate:
-		return "the next turn of " + e.Agent
-	case Promotion:
-		return "the promotion" + by(" of ")
-	case Fact:
-		return "the memory fact" + by(" from ")
-	case Question:
-		return "the question" + by(" from ")
-	case Other:
-	}
-	return e.Heading
+	return &small
 }
 
-// Held reports whether the entry has the approval's whole body.
-func (e *Entry) Held() bool { return e.SubjectRef != nil }
+// MadeFrom reports whether the runtime sent the same bytes for this approval as for the entry.
+func (e *Entry) MadeFrom(approval *client.Approval) bool {
+	return e.wireHash == maphash.Bytes(hashSeed, approval.Wire)
+}
+
+// SameSubject reports whether two readings of an approval ask for the same thing.
+func (e *Entry) SameSubject(other *Entry) bool { return e.subjectHash == other.subjectHash }
 
 // Alike reports whether two entries are the same sort of request by the same agent.
 func (e *Entry) Alike(other *Entry) bool {
 	return e.SubjectKind == other.SubjectKind && e.Tool == other.Tool && e.Agent == other.Agent
 }
 
-// SameSubject reports whether two readings of an approval ask for the same thing.
-func (e *Entry) SameSubject(other *Entry) bool {
-	return e == other || slices.Equal(e.SubjectRef, other.SubjectRef) && e.Description == other.Description
-}
+// Flagged reports whether the entry has anything that is marked with ▲.
+func (e *Entry) Flagged() bool { return e.Hidden || e.RepeatedKey }
 
 // ShortID is as much of an id as people type.
 func ShortID(id string) string {

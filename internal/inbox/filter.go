@@ -2,6 +2,7 @@ package inbox
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 	"time"
 
@@ -23,7 +24,9 @@ type Filter struct {
 	ProjectID  string
 	Tier       client.Role
 	Assignment Assignment
-	Search     string
+	// Tool and Agent are exact names, or patterns with *.
+	Tool, Agent string
+	Search      string
 }
 
 // Query is the part of the filter that the API can apply.
@@ -36,29 +39,23 @@ func (f Filter) Remote() bool { return f.ProjectID != "" || f.Tier != "" || f.As
 
 // LocalOnly reports whether some of it can be applied only to what was read.
 func (f Filter) LocalOnly() bool {
-	return f.Assignment == Unassigned || strings.TrimSpace(f.Search) != ""
+	return f.Assignment == Unassigned || f.Tool != "" || f.Agent != "" || strings.TrimSpace(f.Search) != ""
 }
 
-// Matcher tests entries against the filter. Every word of a search must be found, in any letter case.
+// Matcher tests entries against the filter. Every term of a search must match, in any letter case.
 func (f Filter) Matcher(viewer Viewer, names Names) func(*Entry) bool {
-	words := strings.Fields(strings.ToLower(f.Search))
-	projectNames := map[string]string{}
-	for _, project := range names.Projects {
-		projectNames[project.ID] = strings.ToLower(project.Name)
-	}
+	terms := parseSearch(f.Search)
 	return func(e *Entry) bool {
-		if f.ProjectID != "" && !sameID(e.ProjectID, f.ProjectID) || f.Tier != "" && e.RequiredRole != f.Tier ||
-			f.Assignment == Yours && !viewer.Owns(e.Approval) || f.Assignment == Unassigned && e.AssignedTo != "" {
+		switch {
+		case f.ProjectID != "" && !sameID(e.ProjectID, f.ProjectID),
+			f.Tier != "" && e.RequiredRole != f.Tier,
+			f.Assignment == Yours && !viewer.Owns(e.Approval),
+			f.Assignment == Unassigned && e.AssignedTo != "",
+			f.Tool != "" && (!e.IsCall() || !MatchesPattern(f.Tool, e.Tool)),
+			f.Agent != "" && !MatchesPattern(f.Agent, e.Agent):
 			return false
 		}
-		for _, word := range words {
-			// A short word would match the start of some id by chance.
-			byID := len(word) >= 8 && strings.HasPrefix(e.ID, word)
-			if !byID && !strings.Contains(e.searchText, word) && !strings.Contains(projectNames[e.ProjectID], word) {
-				return false
-			}
-		}
-		return true
+		return !slices.ContainsFunc(terms, func(t term) bool { return !t.matches(e, names) })
 	}
 }
 

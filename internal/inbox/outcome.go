@@ -29,15 +29,30 @@ const (
 // Pending reports whether the decision is still on its way.
 func (o Outcome) Pending() bool { return o == Queued || o == Sending || o == Limited }
 
+// Valid reports whether this version knows the outcome.
+func (o Outcome) Valid() bool {
+	return o.Pending() || o == Recorded || o == Refused || o == NotKnown || o == Unsent
+}
+
+// Follow is where to read how a recorded decision's call ended. It is empty once that is known.
+type Follow string
+
+// signoff's own runtime says it on the approval. On Kindgi the run and its conversation do.
+const (
+	FollowApproval Follow = "approval"
+	FollowRun      Follow = "run"
+)
+
 // Result is what is known of one decision.
 type Result struct {
 	Outcome Outcome `json:"outcome"`
 	// Note gives the reason, or for a recorded decision, what became of the run.
 	Note string `json:"note,omitempty"`
-	// RunTrouble marks a recorded decision whose run did not go on as it should.
+	// RunTrouble marks a recorded decision whose run did not go on as it should, or whose call failed.
 	RunTrouble bool `json:"runTrouble,omitempty"`
 	// Resuming marks a recorded decision whose call has not ended.
-	Resuming bool `json:"resuming,omitempty"`
+	Resuming bool   `json:"resuming,omitempty"`
+	Follow   Follow `json:"follow,omitempty"`
 	// Retry marks a refusal that may pass another time.
 	Retry bool `json:"retry,omitempty"`
 	// Closed is true once the approval is known to wait no more.
@@ -56,6 +71,7 @@ type Item struct {
 	// Subject is the entry's Phrase.
 	Subject string `json:"subject"`
 	RunID   string `json:"runId,omitempty"`
+	CallID  string `json:"callId,omitempty"`
 	Result
 }
 
@@ -70,8 +86,10 @@ func (i Item) Word(verdict client.Verdict) string {
 	if i.Outcome == Recorded {
 		return Past(verdict)
 	}
-	return strings.ReplaceAll(string(i.Outcome), "-", " ")
+	return i.Outcome.words()
 }
+
+func (o Outcome) words() string { return strings.ReplaceAll(string(o), "-", " ") }
 
 // Batch is one confirmed step: a verdict on one approval or several. It never changes once handed out.
 type Batch struct {
@@ -85,6 +103,10 @@ type Batch struct {
 	Stopping        bool
 	// Interrupted is true if its process ended first, until a person has seen how it stood.
 	Interrupted bool
+	// Damaged is true if its journal file cannot be read. It then has no verdict, and every item is not known.
+	Damaged bool
+	// Problem is why another process could not be asked to stop it.
+	Problem string
 }
 
 // Marker ends each rationale of a batch. People search the audit trail for these words.
@@ -111,7 +133,9 @@ func (b *Batch) Troubled() bool { return slices.ContainsFunc(b.Items, Item.Troub
 
 // Unsettled reports whether a later read could still tell what became of an item.
 func (b *Batch) Unsettled() bool {
-	return slices.ContainsFunc(b.Items, func(i Item) bool { return i.Outcome == NotKnown && !i.Closed && !i.Unreadable })
+	return slices.ContainsFunc(b.Items, func(item Item) bool {
+		return item.Outcome == NotKnown && !item.Closed && !item.Unreadable
+	})
 }
 
 // Summary counts the results: "3 approved, 1 refused, 1 not known".
@@ -128,7 +152,7 @@ func (b *Batch) Summary() string {
 	}
 	for _, outcome := range []Outcome{Refused, NotKnown, Unsent} {
 		if count := b.Count(outcome); count > 0 {
-			parts = append(parts, fmt.Sprintf("%d %s", count, Item{Result: Result{Outcome: outcome}}.Word(b.Verdict)))
+			parts = append(parts, fmt.Sprintf("%d %s", count, outcome.words()))
 		}
 	}
 	return strings.Join(parts, ", ")

@@ -5,11 +5,11 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
+	"signoff/internal/jsonvalue"
 	"signoff/internal/safetext"
 )
 
@@ -55,16 +55,6 @@ func (c *column) amounts() []measure {
 func sorted(measures []measure) []measure {
 	slices.SortStableFunc(measures, func(a, b measure) int { return cmp.Compare(a.amount, b.amount) })
 	return measures
-}
-
-// amountOf also reads money as models write it, such as "$1,200.50".
-func amountOf(value Value) (float64, bool) {
-	if value.Type != Number && (value.Type != String || len(value.Text) > 32) {
-		return 0, false
-	}
-	text := strings.TrimFunc(value.Text, func(r rune) bool { return unicode.Is(unicode.Sc, r) || r == ' ' })
-	amount, err := strconv.ParseFloat(strings.ReplaceAll(text, ",", ""), 64)
-	return min(max(amount, -1e300), 1e300), value.Type == Number || err == nil && !math.IsNaN(amount) && !math.IsInf(amount, 0)
 }
 
 // describe gives a range for numbers, and otherwise the commonest values.
@@ -133,8 +123,8 @@ func (c *column) flagValues(flag flagFunc) {
 	farOut(amounts, func(m, median measure, distance float64) {
 		report(m.sample, distance, "the median is "+brief(median.value.Shown()))
 	})
-	c.flagRare(func(v Value) string { return typeNames[v.Type] }, "others are ", scoreStructure, report)
-	c.flagRare(Value.Shown, "others have ", scoreRare, report)
+	c.flagRare(func(v jsonvalue.Value) string { return typeNames[v.Type] }, "others are ", scoreStructure, report)
+	c.flagRare(jsonvalue.Value.Shown, "others have ", scoreRare, report)
 	if len(amounts) > len(c.samples)/2 {
 		return
 	}
@@ -152,7 +142,7 @@ func (c *column) flagValues(flag flagFunc) {
 }
 
 var typeNames = [...]string{
-	String: "strings", Number: "numbers", Literal: "true, false or null", Object: "objects", Array: "lists", Nested: "nested",
+	jsonvalue.String: "strings", jsonvalue.Number: "numbers", jsonvalue.Literal: "true, false or null", jsonvalue.Object: "objects", jsonvalue.Array: "lists", jsonvalue.Nested: "nested",
 }
 
 // farOut finds Tukey's far outliers, and in a batch too small for quartiles, what is ten times the median.
@@ -176,7 +166,7 @@ func farOut(measures []measure, found func(outlier, median measure, distance flo
 }
 
 // flagRare finds the samples whose trait few share, when nearly all the others fall into common ones.
-func (c *column) flagRare(trait func(Value) string, against string, score float64, report func(sample, float64, string)) {
+func (c *column) flagRare(trait func(jsonvalue.Value) string, against string, score float64, report func(sample, float64, string)) {
 	traits := make([]string, len(c.samples))
 	counts := map[string]int{}
 	commonest := ""
@@ -204,7 +194,7 @@ func (c *column) flagRare(trait func(Value) string, against string, score float6
 }
 
 // destination is the host of a URL or the domain of an email address, or "".
-func destination(value Value) string {
+func destination(value jsonvalue.Value) string {
 	if _, rest, isURL := strings.Cut(value.Text, "://"); isURL {
 		host, _, _ := strings.Cut(rest, "/")
 		return strings.ToLower(host)
@@ -217,7 +207,7 @@ func destination(value Value) string {
 
 // shape is a text's pattern, such as B-# for B-77, so that a "*" among order numbers stands out,
 // as does "id > 0" among statements that end in "id = 7".
-func shape(value Value) string {
+func shape(value jsonvalue.Value) string {
 	const longestShaped = 16 << 10
 	var pattern []rune
 	for _, r := range value.Text[:min(len(value.Text), longestShaped)] {

@@ -91,7 +91,7 @@ func (p Proposal) reason() Reason {
 		return Changed
 	case p.Attempt.Unsettled() && (p.InBatch || !p.Again):
 		return MayHaveBeenSent
-	case p.InBatch && p.Entry.Kind == Question:
+	case p.InBatch && p.Entry.Kind.Answered:
 		return AnswerAlone
 	case p.Verdict == client.Approve && p.Shown != nil && !p.Shown.Held():
 		return NotShown

@@ -21,6 +21,8 @@ type Viewer struct {
 	ProjectID string
 	// MemberKey marks a key that acts as a plain member, even for a tenant admin.
 	MemberKey bool
+	// TellsChanges marks a runtime that can say what has changed, so that nothing else has to be read.
+	TellsChanges bool
 	// OldRuntime marks a runtime before 0.1.6, some of whose refusals came after recording.
 	OldRuntime bool
 }

@@ -20,9 +20,9 @@ func Verb(verdict client.Verdict) string {
 // VerbFor is Verb, but for a question the answer itself, so that nobody types a refusal into an approval.
 func VerbFor(e *Entry, verdict client.Verdict) string {
 	switch {
-	case e.Kind == Question && verdict == client.Approve:
+	case e.Kind.Answered && verdict == client.Approve:
 		return "yes, go ahead"
-	case e.Kind == Question && verdict == client.Reject:
+	case e.Kind.Answered && verdict == client.Reject:
 		return "no, stop"
 	}
 	return Verb(verdict)
@@ -145,46 +145,41 @@ func BatchEffect(verdict client.Verdict) string {
 
 // MayHaveLanded warns a person who decides an approval again.
 func MayHaveLanded(earlier Attempt) string {
-	return "Your earlier attempt to " + Verb(earlier.Batch.Verdict) + " it may have landed, or may yet. A read just now showed it open."
+	const stillOpen = " may have landed, or may yet. A read just now showed it open."
+	if earlier.Batch.Damaged {
+		return "A file of the journal cannot be read, so an earlier attempt on it" + stillOpen
+	}
+	return "Your earlier attempt to " + Verb(earlier.Batch.Verdict) + " it" + stillOpen
 }
 
 // Effect says what a verdict does to this approval.
 func Effect(e *Entry, verdict client.Verdict) string {
-	if verdict == client.Escalate {
+	ifRunWaits := func(text string) string {
+		if e.RunWaits() {
+			return text
+		}
+		return ""
+	}
+	switch verdict {
+	case client.Approve:
+		return cmp.Or(e.Kind.approve, "What it asks for goes ahead.")
+	case client.Reject:
+		general := "What it asks for does not happen." + ifRunWaits(" Your rationale reaches the waiting run.")
+		return cmp.Or(e.Kind.reject, general)
+	case client.Escalate:
 		next, _ := e.RequiredRole.Next()
-		effect := "It closes here, and a new approval opens for " + AReviewer(next) + "."
-		if e.RunWaits() {
-			effect += " The run keeps waiting."
-		}
-		return effect
+		return "It closes here, and a new approval opens for " + AReviewer(next) + "." + ifRunWaits(" The run keeps waiting.")
+	default:
+		return cmp.Or(e.Kind.withdraw, "It closes undecided"+ifRunWaits(", and the run that waits on it fails")+".")
 	}
-	approve, reject, withdraw := "What it asks for goes ahead.", "What it asks for does not happen.", "It closes undecided."
-	if e.RunWaits() {
-		withdraw = "It closes undecided, and the run that waits on it fails."
-	}
-	switch e.Kind {
-	case ToolCall:
-		approve = "The tool runs with these arguments."
-		reject = "The tool does not run. The agent reads your rationale, and may pass it on to its user."
-	case SessionGate:
-		approve = "The agent takes its next turn."
-		reject = "The turn does not run: it fails as rejected. Your rationale reaches the agent's run."
-	case Promotion:
-		approve = "The version goes live where it was requested, unless a newer change has overtaken it."
-		reject = "The version does not go live. What runs now stays."
-	case Fact:
-		approve, reject = "The fact is kept, and agents can read it.", "The fact is not kept."
-	case Question:
-		approve = "The agent is told to go ahead, and reads what you type."
-		reject = "The agent is told to stop, and reads what you type."
-		withdraw = "It closes unanswered, and the agent is told to stop."
-	case Other:
-		if e.RunWaits() {
-			reject += " Your rationale reaches the waiting run."
-		}
-	}
-	return map[client.Verdict]string{client.Approve: approve, client.Reject: reject, client.Withdraw: withdraw}[verdict]
 }
+
+// The runtime answers "not found" for an approval above the viewer's tier. These say why a link led to one.
+const (
+	SentOutOfReach = "It was sent on to a tier above yours, where you cannot read it. " +
+		"A reviewer of that tier decides it."
+	SentFromOutOfReach = "It was sent on from an approval that you cannot read."
+)
 
 // RunState says where a run stands, or how it ended, in a person's words.
 func RunState(run *client.Run) string {

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"iter"
 	"strings"
+	"unsafe"
 
 	"github.com/tidwall/gjson"
 )
@@ -41,6 +42,9 @@ type Value struct {
 
 // Parse reads valid JSON. Empty text gives an Absent value.
 func Parse(text string) Value { return fromResult(gjson.Parse(text), 0) }
+
+// ParseBytes is Parse without a copy of the data, which must never change afterwards.
+func ParseBytes(data []byte) Value { return Parse(unsafe.String(unsafe.SliceData(data), len(data))) }
 
 func fromResult(result gjson.Result, depth uint8) Value {
 	value := Value{Text: result.Raw, depth: depth}

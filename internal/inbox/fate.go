@@ -1,0 +1,107 @@
+package inbox
+
+import (
+	"cmp"
+	"strings"
+
+	"signoff/client"
+	"signoff/internal/jsonvalue"
+	"signoff/internal/safetext"
+)
+
+// Fate is what became of a request after it was decided. The zero Fate says nothing.
+type Fate struct {
+	// Note is whole sentences, with the tool's own message if it failed.
+	Note string
+	// Trouble is true if what was approved did not happen, or may not have.
+	Trouble bool
+	// Open is true while a later read may tell more.
+	Open bool
+}
+
+// RunGoesOn is what a run does once it has the answer.
+func RunGoesOn(verdict client.Verdict) string {
+	switch verdict {
+	case client.Approve:
+		return "The run continues."
+	case client.Reject:
+		return "The run was told no."
+	case client.Withdraw:
+		return "The run has ended."
+	default:
+		return ""
+	}
+}
+
+// FateOf reads what signoff's own runtime says on the approval. Kindgi says nothing there.
+func FateOf(a *client.Approval) Fate {
+	extras := a.Extras
+	approved := a.Status == client.Approved
+	resultComes := approved && extras.Asker.Reports
+	switch {
+	case extras.Delivery == client.DeliveryMissed && approved:
+		return Fate{Note: "The agent had gone before it took the answer, so it was not run.", Trouble: true}
+	case extras.Delivery == client.DeliveryMissed:
+		return Fate{Note: "The agent had gone, so it never read the answer."}
+	case extras.Result != nil && approved:
+		return resultFate(extras.Result.Status, extras.Result.Message)
+	case extras.Delivery == client.DeliveryAwaited && extras.Durable:
+		return Fate{Note: "The answer is kept until the agent comes for it.", Open: true}
+	case extras.Delivery == client.DeliveryAwaited:
+		return Fate{Note: "The agent has not taken the answer yet. It may have gone.", Trouble: approved, Open: true}
+	case extras.Delivery == client.DeliverySent:
+		return Fate{Note: "The answer was sent to the agent, which does not confirm it.", Open: resultComes}
+	case extras.Delivery == client.DeliveryTaken && approved:
+		return Fate{Note: RunGoesOn(client.Approve), Open: resultComes}
+	case extras.Delivery == client.DeliveryTaken:
+		return Fate{Note: RunGoesOn(client.Reject)}
+	}
+	return Fate{}
+}
+
+func resultFate(status client.CallStatus, message string) Fate {
+	switch status {
+	case client.CallSucceeded:
+		return Fate{Note: RunGoesOn(client.Approve) + " The call succeeded."}
+	case client.CallFailed:
+		return troubleWith("The call failed", message)
+	case client.CallCancelled:
+		return troubleWith("The call was cancelled while it ran, and may have had its effect", message)
+	case client.CallNotRun:
+		return troubleWith("The call was not run", message)
+	default:
+		return troubleWith("The call ended as "+string(status), message)
+	}
+}
+
+func troubleWith(what, message string) Fate {
+	const longestMessage = 500
+	if message = strings.TrimSpace(message); message != "" {
+		what += ": " + safetext.Clip(message, longestMessage)
+	}
+	return Fate{Note: strings.TrimSuffix(what, ".") + ".", Trouble: true}
+}
+
+// FateInRun reads what an approved call came to from its run and from the tool's message, which Kindgi stores
+// only for a call that returned or that the agent may try again. Either may be nil. Only trouble has a Note.
+func FateInRun(run *client.Run, result *client.Message) Fate {
+	switch {
+	case result != nil:
+		if message, failed := toolError(jsonvalue.ParseBytes(result.Content)); failed {
+			return resultFate(client.CallFailed, message)
+		}
+		return Fate{}
+	case run == nil:
+		return Fate{}
+	case run.Status == client.RunFailed && run.Failure != nil && run.Failure.Code == client.FailureTool:
+		return resultFate(client.CallFailed, run.Failure.Message)
+	case run.Status == client.RunFailed, run.Status == client.RunCancelled:
+		return troubleWith("Its run "+RunState(run), "")
+	}
+	return Fate{Open: run.Status == client.RunRunning || run.Status == client.RunPending}
+}
+
+func toolError(content jsonvalue.Value) (message string, failed bool) {
+	failure := content.Get("error")
+	return cmp.Or(failure.Get("message").Text, failure.Text), content.Get("status").Text == "failed"
+}

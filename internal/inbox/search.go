@@ -1,0 +1,234 @@
+package inbox
+
+import (
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"signoff/internal/jsonvalue"
+)
+
+// termKind is what a search term asks about.
+type termKind uint8
+
+const (
+	plainWord termKind = iota
+	byTool
+	byAgent
+	byProject
+	byFlag
+	byAmount
+)
+
+// term is one part of a search, in lower case.
+type term struct {
+	kind    termKind
+	negated bool
+	// text is the word, the pattern after a prefix, or the whole comparison.
+	text string
+	// key, operator and bound are the parts of a comparison such as cents<5000.
+	key, operator string
+	bound         float64
+}
+
+// parseSearch never fails: what is no special term is a plain word.
+func parseSearch(search string) []term {
+	var terms []term
+	for _, word := range splitSearch(strings.ToLower(search)) {
+		terms = append(terms, parseTerm(word))
+	}
+	return terms
+}
+
+// splitSearch cuts at spaces, except between a pair of double quotes.
+func splitSearch(search string) []string {
+	paired := strings.Count(search, `"`)%2 == 0
+	quoted := false
+	var spaced strings.Builder
+	for _, r := range search {
+		if r == '"' && paired {
+			quoted = !quoted
+		}
+		if unicode.IsSpace(r) && !quoted {
+			r = 0
+		}
+		spaced.WriteRune(r)
+	}
+	return strings.FieldsFunc(spaced.String(), func(r rune) bool { return r == 0 })
+}
+
+func parseTerm(word string) term {
+	var t term
+	// A flag such as --force, or a number such as -5, is looked for as it is.
+	if len(word) > 1 && word[0] == '-' && !strings.ContainsRune("-0123456789", rune(word[1])) {
+		t.negated, word = true, word[1:]
+	}
+	t.text = unquoted(word)
+	prefix, pattern, _ := strings.Cut(word, ":")
+	kind := map[string]termKind{"tool": byTool, "agent": byAgent, "project": byProject}[prefix]
+	switch {
+	case word == "is:flagged":
+		t.kind = byFlag
+	case kind != plainWord && pattern != "":
+		t.kind, t.text = kind, unquoted(pattern)
+	case t.text == word:
+		t.readComparison()
+	}
+	return t
+}
+
+func unquoted(word string) string {
+	if len(word) > 2 && word[0] == '"' && word[len(word)-1] == '"' {
+		return word[1 : len(word)-1]
+	}
+	return word
+}
+
+// readComparison makes the term a comparison, if its text is one.
+func (t *term) readComparison() {
+	at := strings.IndexAny(t.text, "<>")
+	if at <= 0 {
+		return
+	}
+	number := strings.TrimPrefix(t.text[at+1:], "=")
+	bound, isNumber := amountOf(jsonvalue.Value{Type: jsonvalue.String, Text: number})
+	if isNumber {
+		t.kind, t.key, t.operator, t.bound = byAmount, t.text[:at], t.text[at:len(t.text)-len(number)], bound
+	}
+}
+
+func (t term) needsBody() bool { return t.kind == plainWord || t.kind == byAmount }
+
+// matches is false, negated or not, where only a body that is not held could tell.
+func (t term) matches(e *Entry, names Names) bool {
+	project := strings.ToLower(names.Of(e.ProjectID))
+	// A short word would match the start of some id by chance.
+	const shortestID = 8
+	var found bool
+	switch {
+	case t.kind == byTool:
+		found = e.IsCall() && MatchesPattern(t.text, strings.ToLower(e.Tool))
+	case t.kind == byAgent:
+		found = MatchesPattern(t.text, strings.ToLower(e.Agent))
+	case t.kind == byProject:
+		found = MatchesPattern(t.text, project) || sameID(t.text, e.ProjectID) || t.text == ShortID(e.ProjectID)
+	case t.kind == byFlag:
+		found = e.Flagged()
+	case t.kind == plainWord && strings.Contains(project, t.text):
+		found = true
+	case len(t.text) >= shortestID && strings.HasPrefix(e.ID, t.text):
+		found = true
+	case e.Held():
+		found = t.inBody(e)
+	default:
+		answer, known := e.answers[t.text]
+		return known && answer != t.negated
+	}
+	return found != t.negated
+}
+
+// inBody compares the largest number under the key, so that a small item cannot carry a large one past "<".
+// Where there is no such key, a comparison is text like any other, such as id>0 in a statement.
+func (t term) inBody(e *Entry) bool {
+	if t.kind == byAmount {
+		largest, hasKey := largestUnder(t.key, "", e.Details)
+		if hasKey {
+			equal := largest == t.bound && strings.HasSuffix(t.operator, "=")
+			return equal || t.operator[0] == '<' && largest < t.bound || t.operator[0] == '>' && largest > t.bound
+		}
+	}
+	return strings.Contains(e.searchText(), t.text)
+}
+
+// largestUnder looks at every value whose dotted path ends in key. It gives NaN if one of them is no number.
+func largestUnder(key, path string, value jsonvalue.Value) (largest float64, hasKey bool) {
+	if value.Key != "" {
+		path += "." + strings.ToLower(value.Key)
+	}
+	largest = math.Inf(-1)
+	if !value.Container() && strings.HasSuffix(path, "."+key) {
+		amount, isNumber := amountOf(value)
+		if !isNumber {
+			amount = math.NaN()
+		}
+		return amount, true
+	}
+	for item := range value.Items() {
+		amount, found := largestUnder(key, path, item)
+		largest, hasKey = max(largest, amount), hasKey || found
+	}
+	return largest, hasKey
+}
+
+// amountOf reads a number, also one that is written as money, such as "$1,200.50".
+func amountOf(value jsonvalue.Value) (amount float64, isNumber bool) {
+	const longestAmount, largestAmount = 32, 1e300
+	if value.Type != jsonvalue.Number && (value.Type != jsonvalue.String || len(value.Text) > longestAmount) {
+		return 0, false
+	}
+	text := strings.TrimFunc(value.Text, func(r rune) bool { return unicode.Is(unicode.Sc, r) || r == ' ' })
+	amount, err := strconv.ParseFloat(strings.ReplaceAll(text, ",", ""), 64)
+	isNumber = value.Type == jsonvalue.Number || err == nil && !math.IsNaN(amount) && !math.IsInf(amount, 0)
+	return min(max(amount, -largestAmount), largestAmount), isNumber
+}
+
+// MatchesPattern reports whether a name is exactly the pattern, in which * stands for any text.
+func MatchesPattern(pattern, name string) bool {
+	head, rest, hasStar := strings.Cut(pattern, "*")
+	if !hasStar {
+		return name == pattern
+	}
+	name, starts := strings.CutPrefix(name, head)
+	parts := strings.Split(rest, "*")
+	for _, part := range parts[:len(parts)-1] {
+		_, after, found := strings.Cut(name, part)
+		if !found {
+			return false
+		}
+		name = after
+	}
+	return starts && strings.HasSuffix(name, parts[len(parts)-1])
+}
+
+// words is all that a plain word is looked for in.
+func (e *Entry) words() string {
+	var words strings.Builder
+	lines := []string{e.Heading, e.Agent, e.Text}
+	if e.Kind.ShowsTitle {
+		lines = append(lines, e.Title)
+	}
+	if e.Decision != nil {
+		lines = append(lines, e.Decision.DeciderName, e.Decision.Rationale, e.Decision.FactText)
+	}
+	words.WriteString(strings.Join(lines, "\n"))
+	for value := range e.Details.Walk() {
+		words.WriteByte('\n')
+		words.WriteString(value.Key)
+		if !value.Container() {
+			words.WriteByte('=')
+			words.WriteString(value.Text)
+		}
+	}
+	return strings.ToLower(words.String())
+}
+
+// Answers reports whether the entry can tell if it matches a search. One that is held always can.
+func (e *Entry) Answers(search string) bool {
+	return e.Held() || !slices.ContainsFunc(parseSearch(search), func(t term) bool {
+		_, known := e.answers[t.text]
+		return t.needsBody() && !known
+	})
+}
+
+// Unsearched counts the entries that have to be read again before the filter's search covers them.
+func Unsearched(entries []*Entry, filter Filter) int {
+	count := 0
+	for _, entry := range entries {
+		if !entry.Answers(filter.Search) {
+			count++
+		}
+	}
+	return count
+}
