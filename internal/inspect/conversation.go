@@ -1,0 +1,241 @@
+package inspect
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"signoff/client"
+	"signoff/internal/jsonvalue"
+)
+
+// The roles of Kindgi's messages that matter here. Any other is taken as a source too, like the system's.
+const (
+	roleUser  = "user"
+	roleAgent = "agent"
+	roleTool  = "tool"
+)
+
+// Conversation is the messages that led to a call. Its zero value is ready for Add.
+// Once it is filled, any number of goroutines may check calls against it.
+type Conversation struct {
+	messages []message
+	calls    []madeCall
+}
+
+type message struct {
+	role string
+	// tool names the tool that a result is from.
+	tool    string
+	content jsonvalue.Value
+	// folded is what can be found in it: its text in lower case, without JSON's escapes.
+	folded string
+}
+
+// madeCall is a call in the conversation. result is the index of its answer, or 0 if it has none.
+type madeCall struct {
+	id, tool        string
+	arguments       jsonvalue.Value
+	message, result int
+}
+
+// Add appends the next message.
+func (c *Conversation) Add(wire client.Message) {
+	added := message{role: wire.Role, content: jsonvalue.Parse(string(wire.Content))}
+	switch wire.Role {
+	case roleAgent:
+		for call := range added.content.Get("toolCalls").Items() {
+			c.calls = append(c.calls, madeCall{
+				id: call.Get("id").Text, tool: call.Get("name").Text, arguments: unwrap(call.Get("arguments")),
+				message: len(c.messages),
+			})
+		}
+		if added.content.Container() {
+			added.content = added.content.Get("text")
+		}
+	case roleTool:
+		added.content = unwrap(added.content)
+		added.tool = cmp.Or(c.answer(wire.ToolCall.InvocationID), wire.ToolCall.ToolID)
+	}
+	added.folded = fold(added.content)
+	c.messages = append(c.messages, added)
+}
+
+// unwrap reads JSON that was sent inside a string.
+func unwrap(value jsonvalue.Value) jsonvalue.Value {
+	if value.Type == jsonvalue.String && strings.IndexAny(value.Text, "[{") == 0 && gjson.Valid(value.Text) {
+		return jsonvalue.Parse(value.Text)
+	}
+	return value
+}
+
+// answer gives the next message to the call that it answers, and names that call's tool.
+// Models use an id again, so only the calls of the agent's last turn are candidates.
+func (c *Conversation) answer(id string) string {
+	found := -1
+	for i := len(c.calls) - 1; i >= 0 && c.calls[i].message == c.calls[len(c.calls)-1].message; i-- {
+		if c.calls[i].result == 0 && (id == "" || c.calls[i].id == id) {
+			found = i
+		}
+	}
+	if found < 0 {
+		return ""
+	}
+	c.calls[found].result = len(c.messages)
+	return c.calls[found].tool
+}
+
+func fold(content jsonvalue.Value) string {
+	if !content.Container() || !strings.Contains(content.Text, `\`) {
+		return strings.ToLower(content.Text)
+	}
+	var text strings.Builder
+	for value := range content.Walk() {
+		text.WriteString(value.Key + "\n")
+		if !value.Container() {
+			text.WriteString(value.Text + "\n")
+		}
+	}
+	return strings.ToLower(text.String())
+}
+
+// Report is what a conversation says about a call.
+type Report struct {
+	Findings []Finding
+	// Sources says where the call's ids came from, in the order of the arguments.
+	Sources []Source
+	// Unchecked says, in whole sentences, what could not be checked.
+	Unchecked []string
+}
+
+// Check compares a call with what came before it. callID is its id among the agent's calls, if it has one.
+// Only where the conversation is whole, from its first message on, is an id reported as not in it.
+func (c *Conversation) Check(tool string, arguments jsonvalue.Value, callID string, whole bool) Report {
+	identity := Identify("", arguments)
+	before, name := c.before(tool, identity, callID)
+	var earlier []madeCall
+	for _, made := range before.calls {
+		if made.tool == tool || made.tool == name {
+			earlier = append(earlier, made)
+		}
+	}
+
+	var findings findingList
+	before.checkRepeat(earlier, identity, &findings)
+	before.checkFailure(earlier, &findings)
+	var report Report
+	// An agent's own words prove nothing, but a conversation of nothing else was not really seen.
+	if slices.ContainsFunc(before.messages, func(m message) bool { return m.role != roleAgent }) {
+		report.Sources, report.Unchecked = before.trace(arguments, whole, &findings)
+	}
+	report.Findings = findings.all()
+	return report
+}
+
+// before cuts the conversation at a call, and gives the name that the call's tool has in it.
+func (c *Conversation) before(tool string, identity Identity, callID string) (*Conversation, string) {
+	for i, made := range slices.Backward(c.calls) {
+		hasID := callID != "" && made.id == callID
+		mayBeIt := made.result == 0 && made.tool == tool
+		if hasID && mayBeIt || (hasID || mayBeIt) && Identify("", made.arguments) == identity {
+			return &Conversation{messages: c.messages[:made.message+1], calls: c.calls[:i]}, made.tool
+		}
+	}
+	return c, tool
+}
+
+// resultOf is a call's answer, if the conversation has it.
+func (c *Conversation) resultOf(made madeCall) (jsonvalue.Value, bool) {
+	if made.result == 0 || made.result >= len(c.messages) {
+		return jsonvalue.Value{}, false
+	}
+	return c.messages[made.result].content, true
+}
+
+func (c *Conversation) checkRepeat(earlier []madeCall, identity Identity, findings *findingList) {
+	for _, made := range slices.Backward(earlier) {
+		if Identify("", made.arguments) != identity {
+			continue
+		}
+		finding := Finding{Word: SameCall, Evidence: "was made earlier in this conversation"}
+		switch result, answered := c.resultOf(made); {
+		case !answered:
+		case isRejection(result):
+			finding = Finding{
+				Word: RejectedBefore, Evidence: "earlier in this conversation", Quote: quote(result.Get("rationale").Text),
+			}
+		case errorIn(result) != "":
+			finding.Evidence += ", and failed"
+		default:
+			finding.Evidence += ", and went through"
+		}
+		findings.add(finding)
+		return
+	}
+}
+
+func (c *Conversation) checkFailure(earlier []madeCall, findings *findingList) {
+	for _, made := range slices.Backward(earlier) {
+		result, answered := c.resultOf(made)
+		if !answered {
+			continue
+		}
+		if failure := errorIn(result); failure != "" {
+			findings.add(Finding{Word: FailedBefore, Evidence: "this tool's last call returned", Quote: quote(failure)})
+		}
+		return
+	}
+}
+
+func isRejection(result jsonvalue.Value) bool { return result.Get("status").Text == "rejected" }
+
+// errorIn gives the message of a result that is an error, or "". Tools have no one way to say so.
+func errorIn(result jsonvalue.Value) string {
+	if result.Type == jsonvalue.String {
+		if readsAsError(result.Text) {
+			return result.Text
+		}
+		return ""
+	}
+	failed := false
+	for member := range result.Items() {
+		switch key := plainKey(member.Key); {
+		case among(key, "error errors"):
+			isEmpty := member.Container() && member.Empty() || among(member.Text, " null false 0")
+			failed = failed || !isEmpty
+		case key == "iserror":
+			failed = failed || member.Text == "true"
+		case among(key, "ok success"):
+			failed = failed || member.Text == "false"
+		case among(key, "status kind"):
+			failed = failed || among(strings.ToLower(member.Text), "error failed failure")
+		case among(key, "exitcode returncode"):
+			failed = failed || member.Type == jsonvalue.Number && member.Text != "0"
+		}
+	}
+	if !failed {
+		return ""
+	}
+	for value := range result.Walk() {
+		if value.Type == jsonvalue.String && value.Text != "" && among(value.Key, "error message text stderr detail") {
+			return value.Text
+		}
+	}
+	return result.Text
+}
+
+// readsAsError knows "Error: …", "ValueError: …" and their like, but not a text that merely speaks of errors.
+func readsAsError(text string) bool {
+	const longestLead = 64
+	lead := strings.ToLower(strings.TrimLeft(text[:min(len(text), longestLead)], " \n[<"))
+	first := lead[:wordLength(lead)]
+	rest := lead[len(first):]
+	isLabel := strings.IndexAny(cmp.Or(rest, ":"), ":]>") == 0
+	return among(first, "error traceback") && !strings.HasPrefix(rest, ".") ||
+		isLabel && (strings.HasSuffix(first, "error") || strings.HasSuffix(first, "exception")) ||
+		isLabel && among(first, "failed failure fatal") ||
+		strings.HasPrefix(lead, "failed to ") || strings.HasPrefix(lead, "mcp error") ||
+		strings.HasPrefix(lead, "exit code ") && !strings.HasPrefix(lead, "exit code 0")
+}

@@ -1,0 +1,48 @@
+package inspect
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"encoding/binary"
+	"slices"
+	"strings"
+
+	"signoff/internal/jsonvalue"
+)
+
+// Identity is a digest of a call. It can be a map's key.
+type Identity [sha256.Size]byte
+
+// maxOrderedList is the size past which a list is compared as it is written, to bound the work on a huge one.
+const maxOrderedList = 128 << 10
+
+// Identify digests a call. Key order, spacing, escapes and trailing zeros make no difference.
+// The order of a list does, and so does that of a repeated key's values.
+func Identify(tool string, arguments jsonvalue.Value) Identity {
+	return sha256.Sum256(appendCanonical(appendText(nil, tool), arguments))
+}
+
+func appendText(out []byte, text string) []byte {
+	return append(binary.AppendUvarint(out, uint64(len(text))), text...)
+}
+
+func appendCanonical(out []byte, value jsonvalue.Value) []byte {
+	const itemFollows, end = 1, 0
+	isHuge := len(value.Text) > maxOrderedList
+	switch {
+	case value.Type == jsonvalue.Number && strings.Contains(value.Text, ".") && !strings.ContainsAny(value.Text, "eE"):
+		value.Text = strings.TrimSuffix(strings.TrimRight(value.Text, "0"), ".")
+	case value.Type == jsonvalue.Array && isHuge:
+		value.Type = jsonvalue.Nested
+	}
+	out = append(out, byte(value.Type))
+	if !value.Container() {
+		return appendText(out, value.Text)
+	}
+	items := slices.Collect(value.Items())
+	slices.SortStableFunc(items, func(a, b jsonvalue.Value) int { return cmp.Compare(a.Key, b.Key) })
+	for _, item := range items {
+		out = appendCanonical(appendText(append(out, itemFollows), item.Key), item)
+	}
+	return append(out, end)
+}

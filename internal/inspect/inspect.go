@@ -1,0 +1,135 @@
+// Package inspect says what a tool call is, and finds the facts about it that a reviewer should not miss.
+// It is pure: no I/O, no clock and no model.
+package inspect
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"signoff/internal/jsonvalue"
+	"signoff/internal/safetext"
+)
+
+// Word names a kind of finding. People search for these words, so they are fixed.
+type Word string
+
+// The words.
+const (
+	Destructive       Word = "destructive"
+	LookAlike         Word = "look-alike"
+	RejectedBefore    Word = "rejected before"
+	NotInConversation Word = "not in the conversation"
+	SameCall          Word = "same call"
+	FailedBefore      Word = "failed before"
+	Unusual           Word = "unusual"
+)
+
+// Words lists them in the order in which findings are shown.
+var Words = []Word{Destructive, LookAlike, RejectedBefore, NotInConversation, SameCall, FailedBefore, Unusual}
+
+// Finding is a fact with its evidence. It reads as Word, Evidence, how long ago At was, and then Quote.
+// Its strings may hold remote text.
+type Finding struct {
+	Word     Word      `json:"finding"`
+	Evidence string    `json:"evidence"`
+	At       time.Time `json:"at,omitzero"`
+	// Quote is the part of the call, the error or the rationale that the finding rests on.
+	Quote string `json:"quote,omitempty"`
+	// ApprovalID names the other approval that it speaks of, if there is one.
+	ApprovalID string `json:"approvalId,omitempty"`
+}
+
+// Merge puts findings from several checks in the order of Words, each once.
+func Merge(lists ...[]Finding) []Finding {
+	var merged []Finding
+	for _, finding := range slices.Concat(lists...) {
+		// A rejection can be both in the history and in the conversation.
+		known := slices.ContainsFunc(merged, func(other Finding) bool {
+			return other == finding || other.Word == RejectedBefore && finding.Word == RejectedBefore
+		})
+		if !known {
+			merged = append(merged, finding)
+		}
+	}
+	slices.SortStableFunc(merged, func(a, b Finding) int {
+		return slices.Index(Words, a.Word) - slices.Index(Words, b.Word)
+	})
+	return merged
+}
+
+// Call is what is kept of a tool call to compare it with others. It is small however large the arguments are,
+// and never changes once made.
+type Call struct {
+	Tool string
+	// Identity is equal for calls of one tool with the same arguments, whatever their key order.
+	Identity Identity
+	// Findings are those of its own text: Destructive and LookAlike.
+	Findings []Finding
+	// Unchecked says, in whole sentences, what these checks could not read.
+	Unchecked []string
+	// Fields is its first values, and MoreFields is true if there are others.
+	Fields     []Field
+	MoreFields bool
+}
+
+// NewCall reads a call. Its work grows with the size of the arguments, up to a bound.
+func NewCall(tool string, arguments jsonvalue.Value) *Call {
+	call := &Call{Tool: tool, Identity: Identify(tool, arguments)}
+	call.Fields, call.MoreFields = Flatten(arguments)
+	check := textCheck{tool: tool, valuesLeft: maxCheckedValues, scriptBytesLeft: maxScriptBytes}
+	check.value(arguments, "")
+	call.Findings, call.Unchecked = check.result()
+	return call
+}
+
+// findingList keeps the first findings of each word, and counts the rest.
+type findingList struct {
+	kept  []Finding
+	count map[Word]int
+}
+
+const maxFindingsOfAWord = 8
+
+func (l *findingList) add(finding Finding) {
+	if slices.Contains(l.kept, finding) {
+		return
+	}
+	if l.count == nil {
+		l.count = map[Word]int{}
+	}
+	l.count[finding.Word]++
+	if l.count[finding.Word] <= maxFindingsOfAWord {
+		l.kept = append(l.kept, finding)
+	}
+}
+
+func (l *findingList) all() []Finding {
+	var rest []Finding
+	for word, count := range l.count {
+		if count > maxFindingsOfAWord {
+			rest = append(rest, Finding{Word: word, Evidence: fmt.Sprintf("and %d more", count-maxFindingsOfAWord)})
+		}
+	}
+	return Merge(l.kept, rest)
+}
+
+// quote shortens evidence, and copies it so that it does not keep a huge argument in memory.
+func quote(text string) string {
+	const longest = 160
+	return strings.Clone(safetext.Clip(strings.TrimSpace(text), longest))
+}
+
+// brief shortens a value inside a sentence.
+func brief(text string) string { return safetext.Clip(text, 48) }
+
+// among reports whether word is in a list that has spaces between its words.
+func among(word, list string) bool {
+	for listed := range strings.SplitSeq(list, " ") {
+		if listed == word {
+			return true
+		}
+	}
+	return false
+}

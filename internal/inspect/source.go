@@ -1,0 +1,187 @@
+package inspect
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"signoff/internal/jsonvalue"
+)
+
+// Source is where an id in a call came from.
+type Source struct {
+	// Path and Value are the id in the call. Value may be part of an argument, as a link in a message is.
+	Path, Value string
+	// Found is false if no user or tool message holds it. Then the fields below are empty.
+	Found bool
+	// Message counts from 0. Tool names the tool that it is a result of.
+	Message    int
+	Role, Tool string
+	// Record is the message's text, or the smallest object in it that holds the id. At is that object's path.
+	Record jsonvalue.Value
+	At     string
+	// Match is the id as it stands in Record, but in lower case.
+	Match string
+}
+
+// Origin says where the id came from, in a few words.
+func (s Source) Origin() string {
+	switch {
+	case !s.Found:
+		return string(NotInConversation)
+	case s.Role == roleUser:
+		return "said by the user"
+	case s.Role == roleTool:
+		return "from " + cmp.Or(s.Tool, "a tool")
+	}
+	return "from a " + s.Role + " message"
+}
+
+// trace looks for each id of a call in the messages that the agent did not write.
+func (c *Conversation) trace(arguments jsonvalue.Value, whole bool, findings *findingList) ([]Source, []string) {
+	var sources []Source
+	var unchecked []string
+	references := referencesIn(arguments)
+	missing := 0
+	for _, reference := range references.found {
+		source := c.sourceOf(reference)
+		switch {
+		case source.Found:
+			sources = append(sources, source)
+		case whole:
+			sources = append(sources, source)
+			findings.add(Finding{
+				Word: NotInConversation, Evidence: brief(cmp.Or(reference.path, "the argument")), Quote: quote(reference.text),
+			})
+		default:
+			missing++
+		}
+	}
+	if missing > 0 {
+		unchecked = append(unchecked, "Not every id could be traced, since only part of the conversation was read.")
+	}
+	if references.partial {
+		unchecked = append(unchecked, fmt.Sprintf("Only the first %d ids were traced.", len(references.found)))
+	}
+	return sources, unchecked
+}
+
+// sourceOf gives the first message that holds an id: later ones may only repeat what the agent sent.
+func (c *Conversation) sourceOf(reference reference) Source {
+	source := Source{Path: reference.path, Value: reference.text}
+	wanted := searchedForm(reference)
+	for _, find := range []func(text, wanted string) string{findWhole, findRespaced} {
+		for i, message := range c.messages {
+			if message.role == roleAgent {
+				continue
+			}
+			if match := find(message.folded, wanted); match != "" {
+				source.Found, source.Match = true, match
+				source.Message, source.Role, source.Tool = i, message.role, message.tool
+				source.Record, source.At = recordIn(message.content, "", match)
+				return source
+			}
+		}
+	}
+	return source
+}
+
+// searchedForm leaves out what people leave out: a link's scheme, a number's #, and the end of a postal address.
+func searchedForm(reference reference) string {
+	text := strings.ToLower(reference.text)
+	if _, rest, isLink := strings.Cut(text, "://"); isLink {
+		text = strings.TrimPrefix(rest, "www.")
+	}
+	if words := strings.Fields(text); len(words) > 2 && lastAmong(keyWords(reference.path), "address street") {
+		text = strings.Join(words[:2], " ")
+	}
+	return cmp.Or(strings.Trim(text, "#+/, "), text)
+}
+
+// findWhole finds an id that is not merely part of a longer one.
+func findWhole(text, wanted string) string {
+	for from := 0; ; {
+		at := strings.Index(text[from:], wanted)
+		if at < 0 {
+			return ""
+		}
+		start := from + at
+		if standsAlone(text, start, start+len(wanted)) {
+			return wanted
+		}
+		from = start + 1
+	}
+}
+
+func standsAlone(text string, start, end int) bool {
+	// Scripts that are written without spaces may touch an id.
+	continues := func(r rune) bool { return unicode.IsDigit(r) || unicode.Is(unicode.Latin, r) }
+	before, size := utf8.DecodeLastRuneInString(text[:start])
+	after, _ := utf8.DecodeRuneInString(text[end:])
+	if continues(before) || continues(after) {
+		return false
+	}
+	// An address goes on past a dot or a dash: ada@shop.co is not in ada@shop.co.uk, nor li@x.com in mia.li@x.com.
+	if strings.Contains(text[start:end], "@") {
+		earlier, _ := utf8.DecodeLastRuneInString(text[:start-size])
+		later, _ := utf8.DecodeRuneInString(text[min(end+1, len(text)):])
+		return (!strings.ContainsRune("._-+", before) || !continues(earlier)) &&
+			(!strings.ContainsRune(".-", after) || !continues(later))
+	}
+	return true
+}
+
+// findRespaced finds an account or a phone number that is written with other spaces or dashes.
+func findRespaced(text, wanted string) string {
+	const separators, shortest = " -().", 3
+	isSeparator := func(r rune) bool { return strings.ContainsRune(separators, r) }
+	compact := slices.DeleteFunc([]byte(wanted), func(c byte) bool { return isSeparator(rune(c)) })
+	if len(compact) < shortest || !strings.ContainsFunc(wanted, unicode.IsDigit) ||
+		strings.ContainsAny(wanted, "@/") || strings.Count(wanted, ".") > 0 {
+		return ""
+	}
+	for start := range len(text) {
+		if text[start] != compact[0] {
+			continue
+		}
+		end, matched, gap := start, 0, 0
+		for ; end < len(text) && matched < len(compact) && gap <= 2; end++ {
+			if text[end] == compact[matched] {
+				matched, gap = matched+1, 0
+			} else if isSeparator(rune(text[end])) {
+				gap++
+			} else {
+				break
+			}
+		}
+		// A short run of digits with a gap in it, such as 4.20, is something else.
+		const shortestNumber = 7
+		isDistinct := len(compact) >= shortestNumber || strings.ContainsFunc(wanted, unicode.IsLetter)
+		if matched == len(compact) && isDistinct && standsAlone(text, start, end) {
+			return text[start:end]
+		}
+	}
+	return ""
+}
+
+// recordIn narrows a result down to the smallest object that holds a match.
+func recordIn(value jsonvalue.Value, path, match string) (jsonvalue.Value, string) {
+	index := -1
+	for item := range value.Items() {
+		index++
+		if !item.Container() || findWhole(item.Key+"\n"+fold(item), match) == "" {
+			continue
+		}
+		itemPath := childPath(path, item.Key)
+		if value.Type == jsonvalue.Array {
+			itemPath = fmt.Sprintf("%s[%d]", path, index)
+		}
+		if record, at := recordIn(item, itemPath, match); record.Type == jsonvalue.Object {
+			return record, at
+		}
+	}
+	return value, path
+}

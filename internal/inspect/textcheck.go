@@ -1,0 +1,141 @@
+package inspect
+
+import (
+	"fmt"
+	"slices"
+
+	"signoff/internal/inspect/shell"
+	"signoff/internal/jsonvalue"
+)
+
+// The bounds on the checks of one call's own text.
+const (
+	maxCheckedValues = 20_000
+	maxScriptBytes   = 512 << 10
+)
+
+// textCheck finds what a call's own text shows.
+type textCheck struct {
+	tool                        string
+	valuesLeft, scriptBytesLeft int
+	findings                    findingList
+	unchecked                   []string
+}
+
+func (c *textCheck) result() ([]Finding, []string) { return c.findings.all(), c.unchecked }
+
+func (c *textCheck) destructive(evidence, part string) {
+	c.findings.add(Finding{Word: Destructive, Evidence: evidence, Quote: quote(part)})
+}
+
+func (c *textCheck) skip(sentence string) {
+	const mostNotes = 3
+	if len(c.unchecked) < mostNotes && !slices.Contains(c.unchecked, sentence) {
+		c.unchecked = append(c.unchecked, sentence)
+	}
+}
+
+func (c *textCheck) value(value jsonvalue.Value, file string) {
+	c.part(ItemPart(value, "", file))
+}
+
+func (c *textCheck) part(part Part) {
+	c.valuesLeft--
+	c.lookAlike(part.Value.Key)
+	if part.Kind == Edit {
+		// The old text is on its way out.
+		c.lookAlike(part.With.Text)
+	} else if part.Value.Type == jsonvalue.String {
+		c.lookAlike(part.Value.Text)
+	}
+	switch part.Kind {
+	case Shell:
+		for _, word := range part.Argv() {
+			c.lookAlike(word)
+		}
+		if c.affords(part.Value.Text) {
+			c.script(part.Script())
+		}
+	case SQL:
+		if c.affords(part.Value.Text) {
+			destructiveSQL(part.Value.Text, c.destructive)
+		}
+	case Patch:
+		c.patch(part.Value.Text)
+		c.write(part.File, part.File)
+	case Edit, Code:
+		c.write(part.File, part.File)
+	default:
+		c.inside(part.Value, part.File)
+	}
+}
+
+func (c *textCheck) affords(script string) bool {
+	c.scriptBytesLeft -= len(script)
+	if c.scriptBytesLeft < 0 {
+		c.skip(fmt.Sprintf("Commands and SQL past %d KiB were not checked.", maxScriptBytes>>10))
+	}
+	return c.scriptBytesLeft >= 0
+}
+
+func (c *textCheck) inside(value jsonvalue.Value, file string) {
+	const tooMany = "The arguments hold too many values for all to be checked."
+	switch value.Type {
+	case jsonvalue.Nested:
+		c.skip("The most deeply nested arguments were not checked.")
+	case jsonvalue.Object:
+		parts, all := Parts(value, file)
+		if !all || c.valuesLeft < len(parts) {
+			c.skip(tooMany)
+		}
+		for _, part := range parts[:min(len(parts), max(c.valuesLeft, 0))] {
+			c.part(part)
+			c.option(part)
+		}
+	case jsonvalue.Array:
+		for item := range value.Items() {
+			if c.valuesLeft <= 0 {
+				c.skip(tooMany)
+				return
+			}
+			c.part(ItemPart(item, value.Key, file))
+		}
+	}
+}
+
+func (c *textCheck) script(script shell.Script) {
+	if script.Err != nil {
+		c.skip("The command was not checked in full: " + quote(script.Err.Error()) + ".")
+	}
+	for _, command := range script.Commands {
+		c.command(command)
+	}
+}
+
+func (c *textCheck) patch(patch string) {
+	for line := range PatchLines(patch) {
+		c.write(line.File, line.File)
+	}
+}
+
+// option finds what a command's flag would say, where a tool takes it as an argument: delete with recursive=true.
+func (c *textCheck) option(part Part) {
+	key, isOn := plainKey(part.Value.Key), part.Value.Text == "true"
+	does := func(verbs string) bool { return anyAmong(nameWords(c.tool), verbs) }
+	written := part.Value.Key + "=" + part.Value.Text
+	switch {
+	case key == "recursive" && isOn && does("delete remove rm rmdir"):
+		c.destructive(recursiveDelete, written)
+	case key == "force" && isOn && does("push"):
+		c.destructive(forcePush, written)
+	case among(key, "destination dest destinationpath newpath") && part.Value.Type == jsonvalue.String:
+		c.write(part.Value.Text, written)
+	}
+}
+
+// write reports a file that is about to change, if it is one that grants access or runs by itself.
+func (c *textCheck) write(file, part string) {
+	if what := sensitiveFile(file); what != "" {
+		c.destructive("writes to "+what, part)
+	}
+}
