@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"net/http"
 	"net/url"
-	"slices"
 	"strconv"
 	"time"
 )
@@ -89,26 +88,22 @@ type Check struct {
 	Message string `json:"message"`
 }
 
-// Messages walks a conversation from its start. The API has no way to ask for the end.
-func (c *Client) Messages(conversationID string) *Pager[Message] {
-	path := "/v1/conversations/" + url.PathEscape(conversationID) + "/messages"
-	return newPager(c, path, nil, func(m Message) string { return strconv.Itoa(m.Sequence) })
-}
-
 // Conversation reads a conversation from its start, within MaxConversation messages and 16 MiB.
 // The API has no way to ask for the end.
 func (c *Client) Conversation(ctx context.Context, id string) (Listing[Message], error) {
-	return c.Messages(id).collect(ctx, MaxConversation/PageSize)
+	path := "/v1/conversations/" + url.PathEscape(id) + "/messages"
+	pager := newPager(c, path, nil, func(m Message) string { return strconv.Itoa(m.Sequence) })
+	return pager.collect(ctx, MaxConversation/PageSize)
 }
 
 // MaxConversation is the most messages that are read of one conversation.
 const MaxConversation = 1000
 
-// ResultOf finds the tool's message that answers a call, or nil.
-func ResultOf(messages []Message, callID string) *Message {
-	// Some models use an id again, and the latest call is the one in question.
-	for _, message := range slices.Backward(messages) {
-		if callID != "" && message.ToolCall.InvocationID == callID {
+// ResultOf finds the tool's message that answers a call, or nil. Some models use an id again,
+// so it takes the first since a time before the call was made.
+func ResultOf(messages []Message, callID string, since time.Time) *Message {
+	for _, message := range messages {
+		if callID != "" && message.ToolCall.InvocationID == callID && !message.CreatedAt.Before(since) {
 			return &message
 		}
 	}

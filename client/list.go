@@ -24,6 +24,8 @@ type Query struct {
 	ProjectID    string
 	OrgID        string // ignored beside a ProjectID, since the API takes one scope
 	RunID        string // with the runs inside it
+	RunOnly      bool   // leaves out the runs inside it
+	WaitTokens   []string
 	AssignedToMe bool
 	DecidedByMe  bool
 }
@@ -51,7 +53,12 @@ func (q Query) values(statuses []Status) url.Values {
 	}
 	if q.RunID != "" {
 		set("runId", q.RunID)
+	}
+	if q.RunID != "" && !q.RunOnly {
 		set("includeDescendants", "true")
+	}
+	for _, token := range q.WaitTokens {
+		values.Add("waitTokenId", token)
 	}
 	if q.AssignedToMe {
 		set("assignedTo", "me")

@@ -14,37 +14,65 @@ import (
 
 // Outcome is how a batch or a single decision stands, for the status line.
 func Outcome(batch *inbox.Batch, now time.Time) Text {
-	if len(batch.Items) == 1 {
-		item := &batch.Items[0]
-		text := attemptText(inbox.Attempt{Item: item, Batch: batch}, now).And(Plain, ": "+item.Subject+". ")
-		if item.Outcome == inbox.Limited {
-			return text.And(Accent, keymap.Key(keymap.Stop)).And(Dim, " stops waiting")
-		}
-		return text.And(Dim, item.Note)
+	switch {
+	case batch.Damaged:
+		return Warn.Of("▲ not known: ").And(Plain, batch.Items[0].Note)
+	case len(batch.Items) == 1:
+		return singleOutcome(inbox.Attempt{Item: &batch.Items[0], Batch: batch}, now)
+	case batch.Remaining() > 0:
+		return batchProgress(batch, now)
 	}
+	lead := fmt.Sprintf("%s of %d: ", batchName(batch), len(batch.Items))
+	if batch.Troubled() {
+		return Warn.Of("▲ "+lead).And(Plain, batch.Summary()+".")
+	}
+	return Good.Of("✓ "+lead).And(Plain, batch.Summary()+".")
+}
 
-	lead := "Batch"
-	if batch.Elsewhere {
-		lead = "Batch in another signoff"
-	} else if batch.Interrupted {
-		lead = "An interrupted batch"
+func singleOutcome(attempt inbox.Attempt, now time.Time) Text {
+	text := attemptText(attempt, now).And(Plain, ": "+attempt.Subject+". ")
+	if attempt.Outcome == inbox.Limited {
+		return text.And(Accent, keymap.Key(keymap.Stop)).And(Dim, " stops waiting")
 	}
-	if batch.Remaining() == 0 {
-		if batch.Troubled() {
-			return Warn.Of("▲ "+lead+" of "+fmt.Sprint(len(batch.Items))+": ").And(Plain, batch.Summary()+".")
-		}
-		return Good.Of("✓ "+lead+" of "+fmt.Sprint(len(batch.Items))+": ").And(Plain, batch.Summary()+".")
+	return slices.Concat(text, noteText(attempt))
+}
+
+// noteText stands out where the call failed, since the word before it says only that the decision was recorded.
+func noteText(attempt inbox.Attempt) Text {
+	if attempt.RunTrouble {
+		return Warn.Of(attempt.Note)
 	}
+	return Dim.Of(attempt.Note)
+}
+
+func batchName(batch *inbox.Batch) string {
+	switch {
+	case batch.Elsewhere:
+		return "Batch in another signoff"
+	case batch.Interrupted:
+		return "An interrupted batch"
+	}
+	return "Batch"
+}
+
+func batchProgress(batch *inbox.Batch, now time.Time) Text {
 	const barCells = 16
 	done := len(batch.Items) - batch.Remaining()
 	filled := barCells * done / len(batch.Items)
-	progress := Strong.Of(lead+" ").And(Accent, strings.Repeat("━", filled)).And(border, strings.Repeat("─", barCells-filled)).
+	progress := Strong.Of(batchName(batch)+" ").
+		And(Accent, strings.Repeat("━", filled)).
+		And(border, strings.Repeat("─", barCells-filled)).
 		And(Plain, fmt.Sprintf(" %d of %d", done, len(batch.Items)))
+
+	limited := slices.IndexFunc(batch.Items, func(item inbox.Item) bool { return item.Outcome == inbox.Limited })
 	var state Text
-	if at := slices.IndexFunc(batch.Items, func(i inbox.Item) bool { return i.Outcome == inbox.Limited }); batch.Stopping {
+	switch {
+	case batch.Stopping:
 		state = Warn.Of("stopping after this one")
-	} else if at >= 0 {
-		state = attemptText(inbox.Attempt{Item: &batch.Items[at], Batch: batch}, now)
+	case batch.Problem != "":
+		state = Bad.Of(batch.Problem)
+	case limited >= 0:
+		state = attemptText(inbox.Attempt{Item: &batch.Items[limited], Batch: batch}, now)
 	}
 	return dotted(progress, state, Dim.Of(batch.Summary()))
 }

@@ -144,7 +144,7 @@ func (e *Engine) followRun(ctx context.Context, item inbox.Item) error {
 		if client.Transient(err) {
 			return err
 		}
-		result = client.ResultOf(conversation.Items, item.CallID)
+		result = client.ResultOf(conversation.Items, item.CallID, run.CreatedAt)
 	}
 	e.setFate(item.ApprovalID, inbox.FateInRun(run, result))
 	return nil

@@ -1,9 +1,11 @@
 package e2e
 
 import (
+	"fmt"
 	"net/http"
 	"net/http/httptest"
 	"os"
+	"path"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -167,8 +169,10 @@ func TestOutcomesOfASingleDecision(t *testing.T) {
 		"a 500 before recording":     {refuse(500, "persistence-error"), []string{"▲ not known"}, client.Pending},
 		"a sign-in page with a 200":  {answer("<html>Sign in</html>"), []string{"▲ not known", "an HTML page"}, client.Pending},
 		"a run that had ended first": {refuse(409, "run-already-terminal"), []string{"✗ refused", "Its run had already ended"}, client.Pending},
-		"a failed resume": {recordThen(answer(`{"kind":"terminal","approval":{"id":"x","status":"approved"},"decision":{},"waitpointResolved":true,
-			"resume":{"kind":"failed","code":"tool-version-unresolvable","message":"gone"}}`)),
+		"a failed resume": {recordThen(func(w http.ResponseWriter, r *http.Request, _ http.Handler) {
+			fmt.Fprintf(w, `{"kind":"terminal","approval":{"id":%q,"status":"approved"},"decision":{},"waitpointResolved":true,
+			"resume":{"kind":"failed","code":"tool-version-unresolvable","message":"gone"}}`, path.Base(path.Dir(r.URL.Path)))
+		}),
 			[]string{"approved", "the run failed to resume: gone (tool-version-unresolvable)"}, client.Approved},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -3,7 +3,6 @@ package feed
 import (
 	"context"
 	"errors"
-	"fmt"
 	"net/http"
 	"slices"
 	"strings"
@@ -11,19 +10,25 @@ import (
 	"time"
 
 	"signoff/client"
+	"signoff/internal/crash"
 	"signoff/internal/inbox"
 	"signoff/internal/jsonvalue"
 )
 
-const (
-	// The API lists a conversation only from its start, so its end costs a request for each hundred messages.
-	conversationPages = 10
-	keptMessages      = 50
+// keptMessages is how much of a conversation's end is shown.
+const keptMessages = 50
+
+var (
+	errLongConversation = errors.New("it is longer than signoff reads")
+	errAbsent           = errors.New("absent")
 )
 
-var errLongConversation = fmt.Errorf("it is longer than the %d messages that signoff reads", conversationPages*client.PageSize)
-
-func contextKey(e *inbox.Entry) string { return e.ID + " " + string(e.Status) }
+func contextKey(e *inbox.Entry) string {
+	if e.Held() {
+		return e.ID + " " + string(e.Status)
+	}
+	return e.ID + " " + string(e.Status) + " with its body"
+}
 
 // CachedContext makes no request. It gives nil if Context has to be called.
 func (f *Feed) CachedContext(e *inbox.Entry) *inbox.Context {
@@ -34,36 +39,46 @@ func (f *Feed) CachedContext(e *inbox.Entry) *inbox.Context {
 // ForgetContext makes the next Context read afresh.
 func (f *Feed) ForgetContext() { f.contexts.clear() }
 
+// contextRead is one reading of what surrounds an approval. Each part fills in its own fields of found.
+type contextRead struct {
+	*Feed
+	entry *inbox.Entry
+	found *inbox.Context
+}
+
+// contextPart is one request, or one walk. Its name starts the note that says why it is missing.
+type contextPart struct {
+	name   string
+	wanted bool
+	read   func(context.Context) error
+}
+
 // Context reads what surrounds an approval, all parts at once. A part that fails becomes a note.
 func (f *Feed) Context(ctx context.Context, e *inbox.Entry, viewer inbox.Viewer, names inbox.Names) *inbox.Context {
-	found := &inbox.Context{}
-	runID := e.Provenance.RunID
+	r := contextRead{Feed: f, entry: e, found: &inbox.Context{}}
+	hasRun := e.Provenance.RunID != ""
 	requester, byPerson := strings.CutPrefix(e.RequestedBy, "user:")
-	parts := []struct {
-		name   string
-		wanted bool
-		read   func() error
-	}{
-		{"The tool's description", e.IsCall(), func() (err error) { found.Tool, err = f.tool(ctx, e); return err }},
-		{"The conversation", e.ConversationID != "", func() error { return f.conversation(ctx, e, found) }},
-		{"The run", runID != "", func() (err error) { found.Run, err = f.api.Run(ctx, runID); return err }},
-		{"The waiting message", e.Kind.HoldsMessage && runID != "", func() error { return f.waitingMessage(ctx, runID, found) }},
-		{"The promotion's record", e.Kind.HasRecord && e.Agent != "", func() error { return f.promotion(ctx, e, found) }},
-		{"The requester's name", byPerson && viewer.TenantAdmin && names.Of(requester) == "", func() error {
-			person, err := f.api.Person(ctx, requester)
-			if err == nil {
-				found.Requester = inbox.PersonName(*person)
-			}
-			return err
-		}},
+	parts := []contextPart{
+		{"The whole approval", !e.Held(), r.body},
+		{"The tool's description", e.IsCall(), r.tool},
+		{"The conversation", e.ConversationID != "", r.conversation},
+		{"The run", hasRun, r.run},
+		{"The waiting message", e.Kind.HoldsMessage && hasRun, r.waitingMessage},
+		{"The promotion's record", e.Kind.HasRecord && e.Agent != "", r.promotion},
+		{"The requester's name", byPerson && viewer.TenantAdmin && names.Of(requester) == "", r.requester},
 	}
 	failures := make([]error, len(parts))
 	var reading sync.WaitGroup
 	for i, part := range parts {
-		if part.wanted && time.Now().Before(f.ContextAllowedAt()) {
+		switch {
+		case !part.wanted:
+		case time.Now().Before(f.ContextAllowedAt()):
 			failures[i] = errYielding
-		} else if part.wanted {
-			reading.Go(func() { failures[i] = part.read() })
+		default:
+			reading.Go(func() {
+				defer crash.Guard()
+				failures[i] = part.read(ctx)
+			})
 		}
 	}
 	reading.Wait()
@@ -72,24 +87,33 @@ func (f *Feed) Context(ctx context.Context, e *inbox.Entry, viewer inbox.Viewer,
 	for i, err := range failures {
 		if err != nil {
 			why, lasting := whyUnread(err)
-			found.Notes = append(found.Notes, parts[i].name+" "+why+".")
+			r.found.Notes = append(r.found.Notes, parts[i].name+" "+why+".")
 			worthKeeping = worthKeeping && lasting
 		}
 	}
 	if worthKeeping {
-		size := len(found.Waiting.Text)
-		for _, message := range found.Messages {
-			size += len(message.Text)
-		}
-		f.contexts.put(contextKey(e), found, size)
+		f.contexts.put(contextKey(e), r.found, bytesIn(r.found))
 	}
-	return found
+	return r.found
 }
 
-var errAbsent = errors.New("absent")
+func bytesIn(c *inbox.Context) int {
+	size := len(c.Waiting.Text)
+	if c.Whole != nil {
+		size += c.Whole.Size
+	}
+	if c.Result != nil {
+		size += len(c.Result.Content)
+	}
+	for _, message := range c.Messages {
+		size += len(message.Text)
+	}
+	return size
+}
 
 func whyUnread(err error) (why string, lasting bool) {
-	switch status := client.AsError(err).Status; {
+	status := client.AsError(err).Status
+	switch {
 	case status == http.StatusForbidden:
 		return "is not yours to read", true
 	case status == http.StatusNotFound, status == http.StatusGone, errors.Is(err, errAbsent):
@@ -100,75 +124,99 @@ func whyUnread(err error) (why string, lasting bool) {
 	return "could not be read: " + err.Error(), false
 }
 
-func (f *Feed) tool(ctx context.Context, e *inbox.Entry) (*client.Tool, error) {
-	key := e.Tool + "\x00" + e.ToolVersion
-	if tool, ok := f.tools.get(key); ok {
-		return tool, nil
-	}
-	tool, err := f.api.Tool(ctx, e.Tool, e.ToolVersion)
-	if err == nil {
-		f.tools.put(key, tool, len(tool.Description)+len(tool.Input)+len(tool.Output))
-	}
-	return tool, err
-}
-
-func (f *Feed) waitingMessage(ctx context.Context, runID string, found *inbox.Context) error {
-	input, err := f.api.RunInput(ctx, runID)
-	if found.Waiting = jsonvalue.ParseBytes(input); err == nil && input == nil {
-		return errAbsent
-	}
+func (r contextRead) body(ctx context.Context) (err error) {
+	r.found.Whole, err = r.Whole(ctx, r.entry)
 	return err
 }
 
-func (f *Feed) promotion(ctx context.Context, e *inbox.Entry, found *inbox.Context) error {
-	promotions, err := f.api.Promotions(ctx, e.Agent, e.SubjectKind)
+func (r contextRead) run(ctx context.Context) (err error) {
+	r.found.Run, err = r.api.Run(ctx, r.entry.Provenance.RunID)
+	return err
+}
+
+func (r contextRead) requester(ctx context.Context) error {
+	person, err := r.api.Person(ctx, strings.TrimPrefix(r.entry.RequestedBy, "user:"))
+	if err != nil {
+		return err
+	}
+	r.found.Requester = inbox.PersonName(*person)
+	return nil
+}
+
+func (r contextRead) tool(ctx context.Context) error {
+	key := r.entry.Tool + "\x00" + r.entry.ToolVersion
+	if tool, cached := r.tools.get(key); cached {
+		r.found.Tool = tool
+		return nil
+	}
+	tool, err := r.api.Tool(ctx, r.entry.Tool, r.entry.ToolVersion)
+	if err != nil {
+		return err
+	}
+	r.tools.put(key, tool, len(tool.Description)+len(tool.Input)+len(tool.Output))
+	r.found.Tool = tool
+	return nil
+}
+
+func (r contextRead) waitingMessage(ctx context.Context) error {
+	input, err := r.api.RunInput(ctx, r.entry.Provenance.RunID)
+	if err != nil {
+		return err
+	}
+	if input == nil {
+		return errAbsent
+	}
+	r.found.Waiting = jsonvalue.ParseBytes(input)
+	return nil
+}
+
+func (r contextRead) promotion(ctx context.Context) error {
+	promotions, err := r.api.Promotions(ctx, r.entry.Agent, r.entry.SubjectKind)
 	if err != nil {
 		return err
 	}
 	at := slices.IndexFunc(promotions.Items, func(p client.Promotion) bool {
-		return p.ApprovalID != "" && (p.ApprovalID == e.ID || p.ApprovalID == e.EscalatedFrom)
+		return p.ApprovalID != "" && (p.ApprovalID == r.entry.ID || p.ApprovalID == r.entry.EscalatedFrom)
 	})
 	if at < 0 {
 		return errAbsent
 	}
-	found.Promotion = &promotions.Items[at]
+	r.found.Promotion = &promotions.Items[at]
 	return nil
 }
 
 // conversation keeps nothing of one whose end is out of reach: its middle would pass for its end.
-func (f *Feed) conversation(ctx context.Context, e *inbox.Entry, found *inbox.Context) error {
-	var tail []client.Message
-	earlier := 0
-	pager := f.api.Messages(e.ConversationID)
-	for pages, reached := 0, false; !reached; pages++ {
-		if pages == conversationPages || pager.Gap() {
-			return errLongConversation
-		}
-		page, err := pager.Next(ctx)
-		if err != nil {
-			return err
-		}
-		// A closed approval's conversation has gone on since.
-		after := slices.IndexFunc(page.Data, func(m client.Message) bool { return e.Status.Closed() && !m.CreatedAt.Before(e.ClosedAt()) })
-		if after >= 0 {
-			page.Data = page.Data[:after]
-		}
-		reached = after >= 0 || pager.Done() && !pager.Gap()
-		tail = append(tail, page.Data...)
-		surplus := max(len(tail)-keptMessages, 0)
-		tail, earlier = slices.Delete(tail, 0, surplus), earlier+surplus
+func (r contextRead) conversation(ctx context.Context) error {
+	e := r.entry
+	all, err := r.api.Conversation(ctx, e.ConversationID)
+	if err != nil {
+		return err
 	}
-	found.Earlier = earlier
-	for _, message := range tail {
-		found.Messages = append(found.Messages, readMessage(message))
+	messages := all.Items
+	// A closed approval's conversation has gone on since.
+	after := slices.IndexFunc(messages, func(m client.Message) bool {
+		return e.Status.Closed() && !m.CreatedAt.Before(e.ClosedAt())
+	})
+	switch {
+	case after >= 0:
+		r.found.Result = client.ResultOf(messages, e.CallID, e.CreatedAt)
+		messages = messages[:after]
+	case all.Cut:
+		return errLongConversation
+	}
+	r.found.Earlier = max(len(messages)-keptMessages, 0)
+	for _, message := range messages[r.found.Earlier:] {
+		r.found.Messages = append(r.found.Messages, readMessage(message))
 	}
 	return nil
 }
 
 func readMessage(wire client.Message) inbox.Message {
 	content := jsonvalue.ParseBytes(wire.Content)
-	message := inbox.Message{Role: wire.Role, Text: content.Text, Prose: content.Type == jsonvalue.String && wire.Role != "tool"}
-	if text, calls := content.Get("text"), content.Get("toolCalls"); wire.Role == "agent" && (text.Type == jsonvalue.String || calls.Type == jsonvalue.Array) {
+	message := inbox.Message{Role: wire.Role, Text: content.Text}
+	message.Prose = content.Type == jsonvalue.String && wire.Role != "tool"
+	text, calls := content.Get("text"), content.Get("toolCalls")
+	if wire.Role == "agent" && (text.Type == jsonvalue.String || calls.Type == jsonvalue.Array) {
 		message.Text, message.Prose = text.Text, true
 		for call := range calls.Items() {
 			message.Calls = append(message.Calls, call.Get("name").Text)

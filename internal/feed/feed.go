@@ -4,6 +4,7 @@ package feed
 import (
 	"context"
 	"errors"
+	"sync/atomic"
 	"time"
 
 	"signoff/client"
@@ -13,8 +14,8 @@ import (
 // Feed reads from one runtime. Polls must not overlap; everything else is safe for concurrent use.
 type Feed struct {
 	api *client.Client
-	// polled is the previous poll's entries, reused while their bytes are the same. It is nil before the first.
-	polled   map[string]*inbox.Entry
+	// last is what the latest poll found. It is nil before the first.
+	last     atomic.Pointer[snapshot]
 	contexts cache[*inbox.Context]
 	tools    cache[*client.Tool]
 }
@@ -61,7 +62,9 @@ func (f *Feed) Entry(ctx context.Context, id string) (*inbox.Entry, error) {
 }
 
 // nextPage waits out a rate limit in mid-walk, since starting over might never get further.
-func (f *Feed) nextPage(ctx context.Context, pager *client.ApprovalPager, midWalk bool) (*client.Page[client.Approval], error) {
+func (f *Feed) nextPage(
+	ctx context.Context, pager *client.ApprovalPager, midWalk bool,
+) (*client.Page[client.Approval], error) {
 	const retries = 2
 	for try := 0; ; try++ {
 		if err := f.awaitBudget(ctx); err != nil {

@@ -3,7 +3,6 @@ package feed
 import (
 	"cmp"
 	"context"
-	"net/http"
 	"slices"
 	"sync"
 
@@ -27,35 +26,44 @@ func (f *Feed) Identify(ctx context.Context) (Identity, error) {
 	var identity Identity
 	var reading sync.WaitGroup
 	reading.Go(func() { identity.Roster, identity.RosterErr = f.api.Reviewers(ctx) })
-	who, err := f.api.Whoami(ctx)
+	whoami, err := f.api.Whoami(ctx)
 	reading.Wait()
 	if err != nil {
 		return Identity{}, err
 	}
 
 	viewer := inbox.Viewer{
-		Known: true, TenantID: who.TenantID, UserID: who.UserID, Actor: who.Actor, Role: who.ReviewerRole,
-		TenantAdmin: slices.Contains(who.Scopes, "tenant-admin"), ReadOnly: who.ReadOnly, OldRuntime: who.Actor == "",
-		ProjectID: who.ProjectID, MemberKey: who.KeyRole == "member",
-		TellsChanges: who.Features.Has(client.FeatureChanges),
+		Known:        true,
+		TenantID:     whoami.TenantID,
+		UserID:       whoami.UserID,
+		Actor:        whoami.Actor,
+		Role:         whoami.ReviewerRole,
+		TenantAdmin:  slices.Contains(whoami.Scopes, "tenant-admin"),
+		ReadOnly:     whoami.ReadOnly,
+		ProjectID:    whoami.ProjectID,
+		MemberKey:    whoami.KeyRole == "member",
+		TellsChanges: whoami.Features.Has(client.FeatureChanges),
+		OldRuntime:   whoami.Actor == "",
 	}
-	if who.TenantAdmin != nil {
-		viewer.TenantAdmin = *who.TenantAdmin
+	if whoami.TenantAdmin != nil {
+		viewer.TenantAdmin = *whoami.TenantAdmin
 	}
-	if who.Actor == "" && who.UserID != "" {
-		viewer.Actor = "user:" + who.UserID
+	if whoami.Actor == "" && whoami.UserID != "" {
+		viewer.Actor = "user:" + whoami.UserID
 	}
 	// whoami has no reviewer id, which assignedTo and some decisions go by.
-	row, onRoster := inbox.ActiveReviewer(identity.Roster.Items, who.UserID)
+	row, onRoster := inbox.ActiveReviewer(identity.Roster.Items, whoami.UserID)
 	if onRoster {
 		viewer.ReviewerID, viewer.Role = row.ID, cmp.Or(viewer.Role, row.Role)
 	} else if viewer.Role != "" {
-		if permissions, err := f.api.Permissions(ctx); err == nil {
+		permissions, err := f.api.Permissions(ctx)
+		if err == nil {
 			viewer.ReviewerID = permissions.Reviewer.ID
 		}
 	}
-	person := cmp.Or(who.User, &client.Person{})
-	viewer.Name = cmp.Or(person.DisplayName, row.DisplayName, person.PrimaryEmail, inbox.ShortID(viewer.Actor), "this token")
+	person := cmp.Or(whoami.User, &client.Person{})
+	viewer.Name = cmp.Or(
+		person.DisplayName, row.DisplayName, person.PrimaryEmail, inbox.ShortID(viewer.Actor), "this token")
 	identity.Viewer = viewer
 	return identity, nil
 }
@@ -71,11 +79,8 @@ func (f *Feed) Projects(ctx context.Context) ([]client.Project, error) {
 
 // Unsure reports whether a passing fault kept the viewer's roster row, and so what is theirs, from being read.
 func (i Identity) Unsure() bool {
-	return i.Viewer.Role != "" && i.Viewer.ReviewerID == "" && Passing(i.RosterErr)
+	return i.Viewer.Role != "" && i.Viewer.ReviewerID == "" && client.Transient(i.RosterErr)
 }
 
 // Passing reports whether a read that failed is worth trying again.
-func Passing(err error) bool {
-	status := client.AsError(err).Status
-	return err != nil && status != http.StatusForbidden && status != http.StatusNotFound && status != http.StatusNotImplemented
-}
+func Passing(err error) bool { return client.Transient(err) }

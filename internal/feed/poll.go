@@ -1,7 +1,6 @@
 package feed
 
 import (
-	"bytes"
 	"context"
 	"slices"
 
@@ -19,13 +18,46 @@ type Want struct {
 	Viewer inbox.Viewer
 }
 
+// needsOwnWalk reports whether the runtime has to be asked with the filter, since the plain list lacks what passes it.
+func (w Want) needsOwnWalk(coverage inbox.Coverage) bool {
+	if w.Viewer.Below(w.Filter.Tier) {
+		return w.Viewer.TenantAdmin
+	}
+	return coverage != inbox.Complete && w.Filter.Remote()
+}
+
+// snapshot is what a finished poll found. It never changes once made.
+type snapshot struct {
+	inbox.Reading
+	byID map[string]*inbox.Entry
+	want Want
+	// filtered is true if it includes a walk with the filter.
+	filtered bool
+	// revision is empty where the runtime cannot say what has changed.
+	revision string
+}
+
 // poll is one read of what waits.
 type poll struct {
 	*Feed
-	held     map[string]*inbox.Entry
-	entries  []*inbox.Entry
+	// previous is the last poll's entries, reused while their bytes are the same. It is nil for the first.
+	previous map[string]*inbox.Entry
 	progress func(inbox.Reading)
+
+	shelf    shelf
+	byID     map[string]*inbox.Entry
+	entries  []*inbox.Entry
 	requests int
+	revision string
+}
+
+func (f *Feed) newPoll(last *snapshot, want Want) *poll {
+	p := &poll{Feed: f, shelf: shelf{search: want.Filter.Search}}
+	if last != nil {
+		p.previous = last.byID
+	}
+	p.byID = make(map[string]*inbox.Entry, len(p.previous))
+	return p
 }
 
 // walk is one pass through the list, in one order and with one filter.
@@ -42,30 +74,54 @@ func (w *walk) whole() bool { return w.Done() && !w.Gap() && !w.trimmed }
 // Poll reads what waits. On the first poll, progress gets each page as it comes.
 // With an error comes a Partial reading of what was read before it.
 func (f *Feed) Poll(ctx context.Context, want Want, progress func(inbox.Reading)) (inbox.Reading, error) {
-	p := &poll{Feed: f, held: make(map[string]*inbox.Entry, len(f.polled))}
-	if f.polled == nil {
-		p.progress = progress
-	}
-	var reading inbox.Reading
-	coverage, err := p.readOpen(ctx, want.Limit)
-	aboveTier := want.Viewer.TenantAdmin && want.Viewer.Below(want.Filter.Tier)
-	if err == nil && (aboveTier || coverage != inbox.Complete && want.Filter.Remote() && !want.Viewer.Below(want.Filter.Tier)) {
-		filtered := p.start(want.Filter.Query(), client.OldestFirst)
-		if err = p.read(ctx, filtered, want.Limit, nil); filtered.whole() {
-			reading.Covers = want.Filter
+	last := f.last.Load()
+	if last.serves(want) {
+		next, err := f.update(ctx, last, want)
+		if err != nil {
+			return inbox.Reading{}, err
+		}
+		if next != nil {
+			f.last.Store(next)
+			return next.Reading, nil
 		}
 	}
-	if reading.Entries = p.entries; err == nil {
-		reading.Coverage, f.polled = coverage, p.held
+
+	p := f.newPoll(last, want)
+	if last == nil {
+		p.progress = progress
 	}
-	return reading, err
+	next, err := p.readAll(ctx, want)
+	if err != nil {
+		return inbox.Reading{Entries: p.entries}, err
+	}
+	f.last.Store(next)
+	return next.Reading, nil
+}
+
+func (p *poll) readAll(ctx context.Context, want Want) (*snapshot, error) {
+	coverage, err := p.readOpen(ctx, want.Limit)
+	if err != nil {
+		return nil, err
+	}
+	next := &snapshot{want: want, filtered: want.needsOwnWalk(coverage), revision: p.revision}
+	if next.filtered {
+		filtered := p.start(want.Filter.Query(), client.OldestFirst)
+		if err := p.read(ctx, filtered, want.Limit, nil); err != nil {
+			return nil, err
+		}
+		if filtered.whole() {
+			next.Covers = want.Filter
+		}
+	}
+	next.Entries, next.Coverage, next.byID = p.entries, coverage, p.byID
+	return next, nil
 }
 
 // readOpen takes one request while up to a page is open. That request goes newest first, because
 // oldest first the runtime can stop at a run of hidden approvals and claim that there are no more.
 func (p *poll) readOpen(ctx context.Context, limit int) (inbox.Coverage, error) {
 	oldest, newest := p.start(client.Query{}, client.OldestFirst), p.start(client.Query{}, client.NewestFirst)
-	if p.polled == nil {
+	if p.previous == nil {
 		// The rows that the first frame shows come after one round trip.
 		if err := p.page(ctx, oldest, limit); err != nil {
 			return inbox.Partial, err
@@ -121,11 +177,15 @@ func (p *poll) page(ctx context.Context, w *walk, limit int) error {
 	if err != nil {
 		return err
 	}
+	if p.requests == 1 {
+		p.revision = page.Revision
+	}
 	w.ordered = page.Order != ""
+	room := limit - len(w.ids)
 	if page.Order != client.OldestFirst {
 		// Approvals of one millisecond then reach the inbox in the order they were made.
 		slices.Reverse(page.Data)
-	} else if room := limit - len(w.ids); len(page.Data) > room {
+	} else if len(page.Data) > room {
 		page.Data, w.trimmed = page.Data[:room], true
 	}
 	before := len(p.entries)
@@ -140,13 +200,18 @@ func (p *poll) page(ctx context.Context, w *walk, limit int) error {
 }
 
 func (p *poll) hold(approval client.Approval) {
-	if p.held[approval.ID] != nil {
+	if p.byID[approval.ID] != nil {
 		return
 	}
-	entry := p.polled[approval.ID]
-	if entry == nil || !bytes.Equal(entry.Wire, approval.Wire) {
+	entry := p.previous[approval.ID]
+	if entry == nil || !entry.MadeFrom(&approval) || p.shelf.needsBody(entry) {
 		entry = inbox.NewEntry(&approval)
 	}
-	p.held[approval.ID] = entry
+	p.keep(entry)
+}
+
+func (p *poll) keep(entry *inbox.Entry) {
+	entry = p.shelf.put(entry)
+	p.byID[entry.ID] = entry
 	p.entries = append(p.entries, entry)
 }

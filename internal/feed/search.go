@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"golang.org/x/sync/errgroup"
 
@@ -19,7 +20,10 @@ type Search struct {
 	pager  *client.ApprovalPager
 	query  client.Query
 	viewer inbox.Viewer
+	shelf  shelf
 	pages  int
+	// read counts the approvals that passed the query.
+	read int
 	// unordered is true once a page shows that the runtime ignores the order.
 	unordered bool
 }
@@ -27,6 +31,12 @@ type Search struct {
 // Search starts a walk. It makes no request yet.
 func (f *Feed) Search(query client.Query, viewer inbox.Viewer) *Search {
 	return &Search{feed: f, pager: f.api.Approvals(query), query: query, viewer: viewer}
+}
+
+// For makes large approvals answer the filter's search before their bodies are dropped.
+func (s *Search) For(filter inbox.Filter) *Search {
+	s.shelf.search = filter.Search
+	return s
 }
 
 // Done reports whether there is nothing more to read.
@@ -38,50 +48,68 @@ func (s *Search) Gap() bool { return s.pager.Gap() }
 // More reads on until it has found something, within a few pages.
 func (s *Search) More(ctx context.Context) ([]*inbox.Entry, error) {
 	const pagesAtOnce = 5
-	var found []*inbox.Entry
-	for pages := 0; len(found) == 0 && pages < pagesAtOnce && !s.Done(); pages++ {
-		page, err := s.feed.nextPage(ctx, s.pager, s.pages > 0)
-		if err != nil {
-			return nil, err
+	for range pagesAtOnce {
+		if s.Done() {
+			break
 		}
-		s.pages++
-		s.unordered = page.Order == ""
-		for _, approval := range page.Data {
-			ignored := s.query.DecidedByMe && page.DecidedBy == "" && !s.viewer.Made(approval.Decision) ||
-				s.query.AssignedToMe && s.unordered && !s.viewer.Owns(&approval) ||
-				s.query.RunID != "" && s.unordered && !strings.EqualFold(s.query.RunID, approval.Provenance.RunID)
-			if !ignored {
-				found = append(found, inbox.NewEntry(&approval))
-			}
+		found, err := s.page(ctx, everything)
+		if err != nil || len(found) > 0 {
+			return found, err
+		}
+	}
+	return nil, nil
+}
+
+func everything(*inbox.Entry) bool { return true }
+
+// page reads one page. keep sees each entry with its body.
+func (s *Search) page(ctx context.Context, keep func(*inbox.Entry) bool) ([]*inbox.Entry, error) {
+	page, err := s.feed.nextPage(ctx, s.pager, s.pages > 0)
+	if err != nil {
+		return nil, err
+	}
+	s.pages++
+	s.unordered = page.Order == ""
+	var found []*inbox.Entry
+	for _, approval := range page.Data {
+		if s.passedWrongly(&approval, page) {
+			continue
+		}
+		s.read++
+		entry := inbox.NewEntry(&approval)
+		if keep(entry) {
+			found = append(found, s.shelf.put(entry))
 		}
 	}
 	return found, nil
 }
 
-// Collect gives the first limit entries that keep accepts, in the query's order.
-func (s *Search) Collect(ctx context.Context, limit int, keep func(*inbox.Entry) bool) (client.Listing[*inbox.Entry], error) {
+// passedWrongly reports whether an approval is on the page only because the runtime ignored part of the query.
+func (s *Search) passedWrongly(a *client.Approval, page *client.Page[client.Approval]) bool {
+	return s.query.DecidedByMe && page.DecidedBy == "" && !s.viewer.Made(a.Decision) ||
+		s.query.AssignedToMe && s.unordered && !s.viewer.Owns(a) ||
+		s.query.RunID != "" && s.unordered && !strings.EqualFold(s.query.RunID, a.Provenance.RunID)
+}
+
+// Collect gives the first limit entries that keep accepts, in the query's order. keep sees each with its body.
+func (s *Search) Collect(
+	ctx context.Context, limit int, keep func(*inbox.Entry) bool,
+) (client.Listing[*inbox.Entry], error) {
 	var found []*inbox.Entry
 	// An old runtime's first can be on any page.
-	for read := 0; !s.Done() && read < 10*MaxLimit && (len(found) < limit || s.unordered); {
-		entries, err := s.More(ctx)
+	for !s.Done() && s.read < 10*MaxLimit && (len(found) < limit || s.unordered) {
+		entries, err := s.page(ctx, keep)
 		if err != nil {
 			return client.Listing[*inbox.Entry]{}, err
 		}
-		read += len(entries)
-		found = append(found, slices.DeleteFunc(entries, func(e *inbox.Entry) bool { return !keep(e) })...)
+		found = append(found, entries...)
 	}
 	if s.Gap() && s.query.Order == client.OldestFirst && !s.unordered && len(found) < limit {
-		// What lies past a gap can be reached from the other end.
-		query := s.query
-		query.Order = client.NewestFirst
-		rest, err := s.feed.Search(query, s.viewer).Collect(ctx, MaxLimit, func(e *inbox.Entry) bool {
-			return keep(e) && (len(found) == 0 || e.CreatedAt.After(found[len(found)-1].CreatedAt))
-		})
+		rest, err := s.pastGap(ctx, found, keep)
 		if err != nil {
-			return rest, err
+			return client.Listing[*inbox.Entry]{}, err
 		}
-		slices.Reverse(rest.Items)
-		found = append(found, rest.Items...)
+		found = append(found, rest...)
 	}
 	if s.unordered {
 		slices.SortStableFunc(found, inbox.LongestWaiting.Compare)
@@ -89,7 +117,23 @@ func (s *Search) Collect(ctx context.Context, limit int, keep func(*inbox.Entry)
 			slices.Reverse(found)
 		}
 	}
-	return client.Listing[*inbox.Entry]{Items: found[:min(limit, len(found))], Cut: len(found) > limit || !s.Done() || s.Gap()}, nil
+	cut := len(found) > limit || !s.Done() || s.Gap()
+	return client.Listing[*inbox.Entry]{Items: found[:min(limit, len(found))], Cut: cut}, nil
+}
+
+// pastGap reaches from the other end what is newer than those found, and gives it oldest first.
+func (s *Search) pastGap(
+	ctx context.Context, found []*inbox.Entry, keep func(*inbox.Entry) bool,
+) ([]*inbox.Entry, error) {
+	query := s.query
+	query.Order = client.NewestFirst
+	backwards := s.feed.Search(query, s.viewer)
+	backwards.shelf = s.shelf
+	rest, err := backwards.Collect(ctx, MaxLimit, func(e *inbox.Entry) bool {
+		return keep(e) && (len(found) == 0 || e.CreatedAt.After(found[len(found)-1].CreatedAt))
+	})
+	slices.Reverse(rest.Items)
+	return rest.Items, err
 }
 
 // Expand turns the starts of ids into whole ones, looking among the open approvals and then the latest closed.
@@ -100,7 +144,7 @@ func (f *Feed) Expand(ctx context.Context, prefixes []string) ([]string, error) 
 			break
 		}
 		search := f.Search(client.Query{Statuses: statuses, Order: client.NewestFirst}, inbox.Viewer{})
-		found, err := search.Collect(ctx, MaxLimit, func(*inbox.Entry) bool { return true })
+		found, err := search.Collect(ctx, MaxLimit, everything)
 		if err != nil {
 			return nil, err
 		}
@@ -109,27 +153,38 @@ func (f *Feed) Expand(ctx context.Context, prefixes []string) ([]string, error) 
 				return ids[i] != "" || !strings.HasPrefix(strings.ToLower(e.ID), prefix)
 			})
 			if len(matches) > 1 {
-				return nil, fmt.Errorf("%d approvals start with %s, such as %s and %s: give more of the id", len(matches), prefix, matches[0].ID, matches[1].ID)
+				const format = "%d approvals start with %s, such as %s and %s: give more of the id"
+				return nil, fmt.Errorf(format, len(matches), prefix, matches[0].ID, matches[1].ID)
 			}
 			if len(matches) == 1 {
 				ids[i] = matches[0].ID
 			}
 		}
 	}
-	if missing := slices.Index(ids, ""); missing >= 0 {
-		return nil, fmt.Errorf("no approval that you can read starts with %s: check it with `signoff list`, or give the whole id", prefixes[missing])
+	missing := slices.Index(ids, "")
+	if missing >= 0 {
+		const format = "no approval that you can read starts with %s: check it with `signoff list`, or give the whole id"
+		return nil, fmt.Errorf(format, prefixes[missing])
 	}
 	return ids, nil
 }
 
 // Entries reads approvals by id. Many are looked for in the open list first, which takes far fewer requests.
+// Bodies are held within HeldBytes, so a single one always is.
 func (f *Feed) Entries(ctx context.Context, ids []string) ([]*inbox.Entry, error) {
-	const idsPerPage = 10
-	found := map[string]*inbox.Entry{}
+	const idsPerPage, readsAtOnce = 10, 4
+	found := make(map[string]*inbox.Entry, len(ids))
+	for _, id := range ids {
+		found[id] = nil
+	}
+	wanted := func(e *inbox.Entry) bool {
+		_, named := found[strings.ToLower(e.ID)]
+		return named
+	}
 	missing := func(id string) bool { return found[id] == nil }
 	search := f.Search(client.Query{Statuses: client.OpenStatuses, Order: client.OldestFirst}, inbox.Viewer{})
 	for search.pages < len(ids)/idsPerPage && !search.Done() && slices.ContainsFunc(ids, missing) {
-		page, err := search.More(ctx)
+		page, err := search.page(ctx, wanted)
 		if err != nil {
 			return nil, err
 		}
@@ -137,18 +192,26 @@ func (f *Feed) Entries(ctx context.Context, ids []string) ([]*inbox.Entry, error
 			found[strings.ToLower(entry.ID)] = entry
 		}
 	}
+
 	entries := make([]*inbox.Entry, len(ids))
+	var shelving sync.Mutex
 	reads, ctx := errgroup.WithContext(ctx)
-	reads.SetLimit(4)
+	reads.SetLimit(readsAtOnce)
 	for i, id := range ids {
-		if entries[i] = found[id]; entries[i] == nil {
-			reads.Go(func() (err error) {
-				if entries[i], err = f.Entry(ctx, id); err != nil {
-					return fmt.Errorf("%s: %w", id, err)
-				}
-				return nil
-			})
+		entries[i] = found[id]
+		if entries[i] != nil {
+			continue
 		}
+		reads.Go(func() error {
+			entry, err := f.Entry(ctx, id)
+			if err != nil {
+				return fmt.Errorf("%s: %w", id, err)
+			}
+			shelving.Lock()
+			defer shelving.Unlock()
+			entries[i] = search.shelf.put(entry)
+			return nil
+		})
 	}
 	return entries, reads.Wait()
 }

@@ -1,0 +1,101 @@
+package feed
+
+import (
+	"context"
+	"slices"
+
+	"signoff/client"
+	"signoff/internal/inbox"
+)
+
+// This file keeps a reading up to date on signoff's own runtime, which says what has changed.
+
+// fewChanges is how many approvals are read one by one, where a walk would take fewer requests.
+const fewChanges = 20
+
+// AwaitChange returns once the runtime has moved on from the latest poll, or after client.MaxChangesWait.
+// It needs a viewer with TellsChanges. Poll after it if moved is true.
+func (f *Feed) AwaitChange(ctx context.Context) (changes *client.Changes, moved bool, err error) {
+	var revision string
+	if last := f.last.Load(); last != nil {
+		revision = last.revision
+	}
+	changes, err = f.api.Changes(ctx, revision, client.MaxChangesWait)
+	return changes, err == nil && changes.Revision != revision, err
+}
+
+// serves reports whether an earlier poll looked for all that is wanted now.
+func (s *snapshot) serves(want Want) bool {
+	if s == nil || s.revision == "" || inbox.Unsearched(s.Entries, want.Filter) > 0 {
+		return false
+	}
+	now, then := want.Filter.Query(), s.want.Filter.Query()
+	sameQuery := now.ProjectID == then.ProjectID && now.Role == then.Role && now.AssignedToMe == then.AssignedToMe
+	if want.needsOwnWalk(s.Coverage) != s.filtered || s.filtered && !sameQuery {
+		return false
+	}
+	return s.Coverage == inbox.Complete || want.Limit == s.want.Limit
+}
+
+// update reads only what has changed since the last poll. It gives nil if the list has to be walked again.
+func (f *Feed) update(ctx context.Context, last *snapshot, want Want) (*snapshot, error) {
+	if err := f.awaitBudget(ctx); err != nil {
+		return nil, err
+	}
+	changes, err := f.api.Changes(ctx, last.revision, 0)
+	if err != nil {
+		return nil, err
+	}
+	next := *last
+	next.revision = changes.Revision
+	if !changes.All && len(changes.Approvals) == 0 {
+		return &next, nil
+	}
+
+	changed := map[string]client.Status{}
+	var arrived []string
+	for _, change := range changes.Approvals {
+		changed[change.ID] = change.Status
+		if last.byID[change.ID] == nil && !change.Status.Closed() {
+			arrived = append(arrived, change.ID)
+		}
+	}
+	tooMany := len(arrived) > fewChanges || len(arrived) > 0 && len(last.Entries)+len(arrived) > want.Limit
+	// In a list that is cut, a change also moves the cut.
+	if changes.All || tooMany || last.Coverage != inbox.Complete || last.filtered {
+		return nil, nil
+	}
+
+	p := f.newPoll(last, want)
+	ids := make([]string, len(last.Entries))
+	for i, entry := range last.Entries {
+		ids[i] = entry.ID
+	}
+	for _, id := range slices.Concat(ids, arrived) {
+		status, hasChanged := changed[id]
+		if status.Closed() {
+			continue
+		}
+		if entry := last.byID[id]; !hasChanged && !p.shelf.needsBody(entry) {
+			p.keep(entry)
+			continue
+		}
+		approval, err := f.api.Approval(ctx, id)
+		if err != nil {
+			return nil, unlessNotFound(err)
+		}
+		// A tenant admin can read an approval that their list leaves out.
+		if !approval.Status.Closed() && !want.Viewer.Below(approval.RequiredRole) {
+			p.hold(*approval)
+		}
+	}
+	next.Entries, next.byID = p.entries, p.byID
+	return &next, nil
+}
+
+func unlessNotFound(err error) error {
+	if client.AsError(err).Code == client.CodeApprovalNotFound {
+		return nil
+	}
+	return err
+}
