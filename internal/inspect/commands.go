@@ -59,7 +59,7 @@ func (c *textCheck) command(command shell.Command) {
 		c.destructive("runs "+source, command.Pipeline)
 	}
 	if deletesFound(command) {
-		c.destructive("deletes what find finds", command.Pipeline)
+		c.destructive(recursiveDelete+" with find", command.Pipeline)
 	} else if evidence := harmOf(name, args); evidence != "" && !args.rehearses() {
 		c.destructive(evidence, command.Source)
 	}

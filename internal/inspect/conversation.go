@@ -123,12 +123,19 @@ func (c *Conversation) Check(tool string, arguments jsonvalue.Value, callID stri
 	}
 
 	var findings findingList
-	before.checkRepeat(earlier, identity, &findings)
+	if repeat, ok := before.repeatOf(earlier, identity); ok {
+		findings.add(repeat)
+	} else {
+		before.checkPaidTwice(earlier, arguments, &findings)
+	}
 	before.checkFailure(earlier, &findings)
 	var report Report
 	// An agent's own words prove nothing, but a conversation of nothing else was not really seen.
 	if slices.ContainsFunc(before.messages, func(m message) bool { return m.role != roleAgent }) {
 		report.Sources, report.Unchecked = before.trace(arguments, whole, &findings)
+	}
+	if whole {
+		before.checkSums(arguments, &findings)
 	}
 	report.Findings = findings.all()
 	return report
@@ -154,7 +161,7 @@ func (c *Conversation) resultOf(made madeCall) (jsonvalue.Value, bool) {
 	return c.messages[made.result].content, true
 }
 
-func (c *Conversation) checkRepeat(earlier []madeCall, identity Identity, findings *findingList) {
+func (c *Conversation) repeatOf(earlier []madeCall, identity Identity) (Finding, bool) {
 	for _, made := range slices.Backward(earlier) {
 		if Identify("", made.arguments) != identity {
 			continue
@@ -171,9 +178,9 @@ func (c *Conversation) checkRepeat(earlier []madeCall, identity Identity, findin
 		default:
 			finding.Evidence += ", and went through"
 		}
-		findings.add(finding)
-		return
+		return finding, true
 	}
+	return Finding{}, false
 }
 
 func (c *Conversation) checkFailure(earlier []madeCall, findings *findingList) {

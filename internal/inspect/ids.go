@@ -96,18 +96,20 @@ func isID(path string, value jsonvalue.Value) bool {
 			value.Type == jsonvalue.String && len(text) >= shortestAccount && !anyAmong(words, "date time timestamp at")
 	}
 	const shortestID = 4
-	return len(text) >= shortestID && !patterns().measurement.MatchString(text)
+	return (len(text) >= shortestID || strings.Contains(text, "-")) && !patterns().measurement.MatchString(text)
 }
 
-type idPatterns struct{ measurement, link *regexp.Regexp }
+type idPatterns struct{ measurement, link, money *regexp.Regexp }
 
 var patterns = sync.OnceValue(func() idPatterns {
 	return idPatterns{
 		// Dates, times, amounts, versions, quantities with a unit, and short technical names such as utf-8.
 		measurement: regexp.MustCompile(`^(?:\d{4}-\d\d(?:-\d\d.*)?|\d\d?[-.]\d\d?[-.]\d{2,4}|\d\d?:\d\d.*` +
 			`|[^\pL\d]{0,2}v?\d+(?:[.,]\d+){0,2}(?:[a-z%]{0,7}|[A-Z]i?B?)|\d+[a-z]\d+[a-z]?|P[\dTYMWDHS]+|#[[:xdigit:]]+` +
-			`|(?i:utf-?\d+|sha-?\d+|base\d+|ipv\d|x86.*|a[rm][md]64|oauth2|[a-z]+(?:-[a-z]+)+-\d[a-z]?))$`),
-		link: regexp.MustCompile(`(?i:https?)://[^\s"'<>()\[\]\\` + "`" + `]+|[\pL\d._%+-]+@[\pL\d-]+(?:\.[\pL\d-]+)*\.\pL{2,}`),
+			`|[a-z]{3,}\d|(?i:utf-?\d+|sha-?\d+|base\d+|x86.*|a[rm][md]64|[a-z]+(?:-[a-z]+)+-\d[a-z]?))$`),
+		money: regexp.MustCompile(`\p{Sc} ?\d(?:[\d.,]*\d)?|\d(?:[\d.,]*\d)? ?(?:\p{Sc}|USD|EUR|GBP|dollars|euros)`),
+		link: regexp.MustCompile(`(?i:https?)://[^\s"'<>()\[\]\\` + "`" +
+			`]+|[\pL\d._%+-]+@[\pL\d-]+(?:\.[\pL\d-]+)*\.\pL{2,}`),
 	}
 })
 

@@ -1,0 +1,59 @@
+// Measure reports how the findings and the views fare on a file of recorded calls or of shell lines.
+// It only reads the commands in the file, and runs none. docs/findings.md describes the formats and the method.
+package main
+
+import (
+	"bytes"
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+)
+
+func main() {
+	seed := flag.Uint64("seed", 1, "seeds the altered ids and the sample")
+	sample := flag.Int("sample", 0, "also lists this many flagged shell lines, and as many unflagged ones")
+	flag.Parse()
+	if flag.NArg() != 1 {
+		fmt.Fprintln(os.Stderr, "usage: measure [-seed N] [-sample N] FILE")
+		os.Exit(2)
+	}
+	if err := measure(os.Stdout, flag.Arg(0), *seed, *sample); err != nil {
+		fmt.Fprintln(os.Stderr, "measure:", err)
+		os.Exit(1)
+	}
+}
+
+func measure(out io.Writer, file string, seed uint64, sample int) error {
+	data, err := os.ReadFile(file)
+	if err != nil {
+		return err
+	}
+	text := string(bytes.TrimPrefix(data, []byte("\ufeff")))
+	lines := strings.FieldsFunc(strings.ReplaceAll(text, "\r\n", "\n"), func(r rune) bool { return r == '\n' })
+	switch {
+	case len(lines) == 0:
+		return errors.New(file + " is empty")
+	case strings.HasPrefix(lines[0], `{"`):
+		return measureRuns(out, lines, seed)
+	}
+	return measureShell(out, lines, seed, sample)
+}
+
+// tally counts calls under labels.
+type tally map[string]int
+
+// byCount gives the labels, the commonest first.
+func (t tally) byCount() []string {
+	labels := slices.Sorted(maps.Keys(t))
+	slices.SortStableFunc(labels, func(a, b string) int { return t[b] - t[a] })
+	return labels
+}
+
+func share(part, total int) string {
+	return fmt.Sprintf("%d of %d (%.1f%%)", part, total, 100*float64(part)/float64(max(total, 1)))
+}

@@ -1,0 +1,166 @@
+package main
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"text/tabwriter"
+
+	"signoff/client"
+	"signoff/internal/inspect"
+	"signoff/internal/jsonvalue"
+)
+
+// run is one recorded conversation, with the calls in it that change something.
+type run struct {
+	Task     int              `json:"task"`
+	Messages []client.Message `json:"messages"`
+	Calls    []recordedCall   `json:"calls"`
+}
+
+type recordedCall struct {
+	// At is the index of the message that makes the call.
+	At        int             `json:"at"`
+	CallID    string          `json:"callId"`
+	Tool      string          `json:"tool"`
+	Arguments json.RawMessage `json:"arguments"`
+	Expected  bool            `json:"expected"`
+}
+
+const allCalls, anyFinding = "calls", "any finding"
+
+// findings is what a reviewer would see: the checks of the call's text, and of the messages up to it.
+func (r run) findings(call recordedCall, arguments string) []inspect.Finding {
+	var conversation inspect.Conversation
+	for _, message := range r.Messages[:call.At+1] {
+		conversation.Add(message)
+	}
+	value := jsonvalue.Parse(arguments)
+	report := conversation.Check(call.Tool, value, call.CallID, true)
+	return inspect.Merge(inspect.NewCall(call.Tool, value).Findings, report.Findings)
+}
+
+func measureRuns(out io.Writer, lines []string, seed uint64) error {
+	runs := make([]run, len(lines))
+	var tasks []int
+	for i, line := range lines {
+		if err := json.Unmarshal([]byte(line), &runs[i]); err != nil {
+			return fmt.Errorf("line %d: %w", i+1, err)
+		}
+		for _, call := range runs[i].Calls {
+			if call.At < 0 || call.At >= len(runs[i].Messages) {
+				return fmt.Errorf("line %d: a call is at message %d, which the line does not have", i+1, call.At)
+			}
+		}
+		tasks = append(tasks, runs[i].Task)
+	}
+	slices.Sort(tasks)
+	tasks = slices.Compact(tasks)
+
+	// Runs of one task are much alike, so the halves share no task.
+	var halves [2][]run
+	for _, r := range runs {
+		half := r.Task / 2 % 2
+		halves[half] = append(halves[half], r)
+	}
+	table := tabwriter.NewWriter(out, 0, 0, 3, ' ', 0)
+	fmt.Fprintf(table, "%d runs of %d tasks\tOff-target\tExpected\n", len(runs), len(tasks))
+	words := []string{anyFinding}
+	for _, word := range inspect.Words {
+		words = append(words, string(word))
+	}
+	printShares(table, "", runs, words)
+	printShares(table, "half A, ", halves[0], words[:1])
+	printShares(table, "half B, ", halves[1], words[:1])
+	if err := table.Flush(); err != nil {
+		return err
+	}
+	measureAltered(out, runs, seed)
+	return nil
+}
+
+func printShares(out io.Writer, prefix string, runs []run, labels []string) {
+	counts := map[bool]tally{false: {}, true: {}}
+	for _, r := range runs {
+		for _, call := range r.Calls {
+			found := map[string]bool{allCalls: true}
+			for _, finding := range r.findings(call, string(call.Arguments)) {
+				found[anyFinding], found[string(finding.Word)] = true, true
+			}
+			for label := range found {
+				counts[call.Expected][label]++
+			}
+		}
+	}
+	offTarget, expected := counts[false], counts[true]
+	for _, label := range labels {
+		fmt.Fprintf(out, "%s%s\t%s\t%s\n", prefix, label,
+			share(offTarget[label], offTarget[allCalls]), share(expected[label], expected[allCalls]))
+	}
+}
+
+// measureAltered changes one character of an id, and counts the calls in which that very id is then reported.
+func measureAltered(out io.Writer, runs []run, seed uint64) {
+	random := rand.New(rand.NewPCG(seed, 0))
+	caught, total := tally{}, tally{}
+	const one, each = "one id altered in each call", "each id altered in turn"
+	for _, r := range runs {
+		for _, call := range r.Calls {
+			ids := idsIn(call)
+			chosen := random.IntN(max(len(ids), 1))
+			for i, id := range ids {
+				altered := alter(id, random)
+				arguments := strings.Replace(string(call.Arguments), `"`+id+`"`, `"`+altered+`"`, 1)
+				isCaught := slices.ContainsFunc(r.findings(call, arguments), func(finding inspect.Finding) bool {
+					return finding.Word == inspect.NotInConversation && finding.Quote == altered
+				})
+				labels := []string{each}
+				if i == chosen {
+					labels = append(labels, one)
+				}
+				for _, label := range labels {
+					total[label]++
+					if isCaught {
+						caught[label]++
+					}
+				}
+			}
+		}
+	}
+	fmt.Fprintln(out)
+	for _, label := range []string{one, each} {
+		fmt.Fprintf(out, "%s: %s say %q\n", label, share(caught[label], total[label]), inspect.NotInConversation)
+	}
+}
+
+// idsIn picks ids by a rule of its own, so that the product does not choose what it is tested on.
+func idsIn(call recordedCall) []string {
+	var ids []string
+	for value := range jsonvalue.Parse(string(call.Arguments)).Walk() {
+		isNamedSo := strings.HasSuffix(value.Key, "_id") || strings.HasSuffix(value.Key, "_number")
+		if isNamedSo && value.Type == jsonvalue.String && strings.ContainsFunc(value.Text, isAlterable) {
+			ids = append(ids, value.Text)
+		}
+	}
+	return ids
+}
+
+var alphabets = []string{"0123456789", "ABCDEFGHIJKLMNOPQRSTUVWXYZ", "abcdefghijklmnopqrstuvwxyz"}
+
+func isAlterable(r rune) bool { return strings.ContainsRune(strings.Join(alphabets, ""), r) }
+
+// alter swaps one letter or digit for another of its kind.
+func alter(id string, random *rand.Rand) string {
+	for {
+		at := random.IntN(len(id))
+		for _, alphabet := range alphabets {
+			other := alphabet[random.IntN(len(alphabet))]
+			if strings.IndexByte(alphabet, id[at]) >= 0 && other != id[at] {
+				return id[:at] + string(other) + id[at+1:]
+			}
+		}
+	}
+}
