@@ -10,7 +10,10 @@ const skewTolerance = 5 * time.Second
 
 // Now is the time by the runtime's clock, which is the one to compare an approval's times with.
 // It is this machine's time until an answer shows that the two clocks differ.
-func (c *Client) Now() time.Time { return time.Now().Add(time.Duration(c.skew.Load())) }
+func (c *Client) Now() time.Time { return time.Now().Add(c.Skew()) }
+
+// Skew is how far the runtime's clock is ahead of this machine's.
+func (c *Client) Skew() time.Duration { return time.Duration(c.skew.Load()) }
 
 // learnClock reads the Date of an answer, which the runtime wrote at some moment between sent and now.
 // The skew changes only when that rules the known one out, so a slow answer moves nothing.
@@ -23,7 +26,7 @@ func (c *Client) learnClock(response *http.Response, sent time.Time) {
 	most := date.Sub(sent)
 	fits := func(skew time.Duration) bool { return skew >= least-skewTolerance && skew <= most+skewTolerance }
 	switch {
-	case fits(time.Duration(c.skew.Load())):
+	case fits(c.Skew()):
 	case fits(0):
 		c.skew.Store(0)
 	default:

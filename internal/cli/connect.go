@@ -144,11 +144,8 @@ func (f *loginFlags) find(references []login.Reference) ([]login.Login, error) {
 	if err := f.check(); err != nil {
 		return nil, err
 	}
-	configPath, err := xdg.ConfigFile()
-	if err != nil {
-		return nil, err
-	}
-	f.Config, err = config.Read(configPath)
+	var err error
+	f.Config, err = config.Load()
 	if err != nil {
 		return nil, err
 	}
@@ -159,7 +156,7 @@ func (f *loginFlags) find(references []login.Reference) ([]login.Login, error) {
 
   To use Kindgi:       set %s and %s, or run kindgi auth login
   To look around:      signoff demo
-  To use no server:    signoff --local`, err, login.Sources, configPath, login.URLVariable, login.TokenVariable)
+  To use no server:    signoff --local`, err, login.Sources, f.Config.Path, login.URLVariable, login.TokenVariable)
 	}
 	return logins, err
 }

@@ -1,9 +1,12 @@
 package cli
 
 import (
+	"context"
+	"errors"
 	"fmt"
 	"os/signal"
 	"slices"
+	"sync"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -12,27 +15,29 @@ import (
 	"signoff/internal/decide"
 	"signoff/internal/inbox"
 	"signoff/internal/login"
-	"signoff/internal/safetext"
 	"signoff/views"
 )
 
-var verdicts = []client.Verdict{client.Approve, client.Reject, client.Escalate, client.Withdraw}
+// sendOn is the Inbox's word for client.Escalate.
+const sendOn client.Verdict = "send-on"
+
+var verdictWords = []client.Verdict{client.Approve, client.Reject, sendOn, client.Escalate, client.Withdraw}
 
 type decideFlags struct {
-	loginFlags
+	logins           loginFlags
 	rationale        string
 	yes, again, json bool
 }
 
 func decideCommand() *cobra.Command {
-	var flags decideFlags
+	var f decideFlags
 	cmd := &cobra.Command{
-		Use:   "decide approve|reject|escalate|withdraw ID...",
+		Use:   "decide approve|reject|send-on|withdraw ID...",
 		Short: "Show approvals, ask, and record a decision on them",
 		Long: `Show approvals, ask, and record a decision on them.
 
-Several ids make a batch; escalate and withdraw take one. ID is an id, a console link,
-or (except with --yes) a unique start of an id. Each outcome is printed as it comes.
+Several ids make a batch; send-on (or escalate) and withdraw take one. ID is an id, NAME/ID as list prints it,
+a console link, or (except with --yes) a unique start of an id. Each outcome is printed as it comes.
 
 Exit codes: 0 all recorded, 1 some refused or unsent, 2 misuse, 3 some not known.`,
 		Args: cobra.MinimumNArgs(2),
@@ -40,20 +45,22 @@ Exit codes: 0 all recorded, 1 some refused or unsent, 2 misuse, 3 some not known
 			if len(args) > 0 {
 				return nil, cobra.ShellCompDirectiveNoFileComp
 			}
-			return asStrings(verdicts), cobra.ShellCompDirectiveNoFileComp
+			return asStrings(verdictWords), cobra.ShellCompDirectiveNoFileComp
 		},
-		RunE: flags.run,
+		RunE: f.run,
 	}
-	flags.register(cmd)
-	cmd.Flags().StringVarP(&flags.rationale, "message", "m", "", "the rationale; on a rejection the agent reads it")
-	cmd.Flags().BoolVarP(&flags.yes, "yes", "y", false, "do not ask")
-	cmd.Flags().BoolVar(&flags.again, "again", false, "with --yes: decide one approval even though an earlier attempt may have landed")
-	cmd.Flags().BoolVar(&flags.json, "json", false, "print the outcomes as one JSON array")
+	f.logins.registerSeveral(cmd)
+	flags := cmd.Flags()
+	flags.StringVarP(&f.rationale, "message", "m", "", "the rationale; on a rejection the agent reads it")
+	flags.BoolVarP(&f.yes, "yes", "y", false, "do not ask")
+	flags.BoolVar(&f.again, "again", false,
+		"with --yes: decide one approval even though an earlier attempt may have landed")
+	flags.BoolVar(&f.json, "json", false, "print the outcomes as one JSON array")
 	return cmd
 }
 
 func (f *decideFlags) parse(args []string) (client.Verdict, []login.Reference, error) {
-	verdict, err := oneOf("the decision", args[0], verdicts)
+	verdict, err := oneOf("the decision", args[0], verdictWords)
 	if err != nil {
 		return "", nil, err
 	}
@@ -63,14 +70,26 @@ func (f *decideFlags) parse(args []string) (client.Verdict, []login.Reference, e
 	references, err := parseReferences(args[1:])
 	switch {
 	case err != nil:
+		return "", nil, err
 	case len(references) > 1 && verdict != client.Approve && verdict != client.Reject:
-		err = misuse("%s takes one approval at a time: run it for each", verdict)
+		return "", nil, misuse("%s takes one approval at a time: run it for each", verdict)
 	case f.yes && slices.ContainsFunc(references, func(r login.Reference) bool { return r.Prefix }):
-		err = misuse("with --yes nobody sees what the start of an id matches: give whole ids")
-	default:
-		err = requireAsking(f.yes)
+		return "", nil, misuse("with --yes nobody sees what the start of an id matches: give whole ids")
 	}
-	return verdict, references, err
+	if verdict == sendOn {
+		verdict = client.Escalate
+	}
+	return verdict, references, requireAsking(f.yes)
+}
+
+// share is the part of a decision that goes to one runtime, where it is one batch.
+type share struct {
+	on      *connection
+	setting views.Setting
+	engine  *decide.Engine
+	entries []*inbox.Entry
+	// earlier is an attempt on the only entry that may have landed.
+	earlier inbox.Attempt
 }
 
 func (f *decideFlags) run(cmd *cobra.Command, args []string) error {
@@ -79,109 +98,155 @@ func (f *decideFlags) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	c, err := f.connect(references...)
+	all, err := f.logins.connectAll(references...)
 	if err != nil {
 		return err
 	}
-	defer c.close()
-	awaitSetting := c.setting(ctx)
-	entries, err := c.entries(ctx, references)
+	defer all.close()
+	places, doubts, err := all.locate(ctx, references)
 	if err != nil {
 		return err
 	}
-	setting, err := awaitSetting()
-	if err != nil {
-		return err
+	if len(doubts) > 0 && f.yes {
+		return errors.New("nothing was sent: " + mayHaveItToo(doubts))
 	}
 
-	engine := decide.Open(ctx, c.api, c.journalDir(setting.Viewer), setting.Viewer)
-	defer engine.Close()
-	engine.Identify(setting.Viewer, setting.Names)
-	if err := engine.Refresh(); err != nil {
+	report := &outcomeReport{cmd: cmd, verdict: verdict, json: f.json, named: all.needNames(references)}
+	shares, err := readShares(ctx, all, places, report)
+	if err != nil {
 		return err
 	}
-	for _, entry := range entries {
-		engine.Learn(entry.Approval)
-	}
-	report := outcomeReport{out: cmd.OutOrStdout(), verdict: verdict, json: f.json}
-	rows := f.sift(entries, inbox.Attempts(engine.Batches()), setting, &report)
-	if len(rows) == 0 {
-		return report.finish()
-	}
-	if !f.yes {
-		if err := f.ask(cmd, c, rows, setting, report); err != nil {
+	for _, s := range shares {
+		s.engine = decide.Open(ctx, s.on.api, s.on.journalDir(s.setting.Viewer), s.setting.Viewer)
+		defer s.engine.Close()
+		if err := f.sift(s, len(places) > 1, report); err != nil {
 			return err
 		}
 	}
-
-	plan := decide.Plan{Verdict: verdict, Rationale: f.rationale, Again: rows[0].Attempt.Unsettled()}
-	for _, row := range rows {
-		plan.Targets = append(plan.Targets, decide.Target{Entry: row.Entry})
+	shares = slices.DeleteFunc(shares, func(s *share) bool { return len(s.entries) == 0 })
+	if len(doubts) > 0 {
+		warn(cmd, mayHaveItToo(doubts))
+		report.code = exitFailed
 	}
-	// A reader that goes away must not kill a batch half way. The journal holds the outcomes.
-	signal.Ignore(syscall.SIGPIPE)
-	batchID, err := engine.Start(plan)
-	if err != nil {
-		return fmt.Errorf("nothing was sent: %w", err)
+	if len(shares) > 0 && !f.yes {
+		if err := askToDecide(cmd, shares, report); err != nil {
+			return err
+		}
 	}
-	report.follow(cmd, engine, batchID)
+	if err := f.send(shares, report); err != nil {
+		return err
+	}
 	return report.finish()
 }
 
-// sift gives the rows that can be sent, and puts the others in the report.
-func (f *decideFlags) sift(entries []*inbox.Entry, attempts map[string]inbox.Attempt, s views.Setting, report *outcomeReport) []*inbox.Row {
-	var rows []*inbox.Row
-	for _, entry := range entries {
-		row := &inbox.Row{Entry: entry, Attempt: attempts[entry.ID]}
-		if entry.Status.Closed() {
-			row.Gone = inbox.HowClosed(entry.Approval, s.Viewer, s.Names)
-		}
-		result := inbox.Result{Outcome: inbox.Refused, Note: row.WhyNot(s.Viewer, report.verdict), Closed: row.Gone != ""}
-		switch alone := len(entries) == 1; {
-		case s.Viewer.Made(entry.Decision) && entry.Decision.Verdict == report.verdict:
-			result = inbox.Result{Outcome: inbox.Recorded, Closed: true, NextID: entry.EscalatedTo, Note: "An earlier attempt of yours recorded it, so nothing was sent."}
-		case result.Note != "":
-		case row.Attempt.Unsettled() && (!alone || f.yes && !f.again):
-			result.Outcome = inbox.NotKnown
-			result.Note = "An earlier attempt may have landed, so nothing was sent. Look at it, then decide it alone; --yes also needs --again."
-		case entry.Kind == inbox.Question && !alone:
-			result.Note = "It is a question, so nothing was sent. Answer it alone."
-		default:
-			rows = append(rows, row)
-			continue
-		}
-		report.add(inbox.Item{ApprovalID: entry.ID, Subject: entry.Phrase(), RunID: entry.Provenance.RunID, Result: result}, "")
+// readShares reads the approvals from their runtimes. One that does not exist stops everything, since it shows
+// a mistake in the command. Where only a runtime fails, its approvals are reported as unsent and the others go on.
+func readShares(ctx context.Context, all connections, places []place, report *outcomeReport) ([]*share, error) {
+	ids := map[*connection][]string{}
+	for _, p := range places {
+		ids[p.on] = append(ids[p.on], p.id)
 	}
-	return rows
+	involved := slices.DeleteFunc(slices.Clone(all), func(c *connection) bool { return ids[c] == nil })
+	answers := askEach(ctx, involved, func(ctx context.Context, c *connection) (*share, error) {
+		entries, setting, err := c.entries(ctx, ids[c])
+		return &share{on: c, setting: setting, entries: entries}, err
+	})
+
+	var shares []*share
+	for _, a := range answers {
+		switch {
+		case a.err == nil:
+			shares = append(shares, a.value)
+		case len(all) == 1:
+			return nil, explained(a.err)
+		case client.AsError(a.err).Code == client.CodeApprovalNotFound:
+			return nil, errors.New(a.from.failure(a.err))
+		default:
+			for _, id := range ids[a.from] {
+				report.addUnsent(a.from, inbox.Item{ApprovalID: id}, client.Explain(a.err))
+			}
+		}
+	}
+	return shares, nil
 }
 
-func (f *decideFlags) ask(cmd *cobra.Command, c *connection, rows []*inbox.Row, s views.Setting, report outcomeReport) error {
-	out, first := cmd.ErrOrStderr(), rows[0]
-	for _, left := range report.outcomes {
-		fmt.Fprintln(out, safetext.Line("Leaves out "+left.Subject+" ("+inbox.ShortID(left.ApprovalID)+"). "+left.Note))
-	}
-	subject := views.Subject{Setting: s, Entry: first.Entry}
-	question, effect := inbox.Ask(first.Entry, report.verdict), inbox.Effect(first.Entry, report.verdict)
-	if len(rows) == 1 && first.Kind == inbox.SessionGate {
-		subject.Context = c.feed.Context(cmd.Context(), first.Entry, s.Viewer, s.Names)
-	}
-	layout := views.Brief(subject)
-	if len(rows) > 1 {
-		entries := make([]*inbox.Entry, len(rows))
-		for i, row := range rows {
-			entries[i] = row.Entry
-			fmt.Fprintln(out, safetext.Line(inbox.ShortID(row.ID))+"  "+views.Summary(row.Entry, terminalWidth(out)-10))
-		}
-		fmt.Fprintln(out)
-		layout = views.Digest(inbox.NewDigest(entries, s.Names))
-		question, effect = inbox.AskBatch(len(rows), report.verdict), inbox.BatchEffect(report.verdict)
-	}
-	if err := printLayout(out, layout); err != nil {
+// sift keeps the entries that may be sent, and puts the others in the report.
+func (f *decideFlags) sift(s *share, inBatch bool, report *outcomeReport) error {
+	viewer := s.setting.Viewer
+	s.engine.Identify(viewer, s.setting.Names)
+	if err := s.engine.Refresh(); err != nil {
 		return err
 	}
-	if first.Attempt.Unsettled() {
-		effect += "\n" + inbox.MayHaveLanded(first.Attempt)
+	for _, entry := range s.entries {
+		s.engine.Learn(entry.Approval)
 	}
-	fmt.Fprintf(out, "\n%s\n", safetext.Block(effect))
-	return confirm(cmd, "On "+c.title+": "+question)
+	attempts := inbox.Attempts(s.engine.Batches())
+
+	var sendable []*inbox.Entry
+	for _, entry := range s.entries {
+		proposal := inbox.Proposal{
+			Viewer: viewer, Verdict: report.verdict, Entry: entry, Names: s.setting.Names,
+			Attempt: attempts.On(entry.Approval), InBatch: inBatch, Again: f.again || !f.yes,
+		}
+		if !f.yes {
+			proposal.Shown = entry
+		}
+		obstacle := proposal.Check()
+		if !obstacle.Blocks() {
+			sendable = append(sendable, entry)
+			s.earlier = proposal.Attempt
+			continue
+		}
+		item := itemOf(entry)
+		item.Result = resultOf(proposal, obstacle)
+		report.add(s.on, item, "")
+	}
+	s.entries = sendable
+	return nil
+}
+
+func itemOf(entry *inbox.Entry) inbox.Item {
+	return inbox.Item{ApprovalID: entry.ID, Subject: entry.Phrase(), RunID: entry.Provenance.RunID}
+}
+
+// resultOf is the outcome of a proposal that is not sent.
+func resultOf(proposal inbox.Proposal, obstacle inbox.Obstacle) inbox.Result {
+	decision := proposal.Entry.Decision
+	switch {
+	case proposal.Viewer.Made(decision) && decision.Verdict == proposal.Verdict:
+		return inbox.Result{
+			Outcome: inbox.Recorded, Closed: true, NextID: proposal.Entry.EscalatedTo,
+			Note: "An earlier attempt of yours recorded it, so nothing was sent.",
+		}
+	case obstacle.Reason == inbox.MayHaveBeenSent:
+		note := "Nothing was sent now. " + obstacle.String() + " With --yes, that also needs --again."
+		return inbox.Result{Outcome: inbox.NotKnown, Note: note}
+	}
+	return inbox.Result{Outcome: inbox.Refused, Note: obstacle.String(), Closed: obstacle.Reason == inbox.NoLongerWaiting}
+}
+
+// send runs the batches side by side, so that a slow runtime holds up no other.
+func (f *decideFlags) send(shares []*share, report *outcomeReport) error {
+	// A reader that goes away must not kill a batch half way. The journal holds the outcomes.
+	signal.Ignore(syscall.SIGPIPE)
+	var following sync.WaitGroup
+	defer following.Wait()
+	for _, s := range shares {
+		plan := decide.Plan{Verdict: report.verdict, Rationale: f.rationale, Again: s.earlier.Unsettled()}
+		for _, entry := range s.entries {
+			plan.Targets = append(plan.Targets, decide.Target{Entry: entry})
+		}
+		batchID, err := s.engine.Start(plan)
+		switch {
+		case err == nil:
+			following.Go(func() { report.follow(s, batchID) })
+		case !report.named:
+			return fmt.Errorf("nothing was sent: %w", err)
+		default:
+			for _, entry := range s.entries {
+				report.addUnsent(s.on, itemOf(entry), inbox.Capital(err.Error())+".")
+			}
+		}
+	}
+	return nil
 }

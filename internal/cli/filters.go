@@ -1,31 +1,38 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/google/uuid"
 	"github.com/spf13/cobra"
 
 	"signoff/client"
+	"signoff/internal/config"
 	"signoff/internal/feed"
 	"signoff/internal/inbox"
 )
 
 // filterFlags are the filters that the Inbox and list share.
 type filterFlags struct {
-	project, tier, search string
-	yours, unassigned     bool
-	limit                 int
+	project, tier, tool, agent string
+	search, saved              string
+	yours, unassigned          bool
+	limit                      int
+	cmd                        *cobra.Command
 }
 
 func (f *filterFlags) register(cmd *cobra.Command) {
+	f.cmd = cmd
 	flags := cmd.Flags()
 	flags.StringVar(&f.project, "project", "", "only this project, by name, slug or id")
 	flags.StringVar(&f.tier, "tier", "", "only this tier: standard, senior or admin")
+	flags.StringVar(&f.tool, "tool", "", "only calls of the tool with exactly this `name`; * stands for any text")
+	flags.StringVar(&f.agent, "agent", "", "only the agent with exactly this `name`; * stands for any text")
 	flags.StringVar(&f.search, "search", "", "only those with these words in the tool, agent, project or arguments")
+	flags.StringVar(&f.saved, "saved", "", "only those found by the search of this `name` in the config file")
 	flags.BoolVar(&f.yours, "yours", false, "only those assigned to you")
 	flags.BoolVar(&f.unassigned, "unassigned", false, "only those assigned to no one")
 	flags.IntVar(&f.limit, "limit", 500, fmt.Sprintf("the most approvals to read, up to %d", feed.MaxLimit))
@@ -34,13 +41,26 @@ func (f *filterFlags) register(cmd *cobra.Command) {
 }
 
 // filter checks the flags. The project needs the runtime, so it is left to findProject.
-func (f *filterFlags) filter() (filter inbox.Filter, err error) {
-	if f.limit < 1 || f.limit > feed.MaxLimit {
-		return filter, misuse("--limit is %d: give 1 to %d", f.limit, feed.MaxLimit)
+func (f *filterFlags) filter() (inbox.Filter, error) {
+	if err := refuseEmpty(f.cmd, "project", "tier", "tool", "agent", "search", "saved"); err != nil {
+		return inbox.Filter{}, err
 	}
-	if filter.Search = f.search; f.yours {
+	if f.limit < 1 || f.limit > feed.MaxLimit {
+		return inbox.Filter{}, misuse("--limit is %d: give 1 to %d", f.limit, feed.MaxLimit)
+	}
+	savedTerms, err := f.savedTerms()
+	if err != nil {
+		return inbox.Filter{}, err
+	}
+	filter := inbox.Filter{
+		Tool:   strings.TrimSpace(f.tool),
+		Agent:  strings.TrimSpace(f.agent),
+		Search: strings.TrimSpace(savedTerms + " " + f.search),
+	}
+	switch {
+	case f.yours:
 		filter.Assignment = inbox.Yours
-	} else if f.unassigned {
+	case f.unassigned:
 		filter.Assignment = inbox.Unassigned
 	}
 	if f.tier != "" {
@@ -49,12 +69,35 @@ func (f *filterFlags) filter() (filter inbox.Filter, err error) {
 	return filter, err
 }
 
+func (f *filterFlags) savedTerms() (string, error) {
+	if f.saved == "" {
+		return "", nil
+	}
+	settings, err := config.Load()
+	if err != nil {
+		return "", err
+	}
+	var names []string
+	for _, search := range settings.Searches {
+		if strings.EqualFold(search.Name, strings.TrimSpace(f.saved)) {
+			return search.Terms, nil
+		}
+		names = append(names, search.Name)
+	}
+	return "", misuse(`%s has no search called %q (it has: %s): check the name, or add it under "searches"`,
+		settings.Path, f.saved, cmp.Or(strings.Join(names, ", "), "none"))
+}
+
+// unknownName is a name in a filter that means nothing on one runtime. Another runtime may know it.
+type unknownName struct{ error }
+
 func (f *filterFlags) findProject(ctx context.Context, c *connection) (string, error) {
 	wanted := strings.TrimSpace(f.project)
+	if wanted == "" {
+		return "", nil
+	}
 	if id, err := uuid.Parse(wanted); err == nil {
 		return id.String(), nil
-	} else if wanted == "" {
-		return "", nil
 	}
 	projects, err := c.feed.Projects(ctx)
 	if err != nil {
@@ -62,36 +105,17 @@ func (f *filterFlags) findProject(ctx context.Context, c *connection) (string, e
 	}
 	var names, matches []string
 	for _, project := range projects {
-		if names = append(names, project.Name); strings.EqualFold(project.Name, wanted) || strings.EqualFold(project.Slug, wanted) {
+		names = append(names, project.Name)
+		if strings.EqualFold(project.Name, wanted) || strings.EqualFold(project.Slug, wanted) {
 			matches = append(matches, project.ID)
 		}
 	}
 	switch len(matches) {
 	case 0:
-		return "", misuse("you can read no project called %q: pick one of %s", wanted, strings.Join(names, ", "))
+		err := fmt.Errorf("you can read no project called %q: pick one of %s", wanted, strings.Join(names, ", "))
+		return "", misuse("%w", unknownName{err})
 	case 1:
 		return matches[0], nil
 	}
 	return "", misuse("several projects are called %q: give one of the ids %s", wanted, strings.Join(matches, ", "))
-}
-
-// oneOf reads a word from a fixed set, in any letter case, with a dash or a space for an underscore.
-func oneOf[Word ~string](what, given string, words []Word) (Word, error) {
-	word := Word(strings.NewReplacer("-", "_", " ", "_").Replace(strings.ToLower(strings.TrimSpace(given))))
-	if !slices.Contains(words, word) {
-		return "", misuse("%s cannot be %q: give one of %s", what, given, strings.Join(asStrings(words), ", "))
-	}
-	return word, nil
-}
-
-func asStrings[Word ~string](words []Word) []string {
-	texts := make([]string, len(words))
-	for i, word := range words {
-		texts[i] = string(word)
-	}
-	return texts
-}
-
-func completeWith[Word ~string](cmd *cobra.Command, flag string, words []Word) {
-	cobra.CheckErr(cmd.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(asStrings(words), cobra.ShellCompDirectiveNoFileComp)))
 }

@@ -96,11 +96,14 @@ Exit codes: 0 done, 1 failed or refused, 2 misuse, 3 an outcome is not known.`,
 				return err
 			}
 			defer c.close()
-			ids, err := c.resolve(cmd.Context(), references)
+			places, _, err := connections{c}.locate(cmd.Context(), references)
 			if err != nil {
 				return err
 			}
-			options.OpenID, options.Quiet = strings.Join(ids, ""), options.Quiet || logins.Config.Quiet
+			if len(places) > 0 {
+				options.OpenID = places[0].id
+			}
+			options.Quiet = options.Quiet || logins.Config.Quiet
 			return runInbox(cmd, c, options, &flags)
 		},
 		SuggestionsMinimumDistance: 2,

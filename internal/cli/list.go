@@ -1,172 +1,216 @@
 package cli
 
 import (
-	"encoding/json"
+	"context"
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
+	"time"
 
-	"github.com/google/uuid"
 	"github.com/spf13/cobra"
 
 	"signoff/client"
+	"signoff/internal/feed"
 	"signoff/internal/inbox"
 	"signoff/views"
 )
 
 type listFlags struct {
-	filterFlags
-	statuses                   []string
-	decidedBy, order, org, run string
-	json                       bool
-}
+	logins  loginFlags
+	filters filterFlags
 
-func statusWords() []client.Status {
-	return slices.Concat([]client.Status{"open", "closed", "all"}, client.OpenStatuses, client.ClosedStatuses)
+	statuses, waitTokens []string
+	order, org, run      string
+	noDescendants        bool
+	decidedBy            string
+	period               periodFlags
+	json, csv            bool
 }
-
-var orders = []client.Order{client.OldestFirst, client.NewestFirst}
 
 func listCommand() *cobra.Command {
-	var logins loginFlags
-	var flags listFlags
+	var f listFlags
 	cmd := &cobra.Command{
 		Use:   "list",
 		Short: "List approvals: the open ones, oldest first",
 		Long: `List approvals: the open ones, oldest first.
 
 In a pipe each approval is one line of tab-separated fields: id, status, tier, age, project,
-agent, assignee and what is asked. If the list is cut, stderr says so.`,
+agent, assignee and what is asked. With closed ones: then who decided, when, and why.
+With several runtimes the id is NAME/ID, which show and decide take. If the list is cut, stderr says so.`,
+		Example: `  signoff list --tool shop.refund --search 'cents<5000'
+  signoff list --profile prod --decided-by ben --status approved --since yesterday --until yesterday --csv`,
 		Args: cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error { return flags.list(cmd, &logins) },
+		RunE: f.list,
 	}
-	logins.register(cmd)
-	flags.register(cmd)
-	cmd.Flags().StringSliceVar(&flags.statuses, "status", nil, "statuses, or open, closed or all (default open)")
-	cmd.Flags().StringVar(&flags.decidedBy, "decided-by", "", "me: only those you decided")
-	cmd.Flags().StringVar(&flags.order, "order", "asc", "asc for the oldest first, desc for the newest")
-	cmd.Flags().StringVar(&flags.org, "org", "", "only the projects of the org with this id")
-	cmd.Flags().StringVar(&flags.run, "run", "", "only the run with this id, and the runs inside it")
-	cmd.Flags().BoolVar(&flags.json, "json", false, "print an array of approvals as the runtime sent them")
+	f.logins.registerSeveral(cmd)
+	f.filters.register(cmd)
+	f.period.register(cmd)
+	flags := cmd.Flags()
+	flags.StringSliceVar(&f.statuses, "status", nil,
+		"statuses, or open, closed or all (default open, or closed with --decided-by, --since or --until)")
+	flags.StringVar(&f.decidedBy, "decided-by", "", "only those decided by this `person`: me, a name, an email or an id")
+	flags.StringVar(&f.order, "order", "asc", "asc for the oldest first, desc for the newest")
+	flags.StringVar(&f.org, "org", "", "only the projects of the org with this id")
+	flags.StringVar(&f.run, "run", "", "only the run with this id, and the runs inside it")
+	flags.BoolVar(&f.noDescendants, "no-descendants", false, "with --run: leave out the runs inside it")
+	flags.StringArrayVar(&f.waitTokens, "wait-token", nil, "only those with this wait token `id`; repeat it for several")
+	flags.BoolVar(&f.json, "json", false, "print an array of approvals as the runtime sent them")
+	flags.BoolVar(&f.csv, "csv", false, "print CSV with a heading, for a spreadsheet")
 	cmd.MarkFlagsMutuallyExclusive("project", "org")
+	cmd.MarkFlagsMutuallyExclusive("json", "csv")
 	completeWith(cmd, "status", statusWords())
 	completeWith(cmd, "order", orders)
 	return cmd
 }
 
-// narrow adds list's own flags to a query.
-func (f *listFlags) narrow(query client.Query) (_ client.Query, err error) {
-	if query.Order, err = oneOf("--order", f.order, orders); err != nil {
-		return query, err
-	}
-	if query.DecidedByMe = f.decidedBy != ""; query.DecidedByMe {
-		if _, err := oneOf("--decided-by", f.decidedBy, []string{"me"}); err != nil {
-			return query, err
-		}
-	}
-	for _, id := range []struct {
-		flag, given string
-		into        *string
-	}{{"--org", f.org, &query.OrgID}, {"--run", f.run, &query.RunID}} {
-		if parsed, err := uuid.Parse(strings.TrimSpace(id.given)); err == nil {
-			*id.into = parsed.String()
-		} else if id.given != "" {
-			return query, misuse("%s cannot be %q: give its whole id", id.flag, id.given)
-		}
-	}
-	if len(f.statuses) == 0 {
-		if f.statuses = []string{"open"}; query.DecidedByMe {
-			f.statuses = []string{"closed"}
-		}
-	}
-	for _, given := range f.statuses {
-		switch status, err := oneOf("--status", given, statusWords()); {
-		case err != nil:
-			return query, err
-		case status == "all":
-			query.Statuses = nil
-			return query, nil
-		case status == "open":
-			query.Statuses = append(query.Statuses, client.OpenStatuses...)
-		case status == "closed":
-			query.Statuses = append(query.Statuses, client.ClosedStatuses...)
-		default:
-			query.Statuses = append(query.Statuses, status)
-		}
-	}
-	query.Statuses = slices.Compact(slices.Sorted(slices.Values(query.Statuses)))
-	return query, nil
+// listed is an approval, with the runtime that it is on.
+type listed struct {
+	views.Subject
+	on *connection
 }
 
-func (f *listFlags) list(cmd *cobra.Command, logins *loginFlags) error {
-	ctx := cmd.Context()
-	filter, err := f.filter()
+// listing is what one runtime has that matches.
+type listing struct {
+	setting views.Setting
+	client.Listing[*inbox.Entry]
+}
+
+func (f *listFlags) list(cmd *cobra.Command, _ []string) error {
+	wanted, err := f.selection(cmd)
 	if err != nil {
 		return err
 	}
-	query, err := f.narrow(filter.Query())
+	all, err := f.logins.connectAll()
 	if err != nil {
 		return err
 	}
-	c, err := logins.connect()
-	if err != nil {
-		return err
+	defer all.close()
+	answers := askEach(cmd.Context(), all, func(ctx context.Context, c *connection) (listing, error) {
+		return f.read(ctx, c, wanted)
+	})
+	if len(all) == 1 && answers[0].err != nil {
+		return explained(answers[0].err)
 	}
-	defer c.close()
-	awaitSetting := c.setting(ctx)
-	if query.ProjectID, err = f.findProject(ctx, c); err != nil {
-		return err
+
+	found, isCut := merge(answers, wanted.query.Order, f.filters.limit)
+	notes, code := caveats(answers)
+	switch {
+	case isCut:
+		notes = append(notes, fmt.Sprintf(
+			"there may be more than these %d: raise --limit, or narrow the list with a filter", len(found)))
+	case len(found) == 0 && wanted.hasOpen():
+		notes = append(notes, f.logins.waitingElsewhere(cmd.Context(), all)...)
 	}
-	// The list waits for the viewer and the names only if a filter goes by them.
-	var setting views.Setting
-	if query.AssignedToMe || query.DecidedByMe || filter.Search != "" {
-		if setting, err = awaitSetting(); err != nil {
-			return err
-		}
+	// An empty list is printed only if it is true.
+	if len(found) > 0 || code == exitDone {
+		err = f.print(cmd, all, found, wanted)
 	}
-	if filter.Assignment == inbox.Yours {
-		filter.Assignment = inbox.Anyone // the search sees to it
+	for _, note := range notes {
+		warn(cmd, note)
 	}
-	found, err := c.feed.Search(query, setting.Viewer).Collect(ctx, f.limit, filter.Matcher(setting.Viewer, setting.Names))
 	if err != nil {
 		return explained(err)
 	}
-	if found.Cut && len(found.Items) == 0 {
-		return errors.New("none could be read, but the runtime holds more than it let signoff reach: narrow the list with --project or --tier")
-	}
-	if found.Cut {
-		defer fmt.Fprintf(cmd.ErrOrStderr(), "signoff: there may be more than these %d: raise --limit, or narrow the list with a filter\n", len(found.Items))
-	}
-	if f.json {
-		wire := make([]json.RawMessage, len(found.Items))
-		for i, entry := range found.Items {
-			wire[i] = entry.Wire
-		}
-		return printJSON(cmd.OutOrStdout(), wire)
-	}
-	if len(found.Items) == 0 {
-		fmt.Fprintf(cmd.ErrOrStderr(), "No such approvals on %s.\n", c.title)
-		return nil
-	}
-	if setting, err = awaitSetting(); err != nil {
-		return err
-	}
-	return printApprovals(cmd, found.Items, setting)
+	return exitWith(code)
 }
 
-func printApprovals(cmd *cobra.Command, entries []*inbox.Entry, s views.Setting) error {
-	out := cmd.OutOrStdout()
-	summaryWidth, id := 200, func(id string) string { return id }
-	if isTerminal(out) {
-		summaryWidth, id = max(terminalWidth(out)-80, 40), inbox.ShortID
+func (f *listFlags) read(ctx context.Context, c *connection, wanted selection) (listing, error) {
+	awaitIdentity := c.identify(ctx)
+	var err error
+	wanted.query.ProjectID, err = f.filters.findProject(ctx, c)
+	if err != nil {
+		return listing{}, err
 	}
-	rows := make([][]string, len(entries))
-	for i, e := range entries {
-		rows[i] = []string{
-			id(e.ID), string(e.Status), string(e.RequiredRole), inbox.Span(s.Now.Sub(e.CreatedAt)),
-			s.Names.Project(e.ProjectID), e.Agent, s.Viewer.Assignee(e.Approval), views.Summary(e, summaryWidth),
+	// The list waits for the viewer and the names only if a filter goes by them.
+	var setting views.Setting
+	if wanted.query.AssignedToMe || f.decidedBy != "" || wanted.filter.Search != "" {
+		setting, err = awaitIdentity()
+		if err != nil {
+			return listing{}, err
 		}
 	}
-	return printTable(out, []string{"ID", "STATUS", "TIER", "AGE", "PROJECT", "AGENT", "ASSIGNED", "ASKS"}, rows)
+	decider, err := findDecider(ctx, c, setting, f.decidedBy)
+	if err != nil {
+		return listing{}, err
+	}
+	wanted.query.DecidedByMe = decider.isViewer
+
+	passesFilter := wanted.filter.Matcher(setting.Viewer, setting.Names)
+	keep := func(e *inbox.Entry) bool { return wanted.holds(e) && decider.decided(e) && passesFilter(e) }
+	limit := f.filters.limit
+	// A recent period is at the newest end of a history that may be too long to read.
+	fromNewest := !wanted.period.since.IsZero() && wanted.query.Order == client.OldestFirst
+	if fromNewest {
+		wanted.query.Order = client.NewestFirst
+		limit = 10 * feed.MaxLimit
+	}
+	found, err := c.feed.Search(wanted.query, setting.Viewer).Collect(ctx, limit, keep)
+	if err != nil {
+		return listing{}, err
+	}
+	if fromNewest {
+		slices.Reverse(found.Items)
+	}
+
+	switch {
+	case len(found.Items) > 0:
+	case found.Cut:
+		return listing{}, errors.New(
+			"none could be read, but the runtime holds more than it let signoff reach: narrow the list with --project or --tier")
+	case decider.unknown != nil:
+		return listing{}, decider.unknown
+	}
+	setting, err = awaitIdentity()
+	return listing{setting, found}, err
+}
+
+// merge puts the runtimes' approvals in one order, up to the limit.
+func merge(answers []answer[listing], order client.Order, limit int) (found []listed, isCut bool) {
+	// Two logins can be to one tenant at one address.
+	type identity struct{ address, tenant, id string }
+	seen := map[identity]bool{}
+	for _, a := range answers {
+		isCut = isCut || a.value.Cut
+		for _, entry := range a.value.Items {
+			key := identity{a.from.key, entry.TenantID, entry.ID}
+			if !seen[key] || a.from.embedded {
+				found = append(found, listed{views.Subject{Setting: a.value.setting, Entry: entry}, a.from})
+			}
+			seen[key] = true
+		}
+	}
+	if len(answers) > 1 {
+		// Each runtime has its own clock, so it is the ages that compare.
+		askedAt := func(l listed) time.Time { return l.CreatedAt.Add(-l.on.api.Skew()) }
+		slices.SortStableFunc(found, func(a, b listed) int {
+			if order == client.NewestFirst {
+				a, b = b, a
+			}
+			return askedAt(a).Compare(askedAt(b))
+		})
+	}
+	return found[:min(len(found), limit)], isCut || len(found) > limit
+}
+
+// caveats says what the list leaves out, and gives the exit code for that.
+func caveats(answers []answer[listing]) (notes []string, code int) {
+	isUnknownName := func(a answer[listing]) bool {
+		_, is := errors.AsType[unknownName](a.err)
+		return is
+	}
+	oneKnewTheNames := slices.ContainsFunc(answers, func(a answer[listing]) bool { return a.err == nil })
+	for _, a := range answers {
+		reach := a.value.setting.Viewer.Reach(a.value.setting.Names)
+		switch {
+		case isUnknownName(a) && oneKnewTheNames:
+		case a.err != nil:
+			notes = append(notes, a.from.failure(a.err))
+			code = max(code, exitCode(a.err))
+		case reach != "" && len(answers) > 1:
+			notes = append(notes, a.from.name+": "+reach)
+		case reach != "":
+			notes = append(notes, reach)
+		}
+	}
+	return notes, code
 }

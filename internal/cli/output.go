@@ -1,50 +1,57 @@
 package cli
 
 import (
+	"bufio"
 	"bytes"
 	"encoding/json"
 	"io"
-	"strings"
-	"text/tabwriter"
 
 	"signoff/internal/safetext"
 )
 
 // printJSON writes an indented value whose hidden characters are escaped.
 func printJSON[T any](out io.Writer, value T) error {
-	var encoded bytes.Buffer
-	encoder := json.NewEncoder(&encoded)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
-	if err := encoder.Encode(value); err != nil {
+	encoded, err := encodeJSON(value, "")
+	if err != nil {
 		return err
 	}
-	_, err := out.Write(safetext.JSON(encoded.Bytes()))
+	_, err = out.Write(encoded)
 	return err
 }
 
-// printTable writes one safe line a row: in columns under a heading on a terminal,
-// and tab-separated with no heading in a pipe.
-func printTable(out io.Writer, heading []string, rows [][]string) error {
-	var table bytes.Buffer
-	aligned := isTerminal(out)
-	if aligned {
-		rows = append([][]string{heading}, rows...)
+// encodeJSON starts every line but the first with the prefix, and ends the last.
+func encodeJSON[T any](value T, prefix string) ([]byte, error) {
+	var encoded bytes.Buffer
+	encoder := json.NewEncoder(&encoded)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent(prefix, "  ")
+	err := encoder.Encode(value)
+	return safetext.JSON(encoded.Bytes()), err
+}
+
+// printJSONArray is printJSON for an array that may be larger than memory: it makes each element in its turn.
+// After an error the array is left open, so that no reader takes it for whole.
+func printJSONArray[T any](out io.Writer, items []T, element func(T) (json.RawMessage, error)) error {
+	if len(items) == 0 {
+		return printJSON(out, []T{})
 	}
-	for _, row := range rows {
-		cells := make([]string, len(row))
-		for i, cell := range row {
-			cells[i] = safetext.Line(cell)
+	buffered := bufio.NewWriter(out)
+	before := "[\n  "
+	for _, item := range items {
+		value, err := element(item)
+		if err != nil {
+			return err
 		}
-		table.WriteString(strings.Join(cells, "\t") + "\n")
+		encoded, err := encodeJSON(value, "  ")
+		if err != nil {
+			return err
+		}
+		_, _ = buffered.WriteString(before) // a failed write fails the later ones too
+		if _, err := buffered.Write(bytes.TrimSpace(encoded)); err != nil {
+			return err
+		}
+		before = ",\n  "
 	}
-	if !aligned {
-		_, err := table.WriteTo(out)
-		return err
-	}
-	columns := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
-	if _, err := table.WriteTo(columns); err != nil {
-		return err
-	}
-	return columns.Flush()
+	_, _ = buffered.WriteString("\n]\n")
+	return buffered.Flush()
 }

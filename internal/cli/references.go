@@ -2,72 +2,202 @@ package cli
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"slices"
-	"sync"
+	"strings"
 	"time"
+
+	"github.com/google/uuid"
 
 	"signoff/client"
 	"signoff/internal/feed"
 	"signoff/internal/inbox"
 	"signoff/internal/login"
-	"signoff/views"
 )
+
+// closedSearched bounds how far back an id is looked for on each of several runtimes.
+const closedSearched = 1000
 
 // parseReferences reads the approvals that a command line names.
 func parseReferences(args []string) ([]login.Reference, error) {
 	references := make([]login.Reference, len(args))
 	for i, arg := range args {
 		var err error
-		if references[i], err = login.ParseReference(arg); err != nil {
+		references[i], err = login.ParseReference(arg)
+		if err != nil {
 			return nil, misuse("%w", err)
 		}
 	}
 	return references, nil
 }
 
-// resolve gives the whole ids, each once, in the order given.
-func (c *connection) resolve(ctx context.Context, references []login.Reference) ([]string, error) {
-	var prefixes, ids []string
-	for _, reference := range references {
-		if reference.Prefix {
-			prefixes = append(prefixes, reference.ID)
-		}
-	}
-	expanded, err := c.feed.Expand(ctx, prefixes)
-	if err != nil {
-		return nil, explained(err)
-	}
-	for _, reference := range references {
-		if reference.Prefix {
-			reference.ID, expanded = expanded[0], expanded[1:]
-		}
-		if !slices.Contains(ids, reference.ID) {
-			ids = append(ids, reference.ID)
-		}
-	}
-	return ids, nil
+// place is where an approval is. A restored backup has the same ids, so an id alone does not say.
+type place struct {
+	on *connection
+	id string
 }
 
-// setting starts to read who the viewer is and what things are called. The function it gives waits for that.
-func (c *connection) setting(ctx context.Context) func() (views.Setting, error) {
-	var identity feed.Identity
-	var projects []client.Project
-	var err error
-	var reading sync.WaitGroup
-	reading.Go(func() { identity, err = c.feed.Identify(ctx) })
-	reading.Go(func() { projects, _ = c.feed.Projects(ctx) }) // without names, ids are shown
-	return func() (views.Setting, error) {
-		reading.Wait()
-		return views.Setting{Viewer: identity.Viewer, Names: inbox.NewNames(projects, identity.Roster.Items, nil), Now: time.Now()}, explained(err)
+func (p place) String() string { return p.on.name + "/" + p.id }
+
+// locate finds each reference's runtime and whole id, and gives each place once, in the order given.
+// It sends no id to a runtime that may not have it: where several fit, it reads their lists.
+// doubts has a sentence for each runtime that could not be ruled out as a second holder of some id.
+func (all connections) locate(ctx context.Context, references []login.Reference) ([]place, []string, error) {
+	var searched connections
+	for _, c := range all {
+		isInQuestion := func(r login.Reference) bool { return c.fits(r) && len(all.fitting(r)) > 1 }
+		if slices.ContainsFunc(references, isInQuestion) {
+			searched = append(searched, c)
+		}
 	}
+	indexes := askEach(ctx, searched, readIndex)
+
+	var places []place
+	var doubts []string
+	for _, reference := range references {
+		fitting := all.fitting(reference)
+		found := place{on: fitting[0], id: reference.ID}
+		if len(fitting) > 1 {
+			var newDoubts []string
+			var err error
+			found, newDoubts, err = lookUp(reference, indexes)
+			if err != nil {
+				return nil, nil, err
+			}
+			doubts = append(doubts, newDoubts...)
+		}
+		places = append(places, found)
+	}
+	for _, c := range all {
+		if err := c.expand(ctx, places); err != nil {
+			return nil, nil, err
+		}
+	}
+	slices.Sort(doubts)
+	return withoutRepeats(places), slices.Compact(doubts), nil
 }
 
-// entries reads the approvals that the references name.
-func (c *connection) entries(ctx context.Context, references []login.Reference) ([]*inbox.Entry, error) {
-	ids, err := c.resolve(ctx, references)
-	if err != nil {
-		return nil, err
+func (all connections) fitting(reference login.Reference) connections {
+	return slices.DeleteFunc(slices.Clone(all), func(c *connection) bool { return !c.fits(reference) })
+}
+
+// expand makes whole the ids of those places on this runtime that have only the start of one.
+func (c *connection) expand(ctx context.Context, places []place) error {
+	var partial []*place
+	var prefixes []string
+	for i, p := range places {
+		if p.on == c && uuid.Validate(p.id) != nil {
+			partial = append(partial, &places[i])
+			prefixes = append(prefixes, p.id)
+		}
 	}
-	entries, err := c.feed.Entries(ctx, ids)
-	return entries, explained(err)
+	if len(partial) == 0 {
+		return nil
+	}
+	if c.err != nil {
+		return c.err
+	}
+	ids, err := c.feed.Expand(ctx, prefixes)
+	for i, id := range ids {
+		partial[i].id = id
+	}
+	return explained(err)
+}
+
+func withoutRepeats(places []place) []place {
+	var unique []place
+	seen := map[place]bool{}
+	for _, p := range places {
+		if !seen[p] {
+			unique = append(unique, p)
+		}
+		seen[p] = true
+	}
+	return unique
+}
+
+// index is the ids that a runtime lists, open and closed, each with the time it was asked.
+type index struct {
+	askedAt map[string]time.Time
+	// wholeAfter is zero if the runtime has no others. If it has, they were asked no later than this.
+	wholeAfter time.Time
+}
+
+func readIndex(ctx context.Context, c *connection) (index, error) {
+	found := index{askedAt: map[string]time.Time{}}
+	read := func(statuses []client.Status, limit int) error {
+		search := c.feed.Search(client.Query{Statuses: statuses, Order: client.NewestFirst}, inbox.Viewer{})
+		oldest := c.api.Now()
+		for count := 0; !search.Done() && count < limit; {
+			entries, err := search.More(ctx)
+			if err != nil {
+				return err
+			}
+			count += len(entries)
+			for _, entry := range entries {
+				found.askedAt[strings.ToLower(entry.ID)] = entry.CreatedAt
+				oldest = entry.CreatedAt
+			}
+		}
+		if isCut := !search.Done() || search.Gap(); isCut && oldest.After(found.wholeAfter) {
+			found.wholeAfter = oldest
+		}
+		return nil
+	}
+	// Open first: one that closes between the two reads is then in both, and not in neither.
+	if err := read(client.OpenStatuses, feed.MaxLimit); err != nil {
+		return index{}, err
+	}
+	err := read(client.ClosedStatuses, closedSearched)
+	return found, err
+}
+
+// lookUp gives the one place in the indexes that a reference matches.
+func lookUp(reference login.Reference, indexes []answer[index]) (place, []string, error) {
+	indexes = slices.DeleteFunc(slices.Clone(indexes), func(a answer[index]) bool { return !a.from.fits(reference) })
+	var matches []place
+	var askedAt time.Time
+	for _, listed := range indexes {
+		for id, at := range listed.value.askedAt {
+			if strings.HasPrefix(id, reference.ID) {
+				matches = append(matches, place{on: listed.from, id: id})
+				askedAt = at
+			}
+		}
+	}
+	if len(matches) > 1 {
+		return place{}, nil, misuse("%s could be %s or %s: give the one that you mean in this form",
+			reference.ID, matches[0], matches[1])
+	}
+
+	var doubts []string
+	for _, listed := range indexes {
+		wholeAfter := listed.value.wholeAfter
+		switch {
+		case len(matches) == 1 && matches[0].on == listed.from:
+		case listed.err != nil:
+			doubts = append(doubts, listed.from.failure(listed.err))
+		case !wholeAfter.IsZero() && !askedAt.After(wholeAfter):
+			// A copy of an approval was asked at the same time as the original.
+			doubts = append(doubts, listed.from.name+": It holds more approvals than are searched for an id.")
+		}
+	}
+	if len(matches) == 0 {
+		missing := fmt.Sprintf("%s was found on no deployment: check it with `signoff list`, or give it as NAME/ID",
+			reference.ID)
+		return place{}, nil, errors.New(strings.Join(append([]string{missing}, doubts...), "\n"))
+	}
+	return matches[0], doubts, nil
+}
+
+// mayHaveItToo words locate's doubts.
+func mayHaveItToo(doubts []string) string {
+	return "not every deployment could be searched, so another may have the same id. Give NAME/ID to be sure.\n" +
+		strings.Join(doubts, "\n")
+}
+
+// needNames reports whether the output has to say which deployment each approval is on.
+func (all connections) needNames(references []login.Reference) bool {
+	return len(all) > 1 || slices.ContainsFunc(references, func(r login.Reference) bool { return r.Deployment != "" })
 }

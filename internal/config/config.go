@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/tidwall/gjson"
+
+	"signoff/internal/xdg"
 )
 
 // Config is what the file says.
@@ -33,7 +35,16 @@ type Profile struct {
 // Search is search terms under a name.
 type Search struct{ Name, Terms string }
 
-// Read reads the config file, which need not exist.
+// Load reads the user's config file.
+func Load() (Config, error) {
+	path, err := xdg.ConfigFile()
+	if err != nil {
+		return Config{}, err
+	}
+	return Read(path)
+}
+
+// Read reads a config file, which need not exist.
 func Read(path string) (Config, error) {
 	root, err := ReadJSON(path)
 	if err != nil {

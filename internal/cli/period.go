@@ -4,8 +4,45 @@ import (
 	"strings"
 	"time"
 
+	"github.com/spf13/cobra"
+
 	"signoff/internal/span"
 )
+
+// periodFlags are --since and --until.
+type periodFlags struct{ since, until string }
+
+func (f *periodFlags) register(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&f.since, "since", "",
+		"from this `time`: 2026-10-12, \"2026-10-12 08:00\", yesterday, today, or an age such as 7d")
+	cmd.Flags().StringVar(&f.until, "until", "", "before this `time`, or to the end of this day")
+}
+
+// period is open on the side whose time is zero.
+type period struct{ since, until time.Time }
+
+func (p period) holds(at time.Time) bool {
+	return !at.Before(p.since) && (p.until.IsZero() || at.Before(p.until))
+}
+
+func (f *periodFlags) read(cmd *cobra.Command) (period, error) {
+	if err := refuseEmpty(cmd, "since", "until"); err != nil {
+		return period{}, err
+	}
+	now := time.Now()
+	since, _, err := parseMoment("--since", f.since, now)
+	if err != nil {
+		return period{}, err
+	}
+	_, until, err := parseMoment("--until", f.until, now)
+	if err != nil {
+		return period{}, err
+	}
+	if !until.IsZero() && !since.Before(until) {
+		return period{}, misuse("--since is not before --until, so nothing could match")
+	}
+	return period{since, until}, nil
+}
 
 // stamp is a time in this machine's zone, which parseMoment reads back.
 func stamp(at time.Time) string {

@@ -1,0 +1,70 @@
+package cli
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"signoff/internal/inbox"
+	"signoff/internal/safetext"
+	"signoff/views"
+)
+
+// askToDecide shows what would be decided, and where, and asks.
+func askToDecide(cmd *cobra.Command, shares []*share, report *outcomeReport) error {
+	out := cmd.ErrOrStderr()
+	for _, left := range report.outcomes {
+		label := left.on.label(inbox.ShortID(left.ApprovalID), report.named)
+		if left.Subject != "" {
+			label = left.Subject + " (" + label + ")"
+		}
+		fmt.Fprintln(out, safetext.Line("Leaves out "+label+". "+left.Note))
+	}
+	if len(shares) == 1 && len(shares[0].entries) == 1 {
+		return askAboutOne(cmd, shares[0], report)
+	}
+
+	total := 0
+	var destinations []string
+	for _, s := range shares {
+		total += len(s.entries)
+		if len(shares) == 1 {
+			destinations = append(destinations, s.on.title)
+		} else {
+			destinations = append(destinations, fmt.Sprintf("%s (%d)", s.on.name, len(s.entries)))
+			fmt.Fprintln(out, safetext.Line(inbox.Count(len(s.entries), "approval")+" on "+s.on.title))
+		}
+		if err := printBatch(cmd, s, report.named); err != nil {
+			return err
+		}
+		fmt.Fprintln(out)
+	}
+	fmt.Fprintln(out, inbox.BatchEffect(report.verdict))
+	return confirm(cmd, "On "+strings.Join(destinations, ", ")+": "+inbox.AskBatch(total, report.verdict))
+}
+
+func askAboutOne(cmd *cobra.Command, s *share, report *outcomeReport) error {
+	out, entry := cmd.ErrOrStderr(), s.entries[0]
+	subject := views.Subject{Setting: s.setting, Entry: entry}
+	subject.Context = s.on.feed.Context(cmd.Context(), entry, s.setting.Viewer, s.setting.Names)
+	if err := printLayout(out, views.Brief(subject)); err != nil {
+		return err
+	}
+	effect := inbox.Effect(entry, report.verdict)
+	if s.earlier.Unsettled() {
+		effect += "\n" + inbox.MayHaveLanded(s.earlier)
+	}
+	fmt.Fprintf(out, "\n%s\n", safetext.Block(effect))
+	return confirm(cmd, "On "+s.on.title+": "+inbox.Ask(entry, report.verdict))
+}
+
+func printBatch(cmd *cobra.Command, s *share, named bool) error {
+	out := cmd.ErrOrStderr()
+	for _, entry := range s.entries {
+		label := safetext.Line(s.on.label(inbox.ShortID(entry.ID), named)) + "  "
+		fmt.Fprintln(out, label+views.Summary(entry, terminalWidth(out)-len(label)))
+	}
+	fmt.Fprintln(out)
+	return printLayout(out, views.Digest(inbox.NewDigest(s.entries, s.setting.Names)))
+}

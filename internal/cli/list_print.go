@@ -1,0 +1,160 @@
+package cli
+
+import (
+	"encoding/json"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/tidwall/sjson"
+
+	"signoff/internal/inbox"
+	"signoff/views"
+)
+
+// pipedSummaryWidth is how much of what is asked a line holds in a pipe or in CSV.
+const pipedSummaryWidth = 200
+
+// column is one field of list's output.
+type column struct {
+	heading string
+	text    func(listed) string
+}
+
+func (f *listFlags) print(cmd *cobra.Command, all connections, found []listed, wanted selection) error {
+	out, several := cmd.OutOrStdout(), len(all) > 1
+	switch {
+	case f.json:
+		return printJSONArray(out, found, func(l listed) (json.RawMessage, error) { return l.record(several) })
+	case f.csv:
+		heading, rows := tabulate(found, csvColumns(several))
+		return printCSV(out, heading, rows)
+	case len(found) == 0:
+		var titles []string
+		for _, c := range all {
+			titles = append(titles, c.title)
+		}
+		stderrLog(cmd)("No such approvals on " + strings.Join(titles, ", ") + ".")
+		return nil
+	}
+	columns := pipeColumns(several, wanted)
+	if isTerminal(out) {
+		columns = terminalColumns(several, wanted, terminalWidth(out))
+	}
+	heading, rows := tabulate(found, columns)
+	return printTable(out, heading, rows)
+}
+
+// record is the approval as the runtime sent it, with the deployment's name where there are several.
+func (l listed) record(several bool) (json.RawMessage, error) {
+	if !several {
+		return l.Wire, nil
+	}
+	return sjson.SetBytes(l.Wire, "deployment", l.on.name)
+}
+
+func tabulate(found []listed, columns []column) (heading []string, rows [][]string) {
+	for _, c := range columns {
+		heading = append(heading, c.heading)
+	}
+	for _, l := range found {
+		row := make([]string, len(columns))
+		for i, c := range columns {
+			row[i] = c.text(l)
+		}
+		rows = append(rows, row)
+	}
+	return heading, rows
+}
+
+// pipeColumns keeps its order for good, since scripts cut by number.
+func pipeColumns(several bool, wanted selection) []column {
+	columns := []column{
+		{"ID", func(l listed) string { return l.on.label(l.ID, several) }},
+		{"STATUS", listed.status},
+		{"TIER", listed.tier},
+		{"AGE", func(l listed) string { return inbox.Span(l.Now.Sub(l.CreatedAt)) }},
+		{"PROJECT", listed.project},
+		{"AGENT", listed.agent},
+		{"ASSIGNED", listed.assignee},
+		{"ASKS", listed.summary},
+	}
+	if wanted.hasClosed() {
+		columns = append(columns,
+			column{"DECIDED BY", listed.decider}, column{"CLOSED", listed.closedAt}, column{"RATIONALE", listed.rationale})
+	}
+	return columns
+}
+
+// terminalColumns shortens the id, and makes room for the decision where all are closed.
+func terminalColumns(several bool, wanted selection, width int) []column {
+	const othersWidth, leastSummaryWidth = 80, 40
+	summaryWidth := max(width-othersWidth, leastSummaryWidth)
+	if wanted.hasClosed() {
+		summaryWidth = leastSummaryWidth
+	}
+	var columns []column
+	for _, c := range pipeColumns(several, wanted) {
+		switch c.heading {
+		case "ID":
+			c.text = func(l listed) string { return l.on.label(inbox.ShortID(l.ID), several) }
+		case "ASKS":
+			c.text = func(l listed) string { return views.Summary(l.Entry, summaryWidth) }
+		}
+		if wanted.hasOpen() || !slices.Contains([]string{"TIER", "AGE", "ASSIGNED"}, c.heading) {
+			columns = append(columns, c)
+		}
+	}
+	return columns
+}
+
+func csvColumns(several bool) []column {
+	columns := []column{
+		{"id", func(l listed) string { return l.ID }},
+		{"status", listed.status},
+		{"tier", listed.tier},
+		{"asked_at", func(l listed) string { return stamp(l.CreatedAt) }},
+		{"project", listed.project},
+		{"agent", listed.agent},
+		{"assigned", listed.assignee},
+		{"asks", listed.summary},
+		{"decided_by", listed.decider},
+		{"closed_at", listed.closedAt},
+		{"rationale", listed.rationale},
+	}
+	if several {
+		columns = append(columns, column{"deployment", func(l listed) string { return l.on.name }})
+	}
+	return columns
+}
+
+func (l listed) status() string   { return string(l.Status) }
+func (l listed) tier() string     { return string(l.RequiredRole) }
+func (l listed) project() string  { return l.Names.Project(l.ProjectID) }
+func (l listed) agent() string    { return l.Agent }
+func (l listed) assignee() string { return l.Viewer.Assignee(l.Approval) }
+func (l listed) summary() string  { return views.Summary(l.Entry, pipedSummaryWidth) }
+
+func (l listed) decider() string {
+	switch {
+	case l.Extras.DecidedBy != nil:
+		return l.Extras.DecidedBy.Name
+	case l.Decision != nil:
+		return l.Names.Decider(l.Decision)
+	}
+	return ""
+}
+
+func (l listed) closedAt() string {
+	if !l.Status.Closed() {
+		return ""
+	}
+	return stamp(l.ClosedAt())
+}
+
+func (l listed) rationale() string {
+	if l.Decision == nil {
+		return ""
+	}
+	return l.Decision.Rationale
+}
