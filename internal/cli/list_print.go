@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"encoding/json"
 	"slices"
 	"strings"
@@ -25,7 +26,9 @@ func (f *listFlags) print(cmd *cobra.Command, all connections, found []listed, w
 	out, several := cmd.OutOrStdout(), len(all) > 1
 	switch {
 	case f.json:
-		return printJSONArray(out, found, func(l listed) (json.RawMessage, error) { return l.record(several) })
+		return printJSONArray(out, found, func(l listed) (json.RawMessage, error) {
+			return l.record(cmd.Context(), several)
+		})
 	case f.csv:
 		heading, rows := tabulate(found, csvColumns(several))
 		return printCSV(out, heading, rows)
@@ -46,11 +49,15 @@ func (f *listFlags) print(cmd *cobra.Command, all connections, found []listed, w
 }
 
 // record is the approval as the runtime sent it, with the deployment's name where there are several.
-func (l listed) record(several bool) (json.RawMessage, error) {
-	if !several {
-		return l.Wire, nil
+func (l listed) record(ctx context.Context, several bool) (json.RawMessage, error) {
+	whole, err := l.on.feed.Whole(ctx, l.Entry)
+	if err != nil {
+		return nil, err
 	}
-	return sjson.SetBytes(l.Wire, "deployment", l.on.name)
+	if !several {
+		return whole.Wire, nil
+	}
+	return sjson.SetBytes(whole.Wire, "deployment", l.on.name)
 }
 
 func tabulate(found []listed, columns []column) (heading []string, rows [][]string) {

@@ -66,7 +66,7 @@ func (f *showFlags) print(cmd *cobra.Command, at place, named bool) error {
 	}
 	subject := views.Subject{Setting: setting, Entry: entries[0]}
 	if f.json {
-		record, err := listed{subject, c}.record(named)
+		record, err := listed{subject, c}.record(ctx, named)
 		if err != nil {
 			return err
 		}
