@@ -8,6 +8,9 @@ import (
 	"time"
 )
 
+// CodeStoreReplaced answers every call to a runtime whose file is no longer the one that it opened.
+const CodeStoreReplaced = "store-replaced"
+
 // MaxChangesWait is the longest that the runtime holds an answer of Changes.
 const MaxChangesWait = 25 * time.Second
 

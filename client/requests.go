@@ -75,9 +75,11 @@ type Asker struct {
 
 // HeldCall is a tool call that waits for approval, with what its server says of the tool.
 type HeldCall struct {
-	Tool        string          `json:"tool"`
-	Arguments   json.RawMessage `json:"arguments"`
-	Server      string          `json:"server,omitempty"`
+	Tool      string          `json:"tool"`
+	Arguments json.RawMessage `json:"arguments"`
+	Server    string          `json:"server,omitempty"`
+	// Context is another place for the request's.
+	Context     json.RawMessage `json:"context,omitempty"`
 	Description string          `json:"description,omitempty"`
 	Mutating    *bool           `json:"mutating,omitempty"`
 	Effects     []Effect        `json:"effects,omitempty"`

@@ -68,7 +68,8 @@ func parseMoment(flag, text string, now time.Time) (start, end time.Time, err er
 	if day, err := time.ParseInLocation(time.DateOnly, given, time.Local); err == nil {
 		return day, day.AddDate(0, 0, 1), nil
 	}
-	for _, layout := range []string{time.RFC3339, "2006-01-02T15:04Z07:00", "2006-01-02T15:04:05", "2006-01-02T15:04"} {
+	layouts := []string{time.RFC3339, "2006-01-02T15:04Z07:00", "2006-01-02T15:04:05", "2006-01-02T15:04"}
+	for _, layout := range layouts {
 		if at, err := time.ParseInLocation(layout, strings.Replace(given, " ", "T", 1), time.Local); err == nil {
 			return at, at, nil
 		}
@@ -76,5 +77,6 @@ func parseMoment(flag, text string, now time.Time) (start, end time.Time, err er
 	if age, err := span.Parse(strings.TrimSuffix(given, "AGO")); err == nil {
 		return now.Add(-age), now.Add(-age), nil
 	}
-	return start, end, misuse(`%s cannot be %q: write 2026-10-12, "2026-10-12 08:00", today, or an age such as 7d`, flag, text)
+	return start, end, misuse(`%s cannot be %q: write 2026-10-12, "2026-10-12 08:00", today, or an age such as 7d`,
+		flag, text)
 }

@@ -36,15 +36,18 @@ func serveCommand() *cobra.Command {
 		Short: "Put the embedded runtime on a port, for a team",
 		Long: "Put the embedded runtime on a port. Every caller needs a token from `signoff token create`.\n" +
 			"With " + webhookVariable + " set, each new request is posted to Slack.",
-		Example: "  signoff serve --listen :4747 --tls-cert cert.pem --tls-key key.pem --public-url https://signoff.example.com:4747",
-		Args:    cobra.NoArgs,
-		RunE:    f.run,
+		Example: "  signoff serve --listen :4747 --tls-cert cert.pem --tls-key key.pem \\\n" +
+			"    --public-url https://signoff.example.com:4747",
+		Args: cobra.NoArgs,
+		RunE: f.run,
 	}
 	flags := cmd.Flags()
-	flags.StringVar(&f.listen, "listen", net.JoinHostPort(serveHost, servePort), "the `host:port` to listen on; port 0 takes a free one")
+	flags.StringVar(&f.listen, "listen", net.JoinHostPort(serveHost, servePort),
+		"the `host:port` to listen on; port 0 takes a free one")
 	flags.StringVar(&f.cert, "tls-cert", "", "a PEM `file` with the certificate chain")
 	flags.StringVar(&f.key, "tls-key", "", "a PEM `file` with its private key")
-	flags.StringVar(&f.publicURL, "public-url", "", "the address that reviewers use, for Slack's messages (default: where it listens)")
+	flags.StringVar(&f.publicURL, "public-url", "",
+		"the address that reviewers use, for links and Slack's messages (default: where it listens)")
 	flags.BoolVar(&f.allowHTTP, "allow-http", false, "serve other machines without TLS, as behind a proxy that adds it")
 	cmd.MarkFlagsRequiredTogether("tls-cert", "tls-key")
 	return cmd
@@ -75,7 +78,11 @@ func (f *serveFlags) run(cmd *cobra.Command, _ []string) error {
   Agents:     %s=TOKEN %s=%s signoff mcp
   Tokens:     signoff token create --reviewer NAME, or --agent NAME
 `, own, login.TokenVariable, inboxCommand, agentTokenVariable, agentURLVariable, public)
-	return runtime.Serve(cmd.Context(), listener, log.New(cmd.ErrOrStderr(), "", log.LstdFlags))
+	linkURL := ""
+	if f.publicURL != "" {
+		linkURL = public.String()
+	}
+	return runtime.Serve(cmd.Context(), listener, linkURL, log.New(cmd.ErrOrStderr(), "", log.LstdFlags))
 }
 
 // hostPort also takes a URL, a host alone, or a port alone, which stays on loopback.
@@ -87,7 +94,8 @@ func (f *serveFlags) hostPort() (host, port string) {
 	if _, err := strconv.Atoi(text); err == nil {
 		return serveHost, text
 	}
-	if host, port, err := net.SplitHostPort(text); err == nil {
+	host, port, err := net.SplitHostPort(text)
+	if err == nil {
 		return host, port
 	}
 	return cmp.Or(strings.Trim(text, "[]"), serveHost), servePort
@@ -103,7 +111,8 @@ func (f *serveFlags) open(ctx context.Context) (net.Listener, error) {
 		}
 		config = &tls.Config{Certificates: []tls.Certificate{pair}, MinVersion: tls.VersionTLS12}
 	} else if !login.Loopback(host) && !f.allowHTTP {
-		return nil, misuse("on %s tokens would travel in clear text: give --tls-cert and --tls-key, or --allow-http behind a proxy that adds TLS", f.listen)
+		return nil, misuse("on %s tokens would travel in clear text: "+
+			"give --tls-cert and --tls-key, or --allow-http behind a proxy that adds TLS", f.listen)
 	}
 	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", net.JoinHostPort(host, port))
 	if err != nil {
@@ -117,7 +126,8 @@ func (f *serveFlags) open(ctx context.Context) (net.Listener, error) {
 
 func (f *serveFlags) ownURL(bound net.Addr) string {
 	host, _ := f.hostPort()
-	if name, err := os.Hostname(); err == nil && (host == "" || net.ParseIP(host).IsUnspecified()) {
+	name, err := os.Hostname()
+	if err == nil && (host == "" || net.ParseIP(host).IsUnspecified()) {
 		host = name
 	}
 	_, port, _ := net.SplitHostPort(bound.String()) // a TCP address always has one

@@ -28,16 +28,21 @@ func openEmbedded(onRequest func(client.Notice)) (*local.Runtime, error) {
 
 // openAnnouncing opens the embedded runtime so that it tells Slack of new requests, if a webhook is set.
 // done waits up to patience for the last messages.
-func openAnnouncing(cmd *cobra.Command, inboxCommand string, patience time.Duration) (runtime *local.Runtime, done func(), err error) {
+func openAnnouncing(
+	cmd *cobra.Command, inboxCommand string, patience time.Duration,
+) (runtime *local.Runtime, done func(), err error) {
 	var notify func(client.Notice)
 	stopSlack := func() {}
-	if webhook := setting("", webhookVariable); safeWebhook(webhook) {
+	webhook := setting("", webhookVariable)
+	if safeWebhook(webhook) {
 		notifier := slack.Start(cmd.Context(), webhook, inboxCommand, stderrLog(cmd))
-		notify, stopSlack = notifier.Notify, func() { notifier.Close(patience) }
+		notify = notifier.Notify
+		stopSlack = func() { notifier.Close(patience) }
 	} else if webhook != "" {
 		stderrLog(cmd)("Slack is off: " + webhookVariable + " is not an https URL.")
 	}
-	if runtime, err = openEmbedded(notify); err != nil {
+	runtime, err = openEmbedded(notify)
+	if err != nil {
 		stopSlack()
 		return nil, nil, err
 	}
@@ -50,7 +55,10 @@ func openAnnouncing(cmd *cobra.Command, inboxCommand string, patience time.Durat
 // safeWebhook keeps the URL, which is a secret, from leaving this machine in clear text.
 func safeWebhook(webhook string) bool {
 	address, err := url.Parse(webhook)
-	return err == nil && address.Host != "" && (address.Scheme == "https" || address.Scheme == "http" && login.Loopback(address.Hostname()))
+	if err != nil || address.Host == "" {
+		return false
+	}
+	return address.Scheme == "https" || address.Scheme == "http" && login.Loopback(address.Hostname())
 }
 
 // transaction is Store.View or Store.Update.
@@ -63,7 +71,8 @@ func inStore(cmd *cobra.Command, run transaction, work func(*store.Tx) error) er
 		return err
 	}
 	defer runtime.Close()
-	if err = run(runtime.Store, cmd.Context(), work); client.AsError(err).Code != "" {
+	err = run(runtime.Store, cmd.Context(), work)
+	if client.AsError(err).Code != "" {
 		return askFailure(err)
 	}
 	return err
@@ -71,7 +80,8 @@ func inStore(cmd *cobra.Command, run transaction, work func(*store.Tx) error) er
 
 // inExistingStore keeps a missing store from looking like an empty one.
 func inExistingStore(cmd *cobra.Command, run transaction, work func(*store.Tx) error) error {
-	if path, err := xdg.Store(); err == nil && !localStoreExists() {
+	path, err := xdg.Store()
+	if err == nil && !localStoreExists() {
 		return fmt.Errorf("there is no store at %s: run this on the machine and under the account that has it", path)
 	}
 	return inStore(cmd, run, work)

@@ -40,8 +40,10 @@ func tokenCreateCommand() *cobra.Command {
 	flags.StringVar(&f.agent, "agent", "", "for the agent of this `name`, which can only ask")
 	flags.StringVar(&f.person.Name, "reviewer", "", "for the person of this `name`, who is put on the roster if new")
 	flags.StringVar(&f.person.Email, "email", "", "the person's email, which tells namesakes apart")
-	flags.StringVar(&f.role, "role", "", "standard, senior or admin (default: the role they have, or standard if new)")
-	flags.BoolVar(&f.person.TenantAdmin, "tenant-admin", false, "let the person change the roster and read every tier")
+	flags.StringVar(&f.role, "role", "",
+		"standard, senior or admin (default: the role they have, or standard if new)")
+	flags.BoolVar(&f.person.TenantAdmin, "tenant-admin", false,
+		"let the person change the roster and read every tier")
 	flags.Var(&f.life, "expires", "end the token after this long (default: never)")
 	cmd.MarkFlagsOneRequired("agent", "reviewer")
 	for _, personal := range []string{"reviewer", "email", "role", "tenant-admin"} {
@@ -56,7 +58,8 @@ func (f *tokenFlags) create(cmd *cobra.Command, _ []string) (err error) {
 		return err
 	}
 	if f.role != "" {
-		if f.person.Role, err = oneOf("--role", f.role, client.Roles); err != nil {
+		f.person.Role, err = oneOf("--role", f.role, client.Roles)
+		if err != nil {
 			return err
 		}
 	}
@@ -135,12 +138,14 @@ func tokenListCommand() *cobra.Command {
 		})
 		if err != nil {
 			return err
-		} else if *asJSON {
+		}
+		if *asJSON {
 			return printJSON(cmd.OutOrStdout(), tokens)
 		}
 		var rows [][]string
 		for _, t := range tokens {
-			rows = append(rows, []string{t.ID, t.Name, t.Holder, t.State, stamp(t.CreatedAt), cmp.Or(stamp(t.ExpiresAt), "never")})
+			expires := cmp.Or(stamp(t.ExpiresAt), "never")
+			rows = append(rows, []string{t.ID, t.Name, t.Holder, t.State, stamp(t.CreatedAt), expires})
 		}
 		return printTable(cmd.OutOrStdout(), []string{"ID", "NAME", "HOLDER", "STATE", "CREATED", "EXPIRES"}, rows)
 	}

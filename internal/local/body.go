@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"strings"
 	"unicode/utf8"
 
 	"signoff/client"
@@ -27,7 +28,8 @@ func readBody(w http.ResponseWriter, request *http.Request) ([]byte, error) {
 	body, err := io.ReadAll(http.MaxBytesReader(w, cmp.Or[io.ReadCloser](request.Body, http.NoBody), MaxBodyBytes))
 	if _, over := errors.AsType[*http.MaxBytesError](err); over {
 		return nil, tooLarge()
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, store.BadInput("The body could not be read: %v", err)
 	}
 	if !utf8.Valid(body) {
@@ -64,17 +66,43 @@ func nestsTooDeep(body []byte) bool {
 	return depth > MaxNesting
 }
 
-// decode reads the body as T. No body is an empty object.
+// decode reads the body as T, and passes over unknown fields as Kindgi does. No body is an empty object.
 func decode[T any](c *call) (value T, err error) {
-	body := bytes.TrimSpace(bytes.TrimPrefix(c.body, []byte("\ufeff")))
-	if len(body) == 0 {
-		return value, nil
+	err = decodeInto(c.newDecoder(), &value)
+	return value, err
+}
+
+// decodeStrictly is for signoff's own routes. A misspelt field must not lower a tier or drop a context unnoticed.
+func decodeStrictly[T any](c *call) (value T, err error) {
+	decoder := c.newDecoder()
+	decoder.DisallowUnknownFields()
+	err = decodeInto(decoder, &value)
+	return value, err
+}
+
+func (c *call) newDecoder() *json.Decoder {
+	return json.NewDecoder(bytes.NewReader(bytes.TrimPrefix(c.body, []byte("\ufeff"))))
+}
+
+func decodeInto[T any](decoder *json.Decoder, value *T) error {
+	err := decoder.Decode(value)
+	if errors.Is(err, io.EOF) {
+		return nil
 	}
-	err = json.Unmarshal(body, &value)
 	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		return value, store.BadInput("%s cannot be a JSON %.40s", cmp.Or(mismatch.Field, "The body"), mismatch.Value)
-	} else if err != nil {
-		return value, store.BadInput("The body is not JSON: %v", err)
+		return store.BadInput("%s cannot be a JSON %.40s", cmp.Or(mismatch.Field, "The body"), mismatch.Value)
 	}
-	return value, nil
+	if err != nil {
+		// encoding/json has no type for this error.
+		name, unknown := strings.CutPrefix(err.Error(), "json: unknown field ")
+		if unknown {
+			return store.BadInput("The field %.80s is not known here: check its spelling and its place", name)
+		}
+		return store.BadInput("The body is not JSON: %v", err)
+	}
+	_, err = decoder.Token()
+	if !errors.Is(err, io.EOF) {
+		return store.BadInput("The body is not JSON: there is more after its first value")
+	}
+	return nil
 }

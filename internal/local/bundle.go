@@ -83,13 +83,14 @@ func auditBundle(tx *store.Tx, c *call) (*signedBundle, error) {
 		return nil, err
 	}
 	if options.SigningKeyID != "" && options.SigningKeyID != key.KeyID {
-		return nil, store.Refuse(http.StatusNotFound, "signing-key-not-found", nil, "This runtime's only signing key is %s", key.KeyID)
+		return nil, store.Refuse(http.StatusNotFound, "signing-key-not-found", nil,
+			"This runtime's only signing key is %s", key.KeyID)
 	}
 	signed := pretty.Ugly(pretty.PrettyOptions(tx.JSON(body), &pretty.Options{SortKeys: true}))
 	return &signedBundle{
 		ApprovalID: body.Approval.ID, Kind: "audit-bundle", Bundle: signed, SchemaVersion: bundleSchemaVersion,
-		Algorithm: key.Algorithm, SigningKeyID: key.KeyID, Signature: ed25519.Sign(private, signed), PublicKey: key.PublicKeyPEM,
-		Canonicalization: "sorted-key-json", ExportedAt: body.ExportedAt,
+		Algorithm: key.Algorithm, SigningKeyID: key.KeyID, Signature: ed25519.Sign(private, signed),
+		PublicKey: key.PublicKeyPEM, Canonicalization: "sorted-key-json", ExportedAt: body.ExportedAt,
 	}, nil
 }
 
@@ -104,10 +105,14 @@ func gatherBundle(tx *store.Tx, c *call, includeMessages bool) (*bundleBody, err
 	}
 	// Verifiers compare this time as text, and clients write a fraction of a second back in their own ways.
 	exportedAt := tx.Now.Truncate(time.Second)
-	body := &bundleBody{SchemaVersion: bundleSchemaVersion, ExportedAt: exportedAt, Approval: approval, SubjectRefText: string(approval.SubjectRef)}
+	body := &bundleBody{
+		SchemaVersion: bundleSchemaVersion, ExportedAt: exportedAt,
+		Approval: approval, SubjectRefText: string(approval.SubjectRef),
+	}
 	tx.Events(store.EventFilter{ApprovalID: approval.ID}, func(event store.Event) bool {
+		event.SubjectRef = nil
 		// The chain may go on to tiers that the caller cannot read.
-		if event.SubjectRef = nil; event.Role.Rank() <= c.caller.ReadsUpTo().Rank() {
+		if event.Role.Rank() <= c.caller.ReadsUpTo().Rank() {
 			body.Events = append(body.Events, event)
 		}
 		return true

@@ -13,7 +13,9 @@ func listReviewers(tx *store.Tx, c *call) (client.Page[client.Reviewer], error) 
 	if role != "" && role.Rank() == 0 {
 		return client.Page[client.Reviewer]{}, store.BadInput("role must be standard, senior or admin")
 	}
-	return paginate(c, slices.DeleteFunc(tx.Reviewers(), func(r client.Reviewer) bool { return role != "" && r.Role != role }))
+	return paginate(c, slices.DeleteFunc(tx.Reviewers(), func(r client.Reviewer) bool {
+		return role != "" && r.Role != role
+	}))
 }
 
 func getReviewer(tx *store.Tx, c *call) (*client.Reviewer, error) { return tx.Reviewer(c.id()) }
@@ -68,11 +70,4 @@ func listProjects(tx *store.Tx, c *call) (client.Page[client.Project], error) {
 	}))
 }
 
-func getProject(tx *store.Tx, c *call) (client.Project, error) {
-	for _, project := range tx.Projects() {
-		if project.ID == c.id() || project.IsDefault && c.id() == "default" {
-			return project, nil
-		}
-	}
-	return client.Project{}, store.NotFound("project", c.id())
-}
+func getProject(tx *store.Tx, c *call) (*client.Project, error) { return tx.Project(c.id()) }

@@ -19,6 +19,9 @@ type identifier func(*store.Tx, *http.Request) (store.Caller, error)
 // endpoint answers a call whose caller may make it.
 type endpoint func(*call) (reply, error)
 
+// operation is the part of an endpoint that runs in a transaction.
+type operation[T any] func(*store.Tx, *call) (T, error)
+
 // call is one request, with its caller and its checked body.
 type call struct {
 	*http.Request
@@ -29,7 +32,8 @@ type call struct {
 
 // authorize finds the caller as of tx, and refuses one who may not use the route.
 func (c *call) authorize(tx *store.Tx) (err error) {
-	if c.caller, err = c.identify(tx, c.Request); err != nil {
+	c.caller, err = c.identify(tx, c.Request)
+	if err != nil {
 		return err
 	}
 	return c.allowed(c.caller)
@@ -84,7 +88,7 @@ func (h *handler) ServeHTTP(w http.ResponseWriter, request *http.Request) {
 
 // serve reads no body until it knows that the caller may send one.
 func (h *handler) serve(w http.ResponseWriter, c *call) (reply, error) {
-	err := h.runtime.Store.View(c.Context(), c.authorize)
+	err := h.runtime.Store.Peek(c.Context(), c.authorize)
 	if err == nil && c.Method == http.MethodPost {
 		c.body, err = readBody(w, c.Request)
 	}
@@ -99,23 +103,32 @@ func refusal(err error, requestID string) reply {
 	switch {
 	case refused.Status != 0:
 	case store.Busy(err) || errors.Is(err, store.ErrClosed):
-		refused = client.Error{Status: http.StatusServiceUnavailable, Code: "database-busy", Message: "The store cannot be used just now: " + err.Error()}
+		refused.Status = http.StatusServiceUnavailable
+		refused.Code = "database-busy"
+		refused.Message = "The store cannot be used just now: " + err.Error()
 	default:
-		refused = client.Error{Status: http.StatusInternalServerError, Code: "persistence-error", Message: "The store failed: " + err.Error()}
+		refused.Status = http.StatusInternalServerError
+		refused.Code = "persistence-error"
+		refused.Message = "The store failed: " + err.Error()
 	}
 	refused.RequestID = requestID
 	answer, _ := replyWith(refused.Status, map[string]client.Error{"error": refused}) // its details were encoded here
 	return answer
 }
 
-// read makes an endpoint of a function that changes nothing.
-func read[T any](find func(*store.Tx, *call) (T, error)) endpoint {
+// view runs an operation that changes nothing.
+func view[T any](c *call, find operation[T]) (answer T, err error) {
+	err = c.runtime.Store.View(c.Context(), func(tx *store.Tx) (err error) {
+		answer, err = find(tx, c)
+		return err
+	})
+	return answer, err
+}
+
+// read makes an endpoint of an operation that changes nothing.
+func read[T any](find operation[T]) endpoint {
 	return func(c *call) (reply, error) {
-		var answer T
-		err := c.runtime.Store.View(c.Context(), func(tx *store.Tx) (err error) {
-			answer, err = find(tx, c)
-			return err
-		})
+		answer, err := view(c, find)
 		if err != nil {
 			return reply{}, err
 		}
@@ -124,7 +137,7 @@ func read[T any](find func(*store.Tx, *call) (T, error)) endpoint {
 }
 
 // write makes an endpoint of a change, which honours Idempotency-Key and is answered only once it is on disk.
-func write[T any](status int, change func(*store.Tx, *call) (T, error)) endpoint {
+func write[T any](status int, change operation[T]) endpoint {
 	return func(c *call) (reply, error) {
 		answer := reply{status: status}
 		err := c.runtime.Store.Update(c.Context(), func(tx *store.Tx) (err error) {
@@ -139,11 +152,13 @@ func write[T any](status int, change func(*store.Tx, *call) (T, error)) endpoint
 				}
 				return store.Encode(result)
 			}
-			if key := c.Header.Get("Idempotency-Key"); key == "" {
+			key := c.Header.Get("Idempotency-Key")
+			if key == "" {
 				answer.body, err = apply()
-			} else {
-				answer.body, answer.replayed, err = tx.Once(c.caller.Actor()+"\n"+c.URL.EscapedPath()+"\n"+key, c.body, apply)
+				return err
 			}
+			scope := c.caller.Actor() + "\n" + c.URL.EscapedPath() + "\n" + key
+			answer.body, answer.replayed, err = tx.Once(scope, c.body, apply)
 			return err
 		})
 		return answer, err

@@ -1,8 +1,6 @@
 package local
 
 import (
-	"slices"
-
 	"signoff/client"
 	"signoff/internal/local/store"
 )
@@ -11,6 +9,7 @@ func whoami(tx *store.Tx, c *call) (client.Whoami, error) {
 	me := client.Whoami{
 		TenantID: tx.Tenant.ID, Scopes: []string{}, Actor: c.caller.Actor(), User: c.caller.Person,
 		ReviewerRole: c.caller.Reviewer.Role, TenantAdmin: &c.caller.TenantAdmin,
+		Features: client.Features{client.FeatureChanges},
 	}
 	if me.User != nil {
 		me.UserID = me.User.UserID
@@ -55,12 +54,16 @@ type projectAccess struct {
 // getPermissions says that everyone is a viewer of every project: projects here group approvals, and guard nothing.
 func getPermissions(tx *store.Tx, c *call) (permissions, error) {
 	granted := permissions{TenantID: tx.Tenant.ID, Capabilities: capabilities()}
-	granted.Tenant.Admin, granted.Tenant.Member = c.caller.TenantAdmin, true
+	granted.Tenant.Admin = c.caller.TenantAdmin
+	granted.Tenant.Member = true
 	if reviewer := c.caller.Reviewer; reviewer.ID != "" {
-		granted.Reviewer = reviewerAccess{ID: reviewer.ID, Role: reviewer.Role, Decides: client.Roles[:reviewer.Role.Rank()], CanDecide: true}
+		granted.Reviewer = reviewerAccess{
+			ID: reviewer.ID, Role: reviewer.Role, Decides: client.Roles[:reviewer.Role.Rank()], CanDecide: true,
+		}
 	}
 	for _, project := range tx.Projects() {
-		granted.Projects = append(granted.Projects, projectAccess{ProjectID: project.ID, Name: project.Name, Role: "viewer"})
+		access := projectAccess{ProjectID: project.ID, Name: project.Name, Role: "viewer"}
+		granted.Projects = append(granted.Projects, access)
 	}
 	return granted, nil
 }
@@ -68,11 +71,11 @@ func getPermissions(tx *store.Tx, c *call) (permissions, error) {
 // capabilities names every role and type, as the contract requires. No role can do more than read here.
 func capabilities() map[string]map[string][]string {
 	actions := map[string][]string{}
-	readable := []string{"project", "agent", "tool", "conversation", "run"}
-	for _, kind := range slices.Concat(readable, []string{"flow", "guardrail", "eval_suite", "trigger", "secret", "env", "mcp_endpoint"}) {
-		if actions[kind] = []string{}; slices.Contains(readable, kind) {
-			actions[kind] = []string{"read"}
-		}
+	for _, kind := range []string{"project", "agent", "tool", "conversation", "run"} {
+		actions[kind] = []string{"read"}
+	}
+	for _, kind := range []string{"flow", "guardrail", "eval_suite", "trigger", "secret", "env", "mcp_endpoint"} {
+		actions[kind] = []string{}
 	}
 	return map[string]map[string][]string{"owner": actions, "admin": actions, "editor": actions, "viewer": actions}
 }

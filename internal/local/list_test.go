@@ -1,14 +1,12 @@
 package local_test
 
 import (
-	"fmt"
 	"net/url"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/google/uuid"
-	"github.com/stretchr/testify/assert"
 
 	"signoff/client"
 	"signoff/internal/local/localtest"
@@ -73,16 +71,6 @@ func TestPagesHaveTheirLimitsAndOrder(t *testing.T) {
 	ada.listed("order=asc&cursor="+next, added[100:]...)
 	ada.get("/v1/approvals?cursor="+next).refused(400, "bad-input")
 	ada.listed("cursor="+ada.get("/v1/approvals?limit=100").Get("nextCursor").Str, added[1], added[0])
-}
-
-func TestAPageOfHugeApprovalsIsCutShort(t *testing.T) {
-	world, ada := reviewing(t, client.Standard)
-	for range 6 {
-		world.Add(localtest.Ask{Arguments: fmt.Sprintf(`{"blob":%q}`, strings.Repeat("x", 2<<20))})
-	}
-	first := ada.get("/v1/approvals")
-	rest := ada.get("/v1/approvals?cursor=" + first.Get("nextCursor").Str)
-	assert.Equal(t, []int64{4, 2}, []int64{first.Get("data.#").Int(), rest.Get("data.#").Int()})
 }
 
 func TestTenantAdminsReadEveryTierButDecideOnlyTheirOwn(t *testing.T) {

@@ -32,15 +32,24 @@ type listQuery struct {
 
 func parseListQuery(c *call, tenant store.Tenant) (*listQuery, error) {
 	q := &listQuery{values: c.URL.Query(), caller: c.caller, filter: store.Filter{Limit: c.limit()}}
-	return q, cmp.Or(
-		q.readStatuses(), q.readTier(), q.readScope(tenant), q.readRun(), q.readWaitTokens(), q.readCreatedAfter(), q.readOrder(c),
-		q.readMe("assignedTo", &q.filter.AssignedTo), q.readMe("decidedBy", &q.filter.DecidedBy),
-	)
+	for _, read := range []func() error{
+		q.readStatuses, q.readTier, q.readRun, q.readWaitTokens, q.readCreatedAfter,
+		func() error { return q.readScope(tenant) },
+		func() error { return q.readOrder(c) },
+		func() error { return q.readMe("assignedTo", &q.filter.AssignedTo) },
+		func() error { return q.readMe("decidedBy", &q.filter.DecidedBy) },
+	} {
+		if err := read(); err != nil {
+			return nil, err
+		}
+	}
+	return q, nil
 }
 
 func (q *listQuery) readStatuses() error {
 	for name := range strings.SplitSeq(strings.Join(q.values["status"], ","), ",") {
-		switch status := client.Status(strings.TrimSpace(name)); {
+		status := client.Status(strings.TrimSpace(name))
+		switch {
 		case status == "" || slices.Contains(q.filter.Statuses, status):
 		case status.Closed() || slices.Contains(client.OpenStatuses, status):
 			q.filter.Statuses = append(q.filter.Statuses, status)
@@ -54,7 +63,8 @@ func (q *listQuery) readStatuses() error {
 // readTier gives a tenant admin on the roster their own tier, unless they ask for another.
 func (q *listQuery) readTier() error {
 	role := client.Role(q.values.Get("requiredRole"))
-	q.filter.Role, q.filter.UpTo = role, cmp.Or(role, q.caller.Reviewer.Role, q.caller.ReadsUpTo())
+	q.filter.Role = role
+	q.filter.UpTo = cmp.Or(role, q.caller.Reviewer.Role, q.caller.ReadsUpTo())
 	if role != "" && role.Rank() == 0 {
 		return store.BadInput("requiredRole must be standard, senior or admin")
 	}
@@ -63,14 +73,16 @@ func (q *listQuery) readTier() error {
 
 func (q *listQuery) readScope(tenant store.Tenant) error {
 	kind, text := q.values.Get("scopeKind"), q.values.Get("scopeId")
-	switch id, err := uuid.Parse(text); {
+	id, err := uuid.Parse(text)
+	switch {
 	case (kind == "" || kind == "tenant") && text == "":
 	case kind == "project" && err == nil:
 		q.filter.ProjectID = id.String()
 	case kind == "org" && err == nil:
 		q.matchesNothing = q.matchesNothing || id.String() != tenant.OrgID
 	default:
-		return store.Refuse(http.StatusBadRequest, "scope-invalid", nil, "scopeKind must be project or org with a UUID as scopeId, or tenant with none")
+		return store.Refuse(http.StatusBadRequest, "scope-invalid", nil,
+			"scopeKind must be project or org with a UUID as scopeId, or tenant with none")
 	}
 	return nil
 }
@@ -95,27 +107,32 @@ func (q *listQuery) readWaitTokens() error {
 	q.filter.WaitTokens = q.values["waitTokenId"]
 	misfit := func(token string) bool { return token == "" || len(token) > maxWaitTokenLength }
 	if len(q.filter.WaitTokens) > maxWaitTokens || slices.ContainsFunc(q.filter.WaitTokens, misfit) {
-		return store.BadInput("waitTokenId may come up to %d times, each of 1 to %d characters", maxWaitTokens, maxWaitTokenLength)
+		return store.BadInput("waitTokenId may come up to %d times, each of 1 to %d characters",
+			maxWaitTokens, maxWaitTokenLength)
 	}
 	return nil
 }
 
 func (q *listQuery) readCreatedAfter() (err error) {
-	if q.values.Has("createdAfter") {
-		if q.filter.CreatedAfter, err = time.Parse(time.RFC3339, q.values.Get("createdAfter")); err != nil {
-			return store.BadInput("createdAfter must be a time with a zone, such as 2026-10-12T08:00:00Z")
-		}
+	if !q.values.Has("createdAfter") {
+		return nil
+	}
+	q.filter.CreatedAfter, err = time.Parse(time.RFC3339, q.values.Get("createdAfter"))
+	if err != nil {
+		return store.BadInput("createdAfter must be a time with a zone, such as 2026-10-12T08:00:00Z")
 	}
 	return nil
 }
 
 func (q *listQuery) readOrder(c *call) (err error) {
-	if q.order = client.NewestFirst; q.values.Has("order") {
+	q.order = client.NewestFirst
+	if q.values.Has("order") {
 		q.order = client.Order(q.values.Get("order"))
 	}
-	if q.filter.OldestFirst = q.order == client.OldestFirst; !q.filter.OldestFirst && q.order != client.NewestFirst {
+	if q.order != client.OldestFirst && q.order != client.NewestFirst {
 		return store.BadInput("order must be asc or desc")
 	}
+	q.filter.OldestFirst = q.order == client.OldestFirst
 	q.filter.After, err = c.position(string(q.order))
 	return err
 }

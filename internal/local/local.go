@@ -33,20 +33,25 @@ type Options struct {
 // Runtime is an open store and the API over it. It is safe for concurrent use.
 type Runtime struct {
 	Store *store.Store
-	// Drain makes agents' long polls answer at once, so that a server can stop.
+	// Drain makes long polls answer at once, so that a server can stop.
 	Drain func()
 
 	draining  chan struct{}
 	onRequest func(client.Notice)
+	publicURL string
+	absent    absences
 }
 
 // Open opens the store at path, and creates it if it is not there.
 func Open(path string, options Options) (*Runtime, error) {
-	s, err := store.Open(path, store.Options{Now: options.Now, Throwaway: options.Throwaway, DefaultProject: options.DefaultProject})
+	s, err := store.Open(path, store.Options{
+		Now: options.Now, Throwaway: options.Throwaway, DefaultProject: options.DefaultProject,
+	})
 	if err != nil {
 		return nil, err
 	}
 	r := &Runtime{Store: s, draining: make(chan struct{}), onRequest: options.OnRequest}
+	r.absent.since = map[string]time.Time{}
 	r.Drain = sync.OnceFunc(func() { close(r.draining) })
 	return r, nil
 }
@@ -59,6 +64,7 @@ func (r *Runtime) Close() error {
 
 // Handler serves callers who bring a bearer token.
 func (r *Runtime) Handler() http.Handler {
+	r.Store.Serve()
 	return r.routes(func(tx *store.Tx, request *http.Request) (store.Caller, error) {
 		scheme, secret, _ := strings.Cut(request.Header.Get("Authorization"), " ")
 		if !strings.EqualFold(scheme, "Bearer") {
@@ -81,27 +87,46 @@ func (r *Runtime) AgentHandler(name string) http.Handler {
 // OwnerHandler takes every request to be the OS user's. It is for use in process only. Whoever can
 // write the file can do anything anyway, so each call makes them an admin reviewer and tenant admin again.
 func (r *Runtime) OwnerHandler() (http.Handler, error) {
+	ctx := context.Background()
 	var userID string
-	err := r.Store.Update(context.Background(), func(tx *store.Tx) error {
+	enrolled := false
+	// A read comes first, so that the Inbox opens on a store that is locked or full.
+	err := r.Store.Peek(ctx, func(tx *store.Tx) error {
 		userID = uuid.NewSHA1(uuid.NameSpaceOID, []byte(tx.Tenant.ID+"/uid/"+strconv.Itoa(os.Getuid()))).String()
-		owner, err := tx.Caller(userID)
-		if err != nil {
-			owner.Person = &client.Person{UserID: userID, DisplayName: ownerName()}
-		} else if owner.TenantAdmin && owner.Reviewer.Role == client.Admin {
-			return nil
-		}
-		tx.SavePerson(*owner.Person, true)
-		_, err = tx.Register(owner.Actor(), client.Registration{UserID: userID, Role: client.Admin, DisplayName: owner.Person.DisplayName})
-		return err
+		enrolled = isAdmin(tx, userID)
+		return nil
 	})
+	if err == nil && !enrolled {
+		err = r.Store.Update(ctx, func(tx *store.Tx) error { return enrolOwner(tx, userID) })
+	}
 	if err != nil {
 		return nil, err
 	}
 	return r.PersonHandler(userID), nil
 }
 
+func isAdmin(tx *store.Tx, userID string) bool {
+	person, err := tx.Caller(userID)
+	return err == nil && person.TenantAdmin && person.Reviewer.Role == client.Admin
+}
+
+func enrolOwner(tx *store.Tx, userID string) error {
+	if isAdmin(tx, userID) {
+		return nil // another process was quicker
+	}
+	owner, err := tx.Caller(userID)
+	if err != nil {
+		owner.Person = &client.Person{UserID: userID, DisplayName: ownerName()}
+	}
+	tx.SavePerson(*owner.Person, true)
+	registration := client.Registration{UserID: userID, Role: client.Admin, DisplayName: owner.Person.DisplayName}
+	_, err = tx.Register(owner.Actor(), registration)
+	return err
+}
+
 func ownerName() string {
-	if account, err := user.Current(); err == nil && account.Username != "" {
+	account, err := user.Current()
+	if err == nil && account.Username != "" {
 		return account.Username
 	}
 	return "uid " + strconv.Itoa(os.Getuid())

@@ -68,7 +68,7 @@ func TestManyCanCreateTheStoreAtOnce(t *testing.T) {
 }
 
 func TestAFileThatIsNotOursIsRefused(t *testing.T) {
-	for statement, reason := range map[string]string{"PRAGMA user_version = 2": "upgrade signoff", "CREATE TABLE t (c)": "another program's"} {
+	for statement, reason := range map[string]string{"PRAGMA user_version = 99": "upgrade signoff", "CREATE TABLE t (c)": "another program's"} {
 		path := filepath.Join(t.TempDir(), "signoff.db")
 		db, err := sql.Open("sqlite", path)
 		require.NoError(t, err)

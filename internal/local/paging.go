@@ -47,7 +47,9 @@ func paginate[T any](c *call, items []T) (client.Page[T], error) {
 	}
 	page := client.Page[T]{Data: items[min(skipped, int64(len(items))):]}
 	if limit := c.limit(); len(page.Data) > limit {
-		page.Data, page.HasMore, page.NextCursor = page.Data[:limit], true, cursor("offset", skipped+int64(limit))
+		page.Data = page.Data[:limit]
+		page.HasMore = true
+		page.NextCursor = cursor("offset", skipped+int64(limit))
 	}
 	return page, nil
 }

@@ -2,18 +2,13 @@ package local
 
 import (
 	"net/http"
-	"strconv"
-	"time"
 
 	"signoff/client"
 	"signoff/internal/local/store"
 )
 
-// maxFollowWait keeps a long poll under the idle limits of the usual proxies.
-const maxFollowWait = 25 * time.Second
-
 func ask(c *call) (reply, error) {
-	request, err := decode[client.NewRequest](c)
+	request, err := decodeStrictly[client.NewRequest](c)
 	if err != nil {
 		return reply{}, err
 	}
@@ -23,61 +18,80 @@ func ask(c *call) (reply, error) {
 		if err != nil {
 			return nil, err
 		}
-		if opened != nil {
-			project, err := tx.EnsureProject(opened.ProjectID)
+		if opened != nil && c.runtime.onRequest != nil {
+			notice, err = noticeOf(tx, c.caller.Agent, request, opened)
 			if err != nil {
 				return nil, err
 			}
-			notice = &client.Notice{ApprovalID: opened.ID, Question: request.Question, Agent: c.caller.Agent, Project: project.Name, Role: opened.RequiredRole}
 		}
-		return tx.Request(c.caller.Agent, id)
+		return tx.HandOver(c.caller.Agent, id)
 	})(c)
-	if err == nil && notice != nil && c.runtime.onRequest != nil {
-		if request.Call != nil {
-			notice.Tool = request.Call.Tool
-		}
+	if err == nil && notice != nil {
 		c.runtime.onRequest(*notice)
 	}
 	return answer, err
 }
 
+func noticeOf(tx *store.Tx, agent string, request client.NewRequest, opened *client.Approval) (*client.Notice, error) {
+	project, err := tx.Project(opened.ProjectID)
+	if err != nil {
+		return nil, err
+	}
+	notice := &client.Notice{ApprovalID: opened.ID, Agent: agent, Project: project.Name, Role: opened.RequiredRole}
+	notice.Question = request.Question
+	if request.Call != nil {
+		notice.Tool = request.Call.Tool
+	}
+	return notice, nil
+}
+
 // follow renews the lease, then holds its answer until the request moves on or the wait is over.
 func follow(c *call) (reply, error) {
-	query := c.URL.Query()
-	waitMs, err := strconv.ParseUint("0"+query.Get("waitMs"), 10, 32)
+	wait, err := c.requestedWait()
 	if err != nil {
-		return reply{}, store.BadInput("waitMs must be a number of milliseconds")
+		return reply{}, err
 	}
+	lease, err := c.runtime.Store.Renew(c.Context(), c.caller.Agent, c.id())
+	if err != nil {
+		return reply{}, err
+	}
+	// A third of the lease leaves room for two lost polls.
+	wait = min(wait, lease/3)
+	after := c.URL.Query().Get("after")
 	var request *client.Request
-	var lease time.Duration
-	var changed <-chan struct{}
-	stop := func() {}
-	defer func() { stop() }()
-	err = c.runtime.Store.Update(c.Context(), func(tx *store.Tx) (err error) {
-		changed, stop = c.runtime.Store.Watch(tx, c.id())
-		request, lease, err = tx.Renew(c.caller.Agent, c.id())
-		return err
+	ready := false
+	err = c.await(c.id(), wait, func() (bool, error) {
+		err := c.runtime.Store.View(c.Context(), func(tx *store.Tx) (err error) {
+			request, ready, err = tx.Request(c.caller.Agent, c.id())
+			return err
+		})
+		if err != nil {
+			return false, err
+		}
+		if after == "" {
+			after = request.ApprovalID
+		}
+		return request.Status.Closed() || request.ApprovalID != after, nil
 	})
 	if err != nil {
 		return reply{}, err
 	}
-	if after := query.Get("after"); request.Status.Closed() || after != "" && after != request.ApprovalID {
-		return replyWith(http.StatusOK, request)
+	if !ready {
+		return write(http.StatusOK, handOver)(c)
 	}
-	select {
-	case <-changed:
-	// A third of the lease leaves room for two lost polls.
-	case <-time.After(min(time.Duration(waitMs)*time.Millisecond, maxFollowWait, lease/3)):
-	case <-c.Context().Done():
-	case <-c.runtime.draining:
-	}
-	return read(func(tx *store.Tx, c *call) (*client.Request, error) { return tx.Request(c.caller.Agent, c.id()) })(c)
+	return replyWith(http.StatusOK, request)
 }
+
+func handOver(tx *store.Tx, c *call) (*client.Request, error) {
+	return tx.HandOver(c.caller.Agent, c.id())
+}
+
+func take(tx *store.Tx, c *call) (*client.Request, error) { return tx.Take(c.caller.Agent, c.id()) }
 
 func cancel(tx *store.Tx, c *call) (*client.Request, error) { return tx.Cancel(c.caller.Agent, c.id()) }
 
 func reportCalls(tx *store.Tx, c *call) (struct{}, error) {
-	reports, err := decode[client.CallReports](c)
+	reports, err := decodeStrictly[client.CallReports](c)
 	if err == nil {
 		err = tx.ReportCalls(c.caller.Agent, reports.Calls)
 	}

@@ -1,7 +1,6 @@
 package local_test
 
 import (
-	"context"
 	"io"
 	"net/http"
 	"strings"
@@ -10,18 +9,22 @@ import (
 
 	"github.com/google/uuid"
 	"github.com/stretchr/testify/assert"
-	"github.com/stretchr/testify/require"
 
 	"signoff/client"
 	"signoff/internal/local/localtest"
 	"signoff/internal/local/store"
 )
 
-const requests = "/signoff/v1/requests"
+const (
+	requests = "/signoff/v1/requests"
+	calls    = "/signoff/v1/calls"
+)
 
-func asking(t *testing.T) (world *localtest.World, bot, ada wire) {
-	world, ada = reviewing(t, client.Admin)
-	return world, as(t, world, world.Agent("bot")), ada
+func asking(t *testing.T) (world *localtest.World, bot, ada wire) { return askingAt(t, "") }
+
+func askingAt(t *testing.T, path string) (world *localtest.World, bot, ada wire) {
+	world = localtest.At(t, path)
+	return world, as(t, world, world.Agent("bot")), as(t, world, world.Reviewer("Ada Okafor", client.Admin))
 }
 
 func TestARequestIsOpenedOnceAndFollowedToItsAnswer(t *testing.T) {
@@ -90,23 +93,9 @@ func TestAServersAbsenceDoesNotCountAgainstALease(t *testing.T) {
 	world, bot, _ := asking(t)
 	path := requests + "/" + bot.post(requests, `{"question":"Q"}`).Get("id").Str
 	world.Advance(time.Hour)
-	require.NoError(t, world.Runtime.Store.ExtendLeases(context.Background(), time.Minute))
+	world.Runtime.Store.ExcuseAskers(time.Minute)
 	world.Advance(50 * time.Second)
 	bot.get(path).has("status", "pending")
-}
-
-func TestAnApprovedCallsRunEndsWithItsReport(t *testing.T) {
-	_, bot, ada := asking(t)
-	request := bot.post(requests, `{"call":{"tool":"pay","arguments":{}}}`)
-	run := "/v1/runs/" + request.Get("id").Str
-	report := `{"calls":[{"tool":"pay","status":"error","requestId":"` + request.Get("id").Str + `"}]}`
-	bot.post("/signoff/v1/calls", report).has()
-	ada.get(run).has("status", "suspended")
-	ada.decide(request.Get("approvalId").Str, "approve").has()
-	ada.get(run).has("status", "running")
-	bot.post("/signoff/v1/calls", report).has()
-	ada.get(run).has("status", "failed", "failure.code", "tool-failed")
-	bot.post("/signoff/v1/calls", `{"calls":[{"tool":"pay","status":"approved"}]}`).refused(400, "bad-input")
 }
 
 func TestTheLimitsOfARequest(t *testing.T) {

@@ -42,7 +42,7 @@ func (r *Runtime) routes(identify identifier) http.Handler {
 	}
 	route("GET /v1/approvals", reviewers, read(listApprovals))
 	route("GET /v1/approvals/{id}", reviewers, read(getApproval))
-	route("POST /v1/approvals/{id}/complete", reviewers, write(http.StatusOK, complete))
+	route("POST /v1/approvals/{id}/complete", reviewers, decision(complete))
 	route("POST /v1/approvals/{id}/audit-bundle", reviewers, read(auditBundle))
 	route("GET /v1/export-signing-keys", people, read(signingKeys))
 
@@ -68,14 +68,30 @@ func (r *Runtime) routes(identify identifier) http.Handler {
 
 	route("POST /signoff/v1/requests", agents, ask)
 	route("GET /signoff/v1/requests/{id}", agents, follow)
+	route("POST /signoff/v1/requests/{id}/take", agents, write(http.StatusOK, take))
 	route("POST /signoff/v1/requests/{id}/cancel", agents, write(http.StatusOK, cancel))
 	route("POST /signoff/v1/calls", agents, write(http.StatusOK, reportCalls))
 
-	route("/", anyone, func(c *call) (reply, error) {
-		return reply{}, store.Refuse(http.StatusNotFound, "route-not-found", nil, "This runtime has no route %.10s %.200s", c.Method, c.URL.Path)
-	})
-	mux.HandleFunc("GET /health", func(w http.ResponseWriter, _ *http.Request) {
-		reply{status: http.StatusOK, body: []byte(`{"ok":true}`)}.send(w)
-	})
+	route("GET /signoff/v1/changes", reviewers, awaitChanges)
+
+	route("/", anyone, unknownRoute)
+	mux.HandleFunc("GET /health", r.health)
+	for _, link := range []string{"/{$}", "/console/", "/console/approvals/{id}"} {
+		mux.HandleFunc("GET "+link, r.explainLink)
+	}
 	return mux
+}
+
+func unknownRoute(c *call) (reply, error) {
+	return reply{}, store.Refuse(http.StatusNotFound, "route-not-found", nil,
+		"This runtime has no route %.10s %.200s", c.Method, c.URL.Path)
+}
+
+// health fails once the store's file is replaced, so that a supervisor restarts the server.
+func (r *Runtime) health(w http.ResponseWriter, _ *http.Request) {
+	answer := reply{status: http.StatusOK, body: []byte(`{"ok":true}`)}
+	if err := r.Store.CheckFile(); err != nil {
+		answer = reply{status: http.StatusServiceUnavailable, body: []byte(`{"ok":false}`)}
+	}
+	answer.send(w)
 }

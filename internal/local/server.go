@@ -2,7 +2,6 @@ package local
 
 import (
 	"context"
-	"errors"
 	"log"
 	"net"
 	"net/http"
@@ -10,20 +9,21 @@ import (
 )
 
 const (
-	// restartGrace is the least time that a waiting agent has to find the server again.
+	// restartGrace is the time that a waiting agent has to find the server again, before its lease counts.
 	restartGrace = time.Minute
 	// shutdownWait is how long the requests in progress have to finish.
 	shutdownWait = 10 * time.Second
 )
 
 // Serve answers on listener until ctx ends, then lets the requests in progress finish.
-func (r *Runtime) Serve(ctx context.Context, listener net.Listener, errorLog *log.Logger) error {
-	if err := r.Store.ExtendLeases(context.WithoutCancel(ctx), restartGrace); err != nil {
-		return errors.Join(err, listener.Close())
-	}
+// publicURL is where people reach it, if that is not the address in their requests.
+func (r *Runtime) Serve(ctx context.Context, listener net.Listener, publicURL string, errorLog *log.Logger) error {
+	r.publicURL = publicURL
+	r.Store.ExcuseAskers(restartGrace)
 	server := &http.Server{
 		Handler: r.Handler(), ErrorLog: errorLog, MaxHeaderBytes: 64 << 10,
-		ReadHeaderTimeout: 10 * time.Second, ReadTimeout: time.Minute, WriteTimeout: 2 * time.Minute, IdleTimeout: 2 * time.Minute,
+		ReadHeaderTimeout: 10 * time.Second, ReadTimeout: time.Minute,
+		WriteTimeout: 2 * time.Minute, IdleTimeout: 2 * time.Minute,
 	}
 	server.RegisterOnShutdown(r.Drain)
 	failed := make(chan error, 1)
@@ -33,10 +33,9 @@ func (r *Runtime) Serve(ctx context.Context, listener net.Listener, errorLog *lo
 		return err
 	case <-ctx.Done():
 	}
-	ctx = context.WithoutCancel(ctx)
-	patience, cancel := context.WithTimeout(ctx, shutdownWait)
+	r.Store.ExcuseAskers(shutdownWait)
+	patience, cancel := context.WithTimeout(context.WithoutCancel(ctx), shutdownWait)
 	defer cancel()
 	_ = server.Shutdown(patience) // whoever is still there is cut off next
-	// Another process on the file would otherwise take the agents for dead while the server is down.
-	return errors.Join(server.Close(), r.Store.ExtendLeases(ctx, restartGrace))
+	return server.Close()
 }

@@ -29,6 +29,7 @@ type answer struct {
 }
 
 func as(t *testing.T, world *localtest.World, user localtest.User) wire {
+	world.OfferFeatures()
 	return wire{t: t, url: world.URL(), token: user.Token}
 }
 

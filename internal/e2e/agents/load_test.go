@@ -85,11 +85,17 @@ func (l *ledger) size() int {
 // work asks and decides until the server dies.
 func (l *ledger) work(ctx context.Context, agent, reviewer *client.Client) {
 	for {
-		request, err := agent.Ask(ctx, client.NewRequest{Question: "Go?", LeaseMs: time.Hour.Milliseconds()})
+		draft := client.NewRequest{Question: "Go?", LeaseMs: time.Hour.Milliseconds(), Asker: client.Asker{Takes: true}}
+		request, err := agent.Ask(ctx, draft)
 		if err != nil {
 			return
 		}
 		l.note(request.ApprovalID, false)
+		go func() {
+			// Either fails once the server is killed.
+			_, _ = agent.Follow(ctx, request.ID, request.ApprovalID, patience)
+			_, _ = agent.Take(ctx, request.ID)
+		}()
 		if _, err := reviewer.Complete(ctx, request.ApprovalID, client.Approve, request.ID, uuid.NewString()); err != nil {
 			return
 		}
@@ -128,7 +134,8 @@ func TestKillNineLosesNothingThatWasAcknowledged(t *testing.T) {
 		// A decision that was not acknowledged may have landed too, but never by half.
 		if decided || approval.Status != client.Pending {
 			require.Equal(t, client.Approved, approval.Status)
-			assert.Equal(t, []any{run.ID, client.RunCompleted, 2}, []any{approval.Decision.Rationale, run.Status, events[id]})
+			assert.Equal(t, []any{run.ID, 2}, []any{approval.Decision.Rationale, events[id]})
+			assert.Equal(t, approval.Extras.Delivery == client.DeliveryTaken, run.Status == client.RunCompleted)
 		} else {
 			assert.Equal(t, []any{client.RunSuspended, 1}, []any{run.Status, events[id]})
 		}

@@ -33,9 +33,9 @@ func TestTheQueueOpensOnARefundWithItsContext(t *testing.T) {
 	subject := gjson.ParseBytes(waiting[0].SubjectRef)
 	assert.Equal(t, "B-77", subject.Get("arguments.order").Str)
 
-	said, err := api.Messages(subject.Get("conversationId").Str).Next(t.Context())
+	said, err := api.Conversation(t.Context(), subject.Get("conversationId").Str)
 	require.NoError(t, err)
-	assert.JSONEq(t, `"The lamp came broken."`, string(said.Data[0].Content))
+	assert.JSONEq(t, `"The lamp came broken."`, string(said.Items[0].Content))
 	tool, err := api.Tool(t.Context(), subject.Get("toolId").Str, subject.Get("toolVersion").Str)
 	require.NoError(t, err)
 	assert.Contains(t, tool.Description, "Returns money")

@@ -43,16 +43,39 @@ func (w *World) Handler() http.Handler {
 	return http.HandlerFunc(func(out http.ResponseWriter, r *http.Request) {
 		body, _ := io.ReadAll(cmp.Or[io.ReadCloser](r.Body, http.NoBody)) // a cut body is passed on as it came
 		r.Body = io.NopCloser(bytes.NewReader(body))
+		logged := Request{r.Method, r.URL.Path, r.URL.Query(), string(body), r.Header.Get("Idempotency-Key")}
 		w.mu.Lock()
-		w.requests = append(w.requests, Request{r.Method, r.URL.Path, r.URL.Query(), string(body), r.Header.Get("Idempotency-Key")})
+		w.requests = append(w.requests, logged)
 		fault := w.fault
 		w.mu.Unlock()
 		if fault == nil {
-			w.bare().ServeHTTP(out, r)
+			w.serve(out, r)
 		} else {
-			fault(out, r, w.bare())
+			fault(out, r, http.HandlerFunc(w.serve))
 		}
 	})
+}
+
+// OfferFeatures makes Handler and URL answer as signoff's own runtime. Until then they pass for Kindgi.
+func (w *World) OfferFeatures() { w.offersFeatures.Store(true) }
+
+func (w *World) serve(out http.ResponseWriter, r *http.Request) {
+	if !w.offersFeatures.Load() {
+		out = featureHider{out}
+	}
+	w.bare().ServeHTTP(out, r)
+}
+
+// featureHider renames the fields that announce signoff's own features, and keeps the body's length.
+type featureHider struct{ http.ResponseWriter }
+
+func (h featureHider) Write(body []byte) (int, error) {
+	for _, field := range []string{"Features", "Revision"} {
+		if at := bytes.LastIndex(body, []byte(`"signoff`+field+`":`)); at >= 0 {
+			body = slices.Concat(body[:at], []byte(`"unknown`), body[at+len(`"signoff`):])
+		}
+	}
+	return h.ResponseWriter.Write(body)
 }
 
 // URL is the address of Handler on loopback. The server starts on first use.

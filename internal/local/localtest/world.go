@@ -33,6 +33,8 @@ type World struct {
 	bare  func() http.Handler
 	url   func() string
 
+	offersFeatures atomic.Bool
+
 	mu       sync.Mutex
 	fault    Fault
 	requests []Request
@@ -53,7 +55,8 @@ func At(t TB, path string) *World {
 	w.Runtime, err = local.Open(path, local.Options{Now: now, Throwaway: true, DefaultProject: "Support"})
 	require.NoError(t, err)
 	t.Cleanup(func() { require.NoError(t, w.Runtime.Close()) })
-	w.bare, w.url = sync.OnceValue(w.Runtime.Handler), sync.OnceValue(w.listen)
+	w.bare = sync.OnceValue(w.Runtime.Handler)
+	w.url = sync.OnceValue(w.listen)
 	w.ProjectID("Platform")
 	return w
 }
@@ -110,7 +113,9 @@ type Ask = sample.Ask
 // Add files an approval, after the earlier ones unless Age says otherwise.
 func (w *World) Add(ask Ask) client.Approval {
 	w.t.Helper()
-	ask.Kind, ask.Agent, ask.Tool = cmp.Or(ask.Kind, client.KindToolCall), cmp.Or(ask.Agent, "shop.clerk"), cmp.Or(ask.Tool, "shop.refund")
+	ask.Kind = cmp.Or(ask.Kind, client.KindToolCall)
+	ask.Agent = cmp.Or(ask.Agent, "shop.clerk")
+	ask.Tool = cmp.Or(ask.Tool, "shop.refund")
 	ask.Deadline = cmp.Or(ask.Deadline, ask.Age+store.DefaultDeadline)
 	var approval *client.Approval
 	w.Update(func(tx *store.Tx) (err error) {
@@ -138,7 +143,10 @@ func (w *World) Get(id string) client.Approval {
 func (w *World) Events() (events []store.Event) {
 	w.t.Helper()
 	w.Update(func(tx *store.Tx) error {
-		tx.Events(store.EventFilter{}, func(event store.Event) bool { events = append(events, event); return true })
+		tx.Events(store.EventFilter{}, func(event store.Event) bool {
+			events = append(events, event)
+			return true
+		})
 		return nil
 	})
 	return events
@@ -162,4 +170,7 @@ func (w *World) CancelRun(runID string) {
 }
 
 // Advance moves the runtime's clock on.
-func (w *World) Advance(d time.Duration) { w.ahead.Add(int64(d)) }
+func (w *World) Advance(d time.Duration) {
+	w.ahead.Add(int64(d))
+	w.Runtime.Store.Wake()
+}

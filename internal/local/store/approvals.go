@@ -23,9 +23,17 @@ func (tx *Tx) OpenApproval(draft client.Approval, deadline time.Duration) *clien
 	return approval
 }
 
+const insertApproval = `
+	INSERT INTO approvals (
+		created_at, id, chain_id, open, status, tier, project_id, assigned_to, run_id, wait_token, expires_at, doc)
+	VALUES (?1, ?2, coalesce((SELECT chain_id FROM approvals WHERE id = ?3), ?2), TRUE, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11)
+	ON CONFLICT (created_at) DO NOTHING`
+
 func (tx *Tx) insert(a client.Approval, deadline time.Duration) *client.Approval {
-	a.ID, a.TenantID, a.Status = uuid.NewString(), tx.Tenant.ID, client.Pending
+	a.ID = uuid.NewString()
+	a.TenantID = tx.Tenant.ID
 	a.RequiredRole = cmp.Or(a.RequiredRole, client.Standard)
+	a.Status = client.Pending
 	if a.AssignedTo != "" {
 		a.Status = client.Assigned
 	}
@@ -34,14 +42,14 @@ func (tx *Tx) insert(a client.Approval, deadline time.Duration) *client.Approval
 	}
 	// The time is the key, so one that is taken moves on by a microsecond.
 	for a.CreatedAt = tx.Now; ; a.CreatedAt = a.CreatedAt.Add(time.Microsecond) {
-		a.UpdatedAt, a.ExpiresAt = a.CreatedAt, a.CreatedAt.Add(deadline.Truncate(time.Microsecond))
-		inserted := tx.exec(`
-			INSERT INTO approvals (created_at, id, chain_id, open, status, tier, project_id, assigned_to, run_id, wait_token, expires_at, doc)
-			VALUES (?1, ?2, coalesce((SELECT chain_id FROM approvals WHERE id = ?3), ?2), TRUE, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11)
-			ON CONFLICT (created_at) DO NOTHING`,
+		a.UpdatedAt = a.CreatedAt
+		a.ExpiresAt = a.CreatedAt.Add(deadline.Truncate(time.Microsecond))
+		inserted := tx.exec(insertApproval,
 			a.CreatedAt.UnixMicro(), a.ID, a.EscalatedFrom, a.Status, a.RequiredRole.Rank(), optional(a.ProjectID),
-			optional(a.AssignedTo), optional(a.Provenance.RunID), optional(a.WaitTokenID), a.ExpiresAt.UnixMicro(), tx.doc(a))
+			optional(a.AssignedTo), optional(a.Provenance.RunID), optional(a.WaitTokenID), a.ExpiresAt.UnixMicro(),
+			tx.doc(a))
 		if inserted > 0 || tx.err != nil {
+			tx.noteChange(&a)
 			return &a
 		}
 	}
@@ -61,15 +69,25 @@ func (tx *Tx) ApprovalUpTo(tier client.Role, id string) (*client.Approval, error
 	return approval, err
 }
 
-// close is the one way in which an approval stops waiting, so none does without its audit event.
-func (tx *Tx) close(approval *client.Approval, status client.Status, event Event) {
-	approval.Status, approval.UpdatedAt = status, tx.Now
+// save writes an approval that has closed, or has changed since.
+func (tx *Tx) save(approval *client.Approval) {
 	var decidedBy string
 	if approval.Decision != nil {
-		approval.DecidedAt, decidedBy = tx.Now, approval.Decision.ReviewerID
+		decidedBy = approval.Decision.ReviewerID
 	}
 	tx.exec(`UPDATE approvals SET open = FALSE, status = ?, decided_by = ?, doc = ? WHERE created_at = ?`,
-		status, optional(decidedBy), tx.doc(approval), approval.CreatedAt.UnixMicro())
+		approval.Status, optional(decidedBy), tx.doc(approval), approval.CreatedAt.UnixMicro())
+	tx.noteChange(approval)
+}
+
+// close is the one way in which an approval stops waiting, so none does without its audit event.
+func (tx *Tx) close(approval *client.Approval, status client.Status, event Event) {
+	approval.Status = status
+	approval.UpdatedAt = tx.Now
+	if approval.Decision != nil {
+		approval.DecidedAt = tx.Now
+	}
+	tx.save(approval)
 	event.Outcome = string(status)
 	tx.recordAbout(approval, event)
 	if approval.SubjectKind == client.KindPromotion {
@@ -80,9 +98,13 @@ func (tx *Tx) close(approval *client.Approval, status client.Status, event Event
 // escalate closes an approval and opens its twin at the tier above, with as long again to decide.
 func (tx *Tx) escalate(approval *client.Approval, tier client.Role, event Event) *client.Approval {
 	twin := *approval
-	twin.RequiredRole, twin.EscalatedFrom, twin.AssignedTo, twin.Decision = tier, approval.ID, "", nil
+	twin.RequiredRole = tier
+	twin.EscalatedFrom = approval.ID
+	twin.AssignedTo = ""
+	twin.Decision = nil
 	next := tx.insert(twin, approval.ExpiresAt.Sub(approval.CreatedAt))
-	approval.EscalatedTo, event.EscalatedTo = next.ID, next.ID
+	approval.EscalatedTo = next.ID
+	event.EscalatedTo = next.ID
 	tx.close(approval, client.Escalated, event)
 	return next
 }

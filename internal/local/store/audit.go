@@ -43,6 +43,10 @@ type Event struct {
 	EscalatedTo string      `json:"escalatedTo,omitempty"`
 	TokenID     string      `json:"tokenId,omitempty"`
 	DurationMs  int64       `json:"durationMs,omitempty"`
+	// Message is a tool's error, or why a call did not run.
+	Message string `json:"message,omitempty"`
+	// Arguments is what a reviewer approved in place of the arguments that were asked about.
+	Arguments json.RawMessage `json:"arguments,omitempty"`
 	// An asked event takes these from its approval when it is read.
 	SubjectKind string          `json:"subjectKind,omitempty"`
 	SubjectRef  json.RawMessage `json:"subjectRef,omitempty"`
@@ -59,8 +63,11 @@ func (tx *Tx) record(event Event) {
 }
 
 func (tx *Tx) recordAbout(approval *client.Approval, event Event) {
-	event.ApprovalID, event.RunID, event.Role = approval.ID, approval.Provenance.RunID, approval.RequiredRole
-	event.Agent, event.About = gjson.GetBytes(approval.SubjectRef, "agentId").Str, approval.Title
+	event.ApprovalID = approval.ID
+	event.RunID = approval.Provenance.RunID
+	event.Role = approval.RequiredRole
+	event.Agent = gjson.GetBytes(approval.SubjectRef, "agentId").Str
+	event.About = approval.Title
 	switch approval.SubjectKind {
 	case client.KindToolCall:
 		event.About = gjson.GetBytes(approval.SubjectRef, "toolId").Str
@@ -68,19 +75,6 @@ func (tx *Tx) recordAbout(approval *client.Approval, event Event) {
 		event.About = gjson.GetBytes(approval.SubjectRef, "question").Str
 	}
 	tx.record(event)
-}
-
-// batchOf reads the id from a rationale that ends "Decided in a batch of N (batch ID).".
-func batchOf(rationale string) string {
-	start := strings.LastIndex(rationale, "Decided in a batch of ")
-	if start < 0 {
-		return ""
-	}
-	_, rest, _ := strings.Cut(strings.TrimSpace(rationale[start:]), " (batch ")
-	if id, ends := strings.CutSuffix(rest, ")."); ends {
-		return id
-	}
-	return ""
 }
 
 // EventFilter picks audit events. A zero field does not filter, and letter case does not matter.
@@ -98,20 +92,35 @@ func (tx *Tx) Events(filter EventFilter, visit func(Event) bool) {
 	where.add(!filter.Until.IsZero(), "at < ?", filter.Until.UnixMicro())
 	where.add(filter.Agent != "", "agent = ?", strings.ToLower(filter.Agent))
 	where.add(filter.Batch != "", "batch = ?", strings.ToLower(filter.Batch))
-	where.add(filter.ApprovalID != "", "chain_id = (SELECT chain_id FROM approvals WHERE id = ?)", strings.ToLower(filter.ApprovalID))
+	const inChain = "chain_id = (SELECT chain_id FROM approvals WHERE id = ?)"
+	where.add(filter.ApprovalID != "", inChain, strings.ToLower(filter.ApprovalID))
 	var doc []byte
 	tx.scan("SELECT doc FROM events WHERE "+where.String()+" ORDER BY id", where.args, func() bool {
 		var event Event
-		if tx.ok(json.Unmarshal(doc, &event)) && event.Kind == EventAsked {
-			if approval, err := tx.Approval(event.ApprovalID); tx.ok(err) {
-				event.SubjectKind, event.SubjectRef, event.ExpiresAt = approval.SubjectKind, approval.SubjectRef, approval.ExpiresAt
-			}
+		tx.check(json.Unmarshal(doc, &event))
+		if event.Kind == EventAsked {
+			tx.addSubject(&event)
 		}
-		return tx.err == nil && visit(event)
+		if tx.err != nil {
+			return false
+		}
+		return visit(event)
 	}, &doc)
+}
+
+func (tx *Tx) addSubject(event *Event) {
+	approval, err := tx.Approval(event.ApprovalID)
+	if err != nil {
+		tx.check(err)
+		return
+	}
+	event.SubjectKind = approval.SubjectKind
+	event.SubjectRef = approval.SubjectRef
+	event.ExpiresAt = approval.ExpiresAt
 }
 
 // ApprovalIDs finds up to two ids that start with prefix: enough to tell whether it is unique.
 func (tx *Tx) ApprovalIDs(prefix string) []string {
-	return column[string](tx, `SELECT id FROM approvals WHERE id >= ?1 AND id < ?1 || '~' LIMIT 2`, strings.ToLower(prefix))
+	const query = `SELECT id FROM approvals WHERE id >= ?1 AND id < ?1 || '~' LIMIT 2`
+	return column[string](tx, query, strings.ToLower(prefix))
 }

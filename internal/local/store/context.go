@@ -26,7 +26,9 @@ type Conversation struct {
 
 // AddConversation stores a conversation with its messages, and returns its id.
 func (tx *Tx) AddConversation(c Conversation, messages []client.Message) string {
-	c.ID, c.TenantID, c.Status = uuid.NewString(), tx.Tenant.ID, "open"
+	c.ID = uuid.NewString()
+	c.TenantID = tx.Tenant.ID
+	c.Status = "open"
 	tx.exec(`INSERT INTO conversations VALUES (?, ?)`, c.ID, tx.doc(c))
 	for i, message := range messages {
 		message.Sequence = i
@@ -42,7 +44,8 @@ func (tx *Tx) Conversation(id string) (*Conversation, error) {
 
 // Messages reads a conversation's messages, oldest first.
 func (tx *Tx) Messages(conversationID string) []client.Message {
-	return documents[client.Message](tx, `SELECT doc FROM messages WHERE conversation_id = ? ORDER BY sequence`, conversationID)
+	const query = `SELECT doc FROM messages WHERE conversation_id = ? ORDER BY sequence`
+	return documents[client.Message](tx, query, conversationID)
 }
 
 // PublishTool puts a version of a tool in the registry.
@@ -54,7 +57,8 @@ func (tx *Tx) PublishTool(tool client.Tool) {
 // rewritten, so no agent can change what a reviewer reads about another's call, or about its own earlier one.
 func (tx *Tx) pinTool(agent string, tool client.Tool) string {
 	sum := digest(agent + "\n" + tx.toolDoc(tool))
-	if version, known := one[string](tx, `SELECT version FROM tools WHERE digest = ?`, sum); known {
+	version, known := one[string](tx, `SELECT version FROM tools WHERE digest = ?`, sum)
+	if known {
 		return version
 	}
 	serial, _ := one[int](tx, `SELECT coalesce(max(rowid), 0) + 1 FROM tools`)
@@ -79,14 +83,19 @@ func (tx *Tx) toolDoc(tool client.Tool) string {
 // Tool reads one version of a tool, or the latest published one if version is empty.
 func (tx *Tx) Tool(id, version string) (*client.Tool, error) {
 	if version == "" {
-		return found(document[client.Tool](tx, `SELECT doc FROM tools WHERE id = ? AND digest IS NULL ORDER BY rowid DESC LIMIT 1`, id), "tool", id)
+		const latest = `SELECT doc FROM tools WHERE id = ? AND digest IS NULL ORDER BY rowid DESC LIMIT 1`
+		return found(document[client.Tool](tx, latest, id), "tool", id)
 	}
-	return found(document[client.Tool](tx, `SELECT doc FROM tools WHERE id = ? AND version = ?`, id, version), "tool", id)
+	const exact = `SELECT doc FROM tools WHERE id = ? AND version = ?`
+	return found(document[client.Tool](tx, exact, id, version), "tool", id)
 }
 
 // AddPromotion stores a promotion that waits for its approval.
 func (tx *Tx) AddPromotion(p client.Promotion) {
-	p.ID, p.Action, p.Status, p.CreatedAt = uuid.NewString(), "promote", "pending-approval", tx.Now
+	p.ID = uuid.NewString()
+	p.Action = "promote"
+	p.Status = "pending-approval"
+	p.CreatedAt = tx.Now
 	tx.exec(`INSERT INTO promotions VALUES (?, ?, ?, ?)`, p.ID, p.AgentID, p.ApprovalID, tx.doc(p))
 }
 

@@ -3,23 +3,27 @@ package store
 import (
 	"time"
 
+	"github.com/google/uuid"
+
 	"signoff/client"
 )
 
-// due is an approval's deadline, or the end of a request's lease.
+// due is a moment that has passed, and what has to be done about it.
 type due struct {
-	at    int64
-	lease bool
+	at    time.Time
 	id    string
+	apply func(tx *Tx, id string)
 }
 
 // nextDue finds the earliest moment that has passed and has not been applied.
 func (tx *Tx) nextDue() (next due, overdue bool) {
-	overdue = tx.row(`
-		SELECT * FROM (SELECT expires_at, FALSE, id FROM approvals WHERE open AND expires_at <= ?1 ORDER BY expires_at LIMIT 1)
-		UNION ALL
-		SELECT * FROM (SELECT lease_ends, TRUE, id FROM requests WHERE lease_ends <= ?1 ORDER BY lease_ends LIMIT 1)
-		ORDER BY 1 LIMIT 1`, []any{tx.Now.UnixMicro()}, &next.at, &next.lease, &next.id)
+	for _, find := range []func() (due, bool){tx.dueDeadline, tx.dueLease} {
+		candidate, found := find()
+		if found && (!overdue || candidate.at.Before(next.at)) {
+			next = candidate
+			overdue = true
+		}
+	}
 	return next, overdue
 }
 
@@ -27,21 +31,53 @@ func (tx *Tx) nextDue() (next due, overdue bool) {
 // The result is what a daemon would have left, however long nobody looked.
 func (tx *Tx) settle() {
 	now := tx.Now
-	for next, overdue := tx.nextDue(); overdue; next, overdue = tx.nextDue() {
-		if tx.Now = time.UnixMicro(next.at).UTC(); next.lease {
-			tx.lapse(next.id)
-		} else if approval, err := tx.Approval(next.id); tx.ok(err) {
-			tx.passDeadline(approval)
+	for {
+		next, overdue := tx.nextDue()
+		if !overdue {
+			return
 		}
+		tx.Now = next.at
+		next.apply(tx, next.id)
 		tx.Now = now
 	}
 }
 
-func (tx *Tx) passDeadline(approval *client.Approval) {
+// HoldDeadline keeps every process from applying an approval's deadline until release, if that is still ahead.
+// Call it before the Update of a decision, which may have to wait for the write lock.
+func (s *Store) HoldDeadline(approvalID string) (release func()) {
+	id, err := uuid.Parse(approvalID)
+	if err != nil {
+		return func() {}
+	}
+	return s.peers.mark(id.String(), s.clock.now())
+}
+
+func (tx *Tx) dueDeadline() (next due, overdue bool) {
+	const query = `SELECT id, expires_at FROM approvals WHERE open AND expires_at <= ? ORDER BY expires_at`
+	var expires int64
+	tx.scan(query, []any{tx.Now.UnixMicro()}, func() bool {
+		next.at = fromMicros(expires)
+		overdue = !tx.store.peers.markedBefore(next.id, next.at, tx.Now)
+		return !overdue
+	}, &next.id, &expires)
+	next.apply = (*Tx).passDeadline
+	return next, overdue
+}
+
+func (tx *Tx) passDeadline(id string) {
+	approval, err := tx.Approval(id)
+	if err != nil {
+		tx.check(err)
+		return
+	}
 	event := Event{Kind: EventDeadline}
-	if tier, higher := approval.RequiredRole.Next(); higher {
+	tier, higher := approval.RequiredRole.Next()
+	if higher {
 		tx.escalate(approval, tier, event)
-	} else if tx.close(approval, client.Expired, event); approval.RunWaits() {
+		return
+	}
+	tx.close(approval, client.Expired, event)
+	if approval.RunWaits() {
 		tx.release(approval)
 	}
 }

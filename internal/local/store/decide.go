@@ -15,27 +15,50 @@ func (tx *Tx) Decide(caller Caller, id string, verdict client.Verdict, rationale
 	if err != nil {
 		return nil, err
 	}
-	decision := client.Decision{
-		Verdict: verdict, Rationale: rationale, DecidedAt: tx.Now,
-		ReviewerID: caller.Reviewer.ID, ReviewerRole: caller.Reviewer.Role,
-	}
-	done := &client.Completion{Kind: "terminal", Decision: decision}
-	done.Decision.ID, done.Decision.ApprovalID = uuid.NewString(), id
-	decision.DecidedBy, decision.DeciderName = caller.Actor(), cmp.Or(caller.Reviewer.DisplayName, caller.Person.DisplayName)
-	approval.Decision = &decision
-
-	event := Event{Kind: EventDecided, Actor: decision.DecidedBy, ActorName: decision.DeciderName, Rationale: rationale, Batch: batchOf(rationale)}
-	if verdict == client.Escalate {
-		tier, _ := approval.RequiredRole.Next()
-		done.Kind, done.NextApproval = "escalated", tx.escalate(approval, tier, event)
-	} else if tx.close(approval, verdict.Status(), event); approval.RunWaits() {
-		done.WaitpointResolved, done.Resume = true, tx.release(approval)
-	}
-	done.Approval = *approval
-	return done, nil
+	return tx.decide(caller, approval, verdict, rationale), nil
 }
 
-// decidable reads the approval, unless a rule forbids the decision.
+func (tx *Tx) decide(by Caller, a *client.Approval, verdict client.Verdict, rationale string) *client.Completion {
+	decision := client.Decision{
+		Verdict: verdict, Rationale: rationale, DecidedAt: tx.Now,
+		ReviewerID: by.Reviewer.ID, ReviewerRole: by.Reviewer.Role,
+	}
+	done := &client.Completion{Kind: "terminal", Decision: decision}
+	done.Decision.ID = uuid.NewString()
+	done.Decision.ApprovalID = a.ID
+	decision.DecidedBy = by.Actor()
+	decision.DeciderName = by.name()
+	a.Decision = &decision
+
+	_, marker := client.SplitMarker(rationale)
+	event := Event{
+		Kind: EventDecided, Actor: decision.DecidedBy, ActorName: decision.DeciderName,
+		Rationale: rationale, Batch: marker.Batch, Arguments: a.Extras.Arguments,
+	}
+	switch {
+	case verdict == client.Escalate:
+		tier, _ := a.RequiredRole.Next()
+		done.Kind = "escalated"
+		done.NextApproval = tx.escalate(a, tier, event)
+	case verdict != client.Withdraw && tx.isRequest(a):
+		// The run goes on only when its asker takes the answer.
+		a.Extras.Delivery = client.DeliveryAwaited
+		tx.close(a, verdict.Status(), event)
+	default:
+		tx.close(a, verdict.Status(), event)
+		if a.RunWaits() {
+			done.WaitpointResolved = true
+			done.Resume = tx.release(a)
+		}
+	}
+	done.Approval = *a
+	return done
+}
+
+// name is how a person signs a decision.
+func (c Caller) name() string { return cmp.Or(c.Reviewer.DisplayName, c.Person.DisplayName) }
+
+// decidable reads the approval, unless the decision is forbidden.
 func (tx *Tx) decidable(caller Caller, id string, verdict client.Verdict) (*client.Approval, error) {
 	if caller.Reviewer.ID == "" {
 		return nil, Denied("Only a reviewer on the roster may decide")
@@ -49,24 +72,34 @@ func (tx *Tx) decidable(caller Caller, id string, verdict client.Verdict) (*clie
 	}
 	details := Details{"approvalId": id}
 	if verdict == client.Approve && approval.SeparateApprover && approval.RequestedBy == caller.Actor() {
-		return nil, Refuse(http.StatusForbidden, client.CodeSeparateApprover, details, "Whoever asked for approval %s may not approve it", id)
+		return nil, Refuse(http.StatusForbidden, client.CodeSeparateApprover, details,
+			"Whoever asked for approval %s may not approve it", id)
 	}
 	if approval.Status.Closed() {
 		details["status"] = string(approval.Status)
-		return nil, Refuse(http.StatusConflict, client.CodeApprovalTerminal, details, "Approval %s no longer waits: it is %s", id, approval.Status)
+		return nil, Refuse(http.StatusConflict, client.CodeApprovalTerminal, details,
+			"Approval %s no longer waits: it is %s", id, approval.Status)
 	}
-	if ended := tx.endedRunAround(approval); ended != nil {
-		return nil, Refuse(http.StatusConflict, client.CodeRunAlreadyTerminal, Details{"runId": ended.ID, "status": string(ended.Status)},
+	// It is open past its deadline only while that is held for an earlier decision.
+	if !tx.Now.Before(approval.ExpiresAt) {
+		return nil, Refuse(http.StatusConflict, client.CodeApprovalTerminal, details,
+			"The deadline of approval %s has passed", id)
+	}
+	if ended := tx.endedRunOf(approval); ended != nil {
+		details = Details{"runId": ended.ID, "status": string(ended.Status)}
+		return nil, Refuse(http.StatusConflict, client.CodeRunAlreadyTerminal, details,
 			"Run %s has ended as %s, so nothing waits for this decision", ended.ID, ended.Status)
 	}
-	if _, higher := approval.RequiredRole.Next(); verdict == client.Escalate && !higher {
-		return nil, Refuse(http.StatusConflict, client.CodeInvalidTransition, details, "Approval %s is at the top tier, so it cannot be escalated", id)
+	_, higher := approval.RequiredRole.Next()
+	if verdict == client.Escalate && !higher {
+		return nil, Refuse(http.StatusConflict, client.CodeInvalidTransition, details,
+			"Approval %s is at the top tier, so it cannot be escalated", id)
 	}
 	return approval, nil
 }
 
-// endedRunAround finds the waiting run, or one that it is a step of, if that has ended.
-func (tx *Tx) endedRunAround(approval *client.Approval) *client.Run {
+// endedRunOf finds the waiting run, or one that it is a step of, if that has ended.
+func (tx *Tx) endedRunOf(approval *client.Approval) *client.Run {
 	if !approval.RunWaits() {
 		return nil
 	}

@@ -24,7 +24,8 @@ func (tx *Tx) Enrol(e Enrolment) (Caller, error) {
 		return Caller{}, err
 	}
 	if known.Person == nil {
-		known.Person, e.Role = &client.Person{DisplayName: e.Name}, cmp.Or(e.Role, client.Standard)
+		known.Person = &client.Person{DisplayName: e.Name}
+		e.Role = cmp.Or(e.Role, client.Standard)
 	}
 	known.Person.PrimaryEmail = cmp.Or(known.Person.PrimaryEmail, e.Email)
 	person := tx.SavePerson(*known.Person, known.TenantAdmin || e.TenantAdmin)
@@ -32,7 +33,8 @@ func (tx *Tx) Enrol(e Enrolment) (Caller, error) {
 		tx.record(Event{Kind: EventRoster, Outcome: "made-tenant-admin", About: person.DisplayName})
 	}
 	if e.Role != "" && e.Role != known.Reviewer.Role {
-		if _, err := tx.Register("", client.Registration{UserID: person.UserID, Role: e.Role, DisplayName: person.DisplayName}); err != nil {
+		registration := client.Registration{UserID: person.UserID, Role: e.Role, DisplayName: person.DisplayName}
+		if _, err := tx.Register("", registration); err != nil {
 			return Caller{}, err
 		}
 	}
@@ -41,7 +43,8 @@ func (tx *Tx) Enrol(e Enrolment) (Caller, error) {
 
 // findPerson also tidies the name and the email. It gives a zero Caller for someone new.
 func (tx *Tx) findPerson(e *Enrolment) (known Caller, err error) {
-	if e.Name, err = CleanName("a person", strings.Join(strings.Fields(e.Name), " ")); err != nil {
+	e.Name, err = CleanName("a person", strings.Join(strings.Fields(e.Name), " "))
+	if err != nil {
 		return known, err
 	}
 	if e.Email != "" {
@@ -52,8 +55,10 @@ func (tx *Tx) findPerson(e *Enrolment) (known Caller, err error) {
 		e.Email = strings.ToLower(address.Address)
 	}
 	people := tx.People()
-	if i := slices.IndexFunc(people, func(p client.Person) bool { return e.Email != "" && p.PrimaryEmail == e.Email }); i >= 0 {
-		return tx.Caller(people[i].UserID)
+	for _, person := range people {
+		if e.Email != "" && person.PrimaryEmail == e.Email {
+			return tx.Caller(person.UserID)
+		}
 	}
 	// Another email makes another person, whatever the name.
 	namesakes := slices.DeleteFunc(people, func(p client.Person) bool {

@@ -9,8 +9,8 @@ import (
 	"signoff/client"
 )
 
-// maxPageBytes cuts a page of huge approvals short, well below what a client reads.
-const maxPageBytes = 8 << 20
+// maxPageBytes cuts a page of huge approvals short, so that neither side holds many at once.
+const maxPageBytes = 4 << 20
 
 // Filter picks approvals. Apart from UpTo and Limit, a zero field does not filter.
 type Filter struct {
@@ -37,11 +37,13 @@ func (tx *Tx) Approvals(filter Filter) (page []json.RawMessage, next int64) {
 	var doc []byte
 	size := 0
 	tx.scan(query, args, func() bool {
-		if len(page) == filter.Limit || size > maxPageBytes {
+		if len(page) == filter.Limit || len(page) > 0 && size+len(doc) > maxPageBytes {
 			next = last
 			return false
 		}
-		page, size, last = append(page, doc), size+len(doc), position
+		page = append(page, doc)
+		size += len(doc)
+		last = position
 		return true
 	}, &position, &doc)
 	return page, next
@@ -55,7 +57,8 @@ type conditions struct {
 
 func (c *conditions) add(wanted bool, clause string, args ...any) {
 	if wanted {
-		c.clauses, c.args = append(c.clauses, clause), append(c.args, args...)
+		c.clauses = append(c.clauses, clause)
+		c.args = append(c.args, args...)
 	}
 }
 
@@ -98,8 +101,10 @@ func (f Filter) sql() (query string, args []any) {
 	}
 	where.add(f.After != 0, beyond, f.After)
 	// The inner query sorts keys only, so that no doc is read that the page does not hold.
-	return "SELECT created_at, doc FROM approvals WHERE created_at IN (SELECT created_at FROM approvals INDEXED BY " + f.index() +
-		" WHERE " + where.String() + " ORDER BY created_at " + order + " LIMIT ? + 1) ORDER BY created_at " + order, append(where.args, f.Limit)
+	sorted := " ORDER BY created_at " + order
+	keys := "SELECT created_at FROM approvals INDEXED BY " + f.index() + " WHERE " + where.String() + sorted
+	query = "SELECT created_at, doc FROM approvals WHERE created_at IN (" + keys + " LIMIT ? + 1)" + sorted
+	return query, append(where.args, f.Limit)
 }
 
 // tiers holds only 0, which is no approval's, if the filter allows none.

@@ -54,7 +54,9 @@ func (tx *Tx) SavePerson(person client.Person, tenantAdmin bool) client.Person {
 	person.UserID = cmp.Or(person.UserID, uuid.NewString())
 	person.TenantID = tx.Tenant.ID
 	person.CreatedAt = cmp.Or(person.CreatedAt, tx.Now)
-	tx.exec(`INSERT INTO people VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET tenant_admin = excluded.tenant_admin, doc = excluded.doc`,
+	tx.exec(`
+		INSERT INTO people VALUES (?, ?, ?)
+		ON CONFLICT DO UPDATE SET tenant_admin = excluded.tenant_admin, doc = excluded.doc`,
 		person.UserID, tenantAdmin, tx.doc(person))
 	return person
 }
@@ -113,8 +115,13 @@ func (tx *Tx) Unregister(actor, reviewerID string) error {
 func (tx *Tx) saveReviewer(actor, outcome string, reviewer *client.Reviewer) {
 	tx.exec(`INSERT INTO reviewers VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET doc = excluded.doc`,
 		reviewer.ID, reviewer.UserID, tx.doc(reviewer))
-	event := Event{Kind: EventRoster, Outcome: outcome, Actor: actor, About: cmp.Or(reviewer.DisplayName, reviewer.UserID), Role: reviewer.Role}
-	if person, err := tx.Person(strings.TrimPrefix(actor, "user:")); err == nil {
+	tx.announced = true
+	event := Event{
+		Kind: EventRoster, Outcome: outcome, Actor: actor,
+		About: cmp.Or(reviewer.DisplayName, reviewer.UserID), Role: reviewer.Role,
+	}
+	person, err := tx.Person(strings.TrimPrefix(actor, "user:"))
+	if err == nil {
 		event.ActorName = person.DisplayName
 	}
 	tx.record(event)

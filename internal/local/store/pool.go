@@ -6,6 +6,8 @@ import (
 	"database/sql"
 	"errors"
 	"time"
+
+	"modernc.org/sqlite"
 )
 
 const (
@@ -14,6 +16,9 @@ const (
 	// maxStatements bounds the cache, since list filters combine into many statements.
 	maxStatements = 300
 )
+
+// txFunc is the work of one transaction.
+type txFunc = func(*Tx) error
 
 // connection keeps its prepared statements: parsing costs more than most of them take to run.
 type connection struct {
@@ -32,18 +37,35 @@ func newPool(size int) chan *connection {
 
 func drain(pool chan *connection) (err error) {
 	for range cap(pool) {
-		if c := <-pool; c.conn != nil {
+		c := <-pool
+		if c.conn != nil {
 			err = errors.Join(err, c.forgetStatements(), c.conn.Close())
 		}
 	}
 	return err
 }
 
-func (c *connection) prepare(query string) (statement *sql.Stmt, err error) {
-	if statement = c.statements[query]; statement == nil {
-		if statement, err = c.conn.PrepareContext(context.Background(), query); err == nil {
-			c.statements[query] = statement
-		}
+func (c *connection) open(db *sql.DB) error {
+	conn, err := db.Conn(context.Background())
+	if err != nil {
+		return err
+	}
+	c.conn = conn
+	// Even a read needs the -wal and -shm files, and a full disk has no room to make them anew.
+	_ = conn.Raw(func(driver any) error { // a store in memory has neither
+		_, err := driver.(sqlite.FileControl).FileControlPersistWAL("main", 1)
+		return err
+	})
+	return nil
+}
+
+func (c *connection) prepare(query string) (*sql.Stmt, error) {
+	if statement, ok := c.statements[query]; ok {
+		return statement, nil
+	}
+	statement, err := c.conn.PrepareContext(context.Background(), query)
+	if err == nil {
+		c.statements[query] = statement
 	}
 	return statement, err
 }
@@ -67,7 +89,7 @@ func (s *Store) borrow(ctx context.Context, pool chan *connection, use func(*con
 	}
 	defer func() { pool <- c }()
 	if c.conn == nil {
-		c.conn, err = s.db.Conn(context.WithoutCancel(ctx))
+		err = c.open(s.db)
 	} else if len(c.statements) > maxStatements {
 		err = c.forgetStatements()
 	}
@@ -78,10 +100,11 @@ func (s *Store) borrow(ctx context.Context, pool chan *connection, use func(*con
 }
 
 // transact commits only if neither work nor any of its statements failed. Once begun it ignores ctx.
-func (s *Store) transact(ctx context.Context, pool chan *connection, begin string, now time.Time, work func(*Tx) error) error {
+func (s *Store) transact(ctx context.Context, pool chan *connection, begin string, now time.Time, work txFunc) error {
 	return s.borrow(ctx, pool, func(c *connection) error {
-		tx := &Tx{Now: now, Tenant: s.tenant, connection: c}
-		if tx.exec(begin); tx.err != nil {
+		tx := &Tx{Now: now, Tenant: s.tenant, store: s, connection: c}
+		tx.exec(begin)
+		if tx.err != nil {
 			return tx.err
 		}
 		committed := false

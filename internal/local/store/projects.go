@@ -13,8 +13,8 @@ import (
 )
 
 const (
-	// MaxProjects bounds what agents can add by naming new ones.
-	MaxProjects = 200
+	// MaxProjects bounds what agents can add by naming new ones. A hook names one for each folder.
+	MaxProjects = 10_000
 	// MaxNameLength bounds the names of people, agents, projects and tools, in characters.
 	MaxNameLength = 128
 )
@@ -23,7 +23,8 @@ const (
 func CleanName(what, name string) (string, error) {
 	name = strings.TrimSpace(name)
 	if name == "" || utf8.RuneCountInString(name) > MaxNameLength || safetext.Line(name) != name {
-		return "", BadInput("The name of %s must be one line of 1 to %d characters, none of them hidden", what, MaxNameLength)
+		return "", BadInput("The name of %s must be one line of 1 to %d characters, none of them hidden",
+			what, MaxNameLength)
 	}
 	return name, nil
 }
@@ -33,23 +34,38 @@ func (tx *Tx) Projects() []client.Project {
 	return documents[client.Project](tx, `SELECT doc FROM projects ORDER BY rowid`)
 }
 
+func projectSlug(name string) string {
+	words := strings.FieldsFunc(strings.ToLower(name), func(r rune) bool {
+		return unicode.IsSpace(r) || r == '-' || r == '_'
+	})
+	return strings.Join(words, "-")
+}
+
+// Project reads one project by its id. "default" stands for the first.
+func (tx *Tx) Project(id string) (*client.Project, error) {
+	const query = `SELECT doc FROM projects WHERE ?1 = 'default' OR doc ->> 'id' = ?1 ORDER BY rowid LIMIT 1`
+	return found(document[client.Project](tx, query, id), "project", id)
+}
+
 // EnsureProject finds a project by its name, slug or id, and adds it if it is new. "" is the default.
 func (tx *Tx) EnsureProject(name string) (*client.Project, error) {
 	if strings.TrimSpace(name) == "" {
-		return found(document[client.Project](tx, `SELECT doc FROM projects ORDER BY rowid LIMIT 1`), "project", "default")
+		return tx.Project("default")
 	}
 	name, err := CleanName("a project", name)
 	if err != nil {
 		return nil, err
 	}
-	slug := strings.Join(strings.FieldsFunc(strings.ToLower(name), func(r rune) bool {
-		return unicode.IsSpace(r) || r == '-' || r == '_'
-	}), "-")
-	if project := document[client.Project](tx, `SELECT doc FROM projects WHERE slug = ?1 OR doc ->> 'id' = ?1`, slug); project != nil {
+	slug := projectSlug(name)
+	if project := document[client.Project](tx, `SELECT doc FROM projects WHERE slug = ?`, slug); project != nil {
 		return project, nil
 	}
 	if len(slug) == len(uuid.Nil.String()) && uuid.Validate(slug) == nil {
-		return nil, BadInput("No project has the id %s: give its name instead", slug)
+		project, err := tx.Project(slug)
+		if err != nil {
+			return nil, BadInput("No project has the id %s: give its name instead", slug)
+		}
+		return project, nil
 	}
 	count, _ := one[int](tx, `SELECT count(*) FROM projects`)
 	if count >= MaxProjects {

@@ -14,13 +14,16 @@ const replayLife = 24 * time.Hour
 func (tx *Tx) Once(scope string, body []byte, change func() ([]byte, error)) (answer []byte, replayed bool, err error) {
 	tx.exec(`DELETE FROM replays WHERE at <= ?`, tx.Now.Add(-replayLife).UnixMicro())
 	var earlierBody []byte
-	if tx.row(`SELECT digest, answer FROM replays WHERE scope = ?`, []any{digest(scope)}, &earlierBody, &answer) {
-		if !bytes.Equal(earlierBody, digest(body)) {
-			return nil, false, Refuse(http.StatusConflict, "idempotency-key-body-mismatch", nil, "This Idempotency-Key was used with another body")
-		}
+	replayed = tx.row(`SELECT digest, answer FROM replays WHERE scope = ?`, []any{digest(scope)}, &earlierBody, &answer)
+	if replayed && !bytes.Equal(earlierBody, digest(body)) {
+		return nil, false, Refuse(http.StatusConflict, "idempotency-key-body-mismatch", nil,
+			"This Idempotency-Key was used with another body")
+	}
+	if replayed {
 		return answer, true, nil
 	}
-	if answer, err = change(); err == nil {
+	answer, err = change()
+	if err == nil {
 		tx.exec(`INSERT INTO replays VALUES (?, ?, ?, ?)`, digest(scope), digest(body), tx.Now.UnixMicro(), answer)
 	}
 	return answer, false, err

@@ -5,151 +5,235 @@ import (
 	"cmp"
 	"encoding/json"
 	"net/http"
+	"slices"
 	"strings"
 	"time"
-	"unicode/utf8"
 
 	"github.com/google/uuid"
+	"github.com/tidwall/gjson"
 
 	"signoff/client"
 )
 
-// The limits of a request.
 const (
-	MaxQuestionLength = 10_000
 	// MaxOpenRequests is for each agent, so that one in a loop cannot shut the others out.
 	MaxOpenRequests = 1000
-	MinWait         = time.Second
-	MaxWait         = 365 * 24 * time.Hour
-	DefaultLease    = 30 * time.Second
+	// DefaultLease is how long a request outlives its asker, unless that says otherwise.
+	DefaultLease = 30 * time.Second
+	// requestFlow marks the run that stands for a waiting agent.
+	requestFlow = "signoff.request"
 )
 
-// requestFlow marks the run that stands for a waiting agent.
-const requestFlow = "signoff.request"
-
+// requestSubject is the subjectRef of a request's approval.
 type requestSubject struct {
-	AgentID     string          `json:"agentId"`
-	Question    string          `json:"question,omitempty"`
-	Context     json.RawMessage `json:"context,omitempty"`
-	ToolID      string          `json:"toolId,omitempty"`
-	ToolVersion string          `json:"toolVersion,omitempty"`
-	Arguments   json.RawMessage `json:"arguments,omitempty"`
+	AgentID        string          `json:"agentId"`
+	Host           string          `json:"host,omitempty"`
+	Session        string          `json:"session,omitempty"`
+	Subagent       string          `json:"subagent,omitempty"`
+	ConversationID string          `json:"conversationId,omitempty"`
+	Question       string          `json:"question,omitempty"`
+	Choices        []string        `json:"choices,omitempty"`
+	Context        json.RawMessage `json:"context,omitempty"`
+	Server         string          `json:"server,omitempty"`
+	ToolID         string          `json:"toolId,omitempty"`
+	ToolVersion    string          `json:"toolVersion,omitempty"`
+	Arguments      json.RawMessage `json:"arguments,omitempty"`
+}
+
+// incoming is a request that has been checked, and has its id.
+type incoming struct {
+	client.NewRequest
+	agent string
+	// digest is equal for two requests that may share an id or a key.
+	digest []byte
 }
 
 // Ask opens an agent's request. It returns no approval for a repeat of one that it has already.
 func (tx *Tx) Ask(agent string, request client.NewRequest) (id string, opened *client.Approval, err error) {
-	if err := checkRequest(&request); err != nil {
-		return "", nil, err
-	}
-	sum := digest(agent + "\n" + tx.doc(request))
-	if earlier, repeated := one[[]byte](tx, `SELECT digest FROM requests WHERE id = ?`, request.ID); repeated && bytes.Equal(earlier, sum) {
-		return request.ID, nil, nil
-	} else if tx.run(request.ID) != nil {
-		return "", nil, Refuse(http.StatusConflict, "request-id-taken", nil, "Another request has this id: choose a new one")
+	in, repeated, err := tx.receive(agent, request)
+	if err != nil || repeated {
+		return in.ID, nil, err
 	}
 	if tx.atLimit(agent) {
 		return "", nil, Refuse(http.StatusConflict, "approvals-pending-limit", nil,
 			"Agent %s has its limit of %d open requests: wait for answers, or cancel some", agent, MaxOpenRequests)
 	}
-	project, err := tx.EnsureProject(request.Project)
+	opened, err = tx.file(in)
+	return in.ID, opened, err
+}
+
+// receive checks a request, and reports whether it has come before.
+func (tx *Tx) receive(agent string, request client.NewRequest) (in incoming, repeated bool, err error) {
+	if err := checkRequest(&request); err != nil {
+		return in, false, err
+	}
+	id, err := uuid.Parse(cmp.Or(request.ID, uuid.NewString()))
 	if err != nil {
-		return "", nil, err
+		return in, false, BadInput("id must be a UUID")
+	}
+	if request.Key != "" {
+		id = uuid.NewSHA1(uuid.NameSpaceOID, []byte(tx.Tenant.ID+"\n"+agent+"\n"+request.Key))
+	}
+	request.ID = id.String()
+	in = incoming{NewRequest: request, agent: agent, digest: digest(agent + "\n" + tx.doc(essence(request)))}
+
+	earlier, known := one[[]byte](tx, `SELECT digest FROM requests WHERE id = ?`, in.ID)
+	switch {
+	case known && bytes.Equal(earlier, in.digest):
+		return in, true, nil
+	case known && request.Key != "":
+		return in, false, Refuse(http.StatusConflict, client.CodeKeyTaken, nil,
+			"The key %q is that of another question, call, project or tier: choose a new key", request.Key)
+	case tx.run(in.ID) != nil:
+		return in, false, Refuse(http.StatusConflict, "request-id-taken", nil,
+			"Another request has this id: choose a new one")
+	}
+	return in, false, nil
+}
+
+// essence is what a repeat of a request must share with it. A rerun under a key is another process,
+// so only what is asked, and of whom, has to be the same.
+func essence(r client.NewRequest) client.NewRequest {
+	if r.Key == "" {
+		r.Conversation = nil
+		return r
+	}
+	kept := client.NewRequest{
+		Question: r.Question, Choices: r.Choices, Context: r.Context,
+		Project: projectSlug(r.Project), Role: cmp.Or(r.Role, client.Standard),
+	}
+	if r.Call != nil {
+		kept.Call = &client.HeldCall{Tool: r.Call.Tool, Arguments: r.Call.Arguments, Server: r.Call.Server}
+	}
+	return kept
+}
+
+// file stores a new request, with the run that waits for it and its first approval.
+func (tx *Tx) file(in incoming) (*client.Approval, error) {
+	project, err := tx.EnsureProject(in.Project)
+	if err != nil {
+		return nil, err
 	}
 	draft := client.Approval{
-		ProjectID: project.ID, RequiredRole: request.Role, RequestedBy: Caller{Agent: agent}.Actor(),
-		Provenance: client.Provenance{RunID: request.ID}, WaitTokenID: uuid.NewString(),
-		SubjectKind: client.KindQuestion, Title: "Question from " + agent,
+		ProjectID: project.ID, RequiredRole: in.Role, RequestedBy: Caller{Agent: in.agent}.Actor(),
+		Provenance: client.Provenance{RunID: in.ID}, WaitTokenID: uuid.NewString(),
+		SubjectKind: client.KindQuestion, Title: "Question from " + in.agent,
+		Extras: client.Extras{Asker: in.Asker, Durable: in.Key != ""},
 	}
-	subject := requestSubject{AgentID: agent, Question: request.Question, Context: request.Context}
-	if call := request.Call; call != nil {
-		draft.SubjectKind, draft.Title = client.KindToolCall, "Call of "+call.Tool
-		subject.ToolID, subject.Arguments = call.Tool, call.Arguments
-		subject.ToolVersion = tx.pinTool(agent, client.Tool{ID: call.Tool, Description: call.Description, Mutating: call.Mutating, Effects: call.Effects})
+	subject := requestSubject{
+		AgentID: in.agent, Host: in.Host, Session: in.Session, Subagent: in.Subagent,
+		Question: in.Question, Choices: in.Choices, Context: in.Context,
+	}
+	if call := in.Call; call != nil {
+		draft.SubjectKind = client.KindToolCall
+		draft.Title = "Call of " + call.Tool
+		draft.Extras.AlwaysAsk = call.AlwaysAsk
+		subject.Server = call.Server
+		subject.ToolID = call.Tool
+		subject.Arguments = call.Arguments
+		subject.ToolVersion = tx.pinTool(in.agent, client.Tool{
+			ID: call.Tool, Description: call.Description, Mutating: call.Mutating, Effects: call.Effects,
+		})
+	}
+	if in.Conversation != nil && len(in.Conversation.Messages) > 0 {
+		subject.ConversationID = tx.addTranscript(in.agent, project.ID, in.Conversation.Messages)
+		draft.Extras.ConversationCut = !in.Conversation.Whole
 	}
 	draft.SubjectRef = tx.JSON(subject)
 
-	lease := cmp.Or(time.Duration(request.LeaseMs)*time.Millisecond, DefaultLease)
-	tx.exec(`INSERT INTO requests VALUES (?, ?, ?, ?, ?)`, request.ID, agent, sum, lease.Microseconds(), tx.Now.Add(lease).UnixMicro())
-	tx.StartRun(client.Run{ID: request.ID, ProjectID: project.ID, FlowID: requestFlow}, nil)
-	return request.ID, tx.OpenApproval(draft, time.Duration(request.DeadlineMs)*time.Millisecond), nil
+	length := cmp.Or(time.Duration(in.LeaseMs)*time.Millisecond, DefaultLease)
+	if draft.Extras.Durable {
+		length = endlessLease
+	}
+	lease, ends, keeper := tx.startLease(length)
+	tx.exec(`INSERT INTO requests VALUES (?, ?, ?, ?, ?, ?)`, in.ID, in.agent, in.digest, lease, ends, keeper)
+	tx.StartRun(client.Run{ID: in.ID, ProjectID: project.ID, FlowID: requestFlow}, nil)
+	return tx.OpenApproval(draft, time.Duration(in.DeadlineMs)*time.Millisecond), nil
+}
+
+// addTranscript keeps every message before the request in time, whatever the agent's clock says:
+// a reader takes later ones for what happened after the decision.
+func (tx *Tx) addTranscript(agent, projectID string, messages []client.Message) (conversationID string) {
+	latest := tx.Now.Add(-time.Millisecond)
+	messages = slices.Clone(messages)
+	turns := 0
+	for i, message := range messages {
+		if message.CreatedAt.IsZero() || message.CreatedAt.After(latest) {
+			messages[i].CreatedAt = latest
+		}
+		if message.Role == "user" {
+			turns++
+		}
+	}
+	return tx.AddConversation(Conversation{
+		ProjectID: projectID, AgentID: agent, AgentVersion: "0.0.0", Title: "Conversation with " + agent,
+		OpenedAt: messages[0].CreatedAt, TurnCount: turns,
+	}, messages)
 }
 
 // atLimit counts leases first, which is cheaper. But an approved call keeps its lease until its result is reported.
 func (tx *Tx) atLimit(agent string) bool {
 	const leased = `SELECT count(*) FROM requests WHERE agent = ? AND lease_ends IS NOT NULL`
+	const open = ` AND EXISTS (SELECT 1 FROM approvals INDEXED BY approvals_run WHERE run_id = requests.id AND open)`
 	count, _ := one[int](tx, leased, agent)
 	if count >= MaxOpenRequests {
-		count, _ = one[int](tx, leased+` AND EXISTS (SELECT 1 FROM approvals INDEXED BY approvals_run WHERE run_id = requests.id AND open)`, agent)
+		count, _ = one[int](tx, leased+open, agent)
 	}
 	return count >= MaxOpenRequests
 }
 
-// checkRequest also gives the request its id, in the usual form.
-func checkRequest(r *client.NewRequest) error {
-	id, err := uuid.Parse(cmp.Or(r.ID, uuid.NewString()))
-	r.ID, r.Question = id.String(), strings.TrimSpace(r.Question)
-	if string(r.Context) == "null" {
-		r.Context = nil
-	}
-	inRange := func(ms int64) bool { return ms == 0 || ms >= MinWait.Milliseconds() && ms <= MaxWait.Milliseconds() }
-	switch {
-	case err != nil:
-		return BadInput("id must be a UUID")
-	case r.Role != "" && r.Role.Rank() == 0:
-		return BadInput("requiredRole must be standard, senior or admin")
-	case !inRange(r.DeadlineMs) || !inRange(r.LeaseMs):
-		return BadInput("deadlineMs and leaseMs must be between a second and 365 days")
-	case r.Call != nil && (r.Question != "" || r.Context != nil):
-		return BadInput("A request holds a question or a call, not both")
-	case r.Call != nil:
-		return checkCall(r.Call)
-	case r.Question == "":
-		return BadInput("The question is empty: say what a person should decide")
-	case utf8.RuneCountInString(r.Question) > MaxQuestionLength:
-		return BadInput("The question is longer than %d characters: move the details to its context", MaxQuestionLength)
-	case r.Context != nil && !isObject(r.Context):
-		return BadInput("The context must be a JSON object")
-	}
-	return nil
+// latestApproval is the last of a request's escalation chain.
+func (tx *Tx) latestApproval(requestID string) *client.Approval {
+	return document[client.Approval](tx, `
+		SELECT doc FROM approvals
+		WHERE created_at = (SELECT created_at FROM approvals WHERE run_id = ? ORDER BY tier DESC LIMIT 1)`, requestID)
 }
 
-// checkCall keeps a tool's name as it is, hidden characters and all: the reviewer must see what runs.
-func checkCall(call *client.HeldCall) error {
-	if call.Tool == "" || utf8.RuneCountInString(call.Tool) > MaxNameLength {
-		return BadInput("A tool's name must have 1 to %d characters", MaxNameLength)
+// requestApproval reads how an agent's own request stands. Another's looks like one that does not exist.
+func (tx *Tx) requestApproval(agent, id string) (*client.Approval, error) {
+	_, own := one[int](tx, `SELECT 1 FROM requests WHERE id = ? AND agent = ?`, id, agent)
+	if !own {
+		return nil, NotFound("request", id)
 	}
-	if !isObject(call.Arguments) {
-		return BadInput("A call's arguments must be a JSON object")
-	}
-	return nil
+	return found(tx.latestApproval(id), "request", id)
 }
 
-func isObject(value json.RawMessage) bool { return bytes.HasPrefix(value, []byte("{")) }
-
-// Request reads how an agent's own request stands. Another's looks like one that does not exist.
-func (tx *Tx) Request(agent, id string) (*client.Request, error) {
-	approval, err := found(document[client.Approval](tx, `
-		SELECT doc FROM requests JOIN approvals ON run_id = requests.id
-		WHERE requests.id = ? AND agent = ? ORDER BY tier DESC LIMIT 1`, id, agent), "request", id)
-	if err != nil {
-		return nil, err
-	}
+// requestOf is an approval as its asker sees it.
+func requestOf(approval *client.Approval) *client.Request {
 	request := &client.Request{
-		ID: id, Status: approval.Status, ApprovalID: approval.ID, Role: approval.RequiredRole,
-		ExpiresAt: approval.ExpiresAt, WithdrawnBecause: approval.WithdrawnBecause,
+		ID: approval.Provenance.RunID, Status: approval.Status, ApprovalID: approval.ID, Role: approval.RequiredRole,
+		ExpiresAt: approval.ExpiresAt, WithdrawnBecause: approval.WithdrawnBecause, Delivery: approval.Extras.Delivery,
 	}
-	if approval.Decision != nil {
-		request.Answer, request.DeciderName = approval.Decision.Rationale, approval.Decision.DeciderName
+	if missedApproval(approval) {
+		// The audit trail says that the call did not run, so an asker that comes back late must not run it.
+		request.Status = client.Withdrawn
+		request.WithdrawnBecause = client.BecauseRunEnded
+		return request
 	}
-	return request, nil
+	if approval.Decision == nil {
+		return request
+	}
+	request.Answer = approval.Decision.Rationale
+	request.DeciderName = approval.Decision.DeciderName
+	request.Rule = approval.Extras.DecidedBy
+	request.Arguments = approval.Extras.Arguments
+	typed, _ := client.SplitMarker(request.Answer)
+	for _, choice := range gjson.GetBytes(approval.SubjectRef, "choices").Array() {
+		if choice.Str == strings.TrimSpace(typed) && approval.Status == client.Approved {
+			request.Choice = typed
+		}
+	}
+	return request
 }
 
 // Cancel withdraws an agent's request if it still waits. A decision that came first stands.
 func (tx *Tx) Cancel(agent, id string) (*client.Request, error) {
-	request, err := tx.Request(agent, id)
-	if err != nil || request.Status.Closed() {
-		return request, err
+	approval, err := tx.requestApproval(agent, id)
+	if err != nil {
+		return nil, err
 	}
-	tx.ok(tx.EndRun(id, client.RunCancelled, nil))
-	return tx.Request(agent, id)
+	if !approval.Status.Closed() {
+		tx.check(tx.EndRun(id, client.RunCancelled, nil))
+	}
+	return tx.HandOver(agent, id)
 }

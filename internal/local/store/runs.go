@@ -13,9 +13,12 @@ import (
 
 // StartRun records a run that has begun, from the starter's fields of run.
 func (tx *Tx) StartRun(run client.Run, input json.RawMessage) *client.Run {
-	run.ID, run.TenantID = cmp.Or(run.ID, uuid.NewString()), tx.Tenant.ID
+	run.ID = cmp.Or(run.ID, uuid.NewString())
+	run.TenantID = tx.Tenant.ID
 	run.FlowVersion = cmp.Or(run.FlowVersion, "1.0.0")
-	run.Status, run.CreatedAt, run.UpdatedAt = client.RunRunning, tx.Now, tx.Now
+	run.Status = client.RunRunning
+	run.CreatedAt = tx.Now
+	run.UpdatedAt = tx.Now
 	tx.exec(`INSERT INTO runs VALUES (?, ?, ?)`, run.ID, optional(run.ParentRunID), tx.doc(run))
 	tx.log(run.ID, "run.started", journalPayload{Input: input})
 	if parent := tx.run(run.ParentRunID); parent != nil {
@@ -45,15 +48,17 @@ func (tx *Tx) Run(id string) (*client.Run, error) {
 		})
 	}
 	for _, child := range tx.liveChildren(id) {
-		run.WaitingFor.Other = append(run.WaitingFor.Other, client.OtherWait{What: "child-run", ChildRunID: child.ID})
+		wait := client.OtherWait{What: "child-run", ChildRunID: child.ID}
+		run.WaitingFor.Other = append(run.WaitingFor.Other, wait)
 	}
 	return run, nil
 }
 
 // awaited reads the open approvals that a run waits on, not those that merely came from it.
 func (tx *Tx) awaited(runID string) []client.Approval {
-	return documents[client.Approval](tx,
-		`SELECT doc FROM approvals INDEXED BY approvals_run WHERE run_id = ? AND open AND wait_token IS NOT NULL ORDER BY created_at`, runID)
+	return documents[client.Approval](tx, `
+		SELECT doc FROM approvals INDEXED BY approvals_run
+		WHERE run_id = ? AND open AND wait_token IS NOT NULL ORDER BY created_at`, runID)
 }
 
 func (tx *Tx) liveChildren(runID string) []client.Run {
@@ -65,22 +70,26 @@ func (tx *Tx) waits(runID string) bool {
 	return len(tx.awaited(runID)) > 0 || len(tx.liveChildren(runID)) > 0
 }
 
-// setStatus moves a run on, and reports false for one that has ended.
-func (tx *Tx) setStatus(run *client.Run, status client.RunStatus) bool {
+// setStatus moves a run on, unless it has ended.
+func (tx *Tx) setStatus(run *client.Run, status client.RunStatus) {
 	if run.Status.Ended() {
-		return false
+		return
 	}
-	if run.Status, run.UpdatedAt = status, tx.Now; status.Ended() {
+	run.Status = status
+	run.UpdatedAt = tx.Now
+	if status.Ended() {
 		run.CompletedAt = tx.Now
 	}
 	tx.exec(`UPDATE runs SET doc = ? WHERE id = ?`, tx.doc(run), run.ID)
-	return true
 }
 
 func (tx *Tx) suspend(approval *client.Approval) {
-	if run := tx.run(approval.Provenance.RunID); run != nil && tx.setStatus(run, client.RunSuspended) {
-		tx.log(run.ID, "wait.suspended", journalPayload{TokenID: approval.WaitTokenID})
+	run := tx.run(approval.Provenance.RunID)
+	if run == nil || run.Status.Ended() {
+		return
 	}
+	tx.setStatus(run, client.RunSuspended)
+	tx.log(run.ID, "wait.suspended", journalPayload{TokenID: approval.WaitTokenID})
 }
 
 // release applies a closed approval to the run that waited on it.
@@ -90,7 +99,8 @@ func (tx *Tx) release(approval *client.Approval) *client.Resume {
 		return nil
 	}
 	if d := approval.Decision; d != nil && d.Verdict != client.Withdraw {
-		tx.log(run.ID, "wait.resumed", journalPayload{TokenID: approval.WaitTokenID, Value: &resumeValue{d.Verdict, d.Rationale, d.DecidedBy, approval.ID}})
+		value := &resumeValue{d.Verdict, d.Rationale, d.DecidedBy, approval.ID}
+		tx.log(run.ID, "wait.resumed", journalPayload{TokenID: approval.WaitTokenID, Value: value})
 	} else {
 		tx.log(run.ID, "wait.cancelled", journalPayload{TokenID: approval.WaitTokenID})
 	}
@@ -98,7 +108,7 @@ func (tx *Tx) release(approval *client.Approval) *client.Resume {
 		tx.end(run, client.RunFailed, failure)
 		return &client.Resume{Kind: "failed", Code: failure.Code, Message: failure.Message}
 	}
-	if run.FlowID == requestFlow && approval.SubjectKind == client.KindToolCall && approval.Status == client.Approved {
+	if run.FlowID == requestFlow && expectsReport(approval) {
 		tx.awaitResult(run)
 	} else if !tx.waits(run.ID) {
 		// No model runs here, so a run has nothing left to do after its last wait.
@@ -111,7 +121,9 @@ func (tx *Tx) release(approval *client.Approval) *client.Resume {
 func failureFrom(approval *client.Approval) *client.RunFailure {
 	switch {
 	case approval.Status == client.Withdrawn:
-		return &client.RunFailure{Code: client.FailureWithdrawn, Message: "A reviewer withdrew the approval", Reason: "approval-withdrawn"}
+		return &client.RunFailure{
+			Code: client.FailureWithdrawn, Message: "A reviewer withdrew the approval", Reason: "approval-withdrawn",
+		}
 	case approval.Status == client.Expired:
 		return &client.RunFailure{Code: client.FailureTimedOut, Message: "Nobody decided in time", Reason: "timeout"}
 	case approval.Status == client.Rejected && approval.SubjectKind == client.KindSessionGate:
@@ -130,13 +142,15 @@ func (tx *Tx) EndRun(id string, status client.RunStatus, failure *client.RunFail
 }
 
 func (tx *Tx) end(run *client.Run, status client.RunStatus, failure *client.RunFailure) {
-	run.Failure = failure
-	if !tx.setStatus(run, status) {
+	if run.Status.Ended() {
 		return
 	}
+	run.Failure = failure
+	tx.setStatus(run, status)
 	tx.log(run.ID, "run."+string(status), journalPayload{Failure: failure})
 	if run.FlowID == requestFlow {
 		tx.endLease(run.ID)
+		tx.missAnswer(run.ID)
 	}
 	event := Event{Kind: EventWithdrawn, Because: client.BecauseRunEnded}
 	if status == client.RunCancelled {
@@ -153,7 +167,8 @@ func (tx *Tx) end(run *client.Run, status client.RunStatus, failure *client.RunF
 		tx.end(&child, status, failure)
 	}
 	// A flow fails with any of its steps, and otherwise ends with the last.
-	if parent := tx.run(run.ParentRunID); parent != nil && (status == client.RunFailed || !tx.waits(parent.ID)) {
+	parent := tx.run(run.ParentRunID)
+	if parent != nil && (status == client.RunFailed || !tx.waits(parent.ID)) {
 		tx.end(parent, status, failure)
 	}
 }

@@ -1,4 +1,4 @@
-// Package store holds the embedded runtime's rules and the SQLite file that they act on.
+// Package store holds the embedded runtime's logic and the SQLite file that it acts on.
 // Any number of processes may share the file.
 package store
 
@@ -8,15 +8,13 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
-	"io/fs"
-	"net/url"
-	"os"
-	"path/filepath"
 	"sync"
 	"time"
 
 	"modernc.org/sqlite"
 	sqlite3 "modernc.org/sqlite/lib"
+
+	"signoff/client"
 )
 
 const (
@@ -41,17 +39,20 @@ type Options struct {
 // Store is an open file. It is safe for concurrent use.
 type Store struct {
 	db     *sql.DB
+	file   file
 	tenant Tenant
 	clock  clock
 	// Idle connections. In memory the two are one channel, since the connection is the database.
 	writer, readers chan *connection
+	peers           *peers
 	watcher         watcher
+	hearing         hearing
 	closed          chan struct{}
 	// Close waits for transactions in progress, and closes the file.
 	Close func() error
 }
 
-// Open opens the store at path, and creates it if it is not there.
+// Open opens the store at path. It creates one that is not there, and upgrades one of an earlier format.
 func Open(path string, options Options) (*Store, error) {
 	s, err := open(path, options)
 	if err != nil {
@@ -61,18 +62,27 @@ func Open(path string, options Options) (*Store, error) {
 }
 
 func open(path string, options Options) (*Store, error) {
-	source, err := prepareFile(path, options.Throwaway)
-	if err != nil {
-		return nil, err
+	if path == "" && !options.Throwaway {
+		return nil, errors.New("it has no path")
 	}
-	db, err := sql.Open("sqlite", source)
-	if err != nil {
-		return nil, err
-	}
-	s := &Store{db: db, clock: clock{source: options.Now}, writer: newPool(1), closed: make(chan struct{})}
+	s := &Store{clock: clock{source: options.Now}, writer: newPool(1), closed: make(chan struct{})}
 	s.Close = sync.OnceValue(s.close)
-	if s.readers = s.writer; path != "" {
+	s.watcher.wakeUp = make(chan struct{}, 1)
+	s.readers = s.writer
+	source := ":memory:"
+	var err error
+	if path != "" {
+		s.file, err = createFile(path)
+		if err != nil {
+			return nil, err
+		}
 		s.readers = newPool(readConnections)
+		source = s.file.source(options.Throwaway)
+	}
+	s.peers = newPeers(s.file.path, s.Wake)
+	s.db, err = sql.Open("sqlite", source)
+	if err != nil {
+		return nil, err
 	}
 	if err := s.load(cmp.Or(options.DefaultProject, "Default")); err != nil {
 		return nil, errors.Join(err, s.Close())
@@ -80,65 +90,49 @@ func open(path string, options Options) (*Store, error) {
 	return s, nil
 }
 
-// prepareFile makes the file private before SQLite sees it; its -wal and -shm files take the same mode.
-func prepareFile(path string, throwaway bool) (source string, err error) {
-	if path == "" && throwaway {
-		return ":memory:", nil
-	} else if path == "" {
-		return "", errors.New("it has no path")
-	}
-	if path, err = filepath.Abs(path); err != nil {
-		return "", err
-	}
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-		return "", err
-	}
-	// O_EXCL, since closing a second descriptor of the file would drop this process's locks on it.
-	if file, err := os.OpenFile(path, os.O_CREATE|os.O_EXCL|os.O_WRONLY, 0o600); err == nil {
-		_ = file.Close() // nothing was written
-	} else if !errors.Is(err, fs.ErrExist) {
-		return "", err
-	}
-	settings := url.Values{"_busy_timeout": {fmt.Sprint(lockWait.Milliseconds())}, "_synchronous": {"FULL"}}
-	// Some commit has to pay for each checkpoint, so they are kept small.
-	settings.Set("_pragma", "wal_autocheckpoint(250)")
-	if throwaway {
-		settings.Set("_synchronous", "OFF")
-	}
-	return (&url.URL{Scheme: "file", Path: path, RawQuery: settings.Encode()}).String(), nil
-}
-
-// load reads the tenant, after laying out the file if it is new.
+// load reads the tenant, after bringing the file to this program's format.
 func (s *Store) load(defaultProject string) error {
 	ctx := context.Background()
 	var version int
 	err := s.transact(ctx, s.writer, beginRead, s.clock.now(), func(tx *Tx) (err error) {
 		version, err = tx.formatVersion()
+		if version > 0 {
+			s.tenant = tx.readTenant()
+		}
 		return err
 	})
-	if err == nil && version == 0 {
-		if err = s.enableWAL(ctx); err == nil {
-			err = s.transact(ctx, s.writer, beginWrite, s.clock.now(), func(tx *Tx) error { return tx.create(defaultProject) })
-		}
-	}
 	if err != nil {
 		return err
 	}
-	return s.transact(ctx, s.writer, beginRead, s.clock.now(), func(tx *Tx) error {
-		tx.row(`SELECT id, org_id, signing_seed FROM tenant`, nil, &s.tenant.ID, &s.tenant.OrgID, &s.tenant.signingSeed)
-		return nil
+	if version < FormatVersion {
+		if err := s.upgrade(ctx, defaultProject); err != nil {
+			return fmt.Errorf("writing format %d failed, and nothing was changed: %w", FormatVersion, err)
+		}
+	}
+	return s.file.remember()
+}
+
+func (s *Store) upgrade(ctx context.Context, defaultProject string) error {
+	if err := s.borrow(ctx, s.writer, enableWAL); err != nil {
+		return err
+	}
+	return s.transact(ctx, s.writer, beginWrite, s.clock.now(), func(tx *Tx) error {
+		err := tx.migrate(defaultProject)
+		s.tenant = tx.readTenant()
+		return err
 	})
 }
 
 // enableWAL retries by itself: SQLite does not wait for this lock when two processes race for it.
-func (s *Store) enableWAL(ctx context.Context) error {
-	return s.borrow(ctx, s.writer, func(c *connection) error {
-		for start := time.Now(); ; time.Sleep(5 * time.Millisecond) {
-			if _, err := c.conn.ExecContext(ctx, `PRAGMA journal_mode = WAL`); !Busy(err) || time.Since(start) > lockWait {
-				return err
-			}
+func enableWAL(c *connection) error {
+	start := time.Now()
+	for {
+		_, err := c.conn.ExecContext(context.Background(), `PRAGMA journal_mode = WAL`)
+		if !Busy(err) || time.Since(start) > lockWait {
+			return err
 		}
-	})
+		time.Sleep(5 * time.Millisecond)
+	}
 }
 
 // Busy reports whether err is a lock that another process held for too long.
@@ -147,29 +141,50 @@ func Busy(err error) bool {
 	return ok && failure.Code()&0xff == sqlite3.SQLITE_BUSY
 }
 
+// refused tells a broken rule from a store that could not be used.
+func refused(err error) bool { return client.AsError(err).Code != "" }
+
 func (s *Store) close() error {
 	close(s.closed)
 	err := drain(s.writer)
 	if s.readers != s.writer {
 		err = errors.Join(err, drain(s.readers))
 	}
+	s.peers.leave()
 	return errors.Join(err, s.db.Close())
 }
 
 // Update applies the deadlines that have passed, then change, as one durable transaction.
 // Its time is taken before it queues for the lock, so a decision made in time is not late by waiting.
 func (s *Store) Update(ctx context.Context, change func(*Tx) error) error {
-	return s.transact(ctx, s.writer, beginWrite, s.clock.now(), func(tx *Tx) error {
+	queuedAt := wallTime()
+	announce := false
+	err := s.use(ctx, s.writer, beginWrite, s.clock.now(), func(tx *Tx) error {
+		s.noteWait(queuedAt)
 		tx.settle()
-		return change(tx)
+		err := change(tx)
+		announce = tx.announced
+		return err
 	})
+	s.noteWait(queuedAt)
+	switch {
+	case err == nil && announce:
+		s.Wake()
+		s.peers.wakeAll()
+	case err != nil && !refused(err) && ctx.Err() == nil:
+		s.ExcuseAskers(0)
+	}
+	return err
 }
 
 // View runs read on a snapshot in which no deadline is overdue.
+// If the store cannot be written, as on a full disk, it reads what is there.
 func (s *Store) View(ctx context.Context, read func(*Tx) error) error {
-	now, overdue := s.clock.now(), false
-	err := s.transact(ctx, s.readers, beginRead, now, func(tx *Tx) error {
-		if _, overdue = tx.nextDue(); overdue {
+	now := s.clock.now()
+	overdue := false
+	err := s.use(ctx, s.readers, beginRead, now, func(tx *Tx) error {
+		_, overdue = tx.nextDue()
+		if overdue {
 			return nil
 		}
 		return read(tx)
@@ -177,31 +192,24 @@ func (s *Store) View(ctx context.Context, read func(*Tx) error) error {
 	if err != nil || !overdue {
 		return err
 	}
-	if err := s.Update(ctx, func(*Tx) error { return nil }); err != nil {
+	_ = s.Update(ctx, func(*Tx) error { return nil }) // a fault that also stops reads shows below
+	return s.use(ctx, s.readers, beginRead, now, read)
+}
+
+// Peek runs read without applying deadlines, so it never waits for the write lock.
+func (s *Store) Peek(ctx context.Context, read func(*Tx) error) error {
+	return s.use(ctx, s.readers, beginRead, s.clock.now(), read)
+}
+
+// use runs a transaction, unless the file is no longer the one that was opened.
+func (s *Store) use(ctx context.Context, pool chan *connection, begin string, now time.Time, work txFunc) error {
+	if err := s.CheckFile(); err != nil {
 		return err
 	}
-	return s.transact(ctx, s.readers, beginRead, now, read)
-}
-
-// clock gives times in whole microseconds, never the same one twice in a row.
-type clock struct {
-	source         func() time.Time
-	mu             sync.Mutex
-	reading, given time.Time
-}
-
-func (c *clock) now() time.Time {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if c.source == nil {
-		c.source = time.Now
-	}
-	reading := c.source().UTC().Truncate(time.Microsecond)
-	if setBack := reading.Before(c.reading); setBack || reading.After(c.given) {
-		c.given = reading
-	} else {
-		c.given = c.given.Add(time.Microsecond)
-	}
-	c.reading = reading
-	return c.given
+	return s.transact(ctx, pool, begin, now, func(tx *Tx) error {
+		if err := tx.checkContents(); err != nil {
+			return err
+		}
+		return work(tx)
+	})
 }

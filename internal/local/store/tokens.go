@@ -36,7 +36,8 @@ func (tx *Tx) CreateToken(name, userID string, life time.Duration) (token Token,
 	if life > 0 {
 		token.ExpiresAt = tx.Now.Add(life)
 	}
-	if secret = "signoff_agent_" + rand.Text(); userID != "" {
+	secret = "signoff_agent_" + rand.Text()
+	if userID != "" {
 		secret = "signoff_person_" + rand.Text()
 	}
 	tx.exec(`INSERT INTO tokens VALUES (?, ?)`, digest(secret), tx.doc(token))
@@ -49,13 +50,15 @@ func (tx *Tx) Tokens() []Token { return documents[Token](tx, `SELECT doc FROM to
 
 // RevokeToken ends a token, given its id or its secret. Repeating it changes nothing.
 func (tx *Tx) RevokeToken(idOrSecret string) (*Token, error) {
-	token := document[Token](tx, `SELECT doc FROM tokens WHERE doc ->> 'id' = lower(?) OR hash = ?`, idOrSecret, digest(idOrSecret))
+	const query = `SELECT doc FROM tokens WHERE doc ->> 'id' = lower(?) OR hash = ?`
+	token := document[Token](tx, query, idOrSecret, digest(idOrSecret))
 	if token == nil {
 		// It is not quoted back, since it may be another store's secret.
 		return nil, BadInput("There is no such token: signoff token list shows their ids")
 	}
 	if token.RevokedAt.IsZero() {
 		token.RevokedAt = tx.Now
+		tx.announced = true
 		tx.exec(`UPDATE tokens SET doc = ? WHERE doc ->> 'id' = ?`, tx.doc(token), token.ID)
 		tx.record(Event{Kind: EventToken, Outcome: "revoked", About: token.Name, TokenID: token.ID})
 	}
@@ -64,9 +67,11 @@ func (tx *Tx) RevokeToken(idOrSecret string) (*Token, error) {
 
 // Authenticate finds whom a secret belongs to.
 func (tx *Tx) Authenticate(secret string) (Caller, error) {
-	switch token := document[Token](tx, `SELECT doc FROM tokens WHERE hash = ?`, digest(secret)); {
+	token := document[Token](tx, `SELECT doc FROM tokens WHERE hash = ?`, digest(secret))
+	switch {
 	case token == nil:
-		return Caller{}, Refuse(http.StatusUnauthorized, "auth-missing", nil, "The bearer token is missing, or is not one of this runtime's")
+		return Caller{}, Refuse(http.StatusUnauthorized, "auth-missing", nil,
+			"The bearer token is missing, or is not one of this runtime's")
 	case !token.RevokedAt.IsZero():
 		return Caller{}, Refuse(http.StatusUnauthorized, "auth-revoked", nil, "The token was revoked")
 	case token.Expired(tx.Now):

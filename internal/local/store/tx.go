@@ -10,22 +10,24 @@ import (
 
 // Tx is one transaction. As with bufio.Writer, its first storage error sticks: later statements
 // do nothing and find nothing, and the transaction fails with that error.
-// The errors that its methods return are the rules' refusals.
+// The errors that its methods return are refusals.
 type Tx struct {
 	// Now is the time of everything that the transaction does. A fixture may set it back to write history.
 	Now    time.Time
 	Tenant Tenant
 
+	store      *Store
 	connection *connection
 	err        error
+	// announced is true once there is a change that waiting processes must hear of.
+	announced bool
 }
 
-// ok keeps the first error, and reports whether there has been none.
-func (tx *Tx) ok(err error) bool {
+// check keeps the first error.
+func (tx *Tx) check(err error) {
 	if tx.err == nil {
 		tx.err = err
 	}
-	return tx.err == nil
 }
 
 func (tx *Tx) script(statements string) {
@@ -34,41 +36,59 @@ func (tx *Tx) script(statements string) {
 	}
 }
 
+// prepare gives nil once the transaction has failed.
+func (tx *Tx) prepare(query string) (statement *sql.Stmt) {
+	if tx.err == nil {
+		statement, tx.err = tx.connection.prepare(query)
+	}
+	return statement
+}
+
 // exec returns how many rows changed.
-func (tx *Tx) exec(query string, args ...any) int64 {
-	statement, err := tx.connection.prepare(query)
-	if !tx.ok(err) {
+func (tx *Tx) exec(query string, args ...any) (changed int64) {
+	statement := tx.prepare(query)
+	if statement == nil {
 		return 0
 	}
 	result, err := statement.ExecContext(context.Background(), args...)
-	if !tx.ok(err) {
-		return 0
+	if err == nil {
+		changed, err = result.RowsAffected()
 	}
-	changed, err := result.RowsAffected()
-	tx.ok(err)
+	tx.check(err)
 	return changed
 }
 
 // scan reads each row into columns and calls next, until that returns false.
 func (tx *Tx) scan(query string, args []any, next func() bool, columns ...any) {
-	statement, err := tx.connection.prepare(query)
-	if !tx.ok(err) {
+	statement := tx.prepare(query)
+	if statement == nil {
 		return
 	}
 	rows, err := statement.QueryContext(context.Background(), args...)
-	if !tx.ok(err) {
+	if err != nil {
+		tx.check(err)
 		return
 	}
 	defer rows.Close()
-	for more := true; more; {
-		more = rows.Next() && tx.ok(rows.Scan(columns...)) && next()
+	for rows.Next() {
+		tx.check(rows.Scan(columns...))
+		if tx.err != nil {
+			return
+		}
+		more := next()
+		if !more {
+			return
+		}
 	}
-	tx.ok(rows.Err())
+	tx.check(rows.Err())
 }
 
 // row reads the first row, and reports whether there is one.
 func (tx *Tx) row(query string, args []any, columns ...any) (found bool) {
-	tx.scan(query, args, func() bool { found = true; return false }, columns...)
+	tx.scan(query, args, func() bool {
+		found = true
+		return false
+	}, columns...)
 	return found
 }
 
@@ -81,14 +101,22 @@ func one[T any](tx *Tx, query string, args ...any) (value T, found bool) {
 // column reads one value from every row.
 func column[T any](tx *Tx, query string, args ...any) (values []T) {
 	var value T
-	tx.scan(query, args, func() bool { values = append(values, value); return true }, &value)
+	tx.scan(query, args, func() bool {
+		values = append(values, value)
+		return true
+	}, &value)
 	return values
 }
 
 // document decodes the doc column of the first row, or gives nil.
 func document[T any](tx *Tx, query string, args ...any) *T {
+	doc, found := one[[]byte](tx, query, args...)
+	if !found {
+		return nil
+	}
 	var record T
-	if doc, found := one[[]byte](tx, query, args...); !found || !tx.ok(json.Unmarshal(doc, &record)) {
+	if err := json.Unmarshal(doc, &record); err != nil {
+		tx.check(err)
 		return nil
 	}
 	return &record
@@ -99,7 +127,7 @@ func documents[T any](tx *Tx, query string, args ...any) []T {
 	docs := column[[]byte](tx, query, args...)
 	records := make([]T, len(docs))
 	for i, doc := range docs {
-		tx.ok(json.Unmarshal(doc, &records[i]))
+		tx.check(json.Unmarshal(doc, &records[i]))
 	}
 	return records
 }
@@ -116,7 +144,7 @@ func Encode[T any](value T) ([]byte, error) {
 // JSON encodes a value, and fails the transaction if it cannot.
 func (tx *Tx) JSON(value any) json.RawMessage {
 	encoded, err := Encode(value)
-	tx.ok(err)
+	tx.check(err)
 	return encoded
 }
 

@@ -2,35 +2,51 @@ package store
 
 import (
 	"context"
+	"database/sql"
 	"sync"
 	"time"
 )
 
-// watchInterval bounds how long an answer takes to reach its agent.
-const watchInterval = 100 * time.Millisecond
+const (
+	// pollInterval is for a process that others cannot wake, since its file system has no named pipes.
+	pollInterval = 100 * time.Millisecond
+	// overdueInterval is how soon to look again at something that is due but could not be applied.
+	overdueInterval = 500 * time.Millisecond
+	// idleInterval bounds the wait for a process that was killed between its commit and its wake-up call.
+	idleInterval = time.Minute
+)
 
-// watcher tails the audit trail while anyone waits. SQLite cannot announce another process's
-// change, and this way a thousand waiting agents cost one query a tick.
+// AnyRun makes Watch signal on every change.
+const AnyRun = ""
+
+// watcher turns one wake-up into one query, however many agents wait, and signals only those concerned.
 type watcher struct {
+	start  sync.Once
+	wakeUp chan struct{}
+
 	mu      sync.Mutex
 	waiting map[chan struct{}]string
-	running bool
-	// seen is the last event that has been announced.
-	seen int64
 }
 
-// Watch signals whenever the run has an audit event after the one that tx can see, until stop is called.
-// tx must be an Update, so that nothing is written between its reads and the watch.
-func (s *Store) Watch(tx *Tx, runID string) (changed <-chan struct{}, stop func()) {
-	w, signal := &s.watcher, make(chan struct{}, 1)
+// Watch signals after each change to a run's approvals, by any process, until stop is called.
+// It may also signal without one. Call it before the read whose result is waited on.
+func (s *Store) Watch(runID string) (changed <-chan struct{}, stop func()) {
+	w := &s.watcher
+	w.start.Do(func() {
+		w.waiting = map[chan struct{}]string{}
+		longestSleep := idleInterval
+		if err := s.peers.join(); err != nil {
+			longestSleep = pollInterval
+		}
+		go s.watch(longestSleep)
+	})
+	signal := make(chan struct{}, 1)
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if !w.running {
-		w.running, w.waiting = true, map[chan struct{}]string{}
-		w.seen, _ = one[int64](tx, `SELECT coalesce(max(id), 0) FROM events`)
-		go s.tail()
-	}
 	w.waiting[signal] = runID
+	if len(w.waiting) == 1 {
+		s.Wake()
+	}
 	return signal, func() {
 		w.mu.Lock()
 		defer w.mu.Unlock()
@@ -38,30 +54,82 @@ func (s *Store) Watch(tx *Tx, runID string) (changed <-chan struct{}, stop func(
 	}
 }
 
-func (s *Store) tail() {
-	for more := true; more; {
-		time.Sleep(watchInterval)
-		touched := map[string]bool{}
-		// On an error everyone is woken, and meets it in a read of their own.
-		err := s.View(context.Background(), func(tx *Tx) error {
-			var runID string
-			tx.scan(`SELECT id, coalesce(run_id, '') FROM events WHERE id > ? ORDER BY id`, []any{s.watcher.seen},
-				func() bool { touched[runID] = true; return true }, &s.watcher.seen, &runID)
-			return nil
-		})
-		more = s.watcher.wake(func(runID string) bool { return err != nil || touched[runID] })
+// Wake makes the store look for changes now, as is needed after a replaced clock has jumped.
+func (s *Store) Wake() { notify(s.watcher.wakeUp) }
+
+func notify(signal chan struct{}) {
+	select {
+	case signal <- struct{}{}:
+	default:
 	}
 }
 
-// wake reports whether anyone still waits.
-func (w *watcher) wake(concerned func(runID string) bool) bool {
+func (s *Store) watch(longestSleep time.Duration) {
+	const unknown = -1
+	var seen int64 = unknown
+	var alarm <-chan time.Time
+	for {
+		select {
+		case <-s.closed:
+			return
+		case <-s.watcher.wakeUp:
+		case <-alarm:
+		}
+		if s.watcher.idle() {
+			seen = unknown
+			alarm = nil
+			continue
+		}
+		everyone := seen == unknown
+		var touched []string
+		sleep := overdueInterval
+		err := s.View(context.Background(), func(tx *Tx) error {
+			if !everyone {
+				touched = column[string](tx, `SELECT run_id FROM changes WHERE revision > ?`, seen)
+			}
+			seen = tx.Revision()
+			sleep = tx.untilDue()
+			return nil
+		})
+		// On an error everyone is woken, and meets it in a read of their own.
+		s.watcher.signal(touched, everyone || err != nil)
+		alarm = time.After(min(sleep, longestSleep))
+	}
+}
+
+// untilDue is the time to the next deadline, or end of a lease or of a standing approval.
+func (tx *Tx) untilDue() time.Duration {
+	next, _ := one[sql.NullInt64](tx, `
+		SELECT min(due) FROM (
+			SELECT min(expires_at) AS due FROM approvals WHERE open
+			UNION ALL SELECT min(lease_ends) FROM requests WHERE lease_ends IS NOT NULL
+			UNION ALL SELECT min(ends_at) FROM standing WHERE ends_at IS NOT NULL)`)
+	if !next.Valid {
+		return idleInterval
+	}
+	wait := fromMicros(next.Int64).Sub(tx.Now)
+	if wait <= 0 {
+		return overdueInterval
+	}
+	return wait
+}
+
+func (w *watcher) idle() bool {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return len(w.waiting) == 0
+}
+
+func (w *watcher) signal(runIDs []string, everyone bool) {
+	concerned := map[string]bool{AnyRun: true}
+	for _, id := range runIDs {
+		concerned[id] = true
+	}
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	for signal, runID := range w.waiting {
-		if concerned(runID) && len(signal) == 0 {
-			signal <- struct{}{}
+		if everyone || concerned[runID] {
+			notify(signal)
 		}
 	}
-	w.running = len(w.waiting) > 0
-	return w.running
 }

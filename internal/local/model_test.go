@@ -1,8 +1,6 @@
 package local_test
 
 import (
-	"flag"
-	"os"
 	"testing"
 	"time"
 
@@ -13,13 +11,6 @@ import (
 	"signoff/internal/local/localtest"
 	"signoff/internal/local/store"
 )
-
-// TestMain seeds rapid. Its flags on the command line still win.
-func TestMain(m *testing.M) {
-	_ = flag.Set("rapid.seed", "1") // rapid defines both flags
-	_ = flag.Set("rapid.checks", "40")
-	os.Exit(m.Run())
-}
 
 // chain is the model of one request: all that the rules need to know of it.
 type chain struct {

@@ -1,0 +1,38 @@
+package store
+
+import (
+	"sync"
+	"time"
+)
+
+// clock gives times in whole microseconds, never the same one twice in a row.
+type clock struct {
+	// source is nil for the real clock.
+	source         func() time.Time
+	mu             sync.Mutex
+	reading, given time.Time
+}
+
+func (c *clock) now() time.Time {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	source := c.source
+	if source == nil {
+		source = time.Now
+	}
+	reading := source().UTC().Truncate(time.Microsecond)
+	setBack := reading.Before(c.reading)
+	if setBack || reading.After(c.given) {
+		c.given = reading
+	} else {
+		c.given = c.given.Add(time.Microsecond)
+	}
+	c.reading = reading
+	return c.given
+}
+
+// wallTime has no monotonic reading, so a difference of two includes a machine's sleep.
+func wallTime() time.Time { return time.Now().Round(0) }
+
+// fromMicros reads a time column.
+func fromMicros(micros int64) time.Time { return time.UnixMicro(micros).UTC() }

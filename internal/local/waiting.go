@@ -1,0 +1,59 @@
+package local
+
+import (
+	"strconv"
+	"time"
+
+	"signoff/client"
+	"signoff/internal/local/store"
+)
+
+// recheckInterval is how often a wait looks at the files, whose changes wake nobody.
+const recheckInterval = 2 * time.Second
+
+// requestedWait reads waitMs. Its bound keeps a long poll under the idle limits of the usual proxies.
+func (c *call) requestedWait() (time.Duration, error) {
+	ms, err := strconv.ParseUint("0"+c.URL.Query().Get("waitMs"), 10, 32)
+	if err != nil {
+		return 0, store.BadInput("waitMs must be a number of milliseconds")
+	}
+	return min(time.Duration(ms)*time.Millisecond, client.MaxChangesWait), nil
+}
+
+// await calls look at once and after each change to a run, until it reports true or the wait is over.
+// It looks once more as it gives up, so that what it saw last is fresh.
+func (c *call) await(runID string, wait time.Duration, look func() (done bool, err error)) error {
+	if wait <= 0 {
+		_, err := look()
+		return err
+	}
+	changed, stop := c.runtime.Store.Watch(runID)
+	defer stop()
+	timeout := time.After(wait)
+	for more := true; ; more = c.sleep(changed, timeout) {
+		done, err := look()
+		if done || err != nil || !more {
+			return err
+		}
+	}
+}
+
+// sleep returns when there may be something new, and reports whether there is time to wait again.
+func (c *call) sleep(changed <-chan struct{}, timeout <-chan time.Time) bool {
+	for {
+		select {
+		case <-changed:
+			return true
+		case <-time.After(recheckInterval):
+			if c.runtime.Store.CheckFile() != nil {
+				return true
+			}
+		case <-timeout:
+			return false
+		case <-c.Context().Done():
+			return false
+		case <-c.runtime.draining:
+			return false
+		}
+	}
+}
