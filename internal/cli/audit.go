@@ -1,143 +1,144 @@
 package cli
 
 import (
-	"bufio"
-	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
 	"fmt"
-	"io"
+	"os"
 	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
-	"github.com/tidwall/gjson"
 
-	"signoff/internal/local/store"
-	"signoff/internal/safetext"
+	"signoff/client"
+	"signoff/internal/login"
 )
 
 type auditFlags struct {
-	since, until, agent, approval, batch string
-	json                                 bool
+	logins                 loginFlags
+	period                 periodFlags
+	agent, approval, batch string
+	json, csv              bool
 }
 
 func auditCommand() *cobra.Command {
 	var f auditFlags
 	cmd := &cobra.Command{
 		Use:   "audit",
-		Short: "Print the embedded runtime's audit trail",
-		Long: "Print every request, decision, deadline and tool call, " +
-			"and every change to the roster and the tokens, oldest first.",
+		Short: "Print the audit trail of the embedded runtime or of a signoff serve",
+		Long: `Print every request, decision, deadline and tool call, and every change to the roster and the tokens,
+oldest first.
+
+It reads this machine's store if there is one, unless you name a login. A signoff serve takes a tenant admin's token.`,
 		Example: `  signoff audit --since 7d --agent deploy-bot
-  signoff audit --approval 3f2a --json`,
+  signoff audit --approval 3f2a --json
+  signoff audit --profile team --since yesterday --csv`,
 		Args: cobra.NoArgs,
 		RunE: f.run,
 	}
+	f.logins.register(cmd)
+	f.period.register(cmd)
 	flags := cmd.Flags()
-	flags.StringVar(&f.since, "since", "",
-		"from this `time`: 2026-10-12, \"2026-10-12 08:00\", today, or an age such as 7d")
-	flags.StringVar(&f.until, "until", "", "before this `time`, or to the end of this day")
 	flags.StringVar(&f.agent, "agent", "", "only this agent's")
 	flags.StringVar(&f.approval, "approval", "",
 		"only this approval and its escalations, by `id` or a unique start of it")
 	flags.StringVar(&f.batch, "batch", "", "only the decisions of the batch with this `id`")
 	flags.BoolVar(&f.json, "json", false, "print a JSON array, with each request's whole subject")
+	flags.BoolVar(&f.csv, "csv", false, "print CSV with a heading, for a spreadsheet")
+	cmd.MarkFlagsMutuallyExclusive("json", "csv")
 	return cmd
 }
 
-func (f *auditFlags) run(cmd *cobra.Command, _ []string) (err error) {
-	if err := refuseEmpty(cmd, "since", "until", "agent", "approval", "batch"); err != nil {
+func (f *auditFlags) run(cmd *cobra.Command, _ []string) error {
+	if err := refuseEmpty(cmd, "agent", "approval", "batch"); err != nil {
 		return err
 	}
-	filter := store.EventFilter{Agent: strings.TrimSpace(f.agent), Batch: strings.TrimSpace(f.batch)}
-	filter.Since, _, err = parseMoment("--since", f.since, time.Now())
+	period, err := f.period.read(cmd)
 	if err != nil {
 		return err
 	}
-	_, filter.Until, err = parseMoment("--until", f.until, time.Now())
+	query := client.AuditQuery{
+		Since: period.since, Until: period.until,
+		Agent: strings.TrimSpace(f.agent), Batch: strings.TrimSpace(f.batch), Approval: strings.TrimSpace(f.approval),
+	}
+	c, err := f.connect(cmd)
 	if err != nil {
 		return err
 	}
-	if !filter.Until.IsZero() && !filter.Since.Before(filter.Until) {
-		return misuse("--since is not before --until, so nothing could match")
+	defer c.close()
+
+	events := trail(func(visit func(json.RawMessage) error) error { return c.api.Audit(cmd.Context(), query, visit) })
+	switch {
+	case f.json:
+		err = events.printJSON(cmd.OutOrStdout())
+	case f.csv:
+		err = events.printCSV(cmd.OutOrStdout())
+	default:
+		err = events.printTable(cmd.OutOrStdout())
 	}
-	return inExistingStore(cmd, (*store.Store).View, func(tx *store.Tx) error {
-		if prefix := strings.TrimSpace(f.approval); prefix != "" {
-			ids := tx.ApprovalIDs(prefix)
-			if len(ids) == 0 {
-				return fmt.Errorf("no approval's id starts with %q", prefix)
-			}
-			if len(ids) > 1 {
-				return misuse("several approvals' ids start with %q: give more of it", prefix)
-			}
-			filter.ApprovalID = ids[0]
+	switch refusal := client.AsError(err); refusal.Code {
+	case client.CodeBadInput:
+		return misuse("%s", refusal.Message)
+	case client.CodeApprovalNotFound:
+		return errors.New(refusal.Message)
+	}
+	return explained(err)
+}
+
+// connect prefers this machine's store to a login that nobody named, since that is where a server's trail is.
+func (f *auditFlags) connect(cmd *cobra.Command) (*connection, error) {
+	if err := f.logins.check(); err != nil {
+		return nil, err
+	}
+	request := f.logins.Request
+	namesLogin := request.URL != "" || request.Token != "" || len(request.Profiles) > 0
+	if request.Local && !namesLogin {
+		return openForAudit()
+	}
+	if !namesLogin && os.Getenv(login.ProfileVariable) == "" {
+		usual, err := f.logins.find(nil)
+		if err == nil && localStoreExists() {
+			warn(cmd, "this is the trail in this machine's store. For that of "+usual[0].Name+", pass --profile or --url")
 		}
-		if f.json {
-			return printEventsJSON(cmd.OutOrStdout(), tx, filter)
+		if localStoreExists() || errors.Is(err, login.ErrNone) {
+			return openForAudit()
 		}
-		var rows [][]string
-		tx.Events(filter, func(event store.Event) bool {
-			rows = append(rows, eventRow(event))
-			return true
-		})
-		headings := []string{"TIME", "EVENT", "OUTCOME", "AGENT", "APPROVAL", "WHO", "ABOUT", "DETAIL"}
-		return printTable(cmd.OutOrStdout(), headings, rows)
-	})
+	}
+	c, err := f.logins.connect()
+	if err != nil {
+		return nil, err
+	}
+	if err := checkAuditor(cmd.Context(), c); err != nil {
+		c.close()
+		return nil, err
+	}
+	return c, nil
 }
 
-// printEventsJSON writes one event a line as it reads, since a trail can be larger than memory.
-func printEventsJSON(out io.Writer, tx *store.Tx, filter store.EventFilter) (err error) {
-	buffered := bufio.NewWriter(out)
-	separator := ""
-	fmt.Fprint(buffered, "[")
-	tx.Events(filter, func(event store.Event) bool {
-		_, err = fmt.Fprintf(buffered, "%s\n%s", separator, safetext.JSON(tx.JSON(event)))
-		separator = ","
-		return err == nil
-	})
-	fmt.Fprint(buffered, "\n]\n")
-	return buffered.Flush()
+func openForAudit() (*connection, error) {
+	if err := requireStore(); err != nil {
+		return nil, err
+	}
+	runtime, err := openEmbedded(nil)
+	if err != nil {
+		return nil, err
+	}
+	c := inProcess(runtime.AuditorHandler(), "local")
+	c.close = func() { _ = runtime.Close() } // it was only read
+	return c, nil
 }
 
-func eventRow(event store.Event) []string {
-	cells := []string{
-		stamp(event.At), string(event.Kind), event.Outcome, event.Agent, fmt.Sprintf("%.8s", event.ApprovalID),
-		event.ActorName, event.About, eventDetail(event),
+func checkAuditor(ctx context.Context, c *connection) error {
+	const instead = "`signoff list --status closed --since 7d --csv` says who decided what, and why"
+	caller, err := c.api.Whoami(ctx)
+	switch {
+	case err != nil:
+		return explained(err)
+	case len(caller.Features) == 0:
+		return fmt.Errorf("%s is Kindgi, which does not serve this trail. %s; "+
+			"`kindgi approvals export ID` gives one decision, signed", c.title, instead)
+	case caller.TenantAdmin == nil || !*caller.TenantAdmin:
+		return fmt.Errorf("only a tenant admin reads the trail of %s. With your token, %s", c.title, instead)
 	}
-	for i, cell := range cells {
-		cells[i] = cmp.Or(cell, "-")
-	}
-	return cells
-}
-
-// eventDetail gives a person's rationale whole, and only the start of an agent's text.
-func eventDetail(event store.Event) string {
-	switch event.Kind {
-	case store.EventAsked:
-		subject := gjson.ParseBytes(event.SubjectRef)
-		return startOf(cmp.Or(subject.Get("arguments").Raw, subject.Get("context").Raw))
-	case store.EventDecided:
-		if event.Arguments != nil {
-			return strings.TrimSpace("Changed to " + startOf(string(event.Arguments)) + " " + event.Rationale)
-		}
-	case store.EventDeadline:
-		return fmt.Sprintf("no %s reviewer decided in time", event.Role)
-	case store.EventWithdrawn:
-		return cmp.Or(event.Rationale, "The agent stopped waiting")
-	case store.EventToolCall:
-		return cmp.Or(startOf(event.Message), fmt.Sprintf("%d ms", event.DurationMs))
-	case store.EventRoster:
-		return string(event.Role)
-	case store.EventToken:
-		return event.TokenID
-	}
-	return event.Rationale
-}
-
-func startOf(text string) string {
-	const most = 200
-	clipped := safetext.Clip(text, most)
-	if clipped == text {
-		return text
-	}
-	return clipped + " (--json has the rest)"
+	return nil
 }

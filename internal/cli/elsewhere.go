@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"slices"
 
-	"signoff/client"
 	"signoff/internal/inbox"
+	"signoff/internal/local/store"
 	"signoff/internal/login"
 )
 
@@ -14,29 +14,18 @@ import (
 // has an agent waiting in it. That is where an agent asks when its client drops SIGNOFF_URL or XDG_DATA_HOME.
 func (f *loginFlags) waitingElsewhere(ctx context.Context, opened connections) []string {
 	var sentences []string
-	for _, store := range login.Stores(f.Request) {
-		if slices.ContainsFunc(opened, func(c *connection) bool { return c.name == store.Name }) {
+	for _, other := range login.Stores(f.Request) {
+		if slices.ContainsFunc(opened, func(c *connection) bool { return c.name == other.Name }) {
 			continue
 		}
-		waits, err := anythingWaitsIn(ctx, store)
+		waiting, err := store.CountOpen(ctx, other.Store)
 		if err != nil {
-			sentences = append(sentences, fmt.Sprintf("An agent may be waiting in %s, which cannot be read: %v.",
-				store.Store, err))
+			sentences = append(sentences, fmt.Sprintf("An agent may be waiting out of sight, as %v.", err))
 		}
-		if waits {
-			sentences = append(sentences, fmt.Sprintf("An agent is waiting in %s. To see it, run: %s",
-				store.Store, inboxCommandFor(store.Store)))
+		if waiting > 0 {
+			sentences = append(sentences, fmt.Sprintf("Not shown: %s waiting in %s. To look, run: %s",
+				inbox.Count(waiting, "approval"), other.Store, inboxCommandFor(other.Store)))
 		}
 	}
 	return sentences
-}
-
-func anythingWaitsIn(ctx context.Context, store login.Login) (bool, error) {
-	c := open(store)
-	defer c.close()
-	if c.err != nil {
-		return false, c.err
-	}
-	waiting, err := c.feed.Search(client.Query{Statuses: client.OpenStatuses}, inbox.Viewer{}).More(ctx)
-	return len(waiting) > 0, err
 }

@@ -78,11 +78,19 @@ func inStore(cmd *cobra.Command, run transaction, work func(*store.Tx) error) er
 	return err
 }
 
-// inExistingStore keeps a missing store from looking like an empty one.
+// inExistingStore is inStore, but creates nothing.
 func inExistingStore(cmd *cobra.Command, run transaction, work func(*store.Tx) error) error {
+	if err := requireStore(); err != nil {
+		return err
+	}
+	return inStore(cmd, run, work)
+}
+
+// requireStore keeps a missing store from looking like an empty one.
+func requireStore() error {
 	path, err := xdg.Store()
 	if err == nil && !localStoreExists() {
 		return fmt.Errorf("there is no store at %s: run this on the machine and under the account that has it", path)
 	}
-	return inStore(cmd, run, work)
+	return err
 }

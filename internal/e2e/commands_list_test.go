@@ -69,7 +69,7 @@ func TestAnEmptyListPointsToAnAgentInTheDefaultStore(t *testing.T) {
 
 	waiting := store.Add(ask{})
 	for _, args := range [][]string{{"list"}, {"list", "--local", "--json"}} {
-		assert.Contains(t, d.run(args...).stderr, "waiting in "+path+". To see it, run: XDG_DATA_HOME= signoff --local")
+		assert.Contains(t, d.run(args...).stderr, "waiting in "+path+". To look, run: XDG_DATA_HOME= signoff --local")
 	}
 	assert.Equal(t, []string{"local-default/" + waiting.ID}, cut(d.run("list", "--all").stdout, 1))
 }

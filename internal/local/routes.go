@@ -66,6 +66,7 @@ func (r *Runtime) routes(identify identifier) http.Handler {
 	route("GET /v1/tools/{tool}/versions/{version}", reviewers, read(getTool))
 	route("GET /v1/agents/{agent}/promotions", reviewers, read(listPromotions))
 
+	route("GET /signoff/v1/audit", tenantAdmins, read(listEvents))
 	route("POST /signoff/v1/requests", agents, ask)
 	route("GET /signoff/v1/requests/{id}", agents, follow)
 	route("POST /signoff/v1/requests/{id}/take", agents, write(http.StatusOK, take))

@@ -26,6 +26,9 @@ const (
 
 // Event is one entry of the audit trail, written in the same transaction as the change it tells of.
 type Event struct {
+	// Position is the event's place in the trail.
+	Position int64 `json:"-"`
+
 	At      time.Time `json:"at"`
 	Kind    EventKind `json:"kind"`
 	Outcome string    `json:"outcome,omitempty"`
@@ -79,6 +82,8 @@ func (tx *Tx) recordAbout(approval *client.Approval, event Event) {
 
 // EventFilter picks audit events. A zero field does not filter, and letter case does not matter.
 type EventFilter struct {
+	// After is the Position of the last event that is not wanted.
+	After int64
 	Since, Until time.Time
 	Agent, Batch string
 	// ApprovalID stands for its whole escalation chain.
@@ -88,15 +93,17 @@ type EventFilter struct {
 // Events hands over the matching events in the order they were written, until visit returns false.
 func (tx *Tx) Events(filter EventFilter, visit func(Event) bool) {
 	var where conditions
+	where.add(filter.After > 0, "id > ?", filter.After)
 	where.add(!filter.Since.IsZero(), "at >= ?", filter.Since.UnixMicro())
 	where.add(!filter.Until.IsZero(), "at < ?", filter.Until.UnixMicro())
 	where.add(filter.Agent != "", "agent = ?", strings.ToLower(filter.Agent))
 	where.add(filter.Batch != "", "batch = ?", strings.ToLower(filter.Batch))
 	const inChain = "chain_id = (SELECT chain_id FROM approvals WHERE id = ?)"
 	where.add(filter.ApprovalID != "", inChain, strings.ToLower(filter.ApprovalID))
+	var position int64
 	var doc []byte
-	tx.scan("SELECT doc FROM events WHERE "+where.String()+" ORDER BY id", where.args, func() bool {
-		var event Event
+	tx.scan("SELECT id, doc FROM events WHERE "+where.String()+" ORDER BY id", where.args, func() bool {
+		event := Event{Position: position}
 		tx.check(json.Unmarshal(doc, &event))
 		if event.Kind == EventAsked {
 			tx.addSubject(&event)
@@ -105,7 +112,7 @@ func (tx *Tx) Events(filter EventFilter, visit func(Event) bool) {
 			return false
 		}
 		return visit(event)
-	}, &doc)
+	}, &position, &doc)
 }
 
 func (tx *Tx) addSubject(event *Event) {

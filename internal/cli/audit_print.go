@@ -1,0 +1,108 @@
+package cli
+
+import (
+	"bufio"
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"signoff/internal/local/store"
+	"signoff/internal/safetext"
+)
+
+// trail hands over the events of an audit trail, until visit fails.
+type trail func(visit func(event json.RawMessage) error) error
+
+// printJSON writes one event a line as it reads. After an error the array is left open, so it cannot pass for whole.
+func (events trail) printJSON(out io.Writer) error {
+	buffered := bufio.NewWriter(out)
+	separator := ""
+	fmt.Fprint(buffered, "[")
+	err := events(func(event json.RawMessage) error {
+		_, err := fmt.Fprintf(buffered, "%s\n%s", separator, safetext.JSON(event))
+		separator = ","
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	fmt.Fprint(buffered, "\n]\n")
+	return buffered.Flush()
+}
+
+func (events trail) printTable(out io.Writer) error {
+	rows, err := events.rows(func(event store.Event) []string {
+		cells := eventCells(event, fmt.Sprintf("%.8s", event.ApprovalID))
+		for i, cell := range cells {
+			cells[i] = cmp.Or(cell, "-")
+		}
+		return cells
+	})
+	if err != nil {
+		return err
+	}
+	return printTable(out, []string{"TIME", "EVENT", "OUTCOME", "AGENT", "APPROVAL", "WHO", "ABOUT", "DETAIL"}, rows)
+}
+
+func (events trail) printCSV(out io.Writer) error {
+	rows, err := events.rows(func(event store.Event) []string { return eventCells(event, event.ApprovalID) })
+	if err != nil {
+		return err
+	}
+	return printCSV(out, []string{"time", "event", "outcome", "agent", "approval", "who", "about", "detail"}, rows)
+}
+
+func (events trail) rows(cells func(store.Event) []string) ([][]string, error) {
+	var rows [][]string
+	err := events(func(encoded json.RawMessage) error {
+		var event store.Event
+		err := json.Unmarshal(encoded, &event)
+		rows = append(rows, cells(event))
+		return err
+	})
+	return rows, err
+}
+
+func eventCells(event store.Event, approval string) []string {
+	return []string{
+		stamp(event.At), string(event.Kind), event.Outcome, event.Agent, approval,
+		event.ActorName, event.About, eventDetail(event),
+	}
+}
+
+// eventDetail gives a person's rationale whole, and only the start of an agent's text.
+func eventDetail(event store.Event) string {
+	switch event.Kind {
+	case store.EventAsked:
+		subject := gjson.ParseBytes(event.SubjectRef)
+		return startOf(cmp.Or(subject.Get("arguments").Raw, subject.Get("context").Raw))
+	case store.EventDecided:
+		if event.Arguments != nil {
+			return strings.TrimSpace("Changed to " + startOf(string(event.Arguments)) + " " + event.Rationale)
+		}
+	case store.EventDeadline:
+		return fmt.Sprintf("no %s reviewer decided in time", event.Role)
+	case store.EventWithdrawn:
+		return cmp.Or(event.Rationale, "The agent stopped waiting")
+	case store.EventToolCall:
+		return cmp.Or(startOf(event.Message), fmt.Sprintf("%d ms", event.DurationMs))
+	case store.EventRoster:
+		return string(event.Role)
+	case store.EventToken:
+		return event.TokenID
+	}
+	return event.Rationale
+}
+
+func startOf(text string) string {
+	const most = 200
+	clipped := safetext.Clip(text, most)
+	if clipped == text {
+		return text
+	}
+	return clipped + " (--json has the rest)"
+}
