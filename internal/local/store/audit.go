@@ -83,7 +83,7 @@ func (tx *Tx) recordAbout(approval *client.Approval, event Event) {
 // EventFilter picks audit events. A zero field does not filter, and letter case does not matter.
 type EventFilter struct {
 	// After is the Position of the last event that is not wanted.
-	After int64
+	After        int64
 	Since, Until time.Time
 	Agent, Batch string
 	// ApprovalID stands for its whole escalation chain.
