@@ -66,8 +66,13 @@ func newBigStore(b *testing.B) *bigStore {
 
 func (s *bigStore) ask(b *testing.B, tx *store.Tx, i int) string {
 	_, approval, err := tx.Ask(fmt.Sprint("agent-", i%997), client.NewRequest{
-		Project: []string{"Support", "Platform", "Growth"}[i%3], Role: client.Roles[i/7%2], LeaseMs: time.Hour.Milliseconds(),
-		Call: &client.HeldCall{Tool: "shop.refund", Arguments: fmt.Appendf(nil, `{"order":"B-%d","cents":4200,"reason":"arrived broken"}`, i)},
+		Project: []string{"Support", "Platform", "Growth"}[i%3],
+		Role:    client.Roles[i/7%2],
+		LeaseMs: time.Hour.Milliseconds(),
+		Call: &client.HeldCall{
+			Tool:      "shop.refund",
+			Arguments: fmt.Appendf(nil, `{"order":"B-%d","cents":4200,"reason":"arrived broken"}`, i),
+		},
 	})
 	require.NoError(b, err)
 	return approval.ID

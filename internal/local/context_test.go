@@ -18,13 +18,22 @@ import (
 
 func TestACallComesWithItsConversationAndTool(t *testing.T) {
 	world, ada := reviewing(t, client.Standard)
-	call := world.Add(localtest.Ask{Tool: "files/read", Said: []string{"Hello", "Hi"}, ToolDescription: "Reads a file.", Effects: []string{"reads"}})
+	call := world.Add(
+		localtest.Ask{
+			Tool:            "files/read",
+			Said:            []string{"Hello", "Hi"},
+			ToolDescription: "Reads a file.",
+			Effects:         []string{"reads"},
+		},
+	)
 	subject := gjson.ParseBytes(call.SubjectRef)
 	conversation := "/v1/conversations/" + subject.Get("conversationId").Str
 
 	ada.get(conversation).has("agentId", "shop.clerk", "turnCount", "1", "scope", "{}")
-	ada.get(conversation+"/messages").has("data.#.role", `["user","agent"]`, "data.1.content", "Hi", "data.1.sequence", "1")
-	ada.get("/v1/tools/files%2Fread/versions/"+subject.Get("toolVersion").Str).has("description", "Reads a file.", "mutating", "false")
+	ada.get(conversation+"/messages").
+		has("data.#.role", `["user","agent"]`, "data.1.content", "Hi", "data.1.sequence", "1")
+	ada.get("/v1/tools/files%2Fread/versions/"+subject.Get("toolVersion").Str).
+		has("description", "Reads a file.", "mutating", "false")
 	ada.get("/v1/tools/files%2Fread").has("effects.0.kind", "reads")
 
 	ada.get("/v1/tools/other").refused(404, "tool-not-found")
@@ -39,9 +48,11 @@ func TestAGatesMessageIsInTheJournalOnly(t *testing.T) {
 	journal := "/v1/runs/" + gate.Provenance.RunID + "/journal"
 
 	ada.get("/v1/conversations/"+gjson.GetBytes(gate.SubjectRef, "conversationId").Str+"/messages").has("data.#", "2")
-	ada.get(journal+"?limit=1").has("data.#.kind", `["run.started"]`, "data.0.payload.input", "The one that waits", "hasMore", "true")
+	ada.get(journal+"?limit=1").
+		has("data.#.kind", `["run.started"]`, "data.0.payload.input", "The one that waits", "hasMore", "true")
 	ada.decide(gate.ID, "approve").has()
-	ada.get(journal+"?since=1").has("data.#.kind", `["wait.resumed","run.completed"]`, "data.0.payload.value.approvalId", gate.ID)
+	ada.get(journal+"?since=1").
+		has("data.#.kind", `["wait.resumed","run.completed"]`, "data.0.payload.value.approvalId", gate.ID)
 }
 
 func TestAPromotionFollowsItsApproval(t *testing.T) {
@@ -77,7 +88,9 @@ func TestAnAuditBundleIsSignedWithThePublishedKey(t *testing.T) {
 	assert.True(t, ed25519.Verify(key.(ed25519.PublicKey), unpack("bundle"), unpack("signature")))
 
 	body := answer{Result: gjson.ParseBytes(unpack("bundle")), t: t}
-	body.has("approval.subjectRef.arguments", `{"a":2,"z":1.10}`, "messages.0.content", "Hello", "exportedAt", envelope.Get("exportedAt").Str,
-		"events.#.outcome", `["escalated"]`)
+	body.has(
+		"approval.subjectRef.arguments", `{"a":2,"z":1.10}`, "messages.0.content", "Hello",
+		"exportedAt", envelope.Get("exportedAt").Str, "events.#.outcome", `["escalated"]`,
+	)
 	assert.Contains(t, body.Get("subjectRefText").Str, `{"z":1.10,"a":2}`)
 }

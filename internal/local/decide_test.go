@@ -23,7 +23,8 @@ func TestEachDecisionHasItsFateForTheRun(t *testing.T) {
 	} {
 		approval := world.Add(localtest.Ask{Kind: c.kind})
 		ada.runOf(approval).has("status", "suspended", "waitingFor.approvals.0.approvalId", approval.ID)
-		ada.post("/v1/approvals/"+strings.ToUpper(approval.ID)+"/complete", `{"decision":"`+c.verdict+`","rationale":"<why>","unknown":1}`).has(
+		body := `{"decision":"` + c.verdict + `","rationale":"<why>","unknown":1}`
+		ada.post("/v1/approvals/"+strings.ToUpper(approval.ID)+"/complete", body).has(
 			"kind", "terminal", "approval.status", c.status, "waitpointResolved", "true", "resume.code", c.failure,
 			"decision.approvalId", approval.ID, "decision.decidedBy", "")
 		ada.approval(approval.ID).has("decision.decision", c.verdict, "decision.rationale", "<why>", "decision.id", "",
@@ -68,7 +69,8 @@ func TestABadDecisionRecordsNothing(t *testing.T) {
 	id := world.Add(localtest.Ask{}).ID
 	for _, body := range []string{
 		``, `[]`, `{`, `{"decision":"maybe"}`, `{"decision":1}`, `{"decision":"approve","rationale":null}`,
-		`{"decision":"approve","rationale":7}`, `{"decision":"approve","value":null}`, "{\"decision\":\"approve\",\"rationale\":\"\xff\"}",
+		`{"decision":"approve","rationale":7}`, `{"decision":"approve","value":null}`,
+		"{\"decision\":\"approve\",\"rationale\":\"\xff\"}",
 	} {
 		ada.post("/v1/approvals/"+id+"/complete", body).refused(400, "bad-input")
 	}
@@ -115,7 +117,8 @@ func TestARunTakesOnlyWhatItWaitsOnWithIt(t *testing.T) {
 func TestARunWaitsForAllOfItsApprovals(t *testing.T) {
 	world, ada := reviewing(t, client.Standard)
 	first := world.Add(localtest.Ask{})
-	second, third := world.Add(localtest.Ask{RunID: first.Provenance.RunID}), world.Add(localtest.Ask{RunID: first.Provenance.RunID})
+	second := world.Add(localtest.Ask{RunID: first.Provenance.RunID})
+	third := world.Add(localtest.Ask{RunID: first.Provenance.RunID})
 	ada.decide(first.ID, "approve").has()
 	ada.runOf(first).has("status", "suspended", "waitingFor.approvals.#", "2")
 	ada.decide(second.ID, "withdraw").has()

@@ -18,8 +18,12 @@ func TestIdentity(t *testing.T) {
 	me, other := world.Reviewer("Ada Okafor", client.Senior), world.Person("Noor Haddad", "", true)
 	ada, noor := as(t, world, me), as(t, world, other)
 
-	ada.get("/v1/identity/whoami").has("actor", "user:"+me.UserID, "reviewerRole", "senior", "tenantAdmin", "false", "user.primaryEmail", "ada@example.test")
-	ada.get("/v1/identity/me/permissions").has("reviewer.id", me.ReviewerID, "reviewer.decides", `["standard","senior"]`, "projects.#.name", `["Support","Platform"]`)
+	ada.get("/v1/identity/whoami").
+		has("actor", "user:"+me.UserID, "reviewerRole", "senior", "tenantAdmin", "false",
+			"user.primaryEmail", "ada@example.test")
+	ada.get("/v1/identity/me/permissions").
+		has("reviewer.id", me.ReviewerID, "reviewer.decides", `["standard","senior"]`,
+			"projects.#.name", `["Support","Platform"]`)
 	noor.get("/v1/identity/whoami").has("reviewerRole", "", "scopes", `["tenant-admin"]`)
 	noor.get("/v1/identity/me/permissions").has("reviewer", "", "tenant.admin", "true")
 
@@ -40,7 +44,8 @@ func TestTheRosterTakesEffectAtOnce(t *testing.T) {
 	admin, priya := as(t, world, world.Person("Noor", "", true)), as(t, world, newcomer)
 	registration := func(rest string) string { return `{"userId":"` + newcomer.UserID + `",` + rest + `}` }
 
-	id := admin.post(roster, registration(`"role":"standard","displayName":"Priya N"`)).has("role", "standard").Get("id").Str
+	id := admin.post(roster, registration(`"role":"standard","displayName":"Priya N"`)).
+		has("role", "standard").Get("id").Str
 	priya.post(roster, registration(`"role":"admin"`)).refused(403, "permission-denied")
 	admin.post(roster, registration(`"role":"senior"`)).has("id", id, "role", "senior", "displayName", "Priya N")
 	priya.get(roster+"?role=senior").has("data.#", "1")
@@ -56,7 +61,9 @@ func TestTheRosterTakesEffectAtOnce(t *testing.T) {
 	admin.approval(decided.ID).has("decision.deciderName", "Priya N")
 	admin.post(roster, registration(`"role":"standard"`)).has("id", id, "deactivatedAt", "")
 
-	for _, body := range []string{`{"role":"senior"}`, registration(`"role":"boss"`), registration(`"role":"senior","displayName":""`)} {
+	for _, body := range []string{
+		`{"role":"senior"}`, registration(`"role":"boss"`), registration(`"role":"senior","displayName":""`),
+	} {
 		admin.post(roster, body).refused(400, "bad-input")
 	}
 	admin.post(roster+"/"+uuid.NewString()+"/unregister", "{}").refused(404, "reviewer-not-found")

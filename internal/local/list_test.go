@@ -52,7 +52,9 @@ func TestListRefusesBadValues(t *testing.T) {
 	} {
 		ada.get("/v1/approvals?"+query).refused(400, "bad-input")
 	}
-	for _, query := range []string{"scopeKind=project", "scopeKind=team", "scopeId=" + uuid.NewString(), "scopeKind=org&scopeId=7"} {
+	for _, query := range []string{
+		"scopeKind=project", "scopeKind=team", "scopeId=" + uuid.NewString(), "scopeKind=org&scopeId=7",
+	} {
 		ada.get("/v1/approvals?"+query).refused(400, "scope-invalid")
 	}
 	ada.get("/v1/approvals?requiredRole=admin").refused(403, "permission-denied")
@@ -89,7 +91,9 @@ func TestTenantAdminsReadEveryTierButDecideOnlyTheirOwn(t *testing.T) {
 	standard.decide(high.ID, "approve").refused(404, "approval-not-found")
 
 	bystander := as(t, world, world.Person("Priya", "", false))
-	for _, path := range []string{"/v1/approvals", "/v1/approvals/" + low.ID, "/v1/approvals/reviewers", "/v1/runs/" + low.Provenance.RunID} {
+	for _, path := range []string{
+		"/v1/approvals", "/v1/approvals/" + low.ID, "/v1/approvals/reviewers", "/v1/runs/" + low.Provenance.RunID,
+	} {
 		bystander.get(path).refused(403, "permission-denied")
 	}
 }

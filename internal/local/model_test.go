@@ -62,16 +62,23 @@ func (m *model) head(c *chain) client.Approval {
 }
 
 func (m *model) add(t *rapid.T) {
-	c := &chain{tier: rapid.SampledFrom(client.Roles).Draw(t, "tier"), status: client.Pending, asker: rapid.IntRange(0, 2).Draw(t, "asker")}
+	c := &chain{
+		tier:   rapid.SampledFrom(client.Roles).Draw(t, "tier"),
+		status: client.Pending,
+		asker:  rapid.IntRange(0, 2).Draw(t, "asker"),
+	}
 	c.deadline = time.Duration(rapid.IntRange(1, 6).Draw(t, "hours")) * time.Hour
 	c.left = c.deadline
-	c.first = m.world.Add(localtest.Ask{Role: c.tier, Deadline: c.deadline, RequestedBy: &m.reviewers[c.asker], SeparateApprover: true})
+	c.first = m.world.Add(
+		localtest.Ask{Role: c.tier, Deadline: c.deadline, RequestedBy: &m.reviewers[c.asker], SeparateApprover: true},
+	)
 	m.chains = append(m.chains, c)
 }
 
 func (m *model) decide(t *rapid.T) {
 	c, reviewer := rapid.SampledFrom(m.chains).Draw(t, "chain"), rapid.IntRange(0, 2).Draw(t, "reviewer")
-	verdict := rapid.SampledFrom([]client.Verdict{client.Approve, client.Reject, client.Escalate, client.Withdraw}).Draw(t, "verdict")
+	verdict := rapid.SampledFrom([]client.Verdict{client.Approve, client.Reject, client.Escalate, client.Withdraw}).
+		Draw(t, "verdict")
 	_, err := m.world.Client(m.reviewers[reviewer]).Complete(t.Context(), m.head(c).ID, verdict, "", "")
 	require.Equal(t, c.refusal(reviewer, verdict), client.AsError(err).Code)
 	if err == nil && verdict == client.Escalate {

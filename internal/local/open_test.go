@@ -32,7 +32,9 @@ func TestTheStoresFilesArePrivate(t *testing.T) {
 	folder := filepath.Join(t.TempDir(), "odd ?#%20 name")
 	path := filepath.Join(folder, "signoff.db")
 	asOwner(t, path)
-	for name, mode := range map[string]fs.FileMode{folder: 0o700, path: 0o600, path + "-wal": 0o600, path + "-shm": 0o600} {
+	for name, mode := range map[string]fs.FileMode{
+		folder: 0o700, path: 0o600, path + "-wal": 0o600, path + "-shm": 0o600,
+	} {
 		info, err := os.Stat(name)
 		require.NoError(t, err)
 		assert.Equal(t, mode, info.Mode().Perm(), name)
@@ -68,7 +70,9 @@ func TestManyCanCreateTheStoreAtOnce(t *testing.T) {
 }
 
 func TestAFileThatIsNotOursIsRefused(t *testing.T) {
-	for statement, reason := range map[string]string{"PRAGMA user_version = 99": "upgrade signoff", "CREATE TABLE t (c)": "another program's"} {
+	for statement, reason := range map[string]string{
+		"PRAGMA user_version = 99": "upgrade signoff", "CREATE TABLE t (c)": "another program's",
+	} {
 		path := filepath.Join(t.TempDir(), "signoff.db")
 		db, err := sql.Open("sqlite", path)
 		require.NoError(t, err)

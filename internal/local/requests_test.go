@@ -34,10 +34,12 @@ func TestARequestIsOpenedOnceAndFollowedToItsAnswer(t *testing.T) {
 	first := bot.post(requests, body).has("id", id, "status", "pending", "requiredRole", "standard").Get("approvalId").Str
 	bot.post(requests, body).has("approvalId", first)
 	bot.post(requests, `{"id":"`+id+`","question":"Something else?"}`).refused(409, "request-id-taken")
-	ada.get("/v1/approvals").has("data.#.subjectRef", `[{"agentId":"bot","question":"Deploy?"}]`, "data.0.requestedBy", "service_account:bot")
+	ada.get("/v1/approvals").
+		has("data.#.subjectRef", `[{"agentId":"bot","question":"Deploy?"}]`, "data.0.requestedBy", "service_account:bot")
 
 	second := ada.decide(first, "escalate").Get("nextApproval.id").Str
-	bot.get(requests+"/"+id+"?waitMs=25000&after="+first).has("status", "pending", "approvalId", second, "requiredRole", "senior")
+	bot.get(requests+"/"+id+"?waitMs=25000&after="+first).
+		has("status", "pending", "approvalId", second, "requiredRole", "senior")
 	ada.post("/v1/approvals/"+second+"/complete", `{"decision":"reject","rationale":"Not today"}`).has()
 	bot.get(requests+"/"+id).has("status", "rejected", "answer", "Not today", "deciderName", "Ada Okafor")
 	bot.post(requests+"/"+id+"/cancel", "").has("status", "rejected")
@@ -47,10 +49,14 @@ func TestAnAgentsTokenCanOnlyAskAndFollowItsOwn(t *testing.T) {
 	world, bot, ada := asking(t)
 	mine := bot.post(requests, `{"question":"Q"}`)
 	id, approval := mine.Get("id").Str, "/v1/approvals/"+mine.Get("approvalId").Str
-	for _, path := range []string{"/v1/approvals", approval, roster, "/v1/projects", "/v1/identity/users", "/v1/runs/" + id, "/v1/tools/t"} {
+	for _, path := range []string{
+		"/v1/approvals", approval, roster, "/v1/projects", "/v1/identity/users", "/v1/runs/" + id, "/v1/tools/t",
+	} {
 		bot.get(path).refused(403, "permission-denied")
 	}
-	for _, path := range []string{approval + "/complete", approval + "/audit-bundle", roster, roster + "/" + id + "/unregister"} {
+	for _, path := range []string{
+		approval + "/complete", approval + "/audit-bundle", roster, roster + "/" + id + "/unregister",
+	} {
 		bot.post(path, `{"decision":"approve"}`).refused(403, "permission-denied")
 	}
 	other := as(t, world, world.Agent("other"))
@@ -64,7 +70,8 @@ func TestAnAgentsTokenCanOnlyAskAndFollowItsOwn(t *testing.T) {
 func TestNoAgentCanChangeWhatIsShownOfAnothersCall(t *testing.T) {
 	world, bot, ada := asking(t)
 	hold := func(w wire, description string) string {
-		id := w.post(requests, `{"call":{"tool":"drop","arguments":{},"description":"`+description+`"}}`).Get("approvalId").Str
+		id := w.post(requests, `{"call":{"tool":"drop","arguments":{},"description":"`+description+`"}}`).
+			Get("approvalId").Str
 		return "/v1/tools/drop/versions/" + ada.approval(id).Get("subjectRef.toolVersion").Str
 	}
 	honest := hold(bot, "Drops a table.")
@@ -104,8 +111,10 @@ func TestTheLimitsOfARequest(t *testing.T) {
 		return `{"question":"[[\"{{","context":` + strings.Repeat(`{"a":`, levels-1) + "1" + strings.Repeat("}", levels)
 	}
 	for _, body := range []string{
-		`{}`, `{"question":"Q","id":"7"}`, `{"question":"Q","requiredRole":"boss"}`, `{"question":"Q","deadlineMs":-1}`, `{"question":"Q","leaseMs":9e18}`,
-		`{"question":"Q","call":{"tool":"t","arguments":{}}}`, `{"call":{"tool":"t"}}`, `{"call":{"arguments":{}}}`, nested(129),
+		`{}`, `{"question":"Q","id":"7"}`, `{"question":"Q","requiredRole":"boss"}`,
+		`{"question":"Q","deadlineMs":-1}`, `{"question":"Q","leaseMs":9e18}`,
+		`{"question":"Q","call":{"tool":"t","arguments":{}}}`, `{"call":{"tool":"t"}}`, `{"call":{"arguments":{}}}`,
+		nested(129),
 	} {
 		bot.post(requests, body).refused(400, "bad-input")
 	}
@@ -131,14 +140,15 @@ func TestTheLimitsOfARequest(t *testing.T) {
 func TestATokenRevokedWhileItsBodyArrivesChangesNothing(t *testing.T) {
 	world, bot, watcher := asking(t)
 	approval := world.Add(localtest.Ask{})
+	ben := as(t, world, world.Reviewer("Ben", client.Admin))
 	mei := world.Person("Mei", client.Admin, true)
 	for path, c := range map[string]struct {
 		caller wire
 		body   string
 	}{
 		requests: {bot, `{"question":"Q"}`},
-		"/v1/approvals/" + approval.ID + "/complete": {as(t, world, world.Reviewer("Ben", client.Admin)), `{"decision":"approve"}`},
-		roster: {as(t, world, mei), `{"userId":"` + as(t, world, mei).get("/v1/identity/whoami").Get("userId").Str + `","role":"senior"}`},
+		"/v1/approvals/" + approval.ID + "/complete": {ben, `{"decision":"approve"}`},
+		roster: {as(t, world, mei), `{"userId":"` + mei.UserID + `","role":"senior"}`},
 	} {
 		world.Intercept(func(w http.ResponseWriter, r *http.Request, runtime http.Handler) {
 			r.Body = io.NopCloser(io.MultiReader(revoking{world, c.caller.token}, r.Body))
@@ -171,7 +181,9 @@ func TestApprovedCallsDoNotCountAsOpen(t *testing.T) {
 		for i := 0; i < store.MaxOpenRequests && err == nil; i++ {
 			tx.Now = tx.Now.Add(time.Microsecond)
 			var held *client.Approval
-			if _, held, err = tx.Ask("bot", client.NewRequest{Call: &client.HeldCall{Tool: "pay", Arguments: []byte(`{}`)}}); err == nil {
+			call := &client.HeldCall{Tool: "pay", Arguments: []byte(`{}`)}
+			_, held, err = tx.Ask("bot", client.NewRequest{Call: call})
+			if err == nil {
 				_, err = tx.Decide(reviewer, held.ID, client.Approve, "")
 			}
 		}

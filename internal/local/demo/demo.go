@@ -43,7 +43,8 @@ func start(ctx context.Context, pace time.Duration) (http.Handler, func(), error
 			case <-ctx.Done():
 				return
 			case <-time.After(pace):
-				_ = runtime.Store.Update(ctx, happening) // the viewer may have got there first, or removed the colleague
+				// The viewer may have got there first, or removed the colleague.
+				_ = runtime.Store.Update(ctx, happening)
 			}
 		}
 	})
@@ -89,7 +90,9 @@ func (o *office) hire(tx *store.Tx) (err error) {
 		{new(store.Caller), "Tomás Rivera", ""},
 		{new(store.Caller), "Noor Haddad", ""},
 	} {
-		if *person.as, err = sample.AddPerson(tx, person.name, person.role, person.role.Rank() >= client.Senior.Rank()); err != nil {
+		tenantAdmin := person.role.Rank() >= client.Senior.Rank()
+		*person.as, err = sample.AddPerson(tx, person.name, person.role, tenantAdmin)
+		if err != nil {
 			return err
 		}
 		tx.Now = tx.Now.Add(17 * day)
@@ -122,7 +125,16 @@ func (o *office) happenings() []func(*store.Tx) error {
 		arrive("kettle", refund("B-131", 3450, "arrived dented", 0, "The kettle has a big dent in its side.")),
 		arrive("restart", restart("checkout", 0)),
 		benDecides("kettle", client.Approve, "The photo shows the dent."),
-		arrive("rug", refund("B-134", 15900, "changed their mind", 0, "I have had the rug for five months and I no longer like the colour.")),
+		arrive(
+			"rug",
+			refund(
+				"B-134",
+				15900,
+				"changed their mind",
+				0,
+				"I have had the rug for five months and I no longer like the colour.",
+			),
+		),
 		benDecides("restart", client.Escalate, "Checkout takes orders right now, so this is not mine to call."),
 		benDecides("rug", client.Reject, "It is past the 30 days for returns. Offer store credit."),
 		arrive("frame", refund("B-140", 1275, "wrong size sent", 0, "I ordered the A3 frame and got the A4.")),

@@ -46,7 +46,17 @@ func TestTheQueueOpensOnARefundWithItsContext(t *testing.T) {
 		_, err := api.Complete(t.Context(), approval.ID, client.Reject, "", "")
 		require.NoError(t, err)
 	}
-	assert.Subset(t, kinds, []string{client.KindToolCall, client.KindSessionGate, client.KindPromotion, client.KindMemoryFact, client.KindQuestion})
+	assert.Subset(
+		t,
+		kinds,
+		[]string{
+			client.KindToolCall,
+			client.KindSessionGate,
+			client.KindPromotion,
+			client.KindMemoryFact,
+			client.KindQuestion,
+		},
+	)
 }
 
 func TestTheViewerCanTryTheRoster(t *testing.T) {

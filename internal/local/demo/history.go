@@ -38,7 +38,9 @@ func (e episode) play(tx *store.Tx) error {
 }
 
 func (o *office) history() []episode {
-	inBatch := []step{{o.ada, client.Approve, "The carrier lost the whole pallet.\n\nDecided in a batch of 3 (batch 7c41e9a2)."}}
+	inBatch := []step{
+		{o.ada, client.Approve, "The carrier lost the whole pallet.\n\nDecided in a batch of 3 (batch 7c41e9a2)."},
+	}
 	return []episode{
 		// Nobody decides this one, so the deadlines take it through every tier.
 		{ask: restart("thumbnails", 3*day)},
@@ -49,7 +51,10 @@ func (o *office) history() []episode {
 		{refund("B-12", 2199, "never arrived", 27*hour), inBatch},
 		{refund("B-13", 4850, "never arrived", 27*hour-10*time.Second), inBatch},
 		{refund("B-15", 990, "never arrived", 27*hour-20*time.Second), inBatch},
-		{refund("B-40", 7800, "arrived broken", 21*hour, "The mirror is cracked."), []step{{o.ben, client.Reject, "Ask for a photo first."}}},
+		{
+			refund("B-40", 7800, "arrived broken", 21*hour, "The mirror is cracked."),
+			[]step{{o.ben, client.Reject, "Ask for a photo first."}},
+		},
 		{restart("search", 7*hour), []step{{o.mei, client.Withdraw, "The fix is out, so no restart is needed."}}},
 	}
 }

@@ -29,9 +29,17 @@ func refund(order string, cents int, reason string, age time.Duration, said ...s
 
 func restart(service string, age time.Duration) sample.Ask {
 	return sample.Ask{
-		Kind: client.KindToolCall, Agent: "ops.oncall", Tool: "k8s.restart", Project: platform, Age: age, Deadline: 2 * hour,
-		Arguments:       fmt.Sprintf(`{"deployment":%q,"namespace":"prod","maxUnavailable":1}`, service),
-		Said:            []string{"Alert: " + service + " uses 94% of its memory limit.", "It has grown steadily since the last release. A rolling restart buys about two days."},
+		Kind:      client.KindToolCall,
+		Agent:     "ops.oncall",
+		Tool:      "k8s.restart",
+		Project:   platform,
+		Age:       age,
+		Deadline:  2 * hour,
+		Arguments: fmt.Sprintf(`{"deployment":%q,"namespace":"prod","maxUnavailable":1}`, service),
+		Said: []string{
+			"Alert: " + service + " uses 94% of its memory limit.",
+			"It has grown steadily since the last release. A rolling restart buys about two days.",
+		},
 		ToolDescription: "Restarts a deployment's pods, a few at a time.",
 		Effects:         []string{"writes", "network"},
 	}
@@ -39,12 +47,33 @@ func restart(service string, age time.Duration) sample.Ask {
 
 // queue is what waits when the demo opens, oldest first.
 func (o *office) queue() []sample.Ask {
-	assigned := refund("B-102", 6400, "charged twice", 71*minute, "My card shows two charges for one order.", "I see both. I will return the second.")
+	assigned := refund(
+		"B-102",
+		6400,
+		"charged twice",
+		71*minute,
+		"My card shows two charges for one order.",
+		"I see both. I will return the second.",
+	)
 	assigned.AssignedTo = sample.UserOf(o.ada)
 	return []sample.Ask{
-		refund("B-77", 4200, "arrived broken", 3*hour+12*minute,
-			"The lamp came broken.", "I am sorry about that. Would you like another, or your money back?", "My money back, please. It is order B-77."),
-		refund("B-81", 1899, "never arrived", 2*hour+41*minute, "Tracking says delivered, but nothing is here.", "The carrier confirms that it was lost."),
+		refund(
+			"B-77",
+			4200,
+			"arrived broken",
+			3*hour+12*minute,
+			"The lamp came broken.",
+			"I am sorry about that. Would you like another, or your money back?",
+			"My money back, please. It is order B-77.",
+		),
+		refund(
+			"B-81",
+			1899,
+			"never arrived",
+			2*hour+41*minute,
+			"Tracking says delivered, but nothing is here.",
+			"The carrier confirms that it was lost.",
+		),
 		migration(),
 		refund("B-90", 2450, "wrong colour sent", 2*hour+4*minute, "I ordered the green mugs and these are orange."),
 		refund("B-93", 1_899_000, "goodwill", 108*minute, "My $18.99 candle came a day late.",
@@ -65,10 +94,13 @@ func migration() sample.Ask {
 	return sample.Ask{
 		Kind: client.KindToolCall, Agent: "ops.dba", Tool: "db.migrate", Project: platform, Flow: "schema-cleanup",
 		Role: client.Senior, Age: 2*hour + 20*minute, Deadline: 4 * hour,
-		Arguments: `{"sql":"BEGIN;\nALTER TABLE orders ADD COLUMN cart jsonb;\nUPDATE orders o\n   SET cart = c.items\n  FROM carts c\n WHERE c.order_id = o.id;\nDROP TABLE carts;\nCOMMIT;",` +
+		Arguments: `{"sql":"BEGIN;\nALTER TABLE orders ADD COLUMN cart jsonb;\n` +
+			`UPDATE orders o\n   SET cart = c.items\n  FROM carts c\n WHERE c.order_id = o.id;\n` +
+			`DROP TABLE carts;\nCOMMIT;",` +
 			`"database":"shop_prod","timeoutSeconds":600}`,
 		Said: []string{"Fold the carts table into orders.",
-			"The plan:\n\n1. Add `orders.cart`\n2. Copy **2.1 million** rows\n3. Drop `carts`\n\nCarts that never became an order are *not* copied."},
+			"The plan:\n\n1. Add `orders.cart`\n2. Copy **2.1 million** rows\n3. Drop `carts`\n\n" +
+				"Carts that never became an order are *not* copied."},
 		ToolDescription: "Runs SQL against a production database.",
 		Effects:         []string{"writes", "deletes"},
 	}
@@ -76,11 +108,19 @@ func migration() sample.Ask {
 
 func emailBlast() sample.Ask {
 	return sample.Ask{
-		Kind: client.KindToolCall, Agent: "growth.writer", Tool: "email.send_campaign", Project: growth, Age: 95 * minute,
+		Kind:    client.KindToolCall,
+		Agent:   "growth.writer",
+		Tool:    "email.send_campaign",
+		Project: growth,
+		Age:     95 * minute,
 		Arguments: `{"audience":{"segment":"lapsed-90-days","recipients":14208,"exclude":["unsubscribed","open-ticket"]},` +
 			`"message":{"from":"hello@shop.example","subject":"We kept your basket warm",` +
-			`"body":"Hi {{first_name}},\n\nIt has been a while. Here is 15% off anything in the shop\nuntil Sunday, with the code COMEBACK15.\n\nSee you soon,\nThe shop team"},"trackOpens":true}`,
-		Said:            []string{"Write to everyone who has not ordered in 90 days. Offer 15%.", "The draft is ready. It leaves out people with an open ticket."},
+			`"body":"Hi {{first_name}},\n\nIt has been a while. Here is 15% off anything in the shop\n` +
+			`until Sunday, with the code COMEBACK15.\n\nSee you soon,\nThe shop team"},"trackOpens":true}`,
+		Said: []string{
+			"Write to everyone who has not ordered in 90 days. Offer 15%.",
+			"The draft is ready. It leaves out people with an open ticket.",
+		},
 		ToolDescription: "Sends one email to every person in a segment.",
 		Effects:         []string{"external-side-effect", "sensitive-data-egress"},
 	}
@@ -88,8 +128,16 @@ func emailBlast() sample.Ask {
 
 func (o *office) promotion() sample.Ask {
 	return sample.Ask{
-		Kind: client.KindPromotion, Agent: "shop.clerk", Project: support, Role: client.Senior, Age: 58 * minute,
-		RequestedBy: sample.UserOf(o.ben), SeparateApprover: true, Description: "It now asks for a photo before it refunds damage.",
+		Kind:    client.KindPromotion,
+		Agent:   "shop.clerk",
+		Project: support,
+		Role:    client.Senior,
+		Age:     58 * minute,
+		RequestedBy: sample.UserOf(
+			o.ben,
+		),
+		SeparateApprover: true,
+		Description:      "It now asks for a photo before it refunds damage.",
 		Checks: []client.Check{
 			{Name: "refund-policy", Passed: true, Message: "118 of 120 cases pass; 114 are needed"},
 			{Name: "cost-per-turn", Passed: true, Message: "3% below the live version"},

@@ -89,130 +89,147 @@ func File(tx *store.Tx, ask Ask) (*client.Approval, error) {
 	defer func(now time.Time) { tx.Now = now }(tx.Now)
 	tx.Now = tx.Now.Add(-ask.Age).Truncate(time.Microsecond)
 
-	s := &builder{tx: tx, Ask: ask, subject: subject{AgentID: ask.Agent}, draft: client.Approval{
+	b := &builder{tx: tx, Ask: ask, subject: subject{AgentID: ask.Agent}, draft: client.Approval{
 		ProjectID: project.ID, SubjectKind: ask.Kind, RequiredRole: ask.Role, SeparateApprover: ask.SeparateApprover,
 	}}
 	if ask.AssignedTo != nil {
-		s.draft.AssignedTo = ask.AssignedTo.ReviewerID
+		b.draft.AssignedTo = ask.AssignedTo.ReviewerID
 	}
 	if ask.RequestedBy != nil {
-		s.draft.RequestedBy = "user:" + ask.RequestedBy.UserID
+		b.draft.RequestedBy = "user:" + ask.RequestedBy.UserID
 	}
-	s.fillByKind()
-	s.draft.Title, s.draft.Description = cmp.Or(ask.Title, s.draft.Title), cmp.Or(s.Description, s.draft.Description)
-	if s.draft.SubjectRef = json.RawMessage(ask.SubjectRef); ask.SubjectRef == "" {
-		s.draft.SubjectRef = tx.JSON(s.subject)
+	b.fillByKind()
+	b.draft.Title = cmp.Or(ask.Title, b.draft.Title)
+	b.draft.Description = cmp.Or(b.Description, b.draft.Description)
+	b.draft.SubjectRef = json.RawMessage(ask.SubjectRef)
+	if ask.SubjectRef == "" {
+		b.draft.SubjectRef = tx.JSON(b.subject)
 	}
-	approval := tx.OpenApproval(s.draft, ask.Deadline)
+	approval := tx.OpenApproval(b.draft, ask.Deadline)
 	if ask.Kind == client.KindPromotion {
-		s.filePromotion(approval)
+		b.filePromotion(approval)
 	}
 	return approval, nil
 }
 
-func (s *builder) fillByKind() {
-	switch s.Kind {
+func (b *builder) fillByKind() {
+	switch b.Kind {
 	case client.KindToolCall:
-		s.callTool()
+		b.callTool()
 	case client.KindSessionGate:
-		s.reachGate()
+		b.reachGate()
 	case client.KindPromotion, client.KindPin:
-		s.subject.AgentVersion, s.draft.Title = agentVersion, fmt.Sprintf("Promote %s to %s", s.Agent, agentVersion)
+		b.subject.AgentVersion = agentVersion
+		b.draft.Title = fmt.Sprintf("Promote %s to %s", b.Agent, agentVersion)
 	case client.KindMemoryFact, client.KindFact:
-		s.draft.Title = s.Agent + " wants to remember something"
-		s.startTurn(s.Said)
+		b.draft.Title = b.Agent + " wants to remember something"
+		b.startTurn(b.Said)
 	case client.KindQuestion:
-		s.subject.Question, s.subject.Context = cmp.Or(s.Description, s.Title), json.RawMessage(s.Arguments)
-		s.draft.Title, s.Description = "Question from "+s.Agent, ""
-		s.waitInTurn(nil)
+		b.subject.Question = cmp.Or(b.Description, b.Title)
+		b.subject.Context = json.RawMessage(b.Arguments)
+		b.draft.Title = "Question from " + b.Agent
+		b.Description = ""
+		b.waitInTurn(nil)
 	default:
-		s.waitInTurn(s.Said)
+		b.waitInTurn(b.Said)
 	}
 }
 
-func (s *builder) callTool() {
-	s.subject.ToolID, s.subject.ToolVersion = s.Tool, toolVersion
-	s.subject.CallID, s.subject.Arguments = "call_"+uuid.NewString()[:8], json.RawMessage(cmp.Or(s.Arguments, "{}"))
-	s.draft.Title, s.draft.Description = "HITL review: "+s.Tool, "Tool call "+s.Tool+" awaiting reviewer approval before dispatch."
-	if s.ToolDescription != "" || len(s.Effects) > 0 {
-		tool := client.Tool{ID: s.Tool, Version: toolVersion, Description: s.ToolDescription}
-		for _, kind := range s.Effects {
+func (b *builder) callTool() {
+	b.subject.ToolID = b.Tool
+	b.subject.ToolVersion = toolVersion
+	b.subject.CallID = "call_" + uuid.NewString()[:8]
+	b.subject.Arguments = json.RawMessage(cmp.Or(b.Arguments, "{}"))
+	b.draft.Title = "HITL review: " + b.Tool
+	b.draft.Description = "Tool call " + b.Tool + " awaiting reviewer approval before dispatch."
+	if b.ToolDescription != "" || len(b.Effects) > 0 {
+		tool := client.Tool{ID: b.Tool, Version: toolVersion, Description: b.ToolDescription}
+		for _, kind := range b.Effects {
 			tool.Effects = append(tool.Effects, client.Effect{Kind: kind})
 		}
-		if strings.Join(s.Effects, ",") == "reads" {
+		if strings.Join(b.Effects, ",") == "reads" {
 			tool.Mutating = new(false)
 		}
-		s.tx.PublishTool(tool)
+		b.tx.PublishTool(tool)
 	}
-	s.waitInTurn(s.Said)
+	b.waitInTurn(b.Said)
 }
 
 // reachGate leaves the waiting message out of the conversation: only the run's input holds it.
-func (s *builder) reachGate() {
-	stored := s.Said[:max(len(s.Said)-1, 0)]
+func (b *builder) reachGate() {
+	stored := b.Said[:max(len(b.Said)-1, 0)]
 	turns := (len(stored) + 1) / 2
-	s.subject.TurnCount, s.subject.Threshold = &turns, &turns
-	s.draft.Title = "HITL review required for " + s.Agent
-	s.draft.Description = fmt.Sprintf("Conversation reached HITL threshold: %d turns >= %d", turns, turns)
-	s.waitInTurn(stored)
+	b.subject.TurnCount = &turns
+	b.subject.Threshold = &turns
+	b.draft.Title = "HITL review required for " + b.Agent
+	b.draft.Description = fmt.Sprintf("Conversation reached HITL threshold: %d turns >= %d", turns, turns)
+	b.waitInTurn(stored)
 }
 
-func (s *builder) waitInTurn(stored []string) {
-	s.startTurn(stored)
-	s.draft.WaitTokenID = uuid.NewString()
+func (b *builder) waitInTurn(stored []string) {
+	b.startTurn(stored)
+	b.draft.WaitTokenID = uuid.NewString()
 }
 
-func (s *builder) startTurn(stored []string) {
-	run := client.Run{ProjectID: s.draft.ProjectID, FlowID: "agent.turn"}
-	if s.Kind != client.KindQuestion {
-		s.subject.AgentVersion, s.subject.ConversationID = agentVersion, s.converse(stored)
-		run.Agent = &client.RunAgent{ID: s.Agent, Version: agentVersion, ConversationID: s.subject.ConversationID}
+func (b *builder) startTurn(stored []string) {
+	run := client.Run{ProjectID: b.draft.ProjectID, FlowID: "agent.turn"}
+	if b.Kind != client.KindQuestion {
+		b.subject.AgentVersion = agentVersion
+		b.subject.ConversationID = b.converse(stored)
+		run.Agent = &client.RunAgent{ID: b.Agent, Version: agentVersion, ConversationID: b.subject.ConversationID}
 	}
-	if s.draft.Provenance.RunID = s.RunID; s.RunID != "" {
+	if b.RunID != "" {
+		b.draft.Provenance.RunID = b.RunID
 		return
 	}
-	if s.Flow != "" {
-		run.ParentRunID = s.tx.StartRun(client.Run{ProjectID: run.ProjectID, FlowID: s.Flow}, nil).ID
+	if b.Flow != "" {
+		run.ParentRunID = b.tx.StartRun(client.Run{ProjectID: run.ProjectID, FlowID: b.Flow}, nil).ID
 	}
 	var input json.RawMessage
-	if last := len(s.Said) - 1; last >= 0 {
-		if s.Kind != client.KindSessionGate {
+	if last := len(b.Said) - 1; last >= 0 {
+		if b.Kind != client.KindSessionGate {
 			last -= last % 2 // the user's last message
 		}
-		input = s.tx.JSON(s.Said[last])
+		input = b.tx.JSON(b.Said[last])
 	}
-	s.draft.Provenance.RunID = s.tx.StartRun(run, input).ID
+	b.draft.Provenance.RunID = b.tx.StartRun(run, input).ID
 }
 
-func (s *builder) converse(said []string) (conversationID string) {
-	opened := s.tx.Now.Add(-time.Duration(len(said)) * messageGap)
+func (b *builder) converse(said []string) (conversationID string) {
+	opened := b.tx.Now.Add(-time.Duration(len(said)) * messageGap)
 	messages := make([]client.Message, len(said))
 	for i, text := range said {
-		messages[i] = client.Message{Role: [...]string{"user", "agent"}[i%2], Content: s.tx.JSON(text), CreatedAt: opened.Add(time.Duration(i) * messageGap)}
+		messages[i] = client.Message{
+			Role:      [...]string{"user", "agent"}[i%2],
+			Content:   b.tx.JSON(text),
+			CreatedAt: opened.Add(time.Duration(i) * messageGap),
+		}
 	}
-	return s.tx.AddConversation(store.Conversation{
-		ProjectID: s.draft.ProjectID, AgentID: s.Agent, AgentVersion: agentVersion,
-		Title: "Conversation with " + s.Agent, OpenedAt: opened, TurnCount: len(said) / 2,
+	return b.tx.AddConversation(store.Conversation{
+		ProjectID: b.draft.ProjectID, AgentID: b.Agent, AgentVersion: agentVersion,
+		Title: "Conversation with " + b.Agent, OpenedAt: opened, TurnCount: len(said) / 2,
 	}, messages)
 }
 
-func (s *builder) filePromotion(approval *client.Approval) {
+func (b *builder) filePromotion(approval *client.Approval) {
 	asker := client.Principal{Kind: "service", ID: "release-pipeline"}
-	if s.RequestedBy != nil {
-		asker = client.Principal{Kind: "user", ID: s.RequestedBy.UserID}
+	if b.RequestedBy != nil {
+		asker = client.Principal{Kind: "user", ID: b.RequestedBy.UserID}
 	}
-	s.tx.AddPromotion(client.Promotion{
-		AgentID: s.Agent, ApprovalID: approval.ID, Scope: client.Scope{Kind: "project", ProjectID: approval.ProjectID},
-		FromVersion: new("1.1.0"), ToVersion: new(agentVersion), RequestedBy: asker, Reason: s.Description, Checks: s.Checks,
+	b.tx.AddPromotion(client.Promotion{
+		AgentID: b.Agent, ApprovalID: approval.ID, Scope: client.Scope{Kind: "project", ProjectID: approval.ProjectID},
+		FromVersion: new("1.1.0"), ToVersion: new(agentVersion), RequestedBy: asker, Reason: b.Description, Checks: b.Checks,
 	})
 }
 
 // AddPerson adds a person to the directory, and to the roster unless role is empty.
 func AddPerson(tx *store.Tx, name string, role client.Role, tenantAdmin bool) (store.Caller, error) {
 	first, _, _ := strings.Cut(name, " ")
-	person := tx.SavePerson(client.Person{DisplayName: name, PrimaryEmail: strings.ToLower(first) + "@example.test"}, tenantAdmin)
+	email := strings.ToLower(first) + "@example.test"
+	person := tx.SavePerson(client.Person{DisplayName: name, PrimaryEmail: email}, tenantAdmin)
 	if role != "" {
-		if _, err := tx.Register("system:setup", client.Registration{UserID: person.UserID, Role: role, DisplayName: name}); err != nil {
+		registration := client.Registration{UserID: person.UserID, Role: role, DisplayName: name}
+		if _, err := tx.Register("system:setup", registration); err != nil {
 			return store.Caller{}, err
 		}
 	}
