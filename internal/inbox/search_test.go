@@ -1,0 +1,70 @@
+package inbox_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"signoff/client"
+	"signoff/internal/inbox"
+)
+
+func TestSearchTerms(t *testing.T) {
+	entries := []*inbox.Entry{
+		call(0, "shop.refund", `{"cents":4200,"note":"a lamp"}`),
+		call(1, "shop.refund_all", `{"lines":[{"cents":10},{"cents":900000}],"note":"cents<5000"}`),
+		call(2, "mail.send", `{"body":"see shop.refund at https://shop.test/a?b=1","cents":"$50.00"}`),
+		call(3, "Bash", `{"command":"push --force where id>0","k":1,"k":-5}`),
+	}
+	entries[2].ProjectID = "p"
+	names := inbox.NewNames([]client.Project{{ID: "p", Name: "Customer Care"}}, nil, nil)
+	for search, want := range map[string]string{
+		"shop.refund":             "012",
+		"tool:shop.refund":        "0",
+		"tool:shop.*":             "01",
+		"tool:*s*d":               "02",
+		"TOOL:bash":               "3",
+		"-tool:shop.*":            "23",
+		"tool:":                   "",
+		"agent:bot":               "0123",
+		"agent:bo":                "",
+		`project:"customer care"`: "2",
+		"project:cust*":           "2",
+		"is:flagged":              "3",
+		"-is:flagged lamp":        "0",
+		"cents<5000":              "02",
+		"cents>=4200":             "01",
+		"cents>4200":              "1",
+		"lines.cents>10":          "1",
+		"cents=42":                "0",
+		"id>0":                    "3",
+		"shop -lamp":              "12",
+		"--force -5":              "3",
+		`"a lamp"`:                "0",
+		"https://shop.test/a?b=1": "2",
+	} {
+		matches := inbox.Filter{Search: search}.Matcher(ada, names)
+		var held, dropped string
+		for _, entry := range entries {
+			if matches(entry) {
+				held += strings.TrimPrefix(entry.ID, "id")
+			}
+			if matches(entry.WithoutBody(search)) {
+				dropped += strings.TrimPrefix(entry.ID, "id")
+			}
+		}
+		assert.Equal(t, want, held, search)
+		assert.Equal(t, want, dropped, "%s, without the bodies", search)
+	}
+}
+
+func TestAnEntryWithoutItsBodyMatchesNoSearchThatItWasNotAsked(t *testing.T) {
+	entry := call(0, "t", `{"note":"lamp"}`).WithoutBody("")
+	for _, search := range []string{"lamp", "-lamp", "-chair"} {
+		filter := inbox.Filter{Search: search}
+		assert.False(t, filter.Matcher(ada, inbox.Names{})(entry))
+		assert.Equal(t, 1, inbox.Unsearched([]*inbox.Entry{entry}, filter))
+	}
+	assert.Zero(t, inbox.Unsearched([]*inbox.Entry{entry}, inbox.Filter{Search: "tool:t"}))
+}
