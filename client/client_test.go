@@ -36,9 +36,10 @@ func answer(status int, body string) http.HandlerFunc {
 }
 
 func TestAnApprovalIsReadFromTheWireWithWhatItDoesNotKnow(t *testing.T) {
-	const wire = `{"id":"a/1","tenantId":"t","projectId":"p","subjectKind":"acme:new","subjectRef":{"n":1.10,"n":2},"requiredRole":"owner",
-		"status":"parked","assignedTo":"c1","provenanceRef":{"runId":"r"},"waitTokenId":"w","createdAt":"2026-10-12T08:00:00.123Z",
-		"updatedAt":"2026-10-12T10:00:00+02:00","expiresAt":null,"requestedBy":"user:U","separateApprover":true,"escalatedFrom":"a0","later":[1],
+	const wire = `{"id":"a/1","tenantId":"t","projectId":"p","subjectKind":"acme:new","subjectRef":{"n":1.10,"n":2},
+		"requiredRole":"owner","status":"parked","assignedTo":"c1","provenanceRef":{"runId":"r"},"waitTokenId":"w",
+		"createdAt":"2026-10-12T08:00:00.123Z","updatedAt":"2026-10-12T10:00:00+02:00","expiresAt":null,
+		"requestedBy":"user:U","separateApprover":true,"escalatedFrom":"a0","later":[1],
 		"decision":{"decision":"approve","decidedBy":"user:u","reviewerId":"c1","reviewerRoleAtDecision":"senior",
 			"decidedAt":"2026-10-12T09:00:00Z","rationale":"ok","deciderName":"Ada","sessionProvider":"site:x"}}`
 	api := serve(t, func(w http.ResponseWriter, r *http.Request) {
@@ -53,7 +54,8 @@ func TestAnApprovalIsReadFromTheWireWithWhatItDoesNotKnow(t *testing.T) {
 	assert.False(t, a.Status.Closed())
 	assert.True(t, a.RunWaits() && a.SeparateApprover && a.ExpiresAt.IsZero())
 	assert.Equal(t, 123*time.Millisecond, a.CreatedAt.Sub(a.UpdatedAt))
-	assert.Equal(t, []string{"p", "c1", "user:U", "a0"}, []string{a.ProjectID, a.AssignedTo, a.RequestedBy, a.EscalatedFrom})
+	assert.Equal(t, []string{"p", "c1", "user:U", "a0"},
+		[]string{a.ProjectID, a.AssignedTo, a.RequestedBy, a.EscalatedFrom})
 	assert.Equal(t, client.Decision{
 		Verdict: client.Approve, DecidedBy: "user:u", ReviewerID: "c1", ReviewerRole: client.Senior, Rationale: "ok",
 		DecidedAt: time.Date(2026, 10, 12, 9, 0, 0, 0, time.UTC), DeciderName: "Ada", SessionProvider: "site:x",
@@ -61,7 +63,10 @@ func TestAnApprovalIsReadFromTheWireWithWhatItDoesNotKnow(t *testing.T) {
 }
 
 func TestADecisionOnTheWire(t *testing.T) {
-	for rationale, want := range map[string]string{"": `{"decision":"reject"}`, "a <b>\n": `{"decision":"reject","rationale":"a <b>\n"}`} {
+	for rationale, want := range map[string]string{
+		"":        `{"decision":"reject"}`,
+		"a <b>\n": `{"decision":"reject","rationale":"a <b>\n"}`,
+	} {
 		api := serve(t, func(w http.ResponseWriter, r *http.Request) {
 			body, _ := io.ReadAll(r.Body)
 			assert.Equal(t, want+"\n", string(body))
@@ -109,9 +114,10 @@ func TestOnlyARequestWithoutAConnectionNeverLeft(t *testing.T) {
 
 func TestErrorsOfEveryShape(t *testing.T) {
 	for body, want := range map[string]string{
-		`{"error":{"code":"approval-terminal","message":"Closed.","details":{},"requestId":"req-1"}}`: "Closed (approval-terminal, request req-1)",
-		`{"code":"permission-denied","action":"read"}`:                                                "Forbidden (permission-denied)",
-		`{"error":{"code":"x","message":"bad token ` + token + `"}}`:                                  "bad token " + mark + " (x)",
+		`{"error":{"code":"x","message":"Closed.","details":{},"requestId":"req-1"}}`: "Closed (x, request req-1)",
+
+		`{"code":"permission-denied","action":"read"}`:               "Forbidden (permission-denied)",
+		`{"error":{"code":"x","message":"bad token ` + token + `"}}`: "bad token " + mark + " (x)",
 		`{"error":"plain"}`: "the answer was JSON of another shape (HTTP 403)",
 		`<html>`:            "the answer was an HTML page (HTTP 403)",
 		``:                  "the answer was empty (HTTP 403)",
@@ -132,7 +138,9 @@ func TestA200OfTheWrongShapeIsNeitherAnEmptyListNorADecision(t *testing.T) {
 }
 
 func TestRetryAfter(t *testing.T) {
-	for header, want := range map[string]time.Duration{"7": 7 * time.Second, "": time.Second, "0": time.Second, "999999": time.Hour} {
+	for header, want := range map[string]time.Duration{
+		"7": 7 * time.Second, "": time.Second, "0": time.Second, "999999": time.Hour,
+	} {
 		_, err := serve(t, func(w http.ResponseWriter, _ *http.Request) {
 			w.Header().Set("Retry-After", header)
 			w.WriteHeader(http.StatusTooManyRequests)
@@ -152,7 +160,8 @@ func TestAnAnswerPastTheCapIsRefused(t *testing.T) {
 
 func TestAReadTimesOutLongBeforeADecision(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		api := client.New("http://runtime.test", token, client.InProcess(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() })))
+		silent := http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() })
+		api := client.New("http://runtime.test", token, client.InProcess(silent))
 		start := time.Now()
 		_, err := api.Whoami(t.Context())
 		require.ErrorIs(t, err, context.DeadlineExceeded)
@@ -176,7 +185,9 @@ func TestPagingSurvivesEveryQuirk(t *testing.T) {
 			{"k1.a+/=", "pending,assigned", `{"data":[],"hasMore":true,"nextCursor":"2","order":"asc"}`},
 			{"2", "pending,assigned", `{"data":[{"id":"a"},{"id":"b"}],"hasMore":false,"order":"asc"}`},
 		}, want: "ab"},
-		"a missing cursor": {exchanges: [][3]string{{"", "pending,assigned", `{"data":[{"id":"a"}],"hasMore":true}`}}, want: "a", gap: true},
+		"a missing cursor": {exchanges: [][3]string{
+			{"", "pending,assigned", `{"data":[{"id":"a"}],"hasMore":true}`},
+		}, want: "a", gap: true},
 		"a repeated cursor": {exchanges: [][3]string{
 			{"", "pending,assigned", `{"data":[{"id":"a"}],"hasMore":true,"nextCursor":"1"}`},
 			{"1", "pending,assigned", `{"data":[{"id":"b"}],"hasMore":true,"nextCursor":"1"}`},
@@ -197,7 +208,8 @@ func TestPagingSurvivesEveryQuirk(t *testing.T) {
 			var next atomic.Int32
 			pager := serve(t, func(w http.ResponseWriter, r *http.Request) {
 				exchange, query := scenario.exchanges[next.Add(1)-1], r.URL.Query()
-				assert.Equal(t, []string{exchange[0], exchange[1], "100", "asc"}, []string{query.Get("cursor"), query.Get("status"), query.Get("limit"), query.Get("order")})
+				assert.Equal(t, []string{exchange[0], exchange[1], "100", "asc"},
+					[]string{query.Get("cursor"), query.Get("status"), query.Get("limit"), query.Get("order")})
 				if exchange[2] == badInput {
 					w.WriteHeader(http.StatusBadRequest)
 				}
@@ -220,8 +232,10 @@ func TestPagingSurvivesEveryQuirk(t *testing.T) {
 
 func TestFiltersOnTheWire(t *testing.T) {
 	_, err := serve(t, func(w http.ResponseWriter, r *http.Request) {
-		assert.Equal(t, "assignedTo=me&decidedBy=me&includeDescendants=true&limit=100&requiredRole=senior&runId=r&scopeId=o&scopeKind=org", r.URL.RawQuery)
+		assert.Equal(t, "assignedTo=me&decidedBy=me&includeDescendants=true&limit=100&requiredRole=senior"+
+			"&runId=r&scopeId=o&scopeKind=org", r.URL.RawQuery)
 		fmt.Fprint(w, `{"data":[],"hasMore":false}`)
-	}).Approvals(client.Query{AssignedToMe: true, DecidedByMe: true, Role: client.Senior, RunID: "r", OrgID: "o"}).Next(t.Context())
+	}).Approvals(client.Query{AssignedToMe: true, DecidedByMe: true, Role: client.Senior, RunID: "r", OrgID: "o"}).
+		Next(t.Context())
 	require.NoError(t, err)
 }

@@ -4,6 +4,7 @@ package cli
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"log"
@@ -59,7 +60,8 @@ func markStart(command *cobra.Command, started *bool) {
 // Root is the whole command tree.
 func Root() *cobra.Command {
 	root := inboxCommand()
-	root.SilenceErrors, root.SilenceUsage = true, true
+	root.SilenceErrors = true
+	root.SilenceUsage = true
 	root.Version = version
 	if build, ok := debug.ReadBuildInfo(); ok {
 		root.Version = cmp.Or(version, build.Main.Version, "(devel)")
@@ -74,9 +76,8 @@ func explained(err error) error {
 	if err == nil {
 		return nil
 	}
-	return &exitError{code: exitCode(err), cause: explanation{err}}
+	if _, isWorded := errors.AsType[*exitError](err); isWorded {
+		return err
+	}
+	return errors.New(client.Explain(err))
 }
-
-type explanation struct{ error }
-
-func (e explanation) Error() string { return client.Explain(e.error) }

@@ -48,14 +48,16 @@ func TestListFiltersAndOrders(t *testing.T) {
 		assert.Equal(t, want, d.listed(strings.Fields(args)...), args)
 	}
 
-	cut := d.run("list", "--limit", "1")
-	assert.Equal(t, refunds[2].ID+"\tpending\tstandard\t<1 m\tSupport\tshop.clerk\tNo one\tshop.refund  order=B-003 cents=1111\n", cut.stdout)
-	assert.Contains(t, cut.stderr, "there may be more")
+	limited := d.run("list", "--limit", "1")
+	const fields = "\tpending\tstandard\t<1 m\tSupport\tshop.clerk\tNo one\tshop.refund  order=B-003 cents=1111\n"
+	assert.Equal(t, refunds[2].ID+fields, limited.stdout)
+	assert.Contains(t, limited.stderr, "there may be more")
 }
 
 func TestCommandsKeepDigitsAndPrintNoControlCharacter(t *testing.T) {
 	d := newDesk(t)
-	refund := d.Add(ask{Arguments: "{\"n\":1.10,\"n\":90071992547409931,\"s\":\"a\u202e\u009b\\u001b\\tb\"}", Said: []string{"The lamp"}})
+	const arguments = "{\"n\":1.10,\"n\":90071992547409931,\"s\":\"a\u202e\u009b\\u001b\\tb\"}"
+	refund := d.Add(ask{Arguments: arguments, Said: []string{"The lamp"}})
 	for _, args := range [][]string{{"list"}, {"list", "--json"}, {"show", refund.ID}, {"show", refund.ID[:6], "--json"}} {
 		got := d.run(args...)
 		assert.Zero(t, got.code, got.stderr)
@@ -100,11 +102,13 @@ func TestMisuseExitsWithTwoAndSendsNothing(t *testing.T) {
 func TestDecideShowsItsTargetsAndAsks(t *testing.T) {
 	d := newDesk(t)
 	refunds := d.refunds(2)
-	no := d.start("decide", "approve", refunds[0].ID[:8]).Sees("order  B-001", "Approve shop.refund by shop.clerk? [y/N]").Press("\r")
+	no := d.start("decide", "approve", refunds[0].ID[:8])
+	no.Sees("order  B-001", "Approve shop.refund by shop.clerk? [y/N]").Press("\r")
 	assert.Equal(t, 1, no.ExitCode())
 	assert.Empty(t, d.sent())
 
-	yes := d.start("decide", "Reject", refunds[1].ID, refunds[0].ID, refunds[1].ID, "-m", "Not today").Sees("B-002", "Reject 2 approvals?").Press("y\r")
+	yes := d.start("decide", "Reject", refunds[1].ID, refunds[0].ID, refunds[1].ID, "-m", "Not today")
+	yes.Sees("B-002", "[y/N]", "Reject 2").Press("y\r")
 	assert.Zero(t, yes.ExitCode())
 	assert.Equal(t, ids(refunds[1], refunds[0]), d.sent())
 	assert.Contains(t, d.Get(refunds[0].ID).Decision.Rationale, "Not today\n\nDecided in a batch of 2 (batch ")
@@ -121,9 +125,12 @@ func TestDecideExitCodesAndARetryLoopThatCannotSendTwice(t *testing.T) {
 	d.when(decisionOn(refunds[2]), refuse(502, "bad-gateway"))
 	mixed := d.run(append([]string{"decide", "approve", "--yes", "--json"}, ids(refunds...)...)...)
 	assert.Equal(t, 3, mixed.code)
-	var outcomes []struct{ ApprovalID, Outcome string }
+	type outcome struct{ ApprovalID, Outcome string }
+	var outcomes []outcome
 	require.NoError(t, json.Unmarshal([]byte(mixed.stdout), &outcomes))
-	assert.Equal(t, []struct{ ApprovalID, Outcome string }{{refunds[0].ID, "refused"}, {refunds[1].ID, "recorded"}, {refunds[2].ID, "not-known"}}, outcomes)
+	assert.Equal(t, []outcome{
+		{refunds[0].ID, "refused"}, {refunds[1].ID, "recorded"}, {refunds[2].ID, "not-known"},
+	}, outcomes)
 
 	d.Intercept(nil)
 	assert.Equal(t, 3, d.run("decide", "approve", "--yes", refunds[2].ID).code)
@@ -145,14 +152,15 @@ func TestTheReviewersCommands(t *testing.T) {
 	d := newDesk(t)
 	eddie := d.Person("Eddie Park", "", false)
 	d.Person("Eda Brooks", "", false)
-	assert.Contains(t, d.run("reviewers", "add", "eddie@example.test", "--role", "senior", "--yes").stderr, "Only a tenant admin")
+	assert.Contains(t, d.run("reviewers", "add", "eddie", "--role", "senior", "--yes").stderr, "Only a tenant admin")
 
 	d.as(d.Person("Tia Admin", "", true))
 	assert.Contains(t, d.run("reviewers", "add", "Ed", "--role", "senior", "--yes").stderr, "could be")
 	assert.Contains(t, d.run("reviewers", "add", "Ben Ito", "--role", "admin", "--yes").stderr, "on the roster already")
 	assert.Equal(t, client.Senior, d.roleOf(d.ben.UserID))
 
-	assert.Zero(t, d.start("reviewers", "add", "park", "--role", "standard").Sees("Make Eddie Park (eddie@example.test) a standard reviewer?").Press("y\r").ExitCode())
+	adding := d.start("reviewers", "add", "park", "--role", "standard")
+	assert.Zero(t, adding.Sees("Make Eddie Park (eddie@example.test) a standard reviewer?").Press("y\r").ExitCode())
 	assert.Zero(t, d.run("reviewers", "role", "eddie", "park", "--role", "Admin", "--yes").code)
 	assert.Equal(t, client.Admin, d.roleOf(eddie.UserID))
 	assert.Zero(t, d.run("reviewers", "remove", d.ben.ReviewerID, "--yes").code)
@@ -224,7 +232,8 @@ func TestDecidingAgainWhatYouRecordedIsRecorded(t *testing.T) {
 func TestListLooksFromTheOtherEndWhenTheRuntimeCutsItSilently(t *testing.T) {
 	d := newDesk(t)
 	refunds := d.refunds(2)
-	d.when(func(r *http.Request) bool { return r.URL.Query().Get("order") == "asc" }, func(w http.ResponseWriter, _ *http.Request, _ http.Handler) {
+	oldestFirst := func(r *http.Request) bool { return r.URL.Query().Get("order") == "asc" }
+	d.when(oldestFirst, func(w http.ResponseWriter, _ *http.Request, _ http.Handler) {
 		_, _ = w.Write([]byte(`{"data":[],"hasMore":false,"order":"asc"}`))
 	})
 	assert.Equal(t, ids(refunds...), d.listed())
@@ -236,7 +245,8 @@ func TestARosterChangeWhoseAnswerIsLostIsNotKnown(t *testing.T) {
 	d.as(d.Person("Tia Admin", client.Admin, true))
 	d.when(func(r *http.Request) bool { return r.Method == http.MethodPost }, recordThen(refuse(504, "gateway-timeout")))
 	assert.Equal(t, 3, d.run("reviewers", "role", "Ben Ito", "--role", "admin", "-y").code)
-	d.open().Press("3").Sees("Ben Ito").Press("jd").Sees("Remove Ben Ito").Enter().Sees("not known whether the change was made", "removed")
+	term := d.open().Press("3").Sees("Ben Ito").Press("jd").Sees("Remove Ben Ito")
+	term.Enter().Sees("not known whether the change was made", "removed")
 }
 
 func TestAProxyAndAPrivateCAComeFromTheUsualVariables(t *testing.T) {

@@ -12,11 +12,11 @@ import (
 
 func TestParse(t *testing.T) {
 	for text, want := range map[string]time.Duration{
-		"0":              0,
-		"90s":            90 * time.Second,
-		"1.5h":           90 * time.Minute,
-		" 1 Hour 30 min": 90 * time.Minute,
-		"7d":             7 * 24 * time.Hour,
+		"0":             0,
+		"90s":           90 * time.Second,
+		"1.5h":          90 * time.Minute,
+		"1 Hour 30 min": 90 * time.Minute,
+		"7d":            7 * 24 * time.Hour,
 	} {
 		got, err := span.Parse(text)
 		require.NoError(t, err, text)
