@@ -22,7 +22,7 @@ var places = []struct {
 }{
 	{keymap.Inbox, "Inbox"}, {keymap.History, "History"}, {keymap.Reviewers, "Reviewers"}, {keymap.Page, "page"},
 	{keymap.Outcomes, "outcomes"}, {keymap.Help, "keys"}, {keymap.Step, "rationale"}, {keymap.Review, "targets"},
-	{keymap.Search, "search"}, {keymap.Picker, "menu"}, {keymap.Prompt, "question"},
+	{keymap.RunOn, "run-on text"}, {keymap.Search, "search"}, {keymap.Picker, "menu"}, {keymap.Prompt, "question"},
 }
 
 func TestEveryKeyHasOneMeaningInAPlaceAndNoneIsALetterInAField(t *testing.T) {
@@ -34,7 +34,7 @@ func TestEveryKeyHasOneMeaningInAPlaceAndNoneIsALetterInAField(t *testing.T) {
 						continue
 					}
 					assert.Equal(t, binding.Action, keymap.Lookup(place.scope, key), "%s in %s", key, place.name)
-					typing := place.scope&(keymap.Step|keymap.Search|keymap.Picker) != 0
+					typing := place.scope&keymap.Typing != 0
 					assert.False(t, typing && utf8.RuneCountInString(key) == 1, "%s in %s", key, place.name)
 				}
 			}
@@ -64,11 +64,15 @@ func TestTheKeysPageIsUpToDate(t *testing.T) {
 	var page strings.Builder
 	page.WriteString("# Keys\n\n<!-- Generated from keymap/keymap.go by: go test ./keymap -update -->\n\n" +
 		"`?` shows these in the Inbox. No key decides by itself: it opens a step, and Enter records.\n" +
-		"While a field has the focus, every letter is text.\n")
+		"While a field has the focus, every letter is text.\n\n" +
+		"To change keys, give the names below under `keys` in the [config file](connecting.md). " +
+		"A key that two actions\nwould share is an error. Enter and Ctrl+C stay as they are.\n\n" +
+		"```json\n" + `{"keys": {"approve": "A", "reject": ["R", "f2"], "refresh": "ctrl+l"}}` + "\n```\n")
 	for _, group := range keymap.Groups {
-		fmt.Fprintf(&page, "\n## %s\n\n| Key | Does | Where |\n|---|---|---|\n", group.Title)
+		fmt.Fprintf(&page, "\n## %s\n\n| Key | Does | Where | Name |\n|---|---|---|---|\n", group.Title)
 		for _, binding := range group.Bindings {
-			fmt.Fprintf(&page, "| `%s` | %s | %s |\n", strings.Join(binding.Keys, "` `"), binding.Label, where(binding.Where))
+			keys := strings.Join(binding.Keys, "` `")
+			fmt.Fprintf(&page, "| `%s` | %s | %s | %s |\n", keys, binding.Label, where(binding.Where), binding.Name)
 		}
 	}
 	if *update {

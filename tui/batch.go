@@ -3,9 +3,11 @@ package tui
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"signoff/client"
 	"signoff/internal/decide"
+	"signoff/internal/deployment"
 	"signoff/internal/inbox"
 	"signoff/keymap"
 	"signoff/views"
@@ -13,76 +15,119 @@ import (
 
 // batchTargets is a step's several approvals.
 type batchTargets struct {
-	// The browser's list has rows of its own, as they were when the step opened. Chosen there means not dropped.
-	browser
+	// The list has rows of its own, as they were when the step opened. Chosen there means not dropped.
+	rowList
 	verdict client.Verdict
-	live    map[string]*inbox.Row
-	leftOut []inbox.Exclusion
+	// live is the inbox's rows, which polls keep up to date.
+	live      map[inbox.Key]*inbox.Row
+	leftOut   []inbox.Exclusion
+	rationale *rationale
 
+	// kept, digest and odd follow from what is dropped. revision counts the changes to them.
+	kept     []*inbox.Row
 	digest   inbox.Digest
-	odd      map[string]bool
+	odd      map[*inbox.Entry]bool
 	revision int
-	summary  reader
+	// blocked counts the kept targets that can no longer be sent.
+	blocked int
+
+	summary, current reader
 }
 
-func newBatchTargets(m *model, selection inbox.Selection, verdict client.Verdict) *batchTargets {
+func newBatchTargets(w *workspace, selection inbox.Selection, verdict client.Verdict, text *rationale) *batchTargets {
 	t := &batchTargets{
-		browser: browser{m: m, list: inbox.NewList(m.inbox.Sort())},
-		verdict: verdict, live: map[string]*inbox.Row{}, leftOut: selection.LeftOut,
+		rowList: rowList{workspace: w, list: inbox.Snapshot(selection.Rows)},
+		verdict: verdict, live: map[inbox.Key]*inbox.Row{}, leftOut: selection.LeftOut, rationale: text,
 	}
-	entries := make([]*inbox.Entry, len(selection.Rows))
-	for i, row := range selection.Rows {
-		entries[i], t.live[row.ID] = row.Entry, row
-		row.Watchers++
+	for _, row := range selection.Rows {
+		t.live[row.Key()] = row
 	}
-	t.list.Add(entries...)
-	for _, row := range t.rows() {
-		row.Chosen = true
-	}
-	if t.compare(); len(t.digest.Odd) > 0 {
-		t.list.Select(t.digest.Odd[0].Entry.ID)
-	}
+	t.compare()
+	firstOdd := slices.IndexFunc(t.list.All(), func(row *inbox.Row) bool {
+		return len(t.digest.Odd) > 0 && row.Entry == t.digest.Odd[0].Entry
+	})
+	t.list.Move(max(firstOdd, 0))
 	return t
 }
 
-func (t *batchTargets) rows() []*inbox.Row { return t.list.All() }
-
-func (t *batchTargets) kept() []*inbox.Entry {
+// compare works out the summary of the targets that are not dropped.
+func (t *batchTargets) compare() {
+	t.kept = nil
 	var entries []*inbox.Entry
-	for _, row := range t.rows() {
+	var names inbox.Names
+	for _, row := range t.list.All() {
+		row.Chosen = !t.rationale.dropped[row.Key()]
 		if row.Chosen {
+			t.kept = append(t.kept, row)
 			entries = append(entries, row.Entry)
+			names = row.Source.Names
 		}
 	}
-	return entries
-}
-
-func (t *batchTargets) compare() {
-	t.digest, t.odd = inbox.NewDigest(t.kept(), t.m.inbox.Names()), map[string]bool{}
+	t.digest = inbox.NewDigest(entries, names)
+	t.odd = map[*inbox.Entry]bool{}
 	for _, oddity := range t.digest.Odd {
-		t.odd[oddity.Entry.ID] = true
+		t.odd[oddity.Entry] = true
 	}
 	t.revision++
+	t.follow(deployment.Event{})
 }
 
-// refusal is why a target will not be sent after all, or "".
-func (t *batchTargets) refusal(entry *inbox.Entry) string {
-	live := t.live[entry.ID]
-	if why := live.WhyNot(t.m.inbox.Viewer(), t.verdict); why != "" {
-		return why + " Nothing was sent for it."
-	}
-	if !entry.SameSubject(live.Entry) {
-		return "It changed while the step was open. Nothing was sent for it."
-	}
-	return ""
+// obstacle is why a target will not be sent after all.
+func (t *batchTargets) obstacle(target *inbox.Row) inbox.Obstacle {
+	return t.live[target.Key()].ProposeInBatch(t.verdict, target.Entry).Check()
 }
 
-func (t *batchTargets) describe(box *views.Step) {
-	kept := t.kept()
-	box.Question, box.Effect = inbox.AskBatch(len(kept), t.verdict), inbox.BatchEffect(t.verdict)
+func (t *batchTargets) follow(deployment.Event) action {
+	t.blocked = 0
+	for _, row := range t.kept {
+		if t.obstacle(row).Blocks() {
+			t.blocked++
+		}
+	}
+	return nil
+}
+
+// share is the targets that go to one deployment.
+type share struct {
+	source *inbox.Source
+	rows   []*inbox.Row
+}
+
+func (t *batchTargets) shares() []share {
+	var shares []share
+	for _, source := range t.sources() {
+		rows := t.kept
+		if t.several() {
+			rows = slices.DeleteFunc(slices.Clone(rows), func(row *inbox.Row) bool { return row.Source != source })
+		}
+		if len(rows) > 0 {
+			shares = append(shares, share{source, rows})
+		}
+	}
+	return shares
+}
+
+func (t *batchTargets) verb() string { return inbox.Verb(t.verdict) }
+
+func (t *batchTargets) describe(box *views.Box) {
+	var sources []*inbox.Source
+	var counts []string
+	for _, share := range t.shares() {
+		sources = append(sources, share.source)
+		counts = append(counts, fmt.Sprintf("%d on %s", len(share.rows), share.source.Name))
+	}
+	box.Title = views.StepTitle(t.verdict, t.verb(), sources...)
+	box.Question = inbox.AskBatch(len(t.kept), t.verdict)
+	box.Effect = inbox.BatchEffect(t.verdict)
 	box.Placeholder = "One rationale for all (optional)"
-	if len(kept) == 1 {
-		box.Effect = inbox.Effect(kept[0], t.verdict)
+	if len(t.kept) == 1 {
+		box.Effect = inbox.Effect(t.kept[0].Entry, t.verdict)
+	}
+	if len(counts) > 1 {
+		box.Warnings = append(box.Warnings, "It spans deployments, as one batch on each: "+strings.Join(counts, ", ")+".")
+	}
+	if dropped := len(t.list.All()) - len(t.kept); dropped > 0 {
+		box.Warnings = append(box.Warnings, fmt.Sprintf("Leaves out %d that you dropped.", dropped))
 	}
 	for _, exclusion := range t.leftOut {
 		box.Warnings = append(box.Warnings, fmt.Sprintf("Leaves out %d %s.", exclusion.Count, exclusion.Why))
@@ -90,107 +135,106 @@ func (t *batchTargets) describe(box *views.Step) {
 	if kinds := len(t.digest.Groups); kinds > 1 {
 		box.Warnings = append(box.Warnings, fmt.Sprintf("It mixes %d kinds of request.", kinds))
 	}
-	refused := len(slices.DeleteFunc(slices.Clone(kept), func(e *inbox.Entry) bool { return t.refusal(e) == "" }))
-	switch why := t.m.inbox.Viewer().WhyReadOnly(); {
-	case why != "":
-		box.Obstacle = why
-	case len(kept) == 0:
-		box.Obstacle = "There is nothing to " + inbox.Verb(t.verdict) + ": every one is left out."
-	case refused == len(kept):
+	switch {
+	case len(t.kept) == 0:
+		box.Obstacle = "There is nothing to " + t.verb() + ": every one is left out."
+	case t.blocked == len(t.kept):
 		box.Obstacle = "No longer waiting for you: all of them. Nothing will be sent, and your text is kept."
-	case refused > 0:
-		box.Warnings = append(box.Warnings, fmt.Sprintf("No longer waiting for you: %d of them, for which nothing will be sent.", refused))
+	case t.blocked > 0:
+		const format = "No longer waiting for you: %d of them, for which nothing will be sent."
+		box.Warnings = append(box.Warnings, fmt.Sprintf(format, t.blocked))
 	}
 }
 
-func (t *batchTargets) plan() decide.Plan {
-	var plan decide.Plan
-	for _, entry := range t.kept() {
-		plan.Targets = append(plan.Targets, decide.Target{Entry: entry, Refusal: t.refusal(entry), Closed: t.live[entry.ID].Gone != ""})
+func (t *batchTargets) plans() []placedPlan {
+	var plans []placedPlan
+	for _, share := range t.shares() {
+		plan := placedPlan{on: t.deploymentOf(share.source)}
+		for _, row := range share.rows {
+			target := decide.Target{Entry: row.Entry}
+			if obstacle := t.obstacle(row); obstacle.Blocks() {
+				target.Refusal = obstacle.String() + " Nothing was sent for it."
+				target.Closed = obstacle.Reason == inbox.NoLongerWaiting
+			}
+			plan.Targets = append(plan.Targets, target)
+		}
+		plans = append(plans, plan)
 	}
-	return plan
+	return plans
 }
 
-func (t *batchTargets) started(batchID string) {
-	for _, row := range t.rows() {
-		t.m.inbox.Choose(t.live[row.ID], row.Chosen)
+func (t *batchTargets) sent(started []batchKey) action {
+	for _, row := range t.list.All() {
+		t.inbox.Choose(t.live[row.Key()], row.Chosen)
 	}
-	t.m.showTab(keymap.ShowInbox)
-	t.m.push(newOutcomesScreen(t.m, batchID))
+	return sequence{showTab{keymap.ShowInbox}, openScreen{newOutcomesScreen(t.workspace, started)}}
 }
 
-func (t *batchTargets) release() {
-	for _, row := range t.live {
-		row.Watchers--
-	}
-}
+func (t *batchTargets) holds(row *inbox.Row) bool { return t.live[row.Key()] == row }
+func (t *batchTargets) main() *reader             { return &t.summary }
 
-// inView is nil while the summary is in view, so that no context is read for it.
-func (t *batchTargets) inView(focused bool) *inbox.Entry {
+// inView is nothing while the summary is in view, so that no context is read for it.
+func (t *batchTargets) inView(focused bool) subject {
 	if !focused {
+		return subject{}
+	}
+	return subjectOf(t.list.Current())
+}
+
+func (t *batchTargets) press(pressed keymap.Action) action {
+	current := t.list.Current()
+	switch {
+	case current == nil:
+		return passOn{}
+	case scrolls(pressed):
+		return t.current.press(pressed)
+	case pressed == keymap.Choose:
+		t.rationale.setDropped(current.Key(), current.Chosen)
+		t.rationale.save()
+		t.compare()
 		return nil
 	}
-	return t.subject()
-}
-
-func (t *batchTargets) act(action keymap.Action) bool {
-	if current := t.list.Current(); action == keymap.Choose && current != nil {
-		current.Chosen = !current.Chosen
-		t.compare()
-		return true
+	if !t.move(pressed) {
+		return passOn{}
 	}
-	return t.browser.act(action)
+	return nil
 }
-
-func (t *batchTargets) scroll(action keymap.Action) { t.summary.act(t.m, action) }
 
 func (t *batchTargets) reviewHints() []views.Hint {
 	return views.Hints(keymap.Choose, keymap.Down, keymap.Up, keymap.Open)
 }
 
-func (t *batchTargets) side(size views.Size, focused bool) body {
-	drawn := t.listPane(size, views.Rows{Choosable: true, Odd: t.odd}, focused)
-	drawn.first().Title = views.Dim.Of("Targets")
-	return drawn
-}
-
-func (t *batchTargets) pane(size views.Size, focused, wide bool) (drawn body, overflow string) {
+func (t *batchTargets) fit(side, above views.Size, focused bool) {
 	current := t.list.Current()
+	if side.Width == 0 {
+		t.fitRows(above.Inner().Height)
+	} else {
+		t.fitRows(side.Inner().Height)
+	}
+	if focused && current != nil {
+		t.current.fit(t.workspace, t.detail(subjectOf(current), t.live[current.Key()]), above)
+		return
+	}
+	layout := func() views.Layout { return views.Digest(t.digest) }
+	t.summary.fit(t.workspace, document{"summary", version{revision: t.revision}, layout}, above)
+}
+
+func (t *batchTargets) draw(side, above views.Size, focused bool) (left, top body) {
+	drawList := func(size views.Size) body {
+		drawn := t.drawRows(size, views.Rows{Choosable: true, Odd: t.odd}, focused)
+		drawn.first().Title = views.Dim.Of("Targets")
+		return drawn
+	}
 	switch {
-	case focused && !wide:
-		return t.side(size, true), ""
-	case focused && current != nil:
-		t.m.showDetail(&t.detail, t.m.subjectOf(current.Entry, t.live[current.ID]), size)
-		return t.detail.pane(size, 0, false), ""
-	}
-	t.summary.show(t.m, "summary", version{revision: t.revision}, func() views.Layout { return views.Digest(t.digest) }, size.Inner())
-	if len(t.summary.doc.Lines) > size.Inner().Height {
-		overflow = "The summary runs past the screen: " + keymap.Of(keymap.Step, keymap.ScrollDown).Keys[0] + " shows the rest."
-	}
-	return t.summary.pane(size, 0, false), overflow
-}
-
-// offered is a row whose latest attempt, in this batch, can safely be tried again.
-func offered(batch *inbox.Batch) func(*inbox.Row) bool {
-	return func(row *inbox.Row) bool {
-		return row.Gone == "" && row.Attempt.Item != nil && row.Attempt.Batch.ID == batch.ID && row.Attempt.Offered()
-	}
-}
-
-func (m *model) offers(batch *inbox.Batch) bool {
-	return batch.Remaining() == 0 && slices.ContainsFunc(batch.Items, func(item inbox.Item) bool {
-		row := m.inbox.Row(item.ApprovalID)
-		return row != nil && offered(batch)(row)
-	})
-}
-
-// retry opens a step on what failed in a batch, or in the latest that has any. It sends nothing by itself.
-func (m *model) retry(batchID string) {
-	for _, batch := range slices.Backward(m.writes.batches) {
-		if (batchID == "" || batchID == batch.ID) && m.offers(batch) {
-			m.openStep(m.inbox.Batch(batch.Verdict, offered(batch)), batch.Verdict, batch.Rationale)
-			return
+	case focused && side.Width == 0:
+		return body{}, drawList(above)
+	case focused && t.list.Current() != nil:
+		top = t.current.draw(above, 0, false)
+	default:
+		top = t.summary.draw(above, 0, false)
+		if len(t.summary.doc.Lines) > t.summary.top+t.summary.inner.Height {
+			warnOfOverflow(top.first(), "The summary")
 		}
 	}
-	m.flash(views.Dim, "Nothing is left that can safely be tried again.")
+	return drawList(side), top
 }

@@ -1,34 +1,64 @@
 package tui
 
 import (
+	"time"
+
 	"signoff/internal/inbox"
 	"signoff/keymap"
 	"signoff/views"
 )
 
-// browser is a list of approvals with the current one's detail: beside it, or on a narrow screen in its place.
-type browser struct {
-	m      *model
+// rowList shows the part of a list that is in view.
+type rowList struct {
+	*workspace
 	list   *inbox.List
 	window window
-	detail reader
+}
+
+// move reports whether the key was one that moves the cursor.
+func (l *rowList) move(pressed keymap.Action) bool {
+	by, moves := distance(pressed, l.window.height)
+	if moves {
+		l.list.Move(by)
+	}
+	return moves
+}
+
+func (l *rowList) fitRows(lines int) {
+	l.window.follow(l.list.Cursor(), len(l.list.Shown()), lines/views.RowHeight)
+}
+
+func (l *rowList) drawRows(size views.Size, rows views.Rows, focused bool) body {
+	shown := l.list.Shown()
+	rows.Rows = shown[l.window.from:l.window.to]
+	rows.Current = l.list.Current()
+	rows.Now = time.Now()
+	rows.Named = l.several()
+	rows.ByDeadline = l.list.Sort() == inbox.NearestDeadline
+	return onePane(views.Pane{
+		Size: size, Flush: true, Focused: focused,
+		Lines: l.theme.Rows(rows, size.Inner().Width+1), Note: views.PlaceNote(l.list.Cursor(), len(shown)),
+	})
+}
+
+// browser is a list of approvals with the current one's detail: beside it, or on a narrow screen in its place.
+type browser struct {
+	rowList
+	reader reader
 	// onDetail is true while the detail has the focus.
 	onDetail bool
 	search   *field
+	// setFilter is how the screen applies a filter.
+	setFilter func(inbox.Filter) action
 }
 
-func (b *browser) subject() *inbox.Entry {
-	if row := b.list.Current(); row != nil {
-		return row.Entry
-	}
-	return nil
-}
+func (b *browser) inView() subject { return subjectOf(b.list.Current()) }
 
 func (b *browser) field() *field {
 	if b.search != nil {
 		return b.search
 	}
-	return b.detail.search
+	return b.reader.search
 }
 
 func (b *browser) scopeOr(own keymap.Scope) keymap.Scope {
@@ -38,114 +68,109 @@ func (b *browser) scopeOr(own keymap.Scope) keymap.Scope {
 	return own
 }
 
-// revealDetail makes sure that the detail is in view.
-func (b *browser) revealDetail() {
-	_, _, wide := b.m.size.Split()
-	b.onDetail = !wide
-}
-
-func (b *browser) setSearch(text string) {
+func (b *browser) setSearch(text string) action {
 	filter := b.list.Filter()
 	filter.Search = text
-	b.list.SetFilter(filter)
+	return b.setFilter(filter)
 }
 
-func (b *browser) act(action keymap.Action) bool {
-	scrolls := action == keymap.ScrollDown || action == keymap.ScrollUp
-	if (b.onDetail || scrolls) && b.detail.act(b.m, action) {
-		return true
+func (b *browser) browse(pressed keymap.Action) action {
+	if b.onDetail || scrolls(pressed) {
+		answer := b.reader.press(pressed)
+		if !passedOn(answer) {
+			return answer
+		}
 	}
-	if by, moves := distance(action, b.window.height); moves {
-		b.list.Move(by)
-		return true
+	if b.move(pressed) {
+		return nil
 	}
 	switch {
-	case action == keymap.Focus:
+	case pressed == keymap.Focus:
 		b.onDetail = !b.onDetail && b.list.Current() != nil
-	case action == keymap.Find:
-		b.search = newField(b.m, b.list.Filter().Search, true, b.setSearch)
-	case action == keymap.Confirm:
+	case pressed == keymap.Find:
+		b.search = newLineField(b.list.Filter().Search, b.setSearch)
+	case pressed == keymap.Confirm:
 		b.search = nil
-	case action == keymap.Back && b.search != nil:
+	case pressed == keymap.Back && b.search != nil:
 		b.search = nil
-		b.setSearch("")
-	case action == keymap.Back && b.onDetail:
+		return b.setSearch("")
+	case pressed == keymap.Back && b.onDetail:
 		b.onDetail = false
 	default:
-		return false
+		return passOn{}
 	}
-	return true
+	return nil
 }
 
-// listPane draws the rows in view.
-func (b *browser) listPane(size views.Size, rows views.Rows, focused bool) body {
-	shown, inner := b.list.Shown(), size.Inner()
-	if b.search != nil {
-		inner.Height--
-	}
-	from, to := b.window.around(b.list.Cursor(), len(shown), inner.Height/views.RowHeight)
-	rows.Setting, rows.Rows, rows.Current = b.m.setting(), shown[from:to], b.list.Current()
-	return onePane(views.Pane{
-		Size: size, Flush: true, Focused: focused,
-		Lines: b.m.theme.Rows(rows, inner.Width+1), Note: views.PlaceNote(b.list.Cursor(), len(shown)),
-	})
-}
-
-// panes draws the list and the detail. With no row to show, it says the empty paragraphs.
-func (b *browser) panes(size views.Size, rows views.Rows, empty []views.Text) body {
+func (b *browser) fit(size views.Size) {
 	listSize, detailSize, wide := size.Split()
 	current := b.list.Current()
 	if current == nil {
-		b.onDetail, b.detail.search = false, nil
-		return b.withSearch(onePane(b.m.messagePane(size, empty...)))
+		b.onDetail = false
+		b.reader.search = nil
+		listSize = size
+	}
+	lines := listSize.Inner().Height
+	if b.search != nil {
+		b.search.fitTopLine(listSize)
+		lines--
+	}
+	b.fitRows(lines)
+	if current != nil && (wide || b.onDetail) {
+		b.reader.fit(b.workspace, b.detail(subjectOf(current), current), detailSize)
+	}
+}
+
+// drawList draws the list and the detail. With no row to show, it says the empty paragraphs.
+func (b *browser) drawList(size views.Size, rows views.Rows, empty func() []views.Text) body {
+	listSize, detailSize, wide := size.Split()
+	current := b.list.Current()
+	if current == nil {
+		return b.withSearch(onePane(b.messagePane(size, empty()...)))
 	}
 	if !wide && !b.onDetail {
-		return b.withSearch(b.listPane(listSize, rows, true))
+		return b.withSearch(b.drawRows(listSize, rows, true))
 	}
-	b.m.showDetail(&b.detail, b.m.subjectOf(current.Entry, current), detailSize)
-	detail := b.detail.pane(detailSize, size.Width-detailSize.Width, b.onDetail)
+	detail := b.reader.draw(detailSize, size.Width-detailSize.Width, b.onDetail)
+	detail.first().Title = b.label(current.Source)
 	if !wide {
 		return detail
 	}
-	list := b.withSearch(b.listPane(listSize, rows, !b.onDetail))
-	return list.beside(detail)
+	return b.withSearch(b.drawRows(listSize, rows, !b.onDetail)).beside(detail)
 }
 
 func (b *browser) withSearch(drawn body) body {
 	if b.search != nil {
-		drawn.cursor = b.search.topLine(drawn.first(), 0, "/ ")
+		drawn.cursor = b.search.drawTopLine(&b.theme, drawn.first(), 0, "/ ")
 	}
 	return drawn
 }
 
 // hints are the browser's own where it is in a mode, and otherwise the screen's.
 func (b *browser) hints(own ...keymap.Action) []views.Hint {
-	if b.field() != nil {
-		return searchHints
-	}
+	_, _, wide := b.size.Split()
 	hints := views.Hints(own...)
-	if b.onDetail {
+	switch {
+	case b.field() != nil:
+		return searchHints
+	case b.onDetail:
 		return append([]views.Hint{{Action: keymap.Focus, Label: "list"}}, hints...)
-	} else if _, _, wide := b.m.size.Split(); !wide && b.list.Current() != nil {
+	case !wide && b.list.Current() != nil:
 		return append(views.Hints(keymap.Focus), hints...)
 	}
 	return hints
 }
 
-// clearFilter drops the search, or else the other filters. It reports whether there was any.
-func clearFilter(filter inbox.Filter, set func(inbox.Filter)) bool {
-	if filter.Search != "" {
-		filter.Search = ""
-		set(filter)
-		return true
+// clearedFilter drops the search, or else the other filters.
+func clearedFilter(filter inbox.Filter) inbox.Filter {
+	if filter.Search == "" {
+		return inbox.Filter{}
 	}
-	if filter != (inbox.Filter{}) {
-		set(inbox.Filter{})
-		return true
-	}
-	return false
+	filter.Search = ""
+	return filter
 }
 
 func noMatch() []views.Text {
-	return []views.Text{views.Plain.Of("Nothing passes the filter.").And(views.Dim, " "+keymap.Key(keymap.Back)+" clears it.")}
+	hint := " " + keymap.Key(keymap.Back) + " clears it."
+	return []views.Text{views.Plain.Of("Nothing passes the filter.").And(views.Dim, hint)}
 }

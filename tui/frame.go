@@ -2,72 +2,101 @@ package tui
 
 import (
 	"fmt"
+	"slices"
 
 	tea "charm.land/bubbletea/v2"
 
+	"signoff/internal/console"
 	"signoff/internal/inbox"
 	"signoff/views"
 )
 
-// minBody is the lines that a step needs. Banners and notices give way to it.
-const minBody = 10
+const (
+	// minBody is the lines that a step needs. Banners and notices give way to it.
+	minBody = 10
+	// noticeLines is the most that one banner or notice takes.
+	noticeLines = 3
+	// lowScreen is the height below which a step gets every line that can be spared.
+	lowScreen = 30
+)
 
-// View hands the frame to the display, which draws in place of Bubble Tea's renderer.
-func (m *model) View() tea.View {
-	if m.visible = m.visible || len(m.inbox.All()) > 0; m.visible {
-		m.console.show(m.frame())
+// arrange lays out the lines above and below the screen on top, and fits that screen between them.
+func (a *app) arrange() {
+	a.visible = a.visible || len(a.inbox.All()) > 0
+	if a.size.TooSmall() {
+		return
 	}
-	m.enter.drawn()
+	top, width := a.top(), a.size.Width-2
+	spare := a.size.Height - minBody - 2
+	banners := a.wrapNotices(top.banners(), spare-spare/2)
+	status := a.wrapNotices(a.statusLines(), spare-len(banners))
+	lead, hints := top.footer()
+	a.chrome = views.Screen{
+		Top:    slices.Insert(banners, 0, a.theme.Header(a.tab, a.sources(), a.several(), width)),
+		Bottom: append(status, a.theme.Footer(top.scope(), lead, hints, width)),
+	}
+	top.fit(a.bodySize())
+}
+
+// cramped reports whether a step is in view on a screen with no line to spare.
+func (a *app) cramped() bool {
+	_, inStep := a.top().(*step)
+	return inStep && a.size.Height < lowScreen
+}
+
+func (a *app) wrapNotices(texts []views.Text, room int) []views.Line {
+	var lines []views.Line
+	texts = slices.DeleteFunc(texts, func(text views.Text) bool { return text == nil })
+	for i, text := range texts {
+		// A long notice leaves a line for each of those after it.
+		most := min(max(room-len(lines)-len(texts[i+1:]), 1), room-len(lines), noticeLines)
+		lines = append(lines, a.theme.Wrap(text, a.size.Width-2, most)...)
+	}
+	// A blank line keeps the panes in place when a notice comes or goes.
+	if len(lines) == 0 && !a.cramped() {
+		return make([]views.Line, 1)
+	}
+	return lines
+}
+
+func (a *app) bodySize() views.Size {
+	return views.Size{Width: a.size.Width, Height: a.size.Height - len(a.chrome.Top) - len(a.chrome.Bottom)}
+}
+
+// View hands the frame to the console, which draws in place of Bubble Tea's renderer.
+func (a *app) View() tea.View {
+	if a.visible {
+		a.terminal.Show(a.frame())
+	}
+	a.enter.handled()
 	return tea.View{}
 }
 
-func (m *model) frame() frame {
-	view := frame{size: m.size, title: m.title(), widths: m.theme.Widths}
-	width := m.size.Width - 2
-	if m.size.TooSmall() {
-		text := fmt.Sprintf("signoff needs at least %d×%d. Make the window larger. ", views.MinWidth, views.MinHeight)
-		view.content = m.theme.Draw(views.Screen{Top: m.theme.Wrap(append(views.Plain.Of(text), m.status.flash...), width, m.size.Height)})
-		return view
+func (a *app) frame() console.Frame {
+	frame := console.Frame{Width: a.size.Width, Height: a.size.Height, Title: a.title(), Widths: a.theme.Widths}
+	if a.size.TooSmall() {
+		advice := fmt.Sprintf("signoff needs at least %d×%d. Make the window larger. ", views.MinWidth, views.MinHeight)
+		lines := a.theme.Wrap(append(views.Plain.Of(advice), a.status.flash...), a.size.Width-2, a.size.Height)
+		frame.Content = a.theme.Draw(views.Screen{Top: lines})
+		return frame
 	}
-
-	top := m.top()
-	spare := m.size.Height - minBody - 2
-	wrapAll := func(texts []views.Text, room int) (lines []views.Line) {
-		for _, text := range texts {
-			if text != nil {
-				lines = append(lines, m.theme.Wrap(text, width, min(3, room-len(lines)))...)
-			}
-		}
-		// One line is always there, so that the panes stay put when a notice comes or goes.
-		return append(lines, make([]views.Line, max(1-len(lines), 0))...)
-	}
-	banners := wrapAll(top.banners(), spare/2+spare%2)
-	status := wrapAll(m.statusLines(), spare-len(banners))
-	lead, hints := top.footer()
-	screen := views.Screen{
-		Top:    append([]views.Line{m.theme.Header(m.tab, m.Deployment, m.inbox.Viewer(), width)}, banners...),
-		Bottom: append(status, m.theme.Footer(top.scope(), lead, hints, width)),
-	}
-
-	body := top.panes(views.Size{Width: m.size.Width, Height: m.size.Height - len(screen.Top) - len(screen.Bottom)})
+	screen := a.chrome
+	body := a.top().draw(a.bodySize())
 	screen.Columns = body.columns
-	if view.cursor = body.cursor; body.cursor != nil {
-		view.cursor.Y += len(screen.Top)
+	frame.Content = a.theme.Draw(screen)
+	if body.cursor != nil {
+		frame.Cursor = &console.Position{X: body.cursor.X, Y: body.cursor.Y + len(screen.Top)}
 	}
-	view.content = m.theme.Draw(screen)
-	return view
+	return frame
 }
 
 // title holds no remote text.
-func (m *model) title() string {
-	if windowless() {
-		return ""
-	}
-	count := fmt.Sprint(m.inbox.Tally().Waiting)
-	switch coverage := m.inbox.Coverage(); {
-	case m.freshness().Stale() || coverage == inbox.Partial:
+func (a *app) title() string {
+	count := fmt.Sprint(a.inbox.Tally().Waiting)
+	coverage, stale := a.coverage()
+	if stale || coverage == inbox.Partial {
 		count = "?"
-	case coverage != inbox.Complete:
+	} else if coverage != inbox.Complete {
 		count += "+"
 	}
 	return "(" + count + ") signoff"

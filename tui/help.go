@@ -5,32 +5,40 @@ import (
 	"signoff/views"
 )
 
-// helpScreen lists every key, and says which login is in use.
+// helpScreen lists every key, and says which logins are in use.
 type helpScreen struct {
-	plain
-	m      *model
+	*workspace
 	reader reader
 }
 
+func newHelpScreen(w *workspace) *helpScreen { return &helpScreen{workspace: w} }
+
 func (s *helpScreen) scope() keymap.Scope { return keymap.Help }
 
-func (s *helpScreen) act(action keymap.Action) bool {
-	if action == keymap.ShowKeys || action == keymap.Quit {
-		s.m.pop()
-		return true
+func (s *helpScreen) press(pressed keymap.Action) action {
+	if pressed == keymap.ShowKeys || pressed == keymap.Quit {
+		return closeScreen{s}
 	}
-	return s.reader.act(s.m, action)
+	return s.reader.press(pressed)
 }
 
 func (s *helpScreen) banners() []views.Text {
-	return []views.Text{views.Strong.Of("Keys").And(views.Dim, " · "+s.m.Origin)}
-}
-
-func (s *helpScreen) panes(size views.Size) body {
-	s.reader.show(s.m, "keys", version{}, views.Help, size.Inner())
-	return s.reader.pane(size, 0, true)
+	if !s.several() {
+		return []views.Text{views.Strong.Of("Keys").And(views.Dim, " · "+s.deployments[0].Origin)}
+	}
+	banners := []views.Text{views.Strong.Of("Keys")}
+	for _, d := range s.deployments {
+		banners = append(banners, s.about(d.Source, views.Dim.Of(d.Origin)))
+	}
+	return banners
 }
 
 func (s *helpScreen) footer() (views.Text, []views.Hint) {
 	return nil, views.Hints(keymap.Back, keymap.Down, keymap.Up)
 }
+
+func (s *helpScreen) fit(size views.Size) {
+	s.reader.fit(s.workspace, document{name: "keys", layout: views.Help}, size)
+}
+
+func (s *helpScreen) draw(size views.Size) body { return s.reader.draw(size, 0, true) }

@@ -1,10 +1,10 @@
 package tui
 
 import (
-	"time"
+	"slices"
 
 	"signoff/client"
-	"signoff/internal/feed"
+	"signoff/internal/deployment"
 	"signoff/internal/inbox"
 	"signoff/keymap"
 	"signoff/views"
@@ -13,139 +13,154 @@ import (
 // inboxScreen is what waits.
 type inboxScreen struct{ browser }
 
-func newInboxScreen(m *model) *inboxScreen {
-	return &inboxScreen{browser{m: m, list: &m.inbox.List}}
+func newInboxScreen(w *workspace) *inboxScreen {
+	setFilter := func(filter inbox.Filter) action {
+		w.filterInbox(filter)
+		return nil
+	}
+	return &inboxScreen{browser{rowList: rowList{workspace: w, list: &w.inbox.List}, setFilter: setFilter}}
 }
 
 func (s *inboxScreen) scope() keymap.Scope { return s.scopeOr(keymap.Inbox) }
 
-func (s *inboxScreen) act(action keymap.Action) bool {
-	m, in := s.m, s.m.inbox
-	if s.browser.act(action) {
-		return true
+// reveal puts the cursor on an approval, with its detail in view.
+func (s *inboxScreen) reveal(key inbox.Key) {
+	s.inbox.Select(key)
+	_, _, wide := s.size.Split()
+	s.onDetail = !wide
+}
+
+func (s *inboxScreen) press(pressed keymap.Action) action {
+	answer := s.browse(pressed)
+	if !passedOn(answer) {
+		return answer
 	}
-	if verdict, decides := verdictOf(action); decides {
-		s.decide(verdict)
-		return true
+	if verdict, decides := verdictOf(pressed); decides {
+		return s.decide(verdict)
 	}
-	switch current := in.Current(); action {
+	switch pressed {
 	case keymap.Choose:
-		if why := in.Toggle(); why != "" {
-			m.flash(views.Warn, why)
+		obstacle := s.inbox.Toggle()
+		if obstacle.Blocks() {
+			return say(views.Warn, obstacle.String())
 		}
 	case keymap.ChooseAll:
-		in.ToggleAll(func(*inbox.Row) bool { return true })
+		s.inbox.ToggleAll(func(*inbox.Row) bool { return true })
 	case keymap.ChooseAlike:
-		in.ToggleAll(func(row *inbox.Row) bool { return row.Alike(current.Entry) })
+		current := s.inbox.Current()
+		s.inbox.ToggleAll(func(row *inbox.Row) bool { return row.Source == current.Source && row.Alike(current.Entry) })
 	case keymap.Filter:
-		m.pickFilter(in.Filter(), true, s.setFilter)
+		return openScreen{newFilterPicker(s.workspace, s.inbox.Filter(), true, s.setFilter)}
 	case keymap.Sort:
-		s.toggleSort()
+		return s.toggleSort()
 	case keymap.ReadOn:
-		m.readOn()
+		return s.readOn()
 	case keymap.Retry:
-		m.retry("")
+		return retry(s.workspace, s.ledger.batches)
 	case keymap.Back:
-		_ = in.ClearChosen() || in.Filter().Search == "" && m.clearStatus() || clearFilter(in.Filter(), s.setFilter)
-		in.Move(0)
+		return s.back()
 	default:
-		return false
+		return passOn{}
 	}
-	return true
+	return nil
 }
 
-func (s *inboxScreen) setFilter(filter inbox.Filter) {
-	in := s.m.inbox
-	aboveTier := in.Viewer().Below(filter.Tier) || in.Viewer().Below(in.Filter().Tier)
-	if in.SetFilter(filter); aboveTier || filter.Remote() && !in.FilterCovered() {
-		s.m.poll()
+// back clears one thing at a time: the chosen, then the search. The notices and the other filters come last.
+func (s *inboxScreen) back() action {
+	// This lets go of a row that has left.
+	s.inbox.Move(0)
+	switch {
+	case s.inbox.Tally().Chosen > 0:
+		s.inbox.ClearChosen()
+		return nil
+	case s.inbox.Filter().Search != "":
+		return s.setSearch("")
+	default:
+		return passOn{}
 	}
 }
 
-func (s *inboxScreen) toggleSort() {
-	sort, name := inbox.NearestDeadline, "Sorted by nearest deadline."
-	if s.list.Sort() == sort {
-		sort, name = inbox.LongestWaiting, "Sorted by longest waiting."
+// filterInbox narrows the inbox, and asks each runtime for what may pass and is not held.
+func (w *workspace) filterInbox(filter inbox.Filter) {
+	before := w.inbox.Filter()
+	w.inbox.SetFilter(filter)
+	for _, d := range w.deployments {
+		viewer := d.Source.Viewer
+		aboveTier := filter.Tier != before.Tier && (viewer.Below(filter.Tier) || viewer.Below(before.Tier))
+		uncovered := filter.AsksOtherThan(before) && !d.Source.Covers(filter)
+		if aboveTier || uncovered || inbox.Unsearched(w.inbox.Entries(d.Source), filter) > 0 {
+			d.PollNow()
+		}
 	}
-	s.list.SetSort(sort)
-	s.m.flash(views.Dim, name)
+}
+
+func (s *inboxScreen) toggleSort() action {
+	if s.list.Sort() == inbox.NearestDeadline {
+		s.list.SetSort(inbox.LongestWaiting)
+		return say(views.Dim, "Sorted by longest waiting.")
+	}
+	s.list.SetSort(inbox.NearestDeadline)
+	return say(views.Dim, "Sorted by nearest deadline.")
+}
+
+// readOn raises the limit of each list that is cut.
+func (s *inboxScreen) readOn() action {
+	cut := func(d *deployment.Live) bool { return d.Source.Coverage() == inbox.OverLimit }
+	if !slices.ContainsFunc(s.deployments, cut) {
+		return say(views.Dim, "There is no more to read.")
+	}
+	if !slices.ContainsFunc(s.deployments, (*deployment.Live).CanReadOn) {
+		return say(views.Warn, "signoff holds no more than this. Filter by project or tier to reach the rest.")
+	}
+	for _, d := range s.deployments {
+		if d.CanReadOn() {
+			d.ReadOn()
+		}
+	}
+	return nil
 }
 
 // decide opens the step for the chosen or for the current row, and asks which where both could be meant.
-func (s *inboxScreen) decide(verdict client.Verdict) {
-	m, current := s.m, s.list.Current()
+func (s *inboxScreen) decide(verdict client.Verdict) action {
+	current := s.list.Current()
 	if current == nil {
-		m.flash(views.Dim, "No approval is shown to decide.")
-		return
+		return say(views.Dim, "No approval is shown to decide.")
 	}
-	this := func() { m.openSingleStep(current, verdict) }
-	if verdict != client.Approve && verdict != client.Reject || m.inbox.Tally().Chosen == 0 {
-		this()
-		return
+	thisOne := func() action { return openSingleStep(s.workspace, current, verdict) }
+	if !batches(verdict) || s.inbox.Tally().Chosen == 0 {
+		return thisOne()
 	}
-	selection := m.inbox.Batch(verdict, (*inbox.Row).Marked)
-	chosen := func() { m.openStep(selection, verdict, "") }
+	selection := s.inbox.Batch(verdict, (*inbox.Row).Marked)
+	theChosen := func() action { return openStep(s.workspace, selection, verdict, "") }
 	switch {
 	case current.Marked() && len(selection.Rows) == 0:
-		this()
+		return thisOne()
 	case current.Marked() && !current.Attempt.Unsettled():
-		chosen()
-	default:
-		m.push(newWhichPrompt(m, verdict,
-			choice{views.Option{Label: "The chosen", Detail: inbox.Count(len(selection.Rows), "approval")}, chosen},
-			choice{views.Option{Label: "This one", Detail: views.Summary(current.Entry, m.size.Width)}, this}))
+		return theChosen()
 	}
+	return openScreen{newWhichPrompt(s.workspace, verdict,
+		choice{views.Option{Label: "The chosen", Detail: inbox.Count(len(selection.Rows), "approval")}, theChosen},
+		choice{views.Option{Label: "This one", Detail: views.Summary(current.Entry, s.size.Width)}, thisOne})}
 }
 
 func (s *inboxScreen) banners() []views.Text {
-	m, now := s.m, time.Now()
-	fresh := m.freshness()
-	banners := []views.Text{views.Headline(m.inbox.Tally(), m.inbox.Coverage(), fresh, now)}
-	if s.list.Sort() == inbox.NearestDeadline {
-		banners[0] = banners[0].And(views.Dim, " · nearest deadline first")
-	}
-	// With no row to show, the pane has room to tell the problem in full.
-	if s.list.Current() != nil {
-		banners = append(banners, views.StaleBanner(fresh, now))
-	}
-	if viewer := m.inbox.Viewer(); !viewer.Known && m.who.problem != "" && !fresh.Stale() {
-		banners = append(banners, views.Warn.Of("▲ Read-only until the runtime says who you are. ").And(views.Plain, m.who.problem))
-	} else if m.who.Unsure() {
-		banners = append(banners, views.Warn.Of("▲ The roster could not be read, so signoff cannot tell yet which are yours."))
-	} else if why := viewer.WhyReadOnly(); viewer.Known && why != "" {
-		banners = append(banners, views.Warn.Of(why))
-	}
-	return append(banners, views.FilterBanner(s.list), views.CutBanner(m.inbox, m.Limit, m.Limit < feed.MaxLimit))
+	return slices.Concat([]views.Text{s.headline()}, s.troubles(), s.limits())
 }
 
-func (s *inboxScreen) rows() views.Rows {
-	return views.Rows{Choosable: true, ByDeadline: s.list.Sort() == inbox.NearestDeadline}
-}
-
-func (s *inboxScreen) panes(size views.Size) body {
-	var empty []views.Text
-	switch fresh := s.m.freshness(); {
-	case s.list.Current() != nil:
-	case fresh.Stale():
-		again := "signoff tries again every " + s.m.Poll.String() + ". " + keymap.Key(keymap.Refresh) + " tries now."
-		empty = []views.Text{views.StaleBanner(fresh, time.Now()), views.Dim.Of(again)}
-	case len(s.list.All()) > 0:
-		empty = noMatch()
-	case s.m.inbox.Coverage() == inbox.Complete:
-		empty = []views.Text{views.Good.Of("✓ All clear."), views.Dim.Of("New approvals appear here by themselves, within " + s.m.Poll.String() + ".")}
-	}
-	return s.browser.panes(size, s.rows(), empty)
+func (s *inboxScreen) draw(size views.Size) body {
+	return s.drawList(size, views.Rows{Choosable: true}, s.whyEmpty)
 }
 
 func (s *inboxScreen) footer() (views.Text, []views.Hint) {
-	if tally := s.m.inbox.Tally(); tally.Chosen > 0 && s.field() == nil {
+	tally := s.inbox.Tally()
+	switch {
+	case tally.Chosen > 0 && s.field() == nil:
 		return views.ChosenBar(tally)
-	}
-	if s.list.Current() == nil {
+	case s.list.Current() == nil:
 		return nil, s.hints(keymap.Refresh, keymap.ShowHistory, keymap.Quit)
-	}
-	if s.onDetail {
+	case s.onDetail:
 		return nil, s.hints(keymap.Approve, keymap.Reject, keymap.Exact, keymap.Find, keymap.Open)
 	}
-	return nil, s.hints(keymap.Approve, keymap.Reject, keymap.Choose, keymap.Find, keymap.Open, keymap.SendOn, keymap.Withdraw, keymap.Filter, keymap.Quit)
+	return nil, s.hints(keymap.Approve, keymap.Reject, keymap.Choose, keymap.Find, keymap.Open,
+		keymap.SendOn, keymap.Withdraw, keymap.Filter, keymap.Quit)
 }

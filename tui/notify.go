@@ -4,8 +4,7 @@ import (
 	"strings"
 	"time"
 
-	tea "charm.land/bubbletea/v2"
-
+	"signoff/internal/deployment"
 	"signoff/internal/inbox"
 	"signoff/views"
 )
@@ -13,59 +12,89 @@ import (
 // notifyGap is the least time between two notifications. What comes in between is told in one.
 const notifyGap = 30 * time.Second
 
-// notifier counts what has not been told yet. A notification holds only counts: no agent's text leaves the screen.
+// notifier counts what has not been told yet. A notification holds only counts and the names of
+// deployments: no agent's text leaves the screen.
 type notifier struct {
+	quiet, resting bool
+	untold         map[*inbox.Source]*untold
+}
+
+// untold is one deployment's news.
+type untold struct {
 	arrived, urgent int
-	warned          map[string]bool
-	resting         bool
+	// warned holds the ids of those near a deadline that have been counted.
+	warned map[string]bool
 }
 
-func (m *model) notify(arrived []*inbox.Row) {
-	n, viewer, now := &m.notifier, m.inbox.Viewer(), time.Now()
+func (n *notifier) note(d *deployment.Live, in *inbox.Inbox, arrived []*inbox.Row) {
+	if n.untold == nil {
+		n.untold = map[*inbox.Source]*untold{}
+	}
+	if n.untold[d.Source] == nil {
+		n.untold[d.Source] = &untold{}
+	}
+	news := n.untold[d.Source]
 	for _, row := range arrived {
-		if m.writes.entries[row.EscalatedFrom] == nil {
-			n.arrived++
+		// What the viewer has just sent on is no news to them.
+		if d.Decided(row.EscalatedFrom) == nil {
+			news.arrived++
 		}
 	}
+	now := d.Source.Now(time.Now())
 	warned := map[string]bool{}
-	for _, row := range m.inbox.All() {
-		if viewer.Owns(row.Approval) && row.Gone == "" && inbox.Urgent(row.Approval, now) {
-			if warned[row.ID] = true; !n.warned[row.ID] {
-				n.urgent++
-			}
+	for _, row := range in.All() {
+		if row.Source != d.Source || row.Gone() || !d.Source.Viewer.Owns(row.Approval) || !inbox.Urgent(row.Approval, now) {
+			continue
+		}
+		warned[row.ID] = true
+		if !news.warned[row.ID] {
+			news.urgent++
 		}
 	}
-	n.warned = warned
-	m.ring()
+	news.warned = warned
 }
 
-func (m *model) ring() {
-	n := &m.notifier
-	if n.resting || n.arrived+n.urgent == 0 {
-		return
-	}
+// take gives the text of the next notification, or "", and starts the counts afresh.
+func (n *notifier) take(sources []*inbox.Source) string {
 	var parts []string
-	if n.arrived > 0 {
-		parts = append(parts, inbox.Count(n.arrived, "new approval"))
+	for _, source := range sources {
+		news := n.untold[source]
+		if news == nil {
+			continue
+		}
+		if news.arrived > 0 {
+			parts = append(parts, inbox.Count(news.arrived, "new approval")+" on "+source.Name)
+		}
+		if news.urgent > 0 {
+			parts = append(parts, inbox.Count(news.urgent, "approval")+" of yours near a deadline on "+source.Name)
+		}
+		news.arrived = 0
+		news.urgent = 0
 	}
-	if n.urgent > 0 {
-		parts = append(parts, inbox.Count(n.urgent, "approval")+" of yours near a deadline")
-	}
-	if n.arrived, n.urgent = 0, 0; m.Quiet {
-		return
-	}
-	m.do(tea.Raw(noticeSequence(strings.Join(parts, ", ")) + "\a"))
-	n.resting = true
-	m.after(notifyGap, func() {
-		n.resting = false
-		m.ring()
-	})
+	return strings.Join(parts, ", ")
 }
 
-func (m *model) toggleBell() {
-	if m.Quiet = !m.Quiet; m.Quiet {
-		m.flash(views.Dim, "The bell and notifications are off.")
-	} else {
-		m.flash(views.Dim, "The bell and notifications are on.")
+func (n *notifier) toggle() action {
+	n.quiet = !n.quiet
+	if n.quiet {
+		return say(views.Dim, "The bell and notifications are off.")
 	}
+	return say(views.Dim, "The bell and notifications are on.")
+}
+
+func (a *app) ring() {
+	n := &a.notifier
+	if n.resting {
+		return
+	}
+	text := n.take(a.sources())
+	if text == "" || n.quiet {
+		return
+	}
+	a.terminal.Notify(text)
+	n.resting = true
+	a.loop.After(notifyGap, func() {
+		n.resting = false
+		a.ring()
+	})
 }

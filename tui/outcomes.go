@@ -4,141 +4,206 @@ import (
 	"slices"
 	"time"
 
+	"signoff/internal/deployment"
 	"signoff/internal/inbox"
 	"signoff/keymap"
 	"signoff/views"
 )
 
+// reasonLines is the height of the pane that gives one outcome in full.
+const reasonLines = 8
+
 // outcomesScreen lists decisions with their outcomes, the latest batch first.
 type outcomesScreen struct {
-	plain
-	m *model
-	// batchID narrows it to one batch.
-	batchID string
-	rows    []views.OutcomeRow
+	*workspace
+	// only narrows it to the batches of one step.
+	only []batchKey
+
+	rows []views.OutcomeRow
+	// batchOf has each row's batch.
+	batchOf []sentBatch
 	cursor  int
 	// moved is true once the person has taken the cursor over. Until then it follows the batch.
 	moved  bool
 	window window
-	detail reader
+	reason reader
 }
 
-func newOutcomesScreen(m *model, batchID string) *outcomesScreen {
-	s := &outcomesScreen{m: m, batchID: batchID}
-	s.follow()
+func newOutcomesScreen(w *workspace, only []batchKey) *outcomesScreen {
+	s := &outcomesScreen{workspace: w, only: only}
+	s.list()
 	return s
 }
 
-func (s *outcomesScreen) current() (views.OutcomeRow, bool) {
-	if len(s.rows) == 0 {
-		return views.OutcomeRow{}, false
+func (s *outcomesScreen) follow(event deployment.Event) action {
+	if event.Tracked {
+		s.list()
 	}
-	return s.rows[s.cursor], true
+	return nil
 }
 
-func (s *outcomesScreen) follow() {
-	before, had := s.current()
-	s.rows = s.rows[:0]
-	for _, batch := range slices.Backward(s.m.writes.batches) {
-		if s.batchID != "" && batch.ID != s.batchID {
-			continue
-		}
+func (s *outcomesScreen) batches() []sentBatch {
+	return s.ledger.where(func(batch sentBatch) bool { return s.only == nil || slices.Contains(s.only, batch.key()) })
+}
+
+func (s *outcomesScreen) list() {
+	var before views.OutcomeRow
+	if s.moved && len(s.rows) > 0 {
+		before = s.rows[s.cursor]
+	}
+	s.rows = nil
+	s.batchOf = nil
+	for _, batch := range slices.Backward(s.batches()) {
 		// Once a batch is through, what went wrong comes first.
 		through := batch.Remaining() == 0
-		for _, first := range []bool{true, false} {
-			for i := range batch.Items {
-				if item := &batch.Items[i]; (through && item.Troubled()) == first {
-					s.rows = append(s.rows, views.OutcomeRow{Attempt: inbox.Attempt{Item: item, Batch: batch}, Entry: s.m.writes.entries[item.ApprovalID]})
-				}
-			}
+		s.add(batch, func(item *inbox.Item) bool { return through && item.Troubled() })
+		s.add(batch, func(item *inbox.Item) bool { return !through || !item.Troubled() })
+	}
+	s.cursor = 0
+	for i, row := range s.rows {
+		same := before.Item != nil && row.Batch.ID == before.Batch.ID && row.ApprovalID == before.ApprovalID
+		needsLook := row.Busy() || row.Troubled() && row.Batch.Remaining() == 0 && s.ledger.onShow(s.batchOf[i])
+		if same || before.Item == nil && needsLook {
+			s.cursor = i
+			break
 		}
 	}
-	s.cursor = max(slices.IndexFunc(s.rows, func(row views.OutcomeRow) bool {
-		if s.moved && had {
-			return row.Batch.ID == before.Batch.ID && row.ApprovalID == before.ApprovalID
+}
+
+func (s *outcomesScreen) add(batch sentBatch, wanted func(*inbox.Item) bool) {
+	where := s.label(batch.on.Source)
+	for i := range batch.Items {
+		item := &batch.Items[i]
+		if wanted(item) {
+			attempt := inbox.Attempt{Item: item, Batch: batch.Batch}
+			s.rows = append(s.rows, views.OutcomeRow{Attempt: attempt, Entry: batch.on.Decided(item.ApprovalID), Where: where})
+			s.batchOf = append(s.batchOf, batch)
 		}
-		return row.Busy() || row.Troubled() && row.Batch.Remaining() == 0 && s.m.writes.told[row.Batch.ID]
-	}), 0)
+	}
 }
 
 // close counts as having looked, so earlier outcomes stop asking for it. The latest stays in the status line.
 func (s *outcomesScreen) close() {
-	if w := s.m.writes; s.batchID == "" && len(w.batches) > 0 {
-		latest := w.batches[len(w.batches)-1].ID
-		shown := w.told[latest]
-		w.dismiss()
-		w.told[latest] = shown
+	all := s.ledger.batches
+	for _, batch := range all {
+		if s.only == nil && !batch.Live && s.ledger.onShow(batch) && !s.ledger.sameStep(batch, all[len(all)-1]) {
+			s.ledger.dismissOne(batch)
+		} else if s.only == nil {
+			batch.on.Engine().Acknowledge(batch.ID)
+		}
 	}
 }
 
 func (s *outcomesScreen) scope() keymap.Scope { return keymap.Outcomes }
 
-func (s *outcomesScreen) act(action keymap.Action) bool {
-	row, ok := s.current()
-	if action == keymap.ScrollDown || action == keymap.ScrollUp {
-		return s.detail.act(s.m, action)
+// currentStep is the batches that were sent together with the one under the cursor.
+func (s *outcomesScreen) currentStep() []sentBatch {
+	return s.ledger.where(func(batch sentBatch) bool { return s.ledger.sameStep(batch, s.batchOf[s.cursor]) })
+}
+
+func (s *outcomesScreen) press(pressed keymap.Action) action {
+	if len(s.rows) == 0 {
+		return passOn{}
 	}
-	if by, moves := distance(action, s.window.height); moves {
-		s.cursor, s.moved = within(s.cursor+by, len(s.rows)), true
-		return true
+	if scrolls(pressed) {
+		return s.reason.press(pressed)
 	}
-	switch {
-	case !ok:
-		return false
-	case action == keymap.Open:
-		s.m.push(newPageScreen(s.m, row.ApprovalID, nil))
-	case action == keymap.OpenRun:
-		s.m.openRun(row.RunID, nil)
-	case action == keymap.OpenLater:
-		s.m.openLinked(row.NextID, notSentOn)
-	case action == keymap.Stop:
-		s.m.writes.stop(row.Batch.ID)
-	case action == keymap.Retry:
-		s.m.retry(row.Batch.ID)
+	if by, moves := distance(pressed, s.window.height); moves {
+		s.cursor = within(s.cursor+by, len(s.rows))
+		s.moved = true
+		return nil
+	}
+	row, source := s.rows[s.cursor], s.batchOf[s.cursor].on.Source
+	switch pressed {
+	case keymap.Open:
+		return openLinked(s.workspace, inbox.Key{Source: source, ID: row.ApprovalID}, link{absent: "It names no approval."})
+	case keymap.OpenRun:
+		return openRun(s.workspace, subject{source: source}, row.RunID)
+	case keymap.OpenLater:
+		return openLinked(s.workspace, inbox.Key{Source: source, ID: row.NextID}, sentOnTo)
+	case keymap.Stop:
+		return s.ledger.stop(s.currentStep())
+	case keymap.Retry:
+		return retry(s.workspace, s.currentStep())
 	default:
-		return false
+		return passOn{}
 	}
-	return true
 }
 
 func (s *outcomesScreen) banners() []views.Text {
-	if row, ok := s.current(); ok && len(row.Batch.Items) > 1 {
-		return []views.Text{views.Outcome(row.Batch, time.Now())}
+	if len(s.rows) == 0 || len(s.currentStep()) == 1 && len(s.rows[s.cursor].Batch.Items) == 1 {
+		return []views.Text{views.Strong.Of("Outcomes").And(views.Dim, " · what you sent, the latest first")}
 	}
-	return []views.Text{views.Strong.Of("Outcomes").And(views.Dim, " · what you sent, the latest first")}
+	var banners []views.Text
+	for _, batch := range s.currentStep() {
+		banners = append(banners, s.about(batch.on.Source, views.Outcome(batch.Batch, time.Now())))
+	}
+	return banners
 }
 
-func (s *outcomesScreen) panes(size views.Size) body {
-	row, ok := s.current()
-	if !ok {
-		return onePane(s.m.messagePane(size, views.Plain.Of("You have sent no decision from this machine yet.")))
+func splitOutcomes(size views.Size) (above, below views.Size) {
+	below = views.Size{Width: size.Width, Height: min(size.Height/2, reasonLines)}
+	return views.Size{Width: size.Width, Height: size.Height - below.Height}, below
+}
+
+func (s *outcomesScreen) fit(size views.Size) {
+	if len(s.rows) == 0 {
+		return
 	}
-	now := time.Now()
-	below := views.Size{Width: size.Width, Height: min(size.Height/2, 8)}
-	above := views.Size{Width: size.Width, Height: size.Height - below.Height}
-	from, to := s.window.around(s.cursor, len(s.rows), above.Inner().Height)
+	above, below := splitOutcomes(size)
+	s.window.follow(s.cursor, len(s.rows), above.Inner().Height)
+	row, now := s.rows[s.cursor], time.Now()
+	s.reason.fit(s.workspace, document{
+		name:    row.Batch.ID + row.ApprovalID,
+		version: version{result: row.Result, revision: int(now.Unix())},
+		layout:  func() views.Layout { return views.OutcomeDetail(row, now) },
+	}, below)
+}
+
+func (s *outcomesScreen) draw(size views.Size) body {
+	if len(s.rows) == 0 {
+		return onePane(s.messagePane(size, views.Plain.Of("You have sent no decision from this machine yet.")))
+	}
+	above, below := splitOutcomes(size)
+	shown := s.rows[s.window.from:s.window.to]
 	list := views.Pane{
 		Size: above, Flush: true, Focused: true, Note: views.PlaceNote(s.cursor, len(s.rows)),
-		Lines: s.m.theme.Outcomes(s.rows[from:to], s.cursor-from, now, above.Inner().Width+1),
+		Lines: s.theme.Outcomes(shown, s.cursor-s.window.from, time.Now(), above.Inner().Width+1),
 	}
-	v := version{result: row.Result, minute: now.Unix()}
-	s.detail.show(s.m, row.Batch.ID+row.ApprovalID, v, func() views.Layout { return views.OutcomeDetail(row, now) }, below.Inner())
-	return body{columns: []views.Column{{list, *s.detail.pane(below, 0, false).first()}}}
+	return body{columns: []views.Column{{list, *s.reason.draw(below, 0, false).first()}}}
 }
 
 func (s *outcomesScreen) footer() (views.Text, []views.Hint) {
 	hints := views.Hints(keymap.Back)
-	row, ok := s.current()
-	if !ok {
+	if len(s.rows) == 0 {
 		return nil, hints
 	}
-	if row.Batch.Remaining() > 0 {
-		hints = []views.Hint{{Action: keymap.Stop, Label: "stop after this one"}, {Action: keymap.Back, Label: "back, while it goes on"}}
-	} else if s.m.offers(row.Batch) {
+	batches := s.currentStep()
+	if slices.ContainsFunc(batches, func(batch sentBatch) bool { return batch.Remaining() > 0 }) {
+		hints = []views.Hint{
+			{Action: keymap.Stop, Label: "stop after this one"}, {Action: keymap.Back, Label: "back, while it goes on"},
+		}
+	} else if slices.ContainsFunc(batches, func(batch sentBatch) bool { return batch.offersRetry(s.inbox) }) {
 		hints = append(hints, views.Hint{Action: keymap.Retry, Label: "try again what failed"})
 	}
-	if hints = append(hints, views.Hints(keymap.Open, keymap.OpenRun)...); row.NextID != "" {
+	hints = append(hints, views.Hints(keymap.Open, keymap.OpenRun)...)
+	if s.rows[s.cursor].NextID != "" {
 		hints = append(hints, views.Hint{Action: keymap.OpenLater})
 	}
 	return nil, hints
+}
+
+// retry opens a step on what failed in the latest step, among these batches, that has any. It sends nothing.
+func retry(w *workspace, among []sentBatch) action {
+	for _, latest := range slices.Backward(among) {
+		if !latest.offersRetry(w.inbox) {
+			continue
+		}
+		together := w.ledger.where(func(b sentBatch) bool { return w.ledger.sameStep(b, latest) && b.Remaining() == 0 })
+		offered := func(row *inbox.Row) bool {
+			return slices.ContainsFunc(together, func(batch sentBatch) bool { return batch.offers(row) })
+		}
+		return openStep(w, w.inbox.Batch(latest.Verdict, offered), latest.Verdict, latest.Rationale)
+	}
+	return say(views.Dim, "Nothing is left that can safely be tried again.")
 }

@@ -2,8 +2,10 @@ package tui
 
 import (
 	"context"
+	"time"
 
 	"signoff/client"
+	"signoff/internal/deployment"
 	"signoff/internal/inbox"
 	"signoff/keymap"
 	"signoff/views"
@@ -11,127 +13,129 @@ import (
 
 // pageScreen is one approval in full.
 type pageScreen struct {
-	m  *model
-	id string
+	*workspace
+	on  *deployment.Live
+	key inbox.Key
 	// entry is nil until it has been read. row is its row in the inbox, if it has been open.
-	entry   *inbox.Entry
-	row     *inbox.Row
-	problem string
-	draft   string
-	reading bool
-	// gone is how its row had left when it was last read.
-	gone   string
-	reader reader
-	// onOpen, if set, takes over when the approval turns out to be open.
-	onOpen func()
+	entry *inbox.Entry
+	row   *inbox.Row
+	// departure is how that row had left when the approval was last read.
+	departure inbox.Departure
+	reading   bool
+	problem   string
+	// notFound, if set, is said in place of "no such approval", for one that is known to exist.
+	notFound string
+	// atStart marks the page that covers the list until the approval is read, so that no key lands on another.
+	atStart bool
+	reader  reader
 }
 
-func newPageScreen(m *model, id string, known *inbox.Entry) *pageScreen {
-	s := &pageScreen{m: m, id: id, entry: known}
-	s.hold(m.inbox.Row(id))
-	s.reload()
+func newPageScreen(w *workspace, key inbox.Key, known *inbox.Entry) *pageScreen {
+	return &pageScreen{workspace: w, on: w.deploymentOf(key.Source), key: key, entry: known, row: w.inbox.Row(key)}
+}
+
+// newStartPage is for the approval that the command line names. An open one is then shown in the list.
+func newStartPage(w *workspace, key inbox.Key) *pageScreen {
+	s := newPageScreen(w, key, nil)
+	s.atStart = true
 	return s
 }
 
-// openFromCommandLine covers the list until the approval is read, so that no key lands on another.
-func (m *model) openFromCommandLine() {
-	page := newPageScreen(m, m.OpenID, nil)
-	page.onOpen = func() {
-		if m.top() == screen(page) {
-			m.inbox.Select(page.row.ID)
-			m.tabs[keymap.ShowInbox].(*inboxScreen).revealDetail()
-			m.pop()
-		}
-	}
-	m.push(page)
-}
-
-func (s *pageScreen) hold(row *inbox.Row) {
-	if row != nil && row != s.row {
-		s.close()
-		s.row = row
-		row.Watchers++
-	}
-}
-
-func (s *pageScreen) close() {
-	if s.row != nil {
-		s.row.Watchers--
-		s.row = nil
-	}
-}
-
-func (s *pageScreen) reload() {
-	m := s.m
+func (s *pageScreen) reload() action {
 	s.reading = true
-	background(m, func(ctx context.Context) (*inbox.Entry, error) { return m.feed.Entry(ctx, s.id) }, func(entry *inbox.Entry, err error) {
-		if s.reading, s.problem = false, ""; err != nil {
-			s.problem = client.Explain(err)
-			return
+	read := func(ctx context.Context) (*inbox.Entry, error) { return s.on.Feed.Entry(ctx, s.key.ID) }
+	return fetch(read, s.loaded)
+}
+
+func (s *pageScreen) loaded(entry *inbox.Entry, err error) action {
+	s.reading = false
+	s.problem = ""
+	if err != nil {
+		s.problem = client.Explain(err)
+		if s.notFound != "" && client.AsError(err).Code == client.CodeApprovalNotFound {
+			s.problem = s.notFound
 		}
-		if s.entry == nil || string(s.entry.Wire) != string(entry.Wire) {
-			s.entry = entry
-		}
-		if row := m.learn(s.entry); m.showing(s) {
-			s.hold(row)
-		}
-		if s.follow(); s.onOpen != nil && s.row != nil && !entry.Status.Closed() {
-			s.onOpen()
-		}
-		s.onOpen = nil
-	})
+		return nil
+	}
+	if s.entry == nil || string(s.entry.Wire) != string(entry.Wire) {
+		s.entry = entry
+	}
+	if row := s.on.Learn(s.entry); row != nil {
+		s.row = row
+	}
+	atStart := s.atStart
+	s.atStart = false
+	if atStart && s.row != nil && !entry.Status.Closed() {
+		s.key = s.row.Key()
+		return showRow{s}
+	}
+	return s.follow(deployment.Event{})
 }
 
 // follow reads the approval again once its row has left, to show how it closed.
-func (s *pageScreen) follow() {
-	s.draft = s.m.writes.drafts.load(s.id)
+func (s *pageScreen) follow(deployment.Event) action {
 	if s.row == nil || s.reading {
-		return
+		return nil
 	}
 	if s.entry == nil || !s.entry.Status.Closed() {
 		s.entry = s.row.Entry
 	}
-	if s.row.Gone != s.gone && !s.entry.Status.Closed() {
-		s.gone = s.row.Gone
-		s.reload()
+	if s.row.Departure == s.departure || s.entry.Status.Closed() {
+		return nil
 	}
+	s.departure = s.row.Departure
+	return s.reload()
 }
 
-func (s *pageScreen) scope() keymap.Scope   { return s.reader.scope(keymap.Page) }
-func (s *pageScreen) field() *field         { return s.reader.search }
-func (s *pageScreen) subject() *inbox.Entry { return s.entry }
+func (s *pageScreen) scope() keymap.Scope       { return s.reader.scopeOr(keymap.Page) }
+func (s *pageScreen) field() *field             { return s.reader.search }
+func (s *pageScreen) holds(row *inbox.Row) bool { return row == s.row }
 
-func (s *pageScreen) act(action keymap.Action) bool {
-	verdict, decides := verdictOf(action)
+func (s *pageScreen) inView() subject {
+	if s.entry == nil {
+		return subject{}
+	}
+	return subject{s.key.Source, s.entry}
+}
+
+func (s *pageScreen) press(pressed keymap.Action) action {
+	verdict, decides := verdictOf(pressed)
 	if !decides || s.entry == nil {
-		return s.reader.act(s.m, action)
+		return s.reader.press(pressed)
 	}
 	row := s.row
 	if row == nil || s.entry.Status.Closed() {
-		row = &inbox.Row{Gone: inbox.LeftUnread}
-		s.m.inbox.Update(row, s.entry)
+		row = inbox.NewRow(s.key.Source, s.entry)
 	}
-	s.m.openSingleStep(row, verdict)
-	return true
+	return openSingleStep(s.workspace, row, verdict)
 }
 
 func (s *pageScreen) banners() []views.Text {
-	banners := []views.Text{views.Strong.Of("Approval").And(views.Dim, " "+s.id)}
+	banners := []views.Text{s.about(s.key.Source, views.Strong.Of("Approval").And(views.Dim, " "+s.key.ID))}
 	if s.entry != nil && s.problem != "" {
 		return append(banners, views.Warn.Of("▲ This may be out of date. ").And(views.Plain, s.problem))
 	}
-	return append(banners, views.StaleBanner(s.m.freshness(), s.m.setting().Now))
+	return append(banners, views.StaleBanner(s.on.Freshness(), time.Now()))
 }
 
-func (s *pageScreen) panes(size views.Size) body {
+func (s *pageScreen) fit(size views.Size) {
 	if s.entry == nil {
-		return onePane(s.m.messagePane(size, pending(s.problem, "Reading the approval…")))
+		return
 	}
-	page := views.Page{Subject: s.m.subjectOf(s.entry, s.row), Link: s.m.Link(s.entry.ID), Draft: s.draft, Keys: true}
-	v := versionOf(page.Subject)
-	v.other = s.draft
-	s.reader.show(s.m, s.id, v, page.Layout, s.reader.room(size))
-	return s.reader.pane(size, 0, true)
+	page := views.Page{Subject: s.describe(s.inView(), s.row), Link: s.on.Link(s.entry.ID), Keys: true}
+	for _, draft := range draftsOn(s.on, s.entry.ID) {
+		page.Draft = draft.text
+	}
+	version := versionOf(page.Subject)
+	version.draft = page.Draft
+	s.reader.fit(s.workspace, document{s.key.ID, version, page.Layout}, size)
+}
+
+func (s *pageScreen) draw(size views.Size) body {
+	if s.entry == nil {
+		return onePane(s.messagePane(size, problemOr(s.problem, "Reading the approval…")))
+	}
+	return s.reader.draw(size, 0, true)
 }
 
 func (s *pageScreen) footer() (views.Text, []views.Hint) {
@@ -143,5 +147,6 @@ func (s *pageScreen) footer() (views.Text, []views.Hint) {
 	case s.entry.Status.Closed():
 		return nil, views.Hints(keymap.Back, keymap.OpenRun, keymap.SaveBundle, keymap.CopyLink, keymap.Exact, keymap.Find)
 	}
-	return nil, views.Hints(keymap.Back, keymap.Approve, keymap.Reject, keymap.SendOn, keymap.Withdraw, keymap.Exact, keymap.Find, keymap.CopyLink)
+	return nil, views.Hints(keymap.Back, keymap.Approve, keymap.Reject, keymap.SendOn, keymap.Withdraw,
+		keymap.Exact, keymap.Find, keymap.CopyLink)
 }

@@ -1,7 +1,10 @@
 package tui
 
 import (
+	"slices"
+
 	"signoff/client"
+	"signoff/internal/deployment"
 	"signoff/internal/inbox"
 	"signoff/keymap"
 	"signoff/views"
@@ -9,32 +12,31 @@ import (
 
 // prompt puts a question that a guarded Enter answers.
 type prompt struct {
-	plain
-	m     *model
-	title string
+	*workspace
+	title views.Text
 	text  []views.Text
 
 	// onConfirm is nil while there is nothing to confirm.
-	onConfirm    func()
+	onConfirm    func() action
 	confirmLabel string
 }
 
-func (p *prompt) scope() keymap.Scope    { return keymap.Prompt }
-func (p *prompt) act(keymap.Action) bool { return false }
+func (p *prompt) scope() keymap.Scope        { return keymap.Prompt }
+func (p *prompt) press(keymap.Action) action { return passOn{} }
+func (p *prompt) banners() []views.Text      { return []views.Text{p.title} }
+func (p *prompt) fit(views.Size)             {}
+func (p *prompt) confirm() action            { return p.confirmAs(p) }
 
-func (p *prompt) banners() []views.Text {
-	return []views.Text{views.Strong.Of(p.title).And(views.Dim, " · "+p.m.Deployment)}
-}
-
-func (p *prompt) confirm() {
-	if p.onConfirm != nil {
-		p.m.pop()
-		p.onConfirm()
+// confirmAs takes the screen that is on the stack, which may be one that embeds the prompt.
+func (p *prompt) confirmAs(self screen) action {
+	if p.onConfirm == nil {
+		return nil
 	}
+	return sequence{closeScreen{self}, p.onConfirm()}
 }
 
-func (p *prompt) panes(size views.Size) body {
-	pane := p.m.messagePane(size, p.text...)
+func (p *prompt) draw(size views.Size) body {
+	pane := p.messagePane(size, p.text...)
 	pane.Focused = true
 	return onePane(pane)
 }
@@ -54,32 +56,71 @@ type whichPrompt struct {
 	cursor  int
 }
 
-func newWhichPrompt(m *model, verdict client.Verdict, chosen, this choice) *whichPrompt {
+func newWhichPrompt(w *workspace, verdict client.Verdict, chosen, this choice) *whichPrompt {
 	verb := inbox.Capital(inbox.Verb(verdict))
-	return &whichPrompt{
-		prompt:  prompt{m: m, title: verb, text: []views.Text{views.Strong.Of(verb + " which?")}, confirmLabel: "open its step"},
-		choices: []choice{chosen, this}, cursor: -1,
+	question := prompt{
+		workspace: w, title: views.Strong.Of(verb), text: []views.Text{views.Strong.Of(verb + " which?")},
+		confirmLabel: "open its step",
 	}
+	return &whichPrompt{prompt: question, choices: []choice{chosen, this}, cursor: -1}
 }
 
-func (p *whichPrompt) act(action keymap.Action) bool {
-	by, moves := distance(action, 1)
-	if moves {
-		p.cursor = within(p.cursor+by, len(p.choices))
-		p.onConfirm = p.choices[p.cursor].pick
+func (p *whichPrompt) confirm() action { return p.confirmAs(p) }
+
+func (p *whichPrompt) press(pressed keymap.Action) action {
+	by, moves := distance(pressed, 1)
+	if !moves {
+		return passOn{}
 	}
-	return moves
+	p.cursor = within(p.cursor+by, len(p.choices))
+	p.onConfirm = p.choices[p.cursor].pick
+	return nil
 }
 
-func (p *whichPrompt) panes(size views.Size) body {
-	drawn := p.prompt.panes(size)
+func (p *whichPrompt) draw(size views.Size) body {
+	drawn := p.prompt.draw(size)
 	pane := drawn.first()
-	options := p.m.theme.Options([]views.Option{p.choices[0].Option, p.choices[1].Option}, p.cursor, size.Inner().Width)
-	pane.Lines = append(append(pane.Lines, views.Line{}), options...)
+	options := p.theme.Options([]views.Option{p.choices[0].Option, p.choices[1].Option}, p.cursor, size.Inner().Width)
+	pane.Lines = slices.Concat(pane.Lines, []views.Line{{}}, options)
 	return drawn
 }
 
 func (p *whichPrompt) footer() (views.Text, []views.Hint) {
 	_, hints := p.prompt.footer()
 	return nil, append(views.Hints(keymap.Down, keymap.Up), hints...)
+}
+
+// quitPrompt answers itself once nothing is in flight, unless what was awaited went wrong.
+type quitPrompt struct {
+	prompt
+	awaited []sentBatch
+}
+
+func askToQuit(w *workspace) action {
+	inFlight := w.ledger.inFlight()
+	if len(inFlight) == 0 {
+		return quit{}
+	}
+	return openScreen{&quitPrompt{awaited: inFlight, prompt: prompt{
+		workspace: w, title: views.Strong.Of("Quit"), confirmLabel: "quit", onConfirm: func() action { return quit{} },
+		text: []views.Text{
+			views.Strong.Of("Quit while a decision is in flight?"),
+			views.Plain.Of("Nothing more is sent, and open calls are cut off. " +
+				"The next start reads what became of any decision without an outcome."),
+			views.Dim.Of("Or wait here: signoff quits by itself if all goes well."),
+		},
+	}}}
+}
+
+func (p *quitPrompt) follow(deployment.Event) action {
+	if len(p.ledger.inFlight()) > 0 {
+		return nil
+	}
+	troubled := p.ledger.where(func(batch sentBatch) bool {
+		return batch.Troubled() && slices.ContainsFunc(p.awaited, func(b sentBatch) bool { return b.key() == batch.key() })
+	})
+	if len(troubled) > 0 {
+		return closeScreen{p}
+	}
+	return quit{}
 }

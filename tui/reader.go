@@ -5,20 +5,63 @@ import (
 	"math"
 	"slices"
 
+	"signoff/internal/inbox"
 	"signoff/keymap"
 	"signoff/views"
 )
 
+// document is something to read.
+type document struct {
+	// name tells one document from another, which starts at the top.
+	name string
+	// version is all that its layout depends on.
+	version version
+	layout  func() views.Layout
+}
+
+// version is compared to learn whether a document has to be laid out again.
+type version struct {
+	entry       *inbox.Entry
+	context     *inbox.Context
+	result      inbox.Result
+	gone, draft string
+	exact       bool
+	minute      int64
+	// revision is for a document that is not an approval's.
+	revision int
+	// The reader sets these two.
+	layoutRevision, width int
+}
+
+func versionOf(s views.Subject) version {
+	v := version{entry: s.Entry, context: s.Context, gone: s.Gone, exact: s.Exact, minute: s.Now.Unix() / 60}
+	if s.Attempt.Item != nil {
+		v.result = s.Attempt.Result
+	}
+	return v
+}
+
+// detail is the document for an approval's detail pane. row may be nil.
+func (w *workspace) detail(shown subject, row *inbox.Row) document {
+	described := w.describe(shown, row)
+	return document{
+		name:    shown.source.Name + " " + shown.entry.ID,
+		version: versionOf(described),
+		layout:  func() views.Layout { return views.Detail(described) },
+	}
+}
+
 // reader scrolls and searches a document. It lays out no more than has been looked at,
 // so landing on a huge argument costs what a small one does.
 type reader struct {
-	layout views.Layout
-	doc    views.Doc
-	// of and version say what doc shows. Another of starts at the top.
-	of      string
+	theme   *views.Theme
+	name    string
 	version version
-	inner   views.Size
-	top     int
+	layout  views.Layout
+	doc     views.Doc
+	// inner is the room for the document, and top the first line in it.
+	inner views.Size
+	top   int
 
 	search  *field
 	index   *views.Index
@@ -27,34 +70,49 @@ type reader struct {
 	match   int
 }
 
-// show sets the document. It is laid out again only if it is another, or has changed.
-func (r *reader) show(m *model, of string, v version, layout func() views.Layout, inner views.Size) {
-	v.looks, v.width = m.looks, inner.Width
-	r.inner = inner
-	if of != r.of {
-		r.top, r.query, r.matches = 0, "", nil
+// fit shows a document in a pane of this size. It is laid out again only if it is another, or has changed.
+func (r *reader) fit(w *workspace, shown document, size views.Size) {
+	r.theme = &w.theme
+	r.inner = size.Inner()
+	if r.search != nil {
+		r.inner.Height--
+		r.search.fitTopLine(size)
 	}
-	if of != r.of || v != r.version {
-		r.of, r.version, r.layout = of, v, layout()
-		r.doc, r.index = views.Doc{Partial: true}, nil
-		if r.query != "" {
-			r.find(m)
-		}
+	shown.version.layoutRevision = w.layoutRevision
+	shown.version.width = r.inner.Width
+	if shown.name != r.name {
+		r.top = 0
+		r.query = ""
+		r.matches = nil
 	}
-	r.reach(m, r.top+inner.Height)
-	r.top = max(min(r.top, len(r.doc.Lines)-inner.Height), 0)
+	if shown.name != r.name || shown.version != r.version {
+		r.start(shown)
+	}
+	r.reach(r.top + r.inner.Height)
+	r.top = max(min(r.top, len(r.doc.Lines)-r.inner.Height), 0)
 }
 
-func (r *reader) reach(m *model, line int) {
+func (r *reader) start(shown document) {
+	r.name = shown.name
+	r.version = shown.version
+	r.layout = shown.layout()
+	r.doc = views.Doc{Partial: true}
+	r.index = nil
+	if r.query != "" {
+		r.find()
+	}
+}
+
+func (r *reader) reach(line int) {
 	if r.doc.Partial && len(r.doc.Lines) <= line {
 		// Twice what is in view tells the length of a short document, and doubling keeps the total work linear.
-		r.doc = r.layout(&m.theme, r.inner.Width, 2*min(max(line, 30), math.MaxInt32/2))
+		r.doc = r.layout(r.theme, r.inner.Width, 2*min(max(line, 30), math.MaxInt32/2))
 	}
 }
 
-func (r *reader) find(m *model) {
+func (r *reader) find() {
 	if r.index == nil {
-		r.reach(m, math.MaxInt32)
+		r.reach(math.MaxInt32)
 		r.index = views.NewIndex(r.doc)
 	}
 	r.matches = r.index.Find(r.query)
@@ -68,48 +126,48 @@ func (r *reader) jump(match int) {
 	}
 }
 
-// act scrolls and searches.
-func (r *reader) act(m *model, action keymap.Action) bool {
-	if by, moves := distance(action, r.inner.Height-1); moves {
-		r.top = max(r.top+by, 0)
-		return true
-	}
+func (r *reader) startSearch() {
+	from := r.top
+	r.search = newLineField("", func(text string) action {
+		r.query = text
+		r.find()
+		next, _ := slices.BinarySearch(r.matches, from)
+		r.jump(next)
+		return nil
+	})
+}
+
+// press scrolls and searches.
+func (r *reader) press(pressed keymap.Action) action {
+	by, moves := distance(pressed, r.inner.Height-1)
 	switch {
-	case action == keymap.Find && r.layout != nil:
-		from := r.top
-		r.search = newField(m, "", true, func(text string) {
-			r.query = text
-			r.find(m)
-			next, _ := slices.BinarySearch(r.matches, from)
-			r.jump(next)
-		})
-	case action == keymap.Confirm && r.search != nil:
+	case moves:
+		r.top = max(r.top+by, 0)
+	case pressed == keymap.Find && r.layout != nil:
+		r.startSearch()
+	case pressed == keymap.Confirm && r.search != nil:
 		r.search = nil
-	case action == keymap.Back && (r.search != nil || r.query != ""):
-		r.search, r.query, r.matches = nil, "", nil
-	case action == keymap.NextMatch:
+	case pressed == keymap.Back && (r.search != nil || r.query != ""):
+		r.search = nil
+		r.query = ""
+		r.matches = nil
+	case pressed == keymap.NextMatch:
 		r.jump(r.match + 1)
-	case action == keymap.PreviousMatch:
+	case pressed == keymap.PreviousMatch:
 		r.jump(r.match - 1)
 	default:
-		return false
+		return passOn{}
 	}
-	return true
+	return nil
 }
 
-// room is the size for show, in a pane of this size.
-func (r *reader) room(size views.Size) views.Size {
-	inner := size.Inner()
-	if r.search != nil {
-		inner.Height--
-	}
-	return inner
-}
-
-// pane draws the lines in view. x is where the pane starts on the screen.
-func (r *reader) pane(size views.Size, x int, focused bool) body {
+// draw shows the lines in view. x is where the pane starts on the screen.
+func (r *reader) draw(size views.Size, x int, focused bool) body {
 	lines := r.doc.Lines[r.top:min(r.top+r.inner.Height, len(r.doc.Lines))]
-	pane := views.Pane{Size: size, Focused: focused, Lines: views.Highlight(lines, r.query), Note: views.ScrollNote(r.doc, r.top, r.inner.Height)}
+	pane := views.Pane{
+		Size: size, Focused: focused,
+		Lines: views.Highlight(lines, r.query), Note: views.ScrollNote(r.doc, r.top, r.inner.Height),
+	}
 	if r.query != "" && len(r.matches) == 0 {
 		pane.Note = views.Warn.Of("no match")
 	} else if r.query != "" {
@@ -117,13 +175,13 @@ func (r *reader) pane(size views.Size, x int, focused bool) body {
 	}
 	drawn := onePane(pane)
 	if r.search != nil {
-		drawn.cursor = r.search.topLine(drawn.first(), x, "/ ")
+		drawn.cursor = r.search.drawTopLine(r.theme, drawn.first(), x, "/ ")
 	}
 	return drawn
 }
 
-// scope is the screen's own, unless a search is being typed.
-func (r *reader) scope(own keymap.Scope) keymap.Scope {
+// scopeOr is the screen's own scope, unless a search is being typed.
+func (r *reader) scopeOr(own keymap.Scope) keymap.Scope {
 	if r.search != nil {
 		return keymap.Search
 	}

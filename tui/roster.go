@@ -9,27 +9,36 @@ import (
 
 	"signoff/client"
 	"signoff/internal/decide"
+	"signoff/internal/deployment"
 	"signoff/internal/inbox"
 	"signoff/keymap"
 	"signoff/views"
 )
 
-// rosterScreen is the reviewers.
+// rosterScreen is the reviewers of one deployment.
 type rosterScreen struct {
-	plain
-	m *model
+	*workspace
+	on *deployment.Live
 	// currentID keeps the cursor on its reviewer when the roster is read again.
 	currentID string
 	window    window
 }
 
+func newRosterScreen(w *workspace) *rosterScreen {
+	return &rosterScreen{workspace: w, on: w.deployments[0]}
+}
+
 func (s *rosterScreen) scope() keymap.Scope { return keymap.Reviewers }
-func (s *rosterScreen) reload()             { s.m.identify() }
+
+func (s *rosterScreen) reload() action {
+	s.on.ReadDirectory()
+	return nil
+}
 
 // rows puts those who were removed last.
 func (s *rosterScreen) rows() (rows []client.Reviewer, cursor int) {
 	for _, active := range []bool{true, false} {
-		for _, reviewer := range s.m.who.Roster.Items {
+		for _, reviewer := range s.on.Directory().Roster.Items {
 			if reviewer.Active() == active {
 				rows = append(rows, reviewer)
 			}
@@ -38,150 +47,183 @@ func (s *rosterScreen) rows() (rows []client.Reviewer, cursor int) {
 	return rows, max(slices.IndexFunc(rows, func(r client.Reviewer) bool { return r.ID == s.currentID }), 0)
 }
 
-func (s *rosterScreen) act(action keymap.Action) bool {
+func (s *rosterScreen) press(pressed keymap.Action) action {
 	rows, cursor := s.rows()
-	if by, moves := distance(action, s.window.height); moves && len(rows) > 0 {
+	by, moves := distance(pressed, s.window.height)
+	whyNot := s.on.Source.Viewer.WhyNotManage()
+	switch {
+	case moves && len(rows) > 0:
 		s.currentID = rows[within(cursor+by, len(rows))].ID
-		return true
-	}
-	switch why := s.m.inbox.Viewer().WhyNotManage(); {
-	case action == keymap.Back:
-		s.m.showTab(keymap.ShowInbox)
-	case action != keymap.AddReviewer && action != keymap.ChangeRole && action != keymap.RemoveReviewer:
-		return false
-	case why != "":
-		s.refuse(why)
-	case action == keymap.AddReviewer:
-		s.pickPerson()
+		return nil
+	case pressed == keymap.Back:
+		return showTab{keymap.ShowInbox}
+	case pressed == keymap.Filter:
+		return s.pickDeployment()
+	case pressed != keymap.AddReviewer && pressed != keymap.ChangeRole && pressed != keymap.RemoveReviewer:
+		return passOn{}
+	case whyNot != "":
+		return s.refuse(whyNot)
+	case pressed == keymap.AddReviewer:
+		return s.pickPerson()
 	case len(rows) == 0:
-	case action == keymap.ChangeRole:
-		s.pickRole(s.personOf(rows[cursor]), rows[cursor].Role, decide.ChangeRole)
+		return nil
+	case pressed == keymap.ChangeRole:
+		return s.pickRole(s.personOf(rows[cursor]), rows[cursor].Role, decide.ChangeRole)
 	default:
-		s.confirm(decide.RemoveReviewer(s.personOf(rows[cursor])))
+		return s.confirm(decide.RemoveReviewer(s.personOf(rows[cursor])))
 	}
-	return true
+}
+
+func (s *rosterScreen) pickDeployment() action {
+	if !s.several() {
+		return say(views.Dim, "Only one deployment is open.")
+	}
+	var choices []choice
+	for _, d := range s.deployments {
+		pick := func() action {
+			s.on = d
+			return s.reload()
+		}
+		choices = append(choices, choice{views.Option{Label: d.Name, Detail: d.Title, Active: d == s.on}, pick})
+	}
+	return openScreen{newPicker(s.workspace, "Whose reviewers?", choices).startOnActive()}
 }
 
 func (s *rosterScreen) personOf(reviewer client.Reviewer) client.Person {
-	return client.Person{UserID: reviewer.UserID, DisplayName: cmp.Or(reviewer.DisplayName, s.m.inbox.Names().Of(reviewer.UserID))}
+	name := cmp.Or(reviewer.DisplayName, s.on.Source.Names.Of(reviewer.UserID))
+	return client.Person{UserID: reviewer.UserID, DisplayName: name}
 }
 
-func (s *rosterScreen) refuse(why string) {
-	s.m.push(&prompt{m: s.m, title: "Reviewers", text: []views.Text{views.Warn.Of(why)}})
+func (s *rosterScreen) prompt(text ...views.Text) *prompt {
+	title := slices.Concat(views.Strong.Of("Reviewers").And(views.Dim, " · "), views.SourceTitle(s.on.Source))
+	return &prompt{workspace: s.workspace, title: title, text: text}
 }
 
-func (s *rosterScreen) pickPerson() {
-	m := s.m
-	people := newPicker(m, "Add a reviewer: find them by name or email", nil)
-	people.note = pending("", "Reading the tenant's people…")
-	m.push(people)
-	background(m, m.API.People, func(found client.Listing[client.Person], err error) {
-		if people.note = views.Dim.Of("The directory lists nobody."); err != nil {
-			people.note = pending("The people cannot be read. "+client.Explain(err), "")
-			return
+func (s *rosterScreen) refuse(why string) action { return openScreen{s.prompt(views.Warn.Of(why))} }
+
+func (s *rosterScreen) pickPerson() action {
+	on := s.on
+	people := newPicker(s.workspace, "Add a reviewer: find them by name or email", nil)
+	people.note = views.Dim.Of("Reading the tenant's people…")
+	read := fetch(on.API.People, func(found client.Listing[client.Person], err error) action {
+		if err != nil {
+			people.note = problemOr("The people cannot be read. "+client.Explain(err), "")
+			return nil
 		}
+		people.note = views.Dim.Of("The directory lists nobody.")
 		if found.Cut {
 			people.title += fmt.Sprintf(" (among the first %d)", len(found.Items))
 		}
-		m.who.people = found.Items
-		m.rename()
+		on.KnowPeople(found.Items)
 		choices := make([]choice, len(found.Items))
 		for i, person := range found.Items {
 			choices[i] = s.personChoice(person)
 		}
 		people.offer(choices)
+		return nil
 	})
+	return sequence{openScreen{people}, read}
 }
 
 func (s *rosterScreen) personChoice(person client.Person) choice {
 	option := views.Option{Label: inbox.PersonName(person), Detail: person.PrimaryEmail}
-	if _, onRoster := inbox.ActiveReviewer(s.m.who.Roster.Items, person.UserID); onRoster {
+	if _, onRoster := inbox.ActiveReviewer(s.on.Directory().Roster.Items, person.UserID); onRoster {
 		option.Detail += " · on the roster"
 	}
-	return choice{option, func() { s.pickRole(person, "", decide.AddReviewer) }}
+	return choice{option, func() action { return s.pickRole(person, "", decide.AddReviewer) }}
 }
 
-// fits says why if the change does not fit the roster as it was read.
-func (s *rosterScreen) fits(change decide.RosterChange) bool {
-	err := change.Check(s.m.who.Roster)
-	if err != nil {
-		s.refuse(inbox.Capital(err.Error()) + ".")
-	}
-	return err == nil
-}
+// roleChange makes the change that gives a person a role.
+type roleChange func(client.Person, client.Role) decide.RosterChange
 
-func (s *rosterScreen) pickRole(person client.Person, present client.Role, change func(client.Person, client.Role) decide.RosterChange) {
-	if !s.fits(change(person, client.Standard)) {
-		return
+func (s *rosterScreen) pickRole(person client.Person, present client.Role, change roleChange) action {
+	if err := change(person, client.Standard).Check(s.on.Directory().Roster); err != nil {
+		return s.refuse(inbox.Capital(err.Error()) + ".")
 	}
 	var choices []choice
 	for _, role := range client.Roles {
-		choices = append(choices, choice{views.Option{Label: string(role), Active: role == present}, func() { s.confirm(change(person, role)) }})
+		pick := func() action {
+			if role == present {
+				return say(views.Dim, inbox.PersonName(person)+" stays "+inbox.AReviewer(role)+".")
+			}
+			return s.confirm(change(person, role))
+		}
+		choices = append(choices, choice{views.Option{Label: string(role), Active: role == present}, pick})
 	}
-	s.m.push(newPicker(s.m, "A role for "+inbox.PersonName(person), choices))
+	return openScreen{newPicker(s.workspace, "A role for "+inbox.PersonName(person), choices).startOnActive()}
 }
 
-func (s *rosterScreen) confirm(change decide.RosterChange) {
-	m := s.m
-	if !s.fits(change) {
-		return
+func (s *rosterScreen) confirm(change decide.RosterChange) action {
+	on := s.on
+	if err := change.Check(on.Directory().Roster); err != nil {
+		return s.refuse(inbox.Capital(err.Error()) + ".")
 	}
-	m.push(&prompt{
-		m: m, title: "Reviewers", text: []views.Text{views.Strong.Of(change.Question), views.Plain.Of(change.Effect)}, confirmLabel: "confirm",
-		onConfirm: func() {
-			background(m, func(ctx context.Context) (string, error) { return change.Done, change.Make(ctx, m.API) }, func(done string, err error) {
-				switch {
-				case errors.Is(err, decide.ErrRosterNotKnown):
-					m.flash(views.Warn, "▲ The call failed: "+err.Error()+".")
-				case err != nil:
-					m.flash(views.Bad, "Nothing was changed. "+inbox.Capital(client.Explain(err)))
-				default:
-					m.flash(views.Good, "✓ "+done)
-				}
-				m.identify()
-				m.poll()
-			})
-		},
-	})
+	send := func(ctx context.Context) (string, error) { return change.Done, change.Make(ctx, on.API) }
+	report := func(done string, err error) action {
+		on.ReadDirectory()
+		on.PollNow()
+		switch {
+		case errors.Is(err, decide.ErrRosterNotKnown):
+			return say(views.Warn, "▲ The call failed: "+err.Error()+".")
+		case err != nil:
+			return say(views.Bad, "Nothing was changed. "+inbox.Capital(client.Explain(err)))
+		}
+		return say(views.Good, "✓ "+done)
+	}
+	question := s.prompt(views.Strong.Of(change.Question), views.Plain.Of(change.Effect))
+	question.confirmLabel = "confirm"
+	question.onConfirm = func() action { return fetch(send, report) }
+	return openScreen{question}
 }
 
 func (s *rosterScreen) banners() []views.Text {
-	who := &s.m.who
-	banners := []views.Text{views.Strong.Of("Reviewers").And(views.Dim, " · each decides what needs their tier or a lower one")}
-	if who.problem != "" && len(who.Roster.Items) > 0 {
-		banners = append(banners, views.Warn.Of("▲ This may be out of date. ").And(views.Plain, who.problem))
+	directory := s.on.Directory()
+	headline := views.Strong.Of("Reviewers").And(views.Dim, " · each decides what needs their tier or a lower one")
+	banners := []views.Text{s.about(s.on.Source, headline)}
+	if directory.Problem != "" && len(directory.Roster.Items) > 0 {
+		banners = append(banners, views.Warn.Of("▲ This may be out of date. ").And(views.Plain, directory.Problem))
 	}
-	if who.Roster.Cut {
+	if directory.Roster.Cut {
 		banners = append(banners, views.Warn.Of("▲ The runtime gave only part of the roster."))
 	}
-	if why := who.Viewer.WhyNotManage(); who.Viewer.Known && why != "" {
+	if why := directory.Viewer.WhyNotManage(); directory.Viewer.Known && why != "" {
 		banners = append(banners, views.Dim.Of(why))
 	}
 	return banners
 }
 
-func (s *rosterScreen) panes(size views.Size) body {
-	who := &s.m.who
+func (s *rosterScreen) fit(size views.Size) {
 	rows, cursor := s.rows()
+	// One line is the heading.
+	s.window.follow(cursor, len(rows), size.Inner().Height-1)
+}
+
+func (s *rosterScreen) draw(size views.Size) body {
+	directory := s.on.Directory()
 	switch {
-	case client.AsError(who.RosterErr).Code == client.CodePermissionDenied:
-		return onePane(s.m.messagePane(size, views.Plain.Of("Only reviewers and tenant admins can see the roster. Ask a tenant admin to add you.")))
-	case who.RosterErr != nil:
-		return onePane(s.m.messagePane(size, pending(client.Explain(who.RosterErr), "")))
-	case !who.Viewer.Known:
-		return onePane(s.m.messagePane(size, pending(who.problem, "Reading the roster…")))
+	case client.AsError(directory.RosterErr).Code == client.CodePermissionDenied:
+		const why = "Only reviewers and tenant admins can see the roster. Ask a tenant admin to add you."
+		return onePane(s.messagePane(size, views.Plain.Of(why)))
+	case directory.RosterErr != nil:
+		return onePane(s.messagePane(size, problemOr(client.Explain(directory.RosterErr), "")))
+	case !directory.Viewer.Known:
+		return onePane(s.messagePane(size, problemOr(directory.Problem, "Reading the roster…")))
 	}
-	inner := size.Inner()
-	from, to := s.window.around(cursor, len(rows), inner.Height-1)
+	rows, cursor := s.rows()
+	shown := rows[s.window.from:s.window.to]
 	return onePane(views.Pane{
 		Size: size, Flush: true, Focused: true, Note: views.PlaceNote(cursor, len(rows)),
-		Lines: s.m.theme.Roster(s.m.setting(), rows[from:to], cursor-from, inner.Width+1),
+		Lines: s.theme.Roster(setting(s.on.Source), shown, cursor-s.window.from, size.Inner().Width+1),
 	})
 }
 
 func (s *rosterScreen) footer() (views.Text, []views.Hint) {
-	if s.m.inbox.Viewer().WhyNotManage() != "" {
-		return nil, views.Hints(keymap.Back)
+	var hints []views.Hint
+	if s.on.Source.Viewer.WhyNotManage() == "" {
+		hints = views.Hints(keymap.AddReviewer, keymap.ChangeRole, keymap.RemoveReviewer)
 	}
-	return nil, views.Hints(keymap.AddReviewer, keymap.ChangeRole, keymap.RemoveReviewer, keymap.Back)
+	if s.several() {
+		hints = append(hints, views.Hint{Action: keymap.Filter, Label: "another deployment"})
+	}
+	return nil, append(hints, views.Hint{Action: keymap.Back})
 }

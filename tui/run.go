@@ -1,4 +1,4 @@
-// Package tui is the Inbox: the Bubble Tea program that joins keys, reads and decisions to the views.
+// Package tui is the Inbox: the Bubble Tea program that joins keys, deployments and views.
 package tui
 
 import (
@@ -9,83 +9,131 @@ import (
 	"time"
 
 	tea "charm.land/bubbletea/v2"
+	"golang.org/x/sync/errgroup"
 
-	"signoff/client"
+	"signoff/internal/config"
+	"signoff/internal/console"
+	"signoff/internal/crash"
+	"signoff/internal/deployment"
 	"signoff/internal/inbox"
+	"signoff/internal/loop"
 )
 
 // Options is what the Inbox runs on.
 type Options struct {
-	API *client.Client
-	// Deployment names the runtime in the header and in every step.
-	Deployment string
-	// Origin says where the login came from.
-	Origin string
-	// JournalDir gives the folder for a viewer's journal and drafts.
-	JournalDir func(inbox.Viewer) string
-	// Link gives the text that opens an approval.
-	Link func(approvalID string) string
+	// Deployments has at least one.
+	Deployments []*deployment.Deployment
+	// Unopened has a sentence for each login that was asked for and could not be set up.
+	Unopened []string
+	// Elsewhere, if set, gives a sentence for each place where requests wait and the Inbox does not look.
+	Elsewhere func(context.Context) []string
 
-	Poll   time.Duration
 	Limit  int
 	Filter inbox.Filter
 	Sort   inbox.Sort
-	// OpenID is the approval to start on.
-	OpenID string
+	// Searches are offered in the menu of filters.
+	Searches []config.Search
+	// Open is the approval to start on, if any.
+	Open inbox.Key
 	// Notice is shown until the first key.
 	Notice string
 	Quiet  bool
+	// Started, if set, is called when the first poll has ended.
+	Started func()
 }
 
-// stuckTerminal is how long a terminal that takes no output may hold up the exit.
-const stuckTerminal = 2 * time.Second
+// Unfinished is a batch that the person should know about, because a decision is not known or was left unsent.
+type Unfinished struct {
+	*inbox.Batch
+	Source *inbox.Source
+}
 
-// Run shows the Inbox until the person quits or ctx ends. It returns the batches that they
-// should know about, because a decision is not known or was left unsent.
-func Run(ctx context.Context, options Options, in, out *os.File) ([]*inbox.Batch, error) {
-	console, err := openConsole(in, out)
+// stuckLoop is how long the exit waits for Bubble Tea.
+const stuckLoop = 2 * time.Second
+
+// Run shows the Inbox until the person quits or ctx ends.
+func Run(ctx context.Context, options Options, in, out *os.File) ([]Unfinished, error) {
+	term, err := console.Open(in, out)
 	if err != nil {
 		return nil, fmt.Errorf("the terminal failed: %w", err)
 	}
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
-	m := newModel(ctx, options, console)
-	m.interrupt = cancel
-	// Bubble Tea's tick is left with only the clipboard and notifications to write.
-	program := tea.NewProgram(m, tea.WithInput(console.keyboard), tea.WithOutput(out), tea.WithoutRenderer(), tea.WithFPS(20),
-		tea.WithoutSignalHandler(),
-		// Detecting the profile would start tmux as a child process.
-		tea.WithColorProfile(colorProfile()))
-	m.send = program.Send
-	m.start()
+	crash.OnPanic(func() {
+		term.Restore()
+		for _, d := range options.Deployments {
+			_ = d.Drafts.Flush() // the panic is what has to be reported
+		}
+	})
+	defer crash.OnPanic(nil)
+	defer crash.Guard()
 
-	ended := make(chan error, 1)
-	go func() {
-		defer cancel()
-		_, err := program.Run()
-		console.giveBack()
-		ended <- err
-	}()
-	go console.watchSize(ctx, program.Send)
-	go func() {
-		// A failed write means that the terminal has gone.
-		defer cancel()
-		_ = console.run(ctx.Done())
-	}()
-
-	<-ctx.Done()
-	go func() {
-		// A reply that came after the exit would spill into the shell.
-		<-console.answered
-		program.Send(tea.QuitMsg{})
-	}()
-	select {
-	case err = <-ended:
-	case <-time.After(stuckTerminal):
-		go console.giveBack()
-	}
+	err = show(ctx, options, term, out)
+	term.Restore()
 	if err != nil {
 		err = fmt.Errorf("the terminal failed: %w", err)
 	}
-	return m.writes.close(), errors.Join(err, m.writes.drafts.flush())
+	unfinished, closeErr := closeAll(options.Deployments)
+	return unfinished, errors.Join(err, closeErr)
+}
+
+func show(ctx context.Context, options Options, term *console.Console, out *os.File) error {
+	ctx, end := context.WithCancel(ctx)
+	defer end()
+	var program *tea.Program
+	ready := make(chan struct{})
+	on := loop.Loop{Context: ctx, Post: func(run func()) {
+		<-ready
+		program.Send(posted(run))
+	}}
+	// Bubble Tea only reads input and runs the loop, so its renderer's tick has nothing to do.
+	program = tea.NewProgram(newApp(options, on, term, end),
+		tea.WithInput(term.Keyboard), tea.WithOutput(out), tea.WithColorProfile(console.ColorProfile()),
+		tea.WithoutRenderer(), tea.WithFPS(1), tea.WithoutSignalHandler(), tea.WithoutCatchPanics())
+	close(ready)
+
+	ended := make(chan error, 1)
+	on.Go(func(context.Context) {
+		_, err := program.Run()
+		ended <- err
+		end()
+	})
+	on.Go(func(ctx context.Context) {
+		console.WatchSize(ctx, func() { program.Send(tea.WindowSizeMsg{}) })
+	})
+	on.Go(func(ctx context.Context) {
+		_ = term.Run(ctx) // a failed write means that the terminal has gone
+		end()
+	})
+
+	<-ctx.Done()
+	on.Go(func(context.Context) {
+		term.AwaitReplies()
+		program.Send(tea.QuitMsg{})
+	})
+	select {
+	case err := <-ended:
+		return err
+	case <-time.After(stuckLoop):
+		return nil
+	}
+}
+
+// closeAll closes the deployments side by side, since each gives its open calls a moment to answer.
+func closeAll(deployments []*deployment.Deployment) ([]Unfinished, error) {
+	batches := make([][]*inbox.Batch, len(deployments))
+	var closing errgroup.Group
+	for i, d := range deployments {
+		closing.Go(func() (err error) {
+			defer crash.Guard()
+			batches[i], err = d.Close()
+			return err
+		})
+	}
+	err := closing.Wait()
+	var unfinished []Unfinished
+	for i, d := range deployments {
+		for _, batch := range batches[i] {
+			unfinished = append(unfinished, Unfinished{batch, d.Source})
+		}
+	}
+	return unfinished, err
 }

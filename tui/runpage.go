@@ -1,61 +1,77 @@
 package tui
 
 import (
-	"cmp"
 	"context"
 	"net/http"
 
 	"signoff/client"
-	"signoff/internal/inbox"
 	"signoff/keymap"
 	"signoff/views"
 )
 
 // runScreen is a run in full.
 type runScreen struct {
-	plain
-	m       *model
-	id      string
-	from    *inbox.Entry
+	*workspace
+	id string
+	// from has the run's source, and the approval that it was opened from, if any.
+	from    subject
 	run     *client.Run
 	problem string
 	reads   int
 	reader  reader
 }
 
-func (s *runScreen) reload() {
-	background(s.m, func(ctx context.Context) (*client.Run, error) { return s.m.API.Run(ctx, s.id) }, func(run *client.Run, err error) {
-		if s.problem = ""; client.AsError(err).Status == http.StatusForbidden {
-			s.problem = "This run is not yours to read. Ask for a role in its project."
-		} else if err != nil {
-			s.problem = client.Explain(err)
-		}
+func openRun(w *workspace, from subject, id string) action {
+	if id == "" {
+		return say(views.Dim, "No run is linked to it.")
+	}
+	return openScreen{&runScreen{workspace: w, id: id, from: from}}
+}
+
+func (s *runScreen) reload() action {
+	api := s.deploymentOf(s.from.source).API
+	read := func(ctx context.Context) (*client.Run, error) { return api.Run(ctx, s.id) }
+	return fetch(read, func(run *client.Run, err error) action {
 		s.run = run
 		s.reads++
+		switch {
+		case err == nil:
+			s.problem = ""
+		case client.AsError(err).Status == http.StatusForbidden:
+			s.problem = "This run is not yours to read. Ask for a role in its project."
+		default:
+			s.problem = client.Explain(err)
+		}
+		return nil
 	})
 }
 
-func (s *runScreen) scope() keymap.Scope { return s.reader.scope(keymap.Page) }
+func (s *runScreen) scope() keymap.Scope { return s.reader.scopeOr(keymap.Page) }
 func (s *runScreen) field() *field       { return s.reader.search }
 
-func (s *runScreen) act(action keymap.Action) bool {
-	if action == keymap.OpenRun {
-		s.m.openRun(cmp.Or(s.run, &client.Run{}).ParentRunID, nil)
-		return true
+func (s *runScreen) press(pressed keymap.Action) action {
+	if pressed == keymap.OpenRun && s.run != nil {
+		return openRun(s.workspace, subject{source: s.from.source}, s.run.ParentRunID)
 	}
-	return s.reader.act(s.m, action)
+	return s.reader.press(pressed)
 }
 
 func (s *runScreen) banners() []views.Text {
-	return []views.Text{views.Strong.Of("Run").And(views.Dim, " "+s.id)}
+	return []views.Text{s.about(s.from.source, views.Strong.Of("Run").And(views.Dim, " "+s.id))}
 }
 
-func (s *runScreen) panes(size views.Size) body {
-	if s.run == nil {
-		return onePane(s.m.messagePane(size, pending(s.problem, "Reading the run…")))
+func (s *runScreen) fit(size views.Size) {
+	if s.run != nil {
+		layout := func() views.Layout { return views.RunPage(setting(s.from.source), s.run, s.from.entry) }
+		s.reader.fit(s.workspace, document{s.id, version{revision: s.reads}, layout}, size)
 	}
-	s.reader.show(s.m, s.id, version{revision: s.reads}, func() views.Layout { return views.RunPage(s.m.setting(), s.run, s.from) }, s.reader.room(size))
-	return s.reader.pane(size, 0, true)
+}
+
+func (s *runScreen) draw(size views.Size) body {
+	if s.run == nil {
+		return onePane(s.messagePane(size, problemOr(s.problem, "Reading the run…")))
+	}
+	return s.reader.draw(size, 0, true)
 }
 
 func (s *runScreen) footer() (views.Text, []views.Hint) {

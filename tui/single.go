@@ -2,100 +2,159 @@ package tui
 
 import (
 	"context"
+	"fmt"
+	"time"
 
 	"signoff/client"
 	"signoff/internal/decide"
+	"signoff/internal/deployment"
 	"signoff/internal/inbox"
 	"signoff/keymap"
 	"signoff/views"
 )
 
+// rereadEvery is how soon a step tries again to read an approval that it needs afresh.
+const rereadEvery = 2 * time.Second
+
 // singleTarget is a step's one approval.
 type singleTarget struct {
-	m       *model
+	*workspace
+	on      *deployment.Live
 	verdict client.Verdict
 	row     *inbox.Row
-	// entry is the approval as it was shown when the step opened.
-	entry  *inbox.Entry
+	// shown is the approval as it was when the step opened.
+	shown  subject
 	reader reader
-	// again is true once a fresh read has shown it open after an attempt whose outcome is not known.
-	again                bool
-	readFor, readProblem string
+	// neighbours is the list to the left.
+	neighbours rowList
+	reread     reread
 }
 
-func newSingleTarget(m *model, row *inbox.Row, verdict client.Verdict) *singleTarget {
-	t := &singleTarget{m: m, verdict: verdict, row: row, entry: row.Entry}
-	row.Watchers++
-	t.follow()
-	return t
+// reread is the fresh read that has to come before a decision whose earlier attempt may have landed.
+type reread struct {
+	// after is the batch of that attempt.
+	after         string
+	running, done bool
+	failedAt      time.Time
+	problem       string
+}
+
+func newSingleTarget(w *workspace, row *inbox.Row, verdict client.Verdict) *singleTarget {
+	return &singleTarget{
+		workspace: w, on: w.deploymentOf(row.Source), verdict: verdict, row: row, shown: subjectOf(row),
+		neighbours: rowList{workspace: w},
+	}
 }
 
 // follow reads the approval afresh as soon as an attempt on it is not known, which can happen while the step is open.
-func (t *singleTarget) follow() {
-	if m := t.m; t.row.Attempt.Unsettled() && t.readFor != t.row.Attempt.Batch.ID {
-		t.readFor, t.again = t.row.Attempt.Batch.ID, false
-		background(m, func(ctx context.Context) (*inbox.Entry, error) { return m.feed.Entry(ctx, t.entry.ID) }, func(entry *inbox.Entry, err error) {
-			if t.again = err == nil; err != nil {
-				t.readProblem = client.Explain(err)
-				return
-			}
-			m.learn(entry)
-		})
+func (t *singleTarget) follow(deployment.Event) action {
+	// A later reading that asks the same may bring more findings.
+	if t.shown.same(subjectOf(t.row)) {
+		t.shown = subjectOf(t.row)
 	}
+	attempt := t.row.Attempt
+	if !attempt.Unsettled() || t.reread.running {
+		return nil
+	}
+	if t.reread.after != attempt.Batch.ID {
+		t.reread = reread{after: attempt.Batch.ID}
+	}
+	if t.reread.done || time.Since(t.reread.failedAt) < rereadEvery {
+		return nil
+	}
+	t.reread.running = true
+	id := t.row.ID
+	read := func(ctx context.Context) (*inbox.Entry, error) { return t.on.Feed.Entry(ctx, id) }
+	return fetch(read, func(entry *inbox.Entry, err error) action {
+		if err != nil {
+			t.reread = reread{after: t.reread.after, failedAt: time.Now(), problem: client.Explain(err)}
+			return delayed{rereadEvery, func() action { return tellFollowers{} }}
+		}
+		t.reread = reread{after: t.reread.after, done: true}
+		t.on.Learn(entry)
+		return nil
+	})
 }
 
-func (t *singleTarget) describe(box *views.Step) {
-	box.Verb, box.Question, box.Effect = inbox.VerbFor(t.entry, t.verdict), inbox.Ask(t.entry, t.verdict), inbox.Effect(t.entry, t.verdict)
-	if box.Placeholder = "Rationale (optional), for the audit trail"; t.entry.Kind == inbox.Question {
-		box.Placeholder = "Your answer (optional)"
+// readAfresh reports whether the approval has been read since the attempt that may have landed.
+func (t *singleTarget) readAfresh() bool {
+	return t.reread.done && t.row.Attempt.Unsettled() && t.reread.after == t.row.Attempt.Batch.ID
+}
+
+// whole is the approval that is shown, with its body once that has been read.
+func (t *singleTarget) whole() *inbox.Entry { return t.workspace.describe(t.shown, t.row).Whole() }
+
+func (t *singleTarget) obstacle() string {
+	proposal := t.row.Propose(t.verdict)
+	proposal.Shown = t.whole()
+	proposal.Again = t.readAfresh()
+	obstacle := proposal.Check()
+	switch {
+	case obstacle.Reason == inbox.NoLongerWaiting:
+		return obstacle.String() + " Nothing will be sent, and your text is kept."
+	case obstacle.Reason == inbox.MayHaveBeenSent && t.reread.problem != "":
+		return "An earlier attempt may have landed, and the approval cannot be read to check. Trying again. " +
+			t.reread.problem
+	case obstacle.Reason == inbox.MayHaveBeenSent:
+		return "An earlier attempt may have landed, so the approval has to be read afresh first."
 	}
-	switch why := t.row.WhyNot(t.m.inbox.Viewer(), t.verdict); {
-	case why != "" && t.row.Gone != "":
-		box.Obstacle = why + " Nothing will be sent, and your text is kept."
-	case why != "":
-		box.Obstacle = why
-	case !t.entry.SameSubject(t.row.Entry):
-		box.Obstacle = "It has changed since this step opened. Leave, and look at it again."
-	case t.row.Attempt.Unsettled() && t.readProblem != "":
-		box.Obstacle = "An earlier attempt may have landed, and the approval cannot be read to check. " + t.readProblem
-	case t.row.Attempt.Unsettled() && !t.again:
-		box.Obstacle = "An earlier attempt may have landed, so the approval has to be read afresh first."
-	case t.row.Attempt.Unsettled():
+	return obstacle.String()
+}
+
+func (t *singleTarget) verb() string { return inbox.VerbFor(t.shown.entry, t.verdict) }
+
+func (t *singleTarget) describe(box *views.Box) {
+	entry := t.shown.entry
+	box.Title = views.StepTitle(t.verdict, t.verb(), t.shown.source)
+	box.Question = inbox.Ask(entry, t.verdict)
+	box.Effect = inbox.Effect(entry, t.verdict)
+	box.Placeholder = inbox.Placeholder(entry)
+	box.Obstacle = t.obstacle()
+	if box.Obstacle == "" && t.row.Attempt.Unsettled() {
 		box.Warnings = append(box.Warnings, inbox.MayHaveLanded(t.row.Attempt))
 	}
-	if t.entry.Hidden {
+	if entry.Hidden {
 		box.Warnings = append(box.Warnings, "It holds hidden characters.")
+	}
+	others := t.inbox.Tally().Chosen
+	if t.row.Marked() {
+		others--
+	}
+	if others > 0 && !batches(t.verdict) {
+		const format = "You can only %s one at a time: this leaves the %d other chosen as they are."
+		box.Warnings = append(box.Warnings, fmt.Sprintf(format, inbox.Verb(t.verdict), others))
 	}
 }
 
-func (t *singleTarget) plan() decide.Plan {
-	return decide.Plan{Targets: []decide.Target{{Entry: t.entry}}, Again: t.again}
+func (t *singleTarget) plans() []placedPlan {
+	plan := decide.Plan{Targets: []decide.Target{{Entry: t.whole()}}, Again: t.readAfresh()}
+	return []placedPlan{{plan, t.on}}
 }
 
-func (t *singleTarget) inView(bool) *inbox.Entry      { return t.entry }
-func (t *singleTarget) act(action keymap.Action) bool { return t.reader.act(t.m, action) }
-func (t *singleTarget) scroll(action keymap.Action)   { t.reader.act(t.m, action) }
-func (t *singleTarget) started(string)                {}
-func (t *singleTarget) release()                      { t.row.Watchers-- }
+func (t *singleTarget) sent([]batchKey) action             { return nil }
+func (t *singleTarget) holds(row *inbox.Row) bool          { return row == t.row }
+func (t *singleTarget) inView(bool) subject                { return t.shown }
+func (t *singleTarget) main() *reader                      { return &t.reader }
+func (t *singleTarget) press(pressed keymap.Action) action { return t.reader.press(pressed) }
 
 func (t *singleTarget) reviewHints() []views.Hint {
 	return views.Hints(keymap.Down, keymap.Up, keymap.Exact)
 }
 
-// side shows the inbox if its cursor is on this approval. Any other highlight would mislead.
-func (t *singleTarget) side(size views.Size, _ bool) body {
-	if t.m.inbox.Current() == t.row {
-		screen := t.m.tabs[keymap.ShowInbox].(*inboxScreen)
-		return screen.listPane(size, screen.rows(), false)
+func (t *singleTarget) fit(side, above views.Size, _ bool) {
+	t.reader.fit(t.workspace, t.detail(t.shown, t.row), above)
+	// The inbox is shown only if its cursor is on this approval. Any other highlight would mislead.
+	t.neighbours.list = &t.inbox.List
+	if t.inbox.Current() != t.row {
+		t.neighbours.list = inbox.Snapshot([]*inbox.Row{t.row})
 	}
-	rows := views.Rows{Setting: t.m.setting(), Rows: []*inbox.Row{t.row}, Current: t.row, Choosable: true}
-	return onePane(views.Pane{Size: size, Flush: true, Lines: t.m.theme.Rows(rows, size.Inner().Width+1)})
+	t.neighbours.fitRows(side.Inner().Height)
 }
 
-func (t *singleTarget) pane(size views.Size, focused, _ bool) (drawn body, overflow string) {
-	t.m.showDetail(&t.reader, t.m.subjectOf(t.entry, t.row), size)
-	if t.reader.doc.SubjectEnd > size.Inner().Height {
-		overflow = "It runs past the screen: " + keymap.Of(keymap.Step, keymap.ScrollDown).Keys[0] + " or " + keymap.Key(keymap.Focus) + " shows the rest."
+func (t *singleTarget) draw(side, above views.Size, focused bool) (left, top body) {
+	top = t.reader.draw(above, 0, focused)
+	if !focused && t.reader.doc.SubjectEnd > t.reader.top+t.reader.inner.Height {
+		warnOfOverflow(top.first(), "It")
 	}
-	return t.reader.pane(size, 0, focused), overflow
+	return t.neighbours.drawRows(side, views.Rows{Choosable: true}, false), top
 }

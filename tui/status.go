@@ -9,6 +9,8 @@ import (
 	"signoff/views"
 )
 
+const newsLife = time.Minute
+
 // status is the notices above the footer.
 type status struct {
 	// flash answers a key, and goes with the next one.
@@ -18,65 +20,69 @@ type status struct {
 	newsAt time.Time
 }
 
-const newsLife = time.Minute
+func (s *status) report(news views.Text) {
+	s.news = news
+	s.newsAt = time.Now()
+}
 
-func (m *model) flash(style views.Style, text string) { m.status.flash = style.Of(text) }
+func (s *status) hasNews() bool { return s.news != nil && time.Since(s.newsAt) < newsLife }
 
-func (m *model) statusLines() []views.Text {
-	lines := []views.Text{m.status.flash}
-	if _, listed := m.top().(*outcomesScreen); !listed {
-		lines = append(lines, m.writes.statusLines()...)
+// clear reports whether there was any news.
+func (s *status) clear() bool {
+	hadNews := s.hasNews()
+	*s = status{}
+	return hadNews
+}
+
+func (a *app) statusLines() []views.Text {
+	lines := []views.Text{a.status.flash}
+	if a.top().scope() != keymap.Outcomes {
+		lines = append(lines, a.outcomeLines()...)
 	}
-	if time.Since(m.status.newsAt) < newsLife {
-		lines = append(lines, m.status.news)
+	if a.status.hasNews() && !a.cramped() {
+		lines = append(lines, a.status.news)
 	}
 	return lines
 }
 
-// clearStatus reports whether there was anything to clear.
-func (m *model) clearStatus() bool {
-	hadNews := m.status.news != nil && time.Since(m.status.newsAt) < newsLife
-	m.status = status{}
-	return m.writes.dismiss() || hadNews
-}
-
-// dismiss clears the finished batches from the status lines, and reports whether there were any.
-func (w *writes) dismiss() (cleared bool) {
-	for _, batch := range w.batches {
-		if w.told[batch.ID] && !batch.Live {
-			w.told[batch.ID], cleared = false, true
-			w.acknowledge(batch)
-		}
-	}
-	return cleared
-}
-
-// statusLines gives the latest outcome, and any batch that still runs. An earlier outcome that
+// outcomeLines gives the latest step's outcome, and any batch that still runs. An earlier outcome that
 // went wrong is counted until it has been looked at, so that a quick next decision cannot hide it.
-func (w *writes) statusLines() []views.Text {
+func (a *app) outcomeLines() []views.Text {
 	var lines []views.Text
-	now, earlier := time.Now(), 0
-	for _, batch := range slices.Backward(w.batches) {
-		switch running := batch.Remaining() > 0 && len(batch.Items) > 1; {
-		case !w.told[batch.ID]:
-		case len(lines) == 0 || running:
-			var actions []keymap.Action
-			if running && !batch.Stopping {
-				actions = append(actions, keymap.Stop)
-			} else if w.m.offers(batch) {
-				actions = append(actions, keymap.Retry)
-			}
-			if len(batch.Items) > 1 || batch.Troubled() || batch.Items[0].NextID != "" {
-				actions = append(actions, keymap.ShowOutcomes)
-			}
-			lines = append(lines, append(views.Outcome(batch, now), views.InlineHints(w.m.top().scope(), actions...)...))
+	var latest *sentBatch
+	earlier := 0
+	for _, batch := range slices.Backward(a.ledger.batches) {
+		if !a.ledger.onShow(batch) {
+			continue
+		}
+		if latest == nil {
+			latest = &batch
+		}
+		switch {
+		case a.cramped() && !batch.Troubled():
+		case a.ledger.sameStep(batch, *latest) || batch.running():
+			lines = append(lines, a.outcomeLine(batch))
 		case batch.Troubled():
 			earlier++
 		}
 	}
 	if earlier > 0 {
 		text := views.Warn.Of("▲ " + inbox.Count(earlier, "earlier outcome") + " to look at.")
-		lines = append(lines, append(text, views.InlineHints(w.m.top().scope(), keymap.ShowOutcomes)...))
+		lines = append(lines, append(text, views.InlineHints(a.top().scope(), keymap.ShowOutcomes)...))
 	}
 	return lines
+}
+
+func (a *app) outcomeLine(batch sentBatch) views.Text {
+	var keys []keymap.Action
+	if batch.running() && !batch.Stopping {
+		keys = append(keys, keymap.Stop)
+	} else if batch.offersRetry(a.inbox) {
+		keys = append(keys, keymap.Retry)
+	}
+	if len(batch.Items) > 1 || batch.Troubled() || batch.Items[0].NextID != "" {
+		keys = append(keys, keymap.ShowOutcomes)
+	}
+	outcome := a.about(batch.on.Source, views.Outcome(batch.Batch, time.Now()))
+	return append(outcome, views.InlineHints(a.top().scope(), keys...)...)
 }

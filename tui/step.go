@@ -1,109 +1,106 @@
 package tui
 
 import (
-	"cmp"
 	"slices"
-	"strings"
 
 	"signoff/client"
 	"signoff/internal/decide"
+	"signoff/internal/deployment"
 	"signoff/internal/inbox"
 	"signoff/keymap"
 	"signoff/views"
 )
 
+// minTargetsPane is the lines that are left for what is decided, however much the box has to say.
+const minTargetsPane = 4
+
 // targets is what a step decides: one approval, or a batch. They are fixed when the step opens.
 type targets interface {
-	// describe fills in the question, the effect, the obstacle and the warnings.
-	describe(*views.Step)
-	plan() decide.Plan
-	// inView is the approval whose detail is shown, or nil.
-	inView(focused bool) *inbox.Entry
-	// act takes the keys while the targets, and not the rationale, have the focus.
-	act(keymap.Action) bool
-	scroll(keymap.Action)
-	// side is the pane to the left on a wide screen.
-	side(size views.Size, focused bool) body
-	// pane is above the rationale. overflow, if set, warns that it cannot show all that is being decided.
-	pane(size views.Size, focused, wide bool) (drawn body, overflow string)
+	holder
+	follower
+	// describe fills in the box's title, question, effect, obstacle and warnings.
+	describe(*views.Box)
+	// verb is what Enter does, for the footer.
+	verb() string
+	// plans gives one plan for each deployment, less the verdict and the rationale.
+	plans() []placedPlan
+	// sent follows the recording, with the batches that it started.
+	sent([]batchKey) action
+
+	// inView is the approval whose detail is shown, if any.
+	inView(focused bool) subject
+	// press takes the keys while the targets, and not the rationale, have the focus.
+	press(keymap.Action) action
 	reviewHints() []views.Hint
-	// started follows the recording.
-	started(batchID string)
-	release()
+	// main is the reader in the pane above the box while the rationale has the focus.
+	main() *reader
+	// fit and draw are for that pane and, on a wide screen, the one to its left.
+	fit(side, above views.Size, focused bool)
+	draw(side, above views.Size, focused bool) (left, top body)
+}
+
+// placedPlan is a plan with the deployment that it goes to.
+type placedPlan struct {
+	decide.Plan
+	on *deployment.Live
 }
 
 // step is where every decision is confirmed.
 type step struct {
-	m       *model
+	*workspace
 	verdict client.Verdict
 	targets targets
-	// rationale is there even if the action is not available: what stands in its way may pass, and typing ahead is kept.
-	rationale *field
-	draftKey  string
+	// rationale is there even if there is an obstacle: that may pass, and typing ahead is kept.
+	rationale *rationale
 	reviewing bool
-	// typed is the text as it was last edited, and earlier what Recall has been going through since.
-	typed   string
-	earlier []string
+
+	// box is as fit laid it out, and fieldTop the line in it on which the rationale starts.
+	box      views.Pane
+	fieldTop int
+	hasField bool
 }
 
-func verdictOf(action keymap.Action) (client.Verdict, bool) {
+func verdictOf(pressed keymap.Action) (client.Verdict, bool) {
 	for _, decision := range views.Decisions {
-		if decision.Action == action {
+		if decision.Action == pressed {
 			return decision.Verdict, true
 		}
 	}
 	return "", false
 }
 
+// batches reports whether a verdict can be given on several approvals at once.
+func batches(verdict client.Verdict) bool {
+	return verdict == client.Approve || verdict == client.Reject
+}
+
 // openStep opens a batch's step, or a single one where the selection comes to one approval and nothing else.
-func (m *model) openStep(selection inbox.Selection, verdict client.Verdict, sent string) {
+// sent is the rationale of an earlier try, if this is another.
+func openStep(w *workspace, selection inbox.Selection, verdict client.Verdict, sent string) action {
 	if len(selection.Rows) == 1 && len(selection.LeftOut) == 0 {
-		m.openSingleStep(selection.Rows[0], verdict)
-		return
+		return openSingleStep(w, selection.Rows[0], verdict)
 	}
-	m.writes.refresh()
-	ids := make([]string, len(selection.Rows))
-	for i, row := range selection.Rows {
-		ids[i] = row.ID
-	}
-	slices.Sort(ids)
-	m.pushStep(newBatchTargets(m, selection, verdict), verdict, draftKeyOf(string(verdict)+strings.Join(ids, " ")), sent)
+	text := batchRationale(w, selection.Rows, verdict, sent)
+	targets := newBatchTargets(w, selection, verdict, text)
+	return sequence{openScreen{&step{workspace: w, verdict: verdict, targets: targets, rationale: text}}, text.notice()}
 }
 
-func (m *model) openSingleStep(row *inbox.Row, verdict client.Verdict) {
-	m.writes.refresh()
-	// A rationale that was sent and not recorded is in the journal, not among the drafts.
-	sent := ""
-	if attempt := row.Attempt; attempt.Item != nil && attempt.Troubled() && attempt.Outcome != inbox.Recorded {
-		sent = attempt.Batch.Rationale
-	}
-	m.pushStep(newSingleTarget(m, row, verdict), verdict, row.ID, sent)
+func openSingleStep(w *workspace, row *inbox.Row, verdict client.Verdict) action {
+	text := singleRationale(w, row, verdict)
+	s := &step{workspace: w, verdict: verdict, targets: newSingleTarget(w, row, verdict), rationale: text}
+	return sequence{openScreen{s}, text.notice(), s.follow(deployment.Event{})}
 }
 
-func (m *model) pushStep(t targets, verdict client.Verdict, draftKey, sent string) {
-	s := &step{m: m, verdict: verdict, targets: t, draftKey: draftKey, typed: cmp.Or(m.writes.drafts.load(draftKey), sent)}
-	s.rationale = newField(m, s.typed, false, s.edited)
-	if s.typed != "" {
-		m.flash(views.Dim, "The rationale is one that you wrote earlier.")
-	}
-	m.push(s)
-}
-
-// leavesStep reports whether an action, on a page that lies over a step, would start something else.
-// Otherwise a rationale that is typed without the focus, such as "not allowed", could approve.
-func (m *model) leavesStep(action keymap.Action) bool {
-	_, decides := verdictOf(action)
-	leaves := decides || slices.Contains([]keymap.Action{
-		keymap.ShowInbox, keymap.ShowHistory, keymap.ShowReviewers, keymap.ShowOutcomes, keymap.Quit, keymap.SaveBundle,
-	}, action)
-	return leaves && slices.ContainsFunc(m.stack, func(s screen) bool { _, isStep := s.(*step); return isStep })
-}
-
-func (s *step) describe() views.Step {
-	box := views.Step{Verdict: s.verdict, Verb: inbox.Verb(s.verdict), Deployment: s.m.Deployment, Focused: !s.reviewing, Limit: decide.MaxRationale}
+func (s *step) describe() views.Box {
+	box := views.Box{Bar: views.VerdictStyle(s.verdict), Focused: !s.reviewing, Limit: decide.MaxRationale}
 	s.targets.describe(&box)
+	if s.rationale.warning != "" {
+		box.Warnings = append(box.Warnings, s.rationale.warning)
+	}
 	return box
 }
+
+func (s *step) question() string { return s.describe().Question }
 
 func (s *step) scope() keymap.Scope {
 	if s.reviewing {
@@ -116,88 +113,118 @@ func (s *step) field() *field {
 	if s.reviewing {
 		return nil
 	}
-	return s.rationale
+	return s.rationale.field
 }
 
-func (s *step) subject() *inbox.Entry { return s.targets.inView(s.reviewing) }
+func (s *step) inView() subject                      { return s.targets.inView(s.reviewing) }
+func (s *step) holds(row *inbox.Row) bool            { return s.targets.holds(row) }
+func (s *step) follow(event deployment.Event) action { return s.targets.follow(event) }
+func (s *step) close()                               { s.rationale.settle() }
 
-func (s *step) close() {
-	s.rationale.settle()
-	s.targets.release()
-}
-
-func (s *step) act(action keymap.Action) bool {
+func (s *step) press(pressed keymap.Action) action {
 	switch {
-	case action == keymap.Focus:
+	case pressed == keymap.Focus:
 		s.reviewing = !s.reviewing
+		return nil
 	case s.reviewing:
-		return s.targets.act(action)
-	case action == keymap.ScrollDown || action == keymap.ScrollUp:
-		s.targets.scroll(action)
-	case action == keymap.NewLine:
-		s.rationale.paste("\n")
-	case action == keymap.Recall:
-		s.recall()
+		return s.targets.press(pressed)
+	case scrolls(pressed):
+		return s.targets.main().press(pressed)
+	case pressed == keymap.NewLine:
+		return s.rationale.paste("\n")
+	case pressed == keymap.Recall:
+		return s.rationale.recall(s.workspace)
 	default:
-		return false
+		return passOn{}
 	}
-	return true
 }
 
-func (s *step) confirm() {
-	m := s.m
-	if s.describe().Obstacle != "" {
-		m.flash(views.Warn, "Nothing was sent.")
-		return
-	}
+func (s *step) confirm() action {
 	s.rationale.settle()
-	plan := s.targets.plan()
-	plan.Verdict, plan.Rationale = s.verdict, s.rationale.text
-	batchID, err := m.writes.start(plan)
-	if err != nil {
-		m.flash(views.Bad, "Nothing was sent: "+err.Error()+".")
-		return
+	if s.describe().Obstacle != "" {
+		return say(views.Warn, "Nothing was sent.")
 	}
-	if s.typed != plan.Rationale {
-		m.writes.drafts.keep(draftKeyOf(s.typed), s.typed)
+	started, failures := s.submit()
+	if len(started) == 0 {
+		return failures
 	}
-	m.writes.drafts.keep(s.draftKey, "")
-	m.dismiss(s)
-	m.inbox.Advance()
-	s.targets.started(batchID)
+	s.inbox.Advance()
+	return sequence{closeScreen{s}, s.targets.sent(started), s.rationale.recorded(), failures}
 }
 
-func (s *step) banners() []views.Text { return s.m.tabs[keymap.ShowInbox].banners() }
+// submit hands each deployment its plan. failure says why the first one that was not taken was not.
+func (s *step) submit() (started []batchKey, failure action) {
+	// A batch whose failures have all been taken up again asks for nothing more.
+	offering := s.ledger.where(func(batch sentBatch) bool { return s.ledger.onShow(batch) && batch.offersRetry(s.inbox) })
+	for _, plan := range s.targets.plans() {
+		plan.Verdict = s.verdict
+		plan.Rationale = s.rationale.text
+		plan.Journalled = s.rationale.discarder(plan.on)
+		batchID, err := plan.on.Submit(plan.Plan)
+		if err == nil {
+			started = append(started, batchKey{plan.on, batchID})
+		} else if failure == nil {
+			failure = flash{s.about(plan.on.Source, views.Bad.Of("Nothing was sent: "+err.Error()+"."))}
+		}
+	}
+	s.ledger.joinStep(started)
+	for _, batch := range offering {
+		if !batch.offersRetry(s.inbox) && !batch.Unsettled() {
+			s.ledger.dismissOne(batch)
+		}
+	}
+	return started, failure
+}
 
-func (s *step) panes(size views.Size) body {
-	const minPane = 4
-	listSize, column, wide := size.Split()
+// banners leaves a low screen to what is decided, unless that cannot be trusted.
+func (s *step) banners() []views.Text {
+	if s.size.Height < lowScreen {
+		return s.troubles()
+	}
+	return slices.Concat([]views.Text{s.headline()}, s.troubles(), s.limits())
+}
+
+// split gives the sizes of the pane to the left, which is zero on a narrow screen, and of the one above the box.
+func (s *step) split(size views.Size) (side, above views.Size) {
+	side, column, wide := size.Split()
+	if !wide {
+		side = views.Size{}
+	}
+	return side, views.Size{Width: column.Width, Height: column.Height - s.box.Height}
+}
+
+func (s *step) fit(size views.Size) {
+	_, column, _ := size.Split()
+	s.rationale.fit(column.Inner().Width-views.FieldIndent, size.Height/4)
 	box := s.describe()
-	if box.Length = s.rationale.length(); box.Obstacle == "" || box.Length > 0 {
-		box.Field = s.rationale.lines(views.Size{Width: column.Inner().Width - views.FieldIndent, Height: min(max(size.Height/9, 1), 4)})
+	box.Length = s.rationale.length()
+	s.hasField = box.Obstacle == "" || box.Length > 0
+	if s.hasField {
+		box.Field = s.rationale.lines()
 	}
-	var above body
-	var pane views.Pane
-	var fieldTop int
-	arrange := func() (overflow string) {
-		pane, fieldTop = s.m.theme.Step(box, views.Size{Width: column.Width, Height: column.Height - minPane})
-		above, overflow = s.targets.pane(views.Size{Width: column.Width, Height: column.Height - pane.Height}, s.reviewing, wide)
-		return overflow
-	}
-	// The warning takes room from the pane that it is about.
-	if overflow := arrange(); overflow != "" {
-		box.Warnings = append(box.Warnings, overflow)
-		arrange()
-	}
+	box.Roomy = s.size.Height >= lowScreen
+	s.box, s.fieldTop = s.theme.Box(box, views.Size{Width: column.Width, Height: column.Height - minTargetsPane})
+	side, above := s.split(size)
+	s.targets.fit(side, above, s.reviewing)
+}
 
-	drawn := body{columns: []views.Column{{*above.first(), pane}}}
-	if field := s.field(); field != nil && box.Field != nil {
-		drawn.cursor = field.cursor(size.Width-column.Width+2+views.FieldIndent, above.first().Height+1+fieldTop)
+func (s *step) draw(size views.Size) body {
+	side, above := s.split(size)
+	left, top := s.targets.draw(side, above, s.reviewing)
+	drawn := body{columns: []views.Column{{*top.first(), s.box}}}
+	if s.hasField && !s.reviewing {
+		drawn.cursor = s.rationale.cursor(side.Width+2+views.FieldIndent, above.Height+1+s.fieldTop)
 	}
-	if wide {
-		return s.targets.side(listSize, s.reviewing).beside(drawn)
+	if side.Width == 0 {
+		return drawn
 	}
-	return drawn
+	return left.beside(drawn)
+}
+
+// warnOfOverflow says in a pane's border that what is decided goes on below it.
+func warnOfOverflow(pane *views.Pane, what string) {
+	scroll := keymap.Of(keymap.Step, keymap.ScrollDown).Keys[0]
+	pane.Note = views.Warn.Of("▲ " + what + " runs past the screen: " + scroll + " shows the rest")
 }
 
 func (s *step) footer() (views.Text, []views.Hint) {
@@ -205,19 +232,13 @@ func (s *step) footer() (views.Text, []views.Hint) {
 	if s.reviewing {
 		return nil, slices.Concat(views.Hints(keymap.Focus), s.targets.reviewHints(), []views.Hint{leave})
 	}
-	box := s.describe()
-	if box.Obstacle != "" {
+	if s.describe().Obstacle != "" {
 		return nil, []views.Hint{leave}
 	}
 	newLine := views.Hint{Action: keymap.NewLine}
-	if s.m.shiftEnter {
+	if s.shiftEnter && keymap.Lookup(keymap.Step, "shift+enter") == keymap.NewLine {
 		newLine.Key = "shift+enter"
 	}
-	return nil, []views.Hint{{Action: keymap.Confirm, Label: box.Verb}, leave, {Action: keymap.Focus}, newLine, {Action: keymap.Recall}}
-}
-
-func (s *step) follow() {
-	if follower, ok := s.targets.(follower); ok {
-		follower.follow()
-	}
+	confirm := views.Hint{Action: keymap.Confirm, Label: s.targets.verb()}
+	return nil, []views.Hint{confirm, leave, {Action: keymap.Focus}, newLine, {Action: keymap.Recall}}
 }

@@ -7,7 +7,6 @@ import (
 	"path/filepath"
 	"time"
 
-	tea "charm.land/bubbletea/v2"
 	"github.com/google/renameio/v2"
 
 	"signoff/client"
@@ -16,72 +15,76 @@ import (
 	"signoff/views"
 )
 
-// actOn does what can be done with any approval in view.
-func (m *model) actOn(entry *inbox.Entry, action keymap.Action) {
-	switch action {
+// pressOnSubject does what can be done with any approval in view.
+func (w *workspace) pressOnSubject(shown subject, pressed keymap.Action) action {
+	entry := shown.entry
+	if entry == nil {
+		return nil
+	}
+	keyOf := func(id string) inbox.Key { return inbox.Key{Source: shown.source, ID: id} }
+	d := w.deploymentOf(shown.source)
+	switch pressed {
 	case keymap.Open:
-		m.push(newPageScreen(m, entry.ID, entry))
+		return openScreen{newPageScreen(w, keyOf(entry.ID), entry)}
 	case keymap.OpenRun:
-		m.openRun(entry.Provenance.RunID, entry)
+		return openRun(w, shown, entry.Provenance.RunID)
 	case keymap.OpenEarlier:
-		m.openLinked(entry.EscalatedFrom, "It was not sent on from an earlier approval.")
+		return openLinked(w, keyOf(entry.EscalatedFrom), sentOnFrom)
 	case keymap.OpenLater:
-		m.openLinked(entry.EscalatedTo, notSentOn)
+		return openLinked(w, keyOf(entry.EscalatedTo), sentOnTo)
 	case keymap.Exact:
-		m.around.exact = !m.around.exact
+		w.context.exact = !w.context.exact
+		return nil
 	case keymap.CopyLink:
-		link := m.Link(entry.ID)
-		m.do(tea.SetClipboard(link))
-		m.status.flash = views.Plain.Of(link).And(views.Dim, "  copied, if your terminal allows it")
+		address := d.Link(entry.ID)
+		return sequence{copyText{address}, flash{views.Plain.Of(address).And(views.Dim, "  copied, if your terminal allows it")}}
 	case keymap.SaveBundle:
-		m.saveBundle(entry)
+		return saveBundle(d.API, entry)
 	default:
+		return nil
 	}
 }
 
-const notSentOn = "It has not been sent on."
+// link has the words for an approval that another one points to: if there is none, and if it cannot be read.
+type link struct{ absent, outOfReach string }
 
-func (m *model) openLinked(id, otherwise string) {
-	if id == "" {
-		m.flash(views.Dim, otherwise)
-		return
+var (
+	sentOnTo   = link{"It has not been sent on.", inbox.SentOutOfReach}
+	sentOnFrom = link{"It was not sent on from an earlier approval.", inbox.SentFromOutOfReach}
+)
+
+func openLinked(w *workspace, key inbox.Key, words link) action {
+	if key.ID == "" {
+		return say(views.Dim, words.absent)
 	}
-	m.push(newPageScreen(m, id, nil))
+	page := newPageScreen(w, key, nil)
+	page.notFound = words.outOfReach
+	return openScreen{page}
 }
 
-func (m *model) openRun(id string, from *inbox.Entry) {
-	if id == "" {
-		m.flash(views.Dim, "No run is linked to it.")
-		return
-	}
-	run := &runScreen{m: m, id: id, from: from}
-	m.push(run)
-	run.reload()
-}
-
-func (m *model) saveBundle(entry *inbox.Entry) {
+func saveBundle(api *client.Client, entry *inbox.Entry) action {
 	if !entry.Status.Closed() {
-		m.flash(views.Dim, "An audit bundle is signed once the approval has closed.")
-		return
+		return say(views.Dim, "An audit bundle is signed once the approval has closed.")
 	}
-	background(m, func(ctx context.Context) (string, error) {
-		bundle, err := m.API.AuditBundle(ctx, entry.ID)
+	save := func(ctx context.Context) (string, error) {
+		bundle, err := api.AuditBundle(ctx, entry.ID)
 		if err != nil {
 			return "", err
 		}
-		path, err := filepath.Abs(fmt.Sprintf("audit-%s-%s.json", url.PathEscape(entry.ID), time.Now().UTC().Format("20060102T150405Z")))
+		name := fmt.Sprintf("audit-%s-%s.json", url.PathEscape(entry.ID), time.Now().UTC().Format("20060102T150405Z"))
+		path, err := filepath.Abs(name)
 		if err != nil {
 			return "", err
 		}
 		return path, renameio.WriteFile(path, bundle, 0o600, renameio.WithTempDir(filepath.Dir(path)))
-	}, func(path string, err error) {
+	}
+	return fetch(save, func(path string, err error) action {
 		switch {
 		case client.AsError(err).Code == "signing-not-configured":
-			m.flash(views.Warn, "This runtime signs no audit bundles. Its operator can give it an export key.")
+			return say(views.Warn, "This runtime signs no audit bundles. Its operator can give it an export key.")
 		case err != nil:
-			m.flash(views.Bad, "The audit bundle was not saved. "+client.Explain(err))
-		default:
-			m.flash(views.Good, "Saved the signed audit bundle as "+path)
+			return say(views.Bad, "The audit bundle was not saved. "+client.Explain(err))
 		}
+		return say(views.Good, "Saved the signed audit bundle as "+path)
 	})
 }

@@ -11,55 +11,66 @@ import (
 	"signoff/keymap"
 )
 
-// Header names the tabs, the deployment and the viewer. On a narrow screen the deployment is the last to go.
-func (t *Theme) Header(tab keymap.Action, deployment string, viewer inbox.Viewer, width int) Line {
+// Header names the tabs, the deployments and the viewer. On a narrow screen the deployments are the last to go.
+func (t *Theme) Header(tab keymap.Action, sources []*inbox.Source, several bool, width int) Line {
 	tabs := Brand.Of(" signoff ")
 	for _, action := range []keymap.Action{keymap.ShowInbox, keymap.ShowHistory, keymap.ShowReviewers} {
-		if name := keymap.Of(keymap.Inbox, action).Hint; action == tab {
+		name := keymap.Of(keymap.Inbox, action).Hint
+		if action == tab {
 			tabs = tabs.And(Plain, "  ").And(Accent, "●").And(Strong, " "+name)
 		} else {
 			tabs = tabs.And(Dim, "  "+keymap.Key(action)+" "+name)
 		}
 	}
-	where := Plain.Of(deployment)
-	if viewer.Known {
-		role := Dim.Of(" (" + cmp.Or(string(viewer.Role), "not a reviewer") + ")")
-		firstName, _, _ := strings.Cut(viewer.Name, " ")
-		for _, who := range []Text{slices.Concat(Dim.Of(" · "+viewer.Name), role), slices.Concat(Dim.Of(" · "+firstName), role), role} {
-			if _, fits := t.fill(slices.Concat(tabs, where, who), width-2); fits {
-				where = slices.Concat(where, who)
-				break
-			}
+	wordings := loginWordings(sources[0])
+	if several {
+		wordings = loginsWordings(sources)
+	}
+	var where Text
+	for _, where = range wordings {
+		if _, fits := t.fill(slices.Concat(tabs, where), width-2); fits {
+			break
 		}
 	}
 	return t.Spread(tabs, where, width)
 }
 
-// Freshness is how far the list can be trusted.
-type Freshness struct {
-	// ReadAt is when the latest read ended well. It is zero before the first.
-	ReadAt time.Time
-	// Problem is why the latest read failed.
-	Problem string
-	// Overdue is true when a read is taking longer than it should.
-	Overdue bool
+func roleNote(viewer inbox.Viewer) Text {
+	if !viewer.Known {
+		return nil
+	}
+	return Dim.Of(" (" + cmp.Or(string(viewer.Role), "not a reviewer") + ")")
 }
 
-// Stale reports whether the list may be out of date.
-func (f Freshness) Stale() bool { return f.Problem != "" || f.Overdue }
+// loginWordings gives ways to name one login, the fullest first.
+func loginWordings(source *inbox.Source) []Text {
+	title, viewer := SourceTitle(source), source.Viewer
+	if !viewer.Known {
+		return []Text{title}
+	}
+	firstName, _, _ := strings.Cut(viewer.Name, " ")
+	return []Text{
+		slices.Concat(title, Dim.Of(" · "+viewer.Name), roleNote(viewer)),
+		slices.Concat(title, Dim.Of(" · "+firstName), roleNote(viewer)),
+		slices.Concat(title, roleNote(viewer)),
+		title,
+	}
+}
+
+// loginsWordings is loginWordings for several logins.
+func loginsWordings(sources []*inbox.Source) []Text {
+	var withRoles, names []Text
+	for _, source := range sources {
+		names = append(names, SourceName(source))
+		withRoles = append(withRoles, slices.Concat(SourceName(source), roleNote(source.Viewer)))
+	}
+	return []Text{dotted(withRoles...), dotted(names...), Plain.Of(inbox.Count(len(sources), "deployment"))}
+}
 
 // Headline sums up the inbox. It never calls one empty that was not read whole and lately.
-func Headline(tally inbox.Tally, coverage inbox.Coverage, fresh Freshness, now time.Time) Text {
+func Headline(tally inbox.Tally, coverage inbox.Coverage, stale bool, now time.Time) Text {
 	if tally.Waiting == 0 {
-		switch {
-		case fresh.Stale():
-			return Warn.Of("What waits is not known")
-		case coverage == inbox.Partial:
-			return Dim.Of("Reading what waits…")
-		case coverage != inbox.Complete:
-			return Warn.Of("None could be read, but some may wait")
-		}
-		return Plain.Of("Nothing waits for you")
+		return emptyHeadline(coverage, stale)
 	}
 	count := fmt.Sprint(tally.Waiting)
 	if coverage != inbox.Complete {
@@ -75,49 +86,74 @@ func Headline(tally inbox.Tally, coverage inbox.Coverage, fresh Freshness, now t
 	return dotted(headline, yours)
 }
 
-// StaleBanner says that the list is old, how old, and why. It is nil for a fresh one.
-func StaleBanner(fresh Freshness, now time.Time) Text {
-	if !fresh.Stale() {
-		return nil
+func emptyHeadline(coverage inbox.Coverage, stale bool) Text {
+	switch {
+	case stale:
+		return Warn.Of("What waits is not known")
+	case coverage == inbox.Partial:
+		return Dim.Of("Reading what waits…")
+	case coverage != inbox.Complete:
+		return Warn.Of("None could be read, but some may wait")
 	}
-	lead := "▲ The read failed. "
-	if !fresh.ReadAt.IsZero() {
-		lead = "▲ Stale: last read " + inbox.Span(now.Sub(fresh.ReadAt)) + " ago. "
-	}
-	return Warn.Of(lead).And(Plain, cmp.Or(fresh.Problem, "A new read has not come back yet."))
+	return Plain.Of("Nothing waits for you")
 }
 
-// CutBanner says what an inbox that is not whole holds. It is nil for a whole one.
-func CutBanner(in *inbox.Inbox, limit int, canReadOn bool) Text {
-	var text string
-	switch filter := in.Filter(); {
-	case in.Coverage() == inbox.Gap:
-		return Warn.Of("▲ The list may be incomplete: the runtime stopped at approvals that you cannot read. A project or tier filter can reach past them.")
-	case in.Coverage() != inbox.OverLimit:
+// StaleBanner says that the list is old, how old, and why. It is nil for a fresh one.
+func StaleBanner(fresh inbox.Freshness, now time.Time) Text {
+	switch {
+	case !fresh.Stale():
 		return nil
-	case filter.Remote() && in.FilterCovered():
+	case !fresh.ReadAt.IsZero():
+		lead := "▲ Stale: last read " + inbox.Span(now.Sub(fresh.ReadAt)) + " ago. "
+		return Warn.Of(lead).And(Plain, cmp.Or(fresh.Problem, "A new read has not come back yet."))
+	case fresh.Problem == "":
+		return Warn.Of("▲ The runtime has not answered yet.")
+	}
+	return Warn.Of("▲ The read failed. ").And(Plain, fresh.Problem)
+}
+
+// CutBanner says what is held of a source that was not read whole. It is nil for a whole one.
+func CutBanner(in *inbox.Inbox, source *inbox.Source, limit int, canReadOn bool) Text {
+	filter, passes := source.Narrow(in.Filter())
+	var text string
+	switch {
+	case !passes:
+		return nil
+	case source.Coverage() == inbox.Gap:
+		return Warn.Of("▲ The list may be incomplete: the runtime stopped at approvals that you cannot read. " +
+			"A project or tier filter can reach past them.")
+	case source.Coverage() != inbox.OverLimit:
+		return nil
+	case filter.Remote() && source.Covers(filter):
 		text = "More wait than are held, but the runtime gave all that pass this filter."
 	case filter.LocalOnly():
-		text = fmt.Sprintf("More wait: this covers only the %d that are held.", len(in.All()))
+		text = fmt.Sprintf("More wait: this covers only the %d that are held.", len(in.Entries(source)))
 	default:
 		text = fmt.Sprintf("More wait: this holds the %d oldest, all of yours and the newest.", limit)
 	}
 	banner := Warn.Of(text)
 	if canReadOn {
-		banner = banner.And(Accent, " "+keymap.Key(keymap.ReadOn)).And(Dim, " reads on")
+		banner = banner.And(Dim, " Press ").And(Accent, keymap.Key(keymap.ReadOn)).And(Dim, " for more.")
 	}
 	return banner
 }
 
 // FilterBanner names the filters in force and counts what they hide. It is nil without any.
-func FilterBanner(list *inbox.List) Text {
+func FilterBanner(list *inbox.List, sources []*inbox.Source) Text {
 	filter := list.Filter()
 	if filter == (inbox.Filter{}) {
 		return nil
 	}
-	parts := []Text{Accent.Of(list.Names().Project(filter.ProjectID)), Accent.Of(string(filter.Tier)), Accent.Of(AssignmentName(filter.Assignment))}
+	project := cmp.Or(filter.Project, sources[0].Names.Project(filter.ProjectID))
+	names := []string{
+		filter.Deployment, project, string(filter.Tier), AssignmentName(filter.Assignment), filter.Tool, filter.Agent,
+	}
 	if search := strings.TrimSpace(filter.Search); search != "" {
-		parts = append(parts, Accent.Of(`"`+search+`"`))
+		names = append(names, `"`+search+`"`)
+	}
+	var parts []Text
+	for _, name := range names {
+		parts = append(parts, Accent.Of(name))
 	}
 	hidden := Plain.Of(fmt.Sprintf("%d hidden", len(list.All())-len(list.Shown())))
 	return slices.Concat(Dim.Of("Only "), dotted(append(parts, hidden)...))

@@ -1,7 +1,6 @@
 package views
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -82,6 +81,8 @@ type OutcomeRow struct {
 	inbox.Attempt
 	// Entry is nil for a decision from before this start: the journal keeps no arguments.
 	Entry *inbox.Entry
+	// Where names its deployment, if there are several.
+	Where Text
 }
 
 func (r OutcomeRow) subject() Text {
@@ -105,7 +106,8 @@ func (t *Theme) Outcomes(rows []OutcomeRow, cursor int, now time.Time, width int
 		if i == 0 || rows[i-1].Batch != row.Batch {
 			age.text = Dim.Of(inbox.Span(now.Sub(row.Batch.StartedAt)))
 		}
-		lines[i] = t.columns(width, cell{cursorBar(i == cursor), 2}, age, outcome, cell{row.subject(), max(width*45/100, 30)}, cell{text: Dim.Of(" " + row.Note)})
+		subject := cell{dotted(row.Where, row.subject()), max(width*45/100, 30)}
+		lines[i] = t.columns(width, cell{cursorBar(i == cursor), 2}, age, outcome, subject, cell{text: Dim.Of(" " + row.Note)})
 	}
 	return lines
 }
@@ -130,7 +132,7 @@ func Departures(rows []*inbox.Row) Text {
 	const named = 3
 	var parts []string
 	for _, row := range rows[:min(len(rows), named)] {
-		parts = append(parts, fmt.Sprintf("%s (%s)", safetext.Clip(row.Phrase(), 80), cmp.Or(row.Gone, inbox.LeftUnread)))
+		parts = append(parts, fmt.Sprintf("%s (%s)", safetext.Clip(row.Phrase(), 80), row.HowGone()))
 	}
 	lead := "No longer waiting: "
 	if len(rows) > named {

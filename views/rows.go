@@ -13,11 +13,13 @@ const RowHeight = 2
 
 // Rows is the visible part of a list of approvals.
 type Rows struct {
-	Setting
+	Now     time.Time
 	Rows    []*inbox.Row
 	Current *inbox.Row
 	// Odd marks the rows that stand out in a batch.
-	Odd map[string]bool
+	Odd map[*inbox.Entry]bool
+	// Named gives each row the name of its deployment.
+	Named bool
 	// Choosable draws the mark that shows whether a row is chosen.
 	Choosable bool
 	// ByDeadline shows the time that is left in place of the time waited.
@@ -32,12 +34,16 @@ func (t *Theme) Rows(r Rows, width int) []Line {
 		if row == r.Current {
 			style = Title
 		}
-		if row.Gone != "" {
+		if row.Gone() {
 			style = Dim
+		}
+		facts := r.facts(row)
+		if r.Named {
+			facts = slices.Concat(SourceName(row.Source), Plain.Of(" "), facts)
 		}
 		lines = append(lines,
 			t.Spread(slices.Concat(bar, r.mark(row), summary(row.Entry, style)), r.clock(row), width),
-			t.Fit(slices.Concat(bar, Plain.Of("  "), r.facts(row)), width))
+			t.Fit(slices.Concat(bar, Plain.Of("  "), facts), width))
 	}
 	return lines
 }
@@ -53,7 +59,7 @@ func (r Rows) mark(row *inbox.Row) Text {
 	switch {
 	case !r.Choosable:
 		return statusStyle(row.Status).Of(statusMark(row) + " ")
-	case row.Gone != "" || row.Kind.Answered:
+	case row.Gone() || row.Kind.Answered:
 		return Plain.Of("  ")
 	case row.Chosen:
 		return Accent.Of("◉ ")
@@ -69,36 +75,38 @@ func statusMark(row *inbox.Row) string {
 }
 
 func (r Rows) clock(row *inbox.Row) Text {
+	now := row.Source.Now(r.Now)
 	switch {
 	case row.Status.Closed():
-		return Dim.Of(inbox.Span(r.Now.Sub(row.ClosedAt())))
-	case inbox.Urgent(row.Approval, r.Now):
-		return Warn.Of(inbox.Span(row.ExpiresAt.Sub(r.Now)) + " left")
+		return Dim.Of(inbox.Span(now.Sub(row.ClosedAt())))
+	case inbox.Urgent(row.Approval, now):
+		return Warn.Of(inbox.Span(row.ExpiresAt.Sub(now)) + " left")
 	case r.ByDeadline && !row.ExpiresAt.IsZero():
-		return Dim.Of(inbox.Span(row.ExpiresAt.Sub(r.Now)) + " left")
+		return Dim.Of(inbox.Span(row.ExpiresAt.Sub(now)) + " left")
 	}
-	return Dim.Of(inbox.Span(r.Now.Sub(row.CreatedAt)))
+	return Dim.Of(inbox.Span(now.Sub(row.CreatedAt)))
 }
 
 // facts leads with what must not be missed, since the end of the line may be cut.
 func (r Rows) facts(row *inbox.Row) Text {
-	if row.Gone != "" {
-		return Warn.Of("No longer waiting: " + row.Gone)
+	if row.Gone() {
+		return Warn.Of("No longer waiting: " + row.HowGone())
 	}
-	project := Dim.Of(r.Names.Project(row.ProjectID))
+	viewer, names := row.Source.Viewer, row.Source.Names
+	project := Dim.Of(names.Project(row.ProjectID))
 	if row.Status.Closed() {
-		return dotted(Dim.Of(inbox.HowClosed(row.Approval, r.Viewer, r.Names)), Dim.Of(row.Agent), project)
+		return dotted(Dim.Of(inbox.HowClosed(row.Approval, viewer, names)), Dim.Of(row.Agent), project)
 	}
 	var parts []Text
 	for _, tag := range []struct {
 		applies bool
 		text    Text
 	}{
-		{r.Odd[row.ID], Warn.Of("▲ stands out")},
+		{r.Odd[row.Entry], Warn.Of("▲ stands out")},
 		{row.Hidden, Bad.Of("▲ hidden text")},
 		{row.RepeatedKey, Bad.Of("▲ repeated key")},
 		{row.New, Good.Of("● new")},
-		{row.SeparateApprover && r.Viewer.Asked(row.Approval), Warn.Of("you asked")},
+		{row.SeparateApprover && viewer.Asked(row.Approval), Warn.Of("you asked")},
 	} {
 		if tag.applies {
 			parts = append(parts, tag.text)
@@ -107,8 +115,8 @@ func (r Rows) facts(row *inbox.Row) Text {
 	if row.Attempt.Item != nil {
 		parts = slices.Insert(parts, 0, attemptText(row.Attempt, r.Now))
 	}
-	assignee := Dim.Of(r.Viewer.Assignee(row.Approval))
-	if r.Viewer.Owns(row.Approval) {
+	assignee := Dim.Of(viewer.Assignee(row.Approval))
+	if viewer.Owns(row.Approval) {
 		assignee[0].Style = Accent
 	}
 	return dotted(append(parts, Dim.Of(row.Agent), project, Dim.Of(string(row.RequiredRole)), assignee)...)

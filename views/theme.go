@@ -32,7 +32,9 @@ const (
 	flagged
 	matched
 	border
-	styleCount
+	// firstProfileStyle is followed by one for each further colour that a profile can have.
+	firstProfileStyle
+	styleCount = firstProfileStyle + Style(len(profileColours))
 )
 
 // Background is what is known of the terminal's own colour.
@@ -72,6 +74,9 @@ func (t *Theme) SetBackground(background Background) {
 		flagged: bad.Reverse(true), matched: ansi.Style{}.Reverse(true),
 	} {
 		t.sgr[style] = sgr.String()
+	}
+	for i, c := range profileColours {
+		t.sgr[firstProfileStyle+Style(i)] = colour(c.unknown, c.dark, c.light).Bold().Reverse(true).String()
 	}
 }
 

@@ -124,7 +124,7 @@ func staysInItsPane(t *testing.T, text string, extra, mode uint8) {
 		Entry: entry, Exact: mode&4 != 0, Prose: map[string]views.Text{text: views.RenderProse(text)},
 		Context: &inbox.Context{Messages: []inbox.Message{{Role: text, Text: text, Prose: true}}, Notes: []string{text}},
 	}
-	lines := theme.Rows(views.Rows{Rows: []*inbox.Row{{Entry: entry}}, Setting: views.Setting{Now: time.Unix(0, 0)}}, width)
+	lines := theme.Rows(views.Rows{Rows: []*inbox.Row{inbox.NewRow(&inbox.Source{}, entry)}, Now: time.Unix(0, 0)}, width)
 	digest := inbox.NewDigest([]*inbox.Entry{entry, call(text+"t", `{}`), entry}, inbox.Names{})
 	for _, layout := range []views.Layout{views.Detail(subject), views.Page{Subject: subject}.Layout(), views.Digest(digest)} {
 		lines = append(lines, views.Highlight(layout(theme, width, 400).Lines, "e")...)
@@ -148,6 +148,6 @@ func TestTextCutToSomeLinesEndsInAMarkAndJoinsNoLines(t *testing.T) {
 }
 
 func TestALongNameInADepartureIsCutWithAMark(t *testing.T) {
-	notice := views.Departures([]*inbox.Row{{Entry: call(strings.Repeat("t", 100), `{}`), Gone: "expired"}})
-	assert.Contains(t, (&views.Theme{}).Fit(notice, 200).String(), "t… (expired)")
+	notice := views.Departures([]*inbox.Row{{Entry: call(strings.Repeat("t", 100), `{}`), Departure: inbox.LeftUnread}})
+	assert.Contains(t, (&views.Theme{}).Fit(notice, 200).String(), "t… (decided elsewhere")
 }

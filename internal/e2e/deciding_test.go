@@ -270,7 +270,7 @@ func TestTextThatOneKeyReplacesOrWipesCanBeRecalled(t *testing.T) {
 	d := newDesk(t)
 	d.refunds(2)
 	term := d.open().Press("a", "sent before").Enter().Sees("✓ approved")
-	term.Press("a", "the words that matter most").Sees("matter most").Press(ctrlR).Sees("sent before").Press("!").Sees("sent before!")
+	term.Press(down, "a", "the words that matter most").Sees("matter most").Press(ctrlR).Sees("sent before").Press("!").Sees("sent before!")
 	term.Press(ctrlR).Sees("the words that matter most").Press(", and more").Sees("and more").Press(ctrlU).Sees("0 of 10000")
 	d.eventually("both are on disk", func() bool {
 		return strings.Contains(d.state(), "matter most, and more") && strings.Contains(d.state(), "sent before!")
@@ -283,7 +283,7 @@ func TestAnAttemptThatALaterOneReplacedIsNotShownAsASecondApproval(t *testing.T)
 	d.when(isDecision, refuse(500, "internal-server-error"))
 	term := d.open("--poll", "1s").Press("a", "first").Enter().Sees("▲ not known")
 	d.Intercept(nil)
-	term.Press("a").Sees("or may yet").Press(" and second").Enter().Sees("✓ approved")
+	term.Press(down, "a").Sees("or may yet").Press(" and second").Enter().Sees("✓ approved")
 	screen := term.Press("l").Sees("Another attempt of yours was recorded").Screen()
 	assert.Equal(t, 1, strings.Count(screen, "✓ approved "))
 }

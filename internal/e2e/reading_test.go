@@ -195,7 +195,7 @@ func TestEachFailureToConnectNamesItsCauseAndTheNextStep(t *testing.T) {
 	}{
 		"a bad token":      {func(d *desk) { d.setenv("KINDGI_API_TOKEN=kgi_ak_wrong") }, []string{"not accepted", "get a new one", "comes from KINDGI_API_TOKEN"}},
 		"an expired token": {func(d *desk) { d.Intercept(refuse(401, "auth-expired")) }, []string{"has expired", "Get a new one"}},
-		"not a reviewer":   {func(d *desk) { d.as(d.Person("Vic Viewer", "", false)) }, []string{"not on the reviewer roster", "tenant admin"}},
+		"not a reviewer":   {func(d *desk) { d.as(d.Person("Vic Viewer", "", false)) }, []string{"put you on the reviewer roster", "tenant admin"}},
 		"a dead port": {func(d *desk) {
 			listener, err := net.Listen("tcp", "127.0.0.1:0")
 			require.NoError(d.t, err)
@@ -247,7 +247,7 @@ func TestANewApprovalRingsOnceWithoutItsArgumentsAndIsMarkedUntilSeen(t *testing
 	term, quiet := d.open("--poll", "1h"), d.open("--poll", "1h", "--quiet")
 	d.Add(refund(2))
 	d.Add(refund(3))
-	term.Press("R").Sees("● new").Wrote("\x1b]9;signoff: 2 new approvals\a\a")
+	term.Press("R").Sees("● new").Wrote("\x1b]9;signoff: 2 new approvals on 127.0.0.1")
 	term.Press("jj").CursorOn("B-003").SeesNo("● new")
 
 	d.Add(refund(4))

@@ -98,7 +98,8 @@ func TestNothingIsSentIfTheJournalCannotBeWritten(t *testing.T) {
 	d := newDesk(t)
 	d.refunds(1)
 	d.write(".local/state/signoff", "a file where the folder belongs")
-	d.open().Press("a", "kept").Enter().Sees("Nothing was sent: the journal cannot be written", "kept")
+	term := d.open().Press("a", "kept").Enter().Sees("Not sent: the journal cannot be written")
+	term.Press("t").Sees("Approve shop.refund", "kept")
 	assert.Empty(t, d.sent())
 }
 

@@ -7,36 +7,20 @@ import (
 	"signoff/client"
 )
 
-// WhyNot says why the viewer may not give this verdict on the row now, or "".
-func (r *Row) WhyNot(viewer Viewer, verdict client.Verdict) string {
-	switch {
-	case r.Gone != "":
-		return "No longer waiting: " + r.Gone + "."
-	case r.Attempt.Busy() && r.Attempt.Batch.Elsewhere:
-		return "Another signoff of yours is deciding it right now."
-	case r.Attempt.Busy():
-		return "Your decision on it is already on its way."
+// Propose is a verdict on the row as it stands now. Check it to learn whether it may be sent.
+func (r *Row) Propose(verdict client.Verdict) Proposal {
+	return Proposal{
+		Viewer: r.Source.Viewer, Names: r.Source.Names, Verdict: verdict,
+		Entry: r.Entry, HowLeft: r.HowGone(), Attempt: r.Attempt,
 	}
-	return viewer.WhyNot(r.Approval, verdict)
 }
 
-// whyNotInBatch completes "Leaves out 2 …", or is "" for a row that a batch can take.
-func (r *Row) whyNotInBatch(viewer Viewer, verdict client.Verdict) string {
-	switch {
-	case r.Gone != "":
-		return "no longer waiting"
-	case r.Attempt.Busy():
-		return "already being decided"
-	case r.Attempt.Unsettled():
-		return "with an outcome that is not known: decide each alone"
-	case r.Kind == Question:
-		return "asking a question: answer each alone"
-	case viewer.WhyNot(r.Approval, verdict) == "":
-		return ""
-	case viewer.WhyNot(r.Approval, client.Reject) == "":
-		return "you asked for, which another reviewer has to approve"
-	}
-	return "that you may not decide"
+// ProposeInBatch is Propose for a batch whose step shows this reading of the approval.
+func (r *Row) ProposeInBatch(verdict client.Verdict, shown *Entry) Proposal {
+	proposal := r.Propose(verdict)
+	proposal.InBatch = true
+	proposal.Shown = shown
+	return proposal
 }
 
 // Selection is the targets of a batch, and what was left out of it.
@@ -63,17 +47,24 @@ func (s *Selection) leaveOut(why string) {
 // Batch is the selection among the rows that pick accepts. One that the filter hides is never decided unseen.
 func (in *Inbox) Batch(verdict client.Verdict, pick func(*Row) bool) Selection {
 	var selection Selection
-	// Both lists are in the same order.
+	// Both lists are in the same order, so one pass tells which rows are shown.
 	shown := in.shown
 	for _, row := range in.all {
-		why := "hidden by the filter"
-		if len(shown) > 0 && shown[0] == row {
-			shown, why = shown[1:], row.whyNotInBatch(in.viewer, verdict)
+		isShown := len(shown) > 0 && shown[0] == row
+		if isShown {
+			shown = shown[1:]
 		}
-		if picked := pick(row); picked && why == "" {
+		if !pick(row) {
+			continue
+		}
+		obstacle := row.ProposeInBatch(verdict, row.Entry).Check()
+		switch {
+		case !isShown:
+			selection.leaveOut("hidden by the filter")
+		case obstacle.Blocks():
+			selection.leaveOut(obstacle.Reason.LeftOut())
+		default:
 			selection.Rows = append(selection.Rows, row)
-		} else if picked {
-			selection.leaveOut(why)
 		}
 	}
 	return selection
@@ -82,79 +73,81 @@ func (in *Inbox) Batch(verdict client.Verdict, pick func(*Row) bool) Selection {
 // Marked reports whether the row is chosen and not already being decided.
 func (r *Row) Marked() bool { return r.Chosen && r.free() }
 
-// Choose marks a row, or lets it go.
-func (in *Inbox) Choose(row *Row, chosen bool) { row.Chosen, in.tally = chosen && row.Gone == "", nil }
+// Choosable reports whether the row is of a sort, and in a state, that a batch could take.
+func (r *Row) Choosable() bool { return r.free() && !r.Kind.Answered }
 
-// Toggle chooses the current row or lets it go. It returns the reason if the row cannot be chosen.
-func (in *Inbox) Toggle() string {
-	switch row := in.Current(); {
-	case row == nil:
-	case row.Marked():
-		in.Choose(row, false)
-	case row.Kind == Question:
-		return "A question is answered on its own, not in a batch."
-	case !row.free():
-		return row.WhyNot(in.viewer, client.Reject)
-	default:
-		in.Choose(row, true)
+// Choose marks a row, or lets it go.
+func (in *Inbox) Choose(row *Row, chosen bool) {
+	row.Chosen = chosen && !row.Gone()
+	in.revision++
+}
+
+// Toggle chooses the current row or lets it go. It returns the obstacle if the row cannot be chosen.
+func (in *Inbox) Toggle() Obstacle {
+	row := in.Current()
+	if row == nil {
+		return Obstacle{}
 	}
-	return ""
+	if !row.Choosable() {
+		return row.ProposeInBatch(client.Reject, nil).Check()
+	}
+	in.Choose(row, !row.Chosen)
+	return Obstacle{}
 }
 
 // ToggleAll chooses every shown row that pick accepts, or lets them go if they all were chosen.
 func (in *Inbox) ToggleAll(pick func(*Row) bool) {
-	rows := slices.DeleteFunc(slices.Clone(in.shown), func(row *Row) bool { return !row.free() || row.Kind == Question || !pick(row) })
+	rows := slices.DeleteFunc(slices.Clone(in.shown), func(row *Row) bool { return !row.Choosable() || !pick(row) })
 	choose := slices.ContainsFunc(rows, func(row *Row) bool { return !row.Chosen })
 	for _, row := range rows {
 		in.Choose(row, choose)
 	}
 }
 
-// ClearChosen lets go of the chosen, and reports whether there were any.
-func (in *Inbox) ClearChosen() bool {
-	cleared := false
+// ClearChosen lets go of the chosen.
+func (in *Inbox) ClearChosen() {
 	for _, row := range in.all {
 		if row.Marked() {
 			in.Choose(row, false)
-			cleared = true
 		}
 	}
-	return cleared
 }
 
 // Tally sums up the inbox.
 type Tally struct {
 	Waiting, Yours int
-	Oldest         time.Time
+	// Oldest is by this machine's clock.
+	Oldest time.Time
 	// Chosen includes ChosenHidden, which the filter hides.
 	Chosen, ChosenHidden int
 	// Approvable and Rejectable are the sizes that a batch of the chosen would have.
 	Approvable, Rejectable int
 }
 
-// Tally counts what waits and what is chosen.
+// Tally counts what waits and what is chosen. Every frame asks, so it is kept until a row changes.
 func (in *Inbox) Tally() Tally {
-	if in.tally == nil {
-		in.tally = new(in.count())
+	if in.tallyRevision != in.revision {
+		in.tally = in.count()
+		in.tallyRevision = in.revision
 	}
-	return *in.tally
+	return in.tally
 }
 
 func (in *Inbox) count() Tally {
 	var tally Tally
 	for _, row := range in.all {
-		if row.Gone != "" {
+		if row.Gone() {
 			continue
 		}
 		tally.Waiting++
-		if in.viewer.Owns(row.Approval) {
+		if row.Source.Viewer.Owns(row.Approval) {
 			tally.Yours++
 		}
 		if row.Marked() {
 			tally.Chosen++
 		}
-		if tally.Oldest.IsZero() || row.CreatedAt.Before(tally.Oldest) {
-			tally.Oldest = row.CreatedAt
+		if tally.Oldest.IsZero() || row.WaitingSince().Before(tally.Oldest) {
+			tally.Oldest = row.WaitingSince()
 		}
 	}
 	if tally.Chosen == 0 {
@@ -166,6 +159,7 @@ func (in *Inbox) count() Tally {
 			tally.ChosenHidden--
 		}
 	}
-	tally.Approvable, tally.Rejectable = len(in.Batch(client.Approve, (*Row).Marked).Rows), len(in.Batch(client.Reject, (*Row).Marked).Rows)
+	tally.Approvable = len(in.Batch(client.Approve, (*Row).Marked).Rows)
+	tally.Rejectable = len(in.Batch(client.Reject, (*Row).Marked).Rows)
 	return tally
 }

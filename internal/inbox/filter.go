@@ -21,6 +21,9 @@ const (
 
 // Filter narrows a list. The zero Filter shows everything.
 type Filter struct {
+	// Deployment is the name of a source. Project is a name, which each source looks up among its own projects.
+	Deployment, Project string
+
 	ProjectID  string
 	Tier       client.Role
 	Assignment Assignment
@@ -59,6 +62,30 @@ func (f Filter) Matcher(viewer Viewer, names Names) func(*Entry) bool {
 	}
 }
 
+// AsksOtherThan reports whether the runtimes would be asked something else for this filter than for the other.
+func (f Filter) AsksOtherThan(other Filter) bool {
+	return f.Deployment != other.Deployment || f.Project != other.Project || f.ProjectID != other.ProjectID ||
+		f.Tier != other.Tier || (f.Assignment == Yours) != (other.Assignment == Yours)
+}
+
+// rowMatcher is Matcher for the rows of any source.
+func (f Filter) rowMatcher() func(*Row) bool {
+	if f == (Filter{}) {
+		return func(*Row) bool { return true }
+	}
+	matchers := map[*Source]func(*Entry) bool{}
+	return func(row *Row) bool {
+		matches, made := matchers[row.Source]
+		if !made {
+			if narrowed, passes := row.Source.Narrow(f); passes {
+				matches = narrowed.Matcher(row.Source.Viewer, row.Source.Names)
+			}
+			matchers[row.Source] = matches
+		}
+		return matches != nil && matches(row.Entry)
+	}
+}
+
 // Sort is the order of a list.
 type Sort uint8
 
@@ -71,16 +98,24 @@ const (
 
 // Compare orders two entries. The API gives times to the millisecond, so ties are common;
 // a stable sort leaves those in the runtime's order.
-func (s Sort) Compare(a, b *Entry) int {
+func (s Sort) Compare(a, b *Entry) int { return s.compare(a, b, 0) }
+
+func (s Sort) compareRows(a, b *Row) int {
+	return s.compare(a.Entry, b.Entry, a.Source.Skew-b.Source.Skew)
+}
+
+// compare takes how far the clock of a's runtime is ahead of b's.
+func (s Sort) compare(a, b *Entry, ahead time.Duration) int {
+	byAge := a.CreatedAt.Compare(b.CreatedAt.Add(ahead))
 	switch s {
 	case NearestDeadline:
 		never := time.Unix(1<<40, 0)
-		return cmp.Or(cmp.Or(a.ExpiresAt, never).Compare(cmp.Or(b.ExpiresAt, never)), a.CreatedAt.Compare(b.CreatedAt))
+		return cmp.Or(cmp.Or(a.ExpiresAt, never).Compare(cmp.Or(b.ExpiresAt, never).Add(ahead)), byAge)
 	case LatestClosed:
-		return b.ClosedAt().Compare(a.ClosedAt())
+		return b.ClosedAt().Add(ahead).Compare(a.ClosedAt())
 	case LongestWaiting:
 	}
-	return a.CreatedAt.Compare(b.CreatedAt)
+	return byAge
 }
 
 // ClosedAt is when a closed approval closed.

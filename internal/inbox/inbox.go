@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"maps"
 	"slices"
-	"time"
 )
 
 // Coverage is how much of what waits a reading holds.
@@ -38,52 +37,36 @@ type Changes struct {
 	Unsure []*Row
 }
 
-// LeftUnread is how a row left when nothing more could be read about it.
-const LeftUnread = "decided elsewhere, withdrawn or expired"
-
 // closedMemory is how many polls a closed id is remembered for after the last that listed it.
 const closedMemory = 100
 
-// Inbox is the list of what waits, kept true across polls and decisions.
+// Inbox is the list of what waits on every source, kept true across polls and decisions.
 type Inbox struct {
 	List
-	coverage Coverage
-	covers   Filter
-	polls    int
-	// newest is the latest arrival so far. An older one that comes into view was only out of reach.
-	newest time.Time
-	// closed keeps a poll that was already under way from bringing a decided approval back.
-	closed   map[string]int
-	attempts map[string]Attempt
+	// InUse, if set, reports whether a step or a page is open on a row. A cut reading does not drop such a row.
+	InUse func(*Row) bool
+
+	tally         Tally
+	tallyRevision int
 }
 
 // New makes an inbox that has read nothing yet.
-func New() *Inbox { return &Inbox{List: *NewList(LongestWaiting), closed: map[string]int{}} }
+func New() *Inbox { return &Inbox{List: *NewList(LongestWaiting)} }
 
-// Coverage is that of the latest finished reading, or Partial before the first.
-func (in *Inbox) Coverage() Coverage { return in.coverage }
-
-// FilterCovered reports whether all that passes the filter's remote part is held.
-func (in *Inbox) FilterCovered() bool {
-	asked, covered := in.filter.Query(), in.covers.Query()
-	return in.coverage == Complete || in.covers.Remote() &&
-		asked.ProjectID == covered.ProjectID && asked.Role == covered.Role && asked.AssignedToMe == covered.AssignedToMe
-}
-
-// Apply takes in a reading.
-func (in *Inbox) Apply(reading Reading) Changes {
+// Apply takes in a source's reading. It changes no row of another source.
+func (in *Inbox) Apply(source *Source, reading Reading) Changes {
 	var changes Changes
-	in.polls++
-	newest := in.newest
+	source.polls++
+	newest := source.newest
 	for _, entry := range reading.Entries {
-		if _, closed := in.closed[entry.ID]; closed || entry.Status.Closed() || in.decided(entry.ID) {
-			in.closed[entry.ID] = in.polls
+		if entry.Status.Closed() || source.knownClosed(entry.ID) {
+			source.rememberClosed(entry.ID)
 			continue
 		}
-		row, added := in.put(entry)
-		row.seenAt, row.Gone, row.Attempt = in.polls, "", in.attempts[entry.ID]
-		inSight := in.coverage == Complete && !in.viewer.Below(entry.RequiredRole)
-		if added && in.coverage != Partial && (inSight || entry.CreatedAt.After(in.newest)) {
+		row, added := in.putOpen(source, entry)
+		row.seenAt = source.polls
+		inSight := source.coverage == Complete && !source.Viewer.Below(entry.RequiredRole)
+		if added && source.coverage != Partial && (inSight || entry.CreatedAt.After(source.newest)) {
 			row.New = true
 			changes.Arrived = append(changes.Arrived, row)
 		}
@@ -91,30 +74,39 @@ func (in *Inbox) Apply(reading Reading) Changes {
 			newest = entry.CreatedAt
 		}
 	}
-	in.newest = newest
+	source.newest = newest
 	if reading.Coverage != Partial {
-		in.coverage, in.covers = reading.Coverage, reading.Covers
-		in.sweep(&changes)
+		source.coverage = reading.Coverage
+		source.covers = reading.Covers
+		in.sweep(source, &changes)
 	}
 	in.reorder()
 	return changes
 }
 
+func (in *Inbox) putOpen(source *Source, entry *Entry) (row *Row, added bool) {
+	row, added = in.put(source, entry)
+	row.Departure = StillWaiting
+	row.Attempt = source.attempts.On(entry.Approval)
+	return row, added
+}
+
 // sweep deals with the rows that a finished reading lacks.
-func (in *Inbox) sweep(changes *Changes) {
-	maps.DeleteFunc(in.closed, func(_ string, at int) bool { return in.polls-at > closedMemory })
+func (in *Inbox) sweep(source *Source, changes *Changes) {
+	maps.DeleteFunc(source.closed, func(_ string, at int) bool { return source.polls-at > closedMemory })
 	var dropped []*Row
 	for _, row := range in.all {
-		switch {
-		case row.seenAt == in.polls || row.Gone != "" || row.Attempt.Busy():
+		if row.Source != source || row.seenAt == source.polls || !row.free() {
+			continue
+		}
 		// A tier above the viewer's is listed only while the filter asks for it.
-		case in.coverage == Complete && !in.viewer.Below(row.RequiredRole):
-			row.Gone, row.Chosen = LeftUnread, false
-			if row.Attempt.Unsettled() {
-				row.Gone = "closed, perhaps by your decision"
-			} else {
-				changes.Left = append(changes.Left, row)
-			}
+		proven := source.coverage == Complete && !source.Viewer.Below(row.RequiredRole)
+		switch {
+		case proven && row.Attempt.Unsettled():
+			row.depart(MaybeDecidedByViewer)
+		case proven:
+			row.depart(LeftUnread)
+			changes.Left = append(changes.Left, row)
 		case row.Chosen || in.watched(row):
 			changes.Unsure = append(changes.Unsure, row)
 		default:
@@ -134,27 +126,24 @@ func (in *Inbox) sweep(changes *Changes) {
 	changes.Unsure = append(changes.Unsure, dropped...)
 }
 
-// Listed reports whether the latest reading showed the row open.
-func (in *Inbox) Listed(row *Row) bool { return row.seenAt == in.polls && row.Gone == "" }
+// Listed reports whether the latest reading of its source showed the row open.
+func (r *Row) Listed() bool { return r.seenAt == r.Source.polls && !r.Gone() }
 
-func (in *Inbox) decided(id string) bool {
-	attempt := in.attempts[id]
-	return attempt.Item != nil && attempt.Closed
+func (in *Inbox) watched(row *Row) bool {
+	return row == in.Current() || in.InUse != nil && in.InUse(row)
 }
 
-func (in *Inbox) watched(row *Row) bool { return row.Watchers > 0 || row == in.Current() }
-
 // Learn takes in one approval that was read on its own, and returns its row if it has one.
-func (in *Inbox) Learn(entry *Entry) *Row {
-	row := in.byID[entry.ID]
+func (in *Inbox) Learn(source *Source, entry *Entry) *Row {
+	row := in.byKey[Key{source, entry.ID}]
 	if entry.Status.Closed() {
-		in.closed[entry.ID] = in.polls
+		source.rememberClosed(entry.ID)
 		if row != nil {
 			in.Update(row, entry)
 		}
-	} else if _, closed := in.closed[entry.ID]; !closed && !in.decided(entry.ID) {
-		row, _ = in.put(entry)
-		row.Gone, row.Attempt, row.checkedAt = "", in.attempts[entry.ID], in.polls
+	} else if !source.knownClosed(entry.ID) {
+		row, _ = in.putOpen(source, entry)
+		row.checkedAt = source.polls
 	}
 	in.reorder()
 	return row
@@ -162,56 +151,67 @@ func (in *Inbox) Learn(entry *Entry) *Row {
 
 // Update brings a row up to date, also one that the list has let go of and a notice or a step still holds.
 func (in *Inbox) Update(row *Row, entry *Entry) {
-	in.tally = nil
-	if row.Entry = entry; entry.Status.Closed() {
-		row.Gone, row.Chosen = HowClosed(entry.Approval, in.viewer, in.names), false
-	} else if !in.decided(row.ID) {
-		row.Gone = ""
+	in.revision++
+	row.Entry = entry
+	if entry.Status.Closed() {
+		row.depart(ReadAsClosed)
+	} else if !row.Source.decided(row.ID) {
+		row.Departure = StillWaiting
 	}
 }
 
 // Lose marks an approval that the runtime no longer lets the viewer read.
 func (in *Inbox) Lose(row *Row) {
-	row.Gone, row.Chosen = "out of your reach now", false
+	row.depart(OutOfReach)
 	in.tidy()
 }
 
-// Track takes in where the viewer's decisions stand.
-func (in *Inbox) Track(batches []*Batch) {
-	in.attempts = Attempts(batches)
+// Track takes in where the viewer's decisions on a source stand.
+func (in *Inbox) Track(source *Source, batches []*Batch) {
+	source.attempts = Attempts(batches)
 	for _, row := range in.all {
-		row.Attempt = in.attempts[row.ID]
-		if !in.decided(row.ID) {
-			continue
-		}
-		in.closed[row.ID] = in.polls
-		row.Chosen = false
-		if row.Attempt.Outcome == Recorded {
-			row.Gone = Past(row.Attempt.Batch.Verdict) + " by you"
-		} else if row.Gone == "" {
-			row.Gone = LeftUnread
+		if row.Source == source {
+			row.track()
 		}
 	}
 	// The viewer's own decision needs no marker when there is nothing else to land on by mistake.
-	if current := in.Current(); current != nil && current.Gone != "" && current.Attempt.Item != nil &&
-		current.Attempt.Outcome == Recorded && !slices.ContainsFunc(in.shown, (*Row).free) {
+	current := in.Current()
+	if current != nil && current.Departure == DecidedByViewer && !slices.ContainsFunc(in.shown, (*Row).free) {
 		in.remove(current)
 	}
 	in.tidy()
 }
 
+func (r *Row) track() {
+	r.Attempt = r.Source.attempts.On(r.Approval)
+	switch {
+	case !r.Source.decided(r.ID):
+		if r.Departure == DecidedByViewer {
+			// The journal has dropped the decision, which closed the approval all the same.
+			r.Departure = LeftUnread
+		}
+		return
+	case r.Attempt.Outcome == Recorded:
+		r.depart(DecidedByViewer)
+	case !r.Gone():
+		r.depart(LeftUnread)
+	}
+	r.Source.rememberClosed(r.ID)
+}
+
 // Advance moves off a row that is being decided, to the next that is not, else to the one before.
 func (in *Inbox) Advance() {
-	if at := slices.IndexFunc(in.shown[in.cursor:], (*Row).free); at > 0 {
-		in.Move(at)
-	} else if at < 0 {
-		for before := in.cursor - 1; before >= 0; before-- {
-			if in.shown[before].free() {
-				in.Move(before - in.cursor)
-				return
-			}
+	ahead := slices.IndexFunc(in.shown[in.cursor:], (*Row).free)
+	if ahead > 0 {
+		in.Move(ahead)
+	}
+	if ahead >= 0 {
+		return
+	}
+	for before := in.cursor - 1; before >= 0; before-- {
+		if in.shown[before].free() {
+			in.Move(before - in.cursor)
+			return
 		}
 	}
 }
-
-func (r *Row) free() bool { return r.Gone == "" && !r.Attempt.Busy() }

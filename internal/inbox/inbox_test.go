@@ -33,14 +33,14 @@ func call(n int, tool, arguments string) *inbox.Entry {
 func TestPollsNeverMoveTheCursorInventADepartureOrReviveADecision(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		in := inbox.New()
-		in.Identify(ada, inbox.Names{})
+		source := &inbox.Source{Viewer: ada}
 		open, decided, made := map[string]*inbox.Entry{}, map[string]bool{}, 0
 		var batches []*inbox.Batch
 		var earlier []*inbox.Entry
 		listed := func() []*inbox.Entry { return slices.SortedFunc(maps.Values(open), inbox.LongestWaiting.Compare) }
 		poll := func(reading inbox.Reading) {
 			before := in.Current()
-			for _, row := range in.Apply(reading).Left {
+			for _, row := range in.Apply(source, reading).Left {
 				require.Equal(t, inbox.Complete, reading.Coverage)
 				require.NotContains(t, open, row.ID)
 				require.False(t, decided[row.ID], "the viewer's own decision is no departure")
@@ -79,14 +79,14 @@ func TestPollsNeverMoveTheCursorInventADepartureOrReviveADecision(t *testing.T) 
 					delete(open, row.ID)
 					decided[row.ID] = true
 					batches = append(batches, &inbox.Batch{Items: []inbox.Item{{ApprovalID: row.ID, Result: inbox.Result{Outcome: inbox.Recorded, Closed: true}}}})
-					in.Track(batches)
+					in.Track(source, batches)
 					in.Advance()
 				}
 			},
 			"": func(t *rapid.T) {
 				for _, row := range in.All() {
-					require.True(t, row.Gone == "" && !decided[row.ID] || row == in.Current(), "only the cursor holds a row that has left")
-					require.False(t, decided[row.ID] && row.WhyNot(ada, client.Reject) == "")
+					require.True(t, !row.Gone() && !decided[row.ID] || row == in.Current(), "only the cursor holds a row that has left")
+					require.False(t, decided[row.ID] && !row.Propose(client.Reject).Check().Blocks())
 				}
 				batch := in.Batch(client.Approve, (*inbox.Row).Marked)
 				require.Subset(t, in.Shown(), batch.Rows)

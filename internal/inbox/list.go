@@ -2,46 +2,20 @@ package inbox
 
 import "slices"
 
-// Row is an entry in a list, with what the viewer has done to it. A row keeps its identity
-// across polls, so a step that holds one sees what happens to it.
-type Row struct {
-	*Entry
-	Chosen bool
-	// New marks one that arrived after the first read, until the cursor has been on it.
-	New bool
-	// Watchers counts the steps and pages that are open on it. They keep it held.
-	Watchers int
-	// Gone says how it left, once it waits no more.
-	Gone string
-	// Attempt is the viewer's decision on it, if any.
-	Attempt Attempt
-
-	// seenAt and checkedAt number the latest poll that listed it, and that had it read on its own.
-	seenAt, checkedAt int
-}
-
 // List is rows in order, narrowed by a filter, with a cursor that follows its row.
 type List struct {
-	viewer Viewer
-	names  Names
 	filter Filter
 	sort   Sort
 
-	byID       map[string]*Row
+	byKey      map[Key]*Row
 	all, shown []*Row
 	cursor     int
-	// tally is kept until a row changes, since every frame asks for it.
-	tally *Tally
+	// revision counts the changes to the rows, so that what is derived from them can be kept.
+	revision int
 }
 
 // NewList makes an empty list.
-func NewList(sort Sort) *List { return &List{sort: sort, byID: map[string]*Row{}} }
-
-// Viewer is who looks at the list.
-func (l *List) Viewer() Viewer { return l.viewer }
-
-// Names is what the list calls things.
-func (l *List) Names() Names { return l.names }
+func NewList(sort Sort) *List { return &List{sort: sort, byKey: map[Key]*Row{}} }
 
 // Filter is the filter in force.
 func (l *List) Filter() Filter { return l.filter }
@@ -55,8 +29,19 @@ func (l *List) All() []*Row { return l.all }
 // Shown is the rows that pass the filter, in order.
 func (l *List) Shown() []*Row { return l.shown }
 
-// Row finds a row by its approval's id, or nil.
-func (l *List) Row(id string) *Row { return l.byID[id] }
+// Entries is what is held of one source.
+func (l *List) Entries(source *Source) []*Entry {
+	var entries []*Entry
+	for _, row := range l.all {
+		if row.Source == source {
+			entries = append(entries, row.Entry)
+		}
+	}
+	return entries
+}
+
+// Row finds an approval's row, or nil.
+func (l *List) Row(key Key) *Row { return l.byKey[key] }
 
 // Cursor is the current row's place in Shown.
 func (l *List) Cursor() int { return l.cursor }
@@ -69,11 +54,8 @@ func (l *List) Current() *Row {
 	return nil
 }
 
-// Identify sets who is looking and what things are called.
-func (l *List) Identify(viewer Viewer, names Names) {
-	l.viewer, l.names = viewer, names
-	l.show(l.Current())
-}
+// Refilter applies the filter again, after a source's viewer or names have changed.
+func (l *List) Refilter() { l.show(l.Current()) }
 
 // SetFilter narrows the list. The cursor stays on its row if that still shows.
 func (l *List) SetFilter(filter Filter) {
@@ -95,48 +77,73 @@ func (l *List) Move(by int) {
 	}
 	from := l.Current()
 	l.cursor = min(max(l.cursor+by, 0), len(l.shown)-1)
-	from.New, l.Current().New = false, false
-	if from.Gone != "" {
+	from.New = false
+	l.Current().New = false
+	if from.Gone() {
 		l.remove(from)
 		l.tidy()
 	}
 }
 
 // Select puts the cursor on an approval, and clears the filter if that hides it.
-func (l *List) Select(id string) {
-	row := l.byID[id]
+func (l *List) Select(key Key) {
+	row := l.byKey[key]
 	if row != nil && !slices.Contains(l.shown, row) {
 		l.SetFilter(Filter{})
 	}
-	if at := slices.Index(l.shown, row); at >= 0 && at != l.cursor {
+	at := slices.Index(l.shown, row)
+	if at >= 0 && at != l.cursor {
 		l.Move(at - l.cursor)
 	}
 }
 
-// Add puts entries in the list, or brings their rows up to date.
-func (l *List) Add(entries ...*Entry) {
+// Add puts a source's entries in the list, or brings their rows up to date.
+func (l *List) Add(source *Source, entries ...*Entry) {
 	for _, entry := range entries {
-		l.put(entry)
+		l.put(source, entry)
 	}
 	l.reorder()
 }
 
-func (l *List) put(entry *Entry) (row *Row, added bool) {
-	if row = l.byID[entry.ID]; row != nil {
+// Drop removes all of a source's rows.
+func (l *List) Drop(source *Source) {
+	for _, row := range l.all {
+		if row.Source == source {
+			l.remove(row)
+		}
+	}
+	l.tidy()
+}
+
+// Snapshot makes a list of copies of the rows, in the order given. Polls do not change the copies.
+func Snapshot(rows []*Row) *List {
+	l := NewList(LongestWaiting)
+	for _, row := range rows {
+		l.put(row.Source, row.Entry)
+	}
+	l.show(nil)
+	return l
+}
+
+func (l *List) put(source *Source, entry *Entry) (row *Row, added bool) {
+	key := Key{source, entry.ID}
+	if row, held := l.byKey[key]; held {
 		row.Entry = entry
 		return row, false
 	}
-	row = &Row{Entry: entry}
-	l.byID[entry.ID] = row
+	row = &Row{Entry: entry, Source: source}
+	l.byKey[key] = row
 	l.all = append(l.all, row)
 	return row, true
 }
 
+func (l *List) holds(row *Row) bool { return l.byKey[row.Key()] == row }
+
 // remove takes effect at the next tidy or reorder.
-func (l *List) remove(row *Row) { delete(l.byID, row.ID) }
+func (l *List) remove(row *Row) { delete(l.byKey, row.Key()) }
 
 func (l *List) reorder() {
-	slices.SortStableFunc(l.all, func(a, b *Row) int { return l.sort.Compare(a.Entry, b.Entry) })
+	slices.SortStableFunc(l.all, l.sort.compareRows)
 	l.tidy()
 }
 
@@ -144,28 +151,31 @@ func (l *List) reorder() {
 func (l *List) tidy() {
 	current := l.Current()
 	l.all = slices.DeleteFunc(l.all, func(row *Row) bool {
-		if row.Gone != "" && row != current && l.byID[row.ID] == row {
+		if row.Gone() && row != current && l.holds(row) {
 			l.remove(row)
 		}
-		return l.byID[row.ID] != row
+		return !l.holds(row)
 	})
 	l.show(current)
 }
 
 // show applies the filter. The kept row shows regardless, so that a poll cannot pull it from under the cursor.
 func (l *List) show(keep *Row) {
-	current, matches := l.Current(), l.filter.Matcher(l.viewer, l.names)
+	current := l.Current()
+	passes := l.filter.rowMatcher()
 	shown := make([]*Row, 0, len(l.all))
 	for _, row := range l.all {
-		if row == keep || matches(row.Entry) {
+		if row == keep || passes(row) {
 			shown = append(shown, row)
 		}
 	}
-	if at := slices.Index(shown, current); at >= 0 {
+	at := slices.Index(shown, current)
+	if at >= 0 {
 		l.cursor = at
 	} else if keep == nil {
 		l.cursor = 0
 	}
-	l.tally = nil
-	l.shown, l.cursor = shown, max(min(l.cursor, len(shown)-1), 0)
+	l.shown = shown
+	l.cursor = max(min(l.cursor, len(shown)-1), 0)
+	l.revision++
 }

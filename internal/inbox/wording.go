@@ -214,3 +214,11 @@ func RunState(run *client.Run) string {
 	}
 	return fmt.Sprintf("failed: %s (%s)", run.Failure.Message, run.Failure.Code)
 }
+
+// Placeholder stands in a step's empty field.
+func Placeholder(e *Entry) string {
+	if e.Kind.Answered {
+		return "Your answer (optional)"
+	}
+	return "Rationale (optional), for the audit trail"
+}

@@ -16,6 +16,19 @@ type Loop struct {
 	Post func(func())
 }
 
+// WithStop gives a loop whose work can be ended on its own. Results that come after that are dropped.
+func (l Loop) WithStop() (Loop, context.CancelFunc) {
+	ctx, stop := context.WithCancel(l.Context)
+	post := func(run func()) {
+		l.Post(func() {
+			if ctx.Err() == nil {
+				run()
+			}
+		})
+	}
+	return Loop{Context: ctx, Post: post}, stop
+}
+
 // Go does work on another goroutine.
 func (l Loop) Go(work func(context.Context)) {
 	go func() {

@@ -1,4 +1,4 @@
-package tui
+package console
 
 import (
 	"cmp"
@@ -7,7 +7,8 @@ import (
 
 	"github.com/charmbracelet/colorprofile"
 	"github.com/charmbracelet/x/ansi"
-	"golang.org/x/sys/unix"
+
+	"signoff/internal/safetext"
 )
 
 // windowless reports whether the terminal would print a title or a notification as text.
@@ -35,41 +36,47 @@ func enterModes() string {
 }
 
 func leaveModes() string {
-	modes := ansi.ResetStyle + ansi.ResetModeBracketedPaste + ansi.EraseEntireScreen + ansi.ResetModeAltScreenSaveCursor + ansi.ShowCursor
+	modes := ansi.ResetStyle + ansi.ResetModeBracketedPaste + ansi.EraseEntireScreen +
+		ansi.ResetModeAltScreenSaveCursor + ansi.ShowCursor
 	if windowless() {
 		return modes
 	}
-	return ansi.PopKittyKeyboard(1) + ansi.ResetModifyOtherKeys + ansi.SetCursorStyle(0) + ansi.ResetModeFocusEvent + restoreWindow + modes
+	return ansi.PopKittyKeyboard(1) + ansi.ResetModifyOtherKeys + ansi.SetCursorStyle(0) +
+		ansi.ResetModeFocusEvent + restoreWindow + modes
 }
 
 // questions ends with the one that every terminal answers. signoff never waits for a reply to draw.
 func questions() string {
+	if windowless() {
+		return ansi.RequestPrimaryDeviceAttributes
+	}
 	questions := ansi.RequestKittyKeyboard + ansi.RequestBackgroundColor
-	switch program := os.Getenv("TERM_PROGRAM"); {
-	case windowless():
-		questions = ""
 	// Apple's Terminal prints a mode request as text, and over SSH it does not give its name.
-	case program != "Apple_Terminal" && (program != "" || os.Getenv("SSH_TTY") == ""):
+	program := os.Getenv("TERM_PROGRAM")
+	if program != "Apple_Terminal" && (program != "" || os.Getenv("SSH_TTY") == "") {
 		questions += ansi.RequestModeUnicodeCore
 	}
 	return questions + ansi.RequestPrimaryDeviceAttributes
 }
 
-func colorProfile() colorprofile.Profile {
+// ColorProfile goes by the environment alone, since detecting more would start tmux as a child process.
+func ColorProfile() colorprofile.Profile {
 	if os.Getenv("NO_COLOR") != "" || windowless() && os.Getenv("TERM") != "linux" {
 		return colorprofile.ASCII
 	}
 	return max(colorprofile.Env(os.Environ()), colorprofile.ANSI)
 }
 
-// asciiOnly trusts an unset locale to be UTF-8, as it nearly always is in containers and over SSH.
-func asciiOnly() bool {
+// ASCIIOnly trusts an unset locale to be UTF-8, as it nearly always is in containers and over SSH.
+func ASCIIOnly() bool {
 	locale := strings.ToLower(cmp.Or(os.Getenv("LC_ALL"), os.Getenv("LC_CTYPE"), os.Getenv("LANG"), "utf8"))
 	return !strings.Contains(strings.ReplaceAll(locale, "-", ""), "utf8")
 }
 
 // noticeSequence is a desktop notification in the dialect of this terminal.
 func noticeSequence(text string) string {
+	// A semicolon would end a field of the sequence.
+	text = strings.ReplaceAll(safetext.Line(text), ";", ",")
 	sequence := ansi.Notify("signoff: " + text)
 	if strings.HasPrefix(os.Getenv("TERM"), "rxvt") || os.Getenv("VTE_VERSION") != "" {
 		sequence = ansi.URxvtExt("notify", "signoff", text)
@@ -81,11 +88,4 @@ func noticeSequence(text string) string {
 		return ansi.TmuxPassthrough(sequence)
 	}
 	return sequence
-}
-
-// underJobControl reports whether a shell could resume the process. Without one, as under
-// `ssh -t host signoff`, the kernel drops the stop signal and Bubble Tea would wait for ever.
-func underJobControl() bool {
-	session, err := unix.Getsid(0)
-	return err == nil && session != unix.Getpgrp()
 }

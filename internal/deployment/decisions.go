@@ -1,0 +1,112 @@
+package deployment
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"signoff/internal/decide"
+	"signoff/internal/inbox"
+)
+
+const (
+	// trackGap keeps a fast batch from taking all the time between two keys.
+	trackGap = 15 * time.Millisecond
+	// countdownStep is how often a wait for a rate limit is told again.
+	countdownStep = time.Second / 2
+	keptEntries   = 2000
+)
+
+// decisions is what the loop knows of the engine's work.
+type decisions struct {
+	batches []*inbox.Batch
+	// entries is what was decided since the start, since the journal keeps no arguments.
+	entries map[string]*inbox.Entry
+
+	settling, countingDown bool
+}
+
+// Batches is every batch in the journal, oldest first.
+func (l *Live) Batches() []*inbox.Batch { return l.decisions.batches }
+
+// Decided gives an approval that the viewer has decided since the start, or nil.
+func (l *Live) Decided(id string) *inbox.Entry { return l.decisions.entries[id] }
+
+// Submit hands a confirmed plan to the engine. With an error, nothing was sent.
+func (l *Live) Submit(plan decide.Plan) (batchID string, err error) {
+	if l.Engine() == nil {
+		return "", errors.New("the runtime has not said who you are yet")
+	}
+	batchID, err = l.Engine().Submit(plan)
+	if err != nil {
+		return "", err
+	}
+	if l.decisions.entries == nil || len(l.decisions.entries) > keptEntries {
+		l.decisions.entries = map[string]*inbox.Entry{}
+	}
+	for _, target := range plan.Targets {
+		l.decisions.entries[target.ID] = target.WithoutBody("")
+	}
+	l.track()
+	return batchID, nil
+}
+
+// followEngine reads the journal, and from then on tracks every change to it.
+func (l *Live) followEngine() {
+	engine := l.Engine()
+	l.loop.Go(func(ctx context.Context) {
+		for {
+			select {
+			case <-engine.Changed():
+				l.loop.Post(l.track)
+				time.Sleep(trackGap)
+			case <-ctx.Done():
+				return
+			}
+		}
+	})
+	l.settle()
+}
+
+// settle reads what other processes have journalled and drafted, then what became of decisions that are not known.
+func (l *Live) settle() {
+	engine := l.Engine()
+	if engine == nil || l.decisions.settling {
+		return
+	}
+	l.decisions.settling = true
+	stillOpen := map[string]bool{}
+	for _, row := range l.inbox.All() {
+		if row.Source == l.Source && row.Attempt.Unsettled() && row.Listed() {
+			stillOpen[row.ID] = true
+		}
+	}
+	l.loop.Go(func(ctx context.Context) {
+		l.Drafts.refresh()
+		err := engine.Refresh()
+		engine.Settle(ctx, stillOpen)
+		l.loop.Post(func() {
+			l.decisions.settling = false
+			if err != nil {
+				l.tell(Event{Failure: "No decision can be sent, as signoff cannot " + err.Error()})
+			}
+		})
+	})
+}
+
+func (l *Live) track() {
+	l.decisions.batches = l.Engine().Batches()
+	l.inbox.Track(l.Source, l.decisions.batches)
+	limited := false
+	for _, batch := range l.decisions.batches {
+		limited = limited || batch.Live && batch.Count(inbox.Limited) > 0
+	}
+	if limited && !l.decisions.countingDown {
+		l.decisions.countingDown = true
+		l.loop.After(countdownStep, func() {
+			l.decisions.countingDown = false
+			l.track()
+		})
+	}
+	l.tell(Event{Tracked: true})
+}

@@ -1,0 +1,130 @@
+// Package deployment is one connected runtime: who the viewer is there, its polls, its decisions and its drafts.
+// It knows no UI. A command calls a Deployment directly, and the Inbox keeps it up to date with Watch.
+package deployment
+
+import (
+	"context"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"signoff/client"
+	"signoff/internal/crash"
+	"signoff/internal/decide"
+	"signoff/internal/feed"
+	"signoff/internal/inbox"
+)
+
+// Config is how to reach a runtime, and what to call it.
+type Config struct {
+	API *client.Client
+	// Name is short and unique among the open deployments. Title also gives the address.
+	Name, Title string
+	Colour      string
+	// Origin says where the login came from.
+	Origin string
+	// Key sets the runtime's journal apart from the others under StateDir.
+	Key, StateDir string
+	// Link gives the text that opens an approval.
+	Link func(approvalID string) string
+	// Poll is how often Watch reads what waits.
+	Poll time.Duration
+}
+
+// Deployment is one connected runtime. One goroutine owns it, but Feed, Drafts and Close are safe on any.
+type Deployment struct {
+	Config
+	// Source is what the lists know of it.
+	Source *inbox.Source
+	Feed   *feed.Feed
+	Drafts *Drafts
+
+	directory Directory
+	// engine is nil until the viewer is known.
+	engine   atomic.Pointer[decide.Engine]
+	openedAt time.Time
+}
+
+// Directory is who the viewer is and what things are called.
+type Directory struct {
+	feed.Identity
+	// Problem is why the viewer could not be identified at the latest try.
+	Problem string
+
+	projects    []client.Project
+	projectsErr error
+	people      []client.Person
+}
+
+// New connects to nothing yet.
+func New(config Config) *Deployment {
+	return &Deployment{
+		Config:   config,
+		Source:   &inbox.Source{Name: config.Name, Title: config.Title, Colour: config.Colour},
+		Feed:     feed.New(config.API),
+		Drafts:   &Drafts{},
+		openedAt: time.Now(),
+	}
+}
+
+// Directory is as it was last read.
+func (d *Deployment) Directory() Directory { return d.directory }
+
+// Identify reads who the viewer is and what things are called, and waits for it.
+// Decisions can then be sent until ctx ends.
+func (d *Deployment) Identify(ctx context.Context) error {
+	var reading sync.WaitGroup
+	reading.Go(func() {
+		defer crash.Guard()
+		// Without names, ids are shown.
+		d.directory.projects, d.directory.projectsErr = d.Feed.Projects(ctx)
+	})
+	identity, err := d.Feed.Identify(ctx)
+	reading.Wait()
+	if err != nil {
+		return err
+	}
+	d.directory.Identity = identity
+	d.publishDirectory(ctx)
+	return nil
+}
+
+// publishDirectory passes the directory on to the source and the engine, and opens that once the viewer is known.
+func (d *Deployment) publishDirectory(ctx context.Context) {
+	viewer := d.directory.Viewer
+	d.Source.Viewer = viewer
+	d.Source.Names = inbox.NewNames(d.directory.projects, d.directory.Roster.Items, d.directory.people)
+	d.Source.Skew = d.API.Skew()
+	if !viewer.Known {
+		return
+	}
+	if d.Engine() == nil {
+		d.engine.Store(decide.Open(ctx, d.API, d.journalDir(viewer), viewer))
+	}
+	d.Engine().Identify(viewer, d.Source.Names)
+}
+
+func (d *Deployment) journalDir(viewer inbox.Viewer) string {
+	return decide.Dir(d.StateDir, d.Key, viewer)
+}
+
+// Engine sends the viewer's decisions. It is nil until the viewer is known.
+func (d *Deployment) Engine() *decide.Engine { return d.engine.Load() }
+
+// Close ends all sending and saves the drafts. It gives the batches that are left unsettled or cut short.
+func (d *Deployment) Close() ([]*inbox.Batch, error) {
+	engine := d.Engine()
+	if engine == nil {
+		return nil, nil
+	}
+	engine.Close()
+	unfinished := slices.DeleteFunc(engine.Batches(), func(batch *inbox.Batch) bool {
+		cutShort := batch.Interrupted && batch.Troubled() && d.StartedHere(batch)
+		return batch.Elsewhere || !batch.Unsettled() && !cutShort
+	})
+	return unfinished, d.Drafts.Flush()
+}
+
+// StartedHere reports whether a batch began after this deployment was opened.
+func (d *Deployment) StartedHere(batch *inbox.Batch) bool { return !batch.StartedAt.Before(d.openedAt) }

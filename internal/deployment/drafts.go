@@ -1,0 +1,213 @@
+package deployment
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"signoff/internal/crash"
+)
+
+// saveDelay is the most typing that a kill -9 can cost.
+const saveDelay = 150 * time.Millisecond
+
+// Draft is what was done in a step and not sent.
+type Draft struct {
+	Text string
+	// Dropped is the ids of the targets that were taken out of a batch.
+	Dropped []string
+}
+
+func (d Draft) blank() bool { return strings.TrimSpace(d.Text) == "" && len(d.Dropped) == 0 }
+
+// KeyOf makes a key for a draft that no one approval owns.
+func KeyOf(text string) string { return fmt.Sprintf("%.8x", sha256.Sum256([]byte(text))) }
+
+// heldDraft is a draft in memory.
+type heldDraft struct {
+	Draft
+	changedAt time.Time
+	unsaved   bool
+}
+
+// Drafts holds a viewer's drafts in memory and saves them in the background, so that no key waits for the disk.
+// It is safe for concurrent use.
+type Drafts struct {
+	// failed, if set, is told of a save that went wrong in the background.
+	failed func(error)
+
+	// disk keeps the reads and writes of the folder in order.
+	disk   sync.Mutex
+	folder draftFolder
+	readAt time.Time
+
+	mu      sync.Mutex
+	held    map[string]heldDraft
+	saveDue bool
+}
+
+// Load gives the draft under a key. Most keys have none.
+func (d *Drafts) Load(key string) Draft {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	return d.held[key].Draft
+}
+
+// Keep replaces the draft under a key. A blank one removes it.
+func (d *Drafts) Keep(key string, draft Draft) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if d.held[key].blank() && draft.blank() {
+		return
+	}
+	d.keep(key, draft)
+}
+
+// KeepForRecall keeps text that belongs to no step any more.
+func (d *Drafts) KeepForRecall(text string) { d.Keep(KeyOf(text), Draft{Text: text}) }
+
+func (d *Drafts) keep(key string, draft Draft) {
+	if d.held == nil {
+		d.held = map[string]heldDraft{}
+	}
+	d.held[key] = heldDraft{Draft: draft, changedAt: time.Now(), unsaved: true}
+	d.saveSoon()
+}
+
+func (d *Drafts) saveSoon() {
+	if d.saveDue {
+		return
+	}
+	d.saveDue = true
+	time.AfterFunc(saveDelay, func() {
+		defer crash.Guard()
+		if err := d.Flush(); err != nil && d.failed != nil {
+			d.failed(err)
+		}
+	})
+}
+
+// Recent is the text of every draft, newest first.
+func (d *Drafts) Recent() []string {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	var texts []string
+	for _, key := range d.newestFirst() {
+		texts = append(texts, d.held[key].Text)
+	}
+	return texts
+}
+
+func (d *Drafts) newestFirst() []string {
+	return slices.SortedFunc(maps.Keys(d.held), func(a, b string) int {
+		return cmp.Or(d.held[b].changedAt.Compare(d.held[a].changedAt), cmp.Compare(a, b))
+	})
+}
+
+// open names the journal that the drafts lie beside, which is known only with the viewer.
+func (d *Drafts) open(journalDir string) {
+	d.disk.Lock()
+	defer d.disk.Unlock()
+	if d.folder != "" {
+		return
+	}
+	d.folder = draftFolder(filepath.Join(journalDir, "drafts"))
+	d.readAt = d.folder.changedAt()
+	stored := d.folder.read()
+
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	for key, typed := range maps.Clone(d.held) {
+		// This was typed before the stored draft could be shown, so that one must not be lost under it.
+		if earlier := stored[key].Text; earlier != "" {
+			d.keep(KeyOf(earlier), Draft{Text: earlier})
+		}
+		d.keep(key, typed.Draft)
+	}
+	d.merge(stored)
+}
+
+// refresh takes in what another signoff has saved.
+func (d *Drafts) refresh() {
+	d.disk.Lock()
+	defer d.disk.Unlock()
+	changedAt := d.folder.changedAt()
+	if changedAt.Equal(d.readAt) {
+		return
+	}
+	d.readAt = changedAt
+	stored := d.folder.read()
+
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.merge(stored)
+}
+
+func (d *Drafts) merge(stored map[string]heldDraft) {
+	for key, draft := range d.held {
+		if draft.unsaved {
+			stored[key] = draft
+		}
+	}
+	d.held = stored
+}
+
+// Flush saves what has changed. Until the viewer is known there is nowhere to save.
+func (d *Drafts) Flush() error {
+	d.disk.Lock()
+	defer d.disk.Unlock()
+	var failures error
+	for key, draft := range d.takeUnsaved() {
+		if err := d.folder.save(key, draft.Draft); err != nil {
+			failures = errors.Join(failures, fmt.Errorf("save a draft: %w", err))
+			continue
+		}
+		d.markSaved(key, draft)
+	}
+	return failures
+}
+
+// takeUnsaved gives what Flush has to write, with a blank draft for each that is past the limit.
+func (d *Drafts) takeUnsaved() map[string]heldDraft {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.saveDue = false
+	if d.folder == "" {
+		return nil
+	}
+	unsaved := map[string]heldDraft{}
+	kept := 0
+	for _, key := range d.newestFirst() {
+		if !d.held[key].blank() {
+			kept++
+		}
+		if kept > keptDrafts {
+			d.held[key] = heldDraft{unsaved: true}
+		}
+		if d.held[key].unsaved {
+			unsaved[key] = d.held[key]
+		}
+	}
+	return unsaved
+}
+
+func (d *Drafts) markSaved(key string, saved heldDraft) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	held := d.held[key]
+	if held.Text != saved.Text || !slices.Equal(held.Dropped, saved.Dropped) {
+		return
+	}
+	held.unsaved = false
+	d.held[key] = held
+	if held.blank() {
+		delete(d.held, key)
+	}
+}

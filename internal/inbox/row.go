@@ -1,0 +1,85 @@
+package inbox
+
+import "time"
+
+// Departure is how an approval stopped waiting.
+type Departure uint8
+
+// The departures. The zero value is an approval that still waits.
+const (
+	StillWaiting Departure = iota
+	// ReadAsClosed has an entry that tells how it closed.
+	ReadAsClosed
+	DecidedByViewer
+	// MaybeDecidedByViewer left while the outcome of the viewer's decision was not known.
+	MaybeDecidedByViewer
+	// LeftUnread is missing from a complete poll, and nothing more has been read about it.
+	LeftUnread
+	OutOfReach
+)
+
+// Key identifies an approval. The id alone does not: a restored backup has the same ids.
+type Key struct {
+	Source *Source
+	ID     string
+}
+
+// Row is an entry in a list, with what the viewer has done to it. A row keeps its identity
+// across polls, so a step that holds one sees what happens to it.
+type Row struct {
+	*Entry
+	Source *Source
+	Chosen bool
+	// New marks one that arrived after the first read, until the cursor has been on it.
+	New       bool
+	Departure Departure
+	// Attempt is the viewer's decision on it, if any.
+	Attempt Attempt
+
+	// seenAt and checkedAt number the latest poll that listed it, and that had it read on its own.
+	seenAt, checkedAt int
+}
+
+// NewRow makes a row that no list holds.
+func NewRow(source *Source, entry *Entry) *Row {
+	row := &Row{Entry: entry, Source: source, Attempt: source.attempts.On(entry.Approval)}
+	if entry.Status.Closed() {
+		row.Departure = ReadAsClosed
+	}
+	return row
+}
+
+// Key identifies the row's approval.
+func (r *Row) Key() Key { return Key{r.Source, r.ID} }
+
+// Gone reports whether the approval is known to wait no more.
+func (r *Row) Gone() bool { return r.Departure != StillWaiting }
+
+// HowGone completes "No longer waiting: …". It is "" while the approval waits.
+func (r *Row) HowGone() string {
+	switch r.Departure {
+	case StillWaiting:
+		return ""
+	case ReadAsClosed:
+		return HowClosed(r.Approval, r.Source.Viewer, r.Source.Names)
+	case DecidedByViewer:
+		return Past(r.Attempt.Batch.Verdict) + " by you"
+	case MaybeDecidedByViewer:
+		return "closed, perhaps by your decision"
+	case OutOfReach:
+		return "out of your reach now"
+	case LeftUnread:
+	}
+	return "decided elsewhere, withdrawn or expired"
+}
+
+// WaitingSince is by this machine's clock, so that rows of different runtimes compare.
+func (r *Row) WaitingSince() time.Time { return r.CreatedAt.Add(-r.Source.Skew) }
+
+func (r *Row) depart(how Departure) {
+	r.Departure = how
+	r.Chosen = false
+}
+
+// free reports whether the row is open to a decision.
+func (r *Row) free() bool { return !r.Gone() && !r.Attempt.Busy() }

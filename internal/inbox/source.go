@@ -1,0 +1,97 @@
+package inbox
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"signoff/client"
+)
+
+// Source is one runtime as the lists know it: who the viewer is there, and what its polls have found.
+type Source struct {
+	// Name is short and unique among the sources. Title also gives the address.
+	Name, Title string
+	// Colour names the colour that its profile gives it, if any.
+	Colour string
+	Viewer Viewer
+	Names  Names
+	// Skew is how far the runtime's clock is ahead of this machine's.
+	Skew time.Duration
+
+	coverage Coverage
+	covers   Filter
+	polls    int
+	// newest is the latest arrival so far. An older one that comes into view was only out of reach.
+	newest time.Time
+	// closed keeps a poll that was already under way from bringing a decided approval back.
+	closed   map[string]int
+	attempts AttemptIndex
+}
+
+// Coverage is that of the latest finished reading, or Partial before the first.
+func (s *Source) Coverage() Coverage { return s.coverage }
+
+// Now turns this machine's time into the runtime's.
+func (s *Source) Now(local time.Time) time.Time { return local.Add(s.Skew) }
+
+// Narrow gives the filter as this runtime can be asked it, and whether any of its approvals can pass.
+func (s *Source) Narrow(filter Filter) (Filter, bool) {
+	if filter.Deployment != "" && filter.Deployment != s.Name {
+		return Filter{}, false
+	}
+	if filter.Project != "" {
+		at := slices.IndexFunc(s.Names.Projects, func(project client.Project) bool {
+			return strings.EqualFold(project.Name, filter.Project) || strings.EqualFold(project.Slug, filter.Project) ||
+				sameID(project.ID, filter.Project)
+		})
+		if at < 0 {
+			return Filter{}, false
+		}
+		filter.ProjectID = s.Names.Projects[at].ID
+	}
+	filter.Deployment, filter.Project = "", ""
+	return filter, true
+}
+
+// Covers reports whether all that passes the filter's remote part is held.
+func (s *Source) Covers(filter Filter) bool {
+	filter, passes := s.Narrow(filter)
+	if !passes || s.coverage == Complete {
+		return true
+	}
+	asked, covered := filter.Query(), s.covers.Query()
+	return s.covers.Remote() &&
+		asked.ProjectID == covered.ProjectID && asked.Role == covered.Role && asked.AssignedToMe == covered.AssignedToMe
+}
+
+func (s *Source) decided(id string) bool {
+	attempt := s.attempts[id]
+	return attempt.Item != nil && attempt.Closed
+}
+
+// knownClosed reports whether an approval has closed, whatever an older reading of it says.
+func (s *Source) knownClosed(id string) bool {
+	_, closed := s.closed[id]
+	return closed || s.decided(id)
+}
+
+func (s *Source) rememberClosed(id string) {
+	if s.closed == nil {
+		s.closed = map[string]int{}
+	}
+	s.closed[id] = s.polls
+}
+
+// Freshness is how far a source's rows can be trusted.
+type Freshness struct {
+	// ReadAt is when the latest read ended well. It is zero before the first.
+	ReadAt time.Time
+	// Problem is why the latest read failed.
+	Problem string
+	// Overdue is true when a read is taking longer than it should.
+	Overdue bool
+}
+
+// Stale reports whether the rows may be out of date.
+func (f Freshness) Stale() bool { return f.Problem != "" || f.Overdue }

@@ -1,0 +1,82 @@
+package keymap
+
+func keys(names ...string) []string { return names }
+
+// Groups is the table.
+var Groups = []Group{
+	{"Decide", []Binding{
+		{"approve", Approve, keys("a"), Inbox | Page, "approve", "Approve the chosen, else this one"},
+		{"reject", Reject, keys("r"), Inbox | Page, "reject", "Reject the chosen, else this one"},
+		{"send-on", SendOn, keys("e"), Inbox | Page, "send on", "Send this one on to the next tier"},
+		{"withdraw", Withdraw, keys("w"), Inbox | Page, "withdraw", "Withdraw this one"},
+		{"choose", Choose, keys("x"), Inbox, "choose", "Choose this one for a batch"},
+		{"choose-all", ChooseAll, keys("X"), Inbox, "choose all", "Choose all that are shown"},
+		{"choose-alike", ChooseAlike, keys("*"), Inbox, "choose alike", "Choose all of this tool and agent"},
+	}},
+	{"Move", []Binding{
+		{"down", Down, keys("j", "down"), moving | Prompt, "down", "Down"},
+		{"up", Up, keys("k", "up"), moving | Prompt, "up", "Up"},
+		{"page-down", PageDown, keys("pgdown", "ctrl+f"), moving, "page down", "A page down"},
+		{"page-up", PageUp, keys("pgup", "ctrl+b"), moving, "page up", "A page up"},
+		{"top", Top, keys("g", "home"), moving, "top", "To the start"},
+		{"end", Bottom, keys("G", "end"), moving, "end", "To the end"},
+		{"detail", Focus, keys("tab", "enter"), lists, "detail", "Focus the list or the detail"},
+		{"scroll-down", ScrollDown, keys("ctrl+d"), moving, "scroll", "Scroll the detail down"},
+		{"scroll-up", ScrollUp, keys("ctrl+u"), moving, "scroll", "Scroll the detail up"},
+	}},
+	{"In a step", []Binding{
+		{"", Confirm, keys("enter"), Step | Prompt, "record", "Record it"},
+		{"new-line", NewLine, keys("ctrl+j", "alt+enter", "shift+enter"), Step | RunOn, "new line", "Add a line"},
+		{"review", Focus, keys("tab"), Step, "review", "Go to the targets or arguments"},
+		{"review", Focus, keys("tab"), Review, "rationale", "Go back to the rationale"},
+		{"step-down", ScrollDown, keys("pgdown"), Step, "scroll", "Scroll what is decided down"},
+		{"step-up", ScrollUp, keys("pgup"), Step, "scroll", "Scroll what is decided up"},
+		{"drop", Choose, keys("x"), Review, "drop", "Drop a target, or take it back"},
+		{"recall", Recall, keys("ctrl+r"), Step, "recall", "Bring back an earlier rationale"},
+		{"", NewLine, keys("enter"), RunOn, "new line", "Add a line to text that ran on"},
+		{"review", Focus, keys("tab"), RunOn, "it is for the next step", "Use that text for the next step"},
+	}},
+	{"Outcomes", []Binding{
+		{"outcomes", ShowOutcomes, keys("l"), subjects | Reviewers, "outcomes", "Show the latest outcomes"},
+		{"stop", Stop, keys("s"), Inbox | Outcomes, "stop", "Stop a batch after this one"},
+		{"retry", Retry, keys("t"), Inbox | Outcomes, "try again", "Try again what failed"},
+	}},
+	{"Look closer", []Binding{
+		{"open", Open, keys("o"), lists | Outcomes | Review, "open", "Open its own page"},
+		{"run", OpenRun, keys("u"), subjects | Outcomes, "run", "Open its run, then that run's parent"},
+		{"sent-from", OpenEarlier, keys("["), subjects, "sent on from", "Open the one it was sent on from"},
+		{"sent-to", OpenLater, keys("]"), subjects | Outcomes, "sent on to", "Open the one it was sent on to"},
+		{"exact", Exact, keys("v"), subjects | Review, "exact", "Show exact JSON and literal text"},
+		{"link", CopyLink, keys("y"), subjects, "link", "Copy its link, and show it"},
+		{"bundle", SaveBundle, keys("B"), History | Page, "audit bundle", "Save its signed audit bundle"},
+	}},
+	{"Find", []Binding{
+		{"search", Find, keys("/"), subjects, "search", "Search the list, or the focused text"},
+		{"next", NextMatch, keys("n"), subjects, "next match", "Next match in the text"},
+		{"previous", PreviousMatch, keys("N"), subjects, "previous match", "Previous match in the text"},
+		{"filter", Filter, keys("f"), lists | Reviewers, "filter", "Filter, or pick a deployment"},
+		{"sort", Sort, keys("S"), Inbox, "sort", "Sort by waiting time or by deadline"},
+		{"more", ReadOn, keys("m"), lists, "read on", "Read more of a list that is cut"},
+		{"everyone", Everyone, keys("E"), History, "everyone's", "History: yours or everyone's"},
+		{"", Confirm, keys("enter"), Search | Picker, "keep", "Keep a search, or pick from a menu"},
+		{"menu-down", Down, keys("down", "ctrl+n", "tab"), Search | Picker, "down", "Down, while typing"},
+		{"menu-up", Up, keys("up", "ctrl+p", "shift+tab"), Search | Picker, "up", "Up, while typing"},
+	}},
+	{"Reviewers", []Binding{
+		{"add", AddReviewer, keys("a"), Reviewers, "add", "Add a reviewer"},
+		{"role", ChangeRole, keys("c"), Reviewers, "change role", "Change this one's role"},
+		{"remove", RemoveReviewer, keys("d"), Reviewers, "remove", "Remove this one"},
+	}},
+	{"Everywhere", []Binding{
+		{"inbox", ShowInbox, keys("1"), browsing, "Inbox", "Inbox"},
+		{"history", ShowHistory, keys("2"), browsing, "History", "History"},
+		{"reviewers", ShowReviewers, keys("3"), browsing, "Reviewers", "Reviewers"},
+		{"refresh", Refresh, keys("R"), browsing, "read again", "Read again now"},
+		{"bell", Bell, keys("b"), browsing, "bell", "Turn notifications off or on"},
+		{"keys", ShowKeys, keys("?"), browsing, "all keys", "Show these keys"},
+		{"back", Back, keys("esc"), anywhere, "back", "Go back, or clear; drafts are kept"},
+		{"quit", Quit, keys("q"), browsing, "quit", "Quit"},
+		{"suspend", Suspend, keys("ctrl+z"), anywhere, "suspend", "Suspend to the shell"},
+		{"", Interrupt, keys("ctrl+c"), anywhere, "quit", "Quit at once, sending nothing more"},
+	}},
+}

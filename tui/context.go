@@ -1,0 +1,105 @@
+package tui
+
+import (
+	"context"
+	"maps"
+	"time"
+
+	"signoff/internal/inbox"
+	"signoff/views"
+)
+
+const (
+	// cursorRest is how long the cursor has to rest before context is read, so that holding a key makes no requests.
+	cursorRest = 200 * time.Millisecond
+	keptProse  = 256
+)
+
+// contextReader holds the context of the approval in view.
+type contextReader struct {
+	subject subject
+	// found is nil until it has been read.
+	found *inbox.Context
+	// dropped is closed when the subject goes out of view.
+	dropped context.Context
+	drop    context.CancelFunc
+	// prose is rendered Markdown by its source. A nil value marks text that has to stay literal.
+	prose map[string]views.Text
+	// exact shows JSON as it was sent, and prose as it was written.
+	exact bool
+}
+
+func (c *contextReader) forget() { c.subject = subject{} }
+
+// followSubject drops the read for the last approval in view, and starts one for this.
+func (w *workspace) followSubject(shown subject) action {
+	c := &w.context
+	if shown.same(c.subject) {
+		return nil
+	}
+	if c.drop != nil {
+		c.drop()
+	}
+	c.subject = shown
+	c.found = nil
+	if shown.entry == nil {
+		return nil
+	}
+	c.dropped, c.drop = context.WithCancel(context.Background())
+	c.found = w.deploymentOf(shown.source).Feed.CachedContext(shown.entry)
+	if c.found != nil {
+		return w.renderProse()
+	}
+	return w.readContext(cursorRest)
+}
+
+func (w *workspace) readContext(wait time.Duration) action {
+	shown, ctx := w.context.subject, w.context.dropped
+	d, viewer, names := w.deploymentOf(shown.source), shown.source.Viewer, shown.source.Names
+	return task(func(context.Context) func() action {
+		select {
+		case <-time.After(wait):
+		case <-ctx.Done():
+			return nil
+		}
+		found := d.Feed.Context(ctx, shown.entry, viewer, names)
+		return func() action {
+			if ctx.Err() != nil || !shown.same(w.context.subject) {
+				return nil
+			}
+			w.context.found = found
+			pause := time.Until(d.Feed.ContextAllowedAt())
+			if pause > 0 && len(found.Notes) > 0 {
+				return sequence{w.renderProse(), w.readContext(max(pause, d.Poll))}
+			}
+			return w.renderProse()
+		}
+	})
+}
+
+func (w *workspace) renderProse() action {
+	c := &w.context
+	var sources []string
+	for _, source := range w.describe(c.subject, nil).ProseSources() {
+		if _, done := c.prose[source]; !done && views.IsMarkdown(source) {
+			sources = append(sources, source)
+		}
+	}
+	if len(sources) == 0 {
+		return nil
+	}
+	return task(func(context.Context) func() action {
+		rendered := map[string]views.Text{}
+		for _, source := range sources {
+			rendered[source] = views.RenderProse(source)
+		}
+		return func() action {
+			if len(c.prose) < keptProse {
+				maps.Copy(rendered, c.prose)
+			}
+			c.prose = rendered
+			w.layoutRevision++
+			return nil
+		}
+	})
+}

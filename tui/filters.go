@@ -1,0 +1,103 @@
+package tui
+
+import (
+	"slices"
+
+	"signoff/client"
+	"signoff/internal/inbox"
+	"signoff/views"
+)
+
+// filterMenu gathers the choices of the menu of filters.
+type filterMenu struct {
+	*workspace
+	inForce inbox.Filter
+	set     func(inbox.Filter) action
+	choices []choice
+}
+
+// newFilterPicker offers each filter. Picking one that is in force lifts it.
+func newFilterPicker(w *workspace, inForce inbox.Filter, byAssignment bool, set func(inbox.Filter) action) *picker {
+	menu := &filterMenu{workspace: w, inForce: inForce, set: set}
+	for _, search := range w.searches {
+		offerFilter(menu, search.Name, search.Terms, search.Terms, func(f *inbox.Filter) *string { return &f.Search })
+	}
+	if w.several() {
+		for _, source := range w.sources() {
+			offerFilter(menu, source.Name, "deployment", source.Name, func(f *inbox.Filter) *string { return &f.Deployment })
+		}
+	}
+	if byAssignment {
+		assignment := func(f *inbox.Filter) *inbox.Assignment { return &f.Assignment }
+		offerFilter(menu, inbox.Capital(views.AssignmentName(inbox.Yours)), "yours", inbox.Yours, assignment)
+		offerFilter(menu, inbox.Capital(views.AssignmentName(inbox.Unassigned)), "unassigned", inbox.Unassigned, assignment)
+	}
+	menu.offerTiers()
+	menu.offerProjects()
+	if inForce != (inbox.Filter{}) {
+		clearAll := func() action { return set(inbox.Filter{}) }
+		menu.choices = append(menu.choices, choice{views.Option{Label: "Clear all filters"}, clearAll})
+	}
+	return newPicker(w, "Filter", menu.choices)
+}
+
+// offerFilter adds a choice that sets one part of the filter to a value, or clears that part if it has the value.
+func offerFilter[T comparable](menu *filterMenu, label, detail string, value T, part func(*inbox.Filter) *T) {
+	next := menu.inForce
+	active := *part(&next) == value
+	*part(&next) = value
+	if active {
+		var cleared T
+		*part(&next) = cleared
+	}
+	option := views.Option{Label: label, Detail: detail, Active: active}
+	menu.choices = append(menu.choices, choice{option, func() action { return menu.set(next) }})
+}
+
+func (m *filterMenu) offerTiers() {
+	part := func(f *inbox.Filter) *client.Role { return &f.Tier }
+	for _, tier := range client.Roles {
+		within := func(source *inbox.Source) bool { return !source.Viewer.Below(tier) }
+		administers := func(source *inbox.Source) bool { return source.Viewer.TenantAdmin }
+		if slices.ContainsFunc(m.sources(), within) {
+			offerFilter(m, string(tier), "tier", tier, part)
+		} else if slices.ContainsFunc(m.sources(), administers) {
+			offerFilter(m, string(tier), "tier, above yours: read-only", tier, part)
+		}
+	}
+}
+
+// offerProjects goes by name across several deployments, whose projects of one name have different ids.
+func (m *filterMenu) offerProjects() {
+	if !m.several() {
+		source := m.deployments[0].Source
+		for _, id := range m.projectIDs(source) {
+			offerFilter(m, source.Names.Project(id), "project", id, func(f *inbox.Filter) *string { return &f.ProjectID })
+		}
+		return
+	}
+	var names []string
+	for _, source := range m.sources() {
+		for _, project := range source.Names.Projects {
+			names = append(names, project.Name)
+		}
+	}
+	slices.Sort(names)
+	for _, name := range slices.Compact(names) {
+		offerFilter(m, name, "project", name, func(f *inbox.Filter) *string { return &f.Project })
+	}
+}
+
+// projectIDs includes those that only the rows tell of, for when the projects cannot be read.
+func (m *filterMenu) projectIDs(source *inbox.Source) []string {
+	var ids []string
+	for _, project := range source.Names.Projects {
+		ids = append(ids, project.ID)
+	}
+	for _, row := range m.inbox.All() {
+		if row.ProjectID != "" && source.Names.Of(row.ProjectID) == "" && !slices.Contains(ids, row.ProjectID) {
+			ids = append(ids, row.ProjectID)
+		}
+	}
+	return ids
+}

@@ -1,0 +1,159 @@
+package tui
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+
+	tea "charm.land/bubbletea/v2"
+
+	"signoff/internal/console"
+	"signoff/keymap"
+	"signoff/views"
+)
+
+func (a *app) paste(text string) {
+	a.noteInput(false)
+	field := a.field()
+	if field == nil {
+		return
+	}
+	a.runOn.end()
+	a.do(field.paste(text))
+}
+
+// press routes a key: past the guards against slips, then to the field or the screen on top.
+func (a *app) press(key tea.KeyPressMsg) {
+	afterIgnoredEnter := a.noteInput(key.Code == tea.KeyEnter)
+	pressed := keymap.Lookup(a.top().scope(), key.String())
+	if a.catchRunOn(key, pressed) || a.takeAsPasted(key, pressed, afterIgnoredEnter) {
+		return
+	}
+	if !afterIgnoredEnter {
+		a.status.flash = nil
+	}
+	a.dispatch(key, pressed)
+}
+
+// takeAsPasted reports whether the key belongs to a paste that the terminal did not bracket.
+// Such a paste keeps its tabs, and each of its line ends counts once.
+func (a *app) takeAsPasted(key tea.KeyPressMsg, pressed keymap.Action, afterIgnoredEnter bool) bool {
+	field := a.field()
+	if field == nil || a.terminal.Arrival().Alone {
+		return false
+	}
+	switch {
+	case key.Code == tea.KeyTab && !field.oneLine:
+		a.do(field.typeSoon("\t"))
+	case pressed == keymap.NewLine && afterIgnoredEnter:
+	case pressed == keymap.None && key.Text != "":
+		a.do(field.typeSoon(key.Text))
+	default:
+		return false
+	}
+	return true
+}
+
+func (a *app) dispatch(key tea.KeyPressMsg, pressed keymap.Action) {
+	top, field := a.top(), a.field()
+	if field != nil {
+		a.do(field.settle())
+	}
+	confirmer, confirms := top.(confirmer)
+	switch {
+	case pressed == keymap.None && field != nil:
+		a.do(field.press(key))
+	case pressed == keymap.None:
+		a.do(explainUnbound(key, top.scope()))
+	case leavesStep(pressed) && a.stepIsOpen():
+		a.do(say(views.Warn, "A step is still open: "+keymap.Key(keymap.Back)+" goes back to it."))
+	case pressed == keymap.Confirm && confirms:
+		a.guardEnter(confirmer)
+	default:
+		answer := top.press(pressed)
+		if passedOn(answer) {
+			answer = a.pressAnywhere(pressed)
+		}
+		a.do(answer)
+	}
+}
+
+func explainUnbound(key tea.KeyPressMsg, scope keymap.Scope) action {
+	otherScript := func(r rune) bool { return unicode.IsLetter(r) && !unicode.Is(unicode.Latin, r) }
+	switch {
+	case key.Code == tea.KeyEnter && scope == keymap.Review:
+		back := keymap.Of(keymap.Review, keymap.Focus).Keys[0]
+		return say(views.Dim, "Enter records from the rationale: "+back+" goes back to it.")
+	case strings.ContainsFunc(key.Text, otherScript):
+		return say(views.Warn, key.Text+" does nothing here. The keys are Latin letters: switch your keyboard layout.")
+	}
+	return nil
+}
+
+// leavesStep reports whether a key, on a page that lies over a step, would start something else.
+// Otherwise a rationale that is typed without the focus, such as "not allowed", could approve.
+func leavesStep(pressed keymap.Action) bool {
+	_, decides := verdictOf(pressed)
+	return decides || slices.Contains([]keymap.Action{
+		keymap.ShowInbox, keymap.ShowHistory, keymap.ShowReviewers, keymap.ShowOutcomes, keymap.Quit, keymap.SaveBundle,
+	}, pressed)
+}
+
+// pressAnywhere does what a key means on every screen.
+func (a *app) pressAnywhere(pressed keymap.Action) action {
+	switch pressed {
+	case keymap.ShowInbox, keymap.ShowHistory, keymap.ShowReviewers:
+		return showTab{pressed}
+	case keymap.ShowKeys:
+		return openScreen{newHelpScreen(a.workspace)}
+	case keymap.ShowOutcomes:
+		return openScreen{newOutcomesScreen(a.workspace, nil)}
+	case keymap.Stop:
+		return a.ledger.stop(a.ledger.batches)
+	case keymap.Refresh:
+		a.readAgain()
+	case keymap.Bell:
+		return a.notifier.toggle()
+	case keymap.Back:
+		return a.back()
+	case keymap.Quit:
+		return askToQuit(a.workspace)
+	case keymap.Suspend:
+		return a.suspend()
+	case keymap.Interrupt:
+		return quit{}
+	default:
+		return a.pressOnSubject(a.inView(), pressed)
+	}
+	return nil
+}
+
+// back closes the screen on top. In the Inbox it clears the notices, and once those are gone, the filters.
+func (a *app) back() action {
+	if len(a.stack) > 0 {
+		return closeScreen{a.top()}
+	}
+	hadNews := a.status.clear()
+	hadOutcomes := a.ledger.dismiss()
+	if !hadNews && !hadOutcomes {
+		a.filterInbox(clearedFilter(a.inbox.Filter()))
+	}
+	return nil
+}
+
+func (a *app) readAgain() {
+	a.context.forget()
+	for _, d := range a.deployments {
+		d.ReadAgain()
+	}
+	a.reloadTop()
+}
+
+func (a *app) suspend() action {
+	if !console.UnderJobControl() {
+		return say(views.Dim, "There is no shell to suspend to.")
+	}
+	a.terminal.Restore()
+	a.suspending = true
+	return nil
+}

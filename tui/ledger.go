@@ -1,0 +1,157 @@
+package tui
+
+import (
+	"slices"
+
+	"signoff/internal/deployment"
+	"signoff/internal/inbox"
+	"signoff/views"
+)
+
+// sentBatch is a batch with the deployment that it went to.
+type sentBatch struct {
+	*inbox.Batch
+	on *deployment.Live
+}
+
+// batchKey identifies a batch across its readings.
+type batchKey struct {
+	on *deployment.Live
+	id string
+}
+
+func (b sentBatch) key() batchKey { return batchKey{b.on, b.ID} }
+
+// running reports whether it has several items, and is not through them yet.
+func (b sentBatch) running() bool { return b.Remaining() > 0 && len(b.Items) > 1 }
+
+// offers reports whether the row's latest attempt is in this batch, and can safely be tried again.
+func (b sentBatch) offers(row *inbox.Row) bool {
+	attempt := row.Attempt
+	return row.Source == b.on.Source && !row.Gone() && attempt.Item != nil && attempt.Batch.ID == b.ID && attempt.Offered()
+}
+
+func (b sentBatch) offersRetry(in *inbox.Inbox) bool {
+	return b.Remaining() == 0 && slices.ContainsFunc(b.Items, func(item inbox.Item) bool {
+		row := in.Row(inbox.Key{Source: b.on.Source, ID: item.ApprovalID})
+		return row != nil && b.offers(row)
+	})
+}
+
+// attention is how far a batch has been brought to the person's notice.
+type attention uint8
+
+const (
+	// unannounced is a batch that had ended, and been seen, before this start.
+	unannounced attention = iota
+	onShow
+	dismissed
+)
+
+// ledgerNote is what the ledger knows of a batch beyond the journal.
+type ledgerNote struct {
+	attention attention
+	// step numbers the step that sent it, which may have sent one to another deployment too. It is 0 if not known.
+	step int
+	// troubled counts its items that went wrong. A call can fail long after its approval.
+	troubled int
+}
+
+// ledger is every deployment's batches, oldest first, and which of them the status lines still tell of.
+type ledger struct {
+	batches []sentBatch
+	notes   map[batchKey]ledgerNote
+	steps   int
+}
+
+func (l *ledger) track(deployments []*deployment.Live) {
+	l.batches = nil
+	notes := map[batchKey]ledgerNote{}
+	for _, d := range deployments {
+		for _, batch := range d.Batches() {
+			sent := sentBatch{batch, d}
+			note, known := l.notes[sent.key()]
+			news := batch.Interrupted || batch.Unsettled() || d.StartedHere(batch)
+			troubled := countTroubled(batch)
+			if batch.Live || note.attention == unannounced && news || known && troubled > note.troubled {
+				note.attention = onShow
+			}
+			note.troubled = troubled
+			if batch.Interrupted && !batch.Troubled() {
+				d.Engine().Acknowledge(batch.ID)
+			}
+			notes[sent.key()] = note
+			l.batches = append(l.batches, sent)
+		}
+	}
+	l.notes = notes
+	slices.SortStableFunc(l.batches, func(a, b sentBatch) int { return a.StartedAt.Compare(b.StartedAt) })
+}
+
+func countTroubled(batch *inbox.Batch) int {
+	count := 0
+	for i := range batch.Items {
+		if batch.Items[i].Troubled() {
+			count++
+		}
+	}
+	return count
+}
+
+func (l *ledger) onShow(batch sentBatch) bool { return l.notes[batch.key()].attention == onShow }
+
+// joinStep notes that one step sent these batches.
+func (l *ledger) joinStep(keys []batchKey) {
+	l.steps++
+	for _, key := range keys {
+		note := l.notes[key]
+		note.step = l.steps
+		l.notes[key] = note
+	}
+}
+
+func (l *ledger) sameStep(a, b sentBatch) bool {
+	step := l.notes[a.key()].step
+	return a.key() == b.key() || step != 0 && step == l.notes[b.key()].step
+}
+
+// where gives the batches that keep accepts.
+func (l *ledger) where(keep func(sentBatch) bool) []sentBatch {
+	return slices.DeleteFunc(slices.Clone(l.batches), func(batch sentBatch) bool { return !keep(batch) })
+}
+
+// dismiss clears the finished batches from the status lines, and reports whether there were any.
+func (l *ledger) dismiss() bool {
+	finished := l.where(func(batch sentBatch) bool { return l.onShow(batch) && !batch.Live })
+	for _, batch := range finished {
+		l.dismissOne(batch)
+	}
+	return len(finished) > 0
+}
+
+func (l *ledger) dismissOne(batch sentBatch) {
+	note := l.notes[batch.key()]
+	note.attention = dismissed
+	l.notes[batch.key()] = note
+	batch.on.Engine().Acknowledge(batch.ID)
+}
+
+// stop ends each of the batches that still runs after its current decision.
+func (l *ledger) stop(batches []sentBatch) action {
+	stopped := false
+	for _, batch := range batches {
+		if batch.Remaining() > 0 {
+			batch.on.Engine().Stop(batch.ID)
+			stopped = true
+		}
+	}
+	if !stopped {
+		return say(views.Dim, "No batch is running.")
+	}
+	return nil
+}
+
+// inFlight is the batches that this process still works on.
+func (l *ledger) inFlight() []sentBatch {
+	return l.where(func(batch sentBatch) bool { return batch.Live && !batch.Elsewhere })
+}

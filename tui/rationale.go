@@ -1,0 +1,216 @@
+package tui
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"signoff/client"
+	"signoff/internal/deployment"
+	"signoff/internal/inbox"
+	"signoff/internal/safetext"
+	"signoff/keymap"
+	"signoff/views"
+)
+
+// wipedAtOnce is how many bytes one key has to remove before the text that was there is kept for recall.
+const wipedAtOnce = 20
+
+// rationale is a step's field. It saves what is typed, and what is dropped from a batch, as a draft.
+type rationale struct {
+	*field
+	key string
+	// places is the deployments of the step's targets. Each keeps the text, and the drops among its own.
+	places  []*deployment.Live
+	dropped map[inbox.Key]bool
+	// replaces is the key of a draft that this one took over, or "".
+	replaces string
+	// warning tells of a draft that was not, or may not have been, written for this verdict.
+	warning string
+
+	// typed is the text as it was last edited, and earlier what recall has been going through since.
+	typed   string
+	earlier []string
+	// edited is true once the text has been changed in this step.
+	edited bool
+}
+
+// storedDraft is a text that was written for one approval. Its verdict is "" if that is not known.
+type storedDraft struct {
+	verdict   client.Verdict
+	key, text string
+}
+
+func draftKey(approvalID string, verdict client.Verdict) string {
+	return approvalID + "." + string(verdict)
+}
+
+// draftsOn gives an approval's drafts. The first journal format kept one under the bare id, for any verdict.
+func draftsOn(d *deployment.Live, approvalID string) []storedDraft {
+	drafts := []storedDraft{{key: approvalID}}
+	for _, decision := range views.Decisions {
+		drafts = append(drafts, storedDraft{verdict: decision.Verdict, key: draftKey(approvalID, decision.Verdict)})
+	}
+	for i := range drafts {
+		drafts[i].text = d.Drafts.Load(drafts[i].key).Text
+	}
+	return slices.DeleteFunc(drafts, func(draft storedDraft) bool { return draft.text == "" })
+}
+
+// singleRationale starts from what was written for this verdict. It tells of text for another, and leaves that out.
+func singleRationale(w *workspace, row *inbox.Row, verdict client.Verdict) *rationale {
+	d := w.deploymentOf(row.Source)
+	r := &rationale{key: draftKey(row.ID, verdict), places: []*deployment.Live{d}}
+	drafts := draftsOn(d, row.ID)
+	// A rationale that was sent and not recorded is in the journal, not among the drafts.
+	if attempt := row.Attempt; attempt.Item != nil && attempt.Troubled() && attempt.Outcome != inbox.Recorded {
+		drafts = append(drafts, storedDraft{verdict: attempt.Batch.Verdict, text: attempt.Batch.Rationale})
+	}
+	for _, draft := range drafts {
+		switch {
+		case draft.text == "":
+		case draft.verdict == verdict:
+			r.typed = cmp.Or(r.typed, draft.text)
+		case draft.verdict == "":
+			r.typed = draft.text
+			r.replaces = draft.key
+			r.warning = "You wrote this rationale earlier, perhaps for another decision."
+		default:
+			r.warning = otherDraftWarning(draft, "it")
+		}
+	}
+	r.field = newField(r.typed, r.edit)
+	return r
+}
+
+func otherDraftWarning(draft storedDraft, what string) string {
+	return "You began to " + inbox.Verb(draft.verdict) + " " + what + `, and wrote "` + safetext.Clip(draft.text, 40) +
+		`". ` + keymap.Key(keymap.Recall) + " brings that back."
+}
+
+// batchRationale starts from the draft for this verdict on exactly these targets, or else from what was sent before.
+func batchRationale(w *workspace, rows []*inbox.Row, verdict client.Verdict, sent string) *rationale {
+	ids := make([]string, len(rows))
+	r := &rationale{dropped: map[inbox.Key]bool{}}
+	for i, row := range rows {
+		ids[i] = row.ID
+		if d := w.deploymentOf(row.Source); !slices.Contains(r.places, d) {
+			r.places = append(r.places, d)
+		}
+	}
+	slices.Sort(ids)
+	allIDs := strings.Join(ids, " ")
+	r.key = deployment.KeyOf(string(verdict) + allIDs)
+	other := storedDraft{verdict: client.Reject}
+	if verdict == client.Reject {
+		other.verdict = client.Approve
+	}
+	for _, d := range r.places {
+		draft := d.Drafts.Load(r.key)
+		r.typed = cmp.Or(r.typed, draft.Text)
+		for _, id := range draft.Dropped {
+			r.dropped[inbox.Key{Source: d.Source, ID: id}] = true
+		}
+		other.text = cmp.Or(other.text, d.Drafts.Load(deployment.KeyOf(string(other.verdict)+allIDs)).Text)
+	}
+	if other.text != "" {
+		r.warning = otherDraftWarning(other, "these")
+	}
+	r.typed = cmp.Or(r.typed, sent)
+	r.field = newField(r.typed, r.edit)
+	return r
+}
+
+// notice says that the step does not start afresh.
+func (r *rationale) notice() action {
+	switch {
+	case len(r.dropped) > 0:
+		return say(views.Dim, "As you left it earlier, with "+inbox.Count(len(r.dropped), "target")+" dropped.")
+	case r.typed != "" && r.replaces == "":
+		return say(views.Dim, "The rationale is one that you wrote earlier.")
+	}
+	return nil
+}
+
+// edit saves the draft. Text that one key replaces or wipes is kept too, for recall.
+func (r *rationale) edit(text string) action {
+	recalled := r.earlier != nil
+	if recalled || len(r.typed)-len(text) > wipedAtOnce {
+		r.keepForRecall(r.typed)
+	}
+	r.typed = text
+	r.earlier = nil
+	r.edited = true
+	r.save()
+	return nil
+}
+
+func (r *rationale) setDropped(key inbox.Key, dropped bool) {
+	if dropped {
+		r.dropped[key] = true
+	} else {
+		delete(r.dropped, key)
+	}
+}
+
+func (r *rationale) save() {
+	for _, d := range r.places {
+		draft := deployment.Draft{Text: r.typed}
+		for key := range r.dropped {
+			if key.Source == d.Source {
+				draft.Dropped = append(draft.Dropped, key.ID)
+			}
+		}
+		d.Drafts.Keep(r.key, draft)
+		d.Drafts.Keep(r.replaces, deployment.Draft{})
+	}
+}
+
+func (r *rationale) keepForRecall(text string) {
+	for _, d := range r.places {
+		d.Drafts.KeepForRecall(text)
+	}
+}
+
+// discarder gives what removes the draft from a deployment, to be called once its journal has the rationale.
+func (r *rationale) discarder(d *deployment.Live) func() {
+	key, replaces := r.key, r.replaces
+	return func() {
+		d.Drafts.Keep(key, deployment.Draft{})
+		d.Drafts.Keep(replaces, deployment.Draft{})
+	}
+}
+
+// recorded follows the sending of the text in the field, which recall may have put in place of what was typed.
+func (r *rationale) recorded() action {
+	if r.typed != r.text {
+		r.keepForRecall(r.typed)
+	}
+	return recorded{typed: r.edited && strings.TrimSpace(r.text) != "", drafts: r.places[0].Drafts}
+}
+
+// recall goes through the drafts and the rationales that were sent, and comes round to what was typed.
+func (r *rationale) recall(w *workspace) action {
+	if r.earlier == nil {
+		var texts []string
+		for _, d := range slices.Concat(r.places, w.deployments) {
+			texts = append(texts, d.Drafts.Recent()...)
+		}
+		for _, batch := range slices.Backward(w.ledger.batches) {
+			texts = append(texts, batch.Rationale)
+		}
+		r.earlier = []string{r.text}
+		for _, text := range texts {
+			if text != "" && !slices.Contains(r.earlier, text) {
+				r.earlier = append(r.earlier, text)
+			}
+		}
+	}
+	if len(r.earlier) == 1 {
+		r.earlier = nil
+		return say(views.Dim, "There is no earlier rationale.")
+	}
+	r.earlier = append(r.earlier[1:], r.earlier[0])
+	r.show(r.earlier[0])
+	return nil
+}

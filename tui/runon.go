@@ -1,0 +1,165 @@
+package tui
+
+import (
+	"slices"
+	"strings"
+	"time"
+	"unicode"
+
+	tea "charm.land/bubbletea/v2"
+
+	"signoff/internal/deployment"
+	"signoff/keymap"
+	"signoff/views"
+)
+
+const (
+	// A person may think this long before the next line of a rationale that they believe to be open.
+	// Where Shift+Enter does add a line, only a habit of pressing plain Enter is left, and that comes quickly.
+	thinkingTime           = 15 * time.Second
+	thinkingTimeShiftEnter = 2 * time.Second
+	// The letters of a word come closer together than this. Where between the two depends on the typist.
+	shortestWordGap = 500 * time.Millisecond
+	longestWordGap  = 2 * time.Second
+)
+
+// recorded says that a step has recorded. If a rationale was typed in it, more of that may follow.
+type recorded struct {
+	typed bool
+	// drafts is where such text is kept.
+	drafts *deployment.Drafts
+}
+
+func (recorded) isAction() {}
+
+// runOnWatch tells keys from the next line of a rationale that was sent too early. Many terminals send
+// Shift+Enter as Enter, and the "a" of "ask first" would then open the step that the next Enter records.
+type runOnWatch struct {
+	// until is zero while nothing is watched.
+	until        time.Time
+	thinkingTime time.Duration
+	drafts       *deployment.Drafts
+	// depth is the number of screens that were open when the watch began.
+	depth int
+	// typed is the characters since then, and typedAt when the latest came.
+	typed   string
+	typedAt time.Time
+	// pace is the usual time between this person's characters.
+	pace time.Duration
+}
+
+func (w *runOnWatch) begin(sent recorded, depth int, shiftEnter bool) {
+	*w = runOnWatch{pace: w.pace, drafts: sent.drafts, depth: depth, thinkingTime: thinkingTime}
+	if shiftEnter {
+		w.thinkingTime = thinkingTimeShiftEnter
+	}
+	if sent.typed {
+		w.until = time.Now().Add(w.thinkingTime)
+	}
+}
+
+func (w *runOnWatch) end() { w.until = time.Time{} }
+
+func (w *runOnWatch) active() bool { return time.Now().Before(w.until) }
+
+func (w *runOnWatch) wordGap() time.Duration {
+	return min(max(3*w.pace, shortestWordGap), longestWordGap)
+}
+
+// hear notes a character, and reports whether it came as soon after the last as letters of a word do.
+func (w *runOnWatch) hear(inField bool) (inWord bool) {
+	gap := time.Since(w.typedAt)
+	inWord = gap < w.wordGap()
+	if inField && gap < longestWordGap {
+		w.pace = (3*w.pace + gap) / 4
+	}
+	w.typedAt = time.Now()
+	return inWord
+}
+
+// catchRunOn reports whether it took the key, because that is or may be more of the last rationale.
+func (a *app) catchRunOn(key tea.KeyPressMsg, pressed keymap.Action) bool {
+	w := &a.runOn
+	if key.Text == "" {
+		// No text has an arrow, a Tab or an Esc in it, so the person is looking at the screen.
+		if key.Code != tea.KeyEnter && key.Code != tea.KeyBackspace && pressed != keymap.NewLine {
+			w.end()
+		}
+		return false
+	}
+	inWord := w.hear(a.field() != nil)
+	if !w.active() {
+		return false
+	}
+	before := w.typed
+	w.typed += key.Text
+	w.until = time.Now().Add(w.thinkingTime)
+
+	_, inStep := a.top().(*step)
+	switch {
+	case a.top().scope() == keymap.Search:
+		return false
+	case inStep && !continuesWord(before, key.Text, inWord):
+		w.end()
+		return false
+	case pressed == keymap.None:
+		a.captureRunOn(before)
+	case slices.Contains([]keymap.Action{keymap.Quit, keymap.Stop, keymap.Bell, keymap.SaveBundle}, pressed):
+		a.pressUnlessTypingGoesOn(key, pressed)
+	default:
+		a.status.flash = nil
+		a.dispatch(key, pressed)
+		// The last letter of "be" opens a step just as the first of "eggs" does.
+		if _, confirms := a.top().(confirmer); confirms && inWord {
+			a.captureRunOn(w.typed)
+		}
+	}
+	return true
+}
+
+// continuesWord reports whether a step's first character belongs with the key that opened the step.
+// A capital starts a rationale of its own, except in the likes of eBay and eSIM.
+func continuesWord(before, first string, inWord bool) bool {
+	capital := strings.ContainsFunc(first, unicode.IsUpper) && !strings.HasSuffix(before, "e")
+	return first == " " || inWord && !capital
+}
+
+// pressUnlessTypingGoesOn delays a key that cannot be taken back, such as the "q" of "quite".
+func (a *app) pressUnlessTypingGoesOn(key tea.KeyPressMsg, pressed keymap.Action) {
+	this := a.enter.inputs
+	a.loop.After(a.runOn.wordGap(), func() {
+		if a.enter.inputs == this {
+			a.dispatch(key, pressed)
+		}
+	})
+}
+
+// captureRunOn turns all that follows into text. asKeys is the start of it, which has acted as keys.
+func (a *app) captureRunOn(asKeys string) {
+	w := &a.runOn
+	w.end()
+	offer := ""
+	if opened, inStep := a.top().(*step); inStep {
+		offer = opened.question()
+	}
+	a.status.flash = nil
+	a.do(openScreen{newRunOnScreen(a.workspace, w.drafts, w.typed, asKeys, offer)})
+}
+
+// leaveRunOn closes the run-on screen. With forStep, its text goes into the step below after all.
+type leaveRunOn struct {
+	forStep bool
+	text    string
+}
+
+func (leaveRunOn) isAction() {}
+
+func (a *app) leaveRunOn(leave leaveRunOn) {
+	if leave.forStep {
+		a.close(a.top())
+		a.do(a.field().paste(leave.text))
+		return
+	}
+	a.closeDownTo(min(a.runOn.depth, len(a.stack)-1))
+	a.do(say(views.Dim, "Your text is kept: in a step, "+keymap.Key(keymap.Recall)+" brings it back."))
+}

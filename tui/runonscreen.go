@@ -1,0 +1,93 @@
+package tui
+
+import (
+	"strings"
+	"time"
+
+	"signoff/internal/deployment"
+	"signoff/keymap"
+	"signoff/views"
+)
+
+// runOnScreen takes the typing that runs on from a rationale. No text leaves it: Enter only adds a line.
+type runOnScreen struct {
+	*workspace
+	drafts   *deployment.Drafts
+	draftKey string
+	input    *field
+	// asKeys is the start of the text, which acted as keys.
+	asKeys string
+	// offer is the question of the step that those keys opened, or "".
+	offer string
+}
+
+func newRunOnScreen(w *workspace, drafts *deployment.Drafts, typed, asKeys, offer string) *runOnScreen {
+	s := &runOnScreen{workspace: w, drafts: drafts, asKeys: asKeys, offer: offer}
+	s.draftKey = deployment.KeyOf(time.Now().String())
+	s.input = newField(typed, s.keep)
+	s.keep(typed)
+	return s
+}
+
+func (s *runOnScreen) keep(text string) action {
+	s.drafts.Keep(s.draftKey, deployment.Draft{Text: text})
+	return nil
+}
+
+func (s *runOnScreen) scope() keymap.Scope { return keymap.RunOn }
+func (s *runOnScreen) field() *field       { return s.input }
+
+func (s *runOnScreen) press(pressed keymap.Action) action {
+	switch pressed {
+	case keymap.NewLine:
+		return s.input.paste("\n")
+	case keymap.Back:
+		return leaveRunOn{}
+	case keymap.Focus:
+		if s.offer == "" {
+			return nil
+		}
+		s.keep("")
+		return leaveRunOn{forStep: true, text: strings.TrimPrefix(s.input.text, s.asKeys)}
+	default:
+		return passOn{}
+	}
+}
+
+func (s *runOnScreen) banners() []views.Text {
+	return []views.Text{views.Warn.Of("▲ Your rationale has been sent, and your typing ran on.")}
+}
+
+func (s *runOnScreen) box() views.Box {
+	box := views.Box{
+		Title:    views.Warn.Of("Still typing?"),
+		Question: "Enter has sent your decision. What you type here decides nothing, and is kept.",
+		Effect:   "To add a line to a rationale, press " + keymap.Key(keymap.NewLine) + ".",
+		Field:    s.input.lines(), Length: s.input.length(), Bar: views.Warn, Focused: true,
+	}
+	if s.offer != "" {
+		meant := keymap.Of(keymap.RunOn, keymap.Focus).Keys[0]
+		box.Effect += " If this is for the next step, " + meant + " goes on to: " + s.offer
+	}
+	return box
+}
+
+func (s *runOnScreen) fit(size views.Size) {
+	s.input.fit(size.Inner().Width-views.FieldIndent, size.Height/3)
+}
+
+func (s *runOnScreen) draw(size views.Size) body {
+	pane, fieldTop := s.theme.Box(s.box(), size)
+	pane.Height = size.Height
+	drawn := onePane(pane)
+	drawn.cursor = s.input.cursor(2+views.FieldIndent, 1+fieldTop)
+	return drawn
+}
+
+func (s *runOnScreen) footer() (views.Text, []views.Hint) {
+	hints := []views.Hint{{Action: keymap.Back, Label: "keep it and go back"}}
+	if s.offer != "" {
+		hints = append(hints, views.Hint{Action: keymap.Focus})
+	}
+	return nil, hints
+}

@@ -1,0 +1,96 @@
+package views
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"signoff/client"
+	"signoff/internal/inbox"
+)
+
+// Box is a question above a field. A decision is confirmed in one.
+type Box struct {
+	Title Text
+	// Question names the targets, and Effect says what the verdict does to them.
+	Question, Effect string
+	// Obstacle is why Enter would record nothing now.
+	Obstacle string
+	Warnings []string
+	// Field is the visible lines of the text, or nil if the box has no field. Bar is the style of the bar beside it.
+	Field       []string
+	Bar         Style
+	Placeholder string
+	// Length is counted against Limit, if there is one.
+	Length, Limit int
+	Focused       bool
+	// Roomy sets the field apart with a blank line.
+	Roomy bool
+}
+
+// VerdictStyle sets approving apart from the rest.
+func VerdictStyle(verdict client.Verdict) Style { return statusStyle(verdict.Status()) }
+
+// StepTitle names a step's verb and where its decisions go.
+func StepTitle(verdict client.Verdict, verb string, sources ...*inbox.Source) Text {
+	parts := []Text{VerdictStyle(verdict).Of(inbox.Capital(verb))}
+	if len(sources) == 1 {
+		return dotted(parts[0], SourceTitle(sources[0]))
+	}
+	for _, source := range sources {
+		parts = append(parts, SourceName(source))
+	}
+	return dotted(parts...)
+}
+
+// FieldIndent is the cells before the text of a field.
+const FieldIndent = 2
+
+// Box draws a box as tall as it needs, up to most.Height, and gives the line on which its field starts.
+// What does not fit is left out from the least needed on.
+func (t *Theme) Box(box Box, most Size) (pane Pane, fieldTop int) {
+	inner := most.Inner()
+	room := inner.Height - len(box.Field)
+	take := func(style Style, text string, lines int) []Line {
+		if text == "" {
+			return nil
+		}
+		taken := t.Wrap(style.Of(text), inner.Width, min(lines, room))
+		room -= len(taken)
+		return taken
+	}
+	lines := take(Strong, box.Question, 2)
+	lines = append(lines, take(Warn, box.Obstacle, 3)...)
+	var warnings []Line
+	for _, warning := range box.Warnings {
+		warnings = append(warnings, take(Warn, "▲ "+warning, 3)...)
+	}
+	if box.Obstacle == "" {
+		lines = append(lines, take(Plain, box.Effect, 4)...)
+	}
+	lines = append(lines, warnings...)
+	if box.Roomy && room > 0 && box.Field != nil {
+		lines = append(lines, Line{})
+	}
+	fieldTop = len(lines)
+	for i, text := range box.Field {
+		content := Data.Of(strings.TrimRight(text, " "))
+		if i == 0 && box.Length == 0 {
+			content = Dim.Of(box.Placeholder)
+		}
+		lines = append(lines, t.Fit(slices.Concat(box.Bar.Of("▌ "), content), inner.Width))
+	}
+	size := Size{most.Width, len(lines) + 2}
+	return Pane{Size: size, Lines: lines, Focused: box.Focused, Title: box.Title, Note: box.count()}, fieldTop
+}
+
+func (box Box) count() Text {
+	count := fmt.Sprintf("%d of %d", box.Length, box.Limit)
+	switch {
+	case box.Field == nil || box.Limit == 0:
+		return nil
+	case box.Length > box.Limit:
+		return Bad.Of("▲ " + count + ": too long")
+	}
+	return Dim.Of(count)
+}
