@@ -155,6 +155,8 @@ func (w *writer) body(s Subject) {
 		w.para(Data.Of(string(e.SubjectRef)))
 	case e.IsCall() && e.Details.Type == jsonvalue.Object && e.Details.Empty():
 		w.para(Dim.Of("No arguments."))
+	case e.IsCall():
+		w.call(callView{arguments: e.Details, markRepeats: e.RepeatedKey, rendered: s.Prose})
 	case e.Details.Type != jsonvalue.Absent && !e.Kind.HoldsMessage:
 		w.value(e.Details, 0, e.RepeatedKey)
 	}

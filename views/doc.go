@@ -12,6 +12,10 @@ type Doc struct {
 	Partial bool
 	// SubjectEnd is the line after the last of what is being approved.
 	SubjectEnd int
+	// FindingsEnd is the line after the last finding, or 0 if there is none.
+	FindingsEnd int
+	// Changes holds the line on which each change of a diff starts, as far as it is laid out.
+	Changes []int
 }
 
 // Layout lays out at least so many lines of a document, or all there are.
@@ -23,6 +27,8 @@ type writer struct {
 	width, limit int
 	lines        []Line
 	subjectEnd   int
+	findingsEnd  int
+	changes      []int
 }
 
 func (t *Theme) writer(width, limit int) *writer {
@@ -38,7 +44,9 @@ func layout(write func(*writer)) Layout {
 		if last := len(w.lines) - 1; !partial && last >= 0 && w.lines[last].width == 0 {
 			w.lines = w.lines[:last]
 		}
-		return Doc{Lines: w.lines, Partial: partial, SubjectEnd: w.subjectEnd}
+		return Doc{
+			Lines: w.lines, Partial: partial, SubjectEnd: w.subjectEnd, FindingsEnd: w.findingsEnd, Changes: w.changes,
+		}
 	}
 }
 

@@ -58,6 +58,9 @@ func (l Line) String() string {
 	return text.String()
 }
 
+// Content is String without the label or the sign that leads the line.
+func (l Line) Content() string { return Line{spans: l.spans[l.gutter:]}.String() }
+
 func (l *Line) add(text string, style Style, width int) {
 	if text != "" {
 		l.spans, l.width = append(l.spans, Span{text, style}), l.width+width
@@ -125,7 +128,7 @@ func unjoin(p *piece, yield func(piece) bool) bool {
 
 // toASCII spells out what an 8-bit terminal would garble, or take for C1 controls.
 func toASCII(span Span) string {
-	if span.Style != Data {
+	if !span.Style.isData() {
 		span.Text = asciiGlyphs.Replace(span.Text)
 	}
 	var ascii strings.Builder

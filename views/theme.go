@@ -26,6 +26,19 @@ const (
 	Bad
 	// Data is a string under review, which is never altered to suit the terminal.
 	Data
+	// The styles from here to addedWord are Data too, with a role in code or in a diff.
+	codeKeyword
+	codeName
+	codeString
+	codeNumber
+	codeComment
+	removed
+	added
+	removedWord
+	addedWord
+	// removedSpace and addedSpace are for the marks that stand for changed whitespace.
+	removedSpace
+	addedSpace
 	heading
 	number
 	literal
@@ -36,6 +49,8 @@ const (
 	firstProfileStyle
 	styleCount = firstProfileStyle + Style(len(profileColours))
 )
+
+func (s Style) isData() bool { return s >= Data && s <= addedWord }
 
 // Background is what is known of the terminal's own colour.
 type Background uint8
@@ -65,12 +80,16 @@ func (t *Theme) SetBackground(background Background) {
 		return ansi.Style{}.ForegroundColor(lipgloss.Color([...]string{unknown, dark, light}[background]))
 	}
 	dim, accent, bad := colour("244", "246", "242"), colour("32", "75", "25"), colour("167", "203", "160")
+	good, warn := colour("29", "78", "28"), colour("166", "215", "130")
+	purple, teal := colour("98", "183", "91"), colour("30", "80", "30")
 	for style, sgr := range map[Style]ansi.Style{
 		Dim: dim, heading: dim.Bold(), border: colour("244", "240", "249"),
 		Strong: ansi.Style{}.Bold(), Italic: ansi.Style{}.Italic(true),
 		Accent: accent, Title: accent.Bold(), Brand: accent.Bold().Reverse(true),
-		Good: colour("29", "78", "28"), Warn: colour("166", "215", "130"), Bad: bad,
-		number: colour("98", "183", "91"), literal: colour("30", "80", "30"),
+		Good: good, Warn: warn, Bad: bad, number: purple, literal: teal,
+		codeKeyword: accent, codeName: ansi.Style{}.Bold(), codeString: teal, codeNumber: purple, codeComment: dim,
+		removed: bad, added: good, removedWord: bad.Bold().Reverse(true), addedWord: good.Bold().Reverse(true),
+		removedSpace: bad.Reverse(true), addedSpace: good.Reverse(true),
 		flagged: bad.Reverse(true), matched: ansi.Style{}.Reverse(true),
 	} {
 		t.sgr[style] = sgr.String()
@@ -83,7 +102,7 @@ func (t *Theme) SetBackground(background Background) {
 // asciiGlyphs stands in for signoff's own glyphs, cell for cell.
 var asciiGlyphs = strings.NewReplacer(
 	"·", "-", "…", "~", "▌", ">", "◉", "x", "○", ".", "●", "*", "▲", "!", "✓", "+", "✗", "x", "×", "x", "•", "*",
-	"↵", "$", "→", ">", "↳", ">", "↓", "v", "↑", "^", "━", "#", "─", "-", "│", "|",
+	"↵", "$", "←", "<", "→", ">", "↳", ">", "↓", "v", "↑", "^", "━", "#", "─", "-", "│", "|",
 )
 
 func (t *Theme) border() lipgloss.Border {

@@ -1,9 +1,11 @@
 package views
 
 import (
+	"iter"
 	"slices"
 	"strings"
 
+	"signoff/internal/inspect"
 	"signoff/internal/jsonvalue"
 )
 
@@ -29,53 +31,120 @@ func keyText(key string) Text {
 	return Dim.Of(key)
 }
 
-// value lays out JSON for a person. markRepeats costs a pass over each object, so it is asked for.
+// value lays out JSON for a person, in its own order. markRepeats costs a pass over each object, so it is asked for.
 func (w *writer) value(v jsonvalue.Value, indent int, markRepeats bool) {
+	valueWriter{writer: w, markRepeats: markRepeats}.value(v, indent, "")
+}
+
+// valueWriter lays out JSON. With a call, its arguments get the order and the views that fit them.
+type valueWriter struct {
+	*writer
+	markRepeats bool
+	call        *callView
+}
+
+// value lays out what is below a key. file is the path that an object around it names.
+func (w valueWriter) value(v jsonvalue.Value, indent int, file string) {
 	if v.Empty() {
 		w.scalar(v, indent)
 		return
 	}
 	indent = min(indent, w.width/3)
-	margin := Plain.Of(strings.Repeat(" ", indent))
-	column := indent + 2
-	if v.Type == jsonvalue.Object {
-		column = w.valueColumn(v, indent)
+	if v.Type == jsonvalue.Array {
+		w.list(v, indent, file)
+		return
 	}
 	var repeats map[string]bool
-	if markRepeats {
+	if w.markRepeats {
 		repeats = v.Repeats()
 	}
-	for item := range v.Items() {
+	members, column := w.members(v, file, indent)
+	for part := range members {
 		if w.full() {
 			return
 		}
-		label := margin.And(Dim, "-")
-		if v.Type == jsonvalue.Object {
-			label = slices.Concat(margin, keyText(item.Key))
-		}
-		if repeats[item.Key] {
+		label := partLabel(part)
+		if repeats[part.Value.Key] || part.With.Type != jsonvalue.Absent && repeats[part.With.Key] {
 			label = label.And(Bad, " ▲ repeated key")
 		}
-		first, fits := w.fill(label, column-1)
-		if fits && item.Empty() && !multiline(item) {
-			first.pad(column)
-			w.hang(beside(first), valueText(item))
+		w.member(label, part, indent, column)
+	}
+}
+
+// members gives an object's members in the order to show them, and the column in which their values start.
+func (w valueWriter) members(object jsonvalue.Value, file string, indent int) (iter.Seq[inspect.Part], int) {
+	if w.call != nil {
+		parts, all := inspect.Parts(object, file)
+		if all {
+			return slices.Values(parts), w.valueColumn(slices.Values(parts), indent)
+		}
+	}
+	literally := func(yield func(inspect.Part) bool) {
+		for item := range object.Items() {
+			if !yield(inspect.Part{Value: item}) {
+				return
+			}
+		}
+	}
+	return literally, w.valueColumn(literally, indent)
+}
+
+func (w valueWriter) list(list jsonvalue.Value, indent int, file string) {
+	var rows *table
+	if w.call != nil {
+		rows = w.startTable(list, indent, file)
+	}
+	for item := range list.Items() {
+		if w.full() {
+			return
+		}
+		part := inspect.Part{Value: item}
+		if w.call != nil {
+			part = inspect.ItemPart(item, list.Key, file)
+		}
+		if line, fits := rows.row(item); fits {
+			w.tableRow(line, item, indent)
 		} else {
-			w.hang(beside(w.Fit(margin, indent)), label[1:])
-			w.value(item, indent+2, markRepeats)
+			w.member(Dim.Of("-"), part, indent, indent+2)
 		}
 	}
 }
 
+// member writes a value beside its label if it is one line of text, and otherwise below it.
+func (w valueWriter) member(label Text, part inspect.Part, indent, column int) {
+	margin := Plain.Of(strings.Repeat(" ", indent))
+	first, fits := w.fill(slices.Concat(margin, label), column-1)
+	first.pad(column)
+	below := func(note Text) { w.hang(beside(w.Fit(margin, indent)), slices.Concat(label, note)) }
+
+	fitted, isFitted := w.fittedView(part)
+	switch {
+	case isFitted && fits && fitted.inline != nil:
+		w.hang(beside(first), fitted.inline)
+	case isFitted:
+		below(fitted.note)
+		fitted.write(indent)
+	case fits && part.Value.Empty() && !multiline(part.Value):
+		w.hang(beside(first), slices.Concat(argumentText(part), w.call.origin(part.Value)))
+	default:
+		below(w.call.origin(part.Value))
+		w.value(part.Value, indent+2, part.File)
+	}
+	w.linkOrigins(part.Value, indent+2)
+}
+
 // valueColumn lines an object's values up after the keys that are not too long for it.
-func (w *writer) valueColumn(object jsonvalue.Value, indent int) int {
+func (w *writer) valueColumn(members iter.Seq[inspect.Part], indent int) int {
 	const sampled, longestKey = 64, 24
-	items, _ := object.List(sampled)
-	widest := 0
-	for _, item := range items {
-		key, fits := w.fill(keyText(item.Key), min(longestKey, w.width/2-indent-2))
-		if fits && item.Empty() {
+	widest, seen := 0, 0
+	for part := range members {
+		key, fits := w.fill(keyText(part.Value.Key), min(longestKey, w.width/2-indent-2))
+		if fits && part.Value.Empty() && part.With.Type == jsonvalue.Absent {
 			widest = max(widest, key.width)
+		}
+		seen++
+		if seen == sampled {
+			break
 		}
 	}
 	return indent + widest + 2
@@ -97,8 +166,11 @@ func (w *writer) scalar(v jsonvalue.Value, indent int) {
 
 // quote puts a bar before each line, so that none can pass for signoff's own, and marks wraps apart from line ends.
 func (w *writer) quote(text Text, indent int) {
-	margin := Plain.Of(strings.Repeat(" ", min(indent, w.width/3)))
-	bar := w.Fit(margin.And(border, "│ "), w.width/2)
-	wrap := w.Fit(margin.And(border, "↳ "), w.width/2)
-	w.hang(gutters{bar, bar, wrap}, text)
+	bar := w.gutter(indent, border.Of("│ "))
+	w.hang(gutters{bar, bar, w.gutter(indent, border.Of("↳ "))}, text)
+}
+
+// gutter is a sign that starts each line of a block, after a margin.
+func (w *writer) gutter(indent int, sign Text) Line {
+	return w.Fit(slices.Concat(Plain.Of(strings.Repeat(" ", min(indent, w.width/3))), sign), w.width/2)
 }

@@ -46,18 +46,18 @@ func argumentLines(arguments string, width int) []string {
 func TestArgumentsAreLaidOutForAPerson(t *testing.T) {
 	assert.Equal(t, []string{
 		`n      1.50`,
-		`text   "1.50"`,
+		`word   "1.50"`,
 		`empty  ""`,
 		`"a b"  "true"`,
 		`to`,
 		`  - x@example.test`,
 		`  -`,
 		`    cc  []`,
-		`sql`,
+		`note`,
 		`  │ -- a comment that is long enough to`,
 		`  ↳ wrap`,
 		`  │ →cents  5`,
-	}, argumentLines(`{"n":1.50,"text":"1.50","empty":"","a b":"true","to":["x@example.test",{"cc":[]}],"sql":"-- a comment that is long enough to wrap\r\n\tcents  5"}`, 40))
+	}, argumentLines(`{"n":1.50,"word":"1.50","empty":"","a b":"true","to":["x@example.test",{"cc":[]}],"note":"-- a comment that is long enough to wrap\r\n\tcents  5"}`, 40))
 }
 
 func TestALoneSurrogateHidesNothing(t *testing.T) {

@@ -173,7 +173,7 @@ func (c *Conversation) repeatOf(earlier []madeCall, identity Identity) (Finding,
 			finding = Finding{
 				Word: RejectedBefore, Evidence: "earlier in this conversation", Quote: quote(result.Get("rationale").Text),
 			}
-		case errorIn(result) != "":
+		case ErrorIn(result) != "":
 			finding.Evidence += ", and failed"
 		default:
 			finding.Evidence += ", and went through"
@@ -189,7 +189,7 @@ func (c *Conversation) checkFailure(earlier []madeCall, findings *findingList) {
 		if !answered {
 			continue
 		}
-		if failure := errorIn(result); failure != "" {
+		if failure := ErrorIn(result); failure != "" {
 			findings.add(Finding{Word: FailedBefore, Evidence: "this tool's last call returned", Quote: quote(failure)})
 		}
 		return
@@ -198,8 +198,9 @@ func (c *Conversation) checkFailure(earlier []madeCall, findings *findingList) {
 
 func isRejection(result jsonvalue.Value) bool { return result.Get("status").Text == "rejected" }
 
-// errorIn gives the message of a result that is an error, or "". Tools have no one way to say so.
-func errorIn(result jsonvalue.Value) string {
+// ErrorIn gives the message of a result that is an error, or "". Tools have no one way to say so.
+func ErrorIn(result jsonvalue.Value) string {
+	result = unwrap(result)
 	if result.Type == jsonvalue.String {
 		if readsAsError(result.Text) {
 			return result.Text

@@ -93,7 +93,7 @@ func (c *Conversation) checkPaidTwice(earlier []madeCall, arguments jsonvalue.Va
 	}
 	for _, made := range slices.Backward(earlier) {
 		result, answered := c.resultOf(made)
-		if !answered || isRejection(result) || errorIn(result) != "" {
+		if !answered || isRejection(result) || ErrorIn(result) != "" {
 			continue
 		}
 		if boughtBefore, _ := splitPayment(made.arguments); slices.Equal(bought, boughtBefore) {

@@ -4,23 +4,37 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"math"
 	"math/rand/v2"
+	"strings"
+	"time"
+	"unicode"
 
+	"signoff/client"
+	"signoff/internal/inbox"
 	"signoff/internal/inspect"
 	"signoff/internal/jsonvalue"
 	"signoff/internal/safetext"
+	"signoff/views"
 )
 
 func measureShell(out io.Writer, lines []string, seed uint64, sample int) error {
 	var flagged, unflagged []string
 	evidence := tally{}
-	unchecked := 0
+	unchecked, altered := 0, 0
+	var slowest time.Duration
 	for _, line := range lines {
 		arguments, err := json.Marshal(map[string]string{"command": line})
 		if err != nil {
 			return err
 		}
+		start := time.Now()
 		call := inspect.NewCall("shell", jsonvalue.Parse(string(arguments)))
+		if !showsWhole(line, arguments) {
+			altered++
+			fmt.Fprintf(out, "altered by its view: %s\n", safetext.Line(line))
+		}
+		slowest = max(slowest, time.Since(start))
 		if len(call.Unchecked) > 0 {
 			unchecked++
 		}
@@ -32,6 +46,8 @@ func measureShell(out io.Writer, lines []string, seed uint64, sample int) error 
 		evidence[first]++
 		flagged = append(flagged, "["+first+"] "+line)
 	}
+	fmt.Fprintf(out, "lose or gain a character in their view: %s\n", share(altered, len(lines)))
+	fmt.Fprintf(out, "slowest to check and show: %s\n", slowest.Round(10*time.Microsecond))
 	fmt.Fprintf(out, "not checked in full: %s\n", share(unchecked, len(lines)))
 	fmt.Fprintf(out, "with a finding: %s\n", share(len(flagged), len(lines)))
 	for _, label := range evidence.byCount() {
@@ -41,6 +57,44 @@ func measureShell(out io.Writer, lines []string, seed uint64, sample int) error 
 	printSample(out, "flagged", flagged, sample, random)
 	printSample(out, "unflagged", unflagged, sample, random)
 	return nil
+}
+
+// showsWhole reports whether the detail pane holds exactly the characters of a line, in order, at two widths.
+func showsWhole(line string, arguments []byte) bool {
+	subject := `{"toolId":"shell","arguments":` + string(arguments) + `}`
+	entry := inbox.NewEntry(&client.Approval{SubjectKind: client.KindToolCall, SubjectRef: []byte(subject)})
+	for _, width := range []int{views.MinWidth - 4, 76} {
+		doc := views.Brief(views.Subject{Entry: entry})(&views.Theme{Stream: true}, width, math.MaxInt)
+		var shown strings.Builder
+		inCommand := false
+		for _, drawn := range doc.Lines[:doc.SubjectEnd] {
+			inCommand = inCommand || strings.HasPrefix(drawn.String(), "command")
+			if inCommand {
+				shown.WriteString(drawn.Content())
+			}
+		}
+		// A command that is drawn below its key follows the key, and one that could pass for JSON is in quotes.
+		got, want := withoutLayout(shown.String()), withoutLayout(safetext.Line(line))
+		if got != want && got != "command"+want && got != `"`+want+`"` {
+			return false
+		}
+	}
+	return true
+}
+
+// withoutLayout drops spaces, of which a view adds some to indent, and spells the unusual ones as a view of code does.
+func withoutLayout(text string) string {
+	var kept strings.Builder
+	for _, r := range text {
+		switch {
+		case r == ' ':
+		case unicode.Is(unicode.Zs, r):
+			kept.WriteString(safetext.Spell(r))
+		default:
+			kept.WriteRune(r)
+		}
+	}
+	return kept.String()
 }
 
 func printSample(out io.Writer, label string, lines []string, size int, random *rand.Rand) {

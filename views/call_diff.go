@@ -1,0 +1,272 @@
+package views
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"signoff/internal/inbox"
+	"signoff/internal/inspect"
+	"signoff/keymap"
+)
+
+const (
+	// contextLines is how many unchanged lines stay on each side of a change.
+	contextLines = 2
+	// contextBytes is how much of a very long line stays on each side of a change.
+	contextBytes = 60
+)
+
+// diffWriter writes the lines of a diff.
+type diffWriter struct {
+	*writer
+	indent int
+}
+
+// editView shows the new text, with what it replaces marked.
+func (w valueWriter) editView(part inspect.Part) fittedView {
+	before, after := part.Value.Text, part.With.Text
+	changes := inspect.DiffLines(before, after)
+	removedLines, addedLines := 0, 0
+	for _, change := range changes {
+		removedLines += countLines(change.Old.Of(before))
+		addedLines += countLines(change.New.Of(after))
+	}
+	return fittedView{note: diffNote(len(changes), removedLines, addedLines), write: func(indent int) {
+		d := diffWriter{w.writer, indent}
+		code := withColours(after, w.call.rendered[coloursKey(part)])
+		// Where only one text ends in a line end, that is itself a change.
+		endsDiffer := before != "" && after != "" && strings.HasSuffix(before, "\n") != strings.HasSuffix(after, "\n")
+		done := 0
+		for i, change := range changes {
+			if w.full() {
+				return
+			}
+			d.unchanged(splitLines(code.slice(done, change.New.Start), i > 0, true))
+			d.change(change.Old.Of(before), code.slice(change.New.Start, change.New.End), endsDiffer)
+			done = change.New.End
+		}
+		// With no change at all, the start of the text still says what this is about.
+		d.unchanged(splitLines(code.slice(done, len(after)), true, false))
+	}}
+}
+
+func countLines(text string) int {
+	count := strings.Count(text, "\n")
+	if text != "" && !strings.HasSuffix(text, "\n") {
+		count++
+	}
+	return count
+}
+
+func diffNote(changes, removedLines, addedLines int) Text {
+	if changes == 0 {
+		return Warn.Of("  no change")
+	}
+	note := Text{{fmt.Sprintf("  -%d", removedLines), Bad}, {fmt.Sprintf(" +%d", addedLines), Good}}
+	if changes > 1 {
+		return note.And(Dim, fmt.Sprintf(" in %d places", changes))
+	}
+	return note
+}
+
+// unchangedRun is lines that stay as they are, of which those in the middle are only counted.
+type unchangedRun struct {
+	head, tail styled
+	folded     int
+}
+
+// splitLines keeps the lines that are next to a change, unless folding the rest would save next to nothing.
+func splitLines(lines styled, keepHead, keepTail bool) unchangedRun {
+	const fewestFolded = 3
+	text := lines.text
+	headEnd, tailStart := 0, len(text)
+	for range contextLines {
+		if keepHead && headEnd < tailStart {
+			line, _, _ := strings.Cut(text[headEnd:], "\n")
+			headEnd = min(headEnd+len(line)+1, len(text))
+		}
+		if keepTail && headEnd < tailStart {
+			tailStart = strings.LastIndexByte(text[:tailStart-1], '\n') + 1
+		}
+	}
+	folded := countLines(text[headEnd:tailStart])
+	if folded < fewestFolded {
+		return unchangedRun{head: lines}
+	}
+	return unchangedRun{lines.slice(0, headEnd), lines.slice(tailStart, len(text)), folded}
+}
+
+func (d diffWriter) unchanged(run unchangedRun) {
+	write := func(lines styled) {
+		for line := range lines.lines() {
+			line, _ = line.withoutEnd()
+			d.codeLine(d.indent, border.Of("│ "), foldLine(line, Data, nil))
+		}
+	}
+	write(run.head)
+	if run.folded > 0 {
+		d.codeLine(d.indent, border.Of("… "), Dim.Of(inbox.Count(run.folded, "unchanged line")+d.foldHint()))
+	}
+	write(run.tail)
+}
+
+func (d diffWriter) foldHint() string {
+	if d.Stream {
+		return ""
+	}
+	return " (" + keymap.Key(keymap.Exact) + " shows all)"
+}
+
+// change writes the lines that go and those that come, with the words that differ marked.
+func (d diffWriter) change(before string, after styled, markEnd bool) {
+	if d.full() {
+		return
+	}
+	d.changes = append(d.changes, len(d.lines))
+	oldSide := diffSide{code: styled{text: before}, sign: Bad.Of("- "), base: removed, word: removedWord}
+	newSide := diffSide{code: after, sign: Good.Of("+ "), base: added, word: addedWord}
+	for _, change := range wordChanges(before, after.text) {
+		isSpace := strings.TrimSpace(change.Old.Of(before)+change.New.Of(after.text)) == ""
+		oldSide.marks = append(oldSide.marks, wordMark{change.Old, isSpace})
+		newSide.marks = append(newSide.marks, wordMark{change.New, isSpace})
+	}
+	d.side(oldSide, markEnd)
+	d.side(newSide, markEnd)
+}
+
+// wordChanges gives none where so much differs that marks would only be noise.
+func wordChanges(before, after string) []inspect.Change {
+	if before == "" || after == "" {
+		return nil
+	}
+	// Lines that are changed one for one are compared one for one, as far as anyone will read.
+	const mostPaired = 2000
+	var changes []inspect.Change
+	oldAt, newAt := 0, 0
+	compare := func(old, updated string) {
+		found := inspect.DiffWords(old, updated)
+		if !isRewrite(old, updated, found) {
+			for _, c := range found {
+				changes = append(changes, inspect.Change{
+					Old: inspect.Range{Start: oldAt + c.Old.Start, End: oldAt + c.Old.End},
+					New: inspect.Range{Start: newAt + c.New.Start, End: newAt + c.New.End},
+				})
+			}
+		}
+		oldAt, newAt = oldAt+len(old), newAt+len(updated)
+	}
+	if countLines(before) != countLines(after) {
+		compare(before, after)
+		return changes
+	}
+	for i := 0; i < mostPaired && oldAt < len(before); i++ {
+		compare(firstLine(before[oldAt:]), firstLine(after[newAt:]))
+	}
+	return changes
+}
+
+func firstLine(text string) string {
+	if end := strings.IndexByte(text, '\n'); end >= 0 {
+		return text[:end+1]
+	}
+	return text
+}
+
+// isRewrite reports whether two texts keep under a third of the shorter one, spaces apart.
+func isRewrite(before, after string, changes []inspect.Change) bool {
+	solid := func(text string) int {
+		return len(text) - strings.Count(text, " ") - strings.Count(text, "\t") - strings.Count(text, "\n")
+	}
+	kept := solid(before)
+	for _, change := range changes {
+		kept -= solid(change.Old.Of(before))
+	}
+	const short = 16
+	shorter := min(solid(before), solid(after))
+	return 3*kept < shorter && shorter > short
+}
+
+// diffSide is the removed or the added lines of one change.
+type diffSide struct {
+	code       styled
+	marks      []wordMark
+	sign       Text
+	base, word Style
+}
+
+// wordMark is a range that differs from the other side. isSpace is true if only whitespace does.
+type wordMark struct {
+	inspect.Range
+	isSpace bool
+}
+
+func (d diffWriter) side(side diffSide, markEnd bool) {
+	start, marks := 0, side.marks
+	for whole := range side.code.lines() {
+		if d.full() {
+			return
+		}
+		line, crlf := whole.withoutEnd()
+		line.styles = slices.Clone(line.styles)
+		var marked []inspect.Range
+		for len(marks) > 0 && marks[0].End < start {
+			marks = marks[1:]
+		}
+		for _, mark := range marks {
+			if mark.Start > start+len(line.text) {
+				break
+			}
+			inLine := inspect.Range{Start: max(mark.Start-start, 0), End: min(mark.End-start, len(line.text))}
+			marked = append(marked, inLine)
+			if mark.isSpace {
+				line.paint(inLine.Start, inLine.End, whitespaceStyle(side.word))
+			} else {
+				line.paint(inLine.Start, inLine.End, side.word)
+			}
+		}
+		if solid := len(strings.TrimRight(line.text, " \t")); solid < len(line.text) {
+			line.paint(solid, len(line.text), whitespaceStyle(side.word))
+		}
+		if marked == nil {
+			// With nothing to compare it with, all of the line is a change.
+			marked = []inspect.Range{{End: len(line.text)}}
+		}
+		text := foldLine(line, side.base, marked)
+		if crlf {
+			text = text.And(Dim, "<CR>")
+		}
+		if markEnd && !strings.HasSuffix(whole.text, "\n") {
+			text = text.And(Dim, " (no line end)")
+		}
+		d.codeLine(d.indent, side.sign, text)
+		start += len(whole.text)
+	}
+}
+
+// foldLine leaves out the long stretches of a line that lie outside the changed ranges, and says how long they are.
+func foldLine(line styled, base Style, changed []inspect.Range) Text {
+	const shortestFolded = 200
+	var text Text
+	shown, unchangedFrom := 0, 0
+	for _, next := range append(slices.Clip(changed), inspect.Range{Start: len(line.text), End: len(line.text)}) {
+		from, to := unchangedFrom+contextBytes, next.Start-contextBytes
+		if to-from >= shortestFolded {
+			from, to = runeStart(line.text, from), runeStart(line.text, to)
+			text = append(text, line.slice(shown, from).spans(base)...)
+			text = append(text, Span{fmt.Sprintf(" … %d unchanged bytes … ", to-from), Dim})
+			shown = to
+		}
+		unchangedFrom = next.End
+	}
+	return append(text, line.slice(shown, len(line.text)).spans(base)...)
+}
+
+// runeStart moves an offset back to the start of its character.
+func runeStart(text string, at int) int {
+	for limit := max(at-utf8.UTFMax+1, 0); at > limit && at < len(text) && !utf8.RuneStart(text[at]); {
+		at--
+	}
+	return at
+}
