@@ -10,8 +10,11 @@ import (
 	"signoff/internal/safetext"
 )
 
-// maxRunes keeps each piece of an agent's text well within the 3,000 characters of a section.
-const maxRunes = 300
+// These keep a message within the 3,000 characters of a section.
+const (
+	maxNameRunes   = 64
+	maxDigestLines = 10
+)
 
 type text struct {
 	Type string `json:"type"`
@@ -23,26 +26,69 @@ type block struct {
 	Text text   `json:"text"`
 }
 
-// message keeps the agent's words in a plain_text block: Slack finds links and mentions only in mrkdwn.
-// The top-level text is mrkdwn, so it holds none of them.
-func message(notice client.Notice, inboxCommand string) []byte {
-	what := fmt.Sprintf("%s asks: %s", defuse(notice.Agent), defuse(notice.Question))
+// entry is all that Slack hears of a request.
+type entry struct {
+	ApprovalID string `json:"approvalId"`
+	Summary    string `json:"summary"`
+	// InboxCommand is how a reviewer opens the Inbox.
+	InboxCommand string `json:"inboxCommand"`
+}
+
+// entryOf takes nothing that a model wrote but the tool's name: a question can hold a password.
+func entryOf(notice client.Notice, inboxCommand string) entry {
+	what := "has a question"
 	if notice.Tool != "" {
-		what = fmt.Sprintf("%s wants to call %s", defuse(notice.Agent), defuse(notice.Tool))
+		what = "wants to call " + defuse(notice.Tool)
 	}
-	command := inboxCommand + " " + notice.ApprovalID
+	summary := fmt.Sprintf("%s %s. Project %s, tier %s", defuse(notice.Agent), what, defuse(notice.Project), notice.Role)
+	return entry{ApprovalID: notice.ApprovalID, Summary: summary, InboxCommand: inboxCommand}
+}
+
+// message tells of one request, or is a digest of several. Names stay in plain_text blocks, since Slack finds links
+// and mentions only in mrkdwn. The top-level text is mrkdwn, so it holds none of them.
+func message(entries []entry) []byte {
+	headline := "An agent waits for a reviewer"
+	summary := entries[0].Summary
+	command := entries[0].InboxCommand + " " + entries[0].ApprovalID
+	if len(entries) > 1 {
+		headline = fmt.Sprintf("%d requests wait for a reviewer", len(entries))
+		summary = headline + ":\n" + digest(entries)
+		command = entries[0].InboxCommand
+	}
 	body, _ := json.Marshal(struct { // strings always encode
 		Text        string  `json:"text"`
 		Blocks      []block `json:"blocks"`
 		UnfurlLinks bool    `json:"unfurl_links"`
 	}{
-		Text: "An agent waits for a reviewer: " + command,
+		Text: headline + ": " + command,
 		Blocks: []block{
-			{"section", text{"plain_text", fmt.Sprintf("%s\nProject %s, tier %s", what, defuse(notice.Project), notice.Role)}},
+			{"section", text{"plain_text", summary}},
 			{"section", text{"plain_text", "Open it with: " + command}},
 		},
 	})
 	return body
+}
+
+// digest has a line for each sort of request, with how many there are.
+func digest(entries []entry) string {
+	var summaries []string
+	counts := map[string]int{}
+	for _, e := range entries {
+		if counts[e.Summary] == 0 {
+			summaries = append(summaries, e.Summary)
+		}
+		counts[e.Summary]++
+	}
+	var lines []string
+	left := len(entries)
+	for _, summary := range summaries[:min(len(summaries), maxDigestLines)] {
+		lines = append(lines, fmt.Sprintf("%d × %s", counts[summary], summary))
+		left -= counts[summary]
+	}
+	if left > 0 {
+		lines = append(lines, fmt.Sprintf("and %d more", left))
+	}
+	return strings.Join(lines, "\n")
 }
 
 // defuse is the second guard, for whatever else reads the message:
@@ -50,5 +96,5 @@ func message(notice client.Notice, inboxCommand string) []byte {
 func defuse(words string) string {
 	words = strings.NewReplacer("<", "‹", ">", "›", "&", "＆", "@", "＠", "://", "[:]//").Replace(safetext.Line(words))
 	words = regexp.MustCompile(`\.(\pL\pL)`).ReplaceAllString(words, "[.]$1")
-	return safetext.Clip(words, maxRunes)
+	return safetext.Clip(words, maxNameRunes)
 }

@@ -3,12 +3,14 @@ package slack
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"net/http"
 	"net/url"
+	"slices"
 	"strconv"
 	"time"
 
@@ -16,13 +18,19 @@ import (
 )
 
 const (
-	backlog      = 1000
-	attempts     = 3
-	postTimeout  = 10 * time.Second
-	longestPause = time.Minute
+	backlog     = 10_000
+	attempts    = 3
+	postTimeout = 10 * time.Second
+	// pace is Slack's limit for a webhook. What comes meanwhile is folded into one digest.
+	pace         = time.Second
+	longestPause = time.Hour
+	// cleanPatience is how long a process that ends waits to take its entries out of the spool.
+	cleanPatience = 100 * time.Millisecond
 )
 
-// Notifier posts one message at a time, in the background.
+var errTooMany = errors.New("too many messages are waiting")
+
+// Notifier posts in the background.
 type Notifier struct {
 	webhook, inboxCommand string
 	log                   func(string)
@@ -30,14 +38,17 @@ type Notifier struct {
 	notices               chan client.Notice
 	stop                  context.CancelFunc
 	closing, done         chan struct{}
+	// spooled is the approvals that this notifier has put into the spool, and not yet seen leave it.
+	spooled map[string]bool
 }
 
 // Start makes a notifier. log hears of each message that was lost, but never of the webhook, which is a secret.
 func Start(ctx context.Context, webhook, inboxCommand string, log func(string)) *Notifier {
+	noRedirect := func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
 	n := &Notifier{
-		webhook: webhook, inboxCommand: inboxCommand, log: log,
+		webhook: webhook, inboxCommand: inboxCommand, log: log, spooled: map[string]bool{},
 		notices: make(chan client.Notice, backlog), closing: make(chan struct{}), done: make(chan struct{}),
-		http: &http.Client{Timeout: postTimeout, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }},
+		http: &http.Client{Timeout: postTimeout, CheckRedirect: noRedirect},
 	}
 	ctx, n.stop = context.WithCancel(context.WithoutCancel(ctx))
 	go n.run(ctx)
@@ -49,7 +60,7 @@ func (n *Notifier) Notify(notice client.Notice) {
 	select {
 	case n.notices <- notice:
 	default:
-		n.lost(notice, errors.New("too many messages are waiting"))
+		n.lost(notice.ApprovalID, errTooMany)
 	}
 }
 
@@ -66,9 +77,7 @@ func (n *Notifier) run(ctx context.Context) {
 	for {
 		select {
 		case notice := <-n.notices:
-			if err := n.deliver(ctx, notice); err != nil {
-				n.lost(notice, err)
-			}
+			n.deliver(ctx, notice)
 		case <-n.closing:
 			if len(n.notices) == 0 {
 				return
@@ -77,47 +86,120 @@ func (n *Notifier) run(ctx context.Context) {
 	}
 }
 
-func (n *Notifier) lost(notice client.Notice, err error) {
+// deliver returns once first, and whatever has come since, has been posted by any process, or given up.
+func (n *Notifier) deliver(ctx context.Context, first client.Notice) {
+	n.spooled[first.ApprovalID] = true
+	fresh := []entry{entryOf(first, n.inboxCommand)}
+	for len(n.spooled) > 0 {
+		var wait time.Duration
+		err := withSpool(ctx, n.webhook, func(s *spool) {
+			s.Entries = slices.Concat(s.Entries, fresh, n.takeQueued(backlog-len(s.Entries)))
+			fresh = nil
+			wait = n.postIfDue(ctx, s)
+		})
+		if err == nil && len(n.spooled) > 0 {
+			select {
+			case <-ctx.Done():
+			case <-time.After(wait):
+			}
+		}
+		if cause := cmp.Or(err, ctx.Err()); cause != nil {
+			n.giveUp(ctx, cause)
+		}
+	}
+}
+
+func (n *Notifier) takeQueued(most int) []entry {
+	var entries []entry
+	for len(n.notices) > 0 && len(entries) < most {
+		notice := <-n.notices
+		n.spooled[notice.ApprovalID] = true
+		entries = append(entries, entryOf(notice, n.inboxCommand))
+	}
+	return entries
+}
+
+// postIfDue posts the whole spool as one message, and returns the time until the next may go.
+func (n *Notifier) postIfDue(ctx context.Context, s *spool) time.Duration {
+	wait := time.Until(s.NotBefore)
+	// A pause that is longer than any can only come of a clock that was set back.
+	if len(s.Entries) > 0 && (wait <= 0 || wait > longestPause) {
+		wait = n.postAll(ctx, s)
+		s.NotBefore = time.Now().Add(wait)
+	}
+	left := map[string]bool{}
+	for _, e := range s.Entries {
+		if n.spooled[e.ApprovalID] {
+			left[e.ApprovalID] = true
+		}
+	}
+	n.spooled = left
+	return wait
+}
+
+func (n *Notifier) postAll(ctx context.Context, s *spool) (pause time.Duration) {
+	status, pause, err := n.post(ctx, message(s.Entries))
+	if status == http.StatusTooManyRequests || err != nil && ctx.Err() != nil {
+		return pause
+	}
+	s.Failures++
+	mayPass := status == 0 || status >= http.StatusInternalServerError
+	if mayPass && s.Failures < attempts {
+		return pause
+	}
+	if err != nil {
+		for _, e := range s.Entries {
+			n.lost(e.ApprovalID, err)
+		}
+	}
+	s.Entries = nil
+	s.Failures = 0
+	return pause
+}
+
+// giveUp also takes this process's entries out of the spool, where another would post them when nothing waits.
+func (n *Notifier) giveUp(ctx context.Context, cause error) {
+	n.takeQueued(backlog)
+	if len(n.spooled) == 0 {
+		return
+	}
+	ctx, stop := context.WithTimeout(context.WithoutCancel(ctx), cleanPatience)
+	defer stop()
+	// At worst the channel hears of a request late.
+	_ = withSpool(ctx, n.webhook, func(s *spool) {
+		s.Entries = slices.DeleteFunc(s.Entries, func(e entry) bool { return n.spooled[e.ApprovalID] })
+	})
+	for id := range n.spooled {
+		n.lost(id, cause)
+	}
+	clear(n.spooled)
+}
+
+func (n *Notifier) lost(approvalID string, err error) {
 	if withAddress, ok := errors.AsType[*url.Error](err); ok {
 		err = withAddress.Err
 	}
-	n.log(fmt.Sprintf("Slack may not have heard of approval %s: %v. The request itself is not affected.", notice.ApprovalID, err))
+	n.log(fmt.Sprintf("Slack may not have heard of approval %s: %v. The request itself is not affected.", approvalID, err))
 }
 
-func (n *Notifier) deliver(ctx context.Context, notice client.Notice) error {
-	body := message(notice, n.inboxCommand)
-	for attempt := 1; ; attempt++ {
-		retryAfter, err := n.post(ctx, body)
-		if retryAfter == 0 || attempt == attempts {
-			return err
-		}
-		select {
-		case <-ctx.Done():
-			return err
-		case <-time.After(retryAfter):
-		}
-	}
-}
-
-// post gives a pause if the message is worth sending again.
-func (n *Notifier) post(ctx context.Context, body []byte) (retryAfter time.Duration, err error) {
+// post gives the status, or 0 if there was no answer, and the pause that must follow.
+func (n *Notifier) post(ctx context.Context, body []byte) (status int, pause time.Duration, err error) {
 	request, err := http.NewRequestWithContext(ctx, http.MethodPost, n.webhook, bytes.NewReader(body))
 	if err != nil {
-		return 0, err
+		return 0, pace, err
 	}
 	request.Header.Set("Content-Type", "application/json")
 	response, err := n.http.Do(request)
 	if err != nil {
-		return time.Second, err
+		return 0, pace, err
 	}
 	defer response.Body.Close()
 	_, _ = io.CopyN(io.Discard, response.Body, 4096) // only so that the connection can be used again
-	if response.StatusCode/100 == 2 {
-		return 0, nil
+	status = response.StatusCode
+	if status/100 == 2 {
+		return status, pace, nil
 	}
-	if response.StatusCode == http.StatusTooManyRequests || response.StatusCode >= http.StatusInternalServerError {
-		seconds, _ := strconv.ParseUint(response.Header.Get("Retry-After"), 10, 16) // without one, a second
-		retryAfter = min(max(time.Duration(seconds)*time.Second, time.Second), longestPause)
-	}
-	return retryAfter, fmt.Errorf("the webhook answered %d %s", response.StatusCode, http.StatusText(response.StatusCode))
+	seconds, _ := strconv.ParseUint(response.Header.Get("Retry-After"), 10, 16) // without one, the usual pace
+	pause = min(max(time.Duration(seconds)*time.Second, pace), longestPause)
+	return status, pause, fmt.Errorf("the webhook answered %d %s", status, http.StatusText(status))
 }

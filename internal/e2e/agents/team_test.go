@@ -150,11 +150,12 @@ func TestSlackHearsOfEachRequestAndCannotDelayIt(t *testing.T) {
 	m := newMachine(t, "SIGNOFF_SLACK_WEBHOOK="+stuck.URL+"/hook-secret")
 	bot, owner := m.agentOf(m.serve("--public-url", "https://signoff.example.test/")), m.owner()
 
-	for command, asker := range map[string]*machine{"signoff --local ": m, "signoff --url https://signoff.example.test ": bot} {
-		ask := asker.start("ask", "Deploy?", "--context", `{"private":1}`)
+	commands := []string{"signoff --local ", "signoff --url https://signoff.example.test "}
+	for i, asker := range []*machine{m, bot} {
+		ask := asker.start("ask", "Use postgres://app:private@db?", "--context", `{"private":1}`)
 		id, post := ask.waitsOn(), <-posts
-		assert.Contains(t, post, command+id)
-		assert.Contains(t, post, "asks: Deploy?")
+		assert.Contains(t, post, commands[i]+id)
+		assert.Contains(t, post, "has a question")
 		assert.NotContains(t, post, "private")
 		owner.decide(id, client.Approve, "")
 		assert.NotContains(t, ask.exits(0).stderr.String(), "hook-secret")
