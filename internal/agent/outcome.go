@@ -14,6 +14,8 @@ type Outcome struct {
 	// What the reviewer typed is a question's answer, or a call's rationale.
 	Answer    string `json:"answer,omitempty"`
 	Rationale string `json:"rationale,omitempty"`
+	// Choice is set if the answer is one of the question's choices.
+	Choice string `json:"choice,omitempty"`
 	// Stop is set when nobody decided, and asking again would not help.
 	Stop       bool   `json:"stop,omitempty"`
 	Message    string `json:"message"`
@@ -26,10 +28,14 @@ func (t *Ticket) Outcome() Outcome {
 	const stop = " Stop: do not go ahead, and do not ask again."
 	request := t.Request
 	outcome := Outcome{Status: request.Status, DecidedBy: request.DeciderName, ApprovalID: request.ApprovalID}
+	if request.Rule != nil {
+		outcome.DecidedBy = request.Rule.Name
+	}
 	if t.draft.Call == nil {
-		outcome.Answer = request.Answer
+		outcome.Answer = t.Note()
+		outcome.Choice = request.Choice
 	} else {
-		outcome.Rationale = request.Answer
+		outcome.Rationale = t.Note()
 	}
 	switch {
 	case Invalid(t.Err):
@@ -39,6 +45,12 @@ func (t *Ticket) Outcome() Outcome {
 		outcome.Status = StatusFailed
 		outcome.Stop = true
 		outcome.Message = Explain(t.Err) + stop
+	case request.Arguments != nil:
+		outcome.Message = Ending(request) + " Only these were approved, in place of yours: " + string(request.Arguments)
+	case outcome.Choice != "" && request.Status == client.Approved:
+		outcome.Message = Ending(request) + " Go ahead with that choice."
+	case len(t.draft.Choices) > 0 && request.Status == client.Approved:
+		outcome.Message = Ending(request) + " They picked none of your choices: go by their answer."
 	case request.Status == client.Approved:
 		outcome.Message = Ending(request) + " Go ahead."
 	case request.Status == client.Rejected:

@@ -15,7 +15,8 @@ const (
 	// reportInterval gathers the calls that were not held, so it is also the most of them that a kill -9 can lose.
 	reportInterval = 100 * time.Millisecond
 	reportBacklog  = 10_000
-	reportBatch    = 1000
+	// reportBatch keeps a batch of long messages within the runtime's limit on a body.
+	reportBatch = 400
 )
 
 type endedCall struct {
@@ -47,8 +48,9 @@ func startReporter(api *client.Client, log func(string)) *reporter {
 }
 
 func (r *reporter) add(report client.CallReport) {
-	// The runtime keeps no more of a name than this, and a huge one must not sink its batch.
+	// The runtime keeps only the start of each, and a huge one must not sink its batch.
 	report.Tool = fmt.Sprintf("%.128s", report.Tool)
+	report.Message = fmt.Sprintf("%.600s", report.Message)
 	select {
 	case r.backlog <- endedCall{report, time.Now()}:
 	default:

@@ -20,10 +20,14 @@ const (
 	followPatience = 15 * time.Minute
 	// partingPatience is for a last word to the runtime. It can be short, since the lease covers for its loss.
 	partingPatience = 3 * time.Second
+	// keepInterval fits the runtime's default lease.
+	keepInterval = 10 * time.Second
 )
 
 // ErrNotKnown is a request that may have been opened, but whose end could not be read.
 var ErrNotKnown = errors.New("the answer is not known")
+
+var errChanged = errors.New("the reviewer approved other arguments, which this asker cannot run")
 
 // notKnown is ErrNotKnown in the words of its cause, since Explain says the rest.
 type notKnown struct{ error }
@@ -48,22 +52,14 @@ type Ticket struct {
 }
 
 // Open sends a request. The gate fills in its id, its tier and its times, and its project if it has one.
+// A draft with a Key is durable: nothing that happens to this process withdraws it.
 func (g *Gate) Open(ctx context.Context, draft client.NewRequest) *Ticket {
-	draft.ID = uuid.NewString()
-	draft.Project = cmp.Or(g.Project, draft.Project)
-	draft.Role = g.Role
-	draft.DeadlineMs = g.Deadline.Milliseconds()
-	draft.LeaseMs = g.Lease.Milliseconds()
-	t := &Ticket{Request: &client.Request{ID: draft.ID}, gate: g, draft: draft}
-	if g.Wait > 0 {
-		t.giveUpAt = time.Now().Add(g.Wait)
-	}
+	t := g.newTicket(draft)
 	waiting, stop := t.untilGivenUp(ctx, 0)
 	defer stop()
-
 	mayBeOpen := false
 	err := t.update(waiting, openPatience, func() (*client.Request, error) {
-		request, err := g.API.Ask(waiting, draft)
+		request, err := g.API.Ask(waiting, t.draft)
 		mayBeOpen = mayBeOpen || mayHaveArrived(err)
 		return request, err
 	})
@@ -71,40 +67,83 @@ func (g *Gate) Open(ctx context.Context, draft client.NewRequest) *Ticket {
 	case err == nil:
 	case !mayBeOpen:
 		t.Err = err
+	case t.durable():
+		t.Err = notKnown{err}
 	case waiting.Err() != nil:
 		t.withdraw(ctx, nil)
 	default:
 		t.withdraw(ctx, err)
-		if t.Err == nil && t.Request.WithdrawnBecause == client.BecauseRunCancelled {
+		if t.Request.WithdrawnBecause == client.BecauseRunCancelled {
 			t.Err = notKnown{err}
 		}
 	}
 	return t
 }
 
+// OpenByRule is Open for a call that a rule decides. For any other it opens nothing and returns nil,
+// so that a front need gather a conversation only for a person to read.
+func (g *Gate) OpenByRule(ctx context.Context, draft client.NewRequest) *Ticket {
+	t := g.newTicket(draft)
+	waiting, stop := t.untilGivenUp(ctx, 0)
+	defer stop()
+	t.Err = t.update(waiting, openPatience, func() (*client.Request, error) { return g.API.AskRules(waiting, t.draft) })
+	if t.Request == nil {
+		return nil
+	}
+	return t
+}
+
+func (g *Gate) newTicket(draft client.NewRequest) *Ticket {
+	if draft.Key == "" {
+		draft.ID = uuid.NewString()
+		draft.LeaseMs = g.Lease.Milliseconds()
+	}
+	draft.Project = cmp.Or(g.Project, draft.Project)
+	draft.Role = g.Role
+	draft.DeadlineMs = g.Deadline.Milliseconds()
+	draft.Asker.Takes = true
+	t := &Ticket{Request: &client.Request{ID: draft.ID}, gate: g, draft: draft}
+	if g.Wait > 0 {
+		t.giveUpAt = time.Now().Add(g.Wait)
+	}
+	return t
+}
+
+func (t *Ticket) durable() bool { return t.draft.Key != "" }
+
+// Pending reports whether the request still waits for a person.
+func (t *Ticket) Pending() bool { return t.Err == nil && !t.Request.Status.Closed() }
+
 // Wait follows the request through escalations until it closes.
-// If ctx ends or the gate's Wait runs out first, it withdraws the request.
+// If ctx ends or the gate's Wait runs out first, it withdraws the request, or leaves a durable one pending.
 func (t *Ticket) Wait(ctx context.Context) {
 	waiting, stop := t.untilGivenUp(ctx, 0)
 	defer stop()
 	announced := ""
-	for t.Err == nil && !t.Request.Status.Closed() {
+	for t.Pending() {
 		if t.Request.ApprovalID != announced {
 			announced = t.Request.ApprovalID
-			t.announce()
+			t.Announce()
 		}
 		err := t.update(waiting, followPatience, func() (*client.Request, error) {
 			return t.gate.API.Follow(waiting, t.Request.ID, announced, followWait)
 		})
-		if waiting.Err() != nil {
+		switch givenUp := waiting.Err() != nil; {
+		case err == nil:
+		case t.durable() && givenUp:
+			return
+		case t.durable():
+			t.Err = notKnown{err}
+		case givenUp:
 			t.withdraw(ctx, nil)
-		} else if err != nil {
+		default:
 			t.withdraw(ctx, err)
 		}
 	}
 }
 
-func (t *Ticket) announce() {
+// Announce tells the person who runs the agent where the request waits. Wait does so by itself.
+func (t *Ticket) Announce() {
 	t.gate.Log(fmt.Sprintf("Waiting for a reviewer (%s) in %s. Open it with: %s %s",
 		t.Request.Role, t.gate.Place, t.gate.InboxCommand, t.Request.ApprovalID))
 }
@@ -121,23 +160,76 @@ func (t *Ticket) withdraw(ctx context.Context, failure error) {
 	t.Request = request
 }
 
-// Take accepts the answer, and is the last step before acting on it. Call it only when the front can really act.
+// Keep holds on to an answer without taking it, until ctx ends. It is for a front that cannot act on it yet.
+func (t *Ticket) Keep(ctx context.Context) {
+	for ctx.Err() == nil {
+		// If the answer is lost meanwhile, Take says so.
+		_, _ = t.gate.API.Follow(ctx, t.Request.ID, "", 0)
+		pause(ctx, cmp.Or(t.gate.Lease/3, keepInterval))
+	}
+}
+
+// Take accepts the answer, and tells the reviewer that the run continues. So call it only when the front can act.
 // If ctx has ended, even an approval is let go, and the audit trail says that its call did not run.
 func (t *Ticket) Take(ctx context.Context) {
-	if t.Err == nil {
-		t.Err = gone(ctx)
-	}
-	if t.Err == nil && t.Request.Status == client.Approved {
-		t.takenAt = time.Now()
+	if t.durable() && t.Pending() {
 		return
 	}
-	if t.draft.Call != nil {
+	awaited := t.Request.Delivery == client.DeliveryAwaited
+	if t.Err == nil {
+		t.Err = t.acknowledge(ctx)
+	}
+	switch {
+	case t.Err == nil && t.Request.Status == client.Approved:
+		t.takenAt = time.Now()
+	case t.durable() && (t.Err != nil || !awaited):
+		// The answer stays for a later run, or an earlier run has had it.
+	case t.Request.Delivery == client.DeliveryMissed:
+		// The runtime has audited it.
+	case t.Err != nil && (t.draft.Call != nil || awaited):
+		t.Report(client.CallNotRun, Explain(t.Err))
+	case t.draft.Call != nil:
 		t.Report(client.CallNotRun, "")
 	}
 }
 
+func (t *Ticket) acknowledge(ctx context.Context) error {
+	if err := gone(ctx); err != nil {
+		return err
+	}
+	if t.Request.Arguments != nil && !t.draft.Asker.CarriesChange {
+		return errChanged
+	}
+	if t.Request.Delivery != client.DeliveryAwaited {
+		return nil
+	}
+	taking, stop := t.untilGivenUp(ctx, partingPatience)
+	defer stop()
+	approved := t.Request.Status == client.Approved
+	patience := partingPatience
+	if approved {
+		patience = followPatience
+	}
+	err := t.update(taking, patience, func() (*client.Request, error) { return t.gate.API.Take(taking, t.Request.ID) })
+	switch {
+	case !approved:
+		// A no holds whether or not the runtime hears that it arrived.
+		return nil
+	case err != nil && mayHaveArrived(err):
+		return cmp.Or(gone(ctx), error(notKnown{err}))
+	}
+	return cmp.Or(gone(ctx), err)
+}
+
 // Approved reports whether the front may go ahead: the request was approved, and the answer has been taken.
+// If Request.Arguments is set, only those may run.
 func (t *Ticket) Approved() bool { return !t.takenAt.IsZero() }
+
+// Note is what the reviewer typed, or a rule's reason.
+func (t *Ticket) Note() string {
+	note, _ := client.SplitMarker(t.Request.Answer)
+	return note
+}
 
 // Report says how an approved call ended, with the tool's message if it failed, or with why it did not run after all.
 // Only the first report counts.
@@ -146,7 +238,7 @@ func (t *Ticket) Report(status client.CallStatus, message string) {
 		return
 	}
 	t.reported = true
-	report := client.CallReport{Status: status, RequestID: t.Request.ID}
+	report := client.CallReport{Status: status, Message: message, RequestID: t.Request.ID}
 	if t.draft.Call != nil {
 		report.Tool = t.draft.Call.Tool
 	}

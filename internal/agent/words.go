@@ -2,8 +2,12 @@ package agent
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"net/http"
+	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"signoff/client"
 )
@@ -12,6 +16,14 @@ import (
 func Ending(request *client.Request) string {
 	reviewer := cmp.Or(request.DeciderName, "A reviewer")
 	switch {
+	case request.Rule != nil && request.Status == client.Approved:
+		return "It was allowed by " + request.Rule.Name + "."
+	case request.Rule != nil:
+		return "It was denied by " + request.Rule.Name + "."
+	case request.Delivery == client.DeliveryMissed:
+		return "It was withdrawn: the answer came while the asker was out of touch, and its lease ran out."
+	case request.Arguments != nil:
+		return reviewer + " approved it with changed arguments."
 	case request.Status == client.Approved || request.Status == client.Rejected:
 		return reviewer + " " + string(request.Status) + " it."
 	case request.Status == client.Expired:
@@ -27,7 +39,8 @@ func Ending(request *client.Request) string {
 // Invalid reports whether the runtime refused a request for what it holds.
 func Invalid(err error) bool {
 	refusal := client.AsError(err)
-	return refusal.Code == client.CodeBadInput || refusal.Status == http.StatusRequestEntityTooLarge
+	return refusal.Code == client.CodeBadInput || refusal.Code == client.CodeKeyTaken ||
+		refusal.Status == http.StatusRequestEntityTooLarge
 }
 
 // Explain words a failure to ask: its cause, then the next step.
@@ -40,11 +53,19 @@ func Explain(err error) string {
 		explanation = "The address has no route for asking. It must be that of a signoff serve, not of Kindgi."
 	case refusal.Code != "" && refusal.Status < http.StatusInternalServerError:
 		explanation = refusal.Message + "."
+	case errors.Is(err, context.Canceled):
+		explanation = "The asker was stopped."
 	default:
-		explanation = client.Explain(err)
+		explanation = sentence(client.Explain(err))
 	}
 	if errors.Is(err, ErrNotKnown) {
 		return "The answer is not known, so do not go ahead. " + explanation
 	}
 	return explanation
+}
+
+// sentence makes an error's text fit to stand among sentences.
+func sentence(text string) string {
+	first, size := utf8.DecodeRuneInString(text)
+	return string(unicode.ToUpper(first)) + strings.TrimSuffix(text[size:], ".") + "."
 }

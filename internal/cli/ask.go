@@ -1,28 +1,31 @@
 package cli
 
 import (
-	"bytes"
 	"context"
-	"encoding/json"
 	"fmt"
 	"io"
-	"os"
-	"strings"
-	"unicode/utf8"
+	"time"
 
 	"github.com/spf13/cobra"
 
 	"signoff/client"
 	"signoff/internal/agent"
-	"signoff/internal/local"
 	"signoff/internal/safetext"
+)
+
+// The exit codes that only ask has.
+const (
+	exitPending = 6
+	// exitChanged is not 0, so that a script that knows nothing of changes does not run what it asked about.
+	exitChanged = 7
 )
 
 type askFlags struct {
 	gateFlags
-	context string
-	json    bool
-	help    ownHelp
+	context, key, tool, arguments string
+	choices                       []string
+	json, noWait                  bool
+	help                          ownHelp
 }
 
 // ownHelp takes --help away from cobra, which would exit 0: a question such as `run df -h` would pass for approved.
@@ -41,28 +44,39 @@ func askCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "ask QUESTION",
 		Short: "Ask a person, and wait for the answer",
-		Long: `Ask a person a yes-or-no question, and wait. What they type goes to stdout.
+		Long: `Ask a person a question, or to approve a tool call, and wait. What they type goes to stdout.
 
-Exit codes: 0 approved, 4 rejected, 5 withdrawn or expired, 1 failed, 2 misuse, 3 not known.`,
+Exit codes: 0 approved, 4 rejected, 5 withdrawn or expired, 1 failed, 2 misuse, 3 not known,
+6 still waiting (with --id), 7 approved with other arguments, which go to stdout (with --tool).`,
 		Example: `  signoff ask "Deploy build 412?" && ./deploy
-  signoff ask "Send this?" --context @draft.json --tier senior --wait 2h`,
+  signoff ask "Send this?" --context @draft.json --tier senior --wait 2h
+  signoff ask "Which region?" --choice eu --choice us
+  signoff ask --tool shop.refund --arguments '{"cents":500}' --context "It arrived broken"
+  signoff ask "Deploy build 412?" --id deploy-412 --no-wait`,
 		RunE: f.run,
 	}
 	f.register(cmd)
-	cmd.Flags().StringVar(&f.context, "context", "", "a JSON object for the reviewer to read; @FILE reads a file, and - reads stdin")
-	cmd.Flags().BoolVar(&f.json, "json", false, "print how it ended as JSON, in place of the answer")
-	cmd.Flags().VarPF(&f.help, "help", "h", "print this and exit 2, since only an approval exits 0").NoOptDefVal = "true"
+	flags := cmd.Flags()
+	flags.StringVar(&f.context, "context", "",
+		"a JSON object for the reviewer to read, @FILE, or - for stdin; with --tool, also plain words")
+	flags.StringArrayVar(&f.choices, "choice", nil, "an `answer` that the reviewer can pick; repeat it")
+	flags.StringVar(&f.tool, "tool", "", "ask about a call of the tool of this `name`, in place of a question")
+	flags.StringVar(&f.arguments, "arguments", "{}", "the call's arguments: a JSON object, @FILE, or - for stdin")
+	flags.StringVar(&f.key, "id", "", "keep the request open past this process; a run with the same `key` finds it")
+	flags.BoolVar(&f.noWait, "no-wait", false, "with --id, exit 6 at once if there is no answer yet")
+	flags.BoolVar(&f.json, "json", false, "print how it stands as JSON, in place of the answer")
+	flags.VarPF(&f.help, "help", "h", "print this and exit 2, since only an approval exits 0").NoOptDefVal = "true"
 	return cmd
 }
 
-func (f *askFlags) run(cmd *cobra.Command, args []string) error {
+func (f *askFlags) run(cmd *cobra.Command, words []string) error {
 	if f.help.wanted {
-		cmd.HelpFunc()(cmd, args)
+		cmd.HelpFunc()(cmd, words)
 		return exitWith(exitMisuse)
-	} else if len(args) == 0 {
-		return misuse(`there is no question: write one, as in signoff ask "Deploy?"`)
 	}
-	details, err := f.readContext(cmd)
+	ctx, stop := agent.WhileParentLives(cmd.Context())
+	defer stop()
+	draft, err := f.draft(cmd, words)
 	if err != nil {
 		return err
 	}
@@ -71,77 +85,81 @@ func (f *askFlags) run(cmd *cobra.Command, args []string) error {
 		return err
 	}
 	defer done()
-	ticket := gate.Ask(cmd.Context(), client.NewRequest{Question: strings.Join(args, " "), Context: details})
-	request, err := ticket.Request, ticket.Err
-	if cmd.Context().Err() != nil && request.Status != client.Withdrawn {
-		return &exitError{code: exitNotKnown, cause: fmt.Errorf("interrupted, so do not go ahead; if the question still waits, it is withdrawn within %s", &f.lease)}
-	} else if err != nil && cmd.Context().Err() == nil {
-		return askFailure(err)
+
+	ticket := gate.Open(ctx, draft)
+	if !f.noWait {
+		ticket.Wait(ctx)
+	} else if ticket.Pending() {
+		ticket.Announce()
 	}
-	gate.Log(agent.Ending(request))
-	if err := f.print(cmd.OutOrStdout(), request); err != nil {
-		return err
+	ticket.Take(ctx)
+	if ctx.Err() != nil {
+		gate.Log(fmt.Sprintf("Stopped: %v.", context.Cause(ctx)))
 	}
-	switch request.Status {
-	case client.Approved:
-		return nil
-	case client.Rejected:
-		return exitWith(exitRejected)
-	default:
-		return exitWith(exitWithdrawn)
+	switch {
+	case ticket.Err == nil || ctx.Err() != nil && ticket.Request.Status == client.Withdrawn:
+		return exitWith(f.tell(cmd, gate, ticket))
+	case ctx.Err() != nil:
+		gate.Log("The answer is not known, so do not go ahead.")
+		return exitWith(exitNotKnown)
 	}
+	return logFailure(gate, askFailure(ticket.Err))
 }
 
-func (f *askFlags) print(out io.Writer, request *client.Request) (err error) {
-	if f.json {
+// tell says how the request stands, and returns the exit code for that.
+func (f *askFlags) tell(cmd *cobra.Command, gate *agent.Gate, ticket *agent.Ticket) int {
+	code := exitCodeOf(ticket)
+	switch code {
+	case exitPending:
+		gate.Log("There is no answer yet, and the request stays open. Run the same command again to collect it.")
+	case exitChanged:
+		gate.Log(agent.Ending(ticket.Request) + " Run only those, which are on stdout. " + ticket.Note())
+	default:
+		gate.Log(agent.Ending(ticket.Request))
+	}
+	// The exit code is the decision, and a stdout that takes nothing does not change it.
+	printed := make(chan error, 1)
+	go func() { printed <- f.print(cmd.OutOrStdout(), ticket) }()
+	var err error
+	select {
+	case err = <-printed:
+	case <-cmd.Context().Done():
+		select {
+		case err = <-printed:
+		case <-time.After(flushPatience):
+			err = context.Cause(cmd.Context())
+		}
+	}
+	if err != nil {
+		gate.Log(fmt.Sprintf("The answer could not be written to stdout (%v). It was: %s", err, ticket.Note()))
+	}
+	return code
+}
+
+func exitCodeOf(ticket *agent.Ticket) int {
+	switch {
+	case ticket.Pending():
+		return exitPending
+	case ticket.Approved() && ticket.Request.Arguments != nil:
+		return exitChanged
+	case ticket.Approved():
+		return exitDone
+	case ticket.Request.Status == client.Rejected:
+		return exitRejected
+	}
+	return exitWithdrawn
+}
+
+func (f *askFlags) print(out io.Writer, ticket *agent.Ticket) (err error) {
+	switch request := ticket.Request; {
+	case f.json:
 		err = printJSON(out, request)
-	} else if request.Answer != "" {
-		_, err = fmt.Fprintln(out, safetext.Block(request.Answer))
+	case ticket.Approved() && request.Arguments != nil:
+		_, err = fmt.Fprintf(out, "%s\n", safetext.JSON(request.Arguments))
+	case request.Choice != "":
+		_, err = fmt.Fprintln(out, safetext.Block(request.Choice))
+	case ticket.Note() != "":
+		_, err = fmt.Fprintln(out, safetext.Block(ticket.Note()))
 	}
 	return err
-}
-
-func (f *askFlags) readContext(cmd *cobra.Command) (json.RawMessage, error) {
-	var source io.Reader
-	switch path, isFile := strings.CutPrefix(f.context, "@"); {
-	case f.context == "":
-		return nil, refuseEmpty(cmd, "context")
-	case path == "-":
-		source = interruptible(cmd.Context(), cmd.InOrStdin())
-	case isFile:
-		file, err := os.Open(path)
-		if err != nil {
-			return nil, misuse("--context: %w", err)
-		}
-		defer file.Close()
-		source = file
-	default:
-		source = strings.NewReader(f.context)
-	}
-	data, err := io.ReadAll(io.LimitReader(source, local.MaxBodyBytes+1))
-	if err != nil {
-		return nil, misuse("--context: %w", err)
-	}
-	if len(data) > local.MaxBodyBytes {
-		return nil, misuse("--context is larger than %d MiB: send only what the reviewer needs", local.MaxBodyBytes>>20)
-	}
-	if !utf8.Valid(data) {
-		return nil, misuse("--context is not UTF-8: convert it, for example with iconv")
-	}
-	var details json.RawMessage
-	if err := json.Unmarshal(bytes.TrimPrefix(data, []byte("\ufeff")), &details); err != nil {
-		return nil, misuse(`--context is not JSON (%w): write an object, such as '{"build":412}'`, err)
-	}
-	return details, nil
-}
-
-// interruptible lets Ctrl+C end a read that would otherwise wait for ever.
-func interruptible(ctx context.Context, source io.Reader) io.Reader {
-	reader, writer := io.Pipe()
-	context.AfterFunc(ctx, func() { writer.CloseWithError(ctx.Err()) })
-	go func() {
-		_, err := io.Copy(writer, source)
-		writer.CloseWithError(err)
-	}()
-	return reader
 }

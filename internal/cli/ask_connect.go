@@ -45,7 +45,7 @@ func (f *gateFlags) register(cmd *cobra.Command) {
 	flags.StringVar(&f.tier, "tier", string(client.Standard),
 		"the lowest tier that may answer: standard, senior or admin")
 	flags.Var(&f.deadline, "deadline", "the time that each tier has before it goes to the next")
-	flags.Var(&f.wait, "wait", "withdraw it after this long in all (default: wait until it expires)")
+	flags.Var(&f.wait, "wait", "give up after this long in all (default: wait until it expires)")
 	flags.Var(&f.lease, "lease", "withdraw it if this process is gone for this long")
 	flags.StringVar(&f.agent, "agent", "",
 		"the agent's name on the embedded runtime (default $"+agentNameVariable+")")
@@ -191,4 +191,13 @@ func askFailure(err error) error {
 		code = exitMisuse
 	}
 	return &exitError{code: code, cause: errors.New(agent.Explain(err))}
+}
+
+// logFailure prints err through the gate's log, where a stderr that nobody reads cannot hold up the exit.
+func logFailure(gate *agent.Gate, err error) error {
+	if err == nil {
+		return nil
+	}
+	gate.Log("signoff: " + err.Error())
+	return exitWith(exitCode(err))
 }

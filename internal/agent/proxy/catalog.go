@@ -1,79 +1,51 @@
 package proxy
 
 import (
-	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
-	"sync"
-	"time"
 
-	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
-	"github.com/modelcontextprotocol/go-sdk/mcp"
+	"github.com/tidwall/gjson"
 	"github.com/tidwall/match"
 
 	"signoff/client"
 )
 
-const (
-	// probeTimeout leaves time for a launcher such as npx to fetch the server first.
-	probeTimeout = 2 * time.Minute
-	// lastHandshakeProtocol is the newest version of MCP that starts with initialize.
-	lastHandshakeProtocol = "2025-11-25"
-)
+// tool is an entry of the server's list. It is empty for a tool that has not been listed.
+type tool rawJSON
 
-// UnmatchedError is a pattern that would hold nothing, which is most likely a typing mistake.
-type UnmatchedError struct {
-	Pattern string
-	Tools   []string
+func (t tool) get(path string) gjson.Result { return rawJSON(t).get(path) }
+func (t tool) inputSchema() rawJSON         { return rawJSON(t.get("inputSchema").Raw) }
+
+// runsAsTask reports whether the server takes a call of the tool as a task of MCP 2025-11-25.
+func (t tool) runsAsTask() bool {
+	support := t.get("execution.taskSupport").Str
+	return support == "optional" || support == "required"
 }
 
-func (e *UnmatchedError) Error() string {
-	return fmt.Sprintf("the pattern %q matches none of the server's tools, which are: %.2000s", e.Pattern, strings.Join(e.Tools, ", "))
-}
-
-// catalog is the server's tools, and which of them wait.
+// catalog is what is known of the server and its tools, and which of them wait.
 type catalog struct {
 	patterns []string
-	mu       sync.Mutex
-	tools    map[string]*mcp.Tool
+	// unmatched are the patterns that no listed tool has matched yet. Each is most likely a typing mistake.
+	unmatched []string
+	// serverless is set when escalate_to_human is the only tool.
+	serverless bool
+	// serverName is the name that the server gives itself.
+	serverName string
+	tools      map[string]tool
+	// listed is set once a listing has ended, and fresh until the server says that its list has changed.
+	listed, fresh bool
+	// offersTasks is set if the client was told that calls can be tasks, which MCP 2025-11-25 asks for.
+	offersTasks bool
 }
 
-// probe reads the tools in a session of its own. The real session then belongs to the client
-// from its first message, with whatever protocol version and capabilities the two agree on.
-func probe(ctx context.Context, server mcp.Transport, version string, patterns []string) (*catalog, error) {
-	ctx, cancel := context.WithTimeout(ctx, probeTimeout)
-	defer cancel()
-	// The handshake comes first, since an older server may exit or go silent on any other first message.
-	prober := mcp.NewClient(Implementation(version), nil)
-	session, err := prober.Connect(ctx, server, &mcp.ClientSessionOptions{ProtocolVersion: lastHandshakeProtocol})
-	if _, refused := errors.AsType[*jsonrpc.Error](err); refused {
-		session, err = prober.Connect(ctx, server, nil)
+func newCatalog(config Config) catalog {
+	return catalog{
+		patterns: config.Patterns, unmatched: slices.Clone(config.Patterns),
+		serverless: config.Server == nil, fresh: config.Server == nil, tools: map[string]tool{},
 	}
-	if err != nil {
-		return nil, fmt.Errorf("the server did not start, or does not speak MCP over stdio: %w", err)
-	}
-	defer session.Close()
-	c := &catalog{patterns: patterns, tools: map[string]*mcp.Tool{}}
-	for tool, err := range session.Tools(ctx, nil) {
-		if err != nil {
-			return nil, fmt.Errorf("the server did not list its tools: %w", err)
-		}
-		c.learn(tool)
-	}
-	names := c.names()
-	if len(names) == 0 {
-		return nil, errors.New("the server has no tools, so there is nothing to hold")
-	}
-	for _, pattern := range patterns {
-		if !slices.ContainsFunc(names, func(name string) bool { return matches(name, pattern) }) {
-			return nil, &UnmatchedError{Pattern: pattern, Tools: names}
-		}
-	}
-	return c, nil
 }
 
 // matches is as lenient as any server could be about a name, so that no spelling slips past.
@@ -81,75 +53,69 @@ func matches(name, pattern string) bool {
 	return match.Match(strings.ToLower(strings.TrimSpace(name)), strings.ToLower(pattern))
 }
 
+// learn reads one page of tools/list.
+func (c *catalog) learn(page rawJSON) {
+	for _, entry := range page.get("tools").Array() {
+		name := entry.Get("name").Str
+		c.tools[name] = tool(entry.Raw)
+		c.unmatched = slices.DeleteFunc(c.unmatched, func(pattern string) bool { return matches(name, pattern) })
+	}
+}
+
 // holds goes by the name alone, so it also covers tools that the server adds later.
 func (c *catalog) holds(name string) bool {
-	return len(c.patterns) == 0 || slices.ContainsFunc(c.patterns, func(pattern string) bool { return matches(name, pattern) })
+	named := slices.ContainsFunc(c.patterns, func(pattern string) bool { return matches(name, pattern) })
+	return !c.serverless && (named || len(c.patterns) == 0 || c.holdsAllBecause() != "")
 }
 
-func (c *catalog) learn(tool *mcp.Tool) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.tools[tool.Name] = tool
-}
-
-func (c *catalog) tool(name string) *mcp.Tool {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	return c.tools[name]
-}
-
-func (c *catalog) names() []string {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	return slices.Sorted(maps.Keys(c.tools))
-}
-
-// addsQuestionTool is false only for a server that has a tool of that name itself.
-func (c *catalog) addsQuestionTool() bool { return c.tool(ToolName) == nil }
-
-func (c *catalog) instructions() string {
-	which := "Every call of this server's tools"
-	if len(c.patterns) > 0 {
-		held := slices.DeleteFunc(c.names(), func(name string) bool { return !c.holds(name) })
-		which = "These tools need approval: " + strings.Join(held, ", ") + ". Each call"
+// holdsAllBecause says why calls that match no pattern are held too, or nothing if they are not.
+func (c *catalog) holdsAllBecause() string {
+	if !c.listed || len(c.unmatched) == 0 {
+		return ""
 	}
-	text := which + " waits until a person approves its exact arguments, which can take hours. Call them as usual, without asking first. " +
-		"If a call is rejected, the tool has not run: follow the rationale, and do not work around it."
-	if c.addsQuestionTool() {
-		text += " " + Instructions
-	}
-	return text
+	return fmt.Sprintf("The pattern %q matches none of the server's tools, so every call is held.", c.unmatched[0])
 }
 
-// describe puts MCP's hints into the terms of Kindgi's tool registry, which the Inbox reads.
-func (c *catalog) describe(name string, arguments json.RawMessage) *client.HeldCall {
-	call := &client.HeldCall{Tool: name, Arguments: arguments}
-	tool := c.tool(name)
-	if tool == nil {
-		call.Description = "The server has not listed a tool of this name."
-		return call
+// isQuestion is true of signoff's own tool, unless the server has one of that name.
+func (c *catalog) isQuestion(name string) bool { return name == questionTool && c.tools[name] == "" }
+
+func (c *catalog) names() string {
+	return fmt.Sprintf("%.2000s", strings.Join(slices.Sorted(maps.Keys(c.tools)), ", "))
+}
+
+// describe gives the reviewer what the server says of a tool.
+func (c *catalog) describe(call toolCall) *client.HeldCall {
+	held := &client.HeldCall{Tool: call.name, Arguments: json.RawMessage(call.arguments)}
+	held.AlwaysAsk = len(c.patterns) > 0
+	entry := c.tools[call.name]
+	if entry == "" {
+		held.Description = "The server has not listed a tool of this name."
+		return held
 	}
-	call.Description = tool.Description
-	hints := tool.Annotations
-	if hints == nil {
-		return call
+	held.Description = entry.get("description").Str
+	if hints := entry.get("annotations"); hints.IsObject() {
+		held.Mutating = new(!hints.Get("readOnlyHint").Bool())
+		held.Effects = effectsOf(hints)
 	}
-	call.Mutating = new(!hints.ReadOnlyHint)
-	effect := client.Effect{Kind: "reads", Notes: "read-only, the server says"}
-	switch {
-	case hints.ReadOnlyHint:
-	// MCP takes a tool to be destructive and open to the world unless it says otherwise.
-	case hints.DestructiveHint == nil || *hints.DestructiveHint:
-		effect = client.Effect{Kind: "deletes", Notes: "may delete or overwrite"}
-	default:
+	return held
+}
+
+// effectsOf puts MCP's hints into the terms of Kindgi's tool registry, which the Inbox reads.
+// MCP takes a tool to be destructive and open to the world unless it says otherwise.
+func effectsOf(hints gjson.Result) []client.Effect {
+	readOnly := hints.Get("readOnlyHint").Bool()
+	effect := client.Effect{Kind: "deletes", Notes: "may delete or overwrite"}
+	if readOnly {
+		effect = client.Effect{Kind: "reads", Notes: "read-only, the server says"}
+	} else if hints.Get("destructiveHint").Type == gjson.False {
 		effect = client.Effect{Kind: "writes", Notes: "only adds, the server says"}
 	}
-	if hints.IdempotentHint && !hints.ReadOnlyHint {
+	if hints.Get("idempotentHint").Bool() && !readOnly {
 		effect.Notes += "; a repeat changes nothing more"
 	}
-	call.Effects = []client.Effect{effect}
-	if hints.OpenWorldHint == nil || *hints.OpenWorldHint {
-		call.Effects = append(call.Effects, client.Effect{Kind: "network", Notes: "may reach outside systems"})
+	effects := []client.Effect{effect}
+	if hints.Get("openWorldHint").Type != gjson.False {
+		effects = append(effects, client.Effect{Kind: "network", Notes: "may reach outside systems"})
 	}
-	return call
+	return effects
 }

@@ -1,93 +1,191 @@
 package proxy
 
 import (
-	"context"
-	"encoding/json"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
+	"net/url"
 	"os"
 	"os/exec"
-	"slices"
-	"strings"
+	"path/filepath"
+	"strconv"
+	"sync"
 	"syscall"
 	"time"
 
-	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/tidwall/gjson"
 )
 
-// Command is a server that starts as a child process on each Connect, without signoff's settings or
-// a Kindgi token in its environment. Unlike the SDK's CommandTransport, it survives a stray print.
+// Command is a server that runs as a child process. Unlike the SDK's CommandTransport, it survives a stray print,
+// and stops whatever a launcher such as npx has started.
 type Command struct {
-	Words []string
+	Words, Env []string
 	// Stderr also takes whatever the server writes to stdout that is not JSON-RPC.
 	Stderr io.Writer
 }
 
-// Connect starts the server. Closing the connection stops it, and more gently than ctx would.
-func (c Command) Connect(ctx context.Context) (mcp.Connection, error) {
-	// Wait would close a StdoutPipe with the server's last answers still in it.
-	output, outputEnd, err := os.Pipe()
+// names takes the host from an argument such as postgres://db-staging/app. The rest of a command line may be secret.
+func (c Command) names() (fallback, host string) {
+	for _, word := range c.Words[1:] {
+		address, err := url.Parse(word)
+		if err == nil && host == "" {
+			host = address.Host
+		}
+	}
+	return filepath.Base(c.Words[0]), host
+}
+
+// child is a running server, and the leader of a process group of its own.
+type child struct {
+	input io.WriteCloser
+	// outputs are the pipes from its stdout and its stderr.
+	outputs         [2]*os.File
+	group           int
+	exited, drained chan struct{}
+	dismissWatchdog func()
+}
+
+func (c Command) start(receive func(message), stopped func(error)) (connection, error) {
+	// With pipes of its own making, exec would wait for any helper that has inherited them.
+	stdout, stdoutEnd, err := os.Pipe()
 	if err != nil {
 		return nil, err
 	}
-	defer outputEnd.Close()
-	life, terminate := context.WithCancel(context.WithoutCancel(ctx))
-	command := exec.CommandContext(life, c.Words[0], c.Words[1:]...)
-	command.Stdout, command.Stderr, command.WaitDelay = outputEnd, c.Stderr, stopPatience
-	command.Cancel = func() error { return command.Process.Signal(syscall.SIGTERM) }
-	command.Env = slices.DeleteFunc(os.Environ(), func(entry string) bool {
-		return strings.HasPrefix(entry, "SIGNOFF_") || strings.HasPrefix(entry, "KINDGI_API_TOKEN=")
-	})
+	defer stdoutEnd.Close()
+	stderr, stderrEnd, err := os.Pipe()
+	if err != nil {
+		return nil, err
+	}
+	defer stderrEnd.Close()
+	command := exec.Command(c.Words[0], c.Words[1:]...)
+	command.Env = c.Env
+	command.Stdout = stdoutEnd
+	command.Stderr = stderrEnd
+	command.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	input, err := command.StdinPipe()
+	if err != nil {
+		return nil, err
+	}
+	if err := command.Start(); err != nil {
+		return nil, err
+	}
+	server := &child{
+		input: input, outputs: [2]*os.File{stdout, stderr}, group: command.Process.Pid,
+		exited: make(chan struct{}), drained: make(chan struct{}),
+		dismissWatchdog: startWatchdog(command.Process.Pid),
+	}
+	go func() {
+		stopped(cmp.Or(command.Wait(), errors.New("it exited")))
+		close(server.exited)
+	}()
+	go func() {
+		var reading sync.WaitGroup
+		reading.Go(func() { _, _ = io.Copy(c.Stderr, stderr) })
+		err := c.read(stdout, receive)
+		if errors.Is(err, io.EOF) {
+			// How it exits says more than that its output has ended.
+			waitFor(server.exited, stopPatience/10)
+			err = errors.New("it closed its stdout")
+		}
+		stopped(err)
+		reading.Wait()
+		close(server.drained)
+	}()
+	return server, nil
+}
+
+func (c Command) read(stdout io.Reader, receive func(message)) error {
+	lines := newLineReader(stdout)
+	for {
+		line, err := readLine(lines)
+		if err != nil {
+			return err
+		}
+		messages, err := decodeAll(line)
+		if err != nil {
+			fmt.Fprintf(c.Stderr, "%s\n", line)
+		}
+		for _, m := range messages {
+			receive(m)
+		}
+	}
+}
+
+func decodeAll(line []byte) ([]message, error) {
+	value, err := compact(line)
+	if err != nil {
+		return nil, err
+	}
+	values := []gjson.Result{value}
+	if value.IsArray() {
+		values = value.Array()
+	}
+	messages := make([]message, len(values))
+	for i, value := range values {
+		messages[i], err = decode(value)
+		if err != nil {
+			return nil, err
+		}
+	}
+	return messages, nil
+}
+
+func (c *child) write(m message) error {
+	select {
+	case <-c.exited:
+		// A helper may still hold the pipe open, but it is not the server.
+		return os.ErrProcessDone
+	default:
+	}
+	_, err := c.input.Write(append(m.encode(), '\n'))
+	return err
+}
+
+// close stops the server as MCP says: by closing its input, then with SIGTERM, then with SIGKILL.
+// The signals go to all that it has started.
+func (c *child) close() {
+	_ = c.input.Close()
+	waitFor(c.exited, answerPatience)
+	err := syscall.Kill(-c.group, syscall.SIGTERM)
+	for limit := time.Now().Add(stopPatience); err == nil && time.Now().Before(limit); {
+		time.Sleep(stopPatience / 100)
+		err = syscall.Kill(-c.group, 0)
+	}
 	if err == nil {
-		err = command.Start()
+		_ = syscall.Kill(-c.group, syscall.SIGKILL)
+	}
+	c.dismissWatchdog()
+	waitFor(c.drained, stopPatience)
+	for _, output := range c.outputs {
+		_ = output.Close()
+	}
+	<-c.drained
+}
+
+func waitFor(done <-chan struct{}, patience time.Duration) {
+	select {
+	case <-done:
+	case <-time.After(patience):
+	}
+}
+
+// startWatchdog has a shell stop the process group if signoff is killed before it can: the shell's input then ends
+// without a line. Where there is no shell, the server has only the end of its own input to go by.
+func startWatchdog(group int) (dismiss func()) {
+	const script = `read -r _ || { kill -s TERM -- "-$1" && sleep 1 && kill -s KILL -- "-$1"; }`
+	watchdog := exec.Command("/bin/sh", "-c", script, "signoff-watchdog", strconv.Itoa(group))
+	watchdog.Env = []string{"PATH=" + os.Getenv("PATH") + ":/bin"}
+	watchdog.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	input, err := watchdog.StdinPipe()
+	if err == nil {
+		err = watchdog.Start()
 	}
 	if err != nil {
-		terminate()
-		return nil, errors.Join(err, output.Close())
+		return func() {}
 	}
-	server := &child{WriteCloser: input, output: output, command: command, terminate: terminate}
-	server.reading, server.doneReading = context.WithCancel(life)
-	return (&mcp.IOTransport{Reader: Messages(server, c.isMessage), Writer: server}).Connect(ctx)
-}
-
-func (c Command) isMessage(line []byte) bool {
-	first := gjson.ParseBytes(line)
-	if first.IsArray() {
-		first = first.Get("0")
+	return func() {
+		_, _ = io.WriteString(input, "\n")
+		_ = watchdog.Wait()
 	}
-	if first.Get("jsonrpc").Str == "2.0" && (first.Get("id").Type != gjson.Null || first.Get("method").Exists()) && json.Valid(line) {
-		return true
-	}
-	fmt.Fprintf(c.Stderr, "%s\n", line)
-	return false
-}
-
-// child is a running server's standard streams.
-type child struct {
-	io.WriteCloser
-	output  *os.File
-	command *exec.Cmd
-	// reading ends with the server's output, or when it is told to terminate.
-	reading                context.Context
-	doneReading, terminate context.CancelFunc
-}
-
-func (c *child) Read(p []byte) (int, error) {
-	n, err := c.output.Read(p)
-	if err != nil {
-		c.doneReading()
-	}
-	return n, err
-}
-
-// Close stops the server as MCP says: by closing its input, then with SIGTERM, then with SIGKILL.
-func (c *child) Close() error {
-	defer c.terminate()
-	defer time.AfterFunc(stopPatience, c.terminate).Stop()
-	err := errors.Join(c.WriteCloser.Close(), c.command.Wait())
-	<-c.reading.Done()
-	return errors.Join(err, c.output.Close())
 }

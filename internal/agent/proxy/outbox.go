@@ -2,45 +2,66 @@ package proxy
 
 import (
 	"context"
-
-	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+	"sync"
 )
 
-// outboxSize bounds what waits for a server that has stopped reading. Past it, the client waits too.
+// outboxSize is how much may wait for a peer that has stopped reading, before the other peer is made to wait too.
 const outboxSize = 256
 
-// outbox is the server's messages, in order. They are written apart from reading the client,
-// so that a server that is slow to read cannot hide that the client has cancelled or left.
-// Each entry makes its message when its turn comes, or gives nil to send nothing.
-type outbox chan func() jsonrpc.Message
+// outbox runs the writes to one peer in order, apart from everything else.
+// So a peer that is slow to read cannot hide that the other has cancelled or left.
+type outbox struct {
+	mu      sync.Mutex
+	writes  []func()
+	running bool
+}
 
-func (o outbox) add(ctx context.Context, entry func() jsonrpc.Message) error {
-	select {
-	case o <- entry:
+// add never blocks.
+func (o *outbox) add(write func()) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	o.writes = append(o.writes, write)
+	if !o.running {
+		o.running = true
+		go o.run()
+	}
+}
+
+func (o *outbox) run() {
+	for write := o.next(); write != nil; write = o.next() {
+		write()
+	}
+}
+
+func (o *outbox) next() func() {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if len(o.writes) == 0 {
+		o.running = false
 		return nil
+	}
+	write := o.writes[0]
+	o.writes[0] = nil
+	o.writes = o.writes[1:]
+	return write
+}
+
+// flush waits until what is in the outbox now has been written, or ctx ends.
+func (o *outbox) flush(ctx context.Context) {
+	reached := make(chan struct{})
+	o.add(func() { close(reached) })
+	select {
+	case <-reached:
 	case <-ctx.Done():
-		return ctx.Err()
 	}
 }
 
-func (o outbox) send(ctx context.Context, message jsonrpc.Message) error {
-	return o.add(ctx, func() jsonrpc.Message { return message })
-}
-
-// flush waits until what is in the outbox has been written, or ctx ends.
-func (o outbox) flush(ctx context.Context) {
-	ctx, reached := context.WithCancel(ctx)
-	defer reached()
-	if o.add(ctx, func() jsonrpc.Message { reached(); return nil }) == nil {
-		<-ctx.Done()
-	}
-}
-
-// deliver gives every entry its turn until the outbox is closed, since a held call waits for its own.
-func (o outbox) deliver(write func(jsonrpc.Message)) {
-	for entry := range o {
-		if message := entry(); message != nil {
-			write(message)
-		}
+// waitForRoom is how a reader slows down to the pace of the peer that it feeds.
+func (o *outbox) waitForRoom(ctx context.Context) {
+	o.mu.Lock()
+	full := len(o.writes) >= outboxSize
+	o.mu.Unlock()
+	if full {
+		o.flush(ctx)
 	}
 }

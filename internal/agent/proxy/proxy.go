@@ -1,4 +1,5 @@
-// Package proxy stands between an MCP client and a server, and holds tool calls until a person approves them.
+// Package proxy is the MCP front of the gate. It stands between a client and a server, holds tool calls until a
+// person approves them, and adds the tool escalate_to_human.
 // It relays JSON-RPC messages instead of decoding them, so whatever it does not hold arrives as it was sent.
 package proxy
 
@@ -10,103 +11,135 @@ import (
 	"sync"
 	"time"
 
-	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
-	"github.com/modelcontextprotocol/go-sdk/mcp"
+	"github.com/google/uuid"
 
 	"signoff/internal/agent"
 )
 
-// stopPatience is how long each step of stopping the server may take.
-const stopPatience = 2 * time.Second
+const (
+	// answerPatience is how long the server has for its last answers.
+	answerPatience = 2 * time.Second
+	// stopPatience is how long each other step of stopping may take.
+	stopPatience = time.Second
+)
 
 // Config says what to stand in front of.
 type Config struct {
 	Gate *agent.Gate
-	// Server is connected to more than once: see probe.
-	Server mcp.Transport
+	// Server is nil for a session that offers only escalate_to_human.
+	Server Server
+	// ServerName is what reviewers and rules call the server. By default it is the name that the server gives.
+	ServerName string
 	// Patterns name the tools to hold, with * and ?. None holds every tool.
 	Patterns []string
-	Version  string
+	// Hold is how long a call waits before its caller is told to call again. Zero sets no limit.
+	Hold    time.Duration
+	Version string
+}
+
+// Server is an MCP server that can be reached: a Command or a Remote.
+type Server interface {
+	// start connects. It gives receive each of the server's messages in turn, and stopped the reason for its end.
+	start(receive func(message), stopped func(error)) (connection, error)
+	// names gives a name for a server that has none of its own, and the host that it works on, if that is known.
+	names() (fallback, host string)
+}
+
+type connection interface {
+	// write fails only if the message did not arrive.
+	write(message) error
+	// close waits a moment for the server's last messages, and returns once they have been received.
+	close()
 }
 
 type proxy struct {
-	asker          *agent.Gate
-	catalog        *catalog
-	client, server mcp.Connection
-	outbox         outbox
-	inFlight       inFlight
+	config Config
+	gate   *agent.Gate
+	server connection
+	out    io.Writer
+	// sessionID tells the runtime which requests come from one run of the agent.
+	sessionID string
 
-	// gate orders a held call's release against its cancellation: only one of them finds it in held.
-	gate    sync.Mutex
-	held    map[jsonrpc.ID]context.CancelFunc
-	waiting sync.WaitGroup
+	session            context.Context
+	end                context.CancelCauseFunc
+	toClient, toServer outbox
+	waiting            sync.WaitGroup
+
+	// mu guards the rest. Nothing blocks while it is held, and methods expect it unless they say otherwise.
+	mu            sync.Mutex
+	catalog       catalog
+	listing       *listing
+	lastID        int
+	answerBatches map[identifier]*answerBatch
+	// inFlight has what to do with the response to each request that is with the server.
+	inFlight map[identifier]func(message)
+	holds
+	tasks
 }
 
 // Run relays until either side leaves or ctx ends. Calls that are still held then are withdrawn, and never run.
-func Run(ctx context.Context, client mcp.Transport, config Config) (err error) {
-	p := &proxy{asker: config.Gate, outbox: make(outbox, outboxSize), held: map[jsonrpc.ID]context.CancelFunc{}}
-	if p.catalog, err = probe(ctx, config.Server, config.Version, config.Patterns); err != nil {
-		return err
+func Run(ctx context.Context, in io.Reader, out io.Writer, config Config) error {
+	p := &proxy{
+		config: config, gate: config.Gate, out: out, sessionID: uuid.NewString(),
+		catalog: newCatalog(config), holds: newHolds(), tasks: newTasks(),
+		answerBatches: map[identifier]*answerBatch{}, inFlight: map[identifier]func(message){},
 	}
-	if p.client, err = client.Connect(ctx); err != nil {
-		return err
+	if config.Server == nil {
+		p.config.Server = builtin{config.Version}
 	}
-	defer p.client.Close()
-	if p.server, err = config.Server.Connect(ctx); err != nil {
+	p.session, p.end = context.WithCancelCause(ctx)
+	defer p.end(nil)
+	var err error
+	p.locked(func() { p.server, err = p.config.Server.start(p.receive, p.serverStopped) })
+	if err != nil {
 		return fmt.Errorf("the server did not start: %w", err)
 	}
-	return p.relay(ctx)
-}
-
-var errClientLeft = errors.New("the client left")
-
-func (p *proxy) relay(ctx context.Context) error {
-	session, end := context.WithCancelCause(ctx)
-	var pumps, writing sync.WaitGroup
-	pumps.Go(func() {
-		if err := pump(session, p.client, p.fromClient); errors.Is(err, io.EOF) {
-			end(errClientLeft)
-		} else {
-			end(fmt.Errorf("the client's message could not be passed on: %w", err))
-		}
-	})
-	// The server's side outlasts the session, for the client's last messages and their answers.
-	lasting := context.WithoutCancel(ctx)
-	serverFailed := func(err error) {
-		if err != nil {
-			end(fmt.Errorf("the server stopped, or its message could not be passed on: %w", err))
-		}
-	}
-	pumps.Go(func() { serverFailed(pump(lasting, p.server, p.fromServer)) })
-	writing.Go(func() {
-		p.outbox.deliver(func(message jsonrpc.Message) { serverFailed(p.server.Write(lasting, message)) })
-	})
-	<-session.Done()
-	flushing, stop := context.WithTimeout(lasting, stopPatience)
-	defer stop()
-	p.outbox.flush(flushing)
-	_ = p.server.Close() // how it exits changes nothing now
-	pumps.Wait()
-	p.waiting.Wait()
-	close(p.outbox)
-	writing.Wait()
-	for _, call := range p.inFlight.takeAll() {
-		p.abandon(call)
-	}
-	if cause := context.Cause(session); ctx.Err() == nil && !errors.Is(cause, errClientLeft) {
+	go p.readClient(in)
+	<-p.session.Done()
+	p.stop(ctx)
+	if cause := context.Cause(p.session); ctx.Err() == nil && !errors.Is(cause, errClientLeft) {
 		return cause
 	}
 	return nil
 }
 
-func pump(ctx context.Context, from mcp.Connection, handle func(context.Context, jsonrpc.Message) error) error {
-	for {
-		message, err := from.Read(ctx)
-		if err == nil {
-			err = handle(ctx, message)
-		}
-		if err != nil {
-			return err
-		}
+func (p *proxy) locked(work func()) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	work()
+}
+
+// receive takes the lock.
+func (p *proxy) receive(m message) {
+	p.locked(func() { p.fromServer(m) })
+	p.toClient.waitForRoom(p.session)
+}
+
+func (p *proxy) serverStopped(cause error) { p.end(fmt.Errorf("the server stopped: %w", cause)) }
+
+// stop gives the client's last messages and their answers a moment to pass. It takes the lock.
+func (p *proxy) stop(ctx context.Context) {
+	if errors.Is(context.Cause(p.session), errClientLeft) {
+		p.awaitListing(ctx)
 	}
+	p.locked(p.finishListing)
+	flushWithin(&p.toServer, stopPatience)
+	p.server.close()
+	flushWithin(&p.toServer, stopPatience)
+	p.waiting.Wait()
+	p.locked(p.abandonAll)
+	// A client that has stopped reading can keep signoff waiting, but not past a signal.
+	p.toClient.flush(ctx)
+	flushWithin(&p.toClient, stopPatience)
+}
+
+func flushWithin(o *outbox, patience time.Duration) {
+	ctx, cancel := context.WithTimeout(context.Background(), patience)
+	defer cancel()
+	o.flush(ctx)
+}
+
+// after runs work under the lock once the time has passed.
+func (p *proxy) after(wait time.Duration, work func()) *time.Timer {
+	return time.AfterFunc(wait, func() { p.locked(work) })
 }

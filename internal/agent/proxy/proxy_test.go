@@ -3,6 +3,11 @@ package proxy_test
 import (
 	"context"
 	"encoding/json"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"net/url"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -17,117 +22,242 @@ import (
 	"signoff/internal/local/localtest"
 )
 
-func addTool(server *mcp.Server, name string, hints *mcp.ToolAnnotations) {
-	tool := &mcp.Tool{Name: name, Description: "About " + name, InputSchema: json.RawMessage(`{"type":"object"}`), Annotations: hints}
-	server.AddTool(tool, func(context.Context, *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
-		return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: "ran " + name}}}, nil
+const patience = 30 * time.Second
+
+// versions are the newest MCP, which has no sessions, and the last that has a handshake.
+var versions = []string{"2026-07-28", "2025-11-25"}
+
+func addTool(server *mcp.Server, tool mcp.Tool) {
+	tool.Description = "About " + tool.Name
+	if tool.InputSchema == nil {
+		tool.InputSchema = json.RawMessage(`{"type":"object"}`)
+	}
+	server.AddTool(&tool, func(context.Context, *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
+		return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: "ran " + tool.Name}}}, nil
 	})
 }
 
-// inMemory starts a session of its server on each Connect.
-type inMemory struct{ server *mcp.Server }
-
-func (m inMemory) Connect(ctx context.Context) (mcp.Connection, error) {
-	near, far := mcp.NewInMemoryTransports()
-	if _, err := m.server.Connect(ctx, far, nil); err != nil {
-		return nil, err
-	}
-	return near.Connect(ctx)
-}
-
-// gated is an SDK client and an SDK server with the proxy between them.
+// gated is an SDK client and an SDK server on HTTP, with the proxy between them.
 type gated struct {
 	t       *testing.T
+	world   *localtest.World
 	session *mcp.ClientSession
 	ada     *client.Client
+	host    string
+	// fault may answer a request in the server's place.
+	fault       atomic.Pointer[localtest.Fault]
+	listChanged chan struct{}
 }
 
-func gate(t *testing.T, server *mcp.Server, patterns ...string) gated {
-	world := localtest.New(t)
+func gate(t *testing.T, version string, server *mcp.Server, patterns ...string) *gated {
+	g := &gated{t: t, world: localtest.New(t), listChanged: make(chan struct{}, 100)}
+	g.ada = g.world.Client(g.world.Reviewer("Ada", client.Standard))
+	options := &mcp.StreamableHTTPOptions{Stateless: version == versions[0]}
+	address := g.serve(mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return server }, options))
+	log := func(string) {}
 	config := proxy.Config{
-		Gate: agent.NewGate(agent.Settings{API: world.Client(world.Agent("bot")), Log: func(string) {}}), Patterns: patterns,
-		Server: inMemory{server},
+		Gate:     agent.NewGate(agent.Settings{API: g.world.Client(g.world.Agent("bot")), Log: log}),
+		Server:   proxy.Remote{URL: address, Header: http.Header{"X-Key": {"secret"}}, Log: log},
+		Patterns: patterns,
 	}
-	near, far := mcp.NewInMemoryTransports()
+	proxyIn, clientOut := io.Pipe()
+	clientIn, proxyOut := io.Pipe()
 	ended := make(chan error, 1)
-	go func() {
-		ended <- proxy.Run(t.Context(), far, config)
-		if connection, err := far.Connect(t.Context()); err == nil {
-			connection.Close() // frees a client that the proxy never came to answer
-		}
-	}()
-	t.Cleanup(func() { assert.NoError(t, <-ended) })
-	session, err := mcp.NewClient(&mcp.Implementation{Name: "test"}, nil).Connect(t.Context(), near, nil)
+	go func() { ended <- proxy.Run(t.Context(), proxyIn, proxyOut, config) }()
+	t.Cleanup(func() {
+		assert.NoError(t, <-ended)
+		config.Gate.Close()
+	})
+	sdk := mcp.NewClient(&mcp.Implementation{Name: "test"}, &mcp.ClientOptions{
+		ToolListChangedHandler: func(context.Context, *mcp.ToolListChangedRequest) { g.listChanged <- struct{}{} },
+	})
+	var err error
+	transport := &mcp.IOTransport{Reader: clientIn, Writer: clientOut}
+	g.session, err = sdk.Connect(t.Context(), transport, &mcp.ClientSessionOptions{ProtocolVersion: version})
 	require.NoError(t, err)
-	return gated{t, session, world.Client(world.Reviewer("Ada", client.Standard))}
+	require.Equal(t, version, g.session.InitializeResult().ProtocolVersion)
+	return g
 }
 
-// approved makes a call that must be held, and returns what the reviewer read of the tool.
-func (g gated) approved(name string) *client.Tool {
-	t, results := g.t, make(chan *mcp.CallToolResult, 1)
+func (g *gated) serve(handler http.Handler) *url.URL {
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		assert.Equal(g.t, "secret", r.Header.Get("X-Key"))
+		if r.Header.Get("Mcp-Session-Id") != "" {
+			assert.Equal(g.t, versions[1], r.Header.Get("Mcp-Protocol-Version"))
+		}
+		if fault := g.fault.Load(); fault != nil && r.Method == http.MethodPost {
+			(*fault)(w, r, handler)
+			return
+		}
+		handler.ServeHTTP(w, r)
+	}))
+	g.t.Cleanup(func() {
+		server.CloseClientConnections()
+		server.Close()
+	})
+	address, err := url.Parse(server.URL + "/mcp?key=in-the-url")
+	require.NoError(g.t, err)
+	g.host = address.Host
+	return address
+}
+
+func eachVersion(t *testing.T, test func(t *testing.T, version string, server *mcp.Server)) {
+	t.Parallel()
+	for _, version := range versions {
+		t.Run(version, func(t *testing.T) {
+			t.Parallel()
+			test(t, version, mcp.NewServer(&mcp.Implementation{Name: "db"}, &mcp.ServerOptions{PageSize: 2}))
+		})
+	}
+}
+
+// call makes a call that must be held. It returns the approval, and what waits for the result.
+func (g *gated) call(name, arguments string) (client.Approval, func() (*mcp.CallToolResult, error)) {
+	var result *mcp.CallToolResult
+	failure := make(chan error, 1)
 	go func() {
-		result, err := g.session.CallTool(t.Context(), &mcp.CallToolParams{Name: name})
-		assert.NoError(t, err)
-		results <- result
+		var err error
+		params := &mcp.CallToolParams{Name: name, Arguments: json.RawMessage(arguments)}
+		result, err = g.session.CallTool(g.t.Context(), params)
+		failure <- err
 	}()
 	var held client.Approval
-	require.Eventually(t, func() bool {
-		page, err := g.ada.Approvals(client.Query{Statuses: client.OpenStatuses}).Next(t.Context())
+	require.Eventually(g.t, func() bool {
+		page, err := g.ada.Approvals(client.Query{Statuses: client.OpenStatuses}).Next(g.t.Context())
 		if err == nil && len(page.Data) > 0 {
 			held = page.Data[0]
 		}
 		return held.ID != ""
-	}, 30*time.Second, time.Millisecond)
-	tool, err := g.ada.Tool(t.Context(), name, gjson.GetBytes(held.SubjectRef, "toolVersion").Str)
-	require.NoError(t, err)
-	_, err = g.ada.Complete(t.Context(), held.ID, client.Approve, "", "")
-	require.NoError(t, err)
-	assert.Equal(t, []mcp.Content{&mcp.TextContent{Text: "ran " + name}}, (<-results).Content)
+	}, patience, time.Millisecond)
+	return held, func() (*mcp.CallToolResult, error) {
+		err := <-failure
+		return result, err
+	}
+}
+
+func (g *gated) decide(held client.Approval, verdict client.Verdict, rationale string) {
+	_, err := g.ada.Complete(g.t.Context(), held.ID, verdict, rationale, "")
+	require.NoError(g.t, err)
+}
+
+// approved runs a call that must be held, and returns what the reviewer read of the tool.
+func (g *gated) approved(name, arguments string) *client.Tool {
+	held, await := g.call(name, arguments)
+	assert.Equal(g.t, "db at "+g.host, gjson.GetBytes(held.SubjectRef, "server").Str)
+	tool, err := g.ada.Tool(g.t.Context(), name, gjson.GetBytes(held.SubjectRef, "toolVersion").Str)
+	require.NoError(g.t, err)
+	g.decide(held, client.Approve, "")
+	result, err := await()
+	require.NoError(g.t, err)
+	assert.Equal(g.t, []mcp.Content{&mcp.TextContent{Text: "ran " + name}}, result.Content)
 	return tool
 }
 
 func TestHintsBecomeEffects(t *testing.T) {
-	server := mcp.NewServer(&mcp.Implementation{Name: "files"}, nil)
-	addTool(server, "read", &mcp.ToolAnnotations{ReadOnlyHint: true, OpenWorldHint: new(false)})
-	addTool(server, "wipe", &mcp.ToolAnnotations{IdempotentHint: true})
-	addTool(server, "silent", nil)
-	g := gate(t, server)
+	eachVersion(t, func(t *testing.T, version string, server *mcp.Server) {
+		addTool(server, mcp.Tool{Name: "read", Annotations: &mcp.ToolAnnotations{
+			ReadOnlyHint: true, OpenWorldHint: new(false),
+		}})
+		addTool(server, mcp.Tool{Name: "wipe", Annotations: &mcp.ToolAnnotations{IdempotentHint: true}})
+		addTool(server, mcp.Tool{Name: "silent"})
+		g := gate(t, version, server)
 
-	read, wipe, silent := g.approved("read"), g.approved("wipe"), g.approved("silent")
-	assert.Equal(t, new(false), read.Mutating)
-	assert.Equal(t, []client.Effect{{Kind: "reads", Notes: "read-only, the server says"}}, read.Effects)
-	assert.Equal(t, []string{"deletes", "network"}, []string{wipe.Effects[0].Kind, wipe.Effects[1].Kind})
-	assert.Contains(t, wipe.Effects[0].Notes, "a repeat")
-	assert.Nil(t, silent.Mutating)
-}
-
-func TestAToolOnALaterPageOrAddedLaterIsHeldToo(t *testing.T) {
-	server := mcp.NewServer(&mcp.Implementation{Name: "db"}, &mcp.ServerOptions{PageSize: 1})
-	addTool(server, "count", nil)
-	addTool(server, "drop_table", nil)
-	g := gate(t, server, "drop_*")
-	addTool(server, "drop_index", nil)
-	assert.Contains(t, g.approved("drop_index").Description, "has not listed")
-
-	var names []string
-	for tool, err := range g.session.Tools(t.Context(), nil) {
-		require.NoError(t, err)
-		names = append(names, tool.Name)
-	}
-	assert.ElementsMatch(t, []string{"count", "drop_index", "drop_table", "escalate_to_human"}, names)
-	assert.Equal(t, "About drop_index", g.approved("drop_index").Description)
-}
-
-func TestAServerWithoutTheHandshakeIsGated(t *testing.T) {
-	server := mcp.NewServer(&mcp.Implementation{Name: "new"}, &mcp.ServerOptions{SupportedProtocolVersions: []string{"2026-07-28"}})
-	server.AddReceivingMiddleware(func(next mcp.MethodHandler) mcp.MethodHandler {
-		return func(ctx context.Context, method string, request mcp.Request) (mcp.Result, error) {
-			if method == "initialize" {
-				return nil, assert.AnError
-			}
-			return next(ctx, method, request)
-		}
+		read := g.approved("read", `{}`)
+		assert.Equal(t, new(false), read.Mutating)
+		assert.Equal(t, []client.Effect{{Kind: "reads", Notes: "read-only, the server says"}}, read.Effects)
+		wipe := g.approved("wipe", `{}`)
+		assert.Equal(t, []string{"deletes", "network"}, []string{wipe.Effects[0].Kind, wipe.Effects[1].Kind})
+		assert.Contains(t, wipe.Effects[0].Notes, "a repeat")
+		assert.Nil(t, g.approved("silent", `{}`).Mutating)
 	})
-	addTool(server, "pay", nil)
-	assert.Equal(t, "About pay", gate(t, server, "pay").approved("pay").Description)
+}
+
+func TestAToolOnALaterPageOrAddedLaterIsHeldAndDescribed(t *testing.T) {
+	eachVersion(t, func(t *testing.T, version string, server *mcp.Server) {
+		for _, name := range []string{"a", "b", "drop_table"} {
+			addTool(server, mcp.Tool{Name: name})
+		}
+		g := gate(t, version, server, "drop_*")
+		assert.Equal(t, "About drop_table", g.approved("drop_table", `{}`).Description)
+		// The server's own stream opens in the background.
+		require.Eventually(t, func() bool {
+			addTool(server, mcp.Tool{Name: "drop_index"})
+			return len(g.listChanged) > 0
+		}, patience, 50*time.Millisecond)
+		assert.Equal(t, "About drop_index", g.approved("drop_index", `{}`).Description)
+
+		descriptions := map[string]string{}
+		for tool, err := range g.session.Tools(t.Context(), nil) {
+			require.NoError(t, err)
+			descriptions[tool.Name] = tool.Description
+		}
+		assert.Len(t, descriptions, 5)
+		assert.Equal(t, "About a", descriptions["a"])
+		assert.Contains(t, descriptions["drop_index"], "About drop_index\n\nEach call waits until a person approves")
+		assert.Contains(t, descriptions, "escalate_to_human")
+	})
+}
+
+func TestArgumentsThatBelongInHeadersGetThere(t *testing.T) {
+	eachVersion(t, func(t *testing.T, version string, server *mcp.Server) {
+		schema := `{"type":"object","properties":{"region":{"type":"string","x-mcp-header":"Region"}}}`
+		addTool(server, mcp.Tool{Name: "query", InputSchema: json.RawMessage(schema)})
+		gate(t, version, server).approved("query", `{"region":"Zürich"}`)
+	})
+}
+
+func TestACallOverHTTPIsNeverSentTwice(t *testing.T) {
+	answer := func(status int) func(http.ResponseWriter) {
+		return func(w http.ResponseWriter) {
+			w.Header().Set("Location", "/elsewhere")
+			w.WriteHeader(status)
+		}
+	}
+	faults := []struct {
+		fail  func(http.ResponseWriter)
+		words string
+	}{
+		{func(http.ResponseWriter) { panic(http.ErrAbortHandler) }, "may have had its effect"},
+		{func(w http.ResponseWriter) { w.Header().Set("Content-Type", "text/event-stream") }, "may have had its effect"},
+		{answer(http.StatusBadGateway), "502 Bad Gateway. It may have had its effect"},
+		{answer(http.StatusTemporaryRedirect), "did not run: the server answered 307"},
+		{answer(http.StatusUnauthorized), "did not run: the server answered 401"},
+	}
+	eachVersion(t, func(t *testing.T, version string, server *mcp.Server) {
+		addTool(server, mcp.Tool{Name: "pay"})
+		g := gate(t, version, server)
+		for _, fault := range faults {
+			held, await := g.call("pay", `{}`)
+			var posts atomic.Int64
+			g.fault.Store(new(localtest.Fault(func(w http.ResponseWriter, _ *http.Request, _ http.Handler) {
+				posts.Add(1)
+				fault.fail(w)
+			})))
+			g.decide(held, client.Approve, "")
+			_, err := await()
+			require.ErrorContains(t, err, fault.words)
+			assert.NotContains(t, err.Error(), "in-the-url")
+			assert.EqualValues(t, 1, posts.Load())
+			g.fault.Store(nil)
+		}
+		g.approved("pay", `{}`)
+	})
+}
+
+func TestCancellingACallThatRunsReachesTheServer(t *testing.T) {
+	t.Parallel()
+	server := mcp.NewServer(&mcp.Implementation{Name: "db"}, nil)
+	ctx, cancel := context.WithCancel(t.Context())
+	stopped := make(chan struct{})
+	slow := &mcp.Tool{Name: "slow", InputSchema: json.RawMessage(`{"type":"object"}`)}
+	server.AddTool(slow, func(running context.Context, _ *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
+		cancel()
+		<-running.Done()
+		close(stopped)
+		return nil, running.Err()
+	})
+	addTool(server, mcp.Tool{Name: "pay"})
+	_, err := gate(t, versions[1], server, "pay").session.CallTool(ctx, &mcp.CallToolParams{Name: "slow"})
+	require.ErrorIs(t, err, context.Canceled)
+	<-stopped
 }

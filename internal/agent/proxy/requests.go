@@ -1,40 +1,94 @@
 package proxy
 
 import (
-	"context"
-	"encoding/json"
 	"errors"
+	"fmt"
 	"strings"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
-	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/tidwall/gjson"
 
 	"signoff/client"
 )
 
+// The methods that are named in more than one place.
+const (
+	methodCall      = "tools/call"
+	methodList      = "tools/list"
+	methodCancelled = "notifications/cancelled"
+	methodProgress  = "notifications/progress"
+	methodReady     = "notifications/initialized"
+)
+
+// ownIDPrefix starts the ids of the requests that signoff makes itself.
+const ownIDPrefix = `"signoff-`
+
+func (p *proxy) fromClient(m message) {
+	// A lax server might take any spelling of a method.
+	method := strings.ToLower(strings.TrimSpace(m.method))
+	switch {
+	case m.isResponse():
+		p.send(renameTasks(m, p.serverTaskID))
+	case method == methodCancelled && p.callers[cancelledID(m)] != nil:
+		p.cancelCaller(p.callers[cancelledID(m)])
+	case p.listing != nil && len(p.listing.deferred) > 0:
+		p.deferUntilListed(m)
+	case method == methodCall && !p.catalog.fresh:
+		p.listTools(m.params)
+		p.deferUntilListed(m)
+	default:
+		p.route(method, m)
+	}
+}
+
+func (p *proxy) route(method string, m message) {
+	switch {
+	case method == methodCall:
+		p.call(m)
+	case method == methodCancelled:
+		p.cancelAtServer(m)
+	case method == methodReady:
+		p.send(m)
+		p.listTools("")
+	case !m.isRequest():
+		p.send(m)
+	case method == "initialize" || method == "server/discover":
+		p.forward(m, p.introduce)
+	case method == methodList:
+		firstPage := m.params.get("cursor").Str == ""
+		p.forward(m, func(result rawJSON) rawJSON { return p.offerTools(result, firstPage) })
+	case strings.HasPrefix(method, "tasks/"):
+		p.taskRequest(m)
+	default:
+		p.request(m, p.tell)
+	}
+}
+
 // toolCall is a tools/call request, with the parts that the reviewer sees.
 type toolCall struct {
-	*jsonrpc.Request
+	message
 	name      string
-	arguments json.RawMessage
+	arguments rawJSON
 }
 
 // parseCall refuses params that two JSON parsers could read differently. With a second "name",
 // or a "Name", the server might run another tool than the one that was checked here.
-func parseCall(request *jsonrpc.Request) (toolCall, error) {
-	call := toolCall{Request: request, arguments: json.RawMessage(`{}`)}
-	seen, ambiguous := map[string]bool{}, false
-	gjson.ParseBytes(request.Params).ForEach(func(key, value gjson.Result) bool {
+func parseCall(request message) (toolCall, error) {
+	call := toolCall{message: request, arguments: `{}`}
+	seen := map[string]bool{}
+	ambiguous := false
+	gjson.Parse(string(request.params)).ForEach(func(key, value gjson.Result) bool {
 		for _, field := range []string{"name", "arguments"} {
 			if strings.EqualFold(key.Str, field) {
-				ambiguous, seen[field] = ambiguous || seen[field] || key.Str != field, true
+				ambiguous = ambiguous || seen[field] || key.Str != field
+				seen[field] = true
 			}
 		}
 		if key.Str == "name" {
 			call.name = value.Str
-		} else if key.Str == "arguments" && value.Type != gjson.Null {
-			call.arguments = json.RawMessage(value.Raw)
+		}
+		if key.Str == "arguments" && value.Type != gjson.Null {
+			call.arguments = rawJSON(value.Raw)
 		}
 		return true
 	})
@@ -44,140 +98,71 @@ func parseCall(request *jsonrpc.Request) (toolCall, error) {
 	return call, nil
 }
 
-func (p *proxy) fromClient(ctx context.Context, message jsonrpc.Message) error {
-	request, isRequest := message.(*jsonrpc.Request)
-	if !isRequest {
-		return p.outbox.send(ctx, message)
-	}
-	switch strings.ToLower(strings.TrimSpace(request.Method)) {
-	case "tools/call":
-		return p.call(ctx, request)
-	case "notifications/cancelled":
-		return p.cancel(ctx, request)
-	case "initialize", "server/discover":
-		p.inFlight.add(request.ID, sent{edit: p.addInstructions})
-	case "tools/list":
-		firstPage := gjson.GetBytes(request.Params, "cursor").Str == ""
-		p.inFlight.add(request.ID, sent{edit: func(result object) error { return p.readTools(result, firstPage) }})
-	}
-	return p.outbox.send(ctx, request)
-}
-
-func (p *proxy) call(ctx context.Context, request *jsonrpc.Request) error {
+func (p *proxy) call(request message) {
 	// Without an id nobody waits for a result, yet a lax server might run it.
-	if !request.IsCall() {
-		return nil
-	}
-	call, err := parseCall(request)
-	switch {
-	case err != nil:
-		return p.refuse(ctx, request, jsonrpc.CodeInvalidParams, err.Error())
-	case call.name == ToolName && p.catalog.addsQuestionTool():
-		return p.hold(ctx, call, p.answerQuestion)
-	case p.catalog.holds(call.name):
-		return p.hold(ctx, call, p.runIfApproved)
-	}
-	p.track(call, "")
-	return p.outbox.send(ctx, request)
-}
-
-func (p *proxy) refuse(ctx context.Context, request *jsonrpc.Request, code int64, message string) error {
-	return p.client.Write(ctx, &jsonrpc.Response{ID: request.ID, Error: &jsonrpc.Error{Code: code, Message: message}})
-}
-
-// hold waits in the background, so that other messages keep moving.
-func (p *proxy) hold(ctx context.Context, call toolCall, wait func(context.Context, toolCall)) error {
-	p.gate.Lock()
-	defer p.gate.Unlock()
-	if p.held[call.ID] != nil {
-		return p.refuse(ctx, call.Request, jsonrpc.CodeInvalidRequest, "a call with this id is waiting already")
-	}
-	ctx, cancel := context.WithCancel(ctx)
-	p.held[call.ID] = cancel
-	p.waiting.Go(func() {
-		defer cancel()
-		wait(ctx, call)
-	})
-	return nil
-}
-
-// release ends a hold and runs then, unless the call was cancelled first. then must not block.
-func (p *proxy) release(ctx context.Context, call toolCall, then func()) (released bool) {
-	p.gate.Lock()
-	defer p.gate.Unlock()
-	if ctx.Err() != nil {
-		return false
-	}
-	delete(p.held, call.ID)
-	then()
-	return true
-}
-
-// run sends on the client's own bytes. The call can be cancelled until its turn in the outbox comes.
-func (p *proxy) run(ctx context.Context, call toolCall, requestID string) (ran bool) {
-	released := make(chan bool, 1)
-	return p.outbox.add(ctx, func() jsonrpc.Message {
-		wanted := p.release(ctx, call, func() { p.track(call, requestID) })
-		if released <- wanted; !wanted {
-			return nil
-		}
-		return call.Request
-	}) == nil && <-released
-}
-
-func (p *proxy) cancel(ctx context.Context, notice *jsonrpc.Request) error {
-	id, _ := jsonrpc.MakeID(gjson.GetBytes(notice.Params, "requestId").Value()) // a malformed id matches nothing
-	p.gate.Lock()
-	cancel := p.held[id]
-	if delete(p.held, id); cancel != nil {
-		cancel()
-	}
-	p.gate.Unlock()
-	if cancel != nil {
-		return nil
-	}
-	p.abandon(p.inFlight.take(id))
-	return p.outbox.send(ctx, notice)
-}
-
-func (p *proxy) keepAlive(ctx context.Context, call toolCall) (stop func()) {
-	token := gjson.GetBytes(call.Params, "_meta.progressToken")
-	if token.Type == gjson.Null {
-		return func() {}
-	}
-	return KeepAlive(json.RawMessage(token.Raw), func(progress *mcp.ProgressNotificationParams) {
-		if params, err := json.Marshal(progress); err == nil {
-			_ = p.client.Write(ctx, &jsonrpc.Request{Method: "notifications/progress", Params: params}) // a client that left ends the session
-		}
-	})
-}
-
-func (p *proxy) answerQuestion(ctx context.Context, call toolCall) {
-	stop := p.keepAlive(ctx, call)
-	result := escalate(ctx, p.asker, call.arguments)
-	stop()
-	p.answer(ctx, call, result)
-}
-
-func (p *proxy) runIfApproved(ctx context.Context, call toolCall) {
-	stop := p.keepAlive(ctx, call)
-	ticket := p.asker.Ask(ctx, client.NewRequest{Call: p.catalog.describe(call.name, call.arguments)})
-	stop()
-	if ticket.Approved() && p.run(ctx, call, ticket.Request.ID) {
+	if !request.isRequest() {
 		return
 	}
-	ticket.Report(client.CallNotRun, "")
-	p.answer(ctx, call, resultOf(ticket.Outcome(), true))
+	call, err := parseCall(request)
+	call.inputSchema = p.catalog.tools[call.name].inputSchema()
+	switch {
+	case err != nil:
+		p.tell(errorResponse(call.id, jsonrpc.CodeInvalidParams, err.Error()))
+	case p.callers[call.id] != nil:
+		p.tell(errorResponse(call.id, jsonrpc.CodeInvalidRequest, "a call with this id is waiting already"))
+	case p.catalog.isQuestion(call.name) || p.catalog.holds(call.name):
+		p.hold(call)
+	default:
+		running := p.unheldRun(call.name)
+		p.request(call.message, func(response message) {
+			p.responded(running, response)
+			p.tell(response)
+		})
+	}
 }
 
-// answer ends a hold by replying in the server's place.
-func (p *proxy) answer(ctx context.Context, call toolCall, result *mcp.CallToolResult) {
-	encoded, err := json.Marshal(result)
-	// A request that carries its protocol version is of 2026-07-28 or later, where a result names its type.
-	if err == nil && gjson.GetBytes(call.Params, "_meta."+gjson.Escape(mcp.MetaKeyProtocolVersion)).Exists() {
-		encoded, err = edited(encoded, func(result object) error { return result.set("resultType", "complete") })
-	}
-	if p.release(ctx, call, func() {}) {
-		_ = p.client.Write(ctx, &jsonrpc.Response{ID: call.ID, Result: encoded, Error: err}) // a client that left ends the session
-	}
+func cancelledID(notice message) identifier { return identify(notice.params.get("requestId")) }
+
+// cancelAtServer passes on a cancellation. The request is then over, whatever the server does.
+func (p *proxy) cancelAtServer(notice message) {
+	id := cancelledID(notice)
+	p.leaveBatch(id)
+	p.send(notice)
+	p.settle(message{id: id, fate: client.CallCancelled})
+}
+
+// ownID makes an id that is none of the client's, even if that is another signoff.
+func (p *proxy) ownID() identifier {
+	p.lastID++
+	return identifier(fmt.Sprintf(`%s%.8s-%d"`, ownIDPrefix, p.sessionID, p.lastID))
+}
+
+// forward sends a request of the client's, and edits its result on the way back.
+func (p *proxy) forward(m message, edit func(result rawJSON) rawJSON) {
+	p.request(m, func(response message) {
+		// A result of another shape goes on as it is, for the client to judge.
+		if response.failure == "" && strings.HasPrefix(string(response.result), "{") {
+			response.result = edit(response.result)
+		}
+		p.tell(response)
+	})
+}
+
+// request sends a request. then hears once how it ended: with a response, or with only a fate if it was cancelled.
+func (p *proxy) request(m message, then func(response message)) {
+	p.inFlight[m.id] = then
+	p.send(m)
+}
+
+func (p *proxy) send(m message) {
+	p.toServer.add(func() {
+		err := p.server.write(m)
+		if err == nil {
+			return
+		}
+		p.serverStopped(err)
+		if m.isRequest() {
+			p.locked(func() { p.settle(unanswered(m.id, client.CallNotRun, "the server had stopped")) })
+		}
+	})
 }

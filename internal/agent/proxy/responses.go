@@ -1,126 +1,117 @@
 package proxy
 
 import (
-	"context"
-	"encoding/json"
-	"errors"
+	"cmp"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
-	"github.com/modelcontextprotocol/go-sdk/mcp"
-	"github.com/tidwall/gjson"
 
 	"signoff/client"
 )
 
-// sent is a request with the server whose response matters here: one to edit, or a call to report.
-type sent struct {
-	edit            func(object) error
-	tool, requestID string
-	at              time.Time
-}
-
-type inFlight struct {
-	mu   sync.Mutex
-	byID map[jsonrpc.ID]sent
-}
-
-func (f *inFlight) add(id jsonrpc.ID, request sent) {
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	if f.byID == nil {
-		f.byID = map[jsonrpc.ID]sent{}
-	}
-	f.byID[id] = request
-}
-
-func (f *inFlight) take(id jsonrpc.ID) sent {
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	defer delete(f.byID, id)
-	return f.byID[id]
-}
-
-func (f *inFlight) takeAll() (all map[jsonrpc.ID]sent) {
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	all, f.byID = f.byID, nil
-	return all
-}
-
-// track notes a call that goes to the server, so that its end is reported.
-func (p *proxy) track(call toolCall, requestID string) {
-	p.inFlight.add(call.ID, sent{tool: call.name, requestID: requestID, at: time.Now()})
-}
-
-func (p *proxy) report(call sent, status client.CallStatus) {
-	if call.tool != "" {
-		p.asker.Report(client.CallReport{Tool: call.tool, Status: status, RequestID: call.requestID, DurationMs: time.Since(call.at).Milliseconds()})
+func (p *proxy) fromServer(m message) {
+	switch {
+	case m.isResponse() && p.inFlight[m.id] != nil:
+		p.settle(m)
+	case m.isResponse() && strings.HasPrefix(string(m.id), ownIDPrefix):
+		// It answers a request that signoff has cancelled.
+	case m.method == methodProgress:
+		p.relayProgress(m)
+	case m.method == "notifications/tools/list_changed":
+		p.catalog.fresh = false
+		p.tell(m)
+	case strings.HasPrefix(m.method, "notifications/tasks"):
+		p.observeTask(m.params)
+		p.tell(renameTasks(m, p.ownTaskID))
+	default:
+		p.tell(renameTasks(m, p.ownTaskID))
 	}
 }
 
-// abandon reports a call whose result will never be seen.
-func (p *proxy) abandon(call sent) { p.report(call, client.CallCancelled) }
+// settle ends a request that is with the server, if it still is.
+func (p *proxy) settle(response message) {
+	if then := p.inFlight[response.id]; then != nil {
+		delete(p.inFlight, response.id)
+		then(response)
+	}
+}
 
-func (p *proxy) fromServer(ctx context.Context, message jsonrpc.Message) error {
-	if response, isResponse := message.(*jsonrpc.Response); isResponse {
-		request, status := p.inFlight.take(response.ID), client.CallSucceeded
-		if response.Error != nil || gjson.GetBytes(response.Result, "isError").Bool() {
-			status = client.CallFailed
-		} else if request.edit != nil {
-			// A result of another shape goes on as it is, for the client to judge.
-			if result, err := edited(response.Result, request.edit); err == nil {
-				response.Result = result
-			}
+// unanswered stands in for a response that will never come.
+func unanswered(id identifier, fate client.CallStatus, cause string) message {
+	text := "There is no result: " + cause + ". It may have had its effect, and signoff does not send it again."
+	if fate == client.CallNotRun {
+		text = "It did not run: " + cause + "."
+	}
+	response := errorResponse(id, jsonrpc.CodeInternalError, text)
+	response.fate = fate
+	return response
+}
+
+// abandonAll ends what is left once the server has gone.
+func (p *proxy) abandonAll() {
+	const cause = "the server stopped before it answered"
+	for id := range p.inFlight {
+		p.settle(unanswered(id, client.CallCancelled, cause))
+	}
+	for _, running := range p.serverTasks {
+		if running.completed {
+			running.end(client.CallSucceeded, "")
 		}
-		p.report(request, status)
+		running.end(client.CallCancelled, "The session ended before the task did.")
 	}
-	return p.client.Write(ctx, message)
 }
 
-// object is a JSON object whose values stay as they came.
-type object map[string]json.RawMessage
-
-func (o object) set(key string, value any) (err error) {
-	o[key], err = json.Marshal(value)
-	return err
+// run is a tool call that has gone to the server.
+type run struct {
+	report func(status client.CallStatus, message string)
+	ended  bool
+	// completed is set for a task whose result nobody has read yet. That may still be an error.
+	completed bool
+	// task is what the client knows the server's task by, if the call was held.
+	task *task
 }
 
-func edited(raw json.RawMessage, edit func(object) error) (json.RawMessage, error) {
-	var fields object
-	if json.Unmarshal(raw, &fields) != nil || fields == nil {
-		return nil, errors.New("not an object")
-	}
-	if err := edit(fields); err != nil {
-		return nil, err
-	}
-	return json.Marshal(fields)
+func (p *proxy) unheldRun(tool string) *run {
+	started := time.Now()
+	return &run{report: func(status client.CallStatus, message string) {
+		took := time.Since(started).Milliseconds()
+		p.gate.Report(client.CallReport{Tool: tool, Status: status, Message: message, DurationMs: took})
+	}}
 }
 
-func (p *proxy) addInstructions(result object) error {
-	theirs := gjson.ParseBytes(result["instructions"]).Str
-	return result.set("instructions", strings.TrimSpace(theirs+"\n\n"+p.catalog.instructions()))
+// end writes the call to the audit trail, once.
+func (r *run) end(status client.CallStatus, message string) {
+	if !r.ended {
+		r.ended = true
+		r.report(status, message)
+	}
 }
 
-// readTools keeps what reviewers read of a tool the same as what the model was last told.
-func (p *proxy) readTools(result object, firstPage bool) error {
-	var tools []json.RawMessage
-	if err := json.Unmarshal(result["tools"], &tools); err != nil {
-		return err
+// endWith ends the call as its response says.
+func (r *run) endWith(response message) {
+	switch {
+	case response.failure != "" || response.fate != "":
+		r.end(cmp.Or(response.fate, client.CallFailed), response.failure.get("message").Str)
+	case response.result.get("isError").Bool():
+		r.end(client.CallFailed, textOf(response.result))
+	default:
+		r.end(client.CallSucceeded, "")
 	}
-	for _, raw := range tools {
-		if tool := new(mcp.Tool); json.Unmarshal(raw, tool) == nil {
-			p.catalog.learn(tool)
-		}
+}
+
+// responded ends a call, unless the server has made a task of it. It then returns the task's id.
+func (p *proxy) responded(running *run, response message) (serverTaskID string) {
+	state := response.result
+	if state.get("resultType").Str != "task" {
+		state = rawJSON(state.get("task").Raw)
 	}
-	if !firstPage || !p.catalog.addsQuestionTool() {
-		return nil
+	id := state.get("taskId").Str
+	if id == "" {
+		running.endWith(response)
+		return ""
 	}
-	ours, err := json.Marshal(Tool())
-	if err != nil {
-		return err
-	}
-	return result.set("tools", append(tools, ours))
+	p.serverTasks[id] = running
+	p.observeTask(state)
+	return id
 }

@@ -37,7 +37,8 @@ func TestAnApprovedCallRunsOnceWithTheBytesThatWereShown(t *testing.T) {
 	s.leave()
 
 	assert.Equal(t, []string{`{"name":"stripe_charge","arguments":` + arguments + `}`}, m.ran()[1:])
-	assert.JSONEq(t, `[["echo","error"],["stripe_charge","ok"]]`, m.audit("--agent", "Biller").Get(`#(kind=="tool-call")#.[about,outcome]`).Raw)
+	calls := m.audit("--agent", "Biller").Get(`#(kind=="tool-call")#.[about,outcome]`)
+	assert.JSONEq(t, `[["echo","error"],["stripe_charge","ok"]]`, calls.Raw)
 	assert.JSONEq(t, `["asked","decided","tool-call"]`, m.audit("--approval", approval.ID[:8]).Get("#.kind").Raw)
 	run, err := owner.Run(t.Context(), approval.Provenance.RunID)
 	require.NoError(t, err)
@@ -61,10 +62,11 @@ func TestWithNoPatternEveryCallWaitsAndARejectionGivesItsRationale(t *testing.T)
 }
 
 func TestEverythingElsePassesThrough(t *testing.T) {
-	m := newMachine(t, "SIGNOFF_SLACK_WEBHOOK=http://127.0.0.1:1/secret", "KINDGI_API_TOKEN=secret", "STRIPE_KEY=kept")
+	m := newMachine(t, "SIGNOFF_SLACK_WEBHOOK=secret", "KINDGI_API_TOKEN=secret", "PROD=secret", "STRIPE_KEY=kept")
+	m.writeFile(".config/signoff/config.json", `{"profiles":{"prod":{"url":"https://example.test","tokenEnv":"PROD"}}}`)
 	s := m.gate("--always-ask", "stripe_charge, *_refund")
 	assert.Equal(t, "pay", s.hello.Get("serverInfo.name").Str)
-	assert.Regexp(t, `(?s)^Be careful\..*approval: stripe_charge, stripe_refund\.`, s.hello.Get("instructions").Str)
+	assert.Regexp(t, `(?s)^Be careful\..*approval: stripe_charge, \*_refund\.`, s.hello.Get("instructions").Str)
 
 	s.request(1, "tools/list", `{}`)
 	assert.Equal(t, "1.10", s.response(1).Get(`result.tools.#(name=="echo").futureField`).Raw)
@@ -85,8 +87,10 @@ func TestNoSpellingOfACallSlipsPast(t *testing.T) {
 	m := newMachine(t)
 	s := m.gate("--always-ask", "stripe_*")
 	for _, params := range []string{
-		`{"name":"echo","name":"stripe_charge"}`, `{"name":"echo","Name":"stripe_charge"}`, `{"name":"echo","n\u0061me":"stripe_charge"}`,
-		`{"name":"stripe_charge","arguments":{},"arguments":{"cents":1}}`, `{"name":"stripe_charge","Arguments":{"cents":1}}`,
+		`{"name":"echo","name":"stripe_charge"}`, `{"name":"echo","Name":"stripe_charge"}`,
+		`{"name":"echo","n\u0061me":"stripe_charge"}`,
+		`{"name":"stripe_charge","arguments":{},"arguments":{"cents":1}}`,
+		`{"name":"stripe_charge","Arguments":{"cents":1}}`,
 		`{"name":["stripe_charge"]}`, `["stripe_charge"]`,
 	} {
 		s.request(1, "tools/call", params)
@@ -112,6 +116,10 @@ func TestAHeldCallNeverRunsOnceItsCallerIsGone(t *testing.T) {
 		"it leaves":  {"run-cancelled", (*session).leave},
 		"the server crashes": {"run-cancelled", func(s *session) {
 			s.request(2, "test/crash", `{}`)
+			s.exits(1).says("the server stopped")
+		}},
+		"the server crashes, and a helper keeps its stdout": {"run-cancelled", func(s *session) {
+			s.request(2, "test/crash-with-helper", `{}`)
 			s.exits(1).says("the server stopped")
 		}},
 		"signoff is killed": {"run-ended", func(s *session) { s.signal(syscall.SIGKILL) }},
@@ -146,12 +154,19 @@ func TestAHeldCallFailsClosedWhenNobodyCanBeAsked(t *testing.T) {
 
 func TestMistakesAreErrorsAtStart(t *testing.T) {
 	m := newMachine(t)
-	typo := append([]string{"mcp", "--always-ask", "echo", "--always-ask", "strpe_*", "--"}, m.wrappedServer()...)
-	m.start(typo...).exits(2).says(`"strpe_\*" matches none .* echo, stripe_charge, stripe_refund`)
 	m.start("mcp", "--always-ask", "x").exits(2).says("needs a server")
 	m.start("mcp", "--always-ask", "a.txt", "b.txt", "--", "server").exits(2).says("quote a pattern")
 	m.start("mcp", "--always-ask", " ", "--", "server").exits(2).says("is empty")
 	m.start("mcp", "--", "./no-such-server").exits(1).says("did not start")
+}
+
+// clog makes the server stop reading, with its input full.
+func (s *session) clog() {
+	s.request(2, "test/stall", `{}`)
+	s.says("stalled")
+	s.call(3, "echo", `{"moreThanAPipeHolds":"`+strings.Repeat("x", 2<<20)+`"}`)
+	s.write("signoff answers this line by itself, once it has read the others")
+	s.receive()
 }
 
 func TestAServerThatStopsReadingHidesNoCancellation(t *testing.T) {
@@ -164,9 +179,7 @@ func TestAServerThatStopsReadingHidesNoCancellation(t *testing.T) {
 			s, owner := m.gate("--always-ask", "stripe_*"), m.owner()
 			s.call(1, "stripe_charge", `{}`)
 			id := s.waitsOn()
-			s.request(2, "test/stall", `{}`)
-			s.says("stalled")
-			s.call(3, "echo", `{"moreThanAPipeHolds":"`+strings.Repeat("x", 2<<20)+`"}`)
+			s.clog()
 			giveUp(s)
 			assert.Equal(t, "run-cancelled", owner.sees(id, client.Withdrawn).WithdrawnBecause)
 			assert.Empty(t, m.ran())
@@ -195,9 +208,11 @@ func TestEachCallOfABatchIsGatedAndAnswered(t *testing.T) {
 
 func TestWhatAServerPrintsGoesToStderrAndTheSessionGoesOn(t *testing.T) {
 	m := newMachine(t)
-	s := m.mcp(append([]string{"--", "/bin/sh", "-c", `echo "Server running"; exec "$@"`, "sh"}, m.wrappedServer()...)...)
+	s := m.gateScript(`echo "Server running"; exec "$@"`)
 	s.says("Server running")
-	for _, text := range []string{"[INFO] charged", `{"level":30}`, `{"jsonrpc":"2.0","id":null,"error":{}}`, `{"jsonrpc":"2.0","id":1,`, "42"} {
+	for _, text := range []string{
+		"[INFO] charged", `{"level":30}`, `{"jsonrpc":"2.0","id":null,"error":{}}`, `{"jsonrpc":"2.0","id":1,`, "42",
+	} {
 		s.request(1, "test/print", `{"text":`+strconv.Quote(text)+`}`)
 		s.response(1)
 		s.says(regexp.QuoteMeta(text) + "\n")

@@ -37,6 +37,11 @@ func TestMain(m *testing.M) {
 }
 
 func buildAndRun(m *testing.M) int {
+	// SIGNOFF_BINARY names a binary to test in place of a fresh build.
+	binary = os.Getenv("SIGNOFF_BINARY")
+	if binary != "" {
+		return m.Run()
+	}
 	folder, err := os.MkdirTemp("", "signoff-agents")
 	if err != nil {
 		fmt.Println(err)
@@ -44,7 +49,8 @@ func buildAndRun(m *testing.M) int {
 	}
 	defer os.RemoveAll(folder)
 	binary = filepath.Join(folder, "signoff")
-	if output, err := exec.CommandContext(context.Background(), "go", "build", "-o", binary, "signoff").CombinedOutput(); err != nil {
+	output, err := exec.CommandContext(context.Background(), "go", "build", "-o", binary, "signoff").CombinedOutput()
+	if err != nil {
 		fmt.Println(err, string(output))
 		return 1
 	}
@@ -85,6 +91,13 @@ func (m *machine) elsewhere(env ...string) *machine {
 
 func (m *machine) storePath() string { return filepath.Join(m.home, ".local/share/signoff/signoff.db") }
 
+func (m *machine) writeFile(name, content string) string {
+	path := filepath.Join(m.home, name)
+	require.NoError(m.t, os.MkdirAll(filepath.Dir(path), 0o700))
+	require.NoError(m.t, os.WriteFile(path, []byte(content), 0o600))
+	return path
+}
+
 func (m *machine) command(args ...string) *exec.Cmd {
 	command := exec.CommandContext(m.t.Context(), binary, args...)
 	command.Dir, command.Env = m.home, slices.Concat([]string{"HOME=" + m.home, "TZ=UTC"}, m.env)
@@ -120,7 +133,10 @@ type process struct {
 func (m *machine) launch(command *exec.Cmd) *process {
 	m.t.Helper()
 	p := &process{t: m.t, command: command, ended: make(chan struct{})}
-	if command.Stderr = &p.stderr; command.Stdout == nil {
+	if command.Stderr == nil {
+		command.Stderr = &p.stderr
+	}
+	if command.Stdout == nil {
 		command.Stdout = &p.stdout
 	}
 	require.NoError(m.t, command.Start())
@@ -210,7 +226,10 @@ func (r reviewer) open() ([]client.Approval, error) {
 func (r reviewer) next() client.Approval {
 	r.t.Helper()
 	var open []client.Approval
-	require.Eventually(r.t, func() bool { open, _ = r.open(); return len(open) > 0 }, patience, 5*time.Millisecond)
+	require.Eventually(r.t, func() bool {
+		open, _ = r.open()
+		return len(open) > 0
+	}, patience, 5*time.Millisecond)
 	return open[0]
 }
 

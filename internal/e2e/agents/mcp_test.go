@@ -1,6 +1,7 @@
 package agents_test
 
 import (
+	"regexp"
 	"syscall"
 	"testing"
 
@@ -13,17 +14,24 @@ import (
 // eachWay runs a test on signoff mcp alone, and in front of a server.
 func eachWay(t *testing.T, test func(*testing.T, *machine, *session)) {
 	t.Parallel()
-	t.Run("alone", func(t *testing.T) { m := newMachine(t); test(t, m, m.mcp()) })
-	t.Run("in front of a server", func(t *testing.T) { m := newMachine(t); test(t, m, m.gate()) })
+	t.Run("alone", func(t *testing.T) {
+		m := newMachine(t)
+		test(t, m, m.mcp())
+	})
+	t.Run("in front of a server", func(t *testing.T) {
+		m := newMachine(t)
+		test(t, m, m.gate())
+	})
 }
 
 func TestEscalateToHumanReturnsTheDecision(t *testing.T) {
 	eachWay(t, func(t *testing.T, m *machine, s *session) {
-		s.says("Open it with: signoff --local\n")
-		s.request(1, "tools/list", `{}`)
-		assert.JSONEq(t, `["question"]`, s.response(1).Get(`result.tools.#(name=="escalate_to_human").inputSchema.required`).Raw)
+		s.says("will wait in " + regexp.QuoteMeta(m.storePath()) + ". Open it with: signoff --local\n")
+		tool := s.exchange("tools/list", `{}`).Get(`result.tools.#(name=="escalate_to_human")`)
+		assert.JSONEq(t, `["question"]`, tool.Get("inputSchema.required").Raw)
 		owner := m.owner()
-		for verdict, stop := range map[client.Verdict]bool{client.Approve: false, client.Reject: false, client.Withdraw: true} {
+		stops := map[client.Verdict]bool{client.Approve: false, client.Reject: false, client.Withdraw: true}
+		for verdict, stop := range stops {
 			s.call(2, "escalate_to_human", `{"question":"Email 142 people?","context":{"n":12345678901234567890}}`)
 			approval := owner.next()
 			assert.Contains(t, string(approval.SubjectRef), `"context":{"n":12345678901234567890}`)
@@ -41,7 +49,9 @@ func TestEscalateToHumanReturnsTheDecision(t *testing.T) {
 
 func TestAModelIsToldWhatIsWrongWithItsQuestion(t *testing.T) {
 	eachWay(t, func(t *testing.T, m *machine, s *session) {
-		for _, arguments := range []string{`{}`, `null`, `{"question":7}`, `{"question":"Q","context":"words"}`} {
+		for _, arguments := range []string{
+			`{}`, `null`, `{"question":7}`, `{"question":"Q","context":"words"}`, `{"question":"Q","choices":[1]}`,
+		} {
 			s.call(1, "escalate_to_human", arguments)
 			result := s.response(1).Get("result")
 			assert.True(t, result.Get("isError").Bool(), arguments)
@@ -77,10 +87,4 @@ func TestAQuestionIsWithdrawnWhenItsCallerGoes(t *testing.T) {
 			})
 		})
 	}
-}
-
-func TestTypingAtTheMCPServerPointsToAsk(t *testing.T) {
-	s := newMachine(t).mcp()
-	s.write("Deploy?")
-	s.exits(1).says("use signoff ask")
 }
