@@ -174,7 +174,7 @@ func useEmbedded(cmd *cobra.Command, settings *agent.Settings, name string) (don
 	if err != nil {
 		return nil, err
 	}
-	settings.API = inProcess(runtime.AgentHandler(name), "local").api
+	settings.API = inProcessClient(runtime.AgentHandler(name))
 	settings.InboxCommand = localInboxCommand
 	return done, nil
 }

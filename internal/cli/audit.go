@@ -61,13 +61,13 @@ func (f *auditFlags) run(cmd *cobra.Command, _ []string) error {
 		Since: period.since, Until: period.until,
 		Agent: strings.TrimSpace(f.agent), Batch: strings.TrimSpace(f.batch), Approval: strings.TrimSpace(f.approval),
 	}
-	c, err := f.connect(cmd)
+	api, done, err := f.connect(cmd)
 	if err != nil {
 		return err
 	}
-	defer c.close()
+	defer done()
 
-	events := trail(func(visit func(json.RawMessage) error) error { return c.api.Audit(cmd.Context(), query, visit) })
+	events := trail(func(visit func(json.RawMessage) error) error { return api.Audit(cmd.Context(), query, visit) })
 	switch {
 	case f.json:
 		err = events.printJSON(cmd.OutOrStdout())
@@ -86,9 +86,9 @@ func (f *auditFlags) run(cmd *cobra.Command, _ []string) error {
 }
 
 // connect prefers this machine's store to a login that nobody named, since that is where a server's trail is.
-func (f *auditFlags) connect(cmd *cobra.Command) (*connection, error) {
+func (f *auditFlags) connect(cmd *cobra.Command) (api *client.Client, done func(), err error) {
 	if err := f.logins.check(); err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	request := f.logins.Request
 	namesLogin := request.URL != "" || request.Token != "" || len(request.Profiles) > 0
@@ -106,39 +106,38 @@ func (f *auditFlags) connect(cmd *cobra.Command) (*connection, error) {
 	}
 	c, err := f.logins.connect()
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	if err := checkAuditor(cmd.Context(), c); err != nil {
 		c.close()
-		return nil, err
+		return nil, nil, err
 	}
-	return c, nil
+	return c.API, c.close, nil
 }
 
-func openForAudit() (*connection, error) {
+func openForAudit() (api *client.Client, done func(), err error) {
 	if err := requireStore(); err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	runtime, err := openEmbedded(nil)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	c := inProcess(runtime.AuditorHandler(), "local")
-	c.close = func() { _ = runtime.Close() } // it was only read
-	return c, nil
+	done = func() { _ = runtime.Close() } // it was only read
+	return inProcessClient(runtime.AuditorHandler()), done, nil
 }
 
 func checkAuditor(ctx context.Context, c *connection) error {
 	const instead = "`signoff list --status closed --since 7d --csv` says who decided what, and why"
-	caller, err := c.api.Whoami(ctx)
+	caller, err := c.API.Whoami(ctx)
 	switch {
 	case err != nil:
 		return explained(err)
 	case len(caller.Features) == 0:
 		return fmt.Errorf("%s is Kindgi, which does not serve this trail. %s; "+
-			"`kindgi approvals export ID` gives one decision, signed", c.title, instead)
+			"`kindgi approvals export ID` gives one decision, signed", c.Title, instead)
 	case caller.TenantAdmin == nil || !*caller.TenantAdmin:
-		return fmt.Errorf("only a tenant admin reads the trail of %s. With your token, %s", c.title, instead)
+		return fmt.Errorf("only a tenant admin reads the trail of %s. With your token, %s", c.Title, instead)
 	}
 	return nil
 }

@@ -5,85 +5,25 @@ import (
 	"fmt"
 	"net/http"
 	"os"
-	"slices"
 	"strings"
 
-	"github.com/spf13/cobra"
-
 	"signoff/client"
-	"signoff/internal/config"
-	"signoff/internal/decide"
-	"signoff/internal/feed"
-	"signoff/internal/inbox"
+	"signoff/internal/deployment"
 	"signoff/internal/local"
 	"signoff/internal/login"
 	"signoff/internal/xdg"
 )
 
-// loginFlags pick the runtimes. Config is filled in when they connect.
-type loginFlags struct {
-	login.Request
-	cmd *cobra.Command
-}
-
-// register adds the flags of a command that works on one runtime.
-func (f *loginFlags) register(cmd *cobra.Command) {
-	f.cmd = cmd
-	flags := cmd.Flags()
-	flags.StringVar(&f.URL, "url", "", "the runtime's address (default $"+login.URLVariable+", or the stored login)")
-	flags.StringVar(&f.Token, "token", "", "your token; $"+login.TokenVariable+" keeps it out of the process list")
-	flags.StringArrayVar(&f.Profiles, "profile", nil,
-		"the login of this `name`, in signoff's config file or Kindgi's (default $"+login.ProfileVariable+")")
-	flags.BoolVar(&f.Local, "local", false, "use the embedded runtime")
-	flags.BoolVar(&f.AllowHTTP, "allow-http", false, "let the token travel to another machine in clear text")
-	cmd.MarkFlagsMutuallyExclusive("local", "url")
-	cmd.MarkFlagsMutuallyExclusive("local", "token")
-}
-
-// registerSeveral adds the flags of a command that works on any number of runtimes.
-func (f *loginFlags) registerSeveral(cmd *cobra.Command) {
-	f.register(cmd)
-	cmd.Flags().BoolVar(&f.All, "all", false, "use every login: all profiles, Kindgi's own, and the embedded runtime")
-	cmd.Flag("profile").Usage += "; repeat it for several"
-}
-
-func (f *loginFlags) check() error {
-	if err := refuseEmpty(f.cmd, "url", "token"); err != nil {
-		return err
-	}
-	if slices.ContainsFunc(f.Profiles, func(name string) bool { return strings.TrimSpace(name) == "" }) {
-		return misuse("--profile is empty: give it a name, or leave it out")
-	}
-	overrides := f.URL != "" || f.Token != ""
-	if overrides && len(f.Profiles) > 0 && (len(f.Profiles) > 1 || f.All) {
-		return misuse("--url and --token are for one login, and there are several: leave them out")
-	}
-	return nil
-}
-
-// connection is a runtime, reached the same way whichever it is.
+// connection is a deployment, with what the command line knows of its login.
 type connection struct {
-	// name is one word that no other login has, and title is the name with the address.
-	name, title string
-	// colour is as the profile has it.
-	colour string
-	// err is why the login could not be set up. Such a connection has no api and no feed.
-	err  error
-	api  *client.Client
-	feed *feed.Feed
-	// origin says where the login came from, and key sets its journal apart.
-	origin, key string
-	link        func(approvalID string) string
+	*deployment.Deployment
+	// err is why the login could not be set up. Such a deployment has a name and nothing else.
+	err error
 	// fits reports whether a reference can be to an approval on this runtime.
 	fits func(login.Reference) bool
 	// embedded is true where a read costs no request.
 	embedded bool
-	stateDir string
 	close    func()
-}
-
-func (c *connection) journalDir(viewer inbox.Viewer) string {
-	return decide.Dir(c.stateDir, c.key, viewer)
 }
 
 // connections is the runtimes that a command works on.
@@ -109,8 +49,7 @@ func (f *loginFlags) connectAll(references ...login.Reference) (connections, err
 	var all connections
 	var failures []error
 	for _, found := range logins {
-		c := open(found)
-		c.stateDir = stateDir
+		c := open(found, stateDir)
 		all = append(all, c)
 		if c.err != nil {
 			failures = append(failures, c.err)
@@ -134,80 +73,48 @@ func (f *loginFlags) connect(references ...login.Reference) (*connection, error)
 	all.close()
 	var names []string
 	for _, c := range all {
-		names = append(names, c.name)
+		names = append(names, c.Name)
 	}
 	return nil, misuse("this works on one runtime, and there are several: pick one with --profile (%s)",
 		strings.Join(names, ", "))
 }
 
-func (f *loginFlags) find(references []login.Reference) ([]login.Login, error) {
-	if err := f.check(); err != nil {
-		return nil, err
-	}
-	var err error
-	f.Config, err = config.Load()
-	if err != nil {
-		return nil, err
-	}
-	f.References = references
-	logins, err := login.Find(f.Request)
-	if errors.Is(err, login.ErrNone) {
-		return nil, fmt.Errorf(`%w in %s, or %s.
-
-  To use Kindgi:       set %s and %s, or run kindgi auth login
-  To look around:      signoff demo
-  To use no server:    signoff --local`, err, login.Sources, f.Config.Path, login.URLVariable, login.TokenVariable)
-	}
-	return logins, err
-}
-
-func open(found login.Login) *connection {
-	var c *connection
+func open(found login.Login, stateDir string) *connection {
+	c := &connection{err: found.Err, fits: found.Fits, embedded: found.Store != "", close: func() {}}
+	settings := deployment.Config{Name: found.Name, Title: found.Name, Colour: found.Colour, StateDir: stateDir}
 	switch {
-	case found.Err != nil:
-		c = unusable(found.Err)
-	case found.Store != "":
-		c = openStore(found.Store)
+	case c.err != nil:
+	case c.embedded:
+		c.err = c.openStore(found.Store, &settings)
 	default:
-		c = openRemote(found)
+		settings.API = client.New(found.URL.String(), found.Token, nil)
+		settings.Key = found.URL.String()
+		settings.Link = found.Link
+		settings.Origin = fmt.Sprintf("The token for %s comes from %s.", found.URL, found.Origin)
+		settings.Title = found.URL.Host + found.URL.Path
+		if found.IsProfile {
+			settings.Title = found.Name + " · " + settings.Title
+		}
 	}
-	c.name = found.Name
-	c.title = found.Name
-	if found.URL != nil {
-		c.title = found.URL.Host + found.URL.Path
-	}
-	if found.IsProfile {
-		c.title = found.Name + " · " + c.title
-	}
-	c.colour = found.Colour
-	c.fits = found.Fits
+	c.Deployment = deployment.New(settings)
 	return c
 }
 
-func unusable(err error) *connection { return &connection{err: err, close: func() {}} }
-
-func openRemote(found login.Login) *connection {
-	api := client.New(found.URL.String(), found.Token, nil)
-	return &connection{
-		api: api, feed: feed.New(api), key: found.URL.String(), link: found.Link, close: func() {},
-		origin: fmt.Sprintf("The token for %s comes from %s.", found.URL, found.Origin),
-	}
-}
-
-func openStore(path string) *connection {
+func (c *connection) openStore(path string, settings *deployment.Config) error {
 	runtime, err := local.Open(path, local.Options{})
 	if err != nil {
-		return unusable(err)
+		return err
 	}
 	handler, err := runtime.OwnerHandler()
 	if err != nil {
-		return unusable(errors.Join(err, runtime.Close()))
+		return errors.Join(err, runtime.Close())
 	}
-	c := inProcess(handler, "local")
-	c.origin = "The embedded runtime keeps its data in " + path + "."
-	c.link = func(id string) string { return inboxCommandFor(path) + " " + id }
 	c.close = func() { _ = runtime.Close() } // every change was committed when it was made
-	return c
+	settings.API = inProcessClient(handler)
+	settings.Key = "local"
+	settings.Link = func(id string) string { return inboxCommandFor(path) + " " + id }
+	settings.Origin = "The embedded runtime keeps its data in " + path + "."
+	return nil
 }
 
 // inboxCommandFor is the command that opens the Inbox on a store: this shell's, or else the default one.
@@ -218,9 +125,8 @@ func inboxCommandFor(store string) string {
 	return localInboxCommand
 }
 
-func inProcess(handler http.Handler, name string) *connection {
-	api := client.New("http://"+name+".invalid", "", client.InProcess(handler))
-	return &connection{api: api, feed: feed.New(api), name: name, title: name, key: name, embedded: true}
+func inProcessClient(handler http.Handler) *client.Client {
+	return client.New("http://local.invalid", "", client.InProcess(handler))
 }
 
 func localStoreExists() bool {

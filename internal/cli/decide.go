@@ -15,7 +15,6 @@ import (
 	"signoff/internal/decide"
 	"signoff/internal/inbox"
 	"signoff/internal/login"
-	"signoff/views"
 )
 
 // sendOn is the Inbox's word for client.Escalate.
@@ -85,8 +84,6 @@ func (f *decideFlags) parse(args []string) (client.Verdict, []login.Reference, e
 // share is the part of a decision that goes to one runtime, where it is one batch.
 type share struct {
 	on      *connection
-	setting views.Setting
-	engine  *decide.Engine
 	entries []*inbox.Entry
 	// earlier is an attempt on the only entry that may have landed.
 	earlier inbox.Attempt
@@ -117,8 +114,8 @@ func (f *decideFlags) run(cmd *cobra.Command, args []string) error {
 		return err
 	}
 	for _, s := range shares {
-		s.engine = decide.Open(ctx, s.on.api, s.on.journalDir(s.setting.Viewer), s.setting.Viewer)
-		defer s.engine.Close()
+		s.on.OpenEngine(ctx)
+		defer s.on.Engine().Close()
 		if err := f.sift(s, len(places) > 1, report); err != nil {
 			return err
 		}
@@ -148,8 +145,8 @@ func readShares(ctx context.Context, all connections, places []place, report *ou
 	}
 	involved := slices.DeleteFunc(slices.Clone(all), func(c *connection) bool { return ids[c] == nil })
 	answers := askEach(ctx, involved, func(ctx context.Context, c *connection) (*share, error) {
-		entries, setting, err := c.entries(ctx, ids[c])
-		return &share{on: c, setting: setting, entries: entries}, err
+		entries, err := c.entries(ctx, ids[c])
+		return &share{on: c, entries: entries}, err
 	})
 
 	var shares []*share
@@ -172,20 +169,19 @@ func readShares(ctx context.Context, all connections, places []place, report *ou
 
 // sift keeps the entries that may be sent, and puts the others in the report.
 func (f *decideFlags) sift(s *share, inBatch bool, report *outcomeReport) error {
-	viewer := s.setting.Viewer
-	s.engine.Identify(viewer, s.setting.Names)
-	if err := s.engine.Refresh(); err != nil {
+	engine := s.on.Engine()
+	if err := engine.Refresh(); err != nil {
 		return err
 	}
 	for _, entry := range s.entries {
-		s.engine.Learn(entry.Approval)
+		engine.Learn(entry.Approval)
 	}
-	attempts := inbox.Attempts(s.engine.Batches())
+	attempts := inbox.Attempts(engine.Batches())
 
 	var sendable []*inbox.Entry
 	for _, entry := range s.entries {
 		proposal := inbox.Proposal{
-			Viewer: viewer, Verdict: report.verdict, Entry: entry, Names: s.setting.Names,
+			Viewer: s.on.Source.Viewer, Verdict: report.verdict, Entry: entry, Names: s.on.Source.Names,
 			Attempt: attempts.On(entry.Approval), InBatch: inBatch, Again: f.again || !f.yes,
 		}
 		if !f.yes {
@@ -236,7 +232,7 @@ func (f *decideFlags) send(shares []*share, report *outcomeReport) error {
 		for _, entry := range s.entries {
 			plan.Targets = append(plan.Targets, decide.Target{Entry: entry})
 		}
-		batchID, err := s.engine.Start(plan)
+		batchID, err := s.on.Engine().Start(plan)
 		switch {
 		case err == nil:
 			following.Go(func() { report.follow(s, batchID) })

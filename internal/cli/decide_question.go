@@ -30,10 +30,10 @@ func askToDecide(cmd *cobra.Command, shares []*share, report *outcomeReport) err
 	for _, s := range shares {
 		total += len(s.entries)
 		if len(shares) == 1 {
-			destinations = append(destinations, s.on.title)
+			destinations = append(destinations, s.on.Title)
 		} else {
-			destinations = append(destinations, fmt.Sprintf("%s (%d)", s.on.name, len(s.entries)))
-			fmt.Fprintln(out, safetext.Line(inbox.Count(len(s.entries), "approval")+" on "+s.on.title))
+			destinations = append(destinations, fmt.Sprintf("%s (%d)", s.on.Name, len(s.entries)))
+			fmt.Fprintln(out, safetext.Line(inbox.Count(len(s.entries), "approval")+" on "+s.on.Title))
 		}
 		if err := printBatch(cmd, s, report.named); err != nil {
 			return err
@@ -46,8 +46,8 @@ func askToDecide(cmd *cobra.Command, shares []*share, report *outcomeReport) err
 
 func askAboutOne(cmd *cobra.Command, s *share, report *outcomeReport) error {
 	out, entry := cmd.ErrOrStderr(), s.entries[0]
-	subject := views.Subject{Setting: s.setting, Entry: entry}
-	subject.Context = s.on.feed.Context(cmd.Context(), entry, s.setting.Viewer, s.setting.Names)
+	subject := s.on.subject(entry)
+	subject.Context = s.on.Feed.Context(cmd.Context(), entry, subject.Viewer, subject.Names)
 	if err := printLayout(out, views.Brief(subject)); err != nil {
 		return err
 	}
@@ -56,7 +56,7 @@ func askAboutOne(cmd *cobra.Command, s *share, report *outcomeReport) error {
 		effect += "\n" + inbox.MayHaveLanded(s.earlier)
 	}
 	fmt.Fprintf(out, "\n%s\n", safetext.Block(effect))
-	return confirm(cmd, "On "+s.on.title+": "+inbox.Ask(entry, report.verdict))
+	return confirm(cmd, "On "+s.on.Title+": "+inbox.Ask(entry, report.verdict))
 }
 
 func printBatch(cmd *cobra.Command, s *share, named bool) error {
@@ -66,5 +66,5 @@ func printBatch(cmd *cobra.Command, s *share, named bool) error {
 		fmt.Fprintln(out, label+views.Summary(entry, terminalWidth(out)-len(label)))
 	}
 	fmt.Fprintln(out)
-	return printLayout(out, views.Digest(inbox.NewDigest(s.entries, s.setting.Names)))
+	return printLayout(out, views.Digest(inbox.NewDigest(s.entries, s.on.Source.Names)))
 }

@@ -41,7 +41,7 @@ type outcome struct {
 func (r *outcomeReport) add(on *connection, item inbox.Item, batchID string) {
 	record := outcome{Item: item, Verdict: r.verdict, BatchID: batchID, on: on}
 	if r.named {
-		record.Deployment = on.name
+		record.Deployment = on.Name
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -69,10 +69,11 @@ func (r *outcomeReport) printNew() {
 
 // follow reports each item once its run's fate is known too, and returns when the batch has ended.
 func (r *outcomeReport) follow(s *share, batchID string) {
+	engine := s.on.Engine()
 	log := stderrLog(r.cmd)
 	where := ""
 	if r.named {
-		where = " on " + s.on.name
+		where = " on " + s.on.Name
 	}
 	// A decision on its own carries no batch's id.
 	markedAs := ""
@@ -82,7 +83,7 @@ func (r *outcomeReport) follow(s *share, batchID string) {
 	var waitingUntil time.Time
 	reported := 0
 	for {
-		batches := s.engine.Batches()
+		batches := engine.Batches()
 		batch := batches[slices.IndexFunc(batches, func(b *inbox.Batch) bool { return b.ID == batchID })]
 		for _, item := range batch.Items[reported:] {
 			if item.Outcome.Pending() || item.Resuming {
@@ -104,9 +105,9 @@ func (r *outcomeReport) follow(s *share, batchID string) {
 			log(fmt.Sprintf("Rate-limited%s: waiting %v. Ctrl+C stops.", where, time.Until(waitingUntil).Round(time.Second)))
 		}
 		select {
-		case <-s.engine.Changed():
+		case <-engine.Changed():
 		case <-r.cmd.Context().Done():
-			s.engine.Close()
+			engine.Close()
 		}
 	}
 }

@@ -99,7 +99,7 @@ func (f *filterFlags) findProject(ctx context.Context, c *connection) (string, e
 	if id, err := uuid.Parse(wanted); err == nil {
 		return id.String(), nil
 	}
-	projects, err := c.feed.Projects(ctx)
+	projects, err := c.Feed.Projects(ctx)
 	if err != nil {
 		return "", explained(err)
 	}

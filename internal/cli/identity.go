@@ -4,34 +4,29 @@ import (
 	"context"
 	"sync"
 
-	"signoff/client"
-	"signoff/internal/feed"
 	"signoff/internal/inbox"
 	"signoff/views"
 )
 
-// identify starts to read who the viewer is and what things are called. The function it gives waits for that.
-func (c *connection) identify(ctx context.Context) func() (views.Setting, error) {
-	var identity feed.Identity
-	var projects []client.Project
-	var err error
-	var reading sync.WaitGroup
-	reading.Go(func() { identity, err = c.feed.Identify(ctx) })
-	reading.Go(func() { projects, _ = c.feed.Projects(ctx) }) // without names, ids are shown
-	return func() (views.Setting, error) {
-		reading.Wait()
-		names := inbox.NewNames(projects, identity.Roster.Items, nil)
-		return views.Setting{Viewer: identity.Viewer, Names: names, Now: c.api.Now()}, err
-	}
+// startIdentifying reads who the viewer is beside whatever else is read. The function it gives waits for that.
+func (c *connection) startIdentifying(ctx context.Context) (await func() error) {
+	result := make(chan error, 1)
+	go func() { result <- c.Identify(ctx) }()
+	return sync.OnceValue(func() error { return <-result })
 }
 
-// entries reads approvals by id, and who the viewer is beside them.
-func (c *connection) entries(ctx context.Context, ids []string) ([]*inbox.Entry, views.Setting, error) {
-	awaitIdentity := c.identify(ctx)
-	entries, err := c.feed.Entries(ctx, ids)
+// entries reads approvals by id, and identifies the viewer.
+func (c *connection) entries(ctx context.Context, ids []string) ([]*inbox.Entry, error) {
+	awaitIdentity := c.startIdentifying(ctx)
+	entries, err := c.Feed.Entries(ctx, ids)
 	if err != nil {
-		return nil, views.Setting{}, err
+		return nil, err
 	}
-	setting, err := awaitIdentity()
-	return entries, setting, err
+	return entries, awaitIdentity()
+}
+
+// subject is an approval as the views take it. The viewer must have been identified.
+func (c *connection) subject(entry *inbox.Entry) views.Subject {
+	setting := views.Setting{Viewer: c.Source.Viewer, Names: c.Source.Names, Now: c.API.Now()}
+	return views.Subject{Setting: setting, Entry: entry}
 }

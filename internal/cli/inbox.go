@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"context"
 	"errors"
 	"os"
 	"strconv"
@@ -11,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"signoff/internal/config"
+	"signoff/internal/deployment"
 	"signoff/internal/inbox"
 	"signoff/internal/local/demo"
 	"signoff/internal/login"
@@ -122,7 +122,7 @@ func (f *inboxFlags) open(cmd *cobra.Command, args []string, logins *loginFlags)
 	if len(doubts) > 0 {
 		options.Notice = inbox.Capital(mayHaveItToo(doubts))
 	}
-	options.Elsewhere = func(ctx context.Context) []string { return logins.waitingElsewhere(ctx, all) }
+	options.Elsewhere = logins.otherStores(all).waiting
 	return f.run(cmd, all, places, logins.Config, options)
 }
 
@@ -152,13 +152,15 @@ func (f *inboxFlags) openDemo(cmd *cobra.Command) error {
 		return err
 	}
 	defer stop()
-	c := inProcess(handler, "demo")
-	c.origin = "The demo keeps nothing once it ends."
-	c.link = func(id string) string { return id }
-	c.stateDir, err = os.MkdirTemp("", "signoff-demo-")
+	stateDir, err := os.MkdirTemp("", "signoff-demo-")
 	if err != nil {
 		return err
 	}
-	defer os.RemoveAll(c.stateDir)
+	defer os.RemoveAll(stateDir)
+	c := &connection{embedded: true, Deployment: deployment.New(deployment.Config{
+		API: inProcessClient(handler), Name: "demo", Title: "demo", StateDir: stateDir,
+		Origin: "The demo keeps nothing once it ends.",
+		Link:   func(id string) string { return id },
+	})}
 	return f.run(cmd, connections{c}, nil, settings, options)
 }

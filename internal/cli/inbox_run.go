@@ -11,7 +11,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"signoff/internal/config"
-	"signoff/internal/deployment"
 	"signoff/internal/gc"
 	"signoff/internal/inbox"
 	"signoff/internal/safetext"
@@ -42,10 +41,10 @@ func (f *inboxFlags) run(
 			options.Unopened = append(options.Unopened, c.failure(c.err))
 			continue
 		}
-		d := f.deploymentOf(c)
-		options.Deployments = append(options.Deployments, d)
+		c.Poll = cmp.Or(f.poll, c.defaultPoll())
+		options.Deployments = append(options.Deployments, c.Deployment)
 		if len(places) > 0 && places[0].on == c {
-			options.Open = inbox.Key{Source: d.Source, ID: places[0].id}
+			options.Open = inbox.Key{Source: c.Source, ID: places[0].id}
 		}
 	}
 	// Each of several runtimes looks the name up for itself, so that a slow one holds up no other.
@@ -96,15 +95,11 @@ func applySettings(settings config.Config, options *tui.Options) error {
 	return nil
 }
 
-func (f *inboxFlags) deploymentOf(c *connection) *deployment.Deployment {
-	poll := remotePoll
+func (c *connection) defaultPoll() time.Duration {
 	if c.embedded {
-		poll = embeddedPoll
+		return embeddedPoll
 	}
-	return deployment.New(deployment.Config{
-		API: c.api, Name: c.name, Title: c.title, Colour: c.colour, Origin: c.origin,
-		Key: c.key, StateDir: c.stateDir, Link: c.link, Poll: cmp.Or(f.poll, poll),
-	})
+	return remotePoll
 }
 
 func reportUnfinished(unfinished []tui.Unfinished, several bool) (text string, code int) {

@@ -70,10 +70,7 @@ type listed struct {
 }
 
 // listing is what one runtime has that matches.
-type listing struct {
-	setting views.Setting
-	client.Listing[*inbox.Entry]
-}
+type listing = client.Listing[*inbox.Entry]
 
 func (f *listFlags) list(cmd *cobra.Command, _ []string) error {
 	wanted, err := f.selection(cmd)
@@ -99,7 +96,7 @@ func (f *listFlags) list(cmd *cobra.Command, _ []string) error {
 		notes = append(notes, fmt.Sprintf(
 			"there may be more than these %d: raise --limit, or narrow the list with a filter", len(found)))
 	case len(found) == 0 && wanted.hasOpen():
-		notes = append(notes, f.logins.waitingElsewhere(cmd.Context(), all)...)
+		notes = append(notes, f.logins.otherStores(all).waiting(cmd.Context())...)
 	}
 	// An empty list is printed only if it is true.
 	if len(found) > 0 || code == exitDone {
@@ -115,27 +112,28 @@ func (f *listFlags) list(cmd *cobra.Command, _ []string) error {
 }
 
 func (f *listFlags) read(ctx context.Context, c *connection, wanted selection) (listing, error) {
-	awaitIdentity := c.identify(ctx)
+	awaitIdentity := c.startIdentifying(ctx)
 	var err error
 	wanted.query.ProjectID, err = f.filters.findProject(ctx, c)
 	if err != nil {
 		return listing{}, err
 	}
 	// The list waits for the viewer and the names only if a filter goes by them.
-	var setting views.Setting
+	var viewer inbox.Viewer
+	var names inbox.Names
 	if wanted.query.AssignedToMe || f.decidedBy != "" || wanted.filter.Search != "" {
-		setting, err = awaitIdentity()
-		if err != nil {
+		if err := awaitIdentity(); err != nil {
 			return listing{}, err
 		}
+		viewer, names = c.Source.Viewer, c.Source.Names
 	}
-	decider, err := findDecider(ctx, c, setting, f.decidedBy)
+	decider, err := findDecider(ctx, c, f.decidedBy)
 	if err != nil {
 		return listing{}, err
 	}
 	wanted.query.DecidedByMe = decider.isViewer
 
-	passesFilter := wanted.filter.Matcher(setting.Viewer, setting.Names)
+	passesFilter := wanted.filter.Matcher(viewer, names)
 	keep := func(e *inbox.Entry) bool { return wanted.holds(e) && decider.decided(e) && passesFilter(e) }
 	limit := f.filters.limit
 	// A recent period is at the newest end of a history that may be too long to read.
@@ -144,7 +142,7 @@ func (f *listFlags) read(ctx context.Context, c *connection, wanted selection) (
 		wanted.query.Order = client.NewestFirst
 		limit = 10 * feed.MaxLimit
 	}
-	found, err := c.feed.Search(wanted.query, setting.Viewer).Collect(ctx, limit, keep)
+	found, err := c.Feed.Search(wanted.query, viewer).Collect(ctx, limit, keep)
 	if err != nil {
 		return listing{}, err
 	}
@@ -160,8 +158,7 @@ func (f *listFlags) read(ctx context.Context, c *connection, wanted selection) (
 	case decider.unknown != nil:
 		return listing{}, decider.unknown
 	}
-	setting, err = awaitIdentity()
-	return listing{setting, found}, err
+	return found, awaitIdentity()
 }
 
 // merge puts the runtimes' approvals in one order, up to the limit.
@@ -170,18 +167,21 @@ func merge(answers []answer[listing], order client.Order, limit int) (found []li
 	type identity struct{ address, tenant, id string }
 	seen := map[identity]bool{}
 	for _, a := range answers {
+		if a.err != nil {
+			continue
+		}
 		isCut = isCut || a.value.Cut
 		for _, entry := range a.value.Items {
-			key := identity{a.from.key, entry.TenantID, entry.ID}
+			key := identity{a.from.Key, entry.TenantID, entry.ID}
 			if !seen[key] || a.from.embedded {
-				found = append(found, listed{views.Subject{Setting: a.value.setting, Entry: entry}, a.from})
+				found = append(found, listed{a.from.subject(entry), a.from})
 			}
 			seen[key] = true
 		}
 	}
 	if len(answers) > 1 {
 		// Each runtime has its own clock, so it is the ages that compare.
-		askedAt := func(l listed) time.Time { return l.CreatedAt.Add(-l.on.api.Skew()) }
+		askedAt := func(l listed) time.Time { return l.CreatedAt.Add(-l.on.API.Skew()) }
 		slices.SortStableFunc(found, func(a, b listed) int {
 			if order == client.NewestFirst {
 				a, b = b, a
@@ -200,15 +200,19 @@ func caveats(answers []answer[listing]) (notes []string, code int) {
 	}
 	oneKnewTheNames := slices.ContainsFunc(answers, func(a answer[listing]) bool { return a.err == nil })
 	for _, a := range answers {
-		reach := a.value.setting.Viewer.Reach(a.value.setting.Names)
+		if a.err != nil {
+			if !isUnknownName(a) || !oneKnewTheNames {
+				notes = append(notes, a.from.failure(a.err))
+				code = max(code, exitCode(a.err))
+			}
+			continue
+		}
+		reach := a.from.Source.Viewer.Reach(a.from.Source.Names)
 		switch {
-		case isUnknownName(a) && oneKnewTheNames:
-		case a.err != nil:
-			notes = append(notes, a.from.failure(a.err))
-			code = max(code, exitCode(a.err))
-		case reach != "" && len(answers) > 1:
-			notes = append(notes, a.from.name+": "+reach)
-		case reach != "":
+		case reach == "":
+		case len(answers) > 1:
+			notes = append(notes, a.from.Name+": "+reach)
+		default:
 			notes = append(notes, reach)
 		}
 	}

@@ -35,7 +35,7 @@ func (f *listFlags) print(cmd *cobra.Command, all connections, found []listed, w
 	case len(found) == 0:
 		var titles []string
 		for _, c := range all {
-			titles = append(titles, c.title)
+			titles = append(titles, c.Title)
 		}
 		stderrLog(cmd)("No such approvals on " + strings.Join(titles, ", ") + ".")
 		return nil
@@ -50,14 +50,14 @@ func (f *listFlags) print(cmd *cobra.Command, all connections, found []listed, w
 
 // record is the approval as the runtime sent it, with the deployment's name where there are several.
 func (l listed) record(ctx context.Context, several bool) (json.RawMessage, error) {
-	whole, err := l.on.feed.Whole(ctx, l.Entry)
+	whole, err := l.on.Feed.Whole(ctx, l.Entry)
 	if err != nil {
 		return nil, err
 	}
 	if !several {
 		return whole.Wire, nil
 	}
-	return sjson.SetBytes(whole.Wire, "deployment", l.on.name)
+	return sjson.SetBytes(whole.Wire, "deployment", l.on.Name)
 }
 
 func tabulate(found []listed, columns []column) (heading []string, rows [][]string) {
@@ -130,7 +130,7 @@ func csvColumns(several bool) []column {
 		{"rationale", listed.rationale},
 	}
 	if several {
-		columns = append(columns, column{"deployment", func(l listed) string { return l.on.name }})
+		columns = append(columns, column{"deployment", func(l listed) string { return l.on.Name }})
 	}
 	return columns
 }

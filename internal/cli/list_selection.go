@@ -12,7 +12,6 @@ import (
 
 	"signoff/client"
 	"signoff/internal/inbox"
-	"signoff/views"
 )
 
 // maxWaitTokens is how many the API takes at once.
@@ -140,13 +139,13 @@ type decider struct {
 	unknown error
 }
 
-func findDecider(ctx context.Context, c *connection, setting views.Setting, given string) (decider, error) {
+// findDecider needs the viewer identified, unless no name is given.
+func findDecider(ctx context.Context, c *connection, given string) (decider, error) {
 	name := strings.TrimSpace(given)
 	if name == "" || strings.EqualFold(name, "me") {
 		return decider{isViewer: name != ""}, nil
 	}
-	roster := setting.Names.Roster
-	matches, _, err := matchPeople(ctx, c, setting.Viewer, roster, name)
+	matches, _, err := matchPeople(ctx, c, name)
 	switch {
 	case err != nil:
 		return decider{}, err
@@ -157,7 +156,7 @@ func findDecider(ctx context.Context, c *connection, setting views.Setting, give
 		return decider{}, misuse("%w", ambiguousPerson(name, matches))
 	}
 	person := decider{ids: []string{matches[0].UserID}}
-	for _, row := range roster {
+	for _, row := range c.Source.Names.Roster {
 		if strings.EqualFold(row.UserID, matches[0].UserID) {
 			person.ids = append(person.ids, row.ID)
 		}

@@ -13,19 +13,17 @@ import (
 
 // matchPeople looks a name, an email or an id up on the roster and, for a tenant admin, in the directory.
 // exactly is false if the query is only a part of what it matched.
-func matchPeople(
-	ctx context.Context, c *connection, viewer inbox.Viewer, roster []client.Reviewer, query string,
-) (matches []client.Person, exactly bool, err error) {
+func matchPeople(ctx context.Context, c *connection, query string) (matches []client.Person, exactly bool, err error) {
 	var people []client.Person
-	if viewer.TenantAdmin {
-		directory, err := c.api.People(ctx)
+	if c.Source.Viewer.TenantAdmin {
+		directory, err := c.API.People(ctx)
 		// A runtime need not have a directory.
 		if err != nil && client.AsError(err).Status != http.StatusNotFound {
 			return nil, false, err
 		}
 		people = directory.Items
 	}
-	for _, row := range roster {
+	for _, row := range c.Source.Names.Roster {
 		isListed := slices.ContainsFunc(people, func(p client.Person) bool { return strings.EqualFold(p.UserID, row.UserID) })
 		if !isListed {
 			people = append(people, client.Person{UserID: row.UserID, DisplayName: row.DisplayName})

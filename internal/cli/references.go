@@ -38,7 +38,7 @@ type place struct {
 	id string
 }
 
-func (p place) String() string { return p.on.name + "/" + p.id }
+func (p place) String() string { return p.on.label(p.id, true) }
 
 // locate finds each reference's runtime and whole id, and gives each place once, in the order given.
 // It sends no id to a runtime that may not have it: where several fit, it reads their lists.
@@ -98,7 +98,7 @@ func (c *connection) expand(ctx context.Context, places []place) error {
 	if c.err != nil {
 		return c.err
 	}
-	ids, err := c.feed.Expand(ctx, prefixes)
+	ids, err := c.Feed.Expand(ctx, prefixes)
 	for i, id := range ids {
 		partial[i].id = id
 	}
@@ -127,8 +127,8 @@ type index struct {
 func readIndex(ctx context.Context, c *connection) (index, error) {
 	found := index{askedAt: map[string]time.Time{}}
 	read := func(statuses []client.Status, limit int) error {
-		search := c.feed.Search(client.Query{Statuses: statuses, Order: client.NewestFirst}, inbox.Viewer{})
-		oldest := c.api.Now()
+		search := c.Feed.Search(client.Query{Statuses: statuses, Order: client.NewestFirst}, inbox.Viewer{})
+		oldest := c.API.Now()
 		for count := 0; !search.Done() && count < limit; {
 			entries, err := search.More(ctx)
 			if err != nil {
@@ -180,7 +180,7 @@ func lookUp(reference login.Reference, indexes []answer[index]) (place, []string
 			doubts = append(doubts, listed.from.failure(listed.err))
 		case !wholeAfter.IsZero() && !askedAt.After(wholeAfter):
 			// A copy of an approval was asked at the same time as the original.
-			doubts = append(doubts, listed.from.name+": It holds more approvals than are searched for an id.")
+			doubts = append(doubts, listed.from.Name+": It holds more approvals than are searched for an id.")
 		}
 	}
 	if len(matches) == 0 {

@@ -51,7 +51,7 @@ func (f *rosterListFlags) list(cmd *cobra.Command, _ []string) error {
 		return err
 	}
 	defer c.close()
-	roster, err := c.api.Reviewers(cmd.Context())
+	roster, err := c.API.Reviewers(cmd.Context())
 	if err != nil {
 		return explained(err)
 	}
@@ -126,11 +126,11 @@ func (f *rosterChangeFlags) change(cmd *cobra.Command, args []string) error {
 		return explained(err)
 	}
 	if !f.yes {
-		if err := confirm(cmd, "On "+c.title+": "+change.Question); err != nil {
+		if err := confirm(cmd, "On "+c.Title+": "+change.Question); err != nil {
 			return err
 		}
 	}
-	err = change.Make(cmd.Context(), c.api)
+	err = change.Make(cmd.Context(), c.API)
 	if errors.Is(err, decide.ErrRosterNotKnown) {
 		return &exitError{code: exitNotKnown, cause: err}
 	}
@@ -146,17 +146,17 @@ func (f *rosterChangeFlags) prepare(
 	ctx context.Context, c *connection, query string, role client.Role,
 ) (decide.RosterChange, error) {
 	var none decide.RosterChange
-	identity, err := c.feed.Identify(ctx)
-	if err != nil {
+	if err := c.Identify(ctx); err != nil {
 		return none, err
 	}
+	identity := c.Directory()
 	if why := identity.Viewer.WhyNotManage(); why != "" {
 		return none, errors.New(why)
 	}
 	if identity.RosterErr != nil {
 		return none, identity.RosterErr
 	}
-	matches, exactly, err := matchPeople(ctx, c, identity.Viewer, identity.Roster.Items, query)
+	matches, exactly, err := matchPeople(ctx, c, query)
 	switch {
 	case err != nil:
 		return none, err

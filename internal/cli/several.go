@@ -88,7 +88,7 @@ func watchForSilence(ctx context.Context, start <-chan struct{}, giveUp func()) 
 }
 
 // failure words what went wrong on one of several runtimes.
-func (c *connection) failure(err error) string { return c.name + ": " + client.Explain(err) }
+func (c *connection) failure(err error) string { return c.Name + ": " + client.Explain(err) }
 
 // warn prints a line about the command's result, apart from the result itself.
 func warn(cmd *cobra.Command, text string) {
@@ -100,5 +100,5 @@ func (c *connection) label(id string, several bool) string {
 	if !several {
 		return id
 	}
-	return c.name + "/" + id
+	return c.Name + "/" + id
 }

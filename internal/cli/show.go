@@ -60,11 +60,11 @@ func (f *showFlags) print(cmd *cobra.Command, at place, named bool) error {
 	if c.err != nil {
 		return c.err
 	}
-	entries, setting, err := c.entries(ctx, []string{at.id})
+	entries, err := c.entries(ctx, []string{at.id})
 	if err != nil {
 		return err
 	}
-	subject := views.Subject{Setting: setting, Entry: entries[0]}
+	subject := c.subject(entries[0])
 	if f.json {
 		record, err := listed{subject, c}.record(ctx, named)
 		if err != nil {
@@ -72,9 +72,9 @@ func (f *showFlags) print(cmd *cobra.Command, at place, named bool) error {
 		}
 		return printJSON(out, record)
 	}
-	subject.Context = c.feed.Context(ctx, subject.Entry, setting.Viewer, setting.Names)
+	subject.Context = c.Feed.Context(ctx, subject.Entry, subject.Viewer, subject.Names)
 	if named {
-		fmt.Fprintln(out, safetext.Line("On "+c.title))
+		fmt.Fprintln(out, safetext.Line("On "+c.Title))
 	}
-	return printLayout(out, views.Page{Subject: subject, Link: c.link(subject.ID)}.Layout())
+	return printLayout(out, views.Page{Subject: subject, Link: c.Link(subject.ID)}.Layout())
 }

@@ -72,7 +72,6 @@ func New(config Config) *Deployment {
 func (d *Deployment) Directory() Directory { return d.directory }
 
 // Identify reads who the viewer is and what things are called, and waits for it.
-// Decisions can then be sent until ctx ends.
 func (d *Deployment) Identify(ctx context.Context) error {
 	var reading sync.WaitGroup
 	reading.Go(func() {
@@ -86,16 +85,21 @@ func (d *Deployment) Identify(ctx context.Context) error {
 		return err
 	}
 	d.directory.Identity = identity
-	d.publishDirectory(ctx)
+	d.publishDirectory()
 	return nil
 }
 
-// publishDirectory passes the directory on to the source and the engine, and opens that once the viewer is known.
-func (d *Deployment) publishDirectory(ctx context.Context) {
-	viewer := d.directory.Viewer
-	d.Source.Viewer = viewer
+// publishDirectory passes the directory on to the source.
+func (d *Deployment) publishDirectory() {
+	d.Source.Viewer = d.directory.Viewer
 	d.Source.Names = inbox.NewNames(d.directory.projects, d.directory.Roster.Items, d.directory.people)
 	d.Source.Skew = d.API.Skew()
+}
+
+// OpenEngine lets decisions be sent until ctx ends, if the viewer is known.
+// An engine that is open already only learns the latest viewer and names.
+func (d *Deployment) OpenEngine(ctx context.Context) {
+	viewer := d.Source.Viewer
 	if !viewer.Known {
 		return
 	}
@@ -109,7 +113,7 @@ func (d *Deployment) journalDir(viewer inbox.Viewer) string {
 	return decide.Dir(d.StateDir, d.Key, viewer)
 }
 
-// Engine sends the viewer's decisions. It is nil until the viewer is known.
+// Engine sends the viewer's decisions. It is nil until OpenEngine has opened it.
 func (d *Deployment) Engine() *decide.Engine { return d.engine.Load() }
 
 // Close ends all sending and saves the drafts. It gives the batches that are left unsettled or cut short.

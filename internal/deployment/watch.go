@@ -144,7 +144,8 @@ func (l *Live) KnowPeople(people []client.Person) {
 }
 
 func (l *Live) rename() {
-	l.publishDirectory(l.loop.Context)
+	l.publishDirectory()
+	l.OpenEngine(l.loop.Context)
 	l.inbox.Refilter()
 	l.tell(Event{Renamed: true})
 }

@@ -31,10 +31,10 @@ func (s *sources) existingStores() []candidate {
 	})
 }
 
-// Stores gives those stores of the embedded runtime that exist, whichever logins the request picks.
+// Stores gives the stores of the embedded runtime, whether they exist or not, and whichever logins the request picks.
 func Stores(request Request) []Login {
 	var stores []Login
-	for _, c := range readSources(request).existingStores() {
+	for _, c := range readSources(request).stores {
 		stores = append(stores, Login{Name: c.name, Store: c.store})
 	}
 	return stores
