@@ -105,13 +105,13 @@ func (p *proxy) draft(h *heldCall) (draft client.NewRequest, err error) {
 	} else {
 		draft.Call = p.catalog.describe(h.call)
 		draft.Call.Server = p.serverName()
+		draft.Session = p.sessionID
 		draft.Asker = client.Asker{Reports: true, CarriesChange: true}
 		if reason := p.catalog.holdsAllBecause(); reason != "" {
 			draft.Context = json.RawMessage(rawJSON(`{}`).with("heldBecause", toJSON(reason)))
 		}
 	}
 	draft.Asker.CarriesNote = true
-	draft.Session = p.sessionID
 	return draft, err
 }
 

@@ -53,7 +53,7 @@ class NewestProtocol(unittest.IsolatedAsyncioTestCase):
 
     async def test_is_gated(self):
         async with self.connect(gated=True) as client:
-            self.assertRegex(client.instructions, r"(?s)Amounts are in cents.*stripe_charge")
+            self.assertRegex(client.instructions, r"(?s)Amounts are in cents.*stripe_\*")
             call, approval = await self.held(client, "stripe_charge", {"cents": 100})
             tool = self.team.mei.tools.get_version(approval.subject_ref["toolId"], approval.subject_ref["toolVersion"])
             self.assertEqual((tool.description, tool.mutating), ("Charges the card on file.", True))
