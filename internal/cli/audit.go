@@ -53,7 +53,15 @@ func (f *auditFlags) run(cmd *cobra.Command, _ []string) error {
 	if err := refuseEmpty(cmd, "agent", "approval", "batch"); err != nil {
 		return err
 	}
-	period, err := f.period.read(cmd)
+	if err := f.period.check(cmd); err != nil {
+		return err
+	}
+	api, done, err := f.connect(cmd)
+	if err != nil {
+		return err
+	}
+	defer done()
+	period, err := f.period.at(api.Now())
 	if err != nil {
 		return err
 	}
@@ -61,11 +69,6 @@ func (f *auditFlags) run(cmd *cobra.Command, _ []string) error {
 		Since: period.since, Until: period.until,
 		Agent: strings.TrimSpace(f.agent), Batch: strings.TrimSpace(f.batch), Approval: strings.TrimSpace(f.approval),
 	}
-	api, done, err := f.connect(cmd)
-	if err != nil {
-		return err
-	}
-	defer done()
 
 	events := trail(func(visit func(json.RawMessage) error) error { return api.Audit(cmd.Context(), query, visit) })
 	switch {

@@ -118,14 +118,18 @@ func (f *listFlags) read(ctx context.Context, c *connection, wanted selection) (
 	if err != nil {
 		return listing{}, err
 	}
-	// The list waits for the viewer and the names only if a filter goes by them.
+	// The list waits for the viewer, the names and the clock only if a filter goes by them.
 	var viewer inbox.Viewer
 	var names inbox.Names
-	if wanted.query.AssignedToMe || f.decidedBy != "" || wanted.filter.Search != "" {
+	if wanted.query.AssignedToMe || f.decidedBy != "" || f.period.isSet() || wanted.filter.Search != "" {
 		if err := awaitIdentity(); err != nil {
 			return listing{}, err
 		}
 		viewer, names = c.Source.Viewer, c.Source.Names
+	}
+	wanted.period, err = f.period.at(c.API.Now())
+	if err != nil {
+		return listing{}, err
 	}
 	decider, err := findDecider(ctx, c, f.decidedBy)
 	if err != nil {

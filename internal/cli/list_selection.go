@@ -27,6 +27,7 @@ func statusWords() []client.Status {
 type selection struct {
 	query  client.Query
 	filter inbox.Filter
+	// period is set for each runtime, by its own clock.
 	period period
 }
 
@@ -44,8 +45,7 @@ func (f *listFlags) selection(cmd *cobra.Command) (selection, error) {
 	if err != nil {
 		return selection{}, err
 	}
-	period, err := f.period.read(cmd)
-	if err != nil {
+	if err := f.period.check(cmd); err != nil {
 		return selection{}, err
 	}
 
@@ -64,8 +64,8 @@ func (f *listFlags) selection(cmd *cobra.Command) (selection, error) {
 	query.Order, errs[0] = oneOf("--order", f.order, orders)
 	query.OrgID, errs[1] = wholeID("--org", f.org)
 	query.RunID, errs[2] = wholeID("--run", f.run)
-	query.Statuses, errs[3] = f.wantedStatuses(period)
-	return selection{query, filter, period}, cmp.Or(errs[:]...)
+	query.Statuses, errs[3] = f.wantedStatuses()
+	return selection{query: query, filter: filter}, cmp.Or(errs[:]...)
 }
 
 func wholeID(flag, given string) (string, error) {
@@ -80,11 +80,11 @@ func wholeID(flag, given string) (string, error) {
 }
 
 // wantedStatuses gives nil for all of them.
-func (f *listFlags) wantedStatuses(within period) ([]client.Status, error) {
+func (f *listFlags) wantedStatuses() ([]client.Status, error) {
 	words := f.statuses
 	if len(words) == 0 {
 		words = []string{"open"}
-		if f.decidedBy != "" || within != (period{}) {
+		if f.decidedBy != "" || f.period.isSet() {
 			words = []string{"closed"}
 		}
 	}
@@ -149,6 +149,8 @@ func findDecider(ctx context.Context, c *connection, given string) (decider, err
 	switch {
 	case err != nil:
 		return decider{}, err
+	case len(matches) == 0 && client.Transient(c.Directory().RosterErr):
+		return decider{}, c.Directory().RosterErr
 	case len(matches) == 0:
 		unknown := fmt.Errorf("nobody is called %q: `signoff reviewers` lists the names", name)
 		return decider{name: name, unknown: misuse("%w", unknownName{unknown})}, nil

@@ -25,11 +25,19 @@ func (p period) holds(at time.Time) bool {
 	return !at.Before(p.since) && (p.until.IsZero() || at.Before(p.until))
 }
 
-func (f *periodFlags) read(cmd *cobra.Command) (period, error) {
+func (f *periodFlags) isSet() bool { return f.since != "" || f.until != "" }
+
+// check finds a mistake in the flags before any runtime is asked.
+func (f *periodFlags) check(cmd *cobra.Command) error {
 	if err := refuseEmpty(cmd, "since", "until"); err != nil {
-		return period{}, err
+		return err
 	}
-	now := time.Now()
+	_, err := f.at(time.Now())
+	return err
+}
+
+// at gives the period. An age counts back from now, which should be by the runtime's clock.
+func (f *periodFlags) at(now time.Time) (period, error) {
 	since, _, err := parseMoment("--since", f.since, now)
 	if err != nil {
 		return period{}, err

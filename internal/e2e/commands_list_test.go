@@ -85,6 +85,7 @@ func TestCommandsGoByTheRuntimesClock(t *testing.T) {
 	})
 	assert.Equal(t, []string{"30 m"}, cut(d.run("list").stdout, 4))
 	assert.Contains(t, d.run("show", refund.ID).stdout, "in 10 m")
+	assert.Empty(t, d.listed("--status", "open", "--since", "20m"))
 }
 
 func TestWhatDidThisReviewerApproveAndWhy(t *testing.T) {

@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"signoff/client"
+	"signoff/internal/local/localtest"
 )
 
 // prodAndStaging is a desk with a profile for each of two runtimes and no other login. more is further profiles.
@@ -99,10 +100,15 @@ func TestAnIDThatTwoRuntimesHaveIsNeverGuessed(t *testing.T) {
 	assert.Equal(t, client.Rejected, staging.status(restored))
 	isRefused()
 
-	staging.when(always, refuse(503, "database-busy"))
-	got = prod.run("decide", "approve", "--yes", original.ID)
-	assert.Equal(t, 1, got.code)
-	assert.Contains(t, got.stderr, "Give NAME/ID")
+	endsEarly := func(w http.ResponseWriter, _ *http.Request, _ http.Handler) {
+		fmt.Fprint(w, `{"data":[],"hasMore":true,"order":"desc"}`)
+	}
+	for _, fault := range []localtest.Fault{refuse(503, "database-busy"), endsEarly} {
+		staging.when(isList, fault)
+		got = prod.run("decide", "approve", "--yes", original.ID)
+		assert.Equal(t, 1, got.code)
+		assert.Contains(t, got.stderr, "Give NAME/ID")
+	}
 	assert.Empty(t, prod.sent())
 }
 
