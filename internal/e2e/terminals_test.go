@@ -102,7 +102,7 @@ func TestEveryScreenDrawsAtTheSmallestSize(t *testing.T) {
 	term := d.start("demo").Sees("waiting")
 	for _, visit := range [][2]string{
 		{"\t", "wants to"}, {"o", "Approval"}, {"u", "Run"}, {"?", "Keys"}, {"f", "Filter"}, {"l", "Outcomes"},
-		{"2", "Your decisions"}, {"3", "Name"}, {"Xa", "Approve 1"},
+		{"2", "Your decisions"}, {"3", "Name"}, {"Xa", "approvals?"},
 	} {
 		term.Press(visit[0]).Sees(visit[1]).Press(esc).Sees("waiting,")
 	}

@@ -41,6 +41,7 @@ func (o *office) history() []episode {
 	inBatch := []step{
 		{o.ada, client.Approve, "The carrier lost the whole pallet.\n\nDecided in a batch of 3 (batch 7c41e9a2)."},
 	}
+	byBen := []step{{o.ben, client.Approve, ""}}
 	return []episode{
 		// Nobody decides this one, so the deadlines take it through every tier.
 		{ask: restart("thumbnails", 3*day)},
@@ -48,6 +49,9 @@ func (o *office) history() []episode {
 			{o.ben, client.Escalate, "Above what I may refund."},
 			{o.ada, client.Approve, "A known fault in that batch of fabric."},
 		}},
+		{refund("A-991", 1575, "missing part", 45*hour), byBen},
+		{refund("A-996", 6900, "arrived broken", 40*hour), byBen},
+		{refund("B-4", 2999, "wrong size sent", 31*hour), byBen},
 		{refund("B-12", 2199, "never arrived", 27*hour), inBatch},
 		{refund("B-13", 4850, "never arrived", 27*hour-10*time.Second), inBatch},
 		{refund("B-15", 990, "never arrived", 27*hour-20*time.Second), inBatch},

@@ -52,11 +52,16 @@ type Ask struct {
 	// Said is the conversation, with the user and the agent taking turns.
 	// At a session gate the last one is the message that waits.
 	Said []string
+	// Lookups are the calls that the agent made after that, with their results.
+	Lookups []Lookup
 	// Without either of these the tool is not in the registry. Only "reads" makes it read-only.
 	ToolDescription string
 	Effects         []string
 	Checks          []client.Check
 }
+
+// Lookup is a call that needed no approval. Arguments and Result are raw JSON.
+type Lookup struct{ Tool, Arguments, Result string }
 
 // subject holds the subjectRef keys of every kind.
 type subject struct {
@@ -196,14 +201,22 @@ func (b *builder) startTurn(stored []string) {
 }
 
 func (b *builder) converse(said []string) (conversationID string) {
-	opened := b.tx.Now.Add(-time.Duration(len(said)) * messageGap)
-	messages := make([]client.Message, len(said))
+	var messages []client.Message
 	for i, text := range said {
-		messages[i] = client.Message{
-			Role:      [...]string{"user", "agent"}[i%2],
-			Content:   b.tx.JSON(text),
-			CreatedAt: opened.Add(time.Duration(i) * messageGap),
-		}
+		messages = append(messages, client.Message{Role: [...]string{"user", "agent"}[i%2], Content: b.tx.JSON(text)})
+	}
+	for i, lookup := range b.Lookups {
+		id := fmt.Sprint("lookup_", i)
+		call := fmt.Appendf(nil, `{"text":"","toolCalls":[{"id":%q,"name":%q,"arguments":%s}]}`,
+			id, lookup.Tool, lookup.Arguments)
+		answered := client.ToolCallRef{ToolID: lookup.Tool, InvocationID: id}
+		messages = append(messages,
+			client.Message{Role: "agent", Content: call},
+			client.Message{Role: "tool", Content: json.RawMessage(lookup.Result), ToolCall: answered})
+	}
+	opened := b.tx.Now.Add(-time.Duration(len(messages)) * messageGap)
+	for i := range messages {
+		messages[i].CreatedAt = opened.Add(time.Duration(i) * messageGap)
 	}
 	return b.tx.AddConversation(store.Conversation{
 		ProjectID: b.draft.ProjectID, AgentID: b.Agent, AgentVersion: agentVersion,
