@@ -67,7 +67,7 @@ func Root() *cobra.Command {
 		root.Version = cmp.Or(version, build.Main.Version, "(devel)")
 	}
 	root.AddCommand(demoCommand(), listCommand(), showCommand(), decideCommand(), reviewersCommand(),
-		askCommand(), mcpCommand(), serveCommand(), tokenCommand(), auditCommand())
+		askCommand(), mcpCommand(), hookCommand(), serveCommand(), tokenCommand(), auditCommand())
 	return root
 }
 

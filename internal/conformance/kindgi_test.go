@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -42,7 +41,7 @@ type answeredDecision struct {
 
 func newKindgi(t *testing.T) *kindgi {
 	m := newMachine(t)
-	url := m.serve(m.script("kindgi.mjs", filepath.Join(pythonPackage(t, "kindgi_cli"), "_cli")))
+	url := m.serve(m.script("kindgi.mjs", installed(t, "python/lib/*/site-packages/kindgi_cli/_cli")))
 	m.setenv("KINDGI_API_URL="+url, "KINDGI_API_TOKEN=whole-tenant")
 	return &kindgi{machine: m, url: url}
 }
@@ -184,6 +183,7 @@ func TestKindgiRateLimitIsWaitedOut(t *testing.T) {
 
 	decisions := k.decisions()
 	assert.Greater(t, len(decisions), len(added), "some were turned away at first")
-	admitted := slices.DeleteFunc(decisions, func(d answeredDecision) bool { return d.Status == http.StatusTooManyRequests })
+	turnedAway := func(d answeredDecision) bool { return d.Status == http.StatusTooManyRequests }
+	admitted := slices.DeleteFunc(decisions, turnedAway)
 	assert.Equal(t, eachAnsweredOnce(added, http.StatusOK), admitted)
 }

@@ -20,7 +20,7 @@ import (
 )
 
 // patience is only ever used up by a check that fails. A coding agent takes many seconds to start.
-const patience = 2 * time.Minute
+const patience = time.Minute
 
 // The run script builds signoff, and installs the other programs under tools.
 var (
@@ -35,11 +35,11 @@ func TestMain(m *testing.M) {
 	m.Run()
 }
 
-// pythonPackage is the folder of an installed package.
-func pythonPackage(t *testing.T, name string) string {
-	found, err := filepath.Glob(filepath.Join(tools, "python/lib/*/site-packages", name))
+// installed finds a path under tools whose name depends on the machine.
+func installed(t *testing.T, pattern string) string {
+	found, err := filepath.Glob(filepath.Join(tools, pattern))
 	require.NoError(t, err)
-	require.Len(t, found, 1)
+	require.NotEmpty(t, found)
 	return found[0]
 }
 
@@ -67,6 +67,12 @@ func (m *machine) path(name string) string { return filepath.Join(m.home, name) 
 func (m *machine) write(name, content string) {
 	require.NoError(m.t, os.MkdirAll(filepath.Dir(m.path(name)), 0o700))
 	require.NoError(m.t, os.WriteFile(m.path(name), []byte(content), 0o600))
+}
+
+func (m *machine) read(name string) string {
+	content, err := os.ReadFile(m.path(name))
+	require.NoError(m.t, err)
+	return string(content)
 }
 
 func (m *machine) command(program string, args ...string) *exec.Cmd {

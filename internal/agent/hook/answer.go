@@ -1,0 +1,110 @@
+package hook
+
+import (
+	"bytes"
+	"encoding/json"
+	"io"
+)
+
+// decision is what a host is told to do with a call. The hosts share these words.
+type decision string
+
+const (
+	allow decision = "allow"
+	deny  decision = "deny"
+)
+
+// answer is what signoff has to say, before it is put in a host's form.
+type answer struct {
+	decision decision
+	// text is the reason for a denial or the note on an approval, for the model.
+	text string
+	// arguments replace those of an allowed call.
+	arguments json.RawMessage
+}
+
+// answerForm puts a decision in one host's form.
+type answerForm func(a answer, eventName string, isRelay bool) output
+
+// output has every field that signoff writes. Each host knows only some.
+type output struct {
+	Decision      decision    `json:"decision,omitempty"`
+	Reason        string      `json:"reason,omitempty"`
+	SystemMessage string      `json:"systemMessage,omitempty"`
+	ForEvent      eventOutput `json:"hookSpecificOutput,omitzero"`
+}
+
+type eventOutput struct {
+	EventName         string          `json:"hookEventName"`
+	Prompt            promptOutput    `json:"decision,omitzero"`
+	Permission        decision        `json:"permissionDecision,omitempty"`
+	PermissionReason  string          `json:"permissionDecisionReason,omitempty"`
+	UpdatedInput      json.RawMessage `json:"updatedInput,omitempty"`
+	MergedInput       json.RawMessage `json:"tool_input,omitempty"`
+	AdditionalContext string          `json:"additionalContext,omitempty"`
+}
+
+type promptOutput struct {
+	Behavior     decision        `json:"behavior"`
+	Message      string          `json:"message,omitempty"`
+	UpdatedInput json.RawMessage `json:"updatedInput,omitempty"`
+}
+
+func claudeAnswer(a answer, eventName string, isRelay bool) output {
+	forEvent := eventOutput{EventName: eventName}
+	switch {
+	case isRelay:
+		forEvent.Prompt = promptOutput{Behavior: a.decision, Message: a.text, UpdatedInput: a.arguments}
+	case a.decision == deny:
+		forEvent.Permission = deny
+		forEvent.PermissionReason = a.text
+	default:
+		forEvent.Permission = allow
+		forEvent.UpdatedInput = a.arguments
+		forEvent.AdditionalContext = a.text
+	}
+	return output{ForEvent: forEvent}
+}
+
+// codexAnswer is Claude Code's form, except that Codex takes a gate's "allow" without new arguments for a failure.
+func codexAnswer(a answer, eventName string, isRelay bool) output {
+	switch {
+	case isRelay || a.decision == deny || a.arguments != nil:
+		return claudeAnswer(a, eventName, isRelay)
+	case a.text != "":
+		return contextOutput(eventName, a.text)
+	}
+	return output{}
+}
+
+func geminiAnswer(a answer, eventName string, _ bool) output {
+	out := output{Decision: a.decision, Reason: a.text}
+	if a.arguments != nil {
+		out.ForEvent = eventOutput{EventName: eventName, MergedInput: a.arguments}
+	}
+	return out
+}
+
+// contextOutput gives the model a text, and decides nothing.
+func contextOutput(eventName, text string) output {
+	return output{ForEvent: eventOutput{EventName: eventName, AdditionalContext: text}}
+}
+
+// writeTo prints nothing at all for an empty output.
+func (o output) writeTo(host io.Writer) error {
+	text, err := encode(o)
+	if err != nil || string(text) == "{}" {
+		return err
+	}
+	_, err = host.Write(append(text, '\n'))
+	return err
+}
+
+// encode is json.Marshal without the escapes for HTML, so that a command keeps its < > and &.
+func encode(value any) (json.RawMessage, error) {
+	var text bytes.Buffer
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	err := encoder.Encode(value)
+	return bytes.TrimSpace(text.Bytes()), err
+}

@@ -1,0 +1,145 @@
+package hook
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/tidwall/gjson"
+
+	"signoff/client"
+	"signoff/internal/agent"
+)
+
+// exchange puts one event of a host to the gate.
+type exchange struct {
+	hook     *Hook
+	input    input
+	event    event
+	gate     *agent.Gate
+	giveUpAt time.Time
+	// watcher is nil until a person has to be asked.
+	watcher *watcher
+}
+
+func (e *exchange) isRelay() bool { return e.event == e.hook.Host.relay }
+
+func (e *exchange) run(ctx context.Context) {
+	if questions := e.questions(); len(questions) > 0 {
+		e.askQuestions(ctx, questions)
+		return
+	}
+	draft := e.input.call(e.hook.Host)
+	draft.Asker = e.abilities()
+	ticket := e.askPerson(ctx, draft)
+	if !ticket.Approved() {
+		e.refuse(ticket)
+		return
+	}
+	approval, err := e.approval(ticket)
+	if err != nil {
+		ticket.Report(client.CallNotRun, err.Error())
+		e.reply(answer{decision: deny, text: fmt.Sprintf("The tool did not run: %v. %s", err, ticket.Outcome().Text())})
+		return
+	}
+	delivered := e.reply(approval)
+	if !delivered {
+		ticket.Report(client.CallNotRun, "The agent did not take the answer.")
+	}
+}
+
+// limitWait gives the next request what is left of the hook's wait.
+func (e *exchange) limitWait() { e.gate.Wait = max(time.Until(e.giveUpAt), time.Millisecond) }
+
+// abilities says what an approval can carry. A change counts only where the model can be told of it.
+func (e *exchange) abilities() client.Asker {
+	tellsModel := e.event.tellsModel || e.hook.Host.runsAfterTools()
+	return client.Asker{CarriesNote: tellsModel, CarriesChange: tellsModel && e.event.changesCall}
+}
+
+// askPerson adds the conversation to a request, and waits for its answer.
+func (e *exchange) askPerson(ctx context.Context, draft client.NewRequest) *agent.Ticket {
+	if e.watcher == nil {
+		e.watcher = newWatcher(e.hook.Host, e.input, e.hook.Token)
+	}
+	ctx, end := context.WithCancelCause(ctx)
+	defer end(nil)
+	go e.watcher.watch(ctx, end)
+
+	draft.Conversation = e.watcher.atStart.conversation(len(e.input.Arguments))
+	e.limitWait()
+	ticket := e.gate.Open(ctx, draft)
+	if agent.Invalid(ticket.Err) {
+		// The runtime may have no room for another project, or find fault with the conversation. That costs only those.
+		draft.Project = ""
+		draft.Conversation = nil
+		if draft.Call != nil {
+			// Rules go by the project, so none may allow a call that has lost its own.
+			draft.Call.AlwaysAsk = true
+		}
+		e.limitWait()
+		ticket = e.gate.Open(ctx, draft)
+	}
+	ticket.Wait(ctx)
+	if e.watcher.settled() {
+		end(errAnsweredInTerminal)
+	}
+	// Taking a withdrawal would audit the call as not run. After a relay, the host's own prompt decides that.
+	if !e.isRelay() || decided(ticket) {
+		ticket.Take(ctx)
+	}
+	return ticket
+}
+
+func decided(ticket *agent.Ticket) bool {
+	status := ticket.Request.Status
+	return ticket.Err == nil && (status == client.Approved || status == client.Rejected)
+}
+
+// refuse answers for a ticket that was not approved.
+func (e *exchange) refuse(ticket *agent.Ticket) {
+	switch {
+	case !e.isRelay() || ticket.Request.Status == client.Rejected:
+		e.reply(answer{decision: deny, text: ticket.Outcome().Text()})
+	case ticket.Err != nil && !errors.Is(ticket.Err, errAnsweredInTerminal):
+		e.hook.reply(output{SystemMessage: "signoff got no answer. " + agent.Explain(ticket.Err)})
+	}
+}
+
+// approval is the answer for an approved call. It fails if the host could not run exactly what was approved.
+func (e *exchange) approval(ticket *agent.Ticket) (answer, error) {
+	changed := ticket.Request.Arguments
+	approval := answer{decision: allow, arguments: changed}
+	if changed == nil && e.hook.Host == &claude && e.input.Tool == "ExitPlanMode" {
+		// Claude Code prompts for this tool all the same, unless its input comes back.
+		approval.arguments = e.input.Arguments
+	}
+	if changed != nil && e.hook.Host == &gemini {
+		kept := gjson.ParseBytes(changed).Map()
+		for key := range gjson.ParseBytes(e.input.Arguments).Map() {
+			if !kept[key].Exists() {
+				return answer{}, fmt.Errorf("the reviewer removed %q, and Gemini CLI lets no hook remove an argument", key)
+			}
+		}
+	}
+
+	outcome := ticket.Outcome()
+	if ticket.Request.Rule != nil || changed == nil && outcome.Rationale == "" {
+		return approval, nil
+	}
+	note := fmt.Sprintf("About your call of %s: %s", e.input.Tool, outcome.Text())
+	switch {
+	case e.event.tellsModel:
+		approval.text = note
+	case e.abilities().CarriesNote:
+		if err := leaveNote(e.input, note); err != nil {
+			return answer{}, fmt.Errorf("the reviewer's note could not be passed on (%w)", err)
+		}
+	}
+	return approval, nil
+}
+
+func (e *exchange) reply(a answer) (delivered bool) {
+	return e.hook.reply(e.hook.Host.form(a, e.event.name, e.isRelay()))
+}

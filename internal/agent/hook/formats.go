@@ -1,0 +1,100 @@
+package hook
+
+import (
+	"strings"
+
+	"github.com/tidwall/gjson"
+)
+
+// No host documents its transcript. These readers follow the versions that internal/conformance runs, and skip any row
+// that they do not know.
+
+// textOf joins the text of a content, which every host writes as a string or as a list of parts.
+func textOf(content gjson.Result) string {
+	if content.Type == gjson.String {
+		return content.Str
+	}
+	var texts []string
+	for _, text := range content.Get("#.text").Array() {
+		texts = append(texts, text.Str)
+	}
+	return strings.Join(texts, "\n")
+}
+
+func readClaudeRow(t *transcript, r row) {
+	role := roleUser
+	switch r.Get("type").Str {
+	case "user":
+	case "assistant":
+		role = roleAgent
+	case "call-started":
+		t.settled[r.Get("toolUseId").Str] = true
+		return
+	default:
+		return
+	}
+	if r.Get("isMeta").Bool() {
+		return
+	}
+	content := r.Get("message.content")
+	t.addText(r, role, textOf(content))
+	for _, part := range content.Array() {
+		switch part.Get("type").Str {
+		case "tool_use":
+			t.addCall(r, part.Get("id").Str, part.Get("name").Str, part.Get("input").Raw)
+		case "tool_result":
+			t.addResult(r, part.Get("tool_use_id").Str, textOf(part.Get("content")), part.Get("is_error").Bool())
+		}
+	}
+}
+
+func readCodexRow(t *transcript, r row) {
+	if r.Get("type").Str != "response_item" {
+		return
+	}
+	item := r.Get("payload")
+	id, tool := item.Get("call_id").Str, item.Get("name").Str
+	switch item.Get("type").Str {
+	case "message":
+		text := textOf(item.Get("content"))
+		switch role := item.Get("role").Str; {
+		case role == "assistant":
+			t.addText(r, roleAgent, text)
+		case role == "user" && !strings.HasSuffix(text, "</environment_context>"):
+			t.addText(r, roleUser, text)
+		}
+	case "function_call":
+		// Earlier calls get the names and arguments that Codex gives its hooks, so that a repeat shows as one.
+		arguments := item.Get("arguments").Str
+		if command := gjson.Get(arguments, "cmd"); tool == "exec_command" {
+			tool, arguments = "Bash", `{"command":`+command.Raw+`}`
+		}
+		t.addCall(r, id, tool, arguments)
+	case "custom_tool_call":
+		t.addCall(r, id, tool, `{"command":`+item.Get("input").Raw+`}`)
+	case "function_call_output", "custom_tool_call_output":
+		t.addResult(r, id, textOf(item.Get("output")), false)
+	}
+}
+
+func readGeminiRow(t *transcript, r row) {
+	id, text := r.Get("id").Str, textOf(r.Get("content"))
+	if text != "" && !t.rows[id] {
+		t.rows[id] = true
+		switch kind := r.Get("type").Str; {
+		case kind == "gemini":
+			t.addText(r, roleAgent, text)
+		case kind == "user" && !strings.HasPrefix(text, "<session_context>"):
+			t.addText(r, roleUser, text)
+		}
+	}
+	for _, call := range r.Get("toolCalls").Array() {
+		callID := call.Get("id").Str
+		t.addCall(r, callID, call.Get("name").Str, call.Get("args").Raw)
+		response := call.Get("result.0.functionResponse.response")
+		if response.Exists() && !t.settled[callID] {
+			failure := response.Get("error")
+			t.addResult(r, callID, response.Get("output").Str+failure.Str, failure.Exists())
+		}
+	}
+}

@@ -1,0 +1,146 @@
+package hook
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"sync"
+	"time"
+
+	"signoff/internal/agent"
+)
+
+// grace is how long a hook may take to withdraw its request once its wait is over, or a signal has come.
+const grace = 4 * time.Second
+
+var errStuck = errors.New("the hook did not finish in time")
+
+// Hook is one run of a host's hook.
+type Hook struct {
+	Host *Host
+	// Wait is how long a person has to answer.
+	Wait time.Duration
+	// Connect is called only if there is something to ask.
+	Connect func() (gate *agent.Gate, done func(), err error)
+	// Token is kept out of the conversation that is sent.
+	Token  string
+	Stdin  io.Reader
+	Stdout *os.File
+
+	mu sync.Mutex
+	// input is zero until it has been read.
+	input   input
+	replied bool
+	// unanswerable is why the host could not be answered in its own form.
+	unanswerable error
+}
+
+// Run answers the host, whatever goes wrong. A host runs the call of a hook that hangs or crashes, so the work is done
+// on another goroutine, and a failure is answered from this one.
+// After an error the process must exit with code 2, which every host's gate takes for a denial.
+func (h *Hook) Run(ctx context.Context) error {
+	giveUpAt := time.Now().Add(h.Wait)
+	finished := make(chan error, 1)
+	go func() {
+		defer func() {
+			if cause := recover(); cause != nil {
+				finished <- fmt.Errorf("the hook crashed: %v", cause)
+			}
+		}()
+		finished <- h.work(ctx, giveUpAt)
+	}()
+
+	waiting, stop := context.WithDeadlineCause(ctx, giveUpAt, errStuck)
+	defer stop()
+	var err error
+	select {
+	case err = <-finished:
+	case <-waiting.Done():
+		select {
+		case err = <-finished:
+		case <-time.After(grace):
+			err = context.Cause(waiting)
+		}
+	}
+	if err != nil {
+		h.fail(err)
+	}
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return h.unanswerable
+}
+
+func (h *Hook) work(ctx context.Context, giveUpAt time.Time) error {
+	in, err := readInput(h.Stdin)
+	h.mu.Lock()
+	h.input = in
+	h.mu.Unlock()
+	if slices.Contains(h.Host.afterEvents, in.Event) {
+		return h.deliverNotes(in)
+	}
+	if err != nil {
+		return err
+	}
+	if in.Event != h.Host.gate.name && in.Event != h.Host.relay.name {
+		return fmt.Errorf("%s is not an event of %s that signoff answers", in.Event, h.Host.Title)
+	}
+
+	gate, done, err := h.Connect()
+	if err != nil {
+		return err
+	}
+	defer done()
+	ctx, stop := whileHostListens(ctx, h.Stdout)
+	defer stop()
+	e := &exchange{hook: h, input: in, event: h.Host.gate, gate: gate, giveUpAt: giveUpAt}
+	if in.Event == h.Host.relay.name {
+		e.event = h.Host.relay
+	}
+	e.run(ctx)
+	return nil
+}
+
+// fail denies a gate's call, and leaves a relay's to the host's own prompt.
+// Input that names no event is answered as a gate's: a relay's host finds that answer invalid, and prompts.
+func (h *Hook) fail(cause error) {
+	h.mu.Lock()
+	eventName := h.input.Event
+	h.mu.Unlock()
+	reason := fmt.Sprintf("signoff could not ask for approval: %v.", cause)
+	switch {
+	case eventName == "" || eventName == h.Host.gate.name:
+		reason = "The tool did not run. " + reason + " Stop, and tell the user."
+		h.reply(h.Host.form(answer{decision: deny, text: reason}, h.Host.gate.name, false))
+	case eventName == h.Host.relay.name:
+		h.reply(output{SystemMessage: reason})
+	case slices.Contains(h.Host.afterEvents, eventName):
+		h.reply(output{SystemMessage: fmt.Sprintf("signoff could not pass on a reviewer's note: %v.", cause)})
+	default:
+		h.mu.Lock()
+		defer h.mu.Unlock()
+		h.unanswerable = cause
+	}
+}
+
+// reply writes the one answer that a host gets, and reports whether this was it.
+func (h *Hook) reply(out output) (delivered bool) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if h.replied {
+		return false
+	}
+	h.replied = true
+	h.unanswerable = out.writeTo(h.Stdout)
+	return h.unanswerable == nil
+}
+
+func (h *Hook) deliverNotes(in input) error {
+	notes, err := collectNotes(in)
+	if notes != "" {
+		h.reply(contextOutput(in.Event, notes))
+	}
+	return err
+}

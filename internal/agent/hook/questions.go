@@ -1,0 +1,61 @@
+package hook
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+
+	"github.com/tidwall/gjson"
+	"github.com/tidwall/sjson"
+
+	"signoff/client"
+)
+
+// question is one of those that Claude Code's AskUserQuestion tool puts to its user.
+type question struct {
+	Text    string   `json:"question"`
+	Options []option `json:"options"`
+}
+
+type option struct {
+	Label       string `json:"label"`
+	Description string `json:"description,omitempty"`
+}
+
+// questions is empty for a call of any other tool.
+func (e *exchange) questions() []question {
+	if e.hook.Host != &claude || e.input.Tool != "AskUserQuestion" {
+		return nil
+	}
+	var questions []question
+	if err := json.Unmarshal([]byte(gjson.GetBytes(e.input.Arguments, "questions").Raw), &questions); err != nil {
+		return nil
+	}
+	return questions
+}
+
+// askQuestions asks each in turn, with its options as choices. Approving such a call would answer nothing.
+func (e *exchange) askQuestions(ctx context.Context, questions []question) {
+	answers := map[string]string{}
+	for _, q := range questions {
+		draft := e.input.origin(e.hook.Host)
+		draft.Question = q.Text
+		draft.Asker = client.Asker{CarriesNote: true}
+		for _, option := range q.Options {
+			draft.Choices = append(draft.Choices, option.Label)
+		}
+		draft.Context, _ = encode(map[string][]option{"options": q.Options}) // strings always encode
+		ticket := e.askPerson(ctx, draft)
+		if !ticket.Approved() {
+			e.refuse(ticket)
+			return
+		}
+		answers[q.Text] = cmp.Or(ticket.Outcome().Answer, "No preference: decide for yourself.")
+	}
+	answered, err := sjson.SetBytes(e.input.Arguments, "answers", answers)
+	if err != nil {
+		e.hook.fail(err)
+		return
+	}
+	e.reply(answer{decision: allow, arguments: answered})
+}

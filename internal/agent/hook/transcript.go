@@ -1,0 +1,185 @@
+package hook
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/tidwall/gjson"
+
+	"signoff/client"
+)
+
+const (
+	// tailBytes is how much of the end of a transcript is read. Most of it is the host's own bookkeeping.
+	tailBytes = 4 << 20
+	// maxPartBytes bounds one text, or the arguments of one call.
+	maxPartBytes = 32 << 10
+	// maxRequestBytes is what a call and its conversation may take together, within the runtime's 2 MiB.
+	maxRequestBytes = 1536 << 10
+)
+
+// The roles of a conversation, as Kindgi names them.
+const (
+	roleUser  = "user"
+	roleAgent = "agent"
+	roleTool  = "tool"
+)
+
+// row is one line of a transcript.
+type row = gjson.Result
+
+// transcript is the end of a host's record of its conversation.
+type transcript struct {
+	// size is that of the file when it was read.
+	size int64
+	// whole is true if the file was read from its start.
+	whole bool
+	turns []turn
+	calls map[string]toolCall
+	// settled has the ids of the calls that have started, or have a result.
+	settled map[string]bool
+	// rows has the ids of the rows seen, for a host that writes a row again when it changes.
+	rows map[string]bool
+}
+
+// turn is something said, a call, or the result of a call.
+type turn struct {
+	role string
+	at   time.Time
+	text string
+	// callID is set on a call, whose role is roleAgent, and on its result.
+	callID string
+	failed bool
+}
+
+// toolCall is a call in the shape of Kindgi's messages.
+type toolCall struct {
+	ID        string          `json:"id"`
+	Name      string          `json:"name"`
+	Arguments json.RawMessage `json:"arguments"`
+}
+
+// readTranscript gives an empty transcript for a file that is missing or in an unknown format.
+func readTranscript(host *Host, path, token string) *transcript {
+	t := &transcript{calls: map[string]toolCall{}, settled: map[string]bool{}, rows: map[string]bool{}}
+	text, size, err := readTail(path)
+	if err != nil {
+		return t
+	}
+	t.size = size
+	t.whole = size <= tailBytes
+	if token != "" {
+		text = strings.ReplaceAll(text, token, "[the agent's token]")
+	}
+	for line := range strings.Lines(strings.TrimPrefix(text, "\ufeff")) {
+		// The first line may be cut, and the last may still be on its way.
+		if gjson.Valid(line) {
+			host.readRow(t, gjson.Parse(line))
+		}
+	}
+	return t
+}
+
+func readTail(path string) (text string, size int64, err error) {
+	// Without O_NONBLOCK, opening a named pipe would wait for a writer.
+	file, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	if err != nil {
+		return "", 0, err
+	}
+	defer file.Close()
+	info, err := file.Stat()
+	if err != nil {
+		return "", 0, err
+	}
+	length := min(info.Size(), tailBytes)
+	tail, err := io.ReadAll(io.NewSectionReader(file, info.Size()-length, length))
+	return strings.ToValidUTF8(string(tail), "\ufffd"), info.Size(), err
+}
+
+func (t *transcript) addText(r row, role, text string) {
+	if strings.TrimSpace(text) != "" {
+		t.turns = append(t.turns, turn{role: role, at: timeOf(r), text: text})
+	}
+}
+
+// addCall ignores a call that it has seen, since a host may write one again each time its state changes.
+func (t *transcript) addCall(r row, id, tool, arguments string) {
+	if _, seen := t.calls[id]; seen || id == "" || !gjson.Valid(arguments) {
+		return
+	}
+	t.calls[id] = toolCall{ID: id, Name: tool, Arguments: json.RawMessage(arguments)}
+	t.turns = append(t.turns, turn{role: roleAgent, at: timeOf(r), callID: id})
+}
+
+func (t *transcript) addResult(r row, id, text string, failed bool) {
+	if id != "" {
+		t.settled[id] = true
+		t.turns = append(t.turns, turn{role: roleTool, at: timeOf(r), text: text, callID: id, failed: failed})
+	}
+}
+
+func timeOf(r row) time.Time { return r.Get("timestamp").Time().UTC() }
+
+// conversation is as much of the end as fits beside a call of the given size, or nil if there is none.
+// It leaves out the calls that are still open: the held call would pass for a repeat of itself.
+func (t *transcript) conversation(callBytes int) *client.Transcript {
+	conversation := &client.Transcript{Whole: t.whole}
+	room := min(client.MaxTranscriptBytes, maxRequestBytes-callBytes)
+	for _, turn := range slices.Backward(t.turns) {
+		if turn.callID != "" && !t.settled[turn.callID] {
+			continue
+		}
+		message, cut := t.message(turn)
+		room -= len(message.Content)
+		if room < 0 || len(conversation.Messages) == client.MaxTranscriptMessages {
+			conversation.Whole = false
+			break
+		}
+		conversation.Whole = conversation.Whole && !cut
+		conversation.Messages = append(conversation.Messages, message)
+	}
+	if len(conversation.Messages) == 0 {
+		return nil
+	}
+	slices.Reverse(conversation.Messages)
+	return conversation
+}
+
+func (t *transcript) message(turn turn) (message client.Message, cut bool) {
+	message = client.Message{Role: turn.role, CreatedAt: turn.at}
+	text := shorten(turn.text)
+	cut = text != turn.text
+	call := t.calls[turn.callID]
+	var content any = text
+	switch {
+	case turn.role == roleTool:
+		message.ToolCall = client.ToolCallRef{ToolID: call.Name, InvocationID: turn.callID}
+		if turn.failed {
+			content = map[string]string{"error": text}
+		}
+	case turn.callID != "":
+		cut = len(call.Arguments) > maxPartBytes
+		if cut {
+			call.Arguments = fmt.Appendf(nil, `{"leftOut":"%d bytes"}`, len(call.Arguments))
+		}
+		content = map[string]any{"text": "", "toolCalls": []toolCall{call}}
+	}
+	message.Content, _ = encode(content) // the arguments were checked as they were read
+	return message, cut
+}
+
+// shorten keeps both ends of a long text, since an error or a summary tends to come last.
+func shorten(text string) string {
+	if len(text) <= maxPartBytes {
+		return text
+	}
+	const half = maxPartBytes / 2
+	mark := fmt.Sprintf("\n[%d bytes left out]\n", len(text)-maxPartBytes)
+	return strings.ToValidUTF8(text[:half]+mark+text[len(text)-half:], "")
+}

@@ -1,0 +1,87 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"signoff/internal/agent"
+	"signoff/internal/agent/hook"
+	"signoff/internal/span"
+)
+
+// hookLease is short because Codex ends a hook with SIGKILL, and only the lease then withdraws its request.
+const hookLease = 10 * time.Second
+
+func hookCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "hook",
+		Short: "Approve what Claude Code, Codex or Gemini CLI wants to do",
+		Example: `  signoff hook install claude           # what it would prompt for comes to the Inbox
+  signoff hook install codex --gate     # every call does`,
+		// Printing help and exiting 0 would let a call pass whose hook names no host, or a wrong one.
+		RunE: func(*cobra.Command, []string) error {
+			return misuse("name a host (claude, codex or gemini), or install or uninstall: see `signoff hook --help`")
+		},
+	}
+	for _, host := range hook.Hosts {
+		cmd.AddCommand(hostCommand(host))
+	}
+	cmd.AddCommand(hookInstallCommand(), hookUninstallCommand())
+	return cmd
+}
+
+func hostCommand(host *hook.Host) *cobra.Command {
+	var f gateFlags
+	cmd := &cobra.Command{
+		Use:   host.Name,
+		Short: "Be the hook of " + host.Title + ": read its JSON, ask, and answer",
+	}
+	f.register(cmd)
+	setSpanDefault(cmd, "lease", hookLease)
+	setSpanDefault(cmd, "wait", host.DefaultWait)
+	cmd.Flag("wait").Usage = "give up after this long, which must be less than the hook's time-out"
+
+	// A mistake in the hook's own command line is answered like any other failure.
+	answer := func(cmd *cobra.Command, mistake error) error {
+		h := hook.Hook{
+			Host:   host,
+			Wait:   cmp.Or(time.Duration(f.wait), host.DefaultWait),
+			Token:  setting(f.token, agentTokenVariable),
+			Stdin:  cmd.InOrStdin(),
+			Stdout: os.Stdout,
+			Connect: func() (*agent.Gate, func(), error) {
+				if mistake != nil {
+					return nil, nil, mistake
+				}
+				return f.connect(cmd, host.Name)
+			},
+		}
+		if err := h.Run(cmd.Context()); err != nil {
+			return &exitError{code: exitMisuse, cause: fmt.Errorf("the tool must not run: %w", err)}
+		}
+		return nil
+	}
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if isTerminal(os.Stdin) {
+			return misuse("%s runs this itself: set that up with `signoff hook install %s`", host.Title, host.Name)
+		}
+		return answer(cmd, cobra.NoArgs(cmd, args))
+	}
+	cmd.SetFlagErrorFunc(func(cmd *cobra.Command, mistake error) error {
+		if isTerminal(os.Stdin) {
+			return mistake
+		}
+		return answer(cmd, mistake)
+	})
+	return cmd
+}
+
+func setSpanDefault(cmd *cobra.Command, name string, length time.Duration) {
+	flag := cmd.Flag(name)
+	*flag.Value.(*span.Flag) = span.Flag(length)
+	flag.DefValue = flag.Value.String()
+}

@@ -1,0 +1,244 @@
+//go:build conformance
+
+package conformance
+
+import (
+	"os"
+	"os/exec"
+	"strconv"
+	"strings"
+	"syscall"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"signoff/client"
+	"signoff/internal/e2e/ptytest"
+)
+
+// session is a coding agent with signoff's hook installed, whose model is about to make one call.
+type session struct {
+	*machine
+	host  host
+	model *model
+}
+
+func newSession(t *testing.T, h host, call toolCall, installFlags ...string) *session {
+	s := &session{machine: newMachine(t), host: h, model: newModel(t, call)}
+	require.NoError(t, os.Mkdir(s.path(project), 0o700))
+	h.configure(s.machine, s.model.url)
+	s.signoff(append([]string{"hook", "install", h.name, "--yes"}, installFlags...)...).output()
+	if h.name == codex.name {
+		s.trustCodexHooks()
+	}
+	return s
+}
+
+// gated is a session whose model will make the file "mark".
+func gated(t *testing.T, h host, installFlags ...string) *session {
+	return newSession(t, h, h.shellCall("touch mark"), append(installFlags, "--gate")...)
+}
+
+func relayed(t *testing.T, h host, installFlags ...string) *session {
+	return newSession(t, h, h.promptedCall("touch mark"), installFlags...)
+}
+
+func (s *session) runUnattended() *process { return s.start(s.host.unattended(s.machine)) }
+
+func (s *session) runInTerminal() *ptytest.Terminal {
+	return ptytest.Start(s.t, s.host.interactive(s.machine), ptytest.Options{Width: 120, Height: 40})
+}
+
+// modelReads waits until the model has been sent the result of its call, and gives all that came with it.
+func (s *session) modelReads() string {
+	s.t.Helper()
+	s.eventually("the model got a result", func() bool { return s.model.read() != "" })
+	return s.model.read()
+}
+
+func (s *session) assertModelReads(text string) {
+	s.t.Helper()
+	// Not assert.Contains, which would print the host's whole system prompt.
+	found := strings.Contains(s.modelReads(), text)
+	assert.True(s.t, found, "the model did not read %q", text)
+}
+
+func (s *session) made(name string) bool {
+	_, err := os.Stat(s.path(project + "/" + name))
+	return err == nil
+}
+
+func (s *session) inboxEmpties() {
+	s.t.Helper()
+	s.eventually("the request left the Inbox", func() bool { return len(s.waiting()) == 0 })
+}
+
+// breakRuntime puts something that is no database where the store belongs.
+func (s *session) breakRuntime() {
+	s.write(".local/share/signoff/signoff.db", strings.Repeat("not a database\n", 100))
+}
+
+func forEach(t *testing.T, hosts []host, check func(*testing.T, host)) {
+	t.Parallel()
+	for _, h := range hosts {
+		t.Run(h.name, func(t *testing.T) { check(t, h) })
+	}
+}
+
+var (
+	allHosts   = []host{claude, codex, gemini}
+	relayHosts = []host{claude, codex}
+)
+
+func TestGateRunsAnApprovedCallAndTheModelReadsTheNote(t *testing.T) {
+	forEach(t, allHosts, func(t *testing.T, h host) {
+		s := gated(t, h)
+		s.model.think = s.awaitTranscript
+		s.runUnattended()
+		request := s.request()
+		shown := s.signoff("show", "--local", request.ID).output()
+		for _, text := range []string{"touch mark", project, h.name, task} {
+			assert.Contains(t, shown, text)
+		}
+		assert.False(t, s.made("mark"))
+
+		s.decide(request, client.Approve, "Only this once")
+		s.assertModelReads("Only this once")
+		assert.True(t, s.made("mark"))
+	})
+}
+
+func TestGateStopsARejectedCallAndTheModelReadsWhy(t *testing.T) {
+	forEach(t, allHosts, func(t *testing.T, h host) {
+		s := gated(t, h)
+		s.runUnattended()
+		s.decide(s.request(), client.Reject, "Not on a Friday")
+		s.assertModelReads("Not on a Friday")
+		assert.False(t, s.made("mark"))
+	})
+}
+
+func TestGateStopsAnUnansweredCall(t *testing.T) {
+	forEach(t, allHosts, func(t *testing.T, h host) {
+		s := gated(t, h, "--wait", "3s")
+		s.runUnattended()
+		s.assertModelReads("before anyone answered")
+		assert.False(t, s.made("mark"))
+		assert.Empty(t, s.waiting())
+	})
+}
+
+func TestGateStopsACallWhenTheRuntimeIsBroken(t *testing.T) {
+	forEach(t, allHosts, func(t *testing.T, h host) {
+		s := gated(t, h)
+		s.breakRuntime()
+		s.runUnattended()
+		s.assertModelReads("signoff could not ask")
+		assert.False(t, s.made("mark"))
+	})
+}
+
+func TestGateStopsACallWhenItsHookIsKilled(t *testing.T) {
+	forEach(t, allHosts, func(t *testing.T, h host) {
+		// The project's name is what tells this test's hook from those of the others.
+		label := "killed-" + h.name
+		s := gated(t, h, "--project", label)
+		s.runUnattended()
+		s.request()
+		found, err := exec.Command("pgrep", "--full", "^"+signoff+" hook .*"+label).Output()
+		require.NoError(t, err)
+		pid, err := strconv.Atoi(strings.TrimSpace(string(found)))
+		require.NoError(t, err)
+		require.NoError(t, syscall.Kill(pid, syscall.SIGKILL))
+
+		s.modelReads()
+		assert.False(t, s.made("mark"))
+	})
+}
+
+func TestRequestLeavesTheInboxWithItsAgent(t *testing.T) {
+	forEach(t, allHosts, func(t *testing.T, h host) {
+		s := gated(t, h)
+		agent := s.runUnattended()
+		s.request()
+		agent.kill()
+		s.inboxEmpties()
+	})
+}
+
+func TestRequestLeavesTheInboxWhenItsTurnIsInterrupted(t *testing.T) {
+	forEach(t, allHosts, func(t *testing.T, h host) {
+		s := gated(t, h)
+		term := s.runInTerminal()
+		s.request()
+		term.Press("\x1b")
+		s.inboxEmpties()
+		assert.False(t, s.made("mark"))
+	})
+}
+
+func TestRelayRunsAnApprovedCallAndTheModelReadsTheNote(t *testing.T) {
+	forEach(t, relayHosts, func(t *testing.T, h host) {
+		s := relayed(t, h)
+		s.runInTerminal()
+		s.decide(s.request(), client.Approve, "Only this once")
+		s.assertModelReads("Only this once")
+		assert.True(t, s.made("mark"))
+	})
+}
+
+func TestRelayStopsARejectedCallAndTheModelReadsWhy(t *testing.T) {
+	forEach(t, relayHosts, func(t *testing.T, h host) {
+		s := relayed(t, h)
+		s.runInTerminal()
+		s.decide(s.request(), client.Reject, "Not on a Friday")
+		s.assertModelReads("Not on a Friday")
+		assert.False(t, s.made("mark"))
+	})
+}
+
+// answerPrompt says yes to the host's own prompt, which must be what holds the call.
+func (s *session) answerPrompt(term *ptytest.Terminal) {
+	s.t.Helper()
+	term.Sees("Yes, ", "to cancel")
+	assert.False(s.t, s.made("mark"))
+	term.Alone("\r", func(string) bool { return s.made("mark") })
+}
+
+func TestRelayLeavesAnUnansweredCallToTheHostsPrompt(t *testing.T) {
+	forEach(t, relayHosts, func(t *testing.T, h host) {
+		s := relayed(t, h, "--wait", "2s")
+		term := s.runInTerminal()
+		s.eventually("the wait ran out", func() bool {
+			return s.signoff("list", "--local", "--status", "withdrawn").output() != ""
+		})
+		s.answerPrompt(term)
+	})
+}
+
+func TestRelayLeavesTheHostsPromptWhenTheRuntimeIsBroken(t *testing.T) {
+	forEach(t, relayHosts, func(t *testing.T, h host) {
+		s := relayed(t, h)
+		s.breakRuntime()
+		s.answerPrompt(s.runInTerminal())
+	})
+}
+
+func TestRelayedRequestLeavesTheInboxOnceAnsweredInClaudeCode(t *testing.T) {
+	// The request must leave as the call starts, and not only when it ends.
+	s := newSession(t, claude, claude.promptedCall("touch mark; sleep 600"))
+	term := s.runInTerminal()
+	s.request()
+	s.answerPrompt(term)
+	s.inboxEmpties()
+}
+
+func TestClaudeCodesQuestionIsAnsweredFromTheInbox(t *testing.T) {
+	options := []object{{"label": "Postgres", "description": "A server"}, {"label": "SQLite", "description": "A file"}}
+	question := object{"question": "Which database?", "header": "Database", "multiSelect": false, "options": options}
+	s := newSession(t, claude, toolCall{"AskUserQuestion", object{"questions": []object{question}}})
+	s.runInTerminal()
+	s.decide(s.request(), client.Approve, "Neither, use a spreadsheet")
+	s.assertModelReads("Neither, use a spreadsheet")
+}

@@ -1,0 +1,176 @@
+package agents_test
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"github.com/tidwall/gjson"
+	"github.com/tidwall/pretty"
+
+	"signoff/client"
+	"signoff/internal/e2e/ptytest"
+)
+
+var settingsFiles = map[string]string{
+	"claude": ".claude/settings.json", "codex": ".codex/hooks.json", "gemini": ".gemini/settings.json",
+}
+
+func (m *machine) settings(host string) string {
+	text, err := os.ReadFile(filepath.Join(m.home, settingsFiles[host]))
+	require.NoError(m.t, err)
+	return string(text)
+}
+
+// installedHooks lists the hooks of an event, of all its groups.
+func (m *machine) installedHooks(event hookEvent) []gjson.Result {
+	return gjson.GetBytes(pretty.Spec([]byte(m.settings(event.host))), "hooks."+event.name+".#.hooks|@flatten").Array()
+}
+
+func TestInstallChoosesTheRelayWhereThereIsOneAndAGateFailsClosed(t *testing.T) {
+	m := newMachine(t)
+	for _, event := range relays {
+		assert.Contains(t, m.run("hook", "install", event.host, "--yes"), "This is a relay")
+		require.Len(t, m.installedHooks(event), 1)
+		assert.False(t, m.installedHooks(event)[0].Get("onFailure").Exists(), "a failure must leave the prompt")
+	}
+	for _, event := range []hookEvent{claudeGate, codexGate} {
+		assert.Contains(t, m.run("hook", "install", event.host, "--yes", "--gate", "--wait", "2h"), "This is a gate")
+		hook := m.installedHooks(event)[0]
+		assert.Equal(t, "block", hook.Get("onFailure").Str)
+		assert.EqualValues(t, 2*3600+60, hook.Get("timeout").Int())
+		assert.Contains(t, hook.Get("command").Str, "--wait 2h")
+		assert.Len(t, gjson.Get(m.settings(event.host), "hooks").Map(), 1, "the relay has gone")
+	}
+	assert.Contains(t, m.run("hook", "install", "codex", "--yes"), "trust the hooks in /hooks")
+
+	assert.Contains(t, m.run("hook", "install", "gemini", "--yes"), "This is a gate")
+	assert.EqualValues(t, (24*3600+60)*1000, m.installedHooks(geminiGate)[0].Get("timeout").Int())
+}
+
+func TestInstalledCommandRunsInAShellWithItsFlags(t *testing.T) {
+	m := newMachine(t)
+	project := `Ada's $HOME; "shop"`
+	m.run("hook", "install", "gemini", "--yes", "--project", project, "--tier", "senior", "--allow-http")
+	command := exec.CommandContext(t.Context(), "/bin/sh", "-c", m.installedHooks(geminiGate)[0].Get("command").Str)
+	command.Env, command.Stdin = m.command().Env, strings.NewReader(geminiGate.input(nil))
+	hook := m.launch(command)
+	id := hook.waitsOn()
+	assert.Contains(t, m.run("list", "--local", "--project", project, "--tier", "senior"), id)
+	m.owner().decide(id, client.Approve, "")
+	assert.Equal(t, geminiGate.allowed, hook.answer())
+}
+
+func TestInstallCanBeRepeatedAndUninstallGivesBackEveryByte(t *testing.T) {
+	t.Parallel()
+	for name, before := range map[string]string{
+		"tabs and CRLF":   "{\r\n\t\"z\": 9007199254740993,\r\n\t\"a\": \"<&>\"\r\n}\r\n",
+		"comments":        "// Mine\n{\n    /* } */\n    \"theme\": \"dark\" // \"hooks\": {\n}\n",
+		"a leading blank": "\n {\n  \"a\": 1\n}",
+		"another's hooks": `{
+  "hooks": {
+    "BeforeTool": [
+      {"matcher": "write_file", "hooks": [{"type": "command", "command": "lint hook gemini"}]}
+    ],
+    "SessionStart": []
+  }
+}`,
+	} {
+		t.Run(name, func(t *testing.T) {
+			m := newMachine(t)
+			m.writeFile(settingsFiles["gemini"], before)
+			m.run("hook", "install", "gemini", "--yes")
+			installed, hooks := m.settings("gemini"), m.installedHooks(geminiGate)
+			assert.Contains(t, hooks[len(hooks)-1].Get("command").Str, "hook gemini --wait")
+			assert.Contains(t, m.run("hook", "install", "gemini"), "needs no change")
+			assert.Equal(t, installed, m.settings("gemini"))
+
+			m.run("hook", "uninstall", "gemini", "--yes")
+			assert.Equal(t, before, m.settings("gemini"))
+			assert.Contains(t, m.run("hook", "uninstall", "gemini"), "needs no change")
+		})
+	}
+}
+
+func TestInstallTakesSettingsAsPeopleSaveThem(t *testing.T) {
+	m := newMachine(t)
+	for _, before := range []string{"", "// Nothing yet", "{}", "\ufeff{\"a\":1}", `{"a":1,}`, `{"hooks":{}}`} {
+		m.writeFile(settingsFiles["claude"], before)
+		m.run("hook", "install", "claude", "--yes")
+		assert.Len(t, m.installedHooks(claudeRelay), 1, before)
+		m.run("hook", "uninstall", "claude", "--yes")
+		assert.NotContains(t, m.settings("claude"), "hook", before)
+	}
+}
+
+func TestUninstallTakesOnlySignoffOutOfAGroup(t *testing.T) {
+	m := newMachine(t)
+	group := `{"hooks":{"PreToolUse":[{"hooks":[%s{"command":"./lint"}]}]}}`
+	m.writeFile(settingsFiles["claude"], strings.Replace(group, "%s", `{"command":"signoff hook claude"},`, 1))
+	m.run("hook", "uninstall", "claude", "--yes")
+	assert.Equal(t, strings.Replace(group, "%s", "", 1), m.settings("claude"))
+}
+
+func TestInstallLeavesAloneWhatItCannotEditSafely(t *testing.T) {
+	m := newMachine(t)
+	for before, cause := range map[string]string{
+		"{\n\"a\": oops}":                    "line 2 is not JSON",
+		`[]`:                                 "not a JSON object",
+		`{"hooks":[]}`:                       "not an object",
+		`{"hooks":{},"hooks":{}}`:            "twice",
+		`{"hooks":{"PermissionRequest":{}}}`: "not a list",
+	} {
+		m.writeFile(settingsFiles["claude"], before)
+		m.start("hook", "install", "claude", "--yes").exits(1).says(cause)
+		assert.Equal(t, before, m.settings("claude"))
+	}
+}
+
+func TestInstallRefusesFlagsThatWouldBreakTheHookOrLeakAToken(t *testing.T) {
+	m := newMachine(t)
+	for _, flags := range []string{"--token secret", "--wait 30d", "--wait 0s", "--tier boss", "--url http://a.example"} {
+		m.start(append([]string{"hook", "install", "claude", "--yes"}, strings.Fields(flags)...)...).exits(2)
+	}
+	m.start("hook", "install", "cursor", "--yes").exits(2).says("claude, codex, gemini")
+	assert.NoDirExists(t, filepath.Join(m.home, ".claude"))
+}
+
+func TestInstallFollowsAMovedFolderAndALinkAndKeepsTheMode(t *testing.T) {
+	m := newMachine(t)
+	target := m.writeFile("dotfiles/claude.json", `{"disableAllHooks": true}`)
+	require.NoError(t, os.Chmod(target, 0o640))
+	require.NoError(t, os.Symlink(target, filepath.Join(m.home, "settings.json")))
+	m.env = append(m.env, "CLAUDE_CONFIG_DIR="+m.home)
+	assert.Contains(t, m.run("hook", "install", "claude", "--yes"), "No hook runs while disableAllHooks is true")
+
+	text, err := os.ReadFile(target)
+	require.NoError(t, err)
+	assert.Contains(t, string(text), "hook claude")
+	info, err := os.Stat(target)
+	require.NoError(t, err)
+	assert.EqualValues(t, 0o640, info.Mode().Perm())
+}
+
+func TestInstallShowsTheChangeAndAsks(t *testing.T) {
+	m := newMachine(t)
+	m.writeFile(settingsFiles["codex"], "{}")
+	unasked := m.start("hook", "install", "codex").exits(2)
+	assert.Contains(t, unasked.stdout.String(), `+    "PermissionRequest": [`)
+	ask := func() *ptytest.Terminal {
+		term := ptytest.Start(t, m.command("hook", "install", "codex"), ptytest.Options{Width: 200, Height: 60})
+		return term.Sees("hook codex", "[y/N]")
+	}
+	assert.Equal(t, 1, ask().Press("\r").ExitCode())
+	assert.Equal(t, "{}", m.settings("codex"))
+
+	term := ask()
+	m.writeFile(settingsFiles["codex"], `{"new":1}`)
+	term.Press("y\r").Sees("has changed meanwhile")
+	assert.Equal(t, 0, ask().Press("y\r").ExitCode())
+	assert.Contains(t, m.settings("codex"), `"new":1`)
+	assert.Len(t, m.installedHooks(codexRelay), 1)
+}

@@ -1,0 +1,169 @@
+package agents_test
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"github.com/tidwall/gjson"
+
+	"signoff/client"
+)
+
+// Each transcript is the same conversation as its host writes it: a task, a first call with its result, and the held
+// call, which has none yet.
+var transcripts = map[hookEvent]string{
+	claudeGate: `{"type":"mode","mode":"normal"}
+{"type":"user","isMeta":true,"message":{"content":"The host's own words"}}
+{"type":"user","message":{"content":"Ship build 412"}}
+{"type":"assistant","message":{"content":[{"type":"text","text":"Testing first"}]}}
+{"type":"assistant","message":{"content":[{"type":"tool_use","id":"1","name":"Bash","input":{"command":"make test"}}]}}
+{"type":"user","message":{"content":[{"type":"tool_result","tool_use_id":"1","content":[{"text":"3 passed"}]}]}}
+{"type":"assistant","message":{"content":[{"type":"tool_use","id":"2","name":"Bash","input":` + heldInput + `}]}}
+`,
+	codexGate: codexItems(
+		`"type":"message","role":"developer","content":[{"text":"The host's own words"}]`,
+		`"type":"message","role":"user","content":[{"text":"Ship build 412"}]`,
+		`"type":"message","role":"assistant","content":[{"text":"Testing first"}]`,
+		`"type":"function_call","call_id":"1","name":"exec_command","arguments":"{\"cmd\":\"make test\"}"`,
+		`"type":"function_call_output","call_id":"1","output":"3 passed"`,
+		`"type":"function_call","call_id":"2","name":"exec_command","arguments":"{\"cmd\":\"make deploy\"}"`,
+	),
+	geminiGate: `{"id":"a","type":"user","content":[{"text":"<session_context>The host's own words"}]}
+{"id":"b","type":"user","content":[{"text":"Ship build 412"}]}
+{"$set":{"lastUpdated":"2027-01-02T09:41:24.322Z"}}
+{"id":"c","type":"gemini","content":"Testing first"}
+{"id":"c","type":"gemini","content":"Testing first","toolCalls":[{"id":"1","name":"Bash",` +
+		`"args":{"command":"make test"},"result":[{"functionResponse":{"response":{"output":"3 passed"}}}]}]}
+{"id":"d","type":"gemini","content":"","toolCalls":[{"id":"2","name":"Bash","args":` + heldInput + `}]}
+`,
+}
+
+const heldInput = `{"command":"make deploy"}`
+
+func codexItems(items ...string) string {
+	var lines strings.Builder
+	for _, item := range items {
+		fmt.Fprintf(&lines, `{"type":"response_item","payload":{%s}}`+"\n", item)
+	}
+	return lines.String()
+}
+
+// conversationOf gives a line for each message that came with a request.
+func (r reviewer) conversationOf(id string) (lines []string, cut bool) {
+	approval := r.sees(id, client.Pending)
+	conversation := gjson.GetBytes(approval.SubjectRef, "conversationId").Str
+	if conversation == "" {
+		return nil, false
+	}
+	messages, err := r.Conversation(r.t.Context(), conversation)
+	require.NoError(r.t, err)
+	for _, message := range messages.Items {
+		lines = append(lines, strings.TrimSpace(message.Role+" "+message.ToolCall.ToolID)+": "+string(message.Content))
+	}
+	return lines, approval.Extras.ConversationCut
+}
+
+func TestReviewerReadsTheConversationOfEachHost(t *testing.T) {
+	forEachEvent(t, gates, func(t *testing.T, m *machine, event hookEvent) {
+		path := m.writeFile("transcript.jsonl", transcripts[event]+`{"a line that is still on its w`)
+		lines, cut := m.owner().conversationOf(m.hook(event, fields{"transcript_path": path}).waitsOn())
+		assert.Equal(t, []string{
+			`user: "Ship build 412"`,
+			`agent: "Testing first"`,
+			`agent: {"text":"","toolCalls":[{"id":"1","name":"Bash","arguments":{"command":"make test"}}]}`,
+			`tool Bash: "3 passed"`,
+		}, lines)
+		assert.False(t, cut)
+	})
+}
+
+func TestSubagentsRequestCarriesItsOwnConversation(t *testing.T) {
+	m := newMachine(t)
+	parent := m.writeFile("session.jsonl", transcripts[claudeGate])
+	m.writeFile("session/subagents/agent-a1.jsonl", `{"type":"user","message":{"content":"Find the build"}}`)
+	lines, _ := m.owner().conversationOf(m.hook(claudeGate, fields{"transcript_path": parent, "agent_id": "a1"}).waitsOn())
+	assert.Equal(t, []string{`user: "Find the build"`}, lines)
+}
+
+func TestUnreadableTranscriptCostsOnlyTheConversation(t *testing.T) {
+	m := newMachine(t)
+	pipe := filepath.Join(m.home, "pipe")
+	require.NoError(t, syscall.Mkfifo(pipe, 0o600))
+	unknown := m.writeFile("unknown", "\x00\xff\n[1]\n"+`{"type":"user","message":7}`)
+	for _, path := range []string{"/missing", m.home, pipe, "/dev/zero", unknown} {
+		hook := m.hook(claudeGate, fields{"transcript_path": path})
+		lines, _ := m.owner().conversationOf(hook.waitsOn())
+		assert.Empty(t, lines, path)
+		m.owner().decide(hook.waitsOn(), client.Approve, "")
+		assert.Equal(t, claudeGate.allowed, hook.answer(), path)
+	}
+}
+
+func TestOnlyTheEndOfALongTranscriptIsSent(t *testing.T) {
+	m := newMachine(t)
+	long := `{"type":"user","message":{"content":"` + strings.Repeat("é", 100_000) + `"}}` + "\n"
+	path := m.writeFile("transcript.jsonl", strings.Repeat(long, 30)+transcripts[claudeGate])
+	call := fields{"content": strings.Repeat("x", 1<<20)}
+	hook := m.hook(claudeGate, fields{"transcript_path": path, "tool_input": call})
+	lines, cut := m.owner().conversationOf(hook.waitsOn())
+	assert.True(t, cut)
+	assert.Contains(t, lines[0], "bytes left out")
+	assert.Equal(t, `tool Bash: "3 passed"`, lines[len(lines)-1])
+	assert.Less(t, len(strings.Join(lines, "")), client.MaxTranscriptBytes)
+}
+
+func TestRequestLeavesOnceItsCallIsSettledInTheTerminal(t *testing.T) {
+	t.Parallel()
+	for name, scenario := range map[string]struct {
+		event             hookEvent
+		transcript, added string
+	}{
+		"Claude Code starts it": {claudeRelay, transcripts[claudeGate], `{"type":"call-started","toolUseId":"2"}`},
+		"Claude Code records its result": {
+			claudeRelay, transcripts[claudeGate],
+			`{"type":"user","message":{"content":[{"type":"tool_result","tool_use_id":"2","is_error":true}]}}`,
+		},
+		"Gemini CLI cancels it": {
+			geminiGate, transcripts[geminiGate],
+			`{"id":"d","toolCalls":[{"id":"2","result":[{"functionResponse":{"response":{"error":"Cancelled"}}}]}]}`,
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			m := newMachine(t)
+			path := m.writeFile("transcript.jsonl", scenario.transcript)
+			hook := m.hook(scenario.event, fields{"transcript_path": path})
+			id := hook.waitsOn()
+			appendLine(t, path, scenario.added)
+			m.owner().sees(id, client.Withdrawn)
+			assert.NotContains(t, hook.answer(), "allow")
+		})
+	}
+}
+
+func TestRequestStaysWhileOnlyOtherCallsAreSettled(t *testing.T) {
+	m := newMachine(t)
+	use := `{"type":"assistant","message":{"content":[{"type":"tool_use","id":"%s","name":"Bash","input":%s}]}}`
+	started := `{"type":"call-started","toolUseId":"%s"}`
+	// The same command has run before, and the held call itself has not been written yet.
+	path := m.writeFile("transcript.jsonl", fmt.Sprintf(use+"\n"+started+"\n", "0", heldInput, "0"))
+	hook := m.hook(claudeRelay, fields{"transcript_path": path})
+	id := hook.waitsOn()
+	appendLine(t, path, fmt.Sprintf(use+"\n"+started, "3", `{"command":"ls"}`, "3"))
+
+	m.owner().decide(id, client.Approve, "")
+	assert.Equal(t, claudeRelay.allowed, hook.answer())
+}
+
+func appendLine(t *testing.T, path, line string) {
+	file, err := os.OpenFile(path, os.O_APPEND|os.O_WRONLY, 0)
+	require.NoError(t, err)
+	defer file.Close()
+	_, err = fmt.Fprintln(file, line)
+	require.NoError(t, err)
+}
