@@ -15,6 +15,9 @@ const (
 // ConfigFile is where named logins and settings are read from.
 func ConfigFile() (string, error) { return path("XDG_CONFIG_HOME", ".config", "config.json") }
 
+// RulesFile is where the embedded runtime reads its rules.
+func RulesFile() (string, error) { return path("XDG_CONFIG_HOME", ".config", "rules.toml") }
+
 // Store is the embedded runtime's SQLite file.
 func Store() (string, error) { return path("XDG_DATA_HOME", dataUnderHome, storeName) }
 

@@ -79,6 +79,16 @@ func TestSaysWhatEachWordCanBecome(t *testing.T) {
 	assert.True(t, fromInput.Args()[0].MayBeOption())
 }
 
+func TestSaysWhetherAWordCanBecomeAText(t *testing.T) {
+	for word, may := range map[string]bool{
+		`-delete`: true, `*`: true, `*E`: true, `"$x"`: true, `$x.go`: true, `["-"]delete`: true, `-{a,delete}`: true,
+		`$=x`: true, `$'-\cxdelete'`: true,
+		`*.go`: false, `"$x/a"`: false, `src/*`: false, `[a-z]*.c`: false, `'*'`: false, `[`: false,
+	} {
+		assert.Equal(t, may, shell.Parse("a " + word).Commands[0].Args()[0].MayBe("-delete"), word)
+	}
+}
+
 func TestACommandHasTheRedirectsAndAssignmentsAroundIt(t *testing.T) {
 	commands := shell.Parse(`{ env A=1 b 2>&1 <in; } >&out`).Commands
 	last := commands[len(commands)-1]

@@ -122,8 +122,7 @@ func (w *walker) inside(root syntax.Node, in scope) {
 			return false
 		}
 		if loop, ok := node.(*syntax.WordIter); ok && loop.Name != nil {
-			// By convention, the variables that change what programs do have no lower-case letters.
-			if name := loop.Name.Value; name == strings.ToUpper(name) {
+			if name := loop.Name.Value; SteersPrograms(name) {
 				w.run(Command{Assignments: []string{name}, Source: textOf(in.source, loop)}, in)
 			}
 		}
@@ -132,6 +131,13 @@ func (w *walker) inside(root syntax.Node, in scope) {
 		}
 		return true
 	})
+}
+
+// SteersPrograms reports whether a variable may change what programs do. By convention such a name has no lower-case
+// letters. Zsh's path and curl's proxies are among the exceptions.
+func SteersPrograms(name string) bool {
+	return name == strings.ToUpper(name) || strings.HasSuffix(name, "_proxy") || strings.HasPrefix(name, "npm_") ||
+		slices.Contains([]string{"path", "cdpath", "fpath", "manpath", "module_path"}, name)
 }
 
 // syntaxCommand names syntax that sets a name or can run code. Arithmetic can: it evaluates what a variable holds.
@@ -154,10 +160,8 @@ func syntaxCommand(source string, node syntax.Node) string {
 			return "(("
 		}
 	case *syntax.ExtGlob:
-		// The parser does not look into the pattern.
-		if strings.ContainsAny(node.Pattern.Value, "$`(") {
-			return "${"
-		}
+		// The parser does not look into the pattern, and to Zsh *(e:code:) is code.
+		return "${"
 	case *syntax.ParamExp:
 		if evaluates(source, node) {
 			return "${"

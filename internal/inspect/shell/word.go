@@ -15,8 +15,18 @@ type Word struct {
 	Literal bool
 	// Several is true if it may become any number of arguments.
 	Several bool
-	// Prefix is what each of those arguments is sure to start with.
-	Prefix string
+	// Prefix and Suffix are what each of those arguments is sure to start and to end with.
+	Prefix, Suffix string
+}
+
+// MayBe reports whether the word is, or could become, the text.
+func (w Word) MayBe(text string) bool {
+	if w.Literal {
+		return w.Text == text
+	}
+	// A shell can be set to match patterns in any case.
+	text = strings.ToLower(text)
+	return strings.HasPrefix(text, strings.ToLower(w.Prefix)) && strings.HasSuffix(text, strings.ToLower(w.Suffix))
 }
 
 // MayBeOption reports whether the word is, or could become, one that starts with a dash.
@@ -24,7 +34,7 @@ func (w Word) MayBeOption() bool {
 	return strings.HasPrefix(w.Prefix, "-") || !w.Literal && w.Prefix == ""
 }
 
-func literal(text string) Word { return Word{Text: text, Literal: true, Prefix: text} }
+func literal(text string) Word { return Word{Text: text, Literal: true, Prefix: text, Suffix: text} }
 
 // unknown stands for words that only running the line would tell.
 func unknown(text string) Word { return Word{Text: text, Several: true} }
@@ -34,26 +44,32 @@ type wordReader struct {
 	source string
 	text   strings.Builder
 	// known is the length of the text before its first part that is not literal, or -1.
-	known   int
-	several bool
+	known int
+	// knownAgain is where the text after its last such part starts, and bracket where its first [ is, or -1.
+	knownAgain, bracket int
+	// splits is true if an expansion may hold spaces, and so put words of any kind in the middle.
+	several, splits bool
 }
 
 func readWord(source string, word *syntax.Word, quoted bool) Word {
-	r := wordReader{source: source, known: -1}
+	r := wordReader{source: source, known: -1, bracket: -1}
 	if word != nil {
 		r.parts(word.Parts, quoted)
 		// SplitBraces rewrites the word that it is given.
 		braced := *word
 		if !quoted && syntax.SplitBraces(&braced) && hasBraceExpansion(&braced) {
 			r.loseFrom(strings.IndexByte(r.text.String(), '{'))
-			r.several = true
+			r.several, r.knownAgain = true, r.text.Len()
 		}
 	}
 	text := r.text.String()
 	if r.known < 0 {
 		return literal(text)
 	}
-	return Word{Text: text, Several: r.several, Prefix: text[:r.known]}
+	if r.splits {
+		return unknown(text)
+	}
+	return Word{Text: text, Several: r.several, Prefix: text[:r.known], Suffix: text[r.knownAgain:]}
 }
 
 func hasBraceExpansion(word *syntax.Word) bool {
@@ -70,6 +86,14 @@ func (r *wordReader) loseFrom(offset int) {
 	if r.known < 0 || offset < r.known {
 		r.known = max(offset, 0)
 	}
+	r.knownAgain = r.text.Len()
+}
+
+// expansion adds text that the shell will replace.
+func (r *wordReader) expansion(written string) {
+	start := r.text.Len()
+	r.text.WriteString(written)
+	r.loseFrom(start)
 }
 
 func (r *wordReader) parts(parts []syntax.WordPart, quoted bool) {
@@ -82,15 +106,13 @@ func (r *wordReader) parts(parts []syntax.WordPart, quoted bool) {
 		case *syntax.DblQuoted:
 			r.parts(part.Parts, true)
 		case *syntax.ProcSubst:
-			r.loseFrom(r.text.Len())
-			r.text.WriteString(textOf(r.source, part))
+			r.expansion(textOf(r.source, part))
 		default:
 			written := textOf(r.source, part)
-			r.loseFrom(r.text.Len())
-			r.text.WriteString(written)
+			r.expansion(written)
 			// Even in quotes, "$@" and "${list[@]}" give a word for each item.
 			if _, isVariable := part.(*syntax.ParamExp); !quoted || isVariable && strings.Contains(written, "@") {
-				r.known, r.several = 0, true
+				r.splits = true
 			}
 		}
 	}
@@ -99,15 +121,26 @@ func (r *wordReader) parts(parts []syntax.WordPart, quoted bool) {
 func (r *wordReader) unescape(text string, quoted bool) {
 	for i := 0; i < len(text); i++ {
 		escapes := text[i] == '\\' && i+1 < len(text) && (!quoted || strings.IndexByte("$`\"\\", text[i+1]) >= 0)
-		isPattern := !quoted && strings.IndexByte("*?[", text[i]) >= 0 && text != "["
-		switch {
-		case escapes:
+		if escapes {
 			i++
-		case isPattern:
-			r.loseFrom(r.text.Len())
-			r.several = true
 		}
+		at := r.text.Len()
 		r.text.WriteByte(text[i])
+		switch {
+		case escapes || quoted:
+		case text[i] == '*' || text[i] == '?':
+			r.loseFrom(at)
+			r.several = true
+		case text[i] == '[' && r.bracket < 0:
+			r.bracket = at
+		case text[i] == ']' && r.bracket >= 0:
+			r.loseFrom(r.bracket)
+			r.several = true
+		case at > 0 && r.text.String()[at-1] == '$' && strings.IndexByte("=~^", text[i]) >= 0:
+			// Zsh expands $=name and the like, which are plain text to Bash.
+			r.loseFrom(0)
+			r.splits = true
+		}
 	}
 }
 
@@ -117,8 +150,8 @@ func (r *wordReader) singleQuoted(part *syntax.SglQuoted) {
 	for part.Dollar && rest != "" {
 		char, multibyte, tail, err := strconv.UnquoteChar(rest, '\'')
 		if err != nil || char == 0 {
-			r.loseFrom(r.text.Len())
-			break
+			r.expansion(rest)
+			return
 		}
 		if multibyte {
 			r.text.WriteRune(char)

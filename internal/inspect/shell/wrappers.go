@@ -109,7 +109,11 @@ func findJobs(args []Word) []job {
 			}
 		}
 		// What find puts in starts with the folder that it searches, and so never with a dash.
-		jobs = append(jobs, job{words: withPlaceholder(args[start:i], "{}", "{}")})
+		words := withPlaceholder(args[start:i], "{}", "{}")
+		if i < len(args) && args[i].Text == "+" {
+			words[len(words)-1].Several = true
+		}
+		jobs = append(jobs, job{words: words})
 		// "-exec" may itself be the value of a test, as in -name -exec, so the words after it are read again.
 		i = start - 1
 	}
@@ -123,7 +127,7 @@ func withPlaceholder(words []Word, placeholder, prefix string) []Word {
 		if !strings.Contains(word.Text, placeholder) {
 			continue
 		}
-		marked[i].Literal = false
+		marked[i].Literal, marked[i].Suffix = false, ""
 		if before, _, found := strings.Cut(word.Prefix, placeholder); found {
 			marked[i].Prefix = before + prefix
 		}
