@@ -49,8 +49,10 @@ type app struct {
 	status   status
 	notifier notifier
 	// visible is false until there are rows to show, or blankStart has passed.
-	visible bool
-	chrome  views.Screen
+	visible          bool
+	chrome           views.Screen
+	startedAt        time.Time
+	startsOnApproval bool
 	// suspending asks Update to stop the process.
 	suspending bool
 
@@ -73,6 +75,8 @@ func newApp(options Options, on loop.Loop, term terminal, end func()) *app {
 	w.inbox.SetSort(options.Sort)
 
 	a := &app{workspace: w, loop: on, terminal: term, end: end, firstPoll: options.Started, tab: keymap.ShowInbox}
+	a.startedAt = time.Now()
+	a.startsOnApproval = options.Open.ID != ""
 	a.notifier.quiet = options.Quiet
 	w.inbox.InUse = a.holds
 	for _, d := range options.Deployments {
@@ -82,7 +86,7 @@ func newApp(options Options, on loop.Loop, term terminal, end func()) *app {
 	if options.Notice != "" {
 		a.do(say(views.Dim, options.Notice))
 	}
-	if options.Open.ID != "" {
+	if a.startsOnApproval {
 		a.do(openScreen{newStartPage(w, options.Open)})
 	}
 	if options.Elsewhere != nil {

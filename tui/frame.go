@@ -3,6 +3,7 @@ package tui
 import (
 	"fmt"
 	"slices"
+	"time"
 
 	tea "charm.land/bubbletea/v2"
 
@@ -17,12 +18,17 @@ const (
 	// noticeLines is the most that one banner or notice takes.
 	noticeLines = 3
 	// lowScreen is the height below which a step gets every line that can be spared.
-	lowScreen = 30
+	lowScreen    = 30
+	settlingTime = time.Second
 )
 
 // arrange lays out the lines above and below the screen on top, and fits that screen between them.
 func (a *app) arrange() {
 	a.visible = a.visible || len(a.inbox.All()) > 0
+	// The first rows come from the fastest runtime. Until someone could be reading, the cursor stays on the oldest.
+	if a.several() && a.enter.inputs == 0 && !a.startsOnApproval && time.Since(a.startedAt) < settlingTime {
+		a.inbox.Move(-a.inbox.Cursor())
+	}
 	if a.size.TooSmall() {
 		return
 	}

@@ -12,6 +12,8 @@ import (
 
 	"github.com/charmbracelet/x/term"
 	"golang.org/x/sys/unix"
+
+	"signoff/internal/crash"
 )
 
 const (
@@ -47,7 +49,7 @@ func Open(in, out *os.File) (*Console, error) {
 		c.Restore()
 		return nil, err
 	}
-	time.AfterFunc(replyWait, c.answer)
+	time.AfterFunc(replyWait, crash.Guarded(c.answer))
 	return c, nil
 }
 
@@ -63,6 +65,7 @@ func (c *Console) Restore() {
 	_ = term.Restore(c.Fd(), c.cooked)
 	left := make(chan struct{})
 	go func() {
+		defer crash.Guard()
 		defer close(left)
 		c.leave()
 	}()

@@ -20,3 +20,11 @@ func Guard() {
 	}
 	panic(cause)
 }
+
+// Guarded wraps a function that is handed to another goroutine.
+func Guarded(run func()) func() {
+	return func() {
+		defer Guard()
+		run()
+	}
+}

@@ -11,6 +11,7 @@ import (
 	"github.com/google/uuid"
 
 	"signoff/client"
+	"signoff/internal/crash"
 	"signoff/internal/inbox"
 )
 
@@ -197,6 +198,7 @@ func (s *sender) call(i int, key string) (answered <-chan answer, pending contex
 	answers := make(chan answer, 1)
 	pending, done := context.WithCancel(s.engine.calls)
 	go func() {
+		defer crash.Guard()
 		defer done()
 		completion, err := s.engine.api.Complete(s.engine.calls, s.items[i].ApprovalID, s.verdict, s.rationale, key)
 		answers <- answer{completion, err}
@@ -231,6 +233,7 @@ func (s *sender) leaveToFinish(i int, proof inbox.Result, answered <-chan answer
 	call := openCall{runID: s.items[i].RunID, done: make(chan struct{})}
 	s.openCalls = append(s.openCalls, call)
 	go func() {
+		defer crash.Guard()
 		defer close(call.done)
 		got := <-answered
 		judge := s.engine.judge(s.verdict)

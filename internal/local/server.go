@@ -6,6 +6,8 @@ import (
 	"net"
 	"net/http"
 	"time"
+
+	"signoff/internal/crash"
 )
 
 const (
@@ -27,7 +29,10 @@ func (r *Runtime) Serve(ctx context.Context, listener net.Listener, publicURL st
 	}
 	server.RegisterOnShutdown(r.Drain)
 	failed := make(chan error, 1)
-	go func() { failed <- server.Serve(listener) }()
+	go func() {
+		defer crash.Guard()
+		failed <- server.Serve(listener)
+	}()
 	select {
 	case err := <-failed:
 		return err

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"signoff/client"
+	"signoff/internal/crash"
 	"signoff/internal/local"
 	"signoff/internal/local/sample"
 	"signoff/internal/local/store"
@@ -38,6 +39,7 @@ func start(ctx context.Context, pace time.Duration) (http.Handler, func(), error
 	ctx, cancel := context.WithCancel(ctx)
 	var playing sync.WaitGroup
 	playing.Go(func() {
+		defer crash.Guard()
 		for _, happening := range o.happenings() {
 			select {
 			case <-ctx.Done():

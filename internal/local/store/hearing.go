@@ -5,6 +5,8 @@ import (
 	"database/sql"
 	"sync"
 	"time"
+
+	"signoff/internal/crash"
 )
 
 const (
@@ -98,7 +100,7 @@ func (s *Store) keep(lease time.Duration) {
 	}
 	h.interval = interval
 	h.lastBeat = wallTime()
-	h.beat = time.AfterFunc(interval, s.onBeat)
+	h.beat = time.AfterFunc(interval, crash.Guarded(s.onBeat))
 }
 
 // onBeat also ends the leases that have run out, which no other process may do while this one lives.

@@ -12,6 +12,8 @@ import (
 	"sync"
 	"syscall"
 	"time"
+
+	"signoff/internal/crash"
 )
 
 // markLife bounds how long the mark of a killed process holds a deadline back.
@@ -65,7 +67,10 @@ func (p *peers) join() error {
 		return errors.Join(err, pipe.Close(), os.Remove(hidden))
 	}
 	p.pipe = pipe
-	go p.listen(pipe)
+	go func() {
+		defer crash.Guard()
+		p.listen(pipe)
+	}()
 	return nil
 }
 

@@ -5,6 +5,8 @@ import (
 	"database/sql"
 	"sync"
 	"time"
+
+	"signoff/internal/crash"
 )
 
 const (
@@ -38,7 +40,10 @@ func (s *Store) Watch(runID string) (changed <-chan struct{}, stop func()) {
 		if err := s.peers.join(); err != nil {
 			longestSleep = pollInterval
 		}
-		go s.watch(longestSleep)
+		go func() {
+			defer crash.Guard()
+			s.watch(longestSleep)
+		}()
 	})
 	signal := make(chan struct{}, 1)
 	w.mu.Lock()

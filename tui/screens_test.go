@@ -1,0 +1,77 @@
+package tui
+
+import (
+	"net/http"
+	"path"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+
+	"signoff/client"
+	"signoff/internal/local/localtest"
+	"signoff/keymap"
+	"signoff/views"
+)
+
+func TestAScreenAnswersAKeyWithAnActionAndOpensNothingItself(t *testing.T) {
+	atSeat(t, 1, func(s *seat, _ []client.Approval) {
+		help := newHelpScreen(s.app.workspace)
+		assert.Equal(t, closeScreen{help}, help.press(keymap.ShowKeys))
+		assert.Equal(t, passOn{}, help.press(keymap.Bell))
+		assert.IsType(t, openScreen{}, newInboxScreen(s.app.workspace).press(keymap.Filter))
+		assert.Empty(t, s.app.stack)
+	})
+}
+
+func TestDrawingAtAnotherSizeLeavesEveryScreenAsItWas(t *testing.T) {
+	atSeat(t, 60, func(s *seat, _ []client.Approval) {
+		for _, keys := range []string{"a\nG", "/B", "o", "u", "a", "Xa", "l", "f", "?", "2", "3"} {
+			s.types(keys).wait(time.Second)
+			before := s.app.frame()
+			s.app.top().draw(views.Size{Width: 110, Height: 12})
+			assert.Equal(t, before, s.app.frame(), keys)
+			s.press(esc, esc)
+		}
+	})
+}
+
+func TestAStepTriesAFailedReadAgain(t *testing.T) {
+	atSeat(t, 1, func(s *seat, waiting []client.Approval) {
+		s.Intercept(func(w http.ResponseWriter, r *http.Request, runtime http.Handler) {
+			if r.Method == http.MethodPost || path.Base(r.URL.Path) == waiting[0].ID {
+				localtest.Refuse(w, http.StatusInternalServerError, "persistence-error")
+				return
+			}
+			runtime.ServeHTTP(w, r)
+		})
+		s.types("a\n").wait(5 * time.Second).types("a").sees("cannot be read to check")
+		s.Intercept(nil)
+		s.wait(rereadEvery).sees("may have landed, or may yet").press(enter)
+		assert.Equal(t, []client.Status{client.Approved}, s.statuses(waiting))
+	})
+}
+
+func TestFollowingOneSentOnAboveYourTierSaysSo(t *testing.T) {
+	atSeat(t, 0, func(s *seat, _ []client.Approval) {
+		s.ada = s.Reviewer("Sam Standard", client.Standard)
+		s.Add(localtest.Ask{})
+		s.restart()
+		s.types("e\n").wait(time.Second).types("l]").sees("a tier above yours").seesNo("no such approval")
+	})
+}
+
+func TestTheRationaleBoxGrowsAsYouType(t *testing.T) {
+	atSeat(t, 1, func(s *seat, _ []client.Approval) {
+		fieldLines := func() int { return strings.Count(s.screen(), "│ ▌") }
+		s.resize(80, 24).types("a")
+		assert.Equal(t, 1, fieldLines())
+		s.types("one").press(ctrl('j')).types("two").sees("▌ one ▌ two")
+		for range 20 {
+			s.press(ctrl('j'))
+		}
+		s.types("last").sees("▌ last", "order B-1")
+		assert.Equal(t, 5, fieldLines())
+	})
+}
