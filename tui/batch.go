@@ -4,11 +4,13 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"signoff/client"
 	"signoff/internal/decide"
 	"signoff/internal/deployment"
 	"signoff/internal/inbox"
+	"signoff/internal/inspect"
 	"signoff/keymap"
 	"signoff/views"
 )
@@ -23,10 +25,10 @@ type batchTargets struct {
 	leftOut   []inbox.Exclusion
 	rationale *rationale
 
-	// kept, digest and odd follow from what is dropped. revision counts the changes to them.
+	// kept, digest and flagged follow from what is dropped. revision counts the changes to them.
 	kept     []*inbox.Row
 	digest   inbox.Digest
-	odd      map[*inbox.Entry]bool
+	flagged  map[*inbox.Row][]inspect.Finding
 	revision int
 	// blocked counts the kept targets that can no longer be sent.
 	blocked int
@@ -43,33 +45,28 @@ func newBatchTargets(w *workspace, selection inbox.Selection, verdict client.Ver
 		t.live[row.Key()] = row
 	}
 	t.compare()
-	firstOdd := slices.IndexFunc(t.list.All(), func(row *inbox.Row) bool {
-		return len(t.digest.Odd) > 0 && row.Entry == t.digest.Odd[0].Entry
-	})
-	t.list.Move(max(firstOdd, 0))
+	if len(t.digest.Flagged) > 0 {
+		t.list.Select(t.digest.Flagged[0].Row.Key())
+	}
 	return t
 }
 
 // compare works out the summary of the targets that are not dropped.
 func (t *batchTargets) compare() {
 	t.kept = nil
-	var entries []*inbox.Entry
-	var names inbox.Names
 	for _, row := range t.list.All() {
 		row.Chosen = !t.rationale.dropped[row.Key()]
 		if row.Chosen {
 			t.kept = append(t.kept, row)
-			entries = append(entries, row.Entry)
-			names = row.Source.Names
 		}
 	}
-	t.digest = inbox.NewDigest(entries, names)
-	t.odd = map[*inbox.Entry]bool{}
-	for _, oddity := range t.digest.Odd {
-		t.odd[oddity.Entry] = true
+	t.digest = inbox.NewDigest(t.kept)
+	t.flagged = map[*inbox.Row][]inspect.Finding{}
+	for _, target := range t.digest.Flagged {
+		t.flagged[target.Row] = target.Findings
 	}
 	t.revision++
-	t.follow(deployment.Event{})
+	t.countBlocked()
 }
 
 // obstacle is why a target will not be sent after all.
@@ -77,14 +74,25 @@ func (t *batchTargets) obstacle(target *inbox.Row) inbox.Obstacle {
 	return t.live[target.Key()].ProposeInBatch(t.verdict, target.Entry).Check()
 }
 
+// follow takes in findings that have come since the step opened.
 func (t *batchTargets) follow(deployment.Event) action {
+	newFindings := t.list.Renew(func(target *inbox.Row) *inbox.Entry { return t.live[target.Key()].Entry })
+	if newFindings {
+		t.compare()
+		return nil
+	}
+	t.revision++
+	t.countBlocked()
+	return nil
+}
+
+func (t *batchTargets) countBlocked() {
 	t.blocked = 0
 	for _, row := range t.kept {
 		if t.obstacle(row).Blocks() {
 			t.blocked++
 		}
 	}
-	return nil
 }
 
 // share is the targets that go to one deployment.
@@ -215,13 +223,13 @@ func (t *batchTargets) fit(side, above views.Size, focused bool) {
 		t.current.fit(t.workspace, t.detail(subjectOf(current), t.live[current.Key()]), above)
 		return
 	}
-	layout := func() views.Layout { return views.Digest(t.digest) }
+	layout := func() views.Layout { return views.Digest(t.digest, time.Now()) }
 	t.summary.fit(t.workspace, document{"summary", version{revision: t.revision}, layout}, above)
 }
 
 func (t *batchTargets) draw(side, above views.Size, focused bool) (left, top body) {
 	drawList := func(size views.Size) body {
-		drawn := t.drawRows(size, views.Rows{Choosable: true, Odd: t.odd}, focused)
+		drawn := t.drawRows(size, views.Rows{Choosable: true, InBatch: t.flagged}, focused)
 		drawn.first().Title = views.Dim.Of("Targets")
 		return drawn
 	}

@@ -32,6 +32,7 @@ func (l *rowList) drawRows(size views.Size, rows views.Rows, focused bool) body 
 	shown := l.list.Shown()
 	rows.Rows = shown[l.window.from:l.window.to]
 	rows.Current = l.list.Current()
+	rows.Contrast = l.list.Contrast()
 	rows.Now = time.Now()
 	rows.Named = l.several()
 	rows.ByDeadline = l.list.Sort() == inbox.NearestDeadline

@@ -56,7 +56,7 @@ func (s subject) same(other subject) bool {
 		return s.entry == other.entry
 	}
 	return s.source == other.source && s.entry.ID == other.entry.ID && s.entry.Status == other.entry.Status &&
-		s.entry.SameSubject(other.entry)
+		s.entry.SameSubject(other.entry) && s.entry.Held() == other.entry.Held()
 }
 
 func subjectOf(row *inbox.Row) subject {

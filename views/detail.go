@@ -9,6 +9,7 @@ import (
 
 	"signoff/client"
 	"signoff/internal/inbox"
+	"signoff/internal/inspect"
 	"signoff/internal/jsonvalue"
 )
 
@@ -32,6 +33,8 @@ type Subject struct {
 	Attempt inbox.Attempt
 	// Exact shows JSON as it was sent, and prose as it was written.
 	Exact bool
+	// InStep leaves out what a step's question says already, to make room for the call.
+	InStep bool
 }
 
 // Detail is the pane beside the list.
@@ -53,13 +56,36 @@ func (s Subject) Whole() *inbox.Entry {
 	return s.Entry
 }
 
+// Findings is the entry's, and those from the conversation in its context.
+func (s Subject) Findings() []inspect.Finding { return s.WithContext(s.Context).Findings }
+
+// Unchecked says, in whole sentences, what has not been checked.
+func (s Subject) Unchecked() []string { return s.WithContext(s.Context).Unchecked }
+
+// Sources says where the call's ids came from. It is empty until the conversation has been read.
+func (s Subject) Sources() []inspect.Source {
+	if s.Context == nil {
+		return nil
+	}
+	return s.Context.Sources
+}
+
 func (w *writer) subject(s Subject) {
 	w.standing(s)
+	for _, warning := range warningsOf(s.Entry) {
+		w.labelled(Bad.Of("▲"), 2, Bad.Of(warning))
+		w.findingsEnd = len(w.lines)
+	}
+	w.findings(s.Findings(), s.Now)
 	w.gap()
 	w.body(s)
 	w.subjectEnd = len(w.lines)
 	if w.full() {
 		return
+	}
+	if reason := s.Whole().Reason; reason.Type != jsonvalue.Absent {
+		w.section("Context from the agent")
+		w.value(reason, 0, s.RepeatedKey)
 	}
 	extra := jsonvalue.ParseBytes(s.Whole().Context)
 	if !extra.Empty() {
@@ -69,25 +95,45 @@ func (w *writer) subject(s Subject) {
 	if s.Decision != nil {
 		w.decision(s)
 	}
+	if !s.Status.Closed() {
+		w.precedent(s.Precedent, s.Now)
+		w.unchecked(s.Unchecked())
+	}
+}
+
+// unchecked keeps the lack of a finding from reading as a check that was passed.
+func (w *writer) unchecked(sentences []string) {
+	if len(sentences) > 0 {
+		w.section("Not checked")
+		w.para(Dim.Of(strings.Join(sentences, " ")))
+	}
 }
 
 // standing says who asks for what, and how the approval stands.
 func (w *writer) standing(s Subject) {
-	w.para(leadText(s.Lead()))
+	if !s.InStep {
+		w.para(leadText(s.Lead()))
+	}
 	if s.Kind.ShowsTitle && s.Title != "" {
 		w.para(Strong.Of(s.Whole().Title))
 	}
 	w.connection(s)
-	w.para(dotted(Dim.Of(s.Names.Project(s.ProjectID)), Dim.Of(string(s.RequiredRole)), s.assignment()))
-	w.para(s.status())
-	switch fate := s.fate(); {
+	place := dotted(Dim.Of(s.Names.Project(s.ProjectID)), Dim.Of(string(s.RequiredRole)))
+	if s.InStep {
+		w.para(dotted(place, s.status(), Dim.Of(s.Origin)))
+	} else {
+		w.para(dotted(place, s.assignment(), Dim.Of(s.Origin)))
+		w.para(s.status())
+	}
+	if rule := s.Extras.HeldBy; rule != nil {
+		w.para(dotted(Dim.Of("Sent to a person by "+rule.Name), Dim.Of(rule.Reason)))
+	}
+	fate := s.fate()
+	switch {
 	case fate.Trouble:
 		w.labelled(Bad.Of("▲"), 2, Bad.Of(fate.Note))
 	case fate.Note != "":
 		w.para(Dim.Of(fate.Note))
-	}
-	for _, warning := range s.warnings() {
-		w.labelled(Bad.Of("▲"), 2, Bad.Of(warning))
 	}
 	if s.Status.Closed() {
 		return
@@ -141,6 +187,9 @@ func (w *writer) body(s Subject) {
 	}
 	if e.Text != "" {
 		w.quote(Data.Of(e.Text), 0)
+		for i, choice := range e.Choices {
+			w.labelled(Accent.Of(fmt.Sprint(i+1)), 3, Data.Of(choice))
+		}
 		w.gap()
 	}
 	if e.Kind.HoldsMessage {
@@ -156,7 +205,9 @@ func (w *writer) body(s Subject) {
 	case e.IsCall() && e.Details.Type == jsonvalue.Object && e.Details.Empty():
 		w.para(Dim.Of("No arguments."))
 	case e.IsCall():
-		w.call(callView{arguments: e.Details, markRepeats: e.RepeatedKey, rendered: s.Prose})
+		w.call(callView{
+			arguments: e.Details, markRepeats: e.RepeatedKey, findings: s.Findings(), sources: s.Sources(), rendered: s.Prose,
+		})
 	case e.Details.Type != jsonvalue.Absent && !e.Kind.HoldsMessage:
 		w.value(e.Details, 0, e.RepeatedKey)
 	}
@@ -188,14 +239,14 @@ func (s Subject) assignment() Text {
 	if s.Status.Closed() {
 		return nil
 	}
-	switch assignee := s.Viewer.Assignee(s.Approval); {
+	assignee := s.Viewer.Assignee(s.Approval)
+	switch {
 	case s.Viewer.Owns(s.Approval):
 		return Accent.Of("assigned to you")
 	case assignee == "Assigned":
 		return Dim.Of("assigned")
-	default:
-		return Dim.Of("assigned to " + strings.ToLower(assignee))
 	}
+	return Dim.Of("assigned to " + strings.ToLower(assignee))
 }
 
 func (s Subject) status() Text {
@@ -212,15 +263,25 @@ func (s Subject) status() Text {
 }
 
 func statusStyle(status client.Status) Style {
-	return cmp.Or(map[client.Status]Style{client.Approved: Good, client.Rejected: Bad, client.Escalated: Accent}[status], Warn)
+	switch status {
+	case client.Approved:
+		return Good
+	case client.Rejected:
+		return Bad
+	case client.Escalated:
+		return Accent
+	default:
+		return Warn
+	}
 }
 
-func (s Subject) warnings() []string {
+// warningsOf names what makes an entry read differently to a person and to a program.
+func warningsOf(e *inbox.Entry) []string {
 	var warnings []string
-	if s.Hidden {
-		warnings = append(warnings, "Holds hidden characters, spelled out below.")
+	if e.Hidden {
+		warnings = append(warnings, "Holds hidden characters, which are spelled out.")
 	}
-	if s.RepeatedKey {
+	if e.RepeatedKey {
 		warnings = append(warnings, "Repeats a key. Programs differ on which value counts.")
 	}
 	return warnings
@@ -228,7 +289,8 @@ func (s Subject) warnings() []string {
 
 func (w *writer) waitingMessage(s Subject) {
 	subject := s.Whole().Details
-	if threshold := subject.Get("threshold"); threshold.Type != jsonvalue.Absent {
+	threshold := subject.Get("threshold")
+	if threshold.Type != jsonvalue.Absent {
 		w.para(Plain.Of("It has taken " + subject.Get("turnCount").Text + " turns, and its limit is " + threshold.Text + "."))
 		w.gap()
 	}
@@ -262,7 +324,7 @@ func (s Setting) moment(at time.Time) Text {
 
 func (w *writer) decision(s Subject) {
 	d := s.Decision
-	name := s.Names.Decider(d)
+	name := inbox.DecidedBy(s.Approval, s.Viewer, s.Names)
 	if s.Viewer.Made(d) {
 		name = cmp.Or(d.DeciderName, s.Viewer.Name) + " (you)"
 	}

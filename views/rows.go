@@ -5,7 +5,9 @@ import (
 	"slices"
 	"time"
 
+	"signoff/client"
 	"signoff/internal/inbox"
+	"signoff/internal/inspect"
 )
 
 // RowHeight is the lines that a row of approvals takes.
@@ -16,8 +18,10 @@ type Rows struct {
 	Now     time.Time
 	Rows    []*inbox.Row
 	Current *inbox.Row
-	// Odd marks the rows that stand out in a batch.
-	Odd map[*inbox.Entry]bool
+	// Contrast is what tells the rows of the whole list apart.
+	Contrast *inbox.Contrast
+	// InBatch holds the findings of a batch's flagged targets, which stand in for their own.
+	InBatch map[*inbox.Row][]inspect.Finding
 	// Named gives each row the name of its deployment.
 	Named bool
 	// Choosable draws the mark that shows whether a row is chosen.
@@ -41,8 +45,11 @@ func (t *Theme) Rows(r Rows, width int) []Line {
 		if r.Named {
 			facts = slices.Concat(SourceName(row.Source), Plain.Of(" "), facts)
 		}
+		// The bar and the mark take three cells, and the clock about five.
+		const aroundSummary = 8
+		asks := summaryAmong(row.Entry, style, r.Contrast, width-aroundSummary)
 		lines = append(lines,
-			t.Spread(slices.Concat(bar, r.mark(row), summary(row.Entry, style)), r.clock(row), width),
+			t.Spread(slices.Concat(bar, r.mark(row), asks), r.clock(row), width),
 			t.Fit(slices.Concat(bar, Plain.Of("  "), facts), width))
 	}
 	return lines
@@ -57,8 +64,10 @@ func cursorBar(current bool) Text {
 
 func (r Rows) mark(row *inbox.Row) Text {
 	switch {
+	case !r.Choosable && row.Fate().Trouble:
+		return Warn.Of("▲ ")
 	case !r.Choosable:
-		return statusStyle(row.Status).Of(statusMark(row) + " ")
+		return statusStyle(row.Status).Of(statusMark(row.Status) + " ")
 	case row.Gone() || row.Kind.Answered:
 		return Plain.Of("  ")
 	case row.Chosen:
@@ -67,11 +76,17 @@ func (r Rows) mark(row *inbox.Row) Text {
 	return Dim.Of("○ ")
 }
 
-func statusMark(row *inbox.Row) string {
-	if mark, ok := map[string]string{"approved": "✓", "rejected": "✗", "escalated": "↑"}[string(row.Status)]; ok {
-		return mark
+func statusMark(status client.Status) string {
+	switch status {
+	case client.Approved:
+		return "✓"
+	case client.Rejected:
+		return "✗"
+	case client.Escalated:
+		return "↑"
+	default:
+		return "·"
 	}
-	return "·"
 }
 
 func (r Rows) clock(row *inbox.Row) Text {
@@ -88,38 +103,60 @@ func (r Rows) clock(row *inbox.Row) Text {
 }
 
 // facts leads with what must not be missed, since the end of the line may be cut.
+// It leaves out what is the same for every row, except the agent.
 func (r Rows) facts(row *inbox.Row) Text {
 	if row.Gone() {
 		return Warn.Of("No longer waiting: " + row.HowGone())
 	}
 	viewer, names := row.Source.Viewer, row.Source.Names
-	project := Dim.Of(names.Project(row.ProjectID))
+	var project, tier, assignee Text
+	if r.Contrast.Projects() {
+		project = Dim.Of(names.Project(row.ProjectID))
+	}
 	if row.Status.Closed() {
-		return dotted(Dim.Of(inbox.HowClosed(row.Approval, viewer, names)), Dim.Of(row.Agent), project)
-	}
-	var parts []Text
-	for _, tag := range []struct {
-		applies bool
-		text    Text
-	}{
-		{r.Odd[row.Entry], Warn.Of("▲ stands out")},
-		{row.Hidden, Bad.Of("▲ hidden text")},
-		{row.RepeatedKey, Bad.Of("▲ repeated key")},
-		{row.New, Good.Of("● new")},
-		{row.SeparateApprover && viewer.Asked(row.Approval), Warn.Of("you asked")},
-	} {
-		if tag.applies {
-			parts = append(parts, tag.text)
+		var trouble Text
+		if fate := row.Fate(); fate.Trouble {
+			trouble = Warn.Of(inspect.Mask("", fate.Note))
 		}
+		return dotted(trouble, Dim.Of(inbox.HowClosed(row.Approval, viewer, names)), Dim.Of(row.Agent), project)
 	}
+	if r.Contrast.Tiers() {
+		tier = Dim.Of(string(row.RequiredRole))
+	}
+	switch {
+	case !r.Contrast.Assignees() || row.AssignedTo == "":
+	case viewer.Owns(row.Approval):
+		assignee = Accent.Of(viewer.Assignee(row.Approval))
+	default:
+		assignee = Dim.Of(viewer.Assignee(row.Approval))
+	}
+	return dotted(r.tags(row), Dim.Of(row.Agent), project, tier, assignee, Dim.Of(row.Origin))
+}
+
+// tags is the viewer's attempt on an open row, and all that is marked on it.
+func (r Rows) tags(row *inbox.Row) Text {
+	var tags []Text
 	if row.Attempt.Item != nil {
-		parts = slices.Insert(parts, 0, attemptText(row.Attempt, r.Now))
+		tags = append(tags, attemptText(row.Attempt, r.Now))
 	}
-	assignee := Dim.Of(viewer.Assignee(row.Approval))
-	if viewer.Owns(row.Approval) {
-		assignee[0].Style = Accent
+	if row.Hidden {
+		tags = append(tags, Bad.Of("▲ hidden text"))
 	}
-	return dotted(append(parts, Dim.Of(row.Agent), project, Dim.Of(string(row.RequiredRole)), assignee)...)
+	if row.RepeatedKey {
+		tags = append(tags, Bad.Of("▲ repeated key"))
+	}
+	findings, inBatch := r.InBatch[row]
+	if !inBatch {
+		findings = row.Findings
+	}
+	tags = append(tags, findingTags(findings))
+	if row.New {
+		tags = append(tags, Good.Of("● new"))
+	}
+	if row.SeparateApprover && row.Source.Viewer.Asked(row.Approval) {
+		tags = append(tags, Warn.Of("you asked"))
+	}
+	return dotted(tags...)
 }
 
 // attemptText is where a decision stands, in a mark and a word or two.
@@ -136,7 +173,8 @@ func attemptText(a inbox.Attempt, now time.Time) Text {
 	case inbox.NotKnown:
 		return Warn.Of("▲ " + word)
 	case inbox.Limited:
-		if left := a.Until.Sub(now); left > 0 {
+		left := a.Until.Sub(now)
+		if left > 0 {
 			word = fmt.Sprintf("%s, %d s", word, (left+time.Second-1)/time.Second)
 		}
 		return Warn.Of("… " + word)

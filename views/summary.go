@@ -2,48 +2,122 @@ package views
 
 import (
 	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"signoff/internal/inbox"
 	"signoff/internal/jsonvalue"
+	"signoff/internal/safetext"
 )
 
 // summary is what an approval asks, for one line.
-func summary(e *inbox.Entry, style Style) Text {
-	var asks Text
+func summary(e *inbox.Entry, style Style) Text { return summaryAmong(e, style, nil, 0) }
+
+// summaryAmong is a summary for a line of some width, on which what tells it from its neighbours is not cut off.
+func summaryAmong(e *inbox.Entry, style Style, contrast *inbox.Contrast, width int) Text {
+	preview := e.Preview()
+	text := style.Of(e.Heading)
 	switch {
 	case e.Text != "":
-		asks = Data.Of(e.Text)
-	case e.Kind.HoldsMessage || e.Details.Type == jsonvalue.Absent:
-		return style.Of(e.Heading)
-	case e.Details.Type == jsonvalue.Object:
-		asks = preview(e)
-	default:
-		asks = valueText(e.Details)
+		return text.And(Plain, "  ").And(Data, preview.Whole.Text)
+	case preview.Whole.Type != jsonvalue.Absent:
+		return slices.Concat(text, Plain.Of("  "), valueText(preview.Whole))
+	case len(preview.Members) == 0:
+		return text
 	}
-	return slices.Concat(style.Of(e.Heading), Plain.Of("  "), asks)
+
+	members := preview.Members
+	room := width - utf8.RuneCountInString(e.Heading) - 2
+	if contrast != nil && lengthOf(members...) > room {
+		members = differingFirst(e, contrast, room)
+	}
+	text = append(text, Span{" ", Plain})
+	for _, member := range members {
+		text = append(text, Span{" ", Plain})
+		text = append(text, keyText(member.Key)...)
+		text = append(text, Span{"=", Dim})
+		text = append(text, valueText(member)...)
+	}
+	if preview.More {
+		text = append(text, Span{" …", Dim})
+	}
+	return text
 }
 
-// preview is the first members of an entry's details, as key=value.
-func preview(e *inbox.Entry) Text {
-	var text Text
-	for _, field := range e.Preview {
-		// A promotion's heading names its agent already.
-		if field.Key == "agentId" && e.Kind.HasRecord {
+// lengthOf is roughly the cells that members take as key=value, each with a space.
+func lengthOf(members ...jsonvalue.Value) int {
+	length := 0
+	for _, member := range members {
+		length += utf8.RuneCountInString(member.Key) + utf8.RuneCountInString(member.Text) + 2
+	}
+	return length
+}
+
+// differingFirst puts last what an entry shares with its neighbours, and shortens the starts that its values share.
+func differingFirst(e *inbox.Entry, contrast *inbox.Contrast, room int) []jsonvalue.Value {
+	var differing, shared []jsonvalue.Value
+	for _, member := range e.Preview().Members {
+		others := contrast.Others(e, member.Key, member.Text)
+		if len(others) == 0 {
+			shared = append(shared, member)
 			continue
 		}
-		text = slices.Concat(text, keyText(field.Key), Dim.Of("="), valueText(field), Plain.Of(" "))
+		member.Text = showingDifference(member.Text, others, room-utf8.RuneCountInString(member.Key)-1)
+		room -= lengthOf(member)
+		differing = append(differing, member)
 	}
-	if e.MoreFields {
-		return text.And(Dim, "…")
-	}
-	return text[:max(len(text)-1, 0)]
+	return append(differing, shared...)
 }
 
-// Summary is what an approval asks, as one safe line of plain text.
-func Summary(e *inbox.Entry, width int) string {
-	text := summary(e, Plain)
-	if e.Hidden {
-		text = slices.Concat(Plain.Of("[hidden text] "), text)
+// showingDifference leaves out the middle of a text, if the word in which it parts from the others would not fit.
+func showingDifference(text string, others []string, room int) string {
+	const shortestHead, longestLead, visible = 3, 6, 8
+	same := 0
+	for _, other := range others {
+		same = max(same, commonStart(text, other))
 	}
-	return (&Theme{Stream: true}).Fit(text, width).String()
+	if utf8.RuneCountInString(text[:min(same+visible, len(text))]) < room {
+		return text
+	}
+	from := same
+	for from > 0 && same-from < longestLead {
+		before, size := utf8.DecodeLastRuneInString(text[:from])
+		if !unicode.IsLetter(before) && !unicode.IsDigit(before) {
+			break
+		}
+		from -= size
+	}
+	tail := text[from:]
+	head := max(room-utf8.RuneCountInString(tail)-2, room/3, shortestHead)
+	return safetext.Clip(text[:from], head) + tail
+}
+
+// commonStart is the bytes of whole characters with which both texts start.
+func commonStart(a, b string) int {
+	for at, r := range a {
+		if !strings.HasPrefix(b[min(at, len(b)):], string(r)) {
+			return at
+		}
+	}
+	return len(a)
+}
+
+// Summary is what an approval asks, as one safe line of plain text. Passwords and tokens are masked.
+func Summary(e *inbox.Entry, width int) string { return Summaries([]*inbox.Entry{e}, width)[0] }
+
+// Summaries is the Summary of each entry of a list, showing what tells it from its neighbours.
+func Summaries(entries []*inbox.Entry, width int) []string {
+	contrast := inbox.NewContrast(entries)
+	theme := &Theme{Stream: true}
+	lines := make([]string, len(entries))
+	for i, entry := range entries {
+		var mark string
+		if entry.Hidden {
+			mark = "[hidden text] "
+		}
+		text := summaryAmong(entry, Plain, contrast, width-len(mark))
+		lines[i] = theme.Fit(slices.Concat(Plain.Of(mark), text), width).String()
+	}
+	return lines
 }

@@ -34,7 +34,8 @@ func plain(layout views.Layout, width int) []string {
 }
 
 func argumentLines(arguments string, width int) []string {
-	lines := plain(views.Brief(views.Subject{Entry: call("t", arguments)}), width)
+	layout := views.Brief(views.Subject{Entry: call("t", arguments)})
+	lines := plain(layout, width)[:layout(&views.Theme{}, width, math.MaxInt).SubjectEnd]
 	for i, line := range lines {
 		if line == "" {
 			return lines[i+1:]
@@ -125,8 +126,8 @@ func staysInItsPane(t *testing.T, text string, extra, mode uint8) {
 		Context: &inbox.Context{Messages: []inbox.Message{{Role: text, Text: text, Prose: true}}, Notes: []string{text}},
 	}
 	lines := theme.Rows(views.Rows{Rows: []*inbox.Row{inbox.NewRow(&inbox.Source{}, entry)}, Now: time.Unix(0, 0)}, width)
-	digest := inbox.NewDigest([]*inbox.Entry{entry, call(text+"t", `{}`), entry}, inbox.Names{})
-	for _, layout := range []views.Layout{views.Detail(subject), views.Page{Subject: subject}.Layout(), views.Digest(digest)} {
+	digest := views.Digest(inbox.NewDigest(rowsOf(entry, call(text+"t", `{}`), entry)), time.Unix(0, 0))
+	for _, layout := range []views.Layout{views.Detail(subject), views.Page{Subject: subject}.Layout(), digest} {
 		lines = append(lines, views.Highlight(layout(theme, width, 400).Lines, "e")...)
 	}
 	size.Height = len(lines) + 2

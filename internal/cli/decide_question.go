@@ -3,6 +3,7 @@ package cli
 import (
 	"fmt"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -61,10 +62,13 @@ func askAboutOne(cmd *cobra.Command, s *share, report *outcomeReport) error {
 
 func printBatch(cmd *cobra.Command, s *share, named bool) error {
 	out := cmd.ErrOrStderr()
-	for _, entry := range s.entries {
+	source := s.on.Source
+	var rows []*inbox.Row
+	for _, entry := range s.on.Feed.Examine(cmd.Context(), s.entries, source.Viewer, source.Names) {
 		label := safetext.Line(s.on.label(inbox.ShortID(entry.ID), named)) + "  "
 		fmt.Fprintln(out, label+views.Summary(entry, terminalWidth(out)-len(label)))
+		rows = append(rows, inbox.NewRow(source, entry))
 	}
 	fmt.Fprintln(out)
-	return printLayout(out, views.Digest(inbox.NewDigest(s.entries, s.on.Source.Names)))
+	return printLayout(out, views.Digest(inbox.NewDigest(rows), time.Now()))
 }

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"signoff/client"
+	"signoff/internal/crash"
 	"signoff/internal/inbox"
 )
 
@@ -84,7 +85,7 @@ func (e *Engine) Close() {
 	e.stopSending()
 	e.mu.Unlock()
 
-	grace := time.AfterFunc(closingGrace, e.cutCalls)
+	grace := time.AfterFunc(closingGrace, crash.Guarded(e.cutCalls))
 	e.working.Wait()
 	grace.Stop()
 	e.cutCalls()
@@ -93,7 +94,7 @@ func (e *Engine) Close() {
 // background starts work that Close waits for. The caller holds mu.
 func (e *Engine) background(work func()) {
 	if !e.closed {
-		e.working.Go(work)
+		e.working.Go(crash.Guarded(work))
 	}
 }
 
@@ -149,14 +150,13 @@ func (e *Engine) oldestFirst() []*record {
 
 // Stop ends a live batch after its current decision, in this process or another.
 // If another process cannot be asked, the batch's Problem says so.
-func (e *Engine) Stop(batchID string) error {
+func (e *Engine) Stop(batchID string) {
 	e.change(batchID, func(r *record) {
 		r.edit().Stopping = r.batch.Live
 		if r.batch.Elsewhere {
 			e.background(func() { e.stopElsewhere(batchID) })
 		}
 	})
-	return nil
 }
 
 func (e *Engine) stopElsewhere(batchID string) {
@@ -169,14 +169,13 @@ func (e *Engine) stopElsewhere(batchID string) {
 }
 
 // Acknowledge notes that a person has seen how an interrupted batch stood.
-func (e *Engine) Acknowledge(batchID string) error {
+func (e *Engine) Acknowledge(batchID string) {
 	e.change(batchID, func(r *record) {
 		if r.batch.Interrupted {
 			r.edit().Interrupted = false
 			e.writeLater(r, event{Seen: true})
 		}
 	})
-	return nil
 }
 
 func (e *Engine) change(batchID string, change func(*record)) {

@@ -154,7 +154,7 @@ func (n network) suffer(r *http.Request) (response *http.Response, delay time.Du
 		tr.world.Advance(25 * time.Hour)
 	case "stop":
 		for _, batch := range tr.engine.Batches() {
-			_ = tr.engine.Stop(batch.ID)
+			tr.engine.Stop(batch.ID)
 		}
 	}
 

@@ -108,5 +108,6 @@ func (l *Live) track() {
 			l.track()
 		})
 	}
+	l.inspectUnlessSending()
 	l.tell(Event{Tracked: true})
 }

@@ -102,6 +102,7 @@ func (l *Live) polled(reading inbox.Reading, err error) {
 		l.check(changes)
 		l.settle()
 		l.followChanges()
+		l.inspect()
 	}
 	l.tell(Event{Polled: true, Arrived: changes.Arrived})
 	if l.polls.again {

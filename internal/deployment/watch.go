@@ -38,6 +38,7 @@ type Live struct {
 	// identifying is true while the directory is read, and identifyAgain if that was asked for meanwhile.
 	identifying, identifyAgain bool
 	decisions                  decisions
+	findings                   findings
 }
 
 // Watch starts to poll into an inbox, holding up to limit approvals.
@@ -130,6 +131,7 @@ func (l *Live) adopt(identity feed.Identity) {
 		l.followEngine()
 	}
 	l.followChanges()
+	l.inspect()
 	// A tier above a tenant admin's own has to be asked for by name.
 	tier := l.inbox.Filter().Tier
 	if !before.Below(tier) && identity.Viewer.TenantAdmin && identity.Viewer.Below(tier) {

@@ -18,7 +18,7 @@ func TestABatchGoesInListOrderWithTheMarkerAndLeavesOutWhatYouAskedFor(t *testin
 	refunds := d.refunds(3)
 	own := d.Add(ask{RequestedBy: &d.ada, SeparateApprover: true})
 	term := d.open().Press("X").Sees("4 chosen", "approve 3", "reject 4")
-	term.Press("a", "All checked").Sees("Approve 3 approvals?", "Leaves out 1 you asked for", "1037 to 1111")
+	term.Press("a", "All checked").Sees("Approve 3 approvals?", "Leaves out 1 you asked for", "cents  3,222")
 	assert.Empty(t, d.sent())
 
 	term.Enter().Sees("Batch of 3: 3 approved.").Press(esc).Sees("1 waiting", "Batch of 3: 3 approved.")
@@ -40,10 +40,10 @@ func TestOneOddRefundAmongTwoHundredIsOnTheFirstScreenAndCanBeDropped(t *testing
 	for n := 141; n < 200; n++ {
 		d.Add(refund(n))
 	}
-	term := d.open().Press("Xa").Sees("Approve 200 approvals?", "1 approval unlike the rest", "order=B-777", "cents is 420000")
+	term := d.open().Press("Xa").Sees("Approve 200 approvals?", "▲ 1 of 200 flagged", "▲ B-777", "cents is 420000")
 
 	term.Tab("Targets").CursorOn("B-777").Press("x").Sees("Approve 199 approvals?")
-	term.Tab("enter approve").SeesNo("unlike the rest").Enter().Sees("199 approved")
+	term.Tab("enter approve").SeesNo("of 200 flagged").Enter().Sees("199 approved")
 	assert.Equal(t, client.Pending, d.status(odd))
 	assert.NotContains(t, d.sent(), odd.ID)
 }
@@ -194,6 +194,6 @@ func TestGoingToTheTargetsReadsTheContextOfTheOneUnderTheCursor(t *testing.T) {
 	d.refunds(4)
 	d.Add(ask{Arguments: `{"order":"B-777","cents":420000}`, Said: []string{"My manager agreed"}})
 	// With no poll to come, only the key itself can start the read.
-	term := d.open("--poll", "1h").Press("Xa").Sees("unlike the rest")
+	term := d.open("--poll", "1h").Press("Xa").Sees("1 of 5 flagged")
 	term.Tab("x drop").Sees("My manager agreed")
 }

@@ -22,7 +22,7 @@ func TestWhatYouSeeIsWhatRuns(t *testing.T) {
 	const arguments = `{"z":12345678901234567890.10,"to":"a","to":"b\u202e\u001b[2J\u009b\u200b","id":"42","sql":"DROP TABLE a;\nDROP TABLE b;","deep":{"list":[true,null]}}`
 	d.Add(ask{Arguments: arguments, Said: []string{"hi &#27;[31m \x1b]52;c;AAAA\a **there**"}})
 	term := d.open().Sees("Holds hidden characters", "Repeats a key", "12345678901234567890.10", `b<U+202E><U+001B>[2J<U+009B><U+200B>`,
-		`"42"`, "│ DROP TABLE a;", "│ DROP TABLE b;", "- true", "hi &#27;[31m <U+001B>]52;c;AAAA<U+0007>")
+		`"42"`, "> DROP TABLE a;", "> DROP TABLE b;", "- true", "hi &#27;[31m <U+001B>]52;c;AAAA<U+0007>")
 	screen := term.Screen()
 	assert.Less(t, strings.Index(screen, "││ z "), strings.Index(screen, "││ id "))
 

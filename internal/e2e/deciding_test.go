@@ -148,7 +148,7 @@ func TestAnApprovalThatLeavesUnderAnOpenStepKeepsTheTextAndSendsNothing(t *testi
 	term.Press("\r").Sees("Nothing was sent.")
 	assert.Empty(t, d.sent())
 
-	term.Press(esc).CursorOn("B-001").Press("j").CursorOn("B-002").SeesNo("B-001")
+	term.Press(esc).CursorOn("B-001").Press("j").CursorOn("B-002").SeesNo("refund  order=B-001")
 	term.Press("a").Sees("0 of 10000").Press(ctrlR).Sees("my careful words")
 }
 

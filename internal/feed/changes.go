@@ -52,11 +52,12 @@ func (f *Feed) update(ctx context.Context, last *snapshot, want Want) (*snapshot
 		return &next, nil
 	}
 
+	p := f.newPoll(last, want)
 	changed := map[string]client.Status{}
 	var arrived []string
 	for _, change := range changes.Approvals {
 		changed[change.ID] = change.Status
-		if last.byID[change.ID] == nil && !change.Status.Closed() {
+		if p.previous[change.ID] == nil && !change.Status.Closed() {
 			arrived = append(arrived, change.ID)
 		}
 	}
@@ -66,7 +67,6 @@ func (f *Feed) update(ctx context.Context, last *snapshot, want Want) (*snapshot
 		return nil, nil
 	}
 
-	p := f.newPoll(last, want)
 	ids := make([]string, len(last.Entries))
 	for i, entry := range last.Entries {
 		ids[i] = entry.ID
@@ -76,7 +76,7 @@ func (f *Feed) update(ctx context.Context, last *snapshot, want Want) (*snapshot
 		if status.Closed() {
 			continue
 		}
-		if entry := last.byID[id]; !hasChanged && !p.shelf.needsBody(entry) {
+		if entry := p.previous[id]; !hasChanged && !p.shelf.needsBody(entry) {
 			p.keep(entry)
 			continue
 		}
@@ -89,7 +89,7 @@ func (f *Feed) update(ctx context.Context, last *snapshot, want Want) (*snapshot
 			p.hold(*approval)
 		}
 	}
-	next.Entries, next.byID = p.entries, p.byID
+	next.Entries = p.entries
 	return &next, nil
 }
 

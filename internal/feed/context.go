@@ -1,13 +1,13 @@
 package feed
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"net/http"
 	"slices"
 	"strings"
 	"sync"
-	"time"
 
 	"signoff/client"
 	"signoff/internal/crash"
@@ -15,13 +15,7 @@ import (
 	"signoff/internal/jsonvalue"
 )
 
-// keptMessages is how much of a conversation's end is shown.
-const keptMessages = 50
-
-var (
-	errLongConversation = errors.New("it is longer than signoff reads")
-	errAbsent           = errors.New("absent")
-)
+var errAbsent = errors.New("absent")
 
 func contextKey(e *inbox.Entry) string {
 	if e.Held() {
@@ -37,13 +31,17 @@ func (f *Feed) CachedContext(e *inbox.Entry) *inbox.Context {
 }
 
 // ForgetContext makes the next Context read afresh.
-func (f *Feed) ForgetContext() { f.contexts.clear() }
+func (f *Feed) ForgetContext() {
+	f.contexts.clear()
+	f.conversations.clear()
+}
 
 // contextRead is one reading of what surrounds an approval. Each part fills in its own fields of found.
 type contextRead struct {
 	*Feed
-	entry *inbox.Entry
-	found *inbox.Context
+	entry        *inbox.Entry
+	found        *inbox.Context
+	conversation *conversation
 }
 
 // contextPart is one request, or one walk. Its name starts the note that says why it is missing.
@@ -55,13 +53,13 @@ type contextPart struct {
 
 // Context reads what surrounds an approval, all parts at once. A part that fails becomes a note.
 func (f *Feed) Context(ctx context.Context, e *inbox.Entry, viewer inbox.Viewer, names inbox.Names) *inbox.Context {
-	r := contextRead{Feed: f, entry: e, found: &inbox.Context{}}
+	r := &contextRead{Feed: f, entry: e, found: &inbox.Context{}}
 	hasRun := e.Provenance.RunID != ""
 	requester, byPerson := strings.CutPrefix(e.RequestedBy, "user:")
 	parts := []contextPart{
 		{"The whole approval", !e.Held(), r.body},
 		{"The tool's description", e.IsCall(), r.tool},
-		{"The conversation", e.ConversationID != "", r.conversation},
+		{"The conversation", e.ConversationID != "", r.messages},
 		{"The run", hasRun, r.run},
 		{"The waiting message", e.Kind.HoldsMessage && hasRun, r.waitingMessage},
 		{"The promotion's record", e.Kind.HasRecord && e.Agent != "", r.promotion},
@@ -72,7 +70,7 @@ func (f *Feed) Context(ctx context.Context, e *inbox.Entry, viewer inbox.Viewer,
 	for i, part := range parts {
 		switch {
 		case !part.wanted:
-		case time.Now().Before(f.ContextAllowedAt()):
+		case !f.mayRead():
 			failures[i] = errYielding
 		default:
 			reading.Go(func() {
@@ -82,6 +80,9 @@ func (f *Feed) Context(ctx context.Context, e *inbox.Entry, viewer inbox.Viewer,
 		}
 	}
 	reading.Wait()
+	if r.conversation != nil {
+		r.useConversation()
+	}
 
 	worthKeeping := true
 	for i, err := range failures {
@@ -92,21 +93,19 @@ func (f *Feed) Context(ctx context.Context, e *inbox.Entry, viewer inbox.Viewer,
 		}
 	}
 	if worthKeeping {
-		f.contexts.put(contextKey(e), r.found, bytesIn(r.found))
+		f.contexts.put(contextKey(e), r.found, r.bytes())
 	}
 	return r.found
 }
 
-func bytesIn(c *inbox.Context) int {
-	size := len(c.Waiting.Text)
-	if c.Whole != nil {
-		size += c.Whole.Size
+func (r *contextRead) bytes() int {
+	size := len(r.found.Waiting.Text)
+	if r.found.Whole != nil {
+		size += r.found.Whole.Size
 	}
-	if c.Result != nil {
-		size += len(c.Result.Content)
-	}
-	for _, message := range c.Messages {
-		size += len(message.Text)
+	if r.conversation != nil {
+		// The sources of ids point into a copy of it.
+		size += 2 * r.conversation.bytes
 	}
 	return size
 }
@@ -124,17 +123,17 @@ func whyUnread(err error) (why string, lasting bool) {
 	return "could not be read: " + err.Error(), false
 }
 
-func (r contextRead) body(ctx context.Context) (err error) {
+func (r *contextRead) body(ctx context.Context) (err error) {
 	r.found.Whole, err = r.Whole(ctx, r.entry)
 	return err
 }
 
-func (r contextRead) run(ctx context.Context) (err error) {
+func (r *contextRead) run(ctx context.Context) (err error) {
 	r.found.Run, err = r.api.Run(ctx, r.entry.Provenance.RunID)
 	return err
 }
 
-func (r contextRead) requester(ctx context.Context) error {
+func (r *contextRead) requester(ctx context.Context) error {
 	person, err := r.api.Person(ctx, strings.TrimPrefix(r.entry.RequestedBy, "user:"))
 	if err != nil {
 		return err
@@ -143,7 +142,7 @@ func (r contextRead) requester(ctx context.Context) error {
 	return nil
 }
 
-func (r contextRead) tool(ctx context.Context) error {
+func (r *contextRead) tool(ctx context.Context) error {
 	key := r.entry.Tool + "\x00" + r.entry.ToolVersion
 	if tool, cached := r.tools.get(key); cached {
 		r.found.Tool = tool
@@ -158,7 +157,7 @@ func (r contextRead) tool(ctx context.Context) error {
 	return nil
 }
 
-func (r contextRead) waitingMessage(ctx context.Context) error {
+func (r *contextRead) waitingMessage(ctx context.Context) error {
 	input, err := r.api.RunInput(ctx, r.entry.Provenance.RunID)
 	if err != nil {
 		return err
@@ -170,7 +169,7 @@ func (r contextRead) waitingMessage(ctx context.Context) error {
 	return nil
 }
 
-func (r contextRead) promotion(ctx context.Context) error {
+func (r *contextRead) promotion(ctx context.Context) error {
 	promotions, err := r.api.Promotions(ctx, r.entry.Agent, r.entry.SubjectKind)
 	if err != nil {
 		return err
@@ -185,42 +184,24 @@ func (r contextRead) promotion(ctx context.Context) error {
 	return nil
 }
 
-// conversation keeps nothing of one whose end is out of reach: its middle would pass for its end.
-func (r contextRead) conversation(ctx context.Context) error {
-	e := r.entry
-	all, err := r.api.Conversation(ctx, e.ConversationID)
-	if err != nil {
-		return err
+func (r *contextRead) messages(ctx context.Context) (err error) {
+	r.conversation, err = r.readConversation(ctx, []*inbox.Entry{r.entry})
+	if err != nil && r.entry.IsCall() {
+		r.found.Checks = new(checksAfter(err).Checks)
 	}
-	messages := all.Items
-	// A closed approval's conversation has gone on since.
-	after := slices.IndexFunc(messages, func(m client.Message) bool {
-		return e.Status.Closed() && !m.CreatedAt.Before(e.ClosedAt())
-	})
-	switch {
-	case after >= 0:
-		r.found.Result = client.ResultOf(messages, e.CallID, e.CreatedAt)
-		messages = messages[:after]
-	case all.Cut:
-		return errLongConversation
-	}
-	r.found.Earlier = max(len(messages)-keptMessages, 0)
-	for _, message := range messages[r.found.Earlier:] {
-		r.found.Messages = append(r.found.Messages, readMessage(message))
-	}
-	return nil
+	return err
 }
 
-func readMessage(wire client.Message) inbox.Message {
-	content := jsonvalue.ParseBytes(wire.Content)
-	message := inbox.Message{Role: wire.Role, Text: content.Text}
-	message.Prose = content.Type == jsonvalue.String && wire.Role != "tool"
-	text, calls := content.Get("text"), content.Get("toolCalls")
-	if wire.Role == "agent" && (text.Type == jsonvalue.String || calls.Type == jsonvalue.Array) {
-		message.Text, message.Prose = text.Text, true
-		for call := range calls.Items() {
-			message.Calls = append(message.Calls, call.Get("name").Text)
-		}
+// useConversation shows the conversation's end, and checks the call against all of it.
+func (r *contextRead) useConversation() {
+	found := r.found
+	found.Messages, found.Earlier = r.conversation.end()
+	found.Result = r.conversation.result
+	whole := cmp.Or(found.Whole, r.entry)
+	if whole.IsCall() && whole.Held() {
+		report := r.conversation.check([]*inbox.Entry{whole})[0]
+		checks := checksOf(report)
+		found.Checks, found.Sources = &checks.Checks, report.Sources
+		r.known.checked(whole.ID, checks)
 	}
-	return message
 }

@@ -15,13 +15,17 @@ import (
 type Feed struct {
 	api *client.Client
 	// last is what the latest poll found. It is nil before the first.
-	last     atomic.Pointer[snapshot]
-	contexts cache[*inbox.Context]
-	tools    cache[*client.Tool]
+	last      atomic.Pointer[snapshot]
+	known     *knowledge
+	allowance allowance
+
+	conversations cache[*conversation]
+	contexts      cache[*inbox.Context]
+	tools         cache[*client.Tool]
 }
 
 // New makes a feed.
-func New(api *client.Client) *Feed { return &Feed{api: api} }
+func New(api *client.Client) *Feed { return &Feed{api: api, known: newKnowledge()} }
 
 // The rate limit is tenant-wide. When it lifts, decisions go first, then polls, then context.
 const (
@@ -49,7 +53,7 @@ func (f *Feed) awaitBudget(ctx context.Context) error {
 // ContextAllowedAt is when context may be read again after a rate limit.
 func (f *Feed) ContextAllowedAt() time.Time { return f.api.BusyUntil().Add(contextYield) }
 
-// Entry reads one approval.
+// Entry reads one approval, and gives it the findings that are known so far.
 func (f *Feed) Entry(ctx context.Context, id string) (*inbox.Entry, error) {
 	if err := f.awaitBudget(ctx); err != nil {
 		return nil, err
@@ -58,7 +62,9 @@ func (f *Feed) Entry(ctx context.Context, id string) (*inbox.Entry, error) {
 	if err != nil {
 		return nil, err
 	}
-	return inbox.NewEntry(approval), nil
+	entry := inbox.NewEntry(approval)
+	f.known.learn(entry)
+	return f.known.annotate([]*inbox.Entry{entry}, f.api.Now())[0], nil
 }
 
 // nextPage waits out a rate limit in mid-walk, since starting over might never get further.

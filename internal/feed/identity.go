@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"signoff/client"
+	"signoff/internal/crash"
 	"signoff/internal/inbox"
 )
 
@@ -25,7 +26,10 @@ func (f *Feed) Identify(ctx context.Context) (Identity, error) {
 	}
 	var identity Identity
 	var reading sync.WaitGroup
-	reading.Go(func() { identity.Roster, identity.RosterErr = f.api.Reviewers(ctx) })
+	reading.Go(func() {
+		defer crash.Guard()
+		identity.Roster, identity.RosterErr = f.api.Reviewers(ctx)
+	})
 	whoami, err := f.api.Whoami(ctx)
 	reading.Wait()
 	if err != nil {
@@ -81,6 +85,3 @@ func (f *Feed) Projects(ctx context.Context) ([]client.Project, error) {
 func (i Identity) Unsure() bool {
 	return i.Viewer.Role != "" && i.Viewer.ReviewerID == "" && client.Transient(i.RosterErr)
 }
-
-// Passing reports whether a read that failed is worth trying again.
-func Passing(err error) bool { return client.Transient(err) }

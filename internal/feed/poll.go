@@ -29,7 +29,6 @@ func (w Want) needsOwnWalk(coverage inbox.Coverage) bool {
 // snapshot is what a finished poll found. It never changes once made.
 type snapshot struct {
 	inbox.Reading
-	byID map[string]*inbox.Entry
 	want Want
 	// filtered is true if it includes a walk with the filter.
 	filtered bool
@@ -54,7 +53,10 @@ type poll struct {
 func (f *Feed) newPoll(last *snapshot, want Want) *poll {
 	p := &poll{Feed: f, shelf: shelf{search: want.Filter.Search}}
 	if last != nil {
-		p.previous = last.byID
+		p.previous = make(map[string]*inbox.Entry, len(last.Entries))
+		for _, entry := range last.Entries {
+			p.previous[entry.ID] = entry
+		}
 	}
 	p.byID = make(map[string]*inbox.Entry, len(p.previous))
 	return p
@@ -81,8 +83,7 @@ func (f *Feed) Poll(ctx context.Context, want Want, progress func(inbox.Reading)
 			return inbox.Reading{}, err
 		}
 		if next != nil {
-			f.last.Store(next)
-			return next.Reading, nil
+			return f.finish(next), nil
 		}
 	}
 
@@ -92,10 +93,15 @@ func (f *Feed) Poll(ctx context.Context, want Want, progress func(inbox.Reading)
 	}
 	next, err := p.readAll(ctx, want)
 	if err != nil {
-		return inbox.Reading{Entries: p.entries}, err
+		return inbox.Reading{Entries: f.known.annotate(p.entries, f.api.Now())}, err
 	}
+	return f.finish(next), nil
+}
+
+func (f *Feed) finish(next *snapshot) inbox.Reading {
+	f.known.setWaiting(next.Entries, next.Coverage == inbox.Complete)
 	f.last.Store(next)
-	return next.Reading, nil
+	return f.annotateLast()
 }
 
 func (p *poll) readAll(ctx context.Context, want Want) (*snapshot, error) {
@@ -113,7 +119,7 @@ func (p *poll) readAll(ctx context.Context, want Want) (*snapshot, error) {
 			next.Covers = want.Filter
 		}
 	}
-	next.Entries, next.Coverage, next.byID = p.entries, coverage, p.byID
+	next.Entries, next.Coverage = p.entries, coverage
 	return next, nil
 }
 
@@ -194,7 +200,7 @@ func (p *poll) page(ctx context.Context, w *walk, limit int) error {
 		p.hold(approval)
 	}
 	if p.progress != nil && w.ordered && len(p.entries) > before {
-		p.progress(inbox.Reading{Entries: slices.Clone(p.entries[before:])})
+		p.progress(inbox.Reading{Entries: p.known.annotate(p.entries[before:], p.api.Now())})
 	}
 	return nil
 }

@@ -10,6 +10,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"signoff/client"
+	"signoff/internal/crash"
 	"signoff/internal/inbox"
 )
 
@@ -121,6 +122,32 @@ func (s *Search) Collect(
 	return client.Listing[*inbox.Entry]{Items: found[:min(limit, len(found))], Cut: cut}, nil
 }
 
+// Find is Collect for the entries that keep accepts and that pass a filter.
+// For a search by is:flagged it first reads all that findings need, and fails if it cannot.
+func (s *Search) Find(
+	ctx context.Context, limit int, keep func(*inbox.Entry) bool, filter inbox.Filter, names inbox.Names,
+) (client.Listing[*inbox.Entry], error) {
+	unflagged, byFlag := filter.WithoutFlags()
+	passes := unflagged.Matcher(s.viewer, names)
+	wanted := func(e *inbox.Entry) bool { return keep(e) && passes(e) }
+	if !byFlag {
+		return s.Collect(ctx, limit, wanted)
+	}
+	found, err := s.For(filter).Collect(ctx, MaxLimit, wanted)
+	if err != nil {
+		return found, err
+	}
+	s.feed.known.identify(s.viewer, names)
+	examined, err := s.feed.examine(ctx, found.Items, len(found.Items))
+	if err != nil {
+		return found, fmt.Errorf("not all that findings need could be read: %w", err)
+	}
+	matches := filter.Matcher(s.viewer, names)
+	examined = slices.DeleteFunc(examined, func(e *inbox.Entry) bool { return !matches(e) })
+	found.Items, found.Cut = examined[:min(len(examined), limit)], found.Cut || len(examined) > limit
+	return found, nil
+}
+
 // pastGap reaches from the other end what is newer than those found, and gives it oldest first.
 func (s *Search) pastGap(
 	ctx context.Context, found []*inbox.Entry, keep func(*inbox.Entry) bool,
@@ -203,6 +230,7 @@ func (f *Feed) Entries(ctx context.Context, ids []string) ([]*inbox.Entry, error
 			continue
 		}
 		reads.Go(func() error {
+			defer crash.Guard()
 			entry, err := f.Entry(ctx, id)
 			if err != nil {
 				return fmt.Errorf("%s: %w", id, err)

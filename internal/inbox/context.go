@@ -2,6 +2,7 @@ package inbox
 
 import (
 	"signoff/client"
+	"signoff/internal/inspect"
 	"signoff/internal/jsonvalue"
 )
 
@@ -21,7 +22,10 @@ type Context struct {
 	Earlier  int
 	// Result is the tool's answer to the call, once it has run.
 	Result *client.Message
-	Notes  []string
+	// Checks is nil unless a call was compared with its conversation. Sources is where its ids came from.
+	Checks  *Checks
+	Sources []inspect.Source
+	Notes   []string
 }
 
 // Message is one turn of a conversation.

@@ -6,178 +6,268 @@ import (
 	"slices"
 	"strings"
 
+	"signoff/internal/inspect"
 	"signoff/internal/jsonvalue"
+	"signoff/internal/safetext"
 )
 
-// Digest sums up a batch so that the odd one out cannot be missed.
+// Digest sums up a batch so that no flagged target can be missed.
 type Digest struct {
-	// Odd holds the entries unlike the others, the oddest first.
-	Odd    []Oddity
-	Groups []Group
+	// Flagged is in the order of the summary: by group, and within one the most telling first.
+	Flagged []Target
+	Groups  []Group
+
+	rows []*Row
 }
 
-// Oddity is an entry and the ways in which it stands out.
-type Oddity struct {
-	Entry   *Entry
-	Reasons []string
-	score   float64
+// Target is one approval of a batch.
+type Target struct {
+	Row *Row
+	// Findings is the entry's own, and the ways in which it is unusual in this batch.
+	Findings []inspect.Finding
+	// Cells has one text for each of its group's Columns.
+	Cells []Cell
+
+	weight float64
 }
 
-// Group is the entries of one tool, or of one other kind of subject.
+// Flagged reports whether the target is marked with ▲.
+func (t Target) Flagged() bool { return len(t.Findings) > 0 || t.Row.Flagged() }
+
+// Cell is what a target holds at one path. The values of a list are joined.
+type Cell struct {
+	Text string
+	// Absent is true if the target lacks the path, and Cut if Text is only the start.
+	Absent, Cut bool
+}
+
+// Group is the targets of one tool, or of one other kind of subject.
 type Group struct {
-	Name    string
-	Entries []*Entry
-	// Shared is the fields that all have alike, and Varied the rest with their ranges.
-	Shared, Varied []Field
+	Name string
+	// Targets starts with the flagged ones, which Flagged counts.
+	Targets []Target
+	Flagged int
+	// Columns is the paths at which the targets differ, and Shared what all have alike.
+	Columns []string
+	Shared  []Field
+	// Totals sums each amount of money, apart for each currency.
+	Totals []Field
+	// Unread counts the texts that are too long to list, and Partial the targets with more values than were compared.
+	Unread, Partial int
 }
 
-// Field is an argument's path and what the group holds there.
-type Field struct{ Path, Text string }
+// Field is a path and what a group holds there.
+type Field struct {
+	Path string
+	Cell
+}
 
-// Scores put what can deceive above what is merely unusual. A number scores by its distance from the rest.
+// The paths of what is no argument.
 const (
-	scoreDeceptive = 1000
-	scoreStructure = 100
-	scoreRare      = 10
+	textPath    = "(text)"
+	agentPath   = "(agent)"
+	projectPath = "(project)"
+	sourcePath  = "(deployment)"
 )
 
-// sample is one value of one entry.
-type sample struct {
-	entry *Entry
-	value jsonvalue.Value
-}
+// listedCharacters is the longest text that a summary lists whole.
+const listedCharacters = 400
 
-// column is the samples at one path, in the order of the entries.
-type column struct {
-	path    string
-	samples []sample
-	// derived is true for what signoff adds to the arguments: it is shown only when it varies.
-	derived bool
-}
-
-type flagFunc func(entry *Entry, score float64, reason string)
-
-// NewDigest compares the entries of a batch.
-func NewDigest(entries []*Entry, names Names) Digest {
-	var digest Digest
-	odd := map[*Entry]*Oddity{}
-	flag := func(entry *Entry, score float64, reason string) {
-		if odd[entry] == nil {
-			odd[entry] = &Oddity{Entry: entry}
-		}
-		// Three reasons make the point, and an entry can have thousands of odd values.
-		if oddity := odd[entry]; len(oddity.Reasons) < 3 && !slices.Contains(oddity.Reasons, reason) {
-			oddity.Reasons = append(oddity.Reasons, reason)
-		}
-		odd[entry].score = max(odd[entry].score, score)
-	}
-
-	groupAt := map[string]int{}
-	for _, entry := range entries {
-		name := cmp.Or(entry.Tool, entry.SubjectKind)
-		if _, ok := groupAt[name]; !ok {
-			groupAt[name] = len(digest.Groups)
-			digest.Groups = append(digest.Groups, Group{Name: name})
-		}
-		group := &digest.Groups[groupAt[name]]
-		group.Entries = append(group.Entries, entry)
-		if entry.Hidden {
-			flag(entry, scoreDeceptive, "has hidden characters")
-		}
-		if entry.RepeatedKey {
-			flag(entry, scoreDeceptive, "repeats a key")
-		}
-	}
-	slices.SortStableFunc(digest.Groups, func(a, b Group) int { return cmp.Compare(len(b.Entries), len(a.Entries)) })
-	var strays []*Entry
+// NewDigest compares the rows of a batch.
+func NewDigest(rows []*Row) Digest {
+	digest := Digest{Groups: groupsOf(rows), rows: rows}
+	flagStrays(digest.Groups, len(rows))
+	spansSources := slices.ContainsFunc(rows, func(row *Row) bool { return row.Source != rows[0].Source })
 	for i := range digest.Groups {
 		group := &digest.Groups[i]
-		if group.compare(names, flag); few(len(group.Entries), len(entries)) {
-			strays = append(strays, group.Entries...)
-		}
+		group.compare(spansSources)
+		group.putFlaggedFirst()
+		digest.Flagged = append(digest.Flagged, group.Targets[:group.Flagged]...)
 	}
-	// In a batch that is a mix throughout, being of another kind sets nothing apart.
-	for i := 0; i < len(strays) && 3*len(strays) <= len(entries); i++ {
-		largest := digest.Groups[0]
-		flag(strays[i], scoreStructure, fmt.Sprintf("a different kind of request: %d others are %s", len(largest.Entries), brief(largest.Name)))
-	}
-
-	for _, entry := range entries {
-		if oddity := odd[entry]; oddity != nil {
-			digest.Odd = append(digest.Odd, *oddity)
-		}
-	}
-	slices.SortStableFunc(digest.Odd, func(a, b Oddity) int { return cmp.Compare(b.score, a.score) })
 	return digest
 }
 
-func (g *Group) compare(names Names, flag flagFunc) {
-	for _, column := range columnsOf(g.Entries, names) {
-		holders, texts := column.byEntry()
-		alike := len(holders) == len(g.Entries) && !slices.ContainsFunc(texts, func(text string) bool { return text != texts[0] })
+// groupsOf gives the largest group first.
+func groupsOf(rows []*Row) []Group {
+	var groups []Group
+	groupAt := map[string]int{}
+	for _, row := range rows {
+		name := row.SubjectKind
+		if row.IsCall() {
+			name = row.Heading
+		}
+		at, known := groupAt[name]
+		if !known {
+			at = len(groups)
+			groupAt[name] = at
+			groups = append(groups, Group{Name: name})
+		}
+		groups[at].Targets = append(groups[at].Targets, Target{Row: row, Findings: row.Findings})
+	}
+	slices.SortStableFunc(groups, func(a, b Group) int { return cmp.Compare(len(b.Targets), len(a.Targets)) })
+	return groups
+}
+
+// Unchecked says, in whole sentences, what could not be checked for how many targets, as their rows stand now.
+func (d Digest) Unchecked() []string {
+	var sentences []string
+	counts := map[string]int{}
+	for _, row := range d.rows {
+		for _, sentence := range row.Unchecked {
+			if counts[sentence] == 0 {
+				sentences = append(sentences, sentence)
+			}
+			counts[sentence]++
+		}
+	}
+	for i, sentence := range sentences {
+		sentences[i] = fmt.Sprintf("%s (%d of %d).", strings.TrimSuffix(sentence, "."), counts[sentence], len(d.rows))
+	}
+	return sentences
+}
+
+// flagStrays marks the few targets that are of another kind than the rest.
+func flagStrays(groups []Group, total int) {
+	var strays []*Target
+	for _, group := range groups {
+		if inspect.Few(len(group.Targets), total) {
+			for i := range group.Targets {
+				strays = append(strays, &group.Targets[i])
+			}
+		}
+	}
+	// In a batch that is a mix throughout, being of another kind sets nothing apart.
+	if len(strays) == 0 || 3*len(strays) > total {
+		return
+	}
+	const longestName = 48
+	largest := groups[0]
+	evidence := fmt.Sprintf("a different kind of request: %d others are %s",
+		len(largest.Targets), safetext.Clip(largest.Name, longestName))
+	for _, stray := range strays {
+		stray.Findings = inspect.Merge(stray.Findings, []inspect.Finding{{Word: inspect.Unusual, Evidence: evidence}})
+	}
+}
+
+// compare fills in the group's table, and adds what is unusual to its targets' findings.
+func (g *Group) compare(spansSources bool) {
+	members := make([][]inspect.Field, len(g.Targets))
+	for i, target := range g.Targets {
+		fields, more := fieldsOf(target.Row, spansSources)
+		members[i] = fields
+		if more {
+			g.Partial++
+		}
+	}
+	columns := inspect.Columns(members)
+	for i, oddity := range inspect.Outliers(columns, len(members)) {
+		if len(oddity.Findings) > 0 {
+			target := &g.Targets[i]
+			target.Findings, target.weight = inspect.Merge(target.Findings, oddity.Findings), oddity.Weight
+		}
+	}
+
+	currencies := currenciesOf(columns, len(members))
+	// Where targets have little in common, a table would have as many columns as values.
+	const mostColumns = 64
+	for _, column := range columns {
+		isCount := column.Derived && !slices.Contains([]string{agentPath, projectPath, sourcePath}, column.Path)
 		switch {
-		case alike && (!column.derived || column.path == agentPath):
-			g.Shared = append(g.Shared, Field{column.path, texts[0]})
-		case !alike:
-			text := column.describe()
-			if len(holders) < len(g.Entries) {
-				text += fmt.Sprintf(" (in %d of %d)", len(holders), len(g.Entries))
-			}
-			g.Varied = append(g.Varied, Field{column.path, text})
-			column.flagPresence(holders, g.Entries, flag)
-			column.flagValues(flag)
+		case isCount:
+		case len(g.Columns) == mostColumns:
+			g.Unread += len(column.Samples)
+		default:
+			g.add(column)
+		}
+		if len(members) > 1 && !column.Derived && inspect.IsMoney(column.Path) {
+			g.Totals = append(g.Totals, totalsOf(column, currencies)...)
 		}
 	}
 }
 
-const agentPath = "(agent)"
-
-func columnsOf(entries []*Entry, names Names) []*column {
-	var columns []*column
-	byPath := map[string]*column{}
-	for _, entry := range entries {
-		add := func(path string, value jsonvalue.Value, derived bool) {
-			if byPath[path] == nil {
-				byPath[path] = &column{path: path, derived: derived}
-				columns = append(columns, byPath[path])
-			}
-			byPath[path].samples = append(byPath[path].samples, sample{entry, value})
-		}
-		var flatten func(path string, value jsonvalue.Value)
-		flatten = func(path string, value jsonvalue.Value) {
-			if value.Type == jsonvalue.Array {
-				add(path+" (items)", jsonvalue.Value{Type: jsonvalue.Number, Text: fmt.Sprint(value.Len())}, true)
-			}
-			if value.Empty() && value.Type != jsonvalue.Absent && (path != "" || value.Type != jsonvalue.Object) {
-				add(cmp.Or(path, "(value)"), value, false)
-			}
-			items, _ := value.List(1000)
-			for _, item := range items {
-				if value.Type == jsonvalue.Array {
-					flatten(path+"[]", item)
-				} else {
-					flatten(strings.TrimPrefix(path+"."+item.Key, "."), item)
-				}
-			}
-		}
-		flatten("", entry.Details)
-		for _, derived := range []Field{{"(text)", entry.Text}, {agentPath, entry.Agent}, {"(project)", names.Project(entry.ProjectID)}} {
-			if derived.Text != "" {
-				add(derived.Path, jsonvalue.Value{Type: jsonvalue.String, Text: derived.Text}, derived.Path != "(text)")
-			}
+// fieldsOf gives an entry's values, and reports whether it has more.
+func fieldsOf(row *Row, withSource bool) (fields []inspect.Field, more bool) {
+	entry := row.Entry
+	switch {
+	case entry.Call != nil:
+		fields, more = slices.Clip(entry.Call.Fields), entry.Call.MoreFields
+	case entry.Held():
+		fields, more = inspect.Flatten(entry.Details)
+	default:
+		more = true
+	}
+	add := func(path, text string) {
+		if text != "" {
+			value := jsonvalue.Value{Type: jsonvalue.String, Text: text}
+			fields = append(fields, inspect.Field{Path: path, Value: value, Derived: path != textPath})
 		}
 	}
-	return columns
+	add(textPath, entry.Text)
+	add(agentPath, entry.Agent)
+	add(projectPath, row.Source.Names.Project(entry.ProjectID))
+	if withSource {
+		add(sourcePath, row.Source.Name)
+	}
+	return fields, more
 }
 
-// byEntry gives the entries that have the path, each with its values there as one text.
-func (c *column) byEntry() (holders []*Entry, texts []string) {
-	for start, end := 0, 0; start < len(c.samples); start = end {
-		var values []string
-		for ; end < len(c.samples) && c.samples[end].entry == c.samples[start].entry; end++ {
-			values = append(values, c.samples[end].value.Shown())
-		}
-		holders, texts = append(holders, c.samples[start].entry), append(texts, strings.Join(values, ", "))
+// add makes a column of the table, or a shared field if every target has the same there.
+func (g *Group) add(column *inspect.Column) {
+	cells := slices.Repeat([]Cell{{Absent: true}}, len(g.Targets))
+	holders, texts := column.ByMember()
+	for i, member := range holders {
+		cells[member] = Cell{Text: texts[i]}
 	}
-	return holders, texts
+	for _, sample := range column.Samples {
+		cells[sample.Member].Cut = cells[sample.Member].Cut || sample.Cut
+	}
+
+	alike := !slices.ContainsFunc(cells, func(cell Cell) bool { return cell != cells[0] })
+	switch {
+	case alike && column.Path == projectPath:
+	case alike:
+		g.Shared = append(g.Shared, Field{column.Path, g.listed(cells[0])})
+	default:
+		g.Columns = append(g.Columns, column.Path)
+		for i, cell := range cells {
+			g.Targets[i].Cells = append(g.Targets[i].Cells, g.listed(cell))
+		}
+	}
+}
+
+// listed cuts a text that is too long to list, and counts it as unread.
+func (g *Group) listed(cell Cell) Cell {
+	if len(cell.Text) > listedCharacters {
+		clipped := safetext.Clip(cell.Text, listedCharacters)
+		cell.Text, cell.Cut = clipped, cell.Cut || clipped != cell.Text
+	}
+	if cell.Cut {
+		g.Unread++
+	}
+	return cell
+}
+
+// putFlaggedFirst goes by the order of the findings' words, and then by how far a target is from the rest.
+func (g *Group) putFlaggedFirst() {
+	rank := func(t Target) int {
+		switch {
+		case t.Row.Hidden || t.Row.RepeatedKey:
+			return -1
+		case len(t.Findings) > 0:
+			return slices.Index(inspect.Words, t.Findings[0].Word)
+		}
+		return len(inspect.Words)
+	}
+	var flagged, rest []Target
+	for _, target := range g.Targets {
+		if target.Flagged() {
+			flagged = append(flagged, target)
+		} else {
+			rest = append(rest, target)
+		}
+	}
+	slices.SortStableFunc(flagged, func(a, b Target) int {
+		return cmp.Or(cmp.Compare(rank(a), rank(b)), cmp.Compare(b.weight, a.weight))
+	})
+	g.Targets, g.Flagged = slices.Concat(flagged, rest), len(flagged)
 }

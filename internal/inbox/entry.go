@@ -9,15 +9,9 @@ import (
 	"sync"
 
 	"signoff/client"
+	"signoff/internal/inspect"
 	"signoff/internal/jsonvalue"
 	"signoff/internal/safetext"
-)
-
-const (
-	// previewFields is the most arguments that a row can show.
-	previewFields = 12
-	// keptCharacters is how much of each text an entry keeps once its body is dropped.
-	keptCharacters = 240
 )
 
 // Entry is an approval with its subject read out. It never changes once made.
@@ -28,23 +22,34 @@ type Entry struct {
 
 	Agent, Tool, ToolVersion string
 	ConversationID, CallID   string
+	// Origin says which program, and which of its sessions, asked. Only signoff's own runtime knows.
+	Origin string
 	// Heading leads the row. Kindgi's own titles are boilerplate for most kinds.
 	Heading string
 	// Text is a question or a fact, to be shown literally.
 	Text string
 	// Details is a call's arguments, a question's context, or else the whole subject.
 	Details jsonvalue.Value
-	// Preview is the first members of Details, and MoreFields is true if they are not all.
-	Preview    []jsonvalue.Value
-	MoreFields bool
+	// Reason is the context that an agent gave with a call, and Choices the answers that a question offers.
+	Reason  jsonvalue.Value
+	Choices []string
 	// Hidden and RepeatedKey flag content that reads differently to a person and to a program.
 	Hidden, RepeatedKey bool
 	// Size is the bytes that the runtime sent for it.
 	Size int
 
+	// Call is nil for a subject that is no call.
+	Call *inspect.Call
+	// Findings is the call's own and those of its Insight. Unchecked says what could not be checked.
+	Findings  []inspect.Finding
+	Unchecked []string
+	Precedent *inspect.Precedent
+
+	insight               Insight
 	wireHash, subjectHash uint64
 	// searchText is made by the first search, since most entries never meet one.
 	searchText func() string
+	preview    func() Preview
 	// answers is nil while the body is held. Without the body, it is how some search terms matched.
 	answers map[string]bool
 }
@@ -63,15 +68,26 @@ func NewEntry(approval *client.Approval) *Entry {
 	}
 	e.present(subject)
 	e.Details.Key = ""
-	if e.Details.Type == jsonvalue.Object {
-		preview, all := e.Details.List(previewFields)
-		e.Preview, e.MoreFields = preview, !all
-	}
 	e.Hidden = safetext.HasHidden(e.Title) || safetext.HasHidden(e.Description)
 	e.flagDeceit(subject)
 	e.flagDeceit(jsonvalue.ParseBytes(approval.Context))
-	e.searchText = sync.OnceValue(e.words)
+	e.searchText, e.preview = sync.OnceValue(e.words), sync.OnceValue(e.makePreview)
+	if e.IsCall() {
+		e.Call = e.readCall()
+		e.Findings, e.Unchecked = e.Call.Findings, e.Call.Unchecked
+	}
 	return e
+}
+
+// readCall copies small arguments out of a large approval, since a Call outlives the body.
+func (e *Entry) readCall() *inspect.Call {
+	const small, largestShared = 4 << 10, 16 << 10
+	arguments := e.Details
+	if e.Size > small && len(arguments.Text) <= largestShared {
+		arguments.Text = strings.Clone(arguments.Text)
+	}
+	// The heading names the server too: the same tool on another server is another tool.
+	return inspect.NewCall(strings.Clone(e.Heading), arguments)
 }
 
 // flagDeceit looks for hidden characters and repeated keys.
@@ -97,19 +113,30 @@ func (e *Entry) Held() bool { return e.answers == nil }
 
 // WithoutBody gives a small copy that shares no memory with the body. It still answers this one search.
 func (e *Entry) WithoutBody(search string) *Entry {
+	if !e.Held() {
+		return e
+	}
 	approval, small := *e.Approval, *e
 	small.Approval = &approval
 	approval.Wire, approval.SubjectRef, approval.Context = nil, nil, nil
+	if approval.Extras.Arguments != nil {
+		// Only the fact that there are some is kept.
+		approval.Extras.Arguments = []byte("null")
+	}
+	small.Reason, small.Choices = jsonvalue.Value{}, nil
 	texts := []*string{
 		&approval.Title, &approval.Description, &small.Agent, &small.Tool, &small.ToolVersion,
-		&small.ConversationID, &small.CallID, &small.Heading, &small.Text, &small.Details.Text,
-	}
-	small.Preview = slices.Clone(e.Preview)
-	for i := range small.Preview {
-		texts = append(texts, &small.Preview[i].Key, &small.Preview[i].Text)
+		&small.ConversationID, &small.CallID, &small.Heading, &small.Text, &small.Details.Text, &small.Origin,
 	}
 	for _, text := range texts {
-		*text = strings.Clone(safetext.Clip(*text, keptCharacters))
+		*text = startOf(*text)
+	}
+	preview := e.Preview()
+	small.preview = func() Preview { return preview }
+	if e.Call != nil && len(e.Call.Fields) > previewMembers {
+		call := *e.Call
+		call.Fields, call.MoreFields = slices.Clone(call.Fields[:previewMembers]), true
+		small.Call = &call
 	}
 
 	small.searchText = nil
@@ -132,11 +159,8 @@ func (e *Entry) SameSubject(other *Entry) bool { return e.subjectHash == other.s
 
 // Alike reports whether two entries are the same sort of request by the same agent.
 func (e *Entry) Alike(other *Entry) bool {
-	return e.SubjectKind == other.SubjectKind && e.Tool == other.Tool && e.Agent == other.Agent
+	return e.SubjectKind == other.SubjectKind && e.Agent == other.Agent && (!e.IsCall() || e.Heading == other.Heading)
 }
-
-// Flagged reports whether the entry has anything that is marked with ▲.
-func (e *Entry) Flagged() bool { return e.Hidden || e.RepeatedKey }
 
 // ShortID is as much of an id as people type.
 func ShortID(id string) string {

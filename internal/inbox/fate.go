@@ -1,10 +1,10 @@
 package inbox
 
 import (
-	"cmp"
 	"strings"
 
 	"signoff/client"
+	"signoff/internal/inspect"
 	"signoff/internal/jsonvalue"
 	"signoff/internal/safetext"
 )
@@ -87,7 +87,8 @@ func troubleWith(what, message string) Fate {
 func FateInRun(run *client.Run, result *client.Message) Fate {
 	switch {
 	case result != nil:
-		if message, failed := toolError(jsonvalue.ParseBytes(result.Content)); failed {
+		message := inspect.ErrorIn(jsonvalue.ParseBytes(result.Content))
+		if message != "" {
 			return resultFate(client.CallFailed, message)
 		}
 		return Fate{}
@@ -99,9 +100,4 @@ func FateInRun(run *client.Run, result *client.Message) Fate {
 		return troubleWith("Its run "+RunState(run), "")
 	}
 	return Fate{Open: run.Status == client.RunRunning || run.Status == client.RunPending}
-}
-
-func toolError(content jsonvalue.Value) (message string, failed bool) {
-	failure := content.Get("error")
-	return cmp.Or(failure.Get("message").Text, failure.Text), content.Get("status").Text == "failed"
 }

@@ -152,12 +152,31 @@ func (in *Inbox) Learn(source *Source, entry *Entry) *Row {
 // Update brings a row up to date, also one that the list has let go of and a notice or a step still holds.
 func (in *Inbox) Update(row *Row, entry *Entry) {
 	in.revision++
+	in.contrast = nil
 	row.Entry = entry
 	if entry.Status.Closed() {
 		row.depart(ReadAsClosed)
 	} else if !row.Source.decided(row.ID) {
 		row.Departure = StillWaiting
 	}
+}
+
+// Annotate takes in newer findings, and reports whether any row has changed. It never adds a row or brings one back.
+func (in *Inbox) Annotate(source *Source, entries []*Entry) bool {
+	changed := false
+	for _, entry := range entries {
+		row := in.byKey[Key{source, entry.ID}]
+		if row == nil {
+			continue
+		}
+		annotated := row.With(entry.insight)
+		changed = changed || annotated != row.Entry
+		row.Entry = annotated
+	}
+	if changed {
+		in.Refilter()
+	}
+	return changed
 }
 
 // Lose marks an approval that the runtime no longer lets the viewer read.

@@ -3,6 +3,7 @@ package inbox
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"signoff/client"
 	"signoff/internal/jsonvalue"
@@ -50,11 +51,14 @@ var ToolCall = &Kind{
 			return false
 		}
 		e.Tool, e.ToolVersion, e.CallID = subject["toolId"].Text, subject["toolVersion"].Text, subject["callId"].Text
-		e.Heading, e.Details = e.Tool, subject["arguments"]
+		e.Heading, e.Details, e.Reason = e.Tool, subject["arguments"], subject["context"]
+		if server := subject["server"].Text; server != "" {
+			e.Heading += " on " + server
+		}
 		return true
 	},
-	phrase:  func(e *Entry) string { return e.Tool + e.agentAfter(" by ") },
-	lead:    func(e *Entry) Lead { return e.agentWants("to call", e.Tool) },
+	phrase:  func(e *Entry) string { return e.Heading + e.agentAfter(" by ") },
+	lead:    func(e *Entry) Lead { return e.agentWants("to call", e.Heading) },
 	approve: "The tool runs with these arguments.",
 	reject:  "The tool does not run. The agent reads your rationale, and may pass it on to its user.",
 }
@@ -122,6 +126,9 @@ var Question = &Kind{
 			return false
 		}
 		e.Heading, e.Text, e.Details = "Question", subject["question"].Text, subject["context"]
+		for choice := range subject["choices"].Items() {
+			e.Choices = append(e.Choices, choice.Text)
+		}
 		return true
 	},
 	phrase:   func(e *Entry) string { return "the question" + e.agentAfter(" from ") },
@@ -147,6 +154,7 @@ func (e *Entry) present(subject jsonvalue.Value) {
 		}
 	}
 	e.Agent, e.ConversationID = members["agentId"].Text, members["conversationId"].Text
+	e.Origin = members.origin()
 	e.Kind, e.Heading, e.Details = Other, cmp.Or(e.Title, e.SubjectKind), subject
 
 	at := slices.IndexFunc(kinds, func(kind *Kind) bool { return slices.Contains(kind.wireNames, e.SubjectKind) })
@@ -157,6 +165,29 @@ func (e *Entry) present(subject jsonvalue.Value) {
 	if fits {
 		e.Kind = kinds[at]
 	}
+}
+
+// origin is, for example, "Codex, subagent tester, session 3f2a9c1e".
+func (s subjectRef) origin() string {
+	var parts []string
+	for _, part := range []struct{ label, text string }{
+		{"", s["host"].Text}, {"subagent ", s["subagent"].Text}, {"session ", shortSession(s["session"].Text)},
+	} {
+		if part.text != "" {
+			parts = append(parts, part.label+part.text)
+		}
+	}
+	return strings.Join(parts, ", ")
+}
+
+// shortSession keeps the end, since ids that start with a time differ only there.
+func shortSession(id string) string {
+	const kept = 8
+	runes := []rune(id)
+	if len(runes) <= 2*kept {
+		return id
+	}
+	return "…" + string(runes[len(runes)-kept:])
 }
 
 // Phrase names the subject inside a sentence. It holds no arguments, so it may go in the journal.

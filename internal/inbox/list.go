@@ -12,6 +12,8 @@ type List struct {
 	cursor     int
 	// revision counts the changes to the rows, so that what is derived from them can be kept.
 	revision int
+	// contrast is nil until a frame asks for it.
+	contrast *Contrast
 }
 
 // NewList makes an empty list.
@@ -38,6 +40,31 @@ func (l *List) Entries(source *Source) []*Entry {
 		}
 	}
 	return entries
+}
+
+// Contrast is what tells the shown rows apart.
+func (l *List) Contrast() *Contrast {
+	if l.contrast == nil {
+		entries := make([]*Entry, len(l.shown))
+		for i, row := range l.shown {
+			entries[i] = row.Entry
+		}
+		l.contrast = NewContrast(entries)
+	}
+	return l.contrast
+}
+
+// Renew gives each row of a Snapshot the latest reading that asks the same, and reports whether findings changed.
+func (l *List) Renew(latest func(*Row) *Entry) (newFindings bool) {
+	for _, row := range l.all {
+		entry := latest(row)
+		if entry != row.Entry && entry.SameSubject(row.Entry) && entry.Held() == row.Held() && !entry.Status.Closed() {
+			newFindings = newFindings || !slices.Equal(entry.Findings, row.Findings)
+			row.Entry = entry
+			l.contrast = nil
+		}
+	}
+	return newFindings
 }
 
 // Row finds an approval's row, or nil.
@@ -178,4 +205,5 @@ func (l *List) show(keep *Row) {
 	l.shown = shown
 	l.cursor = max(min(l.cursor, len(shown)-1), 0)
 	l.revision++
+	l.contrast = nil
 }

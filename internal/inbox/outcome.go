@@ -128,6 +128,9 @@ func (b *Batch) Count(outcomes ...Outcome) int {
 // Remaining is the number of items without a result.
 func (b *Batch) Remaining() int { return b.Count(Queued, Sending, Limited) }
 
+// OnItsWay reports whether any item has no result yet.
+func (b *Batch) OnItsWay() bool { return b.Remaining() > 0 }
+
 // Troubled reports whether any item is.
 func (b *Batch) Troubled() bool { return slices.ContainsFunc(b.Items, Item.Troubled) }
 

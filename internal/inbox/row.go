@@ -73,6 +73,15 @@ func (r *Row) HowGone() string {
 	return "decided elsewhere, withdrawn or expired"
 }
 
+// Fate is what became of a closed approval's call. The viewer's own outcome can know more than the entry does.
+func (r *Row) Fate() Fate {
+	own := r.Source.attempts[r.ID]
+	if own.Item != nil && own.Outcome == Recorded && own.RunTrouble {
+		return Fate{Note: own.Note, Trouble: true}
+	}
+	return FateOf(r.Approval)
+}
+
 // WaitingSince is by this machine's clock, so that rows of different runtimes compare.
 func (r *Row) WaitingSince() time.Time { return r.CreatedAt.Add(-r.Source.Skew) }
 

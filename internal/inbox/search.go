@@ -3,10 +3,10 @@ package inbox
 import (
 	"math"
 	"slices"
-	"strconv"
 	"strings"
 	"unicode"
 
+	"signoff/internal/inspect"
 	"signoff/internal/jsonvalue"
 )
 
@@ -93,7 +93,7 @@ func (t *term) readComparison() {
 		return
 	}
 	number := strings.TrimPrefix(t.text[at+1:], "=")
-	bound, isNumber := amountOf(jsonvalue.Value{Type: jsonvalue.String, Text: number})
+	bound, isNumber := inspect.Amount(jsonvalue.Value{Type: jsonvalue.String, Text: number})
 	if isNumber {
 		t.kind, t.key, t.operator, t.bound = byAmount, t.text[:at], t.text[at:len(t.text)-len(number)], bound
 	}
@@ -116,7 +116,7 @@ func (t term) matches(e *Entry, names Names) bool {
 		found = MatchesPattern(t.text, project) || sameID(t.text, e.ProjectID) || t.text == ShortID(e.ProjectID)
 	case t.kind == byFlag:
 		found = e.Flagged()
-	case t.kind == plainWord && strings.Contains(project, t.text):
+	case t.kind == plainWord && strings.Contains(project, t.text), e.hasFinding(t.text):
 		found = true
 	case len(t.text) >= shortestID && strings.HasPrefix(e.ID, t.text):
 		found = true
@@ -127,6 +127,11 @@ func (t term) matches(e *Entry, names Names) bool {
 		return known && answer != t.negated
 	}
 	return found != t.negated
+}
+
+// hasFinding lets people search for a finding by its words, such as destructive or "same call".
+func (e *Entry) hasFinding(words string) bool {
+	return slices.ContainsFunc(e.Findings, func(f inspect.Finding) bool { return string(f.Word) == words })
 }
 
 // inBody compares the largest number under the key, so that a small item cannot carry a large one past "<".
@@ -149,7 +154,7 @@ func largestUnder(key, path string, value jsonvalue.Value) (largest float64, has
 	}
 	largest = math.Inf(-1)
 	if !value.Container() && strings.HasSuffix(path, "."+key) {
-		amount, isNumber := amountOf(value)
+		amount, isNumber := inspect.Amount(value)
 		if !isNumber {
 			amount = math.NaN()
 		}
@@ -160,18 +165,6 @@ func largestUnder(key, path string, value jsonvalue.Value) (largest float64, has
 		largest, hasKey = max(largest, amount), hasKey || found
 	}
 	return largest, hasKey
-}
-
-// amountOf reads a number, also one that is written as money, such as "$1,200.50".
-func amountOf(value jsonvalue.Value) (amount float64, isNumber bool) {
-	const longestAmount, largestAmount = 32, 1e300
-	if value.Type != jsonvalue.Number && (value.Type != jsonvalue.String || len(value.Text) > longestAmount) {
-		return 0, false
-	}
-	text := strings.TrimFunc(value.Text, func(r rune) bool { return unicode.Is(unicode.Sc, r) || r == ' ' })
-	amount, err := strconv.ParseFloat(strings.ReplaceAll(text, ",", ""), 64)
-	isNumber = value.Type == jsonvalue.Number || err == nil && !math.IsNaN(amount) && !math.IsInf(amount, 0)
-	return min(max(amount, -largestAmount), largestAmount), isNumber
 }
 
 // MatchesPattern reports whether a name is exactly the pattern, in which * stands for any text.
@@ -231,4 +224,12 @@ func Unsearched(entries []*Entry, filter Filter) int {
 		}
 	}
 	return count
+}
+
+// WithoutFlags takes is:flagged out of the search, and reports whether it was there.
+func (f Filter) WithoutFlags() (rest Filter, had bool) {
+	words := splitSearch(strings.ToLower(f.Search))
+	others := slices.DeleteFunc(slices.Clone(words), func(word string) bool { return parseTerm(word).kind == byFlag })
+	f.Search = strings.Join(others, " ")
+	return f, len(others) < len(words)
 }

@@ -99,13 +99,22 @@ func Deadline(a *client.Approval, now time.Time) string {
 	return "expires " + when
 }
 
+// DecidedBy names the person or the rule behind an approval's Decision, to follow "by".
+func DecidedBy(a *client.Approval, viewer Viewer, names Names) string {
+	switch {
+	case a.Extras.DecidedBy != nil:
+		return a.Extras.DecidedBy.Name
+	case viewer.Made(a.Decision):
+		return "you"
+	}
+	return names.Decider(a.Decision)
+}
+
 // HowClosed says who decided a closed approval, or why it closed without a decision.
 func HowClosed(a *client.Approval, viewer Viewer, names Names) string {
 	switch {
-	case viewer.Made(a.Decision):
-		return Past(a.Decision.Verdict) + " by you"
 	case a.Decision != nil:
-		return Past(a.Decision.Verdict) + " by " + names.Decider(a.Decision)
+		return Past(a.Decision.Verdict) + " by " + DecidedBy(a, viewer, names)
 	case a.WithdrawnBecause == client.BecauseRunCancelled:
 		return "withdrawn, as its run was cancelled"
 	case a.WithdrawnBecause == client.BecauseRunEnded:
@@ -162,7 +171,7 @@ func Effect(e *Entry, verdict client.Verdict) string {
 	}
 	switch verdict {
 	case client.Approve:
-		return cmp.Or(e.Kind.approve, "What it asks for goes ahead.")
+		return cmp.Or(e.Kind.approve, "What it asks for goes ahead.") + deliveryEffect(e)
 	case client.Reject:
 		general := "What it asks for does not happen." + ifRunWaits(" Your rationale reaches the waiting run.")
 		return cmp.Or(e.Kind.reject, general)
@@ -172,6 +181,22 @@ func Effect(e *Entry, verdict client.Verdict) string {
 	default:
 		return cmp.Or(e.Kind.withdraw, "It closes undecided"+ifRunWaits(", and the run that waits on it fails")+".")
 	}
+}
+
+// deliveryEffect says how an approval reaches an agent that asked signoff's own runtime, where that is of note.
+func deliveryEffect(e *Entry) string {
+	var effect string
+	switch {
+	case e.Kind.Answered || e.Extras.Asker == client.Asker{}:
+	case e.Extras.Asker.CarriesNote:
+		effect = " The agent reads what you type."
+	default:
+		effect = " The agent does not see what you type."
+	}
+	if e.Extras.Durable {
+		effect += " It may come for the answer later."
+	}
+	return effect
 }
 
 // The runtime answers "not found" for an approval above the viewer's tier. These say why a link led to one.

@@ -1,0 +1,51 @@
+package deployment
+
+import (
+	"context"
+	"slices"
+
+	"signoff/internal/feed"
+	"signoff/internal/inbox"
+)
+
+// findings is the state of reading what findings need. Its rounds never overlap.
+type findings struct {
+	running, again bool
+	first          []string
+}
+
+// Focus names the targets of a step that has opened, so that their conversations are read before any other.
+func (l *Live) Focus(ids []string) {
+	l.findings.first = ids
+	l.inspect()
+}
+
+// inspect brings the rows' findings up to date, after the round that is under way if there is one.
+func (l *Live) inspect() {
+	l.findings.again = l.findings.running
+	if l.findings.running {
+		return
+	}
+	l.findings.running = true
+	focus := feed.Focus{Viewer: l.Source.Viewer, Names: l.Source.Names, Batches: l.Batches(), First: l.findings.first}
+	l.loop.Go(func(ctx context.Context) {
+		entries, more := l.Feed.Inspect(ctx, focus)
+		l.loop.Post(func() {
+			l.findings.running = false
+			changed := l.inbox.Annotate(l.Source, entries)
+			if changed {
+				l.tell(Event{})
+			}
+			if more || l.findings.again {
+				l.inspect()
+			}
+		})
+	})
+}
+
+// inspectUnlessSending leaves a batch that is on its way all the time there is.
+func (l *Live) inspectUnlessSending() {
+	if !slices.ContainsFunc(l.Batches(), (*inbox.Batch).OnItsWay) {
+		l.inspect()
+	}
+}

@@ -1,0 +1,216 @@
+package feed
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"sync"
+	"time"
+
+	"signoff/client"
+	"signoff/internal/crash"
+	"signoff/internal/inbox"
+)
+
+// This file reads what findings need: history and conversations. On Kindgi these come out of the tenant's
+// rate limit, so each is read once, within bounds, and never while a decision or a poll could want the turn.
+
+const (
+	// historyPages and rejectionPages bound the first read of history. Rejections are rare, so they reach further back.
+	historyPages   = 3
+	rejectionPages = 1
+	// waitingPages bounds what a command reads to learn whether the same call waits again.
+	waitingPages = 10
+	// scanBytes ends any of those reads early.
+	scanBytes = 16 << 20
+	// departedPerRound is how many calls that left are read on their own in one round.
+	departedPerRound = 3
+
+	// On Kindgi so many conversations are read in one window. signoff's own runtime has no rate limit.
+	conversationsPerWindow = 20
+	conversationWindow     = 15 * time.Second
+	conversationsPerRound  = 50
+
+	// examineTime is the longest that a command waits for findings.
+	examineTime = 5 * time.Second
+)
+
+// Focus is what Inspect has to know of the person at the Inbox.
+type Focus struct {
+	Viewer inbox.Viewer
+	Names  inbox.Names
+	// Batches is the viewer's decisions. Nothing is read while one is on its way.
+	Batches []*inbox.Batch
+	// First is the ids of an open step's targets, whose conversations are read before the others.
+	First []string
+}
+
+// allowance counts the conversations that were read in the present window.
+type allowance struct {
+	since time.Time
+	used  int
+}
+
+// take grants up to so many reads.
+func (a *allowance) take(wanted int) int {
+	if time.Since(a.since) >= conversationWindow {
+		*a = allowance{since: time.Now()}
+	}
+	granted := min(wanted, conversationsPerWindow-a.used)
+	a.used += granted
+	return granted
+}
+
+// Inspect does one short round of reading for the calls of the latest poll, and gives that poll's entries
+// with their findings. With more, call it again at once. Rounds must not overlap.
+func (f *Feed) Inspect(ctx context.Context, focus Focus) (entries []*inbox.Entry, more bool) {
+	last := f.last.Load()
+	if last == nil || !focus.Viewer.Known {
+		return nil, false
+	}
+	f.known.identify(focus.Viewer, focus.Names)
+	f.known.learnOwn(focus.Batches, f.api.Now())
+	sending := slices.ContainsFunc(focus.Batches, (*inbox.Batch).OnItsWay)
+	if !sending && f.mayRead() {
+		more = f.inspectRound(ctx, last.Entries, focus)
+	}
+	return f.annotateLast().Entries, more
+}
+
+func (f *Feed) mayRead() bool { return !time.Now().Before(f.ContextAllowedAt()) }
+
+// annotateLast brings the findings of the latest poll's entries up to date, and gives that poll's reading.
+func (f *Feed) annotateLast() inbox.Reading {
+	for {
+		last := f.last.Load()
+		next := *last
+		next.Entries = f.known.annotate(last.Entries, f.api.Now())
+		if f.last.CompareAndSwap(last, &next) {
+			return next.Reading
+		}
+	}
+}
+
+func (f *Feed) inspectRound(ctx context.Context, entries []*inbox.Entry, focus Focus) (more bool) {
+	due, first := f.known.historyDue(entries)
+	if due {
+		err := f.readHistory(ctx, entries, first)
+		// What history shows is handed out before any conversation is waited for.
+		if err == nil {
+			return true
+		}
+	}
+	// History goes by when a call was asked, so it can lack an old one that was only just decided.
+	for _, id := range f.known.departedTwins(departedPerRound) {
+		_, err := f.Entry(ctx, id)
+		if !client.Transient(err) {
+			f.known.giveUp(id)
+		}
+	}
+
+	unchecked := f.known.unchecked(entries)
+	rank := make(map[string]int, len(focus.First))
+	for _, id := range focus.First {
+		rank[id] = -1
+	}
+	slices.SortStableFunc(unchecked, func(a, b *inbox.Entry) int {
+		return cmp.Or(cmp.Compare(rank[a.ID], rank[b.ID]), a.CreatedAt.Compare(b.CreatedAt))
+	})
+	groups := byConversation(unchecked)
+	// Each round goes over every entry, so a long list gets longer rounds.
+	const mostRounds = 20
+	granted := min(len(groups), max(conversationsPerRound, len(entries)/mostRounds))
+	if !focus.Viewer.TellsChanges {
+		granted = f.allowance.take(granted)
+	}
+	err := f.checkConversations(ctx, groups[:granted])
+	return err == nil && focus.Viewer.TellsChanges && granted < len(groups)
+}
+
+// readHistory reads the latest decisions. After the first time it stops at the first page that has a known one.
+func (f *Feed) readHistory(ctx context.Context, entries []*inbox.Entry, first bool) error {
+	caughtUp := false
+	learn := func(e *inbox.Entry) bool {
+		// What rules decide is not remembered, and there can be pages of it.
+		caughtUp = caughtUp || !first && (f.known.isDecided(e.ID) || e.Extras.DecidedBy != nil)
+		f.known.learn(e)
+		return !caughtUp
+	}
+	all, err := f.scan(ctx, []client.Status{client.Approved, client.Rejected}, historyPages, learn)
+	if err == nil && first && !all {
+		_, err = f.scan(ctx, []client.Status{client.Rejected}, rejectionPages, learn)
+	}
+	f.known.historyRead(entries, err)
+	return err
+}
+
+// scan shows visit the newest approvals, and reports whether those were all.
+// It ends after a page on which visit last said false.
+func (f *Feed) scan(
+	ctx context.Context, statuses []client.Status, pages int, visit func(*inbox.Entry) (goOn bool),
+) (all bool, err error) {
+	search := f.Search(client.Query{Statuses: statuses, Order: client.NewestFirst}, inbox.Viewer{})
+	bytes, goOn := 0, true
+	for goOn && !search.Done() && search.pages < pages && bytes < scanBytes {
+		_, err := search.page(ctx, func(e *inbox.Entry) bool {
+			bytes += e.Size
+			goOn = visit(e)
+			return false
+		})
+		if err != nil {
+			return false, err
+		}
+	}
+	return search.Done() && !search.Gap(), nil
+}
+
+// Examine gives entries with their findings, for a command that shows them once.
+// What it cannot read within a few seconds is named in their Unchecked.
+func (f *Feed) Examine(
+	ctx context.Context, entries []*inbox.Entry, viewer inbox.Viewer, names inbox.Names,
+) []*inbox.Entry {
+	ctx, cancel := context.WithTimeout(ctx, examineTime)
+	defer cancel()
+	most := len(entries)
+	if !viewer.TellsChanges {
+		most = conversationsPerRound
+	}
+	f.known.identify(viewer, names)
+	examined, _ := f.examine(ctx, entries, most) // each entry says what it was not checked against
+	return examined
+}
+
+// examine reads what waits, history and up to so many conversations, all at once.
+func (f *Feed) examine(ctx context.Context, entries []*inbox.Entry, conversations int) ([]*inbox.Entry, error) {
+	if !slices.ContainsFunc(entries, (*inbox.Entry).IsCall) {
+		return entries, nil
+	}
+	var waiting []*inbox.Entry
+	var allWaiting bool
+	var waitingErr, historyErr error
+	var reading sync.WaitGroup
+	reading.Go(func() {
+		defer crash.Guard()
+		allWaiting, waitingErr = f.scan(ctx, client.OpenStatuses, waitingPages, func(e *inbox.Entry) bool {
+			waiting = append(waiting, e)
+			return true
+		})
+	})
+	reading.Go(func() {
+		defer crash.Guard()
+		historyErr = f.readHistory(ctx, entries, true)
+	})
+	groups := byConversation(f.known.unchecked(entries))
+	err := f.checkConversations(ctx, groups[:min(len(groups), conversations)])
+	reading.Wait()
+
+	// The entries themselves may be older than what was read.
+	listed := map[string]bool{}
+	waiting = slices.DeleteFunc(slices.Concat(entries, waiting), func(e *inbox.Entry) bool {
+		again := listed[e.ID]
+		listed[e.ID] = true
+		return again || e.Status.Closed()
+	})
+	f.known.setWaiting(waiting, allWaiting)
+	return f.known.annotate(entries, f.api.Now()), cmp.Or(err, waitingErr, historyErr)
+}

@@ -1,0 +1,297 @@
+package feed
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"signoff/client"
+	"signoff/internal/inbox"
+	"signoff/internal/inspect"
+	"signoff/internal/safetext"
+)
+
+// keptDecisions is how many decided calls are remembered. The oldest go first.
+const keptDecisions = 2000
+
+// What a call has not been compared with.
+var (
+	historyUnread      = []string{"Earlier decisions have not been read yet."}
+	waitingUnread      = []string{"Not all that waits was read, so the same call may wait again."}
+	conversationUnread = inbox.Checks{Unchecked: []string{"The conversation has not been read yet."}}
+	noConversation     = inbox.Checks{Unchecked: []string{"It came with no conversation to check against."}}
+)
+
+// knowledge is what a feed has learnt about calls, and from which their findings come. It does no I/O.
+type knowledge struct {
+	mu     sync.Mutex
+	viewer inbox.Viewer
+	names  inbox.Names
+
+	// waiting is the calls in the latest reading, in its order. allWaiting is false if that was cut.
+	waiting    []inspect.Record
+	allWaiting bool
+	// departed is calls that wait no more, until it is known how they were decided.
+	departed map[string]*inspect.Call
+	decided  map[string]inspect.Record
+	// The indexes are nil after a change, until they are needed.
+	waitingIndex, decidedIndex *inspect.History
+
+	// compared is the approvals that waited when history was last read, and historyProblem why that failed.
+	compared       map[string]bool
+	historyProblem []string
+	conversations  map[string]conversationChecks
+}
+
+// conversationChecks is final unless the read failed in a way that may pass.
+type conversationChecks struct {
+	inbox.Checks
+	final bool
+}
+
+func newKnowledge() *knowledge {
+	return &knowledge{
+		departed:      map[string]*inspect.Call{},
+		decided:       map[string]inspect.Record{},
+		conversations: map[string]conversationChecks{},
+	}
+}
+
+func (k *knowledge) identify(viewer inbox.Viewer, names inbox.Names) {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	k.viewer, k.names = viewer, names
+}
+
+// setWaiting takes in a reading of the open approvals.
+func (k *knowledge) setWaiting(entries []*inbox.Entry, all bool) {
+	var waiting []inspect.Record
+	listed := make(map[string]bool, len(entries))
+	for _, e := range entries {
+		if e.Call != nil {
+			waiting = append(waiting, inspect.Record{Call: e.Call, ApprovalID: e.ID, Status: e.Status, At: e.CreatedAt})
+			listed[e.ID] = true
+		}
+	}
+	// The order of a poll's entries varies, and a finding names the first of the others.
+	slices.SortStableFunc(waiting, func(a, b inspect.Record) int { return a.At.Compare(b.At) })
+
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	if len(k.departed) > keptDecisions {
+		clear(k.departed)
+	}
+	for _, record := range k.waiting {
+		_, known := k.decided[record.ApprovalID]
+		if !listed[record.ApprovalID] && !known {
+			k.departed[record.ApprovalID] = record.Call
+		}
+	}
+	maps.DeleteFunc(k.departed, func(id string, _ *inspect.Call) bool { return listed[id] })
+	maps.DeleteFunc(k.conversations, func(id string, _ conversationChecks) bool { return !listed[id] })
+	k.waiting, k.allWaiting, k.waitingIndex = waiting, all, nil
+}
+
+// learn takes in any reading of an approval. It keeps those of calls that a person approved as asked, or that were rejected.
+func (k *knowledge) learn(e *inbox.Entry) {
+	if !e.Status.Closed() {
+		return
+	}
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	delete(k.departed, e.ID)
+	// What a rule allowed, no person has looked at.
+	approvedAsAsked := e.Status == client.Approved && e.Extras.Arguments == nil && e.Extras.DecidedBy == nil
+	decided := approvedAsAsked || e.Status == client.Rejected
+	if e.Call == nil || !decided {
+		k.forget(e.ID)
+		return
+	}
+	record := inspect.Record{Call: e.Call, ApprovalID: e.ID, Status: e.Status, At: e.ClosedAt()}
+	if e.Decision != nil {
+		record.By, record.Rationale = inbox.DecidedBy(e.Approval, k.viewer, k.names), e.Decision.Rationale
+	}
+	k.remember(record)
+}
+
+// learnOwn takes in the viewer's recorded decisions, without waiting to read them back.
+func (k *knowledge) learnOwn(batches []*inbox.Batch, now time.Time) {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	calls := maps.Clone(k.departed)
+	for _, record := range k.waiting {
+		calls[record.ApprovalID] = record.Call
+	}
+	for _, batch := range batches {
+		if batch.Verdict != client.Approve && batch.Verdict != client.Reject {
+			continue
+		}
+		for _, item := range batch.Items {
+			_, known := k.decided[item.ApprovalID]
+			if call := calls[item.ApprovalID]; call != nil && !known && item.Outcome == inbox.Recorded {
+				delete(k.departed, item.ApprovalID)
+				k.remember(inspect.Record{
+					Call: call, ApprovalID: item.ApprovalID, Status: batch.Verdict.Status(),
+					At: now, By: "you", Rationale: batch.Rationale,
+				})
+			}
+		}
+	}
+}
+
+// remember needs the lock.
+func (k *knowledge) remember(record inspect.Record) {
+	const longestRationale = 500
+	rationale, _ := client.SplitMarker(record.Rationale)
+	record.Rationale = strings.Clone(safetext.Clip(rationale, longestRationale))
+	k.decided[record.ApprovalID] = record
+	k.waitingIndex, k.decidedIndex = nil, nil
+}
+
+// forget needs the lock.
+func (k *knowledge) forget(id string) {
+	if _, known := k.decided[id]; known {
+		delete(k.decided, id)
+		k.decidedIndex = nil
+	}
+}
+
+// index brings both indexes up to date. It needs the lock.
+func (k *knowledge) index() {
+	if k.decidedIndex == nil {
+		records := slices.SortedFunc(maps.Values(k.decided), func(a, b inspect.Record) int {
+			return cmp.Or(b.At.Compare(a.At), cmp.Compare(a.ApprovalID, b.ApprovalID))
+		})
+		kept := min(len(records), keptDecisions)
+		for _, record := range records[kept:] {
+			delete(k.decided, record.ApprovalID)
+		}
+		k.decidedIndex = inspect.NewHistory(records[:kept])
+	}
+	if k.waitingIndex == nil {
+		k.waitingIndex = inspect.NewHistory(slices.DeleteFunc(slices.Clone(k.waiting), func(record inspect.Record) bool {
+			_, decided := k.decided[record.ApprovalID]
+			return decided
+		}))
+	}
+}
+
+// annotate gives the entries with all that is known of them. One with nothing new keeps its pointer.
+func (k *knowledge) annotate(entries []*inbox.Entry, now time.Time) []*inbox.Entry {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	k.index()
+	annotated := slices.Clone(entries)
+	for i, entry := range entries {
+		if entry.Call != nil {
+			annotated[i] = entry.With(k.insight(entry, now))
+		}
+	}
+	return annotated
+}
+
+// insight needs the lock, and the indexes.
+func (k *knowledge) insight(e *inbox.Entry, now time.Time) inbox.Insight {
+	insight := inbox.Insight{Precedent: k.decidedIndex.Precedent(e.Call.Tool)}
+	if e.Status.Closed() {
+		return insight
+	}
+	history := &insight.History
+	history.Findings = slices.Concat(k.decidedIndex.Findings(e.Call, e.ID, now), k.waitingIndex.Findings(e.Call, e.ID, now))
+	switch {
+	case k.compared[e.ID]:
+	case k.historyProblem != nil:
+		history.Unchecked = k.historyProblem
+	default:
+		history.Unchecked = historyUnread
+	}
+	if !k.allWaiting {
+		history.Unchecked = slices.Concat(history.Unchecked, waitingUnread)
+	}
+
+	checks, read := k.conversations[e.ID]
+	switch {
+	case e.ConversationID == "":
+		insight.Conversation = noConversation
+	case read:
+		insight.Conversation = checks.Checks
+	default:
+		insight.Conversation = conversationUnread
+	}
+	return insight
+}
+
+// historyDue reports whether history has to be read for these entries, and whether it never was.
+func (k *knowledge) historyDue(entries []*inbox.Entry) (due, first bool) {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	arrived := slices.ContainsFunc(entries, func(e *inbox.Entry) bool { return e.Call != nil && !k.compared[e.ID] })
+	return arrived, k.compared == nil
+}
+
+// historyRead notes how a read of history for these entries ended.
+func (k *knowledge) historyRead(entries []*inbox.Entry, err error) {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	if err != nil {
+		k.historyProblem = []string{"Earlier decisions could not be read: " + err.Error() + "."}
+		return
+	}
+	k.historyProblem, k.compared = nil, make(map[string]bool, len(entries))
+	for _, entry := range entries {
+		k.compared[entry.ID] = true
+	}
+}
+
+func (k *knowledge) isDecided(id string) bool {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	_, known := k.decided[id]
+	return known
+}
+
+// departedTwins gives up to so many calls that left with no known decision, and that now wait again.
+func (k *knowledge) departedTwins(most int) []string {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	waits := make(map[inspect.Identity]bool, len(k.waiting))
+	for _, record := range k.waiting {
+		waits[record.Identity] = true
+	}
+	var ids []string
+	for id, call := range k.departed {
+		if waits[call.Identity] && len(ids) < most {
+			ids = append(ids, id)
+		}
+	}
+	return ids
+}
+
+// giveUp forgets a call that left, and whose decision cannot be read.
+func (k *knowledge) giveUp(id string) {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	delete(k.departed, id)
+}
+
+// unchecked gives the calls whose conversation is still to be read.
+func (k *knowledge) unchecked(entries []*inbox.Entry) []*inbox.Entry {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	return slices.DeleteFunc(slices.Clone(entries), func(e *inbox.Entry) bool {
+		_, decided := k.decided[e.ID]
+		checkable := e.Call != nil && e.ConversationID != "" && e.Held() && !e.Status.Closed()
+		return !checkable || decided || k.conversations[e.ID].final
+	})
+}
+
+func (k *knowledge) checked(id string, checks conversationChecks) {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	if checks.final || !k.conversations[id].final {
+		k.conversations[id] = checks
+	}
+}

@@ -1,0 +1,61 @@
+package inbox
+
+// Contrast is what tells the entries of a list apart, so that a row need not repeat what all share.
+// A nil Contrast knows of no neighbours.
+type Contrast struct {
+	// Each of these is true if the entries differ in it.
+	projects, tiers, assignees bool
+	neighbours                 map[*Entry][2]*Entry
+}
+
+// NewContrast compares entries that are in the order of their list.
+func NewContrast(entries []*Entry) *Contrast {
+	c := &Contrast{neighbours: make(map[*Entry][2]*Entry, len(entries))}
+	lastLike := map[string]*Entry{}
+	for _, entry := range entries {
+		first := entries[0]
+		c.projects = c.projects || entry.ProjectID != first.ProjectID
+		c.tiers = c.tiers || entry.RequiredRole != first.RequiredRole
+		c.assignees = c.assignees || entry.AssignedTo != first.AssignedTo
+
+		if before := lastLike[entry.Heading]; before != nil {
+			c.neighbours[entry] = [2]*Entry{before, nil}
+			c.neighbours[before] = [2]*Entry{c.neighbours[before][0], entry}
+		}
+		lastLike[entry.Heading] = entry
+	}
+	return c
+}
+
+// Projects reports whether the project sets any entry apart.
+func (c *Contrast) Projects() bool { return c == nil || c.projects }
+
+// Tiers reports whether the tier sets any entry apart.
+func (c *Contrast) Tiers() bool { return c == nil || c.tiers }
+
+// Assignees reports whether the assignee sets any entry apart.
+func (c *Contrast) Assignees() bool { return c == nil || c.assignees }
+
+// Others gives the differing texts that the nearest like entries have under a key.
+// One that lacks the key gives "". None means that the member tells the entry from neither.
+func (c *Contrast) Others(e *Entry, key, text string) []string {
+	if c == nil {
+		return nil
+	}
+	var others []string
+	for _, neighbour := range c.neighbours[e] {
+		if neighbour == nil {
+			continue
+		}
+		other := ""
+		for _, member := range neighbour.Preview().Members {
+			if member.Key == key {
+				other = member.Text
+			}
+		}
+		if other != text {
+			others = append(others, other)
+		}
+	}
+	return others
+}

@@ -1,0 +1,76 @@
+package inbox
+
+import (
+	"slices"
+	"strings"
+
+	"signoff/internal/inspect"
+	"signoff/internal/jsonvalue"
+	"signoff/internal/safetext"
+)
+
+// previewMembers is the most arguments that a row can show.
+const previewMembers = 12
+
+// Preview is the start of what an approval asks, for a row or a list. Passwords and tokens are masked.
+// It shares no memory with the approval's body.
+type Preview struct {
+	// Whole is set where there are no members to show: for a question, a fact or arguments that are no object.
+	Whole jsonvalue.Value
+	// Members starts with the short and decisive ones. More is true if they are not all.
+	Members []jsonvalue.Value
+	More    bool
+}
+
+// Preview is worked out when it is first asked for, since most rows are never drawn.
+func (e *Entry) Preview() Preview { return e.preview() }
+
+func (e *Entry) makePreview() Preview {
+	switch {
+	case e.Kind.HoldsMessage:
+		return Preview{}
+	case e.Text != "":
+		return Preview{Whole: masked(jsonvalue.Value{Type: jsonvalue.String, Text: e.Text})}
+	case e.Details.Type != jsonvalue.Object:
+		return Preview{Whole: masked(e.Details)}
+	}
+	members, all := e.members()
+	preview := Preview{More: !all || len(members) > previewMembers}
+	for _, member := range members[:min(len(members), previewMembers)] {
+		preview.Members = append(preview.Members, masked(member))
+	}
+	return preview
+}
+
+// members gives the first members of Details, and whether they are all.
+func (e *Entry) members() (members []jsonvalue.Value, all bool) {
+	parts, sorted := inspect.Parts(e.Details, "")
+	if !sorted || !e.IsCall() {
+		members, all = e.Details.List(previewMembers)
+		// A promotion's heading names its agent already.
+		repeatsHeading := func(member jsonvalue.Value) bool { return e.Kind.HasRecord && member.Key == "agentId" }
+		return slices.DeleteFunc(members, repeatsHeading), all
+	}
+	for _, part := range parts {
+		members = append(members, part.Value)
+		if part.With.Type != jsonvalue.Absent {
+			members = append(members, part.With)
+		}
+	}
+	return members, true
+}
+
+func masked(value jsonvalue.Value) jsonvalue.Value {
+	text := inspect.Mask(value.Key, value.Text)
+	if text == inspect.Masked {
+		value.Type = jsonvalue.String
+	}
+	value.Key, value.Text = startOf(value.Key), startOf(text)
+	return value
+}
+
+// startOf gives a short copy of a text, with a mark where it is cut.
+func startOf(text string) string {
+	const keptCharacters = 300
+	return strings.Clone(safetext.Clip(text, keptCharacters))
+}

@@ -1,0 +1,91 @@
+package views_test
+
+import (
+	"fmt"
+	"math"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+
+	"signoff/internal/inbox"
+	"signoff/views"
+)
+
+func rowsOf(entries ...*inbox.Entry) []*inbox.Row {
+	source := &inbox.Source{}
+	rows := make([]*inbox.Row, len(entries))
+	for i, entry := range entries {
+		rows[i] = inbox.NewRow(source, entry)
+	}
+	return rows
+}
+
+func TestARowShowsWhatTellsItFromItsNeighbours(t *testing.T) {
+	var entries []*inbox.Entry
+	for n := range 12 {
+		const arguments = `{"cluster":"production-eu-west-1","namespace":"storefront","pod":"web-7d9f8c6b5d-frontend-x%02dq"}`
+		entries = append(entries, call("k8s.delete_pod", fmt.Sprintf(arguments, n)))
+	}
+	for n, line := range views.Summaries(entries, 40) {
+		assert.Regexp(t, fmt.Sprintf(`^k8s.delete_pod  pod=web-.*…x%02dq`, n), line)
+	}
+	assert.Equal(t, "k8s.delete_pod  cluster=production-eu-west-1 namespace=storefront pod=web-7d9f8c6b5d-frontend-x00q",
+		views.Summaries(entries, 200)[0])
+}
+
+func TestRowsMaskSecretsAndTheDetailShowsThem(t *testing.T) {
+	for _, arguments := range []string{
+		`{"password":"hunter2hunter2"}`, `{"db":{"api_key":"hunter2hunter2"}}`, `["postgres://app:hunter2hunter2@db/x"]`,
+		`{"command":"curl -H 'Authorization: Bearer hunter2hunter2' x.test"}`,
+	} {
+		entry := call("t", arguments)
+		assert.NotContains(t, views.Summary(entry, 200), "hunter2")
+		assert.NotContains(t, views.Summary(entry.WithoutBody(""), 200), "hunter2")
+		assert.Contains(t, strings.Join(argumentLines(arguments, 200), "\n"), "hunter2hunter2")
+	}
+}
+
+func TestABatchIsATableWithItsFlaggedTargetsFirst(t *testing.T) {
+	var entries []*inbox.Entry
+	for n, cents := range []int{1200, 1500, 1_899_000, 1100} {
+		entries = append(entries, call("refund", fmt.Sprintf(`{"order":"B-%d","cents":%d,"live":true}`, n, cents)))
+	}
+	for _, command := range []string{
+		"go test ./...", "git push --force origin main", "go vet ./... && echo 'a line that is too long for its column'",
+	} {
+		entries = append(entries, call("sh", fmt.Sprintf(`{"command":%q}`, command)))
+	}
+	for i, entry := range entries {
+		entry.ID = fmt.Sprint("id", i)
+	}
+	layout := views.Digest(inbox.NewDigest(rowsOf(entries...)), time.Now())
+	assert.Equal(t, `▲ 2 of 7 flagged
+
+refund ×4
+total  cents  1,902,800
+same   live  true
+       (agent)  refund
+  order  cents
+▲ B-2    1899000  id2
+    unusual  cents is 1899000; the median is 1200
+
+sh ×3
+same   (agent)  sh
+  command
+▲ git push --force origin main
+    destructive  force push: git push --force origin main
+  go test ./...
+  go vet ./... && echo 'a line that is too long for its col…
+    command  go vet ./... && echo 'a line that is too long
+    for its column'
+
+refund, the rest
+  order  cents
+  B-0    1200     id0
+  B-1    1500     id1
+  B-3    1100     id3`, strings.Join(plain(layout, 60), "\n"))
+	assert.Equal(t, 15, layout(&views.Theme{}, 60, math.MaxInt).FindingsEnd)
+	assert.Equal(t, math.MaxInt, layout(&views.Theme{}, 60, 10).FindingsEnd)
+}
