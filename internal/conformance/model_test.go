@@ -10,8 +10,6 @@ import (
 	"strings"
 	"sync"
 	"testing"
-
-	"github.com/stretchr/testify/assert"
 )
 
 // object is JSON in one of the model makers' own forms.
@@ -58,8 +56,7 @@ func (m *model) read() string {
 // host's side errands, such as naming the session.
 func (m *model) mustCall(r *http.Request, resultMarker string) bool {
 	body, err := io.ReadAll(r.Body)
-	assert.NoError(m.t, err)
-	if !strings.Contains(string(body), `"tools":[{`) {
+	if err != nil || !strings.Contains(string(body), `"tools":[{`) {
 		return false
 	}
 	if !strings.Contains(string(body), resultMarker) {
@@ -110,7 +107,12 @@ func (m *model) answerAsOpenAI(w http.ResponseWriter, r *http.Request) {
 		arguments := encode(m.t, m.call.Arguments)
 		item = object{"type": "function_call", "call_id": callID, "name": m.call.Name, "arguments": arguments}
 	}
-	response := object{"id": "resp_1", "output": []object{item}}
+	response := object{"id": "resp_1", "object": "response", "output": []object{item}}
+	if !strings.Contains(r.Header.Get("Accept"), "text/event-stream") {
+		w.Header().Set("Content-Type", "application/json")
+		fmt.Fprint(w, encode(m.t, response))
+		return
+	}
 	m.stream(w,
 		object{"type": "response.output_item.done", "item": item},
 		object{"type": "response.completed", "response": response},

@@ -29,7 +29,9 @@ class Team(contextlib.ExitStack):
         self.mei = self.client("--reviewer", "Mei Tanaka", "--role", "admin", "--tenant-admin")
 
     def token(self, *flags):
-        made = subprocess.run([SIGNOFF, "token", "create", *flags], env=self.env, check=True, capture_output=True, text=True)
+        made = subprocess.run(
+            [SIGNOFF, "token", "create", *flags], env=self.env, check=True, capture_output=True, text=True
+        )
         return made.stdout.strip()
 
     def client(self, *token_flags):

@@ -21,7 +21,14 @@ class NewestProtocol(unittest.IsolatedAsyncioTestCase):
 
     @contextlib.asynccontextmanager
     async def connect(self, gated):
-        server = ["--always-ask", "stripe_*", "--", sys.executable, str(Path(__file__).with_name("payments.py")), str(self.charges)]
+        server = [
+            "--always-ask",
+            "stripe_*",
+            "--",
+            sys.executable,
+            str(Path(__file__).with_name("payments.py")),
+            str(self.charges),
+        ]
         env = {"SIGNOFF_URL": self.team.url, "SIGNOFF_TOKEN": self.team.token("--agent", "biller")}
         signoff = StdioServerParameters(command=SIGNOFF, args=["mcp", *(server if gated else [])], env=env)
         async with Client(signoff, mode=self.mode, read_timeout_seconds=PATIENCE) as client:
@@ -44,11 +51,18 @@ class NewestProtocol(unittest.IsolatedAsyncioTestCase):
             async with self.connect(gated) as client:
                 self.assertIn("escalate_to_human", [tool.name for tool in (await client.list_tools()).tools])
                 for decision, status in (("approve", "approved"), ("reject", "rejected"), ("withdraw", "withdrawn")):
-                    call, approval = await self.held(client, "escalate_to_human", {"question": "Send it?", "context": {"to": 142}})
-                    self.assertEqual(approval.subject_ref, {"agentId": "biller", "question": "Send it?", "context": {"to": 142}})
+                    call, approval = await self.held(
+                        client, "escalate_to_human", {"question": "Send it?", "context": {"to": 142}}
+                    )
+                    self.assertEqual(
+                        approval.subject_ref, {"agentId": "biller", "question": "Send it?", "context": {"to": 142}}
+                    )
                     self.team.mei.approvals.complete(approval.id, decision=decision, rationale="My answer")
                     result = await call
-                    self.assertEqual((result.structured_content["status"], result.structured_content["answer"]), (status, "My answer"))
+                    self.assertEqual(
+                        (result.structured_content["status"], result.structured_content["answer"]),
+                        (status, "My answer"),
+                    )
                     self.assertEqual(result.is_error, decision == "withdraw")
 
     async def test_is_gated(self):
