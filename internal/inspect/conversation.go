@@ -209,7 +209,7 @@ func ErrorIn(result jsonvalue.Value) string {
 	}
 	failed := false
 	for member := range result.Items() {
-		switch key := plainKey(member.Key); {
+		switch key := PlainKey(member.Key); {
 		case among(key, "error errors"):
 			isEmpty := member.Container() && member.Empty() || among(member.Text, " null false 0")
 			failed = failed || !isEmpty

@@ -6,8 +6,8 @@ import (
 	"unicode"
 )
 
-// plainKey drops what differs between old_string, oldString and Old-String.
-func plainKey(key string) string {
+// PlainKey drops what differs between old_string, oldString and Old-String.
+func PlainKey(key string) string {
 	const longestKnown = 32
 	if len(key) > longestKnown {
 		return ""

@@ -45,7 +45,7 @@ type Part struct {
 // maxMembers is the most arguments of one object that are told apart.
 const maxMembers = 1024
 
-// The keys that tools use, as plainKey gives them.
+// The keys that tools use, as PlainKey gives them.
 const (
 	pathKeys    = "path filepath file filename targetfile notebookpath absolutepath relativepath"
 	oldKeys     = "oldstring oldtext oldstr oldcontent oldsource oldcode old original search find before"
@@ -63,7 +63,7 @@ func Parts(object jsonvalue.Value, file string) ([]Part, bool) {
 	members, all := object.List(maxMembers)
 	s := siblings{members: members, keys: make([]string, len(members)), file: file}
 	for i, member := range members {
-		s.keys[i] = plainKey(member.Key)
+		s.keys[i] = PlainKey(member.Key)
 	}
 	if at := s.textAt(pathKeys); at >= 0 {
 		s.file, s.hasPath = members[at].Text, true
@@ -165,7 +165,7 @@ func (s siblings) pair(parts []Part) []Part {
 func ItemPart(item jsonvalue.Value, key, file string) Part {
 	part := Part{Value: item, File: file}
 	if item.Type == jsonvalue.String {
-		part.Kind = siblings{}.kindOfText(plainKey(key), item.Text)
+		part.Kind = siblings{}.kindOfText(PlainKey(key), item.Text)
 	}
 	return part
 }

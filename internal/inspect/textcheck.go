@@ -120,7 +120,7 @@ func (c *textCheck) patch(patch string) {
 
 // option finds what a command's flag would say, where a tool takes it as an argument: delete with recursive=true.
 func (c *textCheck) option(part Part) {
-	key, isOn := plainKey(part.Value.Key), part.Value.Text == "true"
+	key, isOn := PlainKey(part.Value.Key), part.Value.Text == "true"
 	does := func(verbs string) bool { return anyAmong(nameWords(c.tool), verbs) }
 	written := part.Value.Key + "=" + part.Value.Text
 	switch {

@@ -1,0 +1,46 @@
+package effects
+
+import (
+	"strings"
+
+	"signoff/internal/inspect/shell"
+)
+
+// shellOffender lets through the options that leave a script meaning what the parser takes it to mean.
+func shellOffender(program string, args []shell.Word) (shell.Word, bool) {
+	for i, arg := range args {
+		isOption := arg.MayBeOption() || strings.HasPrefix(arg.Text, "+") || i > 0 && strings.HasSuffix(args[i-1].Text, "o")
+		if !isOption {
+			break
+		}
+		if among(program, "csh tcsh fish") || !isShellOption(arg, "celnuxo") {
+			return arg, true
+		}
+	}
+	return shell.Word{}, false
+}
+
+func isShellOption(arg shell.Word, letters string) bool {
+	isGroup := strings.IndexAny(arg.Text, "-+") == 0 && strings.Trim(arg.Text[1:], letters) == ""
+	return arg.Literal && (isGroup || among(arg.Text, "pipefail errexit nounset xtrace --norc --noprofile --login"))
+}
+
+// testOffender looks for -v, which runs what is in the subscript of the name after it.
+func testOffender(args []shell.Word) (shell.Word, bool) {
+	for i, arg := range args {
+		isLast := i == len(args)-1
+		beforeOperator := !isLast && args[i+1].Literal && among(args[i+1].Text, "] = == != -eq -ne -lt -le -gt -ge -a -o")
+		if arg.Several || arg.MayBe("-v") && !isLast && !beforeOperator {
+			return arg, true
+		}
+	}
+	return shell.Word{}, false
+}
+
+// readOffender lets read set only variables that no program looks at.
+func readOffender(args []shell.Word) (shell.Word, bool) {
+	return first(args, func(arg shell.Word) bool {
+		isName := strings.Trim(arg.Text, "abcdefghijklmnopqrstuvwxyz0123456789_") == "" && !shell.SteersPrograms(arg.Text)
+		return !arg.Literal || !isName && arg.Text != "-r"
+	})
+}

@@ -1,0 +1,132 @@
+package effects
+
+import (
+	"strings"
+
+	"signoff/internal/inspect/shell"
+)
+
+// awkOffender lets through a program that is spelled out, and has no way to write or run.
+func awkOffender(args []shell.Word) (shell.Word, bool) {
+	hasProgram := false
+	for i := 0; i < len(args); i++ {
+		arg := args[i]
+		switch {
+		case hasProgram:
+			// To gawk, a file under /inet is a connection.
+			if !IsPipe(arg) && (arg.MayBeOption() || strings.HasPrefix(arg.Prefix, "/inet")) {
+				return arg, true
+			}
+		case endsInValued(arg, "Fv") && i+1 < len(args) && !args[i+1].Several:
+			i++
+		case !arg.Several && len(arg.Prefix) > len("-F") && among(arg.Prefix[:2], "-F -v"):
+		case arg.Literal && !arg.MayBeOption() && awkOnlyPrints(arg.Text):
+			hasProgram = true
+		default:
+			return arg, true
+		}
+	}
+	return shell.Word{}, false
+}
+
+func awkOnlyPrints(program string) bool {
+	// Before the first print, > can only compare.
+	_, afterPrint, _ := strings.Cut(program, "print")
+	for _, sign := range []string{"system", "getline", "ARGV", "SYMTAB", "extension", "@", "|", "\\\n"} {
+		if strings.Contains(strings.ReplaceAll(program, "||", " "), sign) {
+			return false
+		}
+	}
+	return !strings.Contains(afterPrint, ">")
+}
+
+// sedOffender lets through scripts that are spelled out, and only print.
+func sedOffender(args []shell.Word) (shell.Word, bool) {
+	hasScript := false
+	for i := 0; i < len(args); i++ {
+		arg := args[i]
+		isOption := arg.MayBeOption() && !IsPipe(arg)
+		letters := strings.TrimLeft(strings.TrimPrefix(arg.Text, "-"), "nErsuz")
+		switch {
+		case !isOption && hasScript:
+			continue
+		case !arg.Literal:
+			return arg, true
+		case isOption && (letters == "" && arg.Text != "-" || among(arg.Text, "--quiet --silent --regexp-extended")):
+			continue
+		case isOption && letters == "e" && i+1 < len(args):
+			i++
+		case isOption:
+			return arg, true
+		}
+		hasScript = true
+		if !args[i].Literal || !sedOnlyPrints(args[i].Text) {
+			return args[i], true
+		}
+	}
+	return shell.Word{}, false
+}
+
+// sedOnlyPrints knows the common commands. It refuses all others, among them w and e, which write and run.
+func sedOnlyPrints(script string) bool {
+	const addressSigns, plainCommands = "0123456789$,~+! \t\n;{}", "pPdDqQnNgGhHx="
+	for script != "" {
+		sign, rest := script[0], script[1:]
+		ok := true
+		switch {
+		case strings.IndexByte(addressSigns+plainCommands, sign) >= 0:
+		case sign == '/':
+			rest, ok = skipDelimited(rest, '/', true)
+		case sign == 's' && rest != "" && strings.IndexByte("/|#,:@!%", rest[0]) >= 0:
+			delimiter := rest[0]
+			rest, ok = skipDelimited(rest[1:], delimiter, true)
+			if ok {
+				rest, ok = skipDelimited(rest, delimiter, false)
+			}
+			rest = strings.TrimLeft(rest, "gpI0123456789")
+		default:
+			ok = false
+		}
+		if !ok {
+			return false
+		}
+		script = rest
+	}
+	return true
+}
+
+// skipDelimited gives the text after a pattern or a replacement.
+func skipDelimited(text string, delimiter byte, isPattern bool) (rest string, ok bool) {
+	for i := 0; i < len(text) && text[i] != '\n'; i++ {
+		switch {
+		case text[i] == delimiter:
+			return text[i+1:], true
+		case text[i] == '\\':
+			i++
+		case text[i] == '[' && isPattern:
+			// Versions of sed disagree on whether a delimiter in brackets ends the pattern.
+			length := bracketLength(text[i:])
+			if length == 0 || strings.IndexByte(text[i:i+length], delimiter) >= 0 {
+				return "", false
+			}
+			i += length - 1
+		}
+	}
+	return "", false
+}
+
+// bracketLength measures an expression such as [^][:space:]], or gives 0 if it has no end.
+func bracketLength(text string) int {
+	rest := strings.TrimPrefix(strings.TrimPrefix(text[1:], "^"), "]")
+	for rest != "" && rest[0] != ']' {
+		if len(rest) > 1 && rest[0] == '[' && strings.IndexByte(":.=", rest[1]) >= 0 {
+			_, rest, _ = strings.Cut(rest[2:], rest[1:2]+"]")
+		} else {
+			rest = rest[1:]
+		}
+	}
+	if rest == "" {
+		return 0
+	}
+	return len(text) - len(rest) + 1
+}

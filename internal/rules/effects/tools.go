@@ -1,0 +1,102 @@
+package effects
+
+import (
+	"slices"
+	"strings"
+
+	"signoff/internal/inspect/shell"
+)
+
+// gitLong is what writes or runs in any subcommand of git.
+const gitLong = "output output-directory ext-diff open-files-in-pager upload-pack receive-pack exec extcmd tool config " +
+	"template unsafe-paths export-marks index-output strategy to-cmd cc-cmd sendmail-cmd smtp-server"
+
+func gitOffender(args []shell.Word) (shell.Word, bool) {
+	// Of the options before the subcommand, -c and several others can name a program.
+	for len(args) > 0 && (!args[0].Literal || args[0].MayBeOption()) {
+		switch {
+		case args[0].Literal && among(args[0].Text, "--no-pager -P --no-optional-locks --version"):
+			args = args[1:]
+		case args[0].Literal && args[0].Text == "-C" && len(args) > 1 && !args[1].Several:
+			args = args[2:]
+		default:
+			return args[0], true
+		}
+	}
+	if len(args) == 0 {
+		return shell.Word{}, false
+	}
+	subcommand, rest := args[0], args[1:]
+	says := func(words string) bool {
+		return slices.ContainsFunc(rest, func(arg shell.Word) bool {
+			return slices.ContainsFunc(strings.Fields(words), arg.MayBe)
+		})
+	}
+	const reads = "get list --get --get-all --get-regexp --list -l"
+	onlyReads := len(rest) > 0 && rest[0].Literal && among(rest[0].Text, reads)
+	switch name := subcommand.Text; {
+	case among(name, "difftool mergetool filter-branch instaweb for-each-repo merge-index hook"),
+		name == "bisect" && says("run"), name == "submodule" && says("foreach"), name == "config" && !onlyReads:
+		return subcommand, true
+	}
+	return gitUsage(subcommand.Text).offender(rest)
+}
+
+func gitUsage(subcommand string) usage {
+	switch subcommand {
+	case "grep":
+		return usage{short: "O", long: gitLong, valued: "ef"}
+	case "rebase":
+		return usage{short: "xis", long: "interactive " + gitLong}
+	case "clone", "ls-remote":
+		return usage{short: "uc", long: gitLong, valued: "b"}
+	case "archive", "format-patch", "bugreport", "diagnose":
+		return usage{short: "o", long: gitLong}
+	case "branch":
+		const long = "delete move copy force set-upstream-to unset-upstream edit-description "
+		return usage{short: "dDmMcCfu", long: long + gitLong}
+	case "tag":
+		return usage{short: "df", long: "delete force " + gitLong, valued: "m"}
+	case "hash-object":
+		return usage{short: "w", long: gitLong}
+	case "fsck":
+		return usage{long: "lost-found"}
+	case "commit":
+		return usage{long: gitLong, valued: "m"}
+	case "add", "status":
+		return usage{}
+	}
+	return usage{long: gitLong}
+}
+
+// goFlags write or run. Go's flags take one dash or two, and are never shortened or grouped.
+const goFlags = "o c w u fix exec toolexec vettool fixtool overlay modfile pkgdir ldflags gcflags asmflags " +
+	"gccgoflags compiler outputdir coverprofile cpuprofile memprofile blockprofile mutexprofile trace testlogfile " +
+	"fuzzcachedir gocoverdir debug-actiongraph debug-trace debug-runtime-trace update"
+
+func goOffender(args []shell.Word) (shell.Word, bool) {
+	word, found := first(args, func(arg shell.Word) bool {
+		name, _, _ := strings.Cut(arg.Prefix, "=")
+		return strings.HasPrefix(name, "-") && among(strings.TrimPrefix(strings.TrimLeft(name, "-"), "test."), goFlags)
+	})
+	if found {
+		return word, true
+	}
+	return unknownOption(args, "")
+}
+
+// tarOffender lets through only a listing. Other options extract, create, or name a program.
+func tarOffender(args []shell.Word) (shell.Word, bool) {
+	for i, arg := range args {
+		name, _, _ := strings.Cut(arg.Text, "=")
+		// The first word is options even without a dash.
+		isOption := i == 0 || arg.MayBeOption()
+		lists := strings.Trim(strings.TrimPrefix(arg.Text, "-"), "tvfzjJa") == "" ||
+			among(name, "--list --verbose --file --gzip --bzip2 --xz --wildcards --exclude")
+		// An archive named host:file is fetched by a remote shell.
+		if !arg.Literal || isOption && !lists || strings.Contains(arg.Text, ":") {
+			return arg, true
+		}
+	}
+	return shell.Word{}, false
+}

@@ -1,0 +1,180 @@
+package rules
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"signoff/internal/inspect"
+)
+
+// Judge gives the ruling on a call. Deny beats ask, ask beats allow, and no match means ask.
+// The caller passes only the standing approvals that are in force for this agent's run and this tier.
+func (s *Set) Judge(call Call, standing ...Standing) Ruling {
+	if s == nil {
+		s = &Set{}
+	}
+	if call.Tool == "" {
+		return asking("a question is always for a person")
+	}
+	subject := newSubject(call)
+	if ruling, found := s.restrict(subject); found {
+		return ruling
+	}
+	switch {
+	case s.broken:
+		return asking("nothing is allowed while the rules file has a mistake")
+	case call.AlwaysAsk:
+		return asking("--always-ask names this tool")
+	}
+	return s.allow(subject, standing)
+}
+
+func asking(reason string) Ruling { return Ruling{Verdict: Ask, Reason: reason} }
+
+// restrict finds the first rule that denies the call, or else the one that asks for the highest tier.
+func (s *Set) restrict(call *subject) (strictest Ruling, found bool) {
+	for _, r := range s.strict {
+		verdict, doubt := r.restriction(call)
+		isStricter := verdict == Deny || verdict == Ask && (!found || r.tier.Rank() > strictest.Tier.Rank())
+		if !isStricter {
+			continue
+		}
+		found = true
+		strictest = Ruling{Verdict: verdict, Rule: s.nameOf(r), Tier: r.tier, Reason: cmp.Or(r.reason, doubt)}
+		if r.reason != "" && doubt != "" {
+			strictest.Reason += " (" + doubt + ")"
+		}
+		if verdict == Deny {
+			break
+		}
+	}
+	return strictest, found
+}
+
+// restriction is what one deny or ask rule makes of a call, or "" if it does not apply.
+func (r *rule) restriction(call *subject) (verdict Verdict, doubt string) {
+	if !r.names(&call.Call) {
+		return "", ""
+	}
+	verdict = r.then
+	if len(r.commands) > 0 {
+		switch likeness, prefix := closest(r.commands, call.shell().commands); likeness {
+		case unlike:
+			return "", ""
+		case perhaps:
+			verdict, doubt = Ask, fmt.Sprintf("the line may run `%s`", prefix)
+		case alike:
+		}
+	}
+	// Otherwise a call could shake off the rule by sending "500" for 500.
+	holds, err := r.when.Holds(call.facts)
+	switch {
+	case err != nil:
+		return verdict, "its condition cannot be judged: " + err.Error()
+	case !holds:
+		return "", ""
+	}
+	return verdict, doubt
+}
+
+// allow rules on a call that nothing restricts.
+func (s *Set) allow(call *subject, standing []Standing) Ruling {
+	candidates, whyNone := s.candidates(call, standing)
+	if len(candidates) == 0 {
+		return asking(whyNone)
+	}
+	if obstacle := call.obstacle(); obstacle != "" {
+		return asking(obstacle)
+	}
+	findings, unchecked := call.findings()
+	if unchecked != "" {
+		return asking(unchecked)
+	}
+	for _, finding := range findings {
+		candidates = slices.DeleteFunc(candidates, func(r *rule) bool { return !slices.Contains(r.findings, finding.Word) })
+		if len(candidates) == 0 {
+			return asking(fmt.Sprintf("it has the finding %s (%s)", finding.Word, finding.Evidence))
+		}
+	}
+	used, whyNot := cover(call.shell(), candidates)
+	if whyNot != "" {
+		return asking(whyNot + namingFindings(findings))
+	}
+	return s.allowedBy(used)
+}
+
+func namingFindings(findings []inspect.Finding) string {
+	if len(findings) == 0 {
+		return ""
+	}
+	return fmt.Sprintf(" in a line with the finding %s", findings[0].Word)
+}
+
+// candidates gives the allow rules, and then the standing approvals, that apply to a call apart from its commands.
+func (s *Set) candidates(call *subject, standing []Standing) (candidates []*rule, whyNone string) {
+	whyNone = "no rule matches"
+	for _, r := range s.allowing {
+		if !r.names(&call.Call) || len(r.commands) > 0 && len(call.shell().commands) == 0 && call.shell().obstacle == "" {
+			continue
+		}
+		holds, err := r.when.Holds(call.facts)
+		if err != nil {
+			whyNone = fmt.Sprintf("the condition of %s cannot be judged: %v", s.nameOf(r), err)
+		} else if holds {
+			candidates = append(candidates, r)
+		}
+	}
+	for i := range standing {
+		if r := standing[i].ruleFor(call); r != nil {
+			candidates = append(candidates, r)
+		}
+	}
+	return candidates, whyNone
+}
+
+// cover finds a rule for each command of a line, or one rule for a call that has none.
+func cover(line *shellLine, candidates []*rule) (used []*rule, whyNot string) {
+	if len(line.commands) == 0 {
+		at := slices.IndexFunc(candidates, func(r *rule) bool { return len(r.commands) == 0 })
+		if at < 0 {
+			return nil, "no rule matches"
+		}
+		return candidates[at : at+1], ""
+	}
+	for _, key := range line.otherArguments {
+		// Such an argument can say where the line runs, or as whom.
+		candidates = slices.DeleteFunc(candidates, func(r *rule) bool { return len(r.commands) > 0 && !r.when.Reads(key) })
+		if len(candidates) == 0 {
+			return nil, fmt.Sprintf("it also has the argument %q, which no matching rule's condition reads", key)
+		}
+	}
+	for _, command := range line.commands {
+		at := slices.IndexFunc(candidates, func(r *rule) bool {
+			return len(r.commands) == 0 || slices.ContainsFunc(r.commands, command.startsWith)
+		})
+		if at < 0 {
+			return nil, fmt.Sprintf("no rule allows `%s`", command)
+		}
+		if !slices.Contains(used, candidates[at]) {
+			used = append(used, candidates[at])
+		}
+	}
+	return used, ""
+}
+
+func (s *Set) allowedBy(used []*rule) Ruling {
+	ruling := Ruling{Verdict: Allow}
+	var names, reasons []string
+	for _, r := range used {
+		names = append(names, s.nameOf(r))
+		reasons = append(reasons, r.reason)
+		if r.standing != nil {
+			ruling.Standing = append(ruling.Standing, r.standing.ID)
+		}
+	}
+	ruling.Rule = strings.Join(slices.Compact(names), " and ")
+	ruling.Reason = joinGiven("; ", reasons...)
+	return ruling
+}

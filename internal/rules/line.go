@@ -1,0 +1,191 @@
+package rules
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"signoff/internal/inspect"
+	"signoff/internal/inspect/shell"
+	"signoff/internal/jsonvalue"
+	"signoff/internal/rules/effects"
+	"signoff/internal/safetext"
+)
+
+// longestQuote bounds the agent's text in a reason.
+const longestQuote = 80
+
+// shellLine is all that a call would have a shell run.
+type shellLine struct {
+	commands []command
+	// obstacle says why no rule can allow the line, or is "".
+	obstacle string
+	// otherArguments names the call's arguments that are no part of the line, but may change what it does.
+	otherArguments []string
+	// disguised holds the commands that inspect takes for something else, such as SQL, and so has not checked.
+	disguised []string
+}
+
+// command is a program with its arguments.
+type command struct {
+	words []shell.Word
+	// runsFile is true for a shell that reads its second word, which a rule then has to spell out.
+	runsFile bool
+}
+
+func (c command) String() string {
+	texts := make([]string, len(c.words))
+	for i, word := range c.words {
+		texts[i] = word.Text
+	}
+	return safetext.Clip(joinGiven(" ", texts...), longestQuote)
+}
+
+func readShell(tool string, arguments jsonvalue.Value) *shellLine {
+	line := &shellLine{}
+	if arguments.Type != jsonvalue.Object {
+		line.inside(tool, arguments)
+		return line
+	}
+	for _, part := range line.parts(arguments) {
+		if !line.read(tool, part) && !isIncidental(part.Value) {
+			line.otherArguments = append(line.otherArguments, part.Value.Key)
+		}
+	}
+	if len(line.commands) > 0 && setsVariables(arguments) {
+		line.stop("it sets variables for the command")
+	}
+	return line
+}
+
+func (l *shellLine) stop(obstacle string) { l.obstacle = cmp.Or(l.obstacle, obstacle) }
+
+func (l *shellLine) parts(object jsonvalue.Value) []inspect.Part {
+	parts, all := inspect.Parts(object, "")
+	if !all {
+		l.stop("it has too many arguments for all to be read")
+	}
+	return parts
+}
+
+// read adds the commands of an argument, and reports whether it holds nothing else.
+func (l *shellLine) read(tool string, part inspect.Part) bool {
+	switch {
+	case part.Kind == inspect.Shell:
+		l.add(part.Script())
+		if part.Value.Type == jsonvalue.Array && !hasKey(part.Value, "command", "cmd", "argv") {
+			l.stop(fmt.Sprintf("%q may be a list of words or of lines", part.Value.Key))
+		}
+	case isDisguised(tool, part):
+		l.add(shell.Parse(part.Value.Text))
+		l.disguised = append(l.disguised, part.Value.Text)
+	default:
+		return l.inside(tool, part.Value)
+	}
+	return true
+}
+
+func (l *shellLine) inside(tool string, value jsonvalue.Value) (onlyCommands bool) {
+	onlyCommands = value.Container()
+	if value.Type == jsonvalue.Object {
+		for _, part := range l.parts(value) {
+			isCommand := l.read(tool, part)
+			onlyCommands = onlyCommands && (isCommand || isIncidental(part.Value))
+		}
+		return onlyCommands
+	}
+	for item := range value.Items() {
+		isCommand := l.read(tool, inspect.ItemPart(item, value.Key, ""))
+		onlyCommands = onlyCommands && isCommand
+	}
+	return onlyCommands
+}
+
+// isDisguised reports whether a "command" that reads as a patch, as SQL or as one word may still go to a shell.
+// An agent can start a line with anything, so only the tool's name is believed.
+func isDisguised(tool string, part inspect.Part) bool {
+	if part.Value.Type != jsonvalue.String || part.Value.Text == "" || !hasKey(part.Value, "command", "cmd") {
+		return false
+	}
+	mentions := func(words ...string) bool {
+		return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(strings.ToLower(tool), word) })
+	}
+	isPatch := part.Kind == inspect.Patch && mentions("patch")
+	isSQL := part.Kind == inspect.SQL && mentions("sql", "query", "database", "postgres")
+	return !isPatch && !isSQL
+}
+
+// hasKey compares keys as inspect does: timeoutMs is timeout_ms.
+func hasKey(value jsonvalue.Value, keys ...string) bool {
+	return slices.Contains(keys, inspect.PlainKey(value.Key))
+}
+
+func isUnset(value jsonvalue.Value) bool {
+	if value.Container() {
+		return value.Empty()
+	}
+	return value.Text == "" || value.Type == jsonvalue.Literal && value.Text != "true"
+}
+
+// isIncidental reports whether an argument beside a shell line leaves it meaning what it says.
+func isIncidental(value jsonvalue.Value) bool {
+	return isUnset(value) || value.Type == jsonvalue.Number || hasKey(value,
+		"description", "explanation", "justification", "reason", "timeout", "runinbackground", "isbackground",
+		"background", "cwd", "workdir", "workingdirectory", "workingdir", "directory", "dir", "dirpath")
+}
+
+func setsVariables(arguments jsonvalue.Value) bool {
+	for value := range arguments.Items() {
+		if hasKey(value, "env", "envs", "envvars", "environment") && value.Container() && !value.Empty() {
+			return true
+		}
+	}
+	return false
+}
+
+func (l *shellLine) add(script shell.Script) {
+	if script.Err != nil {
+		l.stop("the line cannot be read: " + script.Err.Error())
+	}
+	before := len(l.commands)
+	for i := 0; i < len(script.Commands); i++ {
+		found := script.Commands[i]
+		l.stop(surroundings(found))
+		if len(found.Words) == 0 {
+			continue
+		}
+		l.stop(safetext.Clip(effects.Of(found), 2*longestQuote))
+		l.commands = append(l.commands, command{words: found.Words, runsFile: effects.RunsFile(found)})
+		if shell.IsShell(found.Name()) && effects.RunsFile(found) {
+			i++ // the next stands for what is in the file
+		}
+	}
+	if len(l.commands) == before {
+		l.stop("the line holds no command")
+	}
+}
+
+// surroundings says what a command's variables or redirects do that no rule allows, or gives "".
+func surroundings(command shell.Command) string {
+	if len(command.Assignments) > 0 {
+		return "it sets the variable " + safetext.Clip(command.Assignments[0], longestQuote)
+	}
+	for _, redirect := range command.Redirects {
+		target := redirect.Target
+		switch {
+		case redirect.Kind == shell.Writes && (!target.Literal || target.Text != "/dev/null"):
+			return "it redirects to the file " + safetext.Clip(target.Text, longestQuote)
+		case redirect.Kind == shell.Reads && mayConnect(target):
+			return fmt.Sprintf("reading from %s may open a connection", safetext.Clip(target.Text, longestQuote))
+		}
+	}
+	return ""
+}
+
+// mayConnect reports whether Bash could take a redirect's file for an address.
+func mayConnect(file shell.Word) bool {
+	return !effects.IsPipe(file) && slices.ContainsFunc([]string{"/dev/tcp/", "/dev/udp/"}, func(start string) bool {
+		return strings.HasPrefix(file.Prefix, start) || !file.Literal && strings.HasPrefix(start, file.Prefix)
+	})
+}

@@ -1,0 +1,276 @@
+package rules
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/pelletier/go-toml/v2/unstable"
+
+	"signoff/client"
+	"signoff/internal/inspect"
+	"signoff/internal/rules/condition"
+	"signoff/internal/safetext"
+)
+
+// MaxFileBytes is the size of the largest rules file.
+const MaxFileBytes = 4 << 20
+
+const ruleKeys = "tool, agent, server, project, command, when, then, tier, reason and findings"
+
+// Parse reads a rules file. name is what rulings and errors call it. An error reads "rules.toml:12: cause".
+func Parse(name string, text []byte) (*Set, error) {
+	r := fileReader{set: &Set{file: name}, text: text, line: 1}
+	if err := r.read(); err != nil {
+		return nil, fmt.Errorf("%s:%d: %w", name, r.line, err)
+	}
+	return r.set, nil
+}
+
+// fileReader uses go-toml's parser and not its decoder, which keeps no line numbers.
+type fileReader struct {
+	parser unstable.Parser
+	set    *Set
+	text   []byte
+	// line is that of the text at offset.
+	line, offset int
+	// rule is being read, and keys is what it has so far.
+	rule *rule
+	keys []string
+}
+
+func (r *fileReader) read() error {
+	r.parser.Reset(r.text)
+	for r.parser.NextExpression() {
+		if err := r.expression(r.parser.Expression()); err != nil {
+			return err
+		}
+	}
+	if mistake, ok := errors.AsType[*unstable.ParserError](r.parser.Error()); ok {
+		// The highlight is a part of the text, so its capacity says where it starts.
+		r.moveTo(min(cap(r.text)-cap(mistake.Highlight), len(r.text)))
+		return fmt.Errorf("this is not TOML: %s%s", mistake.Message, r.hint())
+	}
+	if err := r.parser.Error(); err != nil {
+		return err
+	}
+	return r.finishRule()
+}
+
+func (r *fileReader) moveTo(offset int) {
+	if offset > r.offset {
+		r.line += bytes.Count(r.text[r.offset:offset], []byte("\n"))
+		r.offset = offset
+	}
+}
+
+// hint names the usual causes of a line that is not TOML.
+func (r *fileReader) hint() string {
+	line, _, _ := strings.Cut(string(r.text[bytes.LastIndexByte(r.text[:r.offset], '\n')+1:]), "\n")
+	_, value, isPair := strings.Cut(line, "=")
+	switch {
+	case strings.ContainsAny(line, "“”‘’"):
+		return `. Write straight quotes (")`
+	case strings.Contains(line, "\u00a0"):
+		return ". The line holds a no-break space"
+	case isPair && !strings.ContainsAny(value, `"'[`):
+		return ". Put text in quotes"
+	case strings.Contains(value, `\`) || strings.Count(value, `"`) > 2 && !strings.Contains(value, "["):
+		return `. Put text that holds \ or " in single quotes`
+	}
+	return ""
+}
+
+func (r *fileReader) expression(node *unstable.Node) error {
+	var key string
+	start := -1
+	for parts := node.Key(); parts.Next(); {
+		if start < 0 {
+			key, start = string(parts.Node().Data), int(parts.Node().Raw.Offset)
+		} else {
+			key += "." + string(parts.Node().Data)
+		}
+	}
+	if node.Kind == unstable.KeyValue {
+		r.moveTo(start)
+		return r.pair(key, node.Value())
+	}
+	if err := r.finishRule(); err != nil {
+		return err
+	}
+	r.moveTo(start)
+	if node.Kind != unstable.ArrayTable || key != "rule" {
+		return errors.New("the only heading is [[rule]], with two brackets")
+	}
+	r.rule, r.keys = &rule{line: r.line}, r.keys[:0]
+	return nil
+}
+
+func (r *fileReader) pair(key string, value *unstable.Node) error {
+	switch {
+	case r.rule == nil:
+		return fmt.Errorf("%q comes before the first [[rule]]", key)
+	case slices.Contains(r.keys, key):
+		return fmt.Errorf("this rule already has %q: start another with [[rule]]", key)
+	}
+	r.keys = append(r.keys, key)
+
+	var err error
+	switch key {
+	case "tool":
+		r.rule.tools, err = texts(value)
+	case "agent":
+		r.rule.agents, err = texts(value)
+	case "server":
+		r.rule.servers, err = texts(value)
+	case "project":
+		r.rule.projects, err = texts(value)
+	case "command":
+		r.rule.commands, err = r.commands(value)
+	case "when":
+		r.rule.when, err = parseWhen(value)
+	case "then":
+		r.rule.then, err = oneOf(value, []Verdict{Allow, Ask, Deny})
+	case "tier":
+		r.rule.tier, err = oneOf(value, client.Roles)
+	case "reason":
+		r.rule.reason, err = text(value)
+	case "findings":
+		r.rule.findings, err = findingWords(value)
+	default:
+		return fmt.Errorf("unknown key %q: a rule has %s", key, ruleKeys)
+	}
+	if err != nil {
+		return fmt.Errorf("%s %w", key, err)
+	}
+	return nil
+}
+
+// finishRule checks the keys of a rule against each other, and adds it to the set.
+func (r *fileReader) finishRule() error {
+	if r.rule == nil {
+		return nil
+	}
+	if err := r.rule.check(); err != nil {
+		r.line = r.rule.line
+		return err
+	}
+	if r.rule.then == Allow {
+		r.set.allowing = append(r.set.allowing, r.rule)
+	} else {
+		r.set.strict = append(r.set.strict, r.rule)
+	}
+	return nil
+}
+
+func (r *rule) check() error {
+	narrowed := len(r.tools)+len(r.agents)+len(r.servers)+len(r.projects)+len(r.commands) > 0 || r.when != nil
+	switch {
+	case r.then == "":
+		return errors.New(`this rule has no then: add then = "allow", "ask" or "deny"`)
+	case r.tier != "" && r.then != Ask:
+		return errors.New(`this rule has a tier, which only goes with then = "ask"`)
+	case len(r.findings) > 0 && r.then != Allow:
+		return errors.New(`this rule has findings, which only go with then = "allow"`)
+	case r.then == Allow && !narrowed:
+		return errors.New(`this rule would allow every call: name a tool, or write tool = "*" if you mean that`)
+	}
+	return nil
+}
+
+func (r *fileReader) commands(value *unstable.Node) ([]prefix, error) {
+	var commands []prefix
+	for _, item := range items(value) {
+		r.moveTo(int(item.Raw.Offset))
+		written, err := text(item)
+		if err != nil {
+			return nil, err
+		}
+		command, err := parsePrefix(written)
+		if err != nil {
+			return nil, fmt.Errorf("%q %w", written, err)
+		}
+		commands = append(commands, command)
+	}
+	return commands, nil
+}
+
+func parseWhen(value *unstable.Node) (*condition.Condition, error) {
+	source, err := text(value)
+	if err != nil {
+		return nil, err
+	}
+	when, err := condition.Parse(source)
+	if err != nil {
+		return nil, fmt.Errorf("has a mistake: %w", err)
+	}
+	return when, nil
+}
+
+// items lets one value stand for a list of one. An empty list stays whole, so that it is refused like an empty text.
+func items(value *unstable.Node) []*unstable.Node {
+	if value.Kind != unstable.Array || value.Child() == nil {
+		return []*unstable.Node{value}
+	}
+	var list []*unstable.Node
+	for children := value.Children(); children.Next(); {
+		list = append(list, children.Node())
+	}
+	return list
+}
+
+func text(value *unstable.Node) (string, error) {
+	written := strings.TrimSpace(string(value.Data))
+	switch {
+	case value.Kind == unstable.String && written == "", value.Kind == unstable.Array && value.Child() == nil:
+		return "", errors.New("is empty: fill it in, or leave the key out")
+	case value.Kind != unstable.String:
+		return "", errors.New("must be a text in quotes")
+	case safetext.HasHidden(written):
+		// A rule that denies would never match, and nobody could see why.
+		return "", fmt.Errorf("holds a hidden character: %s", safetext.Line(written))
+	}
+	return written, nil
+}
+
+func texts(value *unstable.Node) ([]string, error) {
+	var list []string
+	for _, item := range items(value) {
+		written, err := text(item)
+		if err != nil {
+			return nil, err
+		}
+		list = append(list, written)
+	}
+	return list, nil
+}
+
+func oneOf[T ~string](value *unstable.Node, choices []T) (T, error) {
+	written, err := text(value)
+	if err != nil {
+		return "", err
+	}
+	if choice := T(strings.ToLower(written)); slices.Contains(choices, choice) {
+		return choice, nil
+	}
+	last := len(choices) - 1
+	listed := ""
+	for _, choice := range choices[:last] {
+		listed = joinGiven(", ", listed, fmt.Sprintf("%q", choice))
+	}
+	return "", fmt.Errorf("cannot be %q: write %s or %q", written, listed, choices[last])
+}
+
+func findingWords(value *unstable.Node) ([]inspect.Word, error) {
+	var words []inspect.Word
+	for _, item := range items(value) {
+		word, err := oneOf(item, []inspect.Word{inspect.Destructive, hiddenText, inspect.LookAlike})
+		if err != nil {
+			return nil, err
+		}
+		words = append(words, word)
+	}
+	return words, nil
+}

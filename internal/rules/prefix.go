@@ -1,0 +1,157 @@
+package rules
+
+import (
+	"errors"
+	"path"
+	"slices"
+	"strings"
+
+	"signoff/internal/inspect/shell"
+)
+
+// prefix is the words that a command starts with.
+type prefix []string
+
+func (p prefix) String() string { return shell.Join(p) }
+
+func parsePrefix(text string) (prefix, error) {
+	isSpecial := func(r rune) bool { return r < ' ' || r > '~' || strings.ContainsRune("'\"\\$`;&|<>()*?[]{}#!", r) }
+	words := strings.Fields(text)
+	switch {
+	case len(words) == 0:
+		return nil, errors.New("is empty")
+	case strings.Contains(words[0], "="):
+		return nil, errors.New("starts with a variable: write the command alone")
+	case !strings.ContainsFunc(text, isSpecial):
+		return words, nil
+	}
+	// With a harmless name in front, the words are not read as a wrapper and what it runs.
+	script := shell.Parse(": " + text)
+	if script.Err != nil || len(script.Commands) != 1 || len(script.Commands[0].Redirects) > 0 {
+		return nil, errors.New("is not the start of one command: list each command by itself, with no redirect")
+	}
+	words = nil
+	for _, word := range script.Commands[0].Args() {
+		if !word.Literal {
+			return nil, errors.New("holds a pattern or a variable: write only the words that the command starts with")
+		}
+		words = append(words, word.Text)
+	}
+	if len(words) == 0 {
+		return nil, errors.New("is only a comment")
+	}
+	return words, nil
+}
+
+// startsWith is the test of a rule that allows: the same words, so ./ls is not ls.
+func (c command) startsWith(p prefix) bool {
+	if len(p) > len(c.words) || c.runsFile && len(p) < 2 {
+		return false
+	}
+	for i, text := range p {
+		if !c.words[i].Literal || c.words[i].Text != text {
+			return false
+		}
+	}
+	return true
+}
+
+// likeness is how sure it is that a command is one that a deny or ask rule means.
+type likeness uint8
+
+const (
+	unlike likeness = iota
+	// perhaps depends on what a variable or a pattern becomes.
+	perhaps
+	alike
+)
+
+// closest finds the prefix that is most like any of the commands.
+func closest(prefixes []prefix, commands []command) (best likeness, found prefix) {
+	for _, p := range prefixes {
+		for _, c := range commands {
+			if next := c.resembles(p); next > best {
+				best, found = next, p
+			}
+		}
+	}
+	return best, found
+}
+
+// resembles is the test of a rule that denies or asks. The program's folder and the place of an option do not matter.
+func (c command) resembles(p prefix) likeness {
+	if !c.words[0].Literal || !strings.EqualFold(path.Base(c.words[0].Text), path.Base(p[0])) {
+		return unlike
+	}
+	result := alike
+	args := c.words[1:]
+	rest := args
+	for _, wanted := range p[1:] {
+		var next likeness
+		switch {
+		case strings.HasPrefix(wanted, "-"):
+			next = hasOption(args, wanted)
+		case strings.ContainsAny(wanted, "/.~"):
+			next = hasPath(args, wanted)
+		default:
+			next, rest = nextOperand(rest, wanted)
+		}
+		result = min(result, next)
+	}
+	return result
+}
+
+// nextOperand looks for a subcommand, past options and what may be their values. It gives the words after it.
+func nextOperand(args []shell.Word, wanted string) (likeness, []shell.Word) {
+	result, afterOption := unlike, false
+	for i, arg := range args {
+		isOption := strings.HasPrefix(arg.Prefix, "-") || strings.HasPrefix(arg.Prefix, "+")
+		switch {
+		case arg.Literal && arg.Text == wanted:
+			return alike, args[i+1:]
+		case !arg.Literal && (arg.Several || arg.MayBe(wanted) || arg.MayBeOption()):
+			result = perhaps
+		case !isOption && !afterOption:
+			return result, args
+		}
+		afterOption = isOption && !strings.Contains(arg.Prefix, "=") || !arg.Literal && arg.MayBeOption()
+	}
+	return result, args
+}
+
+func hasPath(args []shell.Word, wanted string) likeness {
+	result := unlike
+	for _, arg := range args {
+		if !arg.Literal {
+			result = perhaps
+		} else if path.Clean(arg.Text) == path.Clean(wanted) {
+			return alike
+		}
+	}
+	return result
+}
+
+// hasOption also finds a long option that is shortened or has a value, and short ones in any order and grouping.
+func hasOption(args []shell.Word, wanted string) likeness {
+	var letters string
+	for _, arg := range args {
+		name, _, _ := strings.Cut(arg.Prefix, "=")
+		isLong := strings.HasPrefix(name, "--")
+		if arg.Prefix == wanted || name == wanted || arg.Literal && isLong && name != "--" && strings.HasPrefix(wanted, name) {
+			return alike
+		}
+		if !isLong && strings.HasPrefix(name, "-") {
+			letters += name
+		}
+	}
+	// A longer one is a word, as find's -delete is.
+	const longestGroup = len("-abcd")
+	isMissing := func(letter rune) bool { return !strings.ContainsRune(letters, letter) }
+	switch {
+	case len(wanted) <= longestGroup && !strings.HasPrefix(wanted, "--") && !strings.ContainsFunc(wanted, isMissing):
+		return alike
+	case slices.ContainsFunc(args, func(arg shell.Word) bool { return !arg.Literal && arg.MayBeOption() }):
+		return perhaps
+	}
+	return unlike
+}
