@@ -104,3 +104,42 @@ func TestAnotherServersAnswerIsNoApproval(t *testing.T) {
 	ticket = d.gate.Ask(t.Context(), client.NewRequest{Question: "Q"})
 	assert.Contains(t, agent.Explain(ticket.Err), "not of Kindgi")
 }
+
+func TestAnApprovalThatCannotBeConfirmedIsNotActedOn(t *testing.T) {
+	d := newDesk(t)
+	d.world.Intercept(func(w http.ResponseWriter, r *http.Request, runtime http.Handler) {
+		if strings.HasSuffix(r.URL.Path, "/take") {
+			localtest.Refuse(w, http.StatusConflict, client.CodeAnswerMissed)
+			return
+		}
+		if r.Method == http.MethodGet {
+			d.approveAll()
+		}
+		runtime.ServeHTTP(w, r)
+	})
+	ticket := d.gate.Ask(t.Context(), client.NewRequest{Call: &client.HeldCall{Tool: "pay", Arguments: []byte(`{}`)}})
+	assert.False(t, ticket.Approved())
+	assert.True(t, ticket.Outcome().Stop)
+	assert.Contains(t, ticket.Outcome().Message, "The tool did not run")
+}
+
+func TestAnAnswerThatIsKeptOutlastsItsLease(t *testing.T) {
+	d := newDesk(t)
+	d.gate.Lease = 3 * time.Second
+	ticket := d.gate.Open(t.Context(), client.NewRequest{Question: "Q"})
+	d.approveAll()
+	ticket.Wait(t.Context())
+	keeping, collect := context.WithCancel(t.Context())
+	defer collect()
+	var renewals atomic.Int64
+	d.world.Intercept(func(w http.ResponseWriter, r *http.Request, runtime http.Handler) {
+		runtime.ServeHTTP(w, r)
+		d.world.Advance(time.Second)
+		if renewals.Add(1) == 3 {
+			collect()
+		}
+	})
+	ticket.Keep(keeping)
+	ticket.Take(t.Context())
+	assert.True(t, ticket.Approved(), ticket.Err)
+}

@@ -25,6 +25,8 @@ type model struct {
 	t    *testing.T
 	url  string
 	call toolCall
+	// namespace is the group of the tool, in OpenAI's API.
+	namespace string
 	// think runs before the call is made.
 	think func()
 
@@ -106,6 +108,9 @@ func (m *model) answerAsOpenAI(w http.ResponseWriter, r *http.Request) {
 	if m.mustCall(r, callID) {
 		arguments := encode(m.t, m.call.Arguments)
 		item = object{"type": "function_call", "call_id": callID, "name": m.call.Name, "arguments": arguments}
+		if m.namespace != "" {
+			item["namespace"] = m.namespace
+		}
 	}
 	response := object{"id": "resp_1", "object": "response", "output": []object{item}}
 	if !strings.Contains(r.Header.Get("Accept"), "text/event-stream") {

@@ -35,6 +35,8 @@ type catalog struct {
 	// serverName is the name that the server gives itself.
 	serverName string
 	tools      map[string]tool
+	// widened is the tools whose output schema, as the client has it, names noteKey.
+	widened map[string]bool
 	// listed is set once a listing has ended, and fresh until the server says that its list has changed.
 	listed, fresh bool
 	// offersTasks is set if the client was told that calls can be tasks, which MCP 2025-11-25 asks for.
@@ -44,7 +46,8 @@ type catalog struct {
 func newCatalog(config Config) catalog {
 	return catalog{
 		patterns: config.Patterns, unmatched: slices.Clone(config.Patterns),
-		serverless: config.Server == nil, fresh: config.Server == nil, tools: map[string]tool{},
+		serverless: config.Server == nil, fresh: config.Server == nil,
+		tools: map[string]tool{}, widened: map[string]bool{},
 	}
 }
 

@@ -188,7 +188,7 @@ func (p *proxy) release(h *heldCall, ticket *agent.Ticket) {
 			h.running = nil
 			h.note = ""
 		}
-		p.finish(h, withNote(response, h.note))
+		p.finish(h, p.withNote(h, response, h.note))
 	})
 	p.leaveLine(h, released)
 }
@@ -211,7 +211,7 @@ func (p *proxy) finish(h *heldCall, response message) {
 }
 
 func (p *proxy) deliver(h *heldCall, response message) {
-	response = withNote(response, sharedNote(h, len(h.callers)))
+	response = p.withNote(h, response, sharedNote(h, len(h.callers)))
 	for _, c := range slices.Clone(h.callers) {
 		p.answer(c, response)
 	}

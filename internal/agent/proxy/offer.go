@@ -81,7 +81,7 @@ func (p *proxy) offerTools(page rawJSON, firstPage bool) rawJSON {
 	var offered []rawJSON
 	for _, entry := range page.get("tools").Array() {
 		if p.catalog.holds(entry.Get("name").Str) {
-			offered = append(offered, p.markHeld(tool(entry.Raw), "Each call "+heldWords))
+			offered = append(offered, p.markHeld(p.catalog.makeRoomForNote(tool(entry.Raw)), "Each call "+heldWords))
 		} else {
 			offered = append(offered, rawJSON(entry.Raw))
 		}

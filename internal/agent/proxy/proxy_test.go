@@ -198,6 +198,38 @@ func TestAToolOnALaterPageOrAddedLaterIsHeldAndDescribed(t *testing.T) {
 	})
 }
 
+func TestANoteGoesIntoAStructuredResultWhereItsSchemaAllows(t *testing.T) {
+	t.Parallel()
+	schemas := map[string]string{
+		"open":   `{"type":"object"}`,
+		"closed": `{"type":"object","additionalProperties":false}`,
+		"either": `{"type":"object","anyOf":[{"additionalProperties":false}]}`,
+	}
+	server := mcp.NewServer(&mcp.Implementation{Name: "db"}, nil)
+	for name, schema := range schemas {
+		tool := &mcp.Tool{Name: name, InputSchema: json.RawMessage(schemas["open"]), OutputSchema: json.RawMessage(schema)}
+		server.AddTool(tool, func(context.Context, *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
+			return &mcp.CallToolResult{StructuredContent: json.RawMessage(`{}`)}, nil
+		})
+	}
+	g := gate(t, versions[1], server)
+	structured := func(name string) any {
+		held, await := g.call(name, `{}`)
+		g.decide(held, client.Approve, "Just once")
+		result, err := await()
+		require.NoError(t, err)
+		return result.StructuredContent
+	}
+	noted := map[string]any{"signoffNote": "Ada approved it. Note: Just once"}
+	assert.Equal(t, noted, structured("open"))
+	assert.Empty(t, structured("closed"), "the client has not been given the wider schema")
+	listed, err := g.session.ListTools(t.Context(), nil)
+	require.NoError(t, err)
+	assert.Contains(t, listed.Tools[0].OutputSchema, "properties")
+	assert.Equal(t, noted, structured("closed"))
+	assert.Empty(t, structured("either"))
+}
+
 func TestArgumentsThatBelongInHeadersGetThere(t *testing.T) {
 	eachVersion(t, func(t *testing.T, version string, server *mcp.Server) {
 		schema := `{"type":"object","properties":{"region":{"type":"string","x-mcp-header":"Region"}}}`
@@ -229,7 +261,11 @@ func TestACallOverHTTPIsNeverSentTwice(t *testing.T) {
 		for _, fault := range faults {
 			held, await := g.call("pay", `{}`)
 			var posts atomic.Int64
-			g.fault.Store(new(localtest.Fault(func(w http.ResponseWriter, _ *http.Request, _ http.Handler) {
+			g.fault.Store(new(localtest.Fault(func(w http.ResponseWriter, r *http.Request, server http.Handler) {
+				if r.Header.Get("Mcp-Method") == "subscriptions/listen" {
+					server.ServeHTTP(w, r)
+					return
+				}
 				posts.Add(1)
 				fault.fail(w)
 			})))

@@ -1,7 +1,6 @@
 package proxy
 
 import (
-	"fmt"
 	"strings"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -17,11 +16,13 @@ func stateless(params rawJSON) bool { return params.get(metaPath(mcp.MetaKeyProt
 // ownResponse answers a call in the server's place.
 func (p *proxy) ownResponse(h *heldCall, outcome agent.Outcome) message {
 	text := toJSON(outcome)
-	result := rawJSON(`{}`).with("content.0", textContent(string(text)))
-	// Some clients check structured content against the tool's schema even in an error, and throw the result away.
-	entry := p.catalog.tools[h.call.name]
-	if h.isQuestion || entry != "" && !entry.get("outputSchema").Exists() {
-		result = result.with("structuredContent", text)
+	result := rawJSON(`{}`)
+	if entry := p.catalog.tools[h.call.name]; h.isQuestion || entry != "" && !entry.get("outputSchema").Exists() {
+		result = result.with("content.0", textContent(string(text))).with("structuredContent", text)
+	} else {
+		// Some clients check structured content against the tool's schema even in an error, and throw the result away.
+		// Gemini CLI also makes structured content of a first text that is JSON.
+		result = result.with("content.0", textContent(outcome.Text())).with("content.1", textContent(string(text)))
 	}
 	// As an error, the result of a tool that has not run cannot pass for a success.
 	if !h.isQuestion || outcome.Stop || outcome.Status == agent.StatusInvalid {
@@ -57,48 +58,4 @@ func stillWaiting(h *heldCall) agent.Outcome {
 		outcome.Message = "The call was approved, and its result is not in yet. It will not run twice." + callAgain
 	}
 	return outcome
-}
-
-// approvalNote is what the model must know beside the result of an approved call, if anything.
-func approvalNote(ticket *agent.Ticket) string {
-	request := ticket.Request
-	if request.Arguments == nil && ticket.Note() == "" {
-		return ""
-	}
-	note := agent.Ending(request)
-	if request.Arguments != nil {
-		note += " The tool ran with these, and not with yours: " + string(request.Arguments)
-	}
-	if ticket.Note() != "" {
-		note += " Note: " + ticket.Note()
-	}
-	return note
-}
-
-// sharedNote tells callers that they share one request.
-func sharedNote(h *heldCall, callers int) string {
-	switch {
-	case callers < 2:
-		return ""
-	case h.running == nil:
-		return fmt.Sprintf("%d identical calls shared one request, and each gets this answer.", callers)
-	}
-	return fmt.Sprintf("%d identical calls shared one request. The tool ran once, and each gets this result.", callers)
-}
-
-// withNote adds signoff's words beside the tool's own.
-func withNote(response message, note string) message {
-	if note == "" {
-		return response
-	}
-	note = "From signoff: " + note
-	if response.failure != "" {
-		response.failure = response.failure.with("message", toJSON(response.failure.get("message").Str+"\n\n"+note))
-	} else if response.result.get("resultType").Str != "input_required" {
-		if !response.result.get("content").IsArray() {
-			response.result = response.result.with("content", `[]`)
-		}
-		response.result = response.result.with("content.-1", textContent(note))
-	}
-	return response
 }

@@ -17,38 +17,32 @@ func (p *proxy) forwardTaskRequest(m message) {
 		case m.method == "tasks/result":
 			running.endWith(response)
 			p.finishHandedOver(running)
-			response = withNote(response, running.note())
+			response = p.withTaskNote(running, response)
 		case m.method == "tasks/cancel" && response.failure == "":
 			running.end(client.CallCancelled, "")
 			p.finishHandedOver(running)
 		default:
 			p.observeTask(response.result)
-			response.result = withNoteInside(response.result, running.note())
+			if end, found := endOf(response.result); found {
+				end = p.withTaskNote(running, end)
+				response.result = response.result.with("result", end.result).with("error", end.failure)
+			}
 		}
 		p.tell(renameTasks(response, p.ownTaskID))
 	})
 }
 
-func (r *run) note() string {
-	if r.task == nil {
-		return ""
+func (p *proxy) withTaskNote(running *run, end message) message {
+	if running.task == nil {
+		return end
 	}
-	return r.task.held.note
+	return p.withNote(running.task.held, end, running.task.held.note)
 }
 
 // endOf is the result or error inside a task's state. Only the tasks of MCP 2026-07-28 have one there.
 func endOf(state rawJSON) (end message, found bool) {
 	end = message{result: rawJSON(state.get("result").Raw), failure: rawJSON(state.get("error").Raw)}
 	return end, state.get("result").IsObject() || state.get("error").IsObject()
-}
-
-func withNoteInside(state rawJSON, note string) rawJSON {
-	end, found := endOf(state)
-	if !found || note == "" {
-		return state
-	}
-	end = withNote(end, note)
-	return state.with("result", end.result).with("error", end.failure)
 }
 
 // observeTask ends a call if the state of its task says how.

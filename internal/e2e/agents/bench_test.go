@@ -72,8 +72,8 @@ func BenchmarkCallThatIsNotHeldOverHTTP(b *testing.B) {
 		roundTrip(&mcp.StreamableClientTransport{Endpoint: remote.URL}), roundTrip(&mcp.CommandTransport{Command: gated}))
 }
 
-// BenchmarkAnswerReachesItsAgent times from the start of a decision in one process until its asker has acted in another:
-// until ask has exited, or an MCP client has the tool's result.
+// BenchmarkAnswerReachesItsAgent times from the start of a decision in one process until its asker has acted in
+// another: until ask has exited, or an MCP client has the tool's result.
 func BenchmarkAnswerReachesItsAgent(b *testing.B) {
 	fronts := map[string]func(*machine) (ask func() (await func())){
 		"ask": func(m *machine) func() func() {

@@ -43,7 +43,8 @@ func TestARejectionHasNoStructureThatBreaksTheToolsSchema(t *testing.T) {
 	result := s.response(1).Get("result")
 	assert.True(t, result.Get("isError").Bool())
 	assert.False(t, result.Get("structuredContent").Exists())
-	assert.Contains(t, result.Get("content.0.text").Str, "Too much")
+	assert.Regexp(t, "^The tool did not run.*Too much", result.Get("content.0.text").Str)
+	assert.Equal(t, "Too much", gjson.Get(result.Get("content.1.text").Str, "rationale").Str)
 }
 
 func TestABurstIsListedAndItsBatchRunsInTheOrderAsked(t *testing.T) {

@@ -40,13 +40,15 @@ func TestFiftyAskersAndFiveReviewersGiveOneDecisionEach(t *testing.T) {
 					return
 				}
 				for _, approval := range open {
-					_, err := r.Complete(t.Context(), approval.ID, []client.Verdict{client.Approve, client.Reject}[number%2], strconv.Itoa(number), uuid.NewString())
+					verdict := []client.Verdict{client.Approve, client.Reject}[number%2]
+					_, err := r.Complete(t.Context(), approval.ID, verdict, strconv.Itoa(number), uuid.NewString())
 					if err != nil {
 						assert.Equal(t, client.CodeApprovalTerminal, client.AsError(err).Code, err)
 						continue
 					}
 					mu.Lock()
-					if winners[approval.ID] = append(winners[approval.ID], number); len(winners) == askers {
+					winners[approval.ID] = append(winners[approval.ID], number)
+					if len(winners) == askers {
 						stop()
 					}
 					mu.Unlock()

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -58,7 +59,8 @@ func TestATeamAsksAndDecidesOverTLS(t *testing.T) {
 	bot := team.agentOf(s, "SSL_CERT_FILE="+cert)
 	ask := bot.start("ask", "Deploy?")
 	id := ask.says(`Open it with: signoff --url ` + s.url + ` (\S+)\n`)
-	ada := team.elsewhere("SSL_CERT_FILE="+cert, "KINDGI_API_URL="+s.url, "KINDGI_API_TOKEN="+team.token("--reviewer", "Ada Okafor"))
+	ada := team.elsewhere("SSL_CERT_FILE="+cert, "KINDGI_API_URL="+s.url,
+		"KINDGI_API_TOKEN="+team.token("--reviewer", "Ada Okafor"))
 	ada.run("decide", "approve", id, "--yes")
 	ask.exits(0).says("Ada Okafor approved it")
 	assert.NoFileExists(t, bot.storePath())
@@ -72,7 +74,8 @@ func writeCertificate(t *testing.T, folder string) (cert, key string) {
 	private, err := x509.MarshalPKCS8PrivateKey(donor.TLS.Certificates[0].PrivateKey)
 	require.NoError(t, err)
 	cert, key = filepath.Join(folder, "cert.pem"), filepath.Join(folder, "key.pem")
-	require.NoError(t, os.WriteFile(cert, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: donor.Certificate().Raw}), 0o600))
+	public := pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: donor.Certificate().Raw})
+	require.NoError(t, os.WriteFile(cert, public, 0o600))
 	require.NoError(t, os.WriteFile(key, pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: private}), 0o600))
 	return cert, key
 }
@@ -87,7 +90,8 @@ func TestTokensAreHashedListedAndRevoked(t *testing.T) {
 	team := newMachine(t)
 	team.start("token", "list").exits(1).says("there is no store")
 	s := team.serve()
-	first := team.token("--reviewer", "Ada Okafor", "--email", "Ada <ADA@example.test>", "--role", "Senior", "--tenant-admin")
+	first := team.token("--reviewer", "Ada Okafor", "--email", "Ada <ADA@example.test>",
+		"--role", "Senior", "--tenant-admin")
 	second := team.token("--reviewer", " ada  okafor", "--expires", "90d")
 	team.token("--reviewer", "Ada Okafor", "--email", "other@example.test")
 	team.start("token", "create", "--reviewer", "Ada Okafor").exits(2).says("2 people are called")
@@ -95,7 +99,8 @@ func TestTokensAreHashedListedAndRevoked(t *testing.T) {
 	team.start("token", "revoke", "nothing").exits(2).says("no such token")
 
 	tokens := gjson.Parse(team.run("token", "list", "--json"))
-	assert.JSONEq(t, `["senior reviewer, tenant admin","senior reviewer, tenant admin","standard reviewer"]`, tokens.Get("#.holder").Raw)
+	assert.JSONEq(t, `["senior reviewer, tenant admin","senior reviewer, tenant admin","standard reviewer"]`,
+		tokens.Get("#.holder").Raw)
 	assert.Equal(t, tokens.Get("0.userId").Str, tokens.Get("1.userId").Str)
 	for _, suffix := range []string{"", "-wal"} {
 		stored, err := os.ReadFile(team.storePath() + suffix)
@@ -177,7 +182,8 @@ func TestAuditFilters(t *testing.T) {
 	assert.JSONEq(t, `["`+second+`"]`, m.audit("--batch", "7c41").Get("#.approvalId").Raw)
 	decidedAt := m.audit("--batch", "7c41").Get("0.at").Str
 	assert.JSONEq(t, `["approved"]`, m.audit("--since", decidedAt).Get("#.outcome").Raw)
-	assert.JSONEq(t, `["asked"]`, m.audit("--agent", "two", "--since", "Yesterday", "--until", decidedAt).Get("#.kind").Raw)
+	assert.JSONEq(t, `["asked"]`,
+		m.audit("--agent", "two", "--since", "Yesterday", "--until", decidedAt).Get("#.kind").Raw)
 	assert.Len(t, m.audit("--agent", "two", "--since", "7d", "--until", "today").Array(), 2)
 	assert.Empty(t, m.audit("--until", "2 hours ago").Array())
 	m.start("audit", "--since", "last spring").exits(2).says("such as 7d")
@@ -197,4 +203,17 @@ func TestAnEmptyValueDoesNotPassForAFlagLeftOut(t *testing.T) {
 	} {
 		m.start(args...).exits(2).says(args[len(args)-2] + " is empty or zero")
 	}
+}
+
+func TestAServerThatStallsForLongerThanALeaseLosesNoRequest(t *testing.T) {
+	team := newMachine(t)
+	s := team.serve()
+	ada, ask := team.reviewerOf(s, "Ada"), team.agentOf(s).start("ask", "Deploy?", "--lease", "3s")
+	id := ask.waitsOn()
+	s.signal(syscall.SIGSTOP)
+	// The length of the stall is the test's input, so it is the one thing here that goes by time.
+	time.Sleep(5 * time.Second)
+	s.signal(syscall.SIGCONT)
+	ada.decide(id, client.Approve, "")
+	ask.exits(0)
 }
