@@ -66,6 +66,7 @@ const (
 	OpenEarlier
 	OpenLater
 	Exact
+	ShowSources
 	CopyLink
 	SaveBundle
 	Find

@@ -1,6 +1,8 @@
 package tui
 
 import (
+	"slices"
+
 	"time"
 
 	"signoff/internal/inbox"
@@ -151,6 +153,9 @@ func (b *browser) withSearch(drawn body) body {
 func (b *browser) hints(own ...keymap.Action) []views.Hint {
 	_, _, wide := b.size.Split()
 	hints := views.Hints(own...)
+	if b.list.Current() != nil {
+		hints = slices.Insert(hints, min(2, len(hints)), b.callHints(&b.reader, false)...)
+	}
 	switch {
 	case b.field() != nil:
 		return searchHints

@@ -23,7 +23,7 @@ type contextReader struct {
 	// dropped is closed when the subject goes out of view.
 	dropped context.Context
 	drop    context.CancelFunc
-	// prose is rendered Markdown by its source. A nil value marks text that has to stay literal.
+	// prose holds the results of Subject.Renderings. A nil value marks text that has to stay literal.
 	prose map[string]views.Text
 	// exact shows JSON as it was sent, and prose as it was written.
 	exact bool
@@ -50,7 +50,7 @@ func (w *workspace) followSubject(shown subject) action {
 	if c.found != nil {
 		return w.renderProse()
 	}
-	return w.readContext(cursorRest)
+	return sequence{w.renderProse(), w.readContext(cursorRest)}
 }
 
 func (w *workspace) readContext(wait time.Duration) action {
@@ -79,19 +79,22 @@ func (w *workspace) readContext(wait time.Duration) action {
 
 func (w *workspace) renderProse() action {
 	c := &w.context
-	var sources []string
-	for _, source := range w.describe(c.subject, nil).ProseSources() {
-		if _, done := c.prose[source]; !done && views.IsMarkdown(source) {
-			sources = append(sources, source)
-		}
+	jobs := w.describe(c.subject, nil).Renderings()
+	for key := range c.prose {
+		delete(jobs, key)
 	}
-	if len(sources) == 0 {
+	if len(jobs) == 0 {
 		return nil
 	}
+	dropped := c.dropped
 	return task(func(context.Context) func() action {
 		rendered := map[string]views.Text{}
-		for _, source := range sources {
-			rendered[source] = views.RenderProse(source)
+		for key, render := range jobs {
+			// A held key passes many approvals, and none of them is looked at.
+			if dropped.Err() != nil {
+				return nil
+			}
+			rendered[key] = render()
 		}
 		return func() action {
 			if len(c.prose) < keptProse {

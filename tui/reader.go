@@ -126,6 +126,35 @@ func (r *reader) jump(match int) {
 	}
 }
 
+// aboveChange is how many lines stay in view above a change that is jumped to.
+const aboveChange = 2
+
+// subjectIsPartial reports whether some of what is being approved, and so maybe a change, is not laid out yet.
+func (r *reader) subjectIsPartial() bool { return r.doc.Partial && r.doc.SubjectEnd == len(r.doc.Lines) }
+
+func (r *reader) nextChange() action {
+	next, _ := slices.BinarySearch(r.doc.Changes, r.top+aboveChange+1)
+	for next == len(r.doc.Changes) && r.subjectIsPartial() {
+		r.reach(len(r.doc.Lines))
+		next, _ = slices.BinarySearch(r.doc.Changes, r.top+aboveChange+1)
+	}
+	atEnd := !r.doc.Partial && r.top+r.inner.Height >= len(r.doc.Lines)
+	if next == len(r.doc.Changes) || atEnd {
+		return say(views.Dim, "No further change is out of view.")
+	}
+	r.top = r.doc.Changes[next] - aboveChange
+	return nil
+}
+
+func (r *reader) previousChange() action {
+	next, _ := slices.BinarySearch(r.doc.Changes, r.top+aboveChange)
+	r.top = 0
+	if next > 0 {
+		r.top = max(r.doc.Changes[next-1]-aboveChange, 0)
+	}
+	return nil
+}
+
 func (r *reader) startSearch() {
 	from := r.top
 	r.search = newLineField("", func(text string) action {
@@ -151,6 +180,10 @@ func (r *reader) press(pressed keymap.Action) action {
 		r.search = nil
 		r.query = ""
 		r.matches = nil
+	case pressed == keymap.NextMatch && r.query == "":
+		return r.nextChange()
+	case pressed == keymap.PreviousMatch && r.query == "":
+		return r.previousChange()
 	case pressed == keymap.NextMatch:
 		r.jump(r.match + 1)
 	case pressed == keymap.PreviousMatch:

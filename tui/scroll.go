@@ -16,8 +16,10 @@ func distance(pressed keymap.Action, page int) (by int, moves bool) {
 	return by, moves
 }
 
+// scrolls reports whether a key moves the detail even while something else has the focus.
 func scrolls(pressed keymap.Action) bool {
-	return pressed == keymap.ScrollDown || pressed == keymap.ScrollUp
+	return pressed == keymap.ScrollDown || pressed == keymap.ScrollUp ||
+		pressed == keymap.NextMatch || pressed == keymap.PreviousMatch
 }
 
 // window is the part of a list that is in view.

@@ -138,7 +138,7 @@ func (t *singleTarget) main() *reader                      { return &t.reader }
 func (t *singleTarget) press(pressed keymap.Action) action { return t.reader.press(pressed) }
 
 func (t *singleTarget) reviewHints() []views.Hint {
-	return views.Hints(keymap.Down, keymap.Up, keymap.Exact)
+	return append(views.Hints(keymap.Down, keymap.Up, keymap.Exact), t.callHints(&t.reader, false)...)
 }
 
 func (t *singleTarget) fit(side, above views.Size, _ bool) {

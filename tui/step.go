@@ -240,5 +240,6 @@ func (s *step) footer() (views.Text, []views.Hint) {
 		newLine.Key = "shift+enter"
 	}
 	confirm := views.Hint{Action: keymap.Confirm, Label: s.targets.verb()}
-	return nil, []views.Hint{confirm, leave, {Action: keymap.Focus}, newLine, {Action: keymap.Recall}}
+	hints := slices.Concat([]views.Hint{confirm, leave}, s.callHints(s.targets.main(), true))
+	return nil, append(hints, views.Hint{Action: keymap.Focus}, newLine, views.Hint{Action: keymap.Recall})
 }

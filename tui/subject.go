@@ -35,6 +35,8 @@ func (w *workspace) pressOnSubject(shown subject, pressed keymap.Action) action 
 	case keymap.Exact:
 		w.context.exact = !w.context.exact
 		return nil
+	case keymap.ShowSources:
+		return openSources(w, shown)
 	case keymap.CopyLink:
 		address := d.Link(entry.ID)
 		return sequence{copyText{address}, flash{views.Plain.Of(address).And(views.Dim, "  copied, if your terminal allows it")}}

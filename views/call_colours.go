@@ -25,7 +25,7 @@ const (
 // Each result belongs in Prose under its key. Until it is there, the text is shown without it.
 func (s Subject) Renderings() map[string]func() Text {
 	jobs := maps.Collect(colourJobs(s.Whole().Details))
-	for _, source := range s.ProseSources() {
+	for _, source := range s.proseSources() {
 		if IsMarkdown(source) {
 			jobs[source] = func() Text { return RenderProse(source) }
 		}

@@ -17,8 +17,8 @@ const (
 	paneMessageLines = 8
 )
 
-// ProseSources is the text that the subject's views would render as Markdown.
-func (s Subject) ProseSources() []string {
+// proseSources is the text that the subject's views would render as Markdown.
+func (s Subject) proseSources() []string {
 	sources := []string{s.description()}
 	if s.Context != nil {
 		if s.Context.Tool != nil {

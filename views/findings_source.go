@@ -9,9 +9,18 @@ import (
 )
 
 // Sources shows, for each id of a call, the message or the record that it came from, with the id marked.
-func Sources(sources []inspect.Source) Layout {
+// Those that came from nowhere are first.
+func Sources(s Subject) Layout {
+	missing := slices.DeleteFunc(slices.Clone(s.Sources()), func(source inspect.Source) bool { return source.Found })
+	found := slices.DeleteFunc(slices.Clone(s.Sources()), func(source inspect.Source) bool { return !source.Found })
 	return layout(func(w *writer) {
-		for _, source := range sources {
+		switch {
+		case s.Context == nil:
+			w.para(Dim.Of("Reading the conversation…"))
+		case len(s.Sources()) == 0:
+			w.para(Plain.Of("No id, account, address or link of this call was traced."))
+		}
+		for _, source := range slices.Concat(missing, found) {
 			if w.full() {
 				return
 			}
@@ -27,6 +36,7 @@ func Sources(sources []inspect.Source) Layout {
 			w.record(source)
 			copy(w.lines[start:], Highlight(w.lines[start:], source.Match))
 		}
+		w.unchecked(s.Unchecked())
 	})
 }
 

@@ -1,0 +1,37 @@
+package e2e
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+)
+
+func TestTheDemoShowsWhatMattersOnTheFirstScreen(t *testing.T) {
+	term := newDesk(t).open("demo").CursorOn("B-77").Sees("B-77  ← said by the user", "7 approved, 1 rejected")
+	term.Press("jj").CursorOn("db.migrate").Sees("▲ destructive  DROP: DROP TABLE carts", "> COMMIT;")
+	term.Press("jj").CursorOn("code.edit").Sees("web/auth.go", `if user.Role != "admin"`, `if user.Role == "admin"`)
+	term.Press("j").CursorOn("B-93").Sees("▲ unusual  cents is 1899000; 7 approved calls had 990")
+	term.Press("j").CursorOn("shop.charge").Sees("visa_5634  ▲ not in the conversation", "B-119  ← from shop.get_customer")
+
+	term.Press("i").Sees("no user or tool message holds it", "from shop.get_customer · message 5", "Lena Fischer")
+	screen := term.Screen()
+	assert.Less(t, strings.Index(screen, "visa_5634"), strings.Index(screen, "B-119"))
+	term.Press("i").CursorOn("shop.charge")
+}
+
+func TestAKeyGoesFromChangeToChange(t *testing.T) {
+	var before strings.Builder
+	for i := range 1000 {
+		fmt.Fprintf(&before, "return step%d\n", i)
+	}
+	after := strings.Replace(before.String(), "step100\n", "first\n"+strings.Repeat("return filler\n", 200), 1)
+	after = strings.Replace(after, "step900\n", "second\n", 1)
+	d := newDesk(t)
+	d.Add(ask{Arguments: fmt.Sprintf(`{"old":%q,"new":%q,"path":"a.go"}`, before.String(), after)})
+
+	term := d.open().Sees("in 2 places", "+ return first", "n next change").Wrote("mreturn\x1b[")
+	term.Press("n").SeesNo("in 2 places").Press("n").Sees("+ return second").Press("N").Sees("+ return first")
+	term.Press("a", "why").Sees("ctrl+n next change").Press("\x0e\x0e").Sees("+ return second", "why")
+}
