@@ -115,10 +115,10 @@ type Request struct {
 	Delivery  Delivery        `json:"delivery,omitempty"`
 }
 
-// Notice tells of a new request, with a tool or a question. It holds no arguments and no context.
+// Notice tells of a new request. Of what a model wrote it holds only the tool's name, and none for a question.
 type Notice struct {
 	ApprovalID, Agent, Project string
-	Tool, Question             string
+	Tool                       string
 	Role                       Role
 }
 

@@ -170,7 +170,7 @@ func useEmbedded(cmd *cobra.Command, settings *agent.Settings, name string) (don
 		return nil, err
 	}
 	// Once this process is done, nothing waits that a message could tell of.
-	runtime, done, err := openAnnouncing(cmd, localInboxCommand, 0)
+	runtime, done, err := openAnnouncing(cmd, ownRules(), localInboxCommand, 0)
 	if err != nil {
 		return nil, err
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"signoff/client"
+	"signoff/internal/local"
 	"signoff/internal/login"
 )
 
@@ -122,7 +123,7 @@ func openForAudit() (api *client.Client, done func(), err error) {
 	if err := requireStore(); err != nil {
 		return nil, nil, err
 	}
-	runtime, err := openEmbedded(nil)
+	runtime, err := openEmbedded(local.Options{})
 	if err != nil {
 		return nil, nil, err
 	}

@@ -70,8 +70,15 @@ func (events trail) rows(cells func(store.Event) []string) ([][]string, error) {
 func eventCells(event store.Event, approval string) []string {
 	return []string{
 		stamp(event.At), string(event.Kind), event.Outcome, event.Agent, approval,
-		event.ActorName, event.About, eventDetail(event),
+		cmp.Or(event.ActorName, decidingRule(event)), event.About, eventDetail(event),
 	}
+}
+
+func decidingRule(event store.Event) string {
+	if event.Kind != store.EventDecided {
+		return ""
+	}
+	return event.Rule
 }
 
 // eventDetail gives a person's rationale whole, and only the start of an agent's text.
@@ -92,6 +99,10 @@ func eventDetail(event store.Event) string {
 		return cmp.Or(startOf(event.Message), fmt.Sprintf("%d ms", event.DurationMs))
 	case store.EventRoster:
 		return string(event.Role)
+	case store.EventStanding:
+		if s := event.Standing; s != nil {
+			return fmt.Sprintf("%.8s, until %s, uses: %d, %s", s.ID, stamp(s.ExpiresAt), s.Uses, standingCalls(s))
+		}
 	case store.EventToken:
 		return event.TokenID
 	}

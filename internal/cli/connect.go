@@ -101,7 +101,7 @@ func open(found login.Login, stateDir string) *connection {
 }
 
 func (c *connection) openStore(path string, settings *deployment.Config) error {
-	runtime, err := local.Open(path, local.Options{})
+	runtime, err := local.Open(path, local.Options{Rules: ownRules()})
 	if err != nil {
 		return err
 	}

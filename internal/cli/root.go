@@ -67,7 +67,7 @@ func Root() *cobra.Command {
 		root.Version = cmp.Or(version, build.Main.Version, "(devel)")
 	}
 	root.AddCommand(demoCommand(), listCommand(), showCommand(), decideCommand(), reviewersCommand(),
-		askCommand(), mcpCommand(), hookCommand(), serveCommand(), tokenCommand(), auditCommand())
+		askCommand(), mcpCommand(), hookCommand(), serveCommand(), tokenCommand(), auditCommand(), standingCommand())
 	return root
 }
 

@@ -8,12 +8,14 @@ import (
 	"log"
 	"net"
 	"os"
+	"path/filepath"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
+	"signoff/internal/local/store"
 	"signoff/internal/login"
 )
 
@@ -25,7 +27,7 @@ const (
 )
 
 type serveFlags struct {
-	listen, cert, key, publicURL string
+	listen, cert, key, publicURL, rules string
 	allowHTTP                    bool
 }
 
@@ -48,13 +50,18 @@ func serveCommand() *cobra.Command {
 	flags.StringVar(&f.key, "tls-key", "", "a PEM `file` with its private key")
 	flags.StringVar(&f.publicURL, "public-url", "",
 		"the address that reviewers use, for links and Slack's messages (default: where it listens)")
+	flags.StringVar(&f.rules, "rules", "", "the `file` of rules (default: rules.toml in signoff's config folder)")
 	flags.BoolVar(&f.allowHTTP, "allow-http", false, "serve other machines without TLS, as behind a proxy that adds it")
 	cmd.MarkFlagsRequiredTogether("tls-cert", "tls-key")
 	return cmd
 }
 
 func (f *serveFlags) run(cmd *cobra.Command, _ []string) error {
-	if err := refuseEmpty(cmd, "tls-cert", "tls-key"); err != nil {
+	if err := refuseEmpty(cmd, "tls-cert", "tls-key", "rules"); err != nil {
+		return err
+	}
+	rules, err := f.rulesFile()
+	if err != nil {
 		return err
 	}
 	listener, err := f.open(cmd.Context())
@@ -68,7 +75,7 @@ func (f *serveFlags) run(cmd *cobra.Command, _ []string) error {
 		return misuse("--public-url: %w", err)
 	}
 	inboxCommand := "signoff --url " + public.String()
-	runtime, done, err := openAnnouncing(cmd, inboxCommand, slackPatience)
+	runtime, done, err := openAnnouncing(cmd, rules, inboxCommand, slackPatience)
 	if err != nil {
 		return err
 	}
@@ -78,11 +85,29 @@ func (f *serveFlags) run(cmd *cobra.Command, _ []string) error {
   Agents:     %s=TOKEN %s=%s signoff mcp
   Tokens:     signoff token create --reviewer NAME, or --agent NAME
 `, own, login.TokenVariable, inboxCommand, agentTokenVariable, agentURLVariable, public)
+	problem := runtime.Store.LoadRules()
+	if problem != "" {
+		stderrLog(cmd)("No rule allows anything until this is fixed: " + problem)
+	}
 	linkURL := ""
 	if f.publicURL != "" {
 		linkURL = public.String()
 	}
 	return runtime.Serve(cmd.Context(), listener, linkURL, log.New(cmd.ErrOrStderr(), "", log.LstdFlags))
+}
+
+func (f *serveFlags) rulesFile() (store.RulesFile, error) {
+	if f.rules == "" {
+		return ownRules(), nil
+	}
+	path, err := filepath.Abs(f.rules)
+	if err == nil {
+		_, err = os.Stat(path)
+	}
+	if err != nil {
+		return store.RulesFile{}, misuse("--rules must name a file that is there: %w", err)
+	}
+	return store.RulesFile{Path: path, Required: true}, nil
 }
 
 // hostPort also takes a URL, a host alone, or a port alone, which stays on loopback.

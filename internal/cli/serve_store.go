@@ -18,18 +18,24 @@ import (
 
 const webhookVariable = "SIGNOFF_SLACK_WEBHOOK"
 
-func openEmbedded(onRequest func(client.Notice)) (*local.Runtime, error) {
+// ownRules is the rules file in signoff's config folder. Without a home there is none, and everything is asked.
+func ownRules() store.RulesFile {
+	path, _ := xdg.RulesFile()
+	return store.RulesFile{Path: path}
+}
+
+func openEmbedded(options local.Options) (*local.Runtime, error) {
 	path, err := xdg.Store()
 	if err != nil {
 		return nil, err
 	}
-	return local.Open(path, local.Options{OnRequest: onRequest})
+	return local.Open(path, options)
 }
 
 // openAnnouncing opens the embedded runtime so that it tells Slack of new requests, if a webhook is set.
 // done waits up to patience for the last messages.
 func openAnnouncing(
-	cmd *cobra.Command, inboxCommand string, patience time.Duration,
+	cmd *cobra.Command, rules store.RulesFile, inboxCommand string, patience time.Duration,
 ) (runtime *local.Runtime, done func(), err error) {
 	var notify func(client.Notice)
 	stopSlack := func() {}
@@ -41,7 +47,7 @@ func openAnnouncing(
 	} else if webhook != "" {
 		stderrLog(cmd)("Slack is off: " + webhookVariable + " is not an https URL.")
 	}
-	runtime, err = openEmbedded(notify)
+	runtime, err = openEmbedded(local.Options{Rules: rules, OnRequest: notify})
 	if err != nil {
 		stopSlack()
 		return nil, nil, err
@@ -66,7 +72,7 @@ type transaction func(*store.Store, context.Context, func(*store.Tx) error) erro
 
 // inStore runs work on the embedded runtime's file, and creates that if it is not there.
 func inStore(cmd *cobra.Command, run transaction, work func(*store.Tx) error) error {
-	runtime, err := openEmbedded(nil)
+	runtime, err := openEmbedded(local.Options{})
 	if err != nil {
 		return err
 	}

@@ -20,7 +20,12 @@ func (f *Feed) AwaitChange(ctx context.Context) (changes *client.Changes, moved 
 	if last := f.last.Load(); last != nil {
 		revision = last.revision
 	}
-	changes, err = f.api.Changes(ctx, revision, client.MaxChangesWait)
+	wait := client.MaxChangesWait
+	if !f.awaited.Load() {
+		wait = 0 // only this answer says how the rules stand, and a broken file must show at once
+	}
+	changes, err = f.api.Changes(ctx, revision, wait)
+	f.awaited.Store(err == nil)
 	return changes, err == nil && changes.Revision != revision, err
 }
 

@@ -15,7 +15,9 @@ import (
 type Feed struct {
 	api *client.Client
 	// last is what the latest poll found. It is nil before the first.
-	last      atomic.Pointer[snapshot]
+	last atomic.Pointer[snapshot]
+	// awaited is true once AwaitChange has had an answer.
+	awaited   atomic.Bool
 	known     *knowledge
 	allowance allowance
 

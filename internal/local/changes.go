@@ -2,9 +2,8 @@ package local
 
 import (
 	"fmt"
+	"hash/crc32"
 	"net/http"
-	"strconv"
-	"strings"
 
 	"signoff/client"
 	"signoff/internal/local/store"
@@ -15,23 +14,25 @@ type revision struct {
 	// view holds what must be equal for two revisions to compare: the opening of the store, and the caller's rights.
 	view   string
 	serial int64
+	// rules sums up what can change about the rules without a change to any approval.
+	rules uint32
 }
 
 func (c *call) revision(tx *store.Tx) revision {
-	view := fmt.Sprintf("%s-%d%d", c.runtime.Store.Instance(), c.caller.Reviewer.Role.Rank(), c.caller.ReadsUpTo().Rank())
-	return revision{view: view, serial: tx.Revision()}
+	upTo := c.caller.ReadsUpTo()
+	return revision{
+		view:   fmt.Sprintf("%s-%d%d", c.runtime.Store.Instance(), c.caller.Reviewer.Role.Rank(), upTo.Rank()),
+		serial: tx.Revision(),
+		rules:  crc32.ChecksumIEEE(fmt.Appendf(nil, "%d %s", tx.CountStanding(upTo), tx.RulesProblem())),
+	}
 }
 
-func (r revision) String() string { return fmt.Sprintf("%s.%d", r.view, r.serial) }
+func (r revision) String() string { return fmt.Sprintf("%d.%d.%s", r.serial, r.rules, r.view) }
 
-// parseRevision gives a revision that compares with no other for text that is not one.
-func parseRevision(text string) revision {
-	view, digits, _ := strings.Cut(text, ".")
-	serial, err := strconv.ParseInt(digits, 10, 64)
-	if err != nil {
-		return revision{}
-	}
-	return revision{view: view, serial: serial}
+// parseRevision gives a revision without a view, which compares with no other, for text that is not one.
+func parseRevision(text string) (r revision) {
+	_, _ = fmt.Sscanf(text, "%d.%d.%s", &r.serial, &r.rules, &r.view)
+	return r
 }
 
 // awaitChanges holds its answer until the revision moves on or the wait is over.
@@ -41,7 +42,10 @@ func awaitChanges(c *call) (reply, error) {
 		return reply{}, err
 	}
 	var changes client.Changes
-	err = c.await(store.AnyRun, wait, func() (done bool, err error) {
+	var problem string
+	rulesChanged := func() bool { return c.runtime.Store.LoadRules() != problem }
+	err = c.await(awaited{runID: store.AnyRun, wait: wait, recheck: rulesChanged}, func() (done bool, err error) {
+		problem = c.runtime.Store.LoadRules()
 		changes, err = view(c, listChanges)
 		return changes.Revision != c.URL.Query().Get("after"), err
 	})
@@ -58,10 +62,14 @@ func listChanges(tx *store.Tx, c *call) (client.Changes, error) {
 	}
 	known := parseRevision(c.URL.Query().Get("after"))
 	current := c.revision(tx)
-	changes := client.Changes{Revision: current.String()}
+	upTo := c.caller.ReadsUpTo()
+	changes := client.Changes{Revision: current.String(), Rules: client.RulesState{
+		Problem: tx.RulesProblem(), Standing: tx.CountStanding(upTo),
+		Allowed: tx.CountRuled(client.Approved, upTo), Denied: tx.CountRuled(client.Rejected, upTo),
+	}}
 	whole := false
 	if known.view == current.view && known.serial <= current.serial {
-		changes.Approvals, whole = tx.ChangesSince(known.serial, c.caller.ReadsUpTo())
+		changes.Approvals, whole = tx.ChangesSince(known.serial, upTo)
 	}
 	changes.All = !whole
 	return changes, nil

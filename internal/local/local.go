@@ -26,7 +26,8 @@ type Options struct {
 	Throwaway bool
 	// DefaultProject names a new store's first project.
 	DefaultProject string
-	// OnRequest hears of each new request once it is stored. It must not block.
+	Rules          store.RulesFile
+	// OnRequest hears of each new request for a person once it is stored. It must not block.
 	OnRequest func(client.Notice)
 }
 
@@ -45,7 +46,7 @@ type Runtime struct {
 // Open opens the store at path, and creates it if it is not there.
 func Open(path string, options Options) (*Runtime, error) {
 	s, err := store.Open(path, store.Options{
-		Now: options.Now, Throwaway: options.Throwaway, DefaultProject: options.DefaultProject,
+		Now: options.Now, Throwaway: options.Throwaway, DefaultProject: options.DefaultProject, Rules: options.Rules,
 	})
 	if err != nil {
 		return nil, err

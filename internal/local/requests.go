@@ -38,7 +38,6 @@ func noticeOf(tx *store.Tx, agent string, request client.NewRequest, opened *cli
 		return nil, err
 	}
 	notice := &client.Notice{ApprovalID: opened.ID, Agent: agent, Project: project.Name, Role: opened.RequiredRole}
-	notice.Question = request.Question
 	if request.Call != nil {
 		notice.Tool = request.Call.Tool
 	}
@@ -60,7 +59,7 @@ func follow(c *call) (reply, error) {
 	after := c.URL.Query().Get("after")
 	var request *client.Request
 	ready := false
-	err = c.await(c.id(), wait, func() (bool, error) {
+	err = c.await(awaited{runID: c.id(), wait: wait}, func() (bool, error) {
 		err := c.runtime.Store.View(c.Context(), func(tx *store.Tx) (err error) {
 			request, ready, err = tx.Request(c.caller.Agent, c.id())
 			return err

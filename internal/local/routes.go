@@ -40,7 +40,7 @@ func (r *Runtime) routes(identify identifier) http.Handler {
 	route := func(pattern string, allowed access, answer endpoint) {
 		mux.Handle(pattern, &handler{runtime: r, identify: identify, allowed: allowed, answer: answer})
 	}
-	route("GET /v1/approvals", reviewers, read(listApprovals))
+	route("GET /v1/approvals", reviewers, withRules(read(listApprovals)))
 	route("GET /v1/approvals/{id}", reviewers, read(getApproval))
 	route("POST /v1/approvals/{id}/complete", reviewers, decision(complete))
 	route("POST /v1/approvals/{id}/audit-bundle", reviewers, read(auditBundle))
@@ -66,14 +66,19 @@ func (r *Runtime) routes(identify identifier) http.Handler {
 	route("GET /v1/tools/{tool}/versions/{version}", reviewers, read(getTool))
 	route("GET /v1/agents/{agent}/promotions", reviewers, read(listPromotions))
 
-	route("GET /signoff/v1/audit", tenantAdmins, read(listEvents))
-	route("POST /signoff/v1/requests", agents, ask)
+	route("POST /signoff/v1/requests", agents, withRules(ask))
+	route("POST /signoff/v1/rulings", agents, withRules(write(http.StatusOK, askRules)))
 	route("GET /signoff/v1/requests/{id}", agents, follow)
 	route("POST /signoff/v1/requests/{id}/take", agents, write(http.StatusOK, take))
 	route("POST /signoff/v1/requests/{id}/cancel", agents, write(http.StatusOK, cancel))
 	route("POST /signoff/v1/calls", agents, write(http.StatusOK, reportCalls))
 
 	route("GET /signoff/v1/changes", reviewers, awaitChanges)
+	route("POST /signoff/v1/approvals/{id}/approve", reviewers, withRules(decision(approveWith)))
+	route("GET /signoff/v1/approvals/{id}/standing-offers", reviewers, withRules(read(listStandingOffers)))
+	route("GET /signoff/v1/standing", reviewers, read(listStanding))
+	route("POST /signoff/v1/standing/{id}/revoke", reviewers, write(http.StatusOK, revokeStanding))
+	route("GET /signoff/v1/audit", tenantAdmins, read(listEvents))
 
 	route("/", anyone, unknownRoute)
 	mux.HandleFunc("GET /health", r.health)

@@ -20,40 +20,57 @@ func (c *call) requestedWait() (time.Duration, error) {
 	return min(time.Duration(ms)*time.Millisecond, client.MaxChangesWait), nil
 }
 
-// await calls look at once and after each change to a run, until it reports true or the wait is over.
+// awaited is what a long poll waits for.
+type awaited struct {
+	runID string
+	wait  time.Duration
+	// recheck, if set, reports a change that wakes nobody.
+	recheck func() bool
+}
+
+// await calls look at once and after each change, until it reports true or the wait is over.
 // It looks once more as it gives up, so that what it saw last is fresh.
-func (c *call) await(runID string, wait time.Duration, look func() (done bool, err error)) error {
-	if wait <= 0 {
+func (c *call) await(what awaited, look func() (done bool, err error)) error {
+	if what.wait <= 0 {
 		_, err := look()
 		return err
 	}
-	changed, stop := c.runtime.Store.Watch(runID)
+	changed, stop := c.runtime.Store.Watch(what.runID)
 	defer stop()
-	timeout := time.After(wait)
-	for more := true; ; more = c.sleep(changed, timeout) {
+	timeout := time.After(what.wait)
+	timeLeft := true
+	for {
 		done, err := look()
-		if done || err != nil || !more {
+		if done || err != nil || !timeLeft {
 			return err
 		}
+		timeLeft = c.sleep(changed, timeout, what.recheck)
 	}
 }
 
 // sleep returns when there may be something new, and reports whether there is time to wait again.
-func (c *call) sleep(changed <-chan struct{}, timeout <-chan time.Time) bool {
+func (c *call) sleep(changed <-chan struct{}, timeout <-chan time.Time, recheck func() bool) bool {
 	for {
 		select {
 		case <-changed:
 			return true
-		case <-time.After(recheckInterval):
-			if c.runtime.Store.CheckFile() != nil {
-				return true
-			}
 		case <-timeout:
 			return false
 		case <-c.Context().Done():
 			return false
 		case <-c.runtime.draining:
 			return false
+		case <-time.After(recheckInterval):
+		}
+		if c.runtime.Store.CheckFile() != nil {
+			return true
+		}
+		if recheck == nil {
+			continue
+		}
+		found := recheck()
+		if found {
+			return true
 		}
 	}
 }

@@ -5,10 +5,13 @@ import (
 	"cmp"
 	"context"
 	"net/http"
+	"os"
+	"path/filepath"
 	"sync"
 	"sync/atomic"
 	"time"
 
+	"github.com/google/renameio/v2"
 	"github.com/stretchr/testify/require"
 
 	"signoff/client"
@@ -33,6 +36,7 @@ type World struct {
 	bare  func() http.Handler
 	url   func() string
 
+	rulesPath      string
 	offersFeatures atomic.Bool
 
 	mu       sync.Mutex
@@ -51,8 +55,13 @@ func At(t TB, path string) *World {
 	t.Helper()
 	w := &World{t: t}
 	now := func() time.Time { return time.Now().Add(time.Duration(w.ahead.Load())) }
-	var err error
-	w.Runtime, err = local.Open(path, local.Options{Now: now, Throwaway: true, DefaultProject: "Support"})
+	folder, err := os.MkdirTemp("", "localtest")
+	require.NoError(t, err)
+	t.Cleanup(func() { require.NoError(t, os.RemoveAll(folder)) })
+	w.rulesPath = filepath.Join(folder, "rules.toml")
+	w.Runtime, err = local.Open(path, local.Options{
+		Now: now, Throwaway: true, DefaultProject: "Support", Rules: store.RulesFile{Path: w.rulesPath},
+	})
 	require.NoError(t, err)
 	t.Cleanup(func() { require.NoError(t, w.Runtime.Close()) })
 	w.bare = sync.OnceValue(w.Runtime.Handler)
@@ -167,6 +176,13 @@ func (w *World) ProjectID(name string) string {
 func (w *World) CancelRun(runID string) {
 	w.t.Helper()
 	w.Update(func(tx *store.Tx) error { return tx.EndRun(runID, client.RunCancelled, nil) })
+}
+
+// WriteRules replaces the runtime's rules file.
+func (w *World) WriteRules(text string) {
+	w.t.Helper()
+	require.NoError(w.t, renameio.WriteFile(w.rulesPath, []byte(text), 0o600))
+	w.Runtime.Store.Wake()
 }
 
 // Advance moves the runtime's clock on.

@@ -16,7 +16,11 @@ const DefaultDeadline = 24 * time.Hour
 // OpenApproval files a new approval from the asker's fields of draft, and suspends the run that waits on it.
 func (tx *Tx) OpenApproval(draft client.Approval, deadline time.Duration) *client.Approval {
 	approval := tx.insert(draft, cmp.Or(deadline, DefaultDeadline))
-	tx.recordAbout(approval, Event{Kind: EventAsked, Actor: approval.RequestedBy})
+	event := Event{Kind: EventAsked, Actor: approval.RequestedBy}
+	if rule := approval.Extras.HeldBy; rule != nil {
+		event.Rule = rule.Name
+	}
+	tx.recordAbout(approval, event)
 	if approval.RunWaits() {
 		tx.suspend(approval)
 	}

@@ -21,6 +21,7 @@ const (
 	EventWithdrawn EventKind = "withdrawn" // by its run; a reviewer's withdrawal is a decision
 	EventToolCall  EventKind = "tool-call"
 	EventRoster    EventKind = "roster"
+	EventStanding  EventKind = "standing"
 	EventToken     EventKind = "token"
 )
 
@@ -46,6 +47,11 @@ type Event struct {
 	EscalatedTo string      `json:"escalatedTo,omitempty"`
 	TokenID     string      `json:"tokenId,omitempty"`
 	DurationMs  int64       `json:"durationMs,omitempty"`
+	// Rule is the rule or standing approval that decided a call, or that sent it to a person.
+	Rule       string `json:"rule,omitempty"`
+	StandingID string `json:"standingId,omitempty"`
+	// Standing is the standing approval as it stood when it was made or ended.
+	Standing *client.Standing `json:"standing,omitempty"`
 	// Message is a tool's error, or why a call did not run.
 	Message string `json:"message,omitempty"`
 	// Arguments is what a reviewer approved in place of the arguments that were asked about.

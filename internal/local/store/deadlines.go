@@ -17,7 +17,7 @@ type due struct {
 
 // nextDue finds the earliest moment that has passed and has not been applied.
 func (tx *Tx) nextDue() (next due, overdue bool) {
-	for _, find := range []func() (due, bool){tx.dueDeadline, tx.dueLease} {
+	for _, find := range []func() (due, bool){tx.dueDeadline, tx.dueLease, tx.dueStanding} {
 		candidate, found := find()
 		if found && (!overdue || candidate.at.Before(next.at)) {
 			next = candidate

@@ -125,4 +125,5 @@ func (tx *Tx) saveReviewer(actor, outcome string, reviewer *client.Reviewer) {
 		event.ActorName = person.DisplayName
 	}
 	tx.record(event)
+	tx.followMaker(reviewer)
 }

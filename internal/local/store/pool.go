@@ -78,14 +78,31 @@ func (c *connection) forgetStatements() (err error) {
 	return err
 }
 
-func (s *Store) borrow(ctx context.Context, pool chan *connection, use func(*connection) error) (err error) {
-	var c *connection
+// take gives a connection, and the pool to put it back in. Until a read meets another transaction, reads share
+// the writer's connection: opening one more would cost a short-lived process more than its work does.
+func (s *Store) take(ctx context.Context, pool chan *connection) (*connection, chan *connection, error) {
+	if pool == s.readers && !s.contended.Load() {
+		select {
+		case c := <-s.writer:
+			return c, s.writer, nil
+		default:
+			s.contended.Store(true)
+		}
+	}
 	select {
-	case c = <-pool:
+	case c := <-pool:
+		return c, pool, nil
 	case <-s.closed:
-		return ErrClosed
+		return nil, nil, ErrClosed
 	case <-ctx.Done():
-		return ctx.Err()
+		return nil, nil, ctx.Err()
+	}
+}
+
+func (s *Store) borrow(ctx context.Context, pool chan *connection, use func(*connection) error) error {
+	c, pool, err := s.take(ctx, pool)
+	if err != nil {
+		return err
 	}
 	defer func() { pool <- c }()
 	if c.conn == nil {

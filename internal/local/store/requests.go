@@ -13,6 +13,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"signoff/client"
+	"signoff/internal/rules"
 )
 
 const (
@@ -43,23 +44,45 @@ type requestSubject struct {
 // incoming is a request that has been checked, and has its id.
 type incoming struct {
 	client.NewRequest
-	agent string
+	agent   string
+	project *client.Project
 	// digest is equal for two requests that may share an id or a key.
 	digest []byte
 }
 
-// Ask opens an agent's request. It returns no approval for a repeat of one that it has already.
+// Ask opens an agent's request. It returns no approval if nobody has to be told of it:
+// it repeats one that the store has already, or a rule has decided it.
 func (tx *Tx) Ask(agent string, request client.NewRequest) (id string, opened *client.Approval, err error) {
 	in, repeated, err := tx.receive(agent, request)
 	if err != nil || repeated {
 		return in.ID, nil, err
 	}
+	ruling := tx.judge(in)
+	if ruling.Verdict != rules.Ask {
+		tx.fileRuled(in, ruling)
+		return in.ID, nil, nil
+	}
 	if tx.atLimit(agent) {
 		return "", nil, Refuse(http.StatusConflict, "approvals-pending-limit", nil,
 			"Agent %s has its limit of %d open requests: wait for answers, or cancel some", agent, MaxOpenRequests)
 	}
-	opened, err = tx.file(in)
-	return in.ID, opened, err
+	return in.ID, tx.fileHeld(in, ruling), nil
+}
+
+// AskRules is Ask for a call that a rule decides. For any other new request it opens nothing, and gives nil.
+func (tx *Tx) AskRules(agent string, request client.NewRequest) (*client.Request, error) {
+	in, repeated, err := tx.receive(agent, request)
+	if err != nil {
+		return nil, err
+	}
+	if repeated {
+		return tx.HandOver(agent, in.ID)
+	}
+	ruling := tx.judge(in)
+	if ruling.Verdict == rules.Ask {
+		return nil, nil
+	}
+	return requestOf(tx.fileRuled(in, ruling)), nil
 }
 
 // receive checks a request, and reports whether it has come before.
@@ -88,7 +111,8 @@ func (tx *Tx) receive(agent string, request client.NewRequest) (in incoming, rep
 		return in, false, Refuse(http.StatusConflict, "request-id-taken", nil,
 			"Another request has this id: choose a new one")
 	}
-	return in, false, nil
+	in.project, err = tx.EnsureProject(request.Project)
+	return in, false, err
 }
 
 // essence is what a repeat of a request must share with it. A rerun under a key is another process,
@@ -101,6 +125,8 @@ func essence(r client.NewRequest) client.NewRequest {
 	kept := client.NewRequest{
 		Question: r.Question, Choices: r.Choices, Context: r.Context,
 		Project: projectSlug(r.Project), Role: cmp.Or(r.Role, client.Standard),
+		// An asker that cannot carry a change must not collect an approval that has one.
+		Asker: client.Asker{CarriesChange: r.Asker.CarriesChange},
 	}
 	if r.Call != nil {
 		kept.Call = &client.HeldCall{Tool: r.Call.Tool, Arguments: r.Call.Arguments, Server: r.Call.Server}
@@ -108,14 +134,41 @@ func essence(r client.NewRequest) client.NewRequest {
 	return kept
 }
 
-// file stores a new request, with the run that waits for it and its first approval.
-func (tx *Tx) file(in incoming) (*client.Approval, error) {
-	project, err := tx.EnsureProject(in.Project)
-	if err != nil {
-		return nil, err
+// fileHeld stores a request for a person. A rule can raise its tier, and never lower it.
+func (tx *Tx) fileHeld(in incoming, ruling rules.Ruling) *client.Approval {
+	draft := tx.draft(in)
+	if ruling.Rule != "" {
+		draft.Extras.HeldBy = &client.Rule{Name: ruling.Rule, Reason: ruling.Reason}
 	}
+	if ruling.Tier.Rank() > draft.RequiredRole.Rank() {
+		draft.RequiredRole = ruling.Tier
+	}
+	if draft.Extras.Durable {
+		return tx.file(in, draft, endlessLease)
+	}
+	return tx.file(in, draft, cmp.Or(time.Duration(in.LeaseMs)*time.Millisecond, DefaultLease))
+}
+
+// fileRuled stores a request that a rule decided. Nobody has to read its conversation, so that is not kept.
+func (tx *Tx) fileRuled(in incoming, ruling rules.Ruling) *client.Approval {
+	in.Conversation = nil
+	approval := tx.file(in, tx.draft(in), endlessLease)
+	tx.applyRuling(approval, ruling)
+	return approval
+}
+
+// file stores a new request, with the run that waits for it and its first approval.
+func (tx *Tx) file(in incoming, draft client.Approval, leaseLength time.Duration) *client.Approval {
+	lease, ends, keeper := tx.startLease(leaseLength)
+	tx.exec(`INSERT INTO requests VALUES (?, ?, ?, ?, ?, ?)`, in.ID, in.agent, in.digest, lease, ends, keeper)
+	tx.StartRun(client.Run{ID: in.ID, ProjectID: in.project.ID, FlowID: requestFlow}, nil)
+	return tx.OpenApproval(draft, time.Duration(in.DeadlineMs)*time.Millisecond)
+}
+
+// draft describes a request as an approval, and stores the tool and the conversation that it names.
+func (tx *Tx) draft(in incoming) client.Approval {
 	draft := client.Approval{
-		ProjectID: project.ID, RequiredRole: in.Role, RequestedBy: Caller{Agent: in.agent}.Actor(),
+		ProjectID: in.project.ID, RequiredRole: in.Role, RequestedBy: Caller{Agent: in.agent}.Actor(),
 		Provenance: client.Provenance{RunID: in.ID}, WaitTokenID: uuid.NewString(),
 		SubjectKind: client.KindQuestion, Title: "Question from " + in.agent,
 		Extras: client.Extras{Asker: in.Asker, Durable: in.Key != ""},
@@ -136,19 +189,11 @@ func (tx *Tx) file(in incoming) (*client.Approval, error) {
 		})
 	}
 	if in.Conversation != nil && len(in.Conversation.Messages) > 0 {
-		subject.ConversationID = tx.addTranscript(in.agent, project.ID, in.Conversation.Messages)
+		subject.ConversationID = tx.addTranscript(in.agent, in.project.ID, in.Conversation.Messages)
 		draft.Extras.ConversationCut = !in.Conversation.Whole
 	}
 	draft.SubjectRef = tx.JSON(subject)
-
-	length := cmp.Or(time.Duration(in.LeaseMs)*time.Millisecond, DefaultLease)
-	if draft.Extras.Durable {
-		length = endlessLease
-	}
-	lease, ends, keeper := tx.startLease(length)
-	tx.exec(`INSERT INTO requests VALUES (?, ?, ?, ?, ?, ?)`, in.ID, in.agent, in.digest, lease, ends, keeper)
-	tx.StartRun(client.Run{ID: in.ID, ProjectID: project.ID, FlowID: requestFlow}, nil)
-	return tx.OpenApproval(draft, time.Duration(in.DeadlineMs)*time.Millisecond), nil
+	return draft
 }
 
 // addTranscript keeps every message before the request in time, whatever the agent's clock says:

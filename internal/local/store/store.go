@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"modernc.org/sqlite"
@@ -34,6 +35,7 @@ type Options struct {
 	Throwaway bool
 	// DefaultProject names a new store's first project.
 	DefaultProject string
+	Rules          RulesFile
 }
 
 // Store is an open file. It is safe for concurrent use.
@@ -44,9 +46,11 @@ type Store struct {
 	clock  clock
 	// Idle connections. In memory the two are one channel, since the connection is the database.
 	writer, readers chan *connection
+	contended       atomic.Bool
 	peers           *peers
 	watcher         watcher
 	hearing         hearing
+	rulebook        rulebook
 	closed          chan struct{}
 	// Close waits for transactions in progress, and closes the file.
 	Close func() error
@@ -68,6 +72,10 @@ func open(path string, options Options) (*Store, error) {
 	s := &Store{clock: clock{source: options.Now}, writer: newPool(1), closed: make(chan struct{})}
 	s.Close = sync.OnceValue(s.close)
 	s.watcher.wakeUp = make(chan struct{}, 1)
+	s.rulebook.file = options.Rules
+	if options.Rules.Path != "" {
+		go s.rulebook.readAhead()
+	}
 	s.readers = s.writer
 	source := ":memory:"
 	var err error

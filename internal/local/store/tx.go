@@ -108,15 +108,20 @@ func column[T any](tx *Tx, query string, args ...any) (values []T) {
 	return values
 }
 
+// decode reads a doc column.
+func decode[T any](tx *Tx, doc []byte) (record T) {
+	tx.check(json.Unmarshal(doc, &record))
+	return record
+}
+
 // document decodes the doc column of the first row, or gives nil.
 func document[T any](tx *Tx, query string, args ...any) *T {
 	doc, found := one[[]byte](tx, query, args...)
 	if !found {
 		return nil
 	}
-	var record T
-	if err := json.Unmarshal(doc, &record); err != nil {
-		tx.check(err)
+	record := decode[T](tx, doc)
+	if tx.err != nil {
 		return nil
 	}
 	return &record
@@ -127,7 +132,7 @@ func documents[T any](tx *Tx, query string, args ...any) []T {
 	docs := column[[]byte](tx, query, args...)
 	records := make([]T, len(docs))
 	for i, doc := range docs {
-		tx.check(json.Unmarshal(doc, &records[i]))
+		records[i] = decode[T](tx, doc)
 	}
 	return records
 }

@@ -10,14 +10,18 @@ CREATE TABLE changes (
   tier INTEGER NOT NULL
 );
 
--- A standing approval's ends_at is NULL once it has ended. arguments is NULL where it covers commands.
+-- The last text of each rules file that had no mistake in it.
+CREATE TABLE good_rules (path TEXT PRIMARY KEY, text TEXT NOT NULL);
+
+-- A standing approval's ends_at is NULL once it has ended. tier and identity are those of the call it was made with.
 CREATE TABLE standing (
   id TEXT PRIMARY KEY,
   agent TEXT NOT NULL,
   session TEXT NOT NULL,
+  tier INTEGER NOT NULL,
   ends_at INTEGER,
-  doc TEXT NOT NULL,
-  arguments TEXT
+  identity BLOB NOT NULL,
+  doc TEXT NOT NULL
 );
 CREATE INDEX standing_due ON standing (ends_at) WHERE ends_at IS NOT NULL;
 CREATE INDEX standing_live ON standing (agent, session) WHERE ends_at IS NOT NULL;

@@ -1,0 +1,50 @@
+package agents_test
+
+import (
+	"os"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"github.com/tidwall/gjson"
+
+	"signoff/client"
+)
+
+func TestAServerGoesByItsOwnRulesFileAndItsEdits(t *testing.T) {
+	team := newMachine(t)
+	team.start("serve", "--listen", "0", "--rules", team.home+"/none.toml").exits(2).says("none.toml")
+	rules := team.writeFile("team.toml", "[[rule]]\ntool = \"read\"\nthen = \"allow\"\n")
+	s := team.serve("--rules", rules)
+	agent := team.agentOf(s)
+	read := []string{"ask", "--tool", "read", "--arguments", "{}"}
+	agent.run(read...)
+	assert.Contains(t, team.run("audit"), "the rule at team.toml:1")
+
+	require.NoError(t, os.WriteFile(rules, []byte("[[rule]]\ntool = \"read\"\nthen = \"deny\"\n"), 0o600))
+	agent.start(read...).exits(4)
+	require.NoError(t, os.WriteFile(rules, []byte("[[rule]]\ntoll = 1\n"), 0o600))
+	agent.start(read...).exits(4)
+	team.serve("--rules", rules).says("team.toml:2")
+}
+
+func TestStandingApprovalsAreListedAndRevokedByCommand(t *testing.T) {
+	m := newMachine(t)
+	bot := client.New(m.serve().url, m.token("--agent", "bot"), nil)
+	ask := func() *client.Request {
+		call := &client.HeldCall{Tool: "Bash", Arguments: []byte(`{"command":"go test ./..."}`)}
+		request, err := bot.Ask(t.Context(), client.NewRequest{Call: call, Session: "run-1"})
+		require.NoError(t, err)
+		return request
+	}
+	wish := client.Approving{Standing: &client.NewStanding{Commands: []string{"go test"}}}
+	done, err := m.owner().ApproveWith(t.Context(), ask().ApprovalID, wish, "")
+	require.NoError(t, err)
+	assert.Equal(t, client.Approved, ask().Status)
+	assert.Regexp(t, done.Standing.ID[:8]+`\tbot\trun-1\tBash\t1\t.*go test`, m.run("standing", "--local"))
+
+	m.start("standing", "revoke", "--local", "zzzz", done.Standing.ID[:6]).exits(1).says("has ended")
+	assert.Equal(t, client.Pending, ask().Status)
+	assert.Equal(t, "0", gjson.Get(m.run("standing", "list", "--local", "--json"), "#").Raw)
+	assert.Regexp(t, `standing\trevoked.*uses: 1`, m.run("audit"))
+}
