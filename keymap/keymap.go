@@ -11,6 +11,7 @@ const (
 	Inbox Scope = 1 << iota
 	History
 	Reviewers
+	Standing
 	Page
 	Outcomes
 	Help
@@ -19,16 +20,18 @@ const (
 	Review
 	// RunOn takes the typing that goes on after a rationale was sent.
 	RunOn
+	// Editor changes a call's arguments.
+	Editor
 	Search
 	Picker
 	Prompt
 
 	// Typing is where a field has the focus. No key that types a character applies there.
-	Typing = Step | RunOn | Search | Picker
+	Typing = Step | RunOn | Editor | Search | Picker
 
 	lists    = Inbox | History
 	subjects = lists | Page
-	browsing = subjects | Reviewers | Outcomes | Help
+	browsing = subjects | Reviewers | Standing | Outcomes | Help
 	moving   = browsing | Review
 	anywhere = moving | Typing | Prompt
 )
@@ -58,6 +61,8 @@ const (
 	Confirm
 	NewLine
 	Recall
+	Edit
+	LikeIt
 	ShowOutcomes
 	Stop
 	Retry
@@ -79,9 +84,11 @@ const (
 	AddReviewer
 	ChangeRole
 	RemoveReviewer
+	Revoke
 	ShowInbox
 	ShowHistory
 	ShowReviewers
+	ShowStanding
 	Refresh
 	Bell
 	ShowKeys

@@ -22,7 +22,8 @@ var places = []struct {
 }{
 	{keymap.Inbox, "Inbox"}, {keymap.History, "History"}, {keymap.Reviewers, "Reviewers"}, {keymap.Page, "page"},
 	{keymap.Outcomes, "outcomes"}, {keymap.Help, "keys"}, {keymap.Step, "rationale"}, {keymap.Review, "targets"},
-	{keymap.RunOn, "run-on text"}, {keymap.Search, "search"}, {keymap.Picker, "menu"}, {keymap.Prompt, "question"},
+	{keymap.Standing, "Standing"}, {keymap.RunOn, "run-on text"}, {keymap.Editor, "editor"},
+	{keymap.Search, "search"}, {keymap.Picker, "menu"}, {keymap.Prompt, "question"},
 }
 
 func TestEveryKeyHasOneMeaningInAPlaceAndNoneIsALetterInAField(t *testing.T) {

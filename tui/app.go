@@ -202,6 +202,7 @@ func (a *app) resetTabs() {
 		keymap.ShowInbox:     newInboxScreen(a.workspace),
 		keymap.ShowHistory:   newHistoryScreen(a.workspace),
 		keymap.ShowReviewers: newRosterScreen(a.workspace),
+		keymap.ShowStanding:  newStandingScreen(a.workspace),
 	}
 	a.reloadTop()
 }

@@ -31,7 +31,10 @@ type batchTargets struct {
 	flagged  map[*inbox.Row][]inspect.Finding
 	revision int
 	// blocked counts the kept targets that can no longer be sent.
-	blocked int
+	blocked   int
+	unchecked []string
+	// visited is true once the target under the cursor has been in view.
+	visited bool
 
 	summary, current reader
 }
@@ -87,6 +90,7 @@ func (t *batchTargets) follow(deployment.Event) action {
 }
 
 func (t *batchTargets) countBlocked() {
+	t.unchecked = t.digest.Unchecked()
 	t.blocked = 0
 	for _, row := range t.kept {
 		if t.obstacle(row).Blocks() {
@@ -115,6 +119,14 @@ func (t *batchTargets) shares() []share {
 	return shares
 }
 
+func (t *batchTargets) findings() []findingKey {
+	var keys []findingKey
+	for _, target := range t.digest.Flagged {
+		keys = append(keys, keysOf(target.Row, target.Findings)...)
+	}
+	return keys
+}
+
 func (t *batchTargets) verb() string { return inbox.Verb(t.verdict) }
 
 func (t *batchTargets) describe(box *views.Box) {
@@ -127,6 +139,7 @@ func (t *batchTargets) describe(box *views.Box) {
 	box.Title = views.StepTitle(t.verdict, t.verb(), sources...)
 	box.Question = inbox.AskBatch(len(t.kept), t.verdict)
 	box.Effect = inbox.BatchEffect(t.verdict)
+	box.Aside = uncheckedAside(t.unchecked)
 	box.Placeholder = "One rationale for all (optional)"
 	if len(t.kept) == 1 {
 		box.Effect = inbox.Effect(t.kept[0].Entry, t.verdict)
@@ -196,6 +209,12 @@ func (t *batchTargets) press(pressed keymap.Action) action {
 		return passOn{}
 	case scrolls(pressed):
 		return t.current.press(pressed)
+	case pressed == keymap.NextMatch:
+		return t.goToFlagged(1)
+	case pressed == keymap.PreviousMatch:
+		return t.goToFlagged(-1)
+	case pressed == keymap.ChooseAll:
+		return t.dropFlagged()
 	case pressed == keymap.Choose:
 		t.rationale.setDropped(current.Key(), current.Chosen)
 		t.rationale.save()
@@ -208,7 +227,41 @@ func (t *batchTargets) press(pressed keymap.Action) action {
 	return nil
 }
 
+// goToFlagged moves to the next flagged target, or with -1 the one before, and comes round at the ends.
+func (t *batchTargets) goToFlagged(direction int) action {
+	rows, from := t.list.All(), t.list.Cursor()
+	// The cursor starts on a flagged target, which the first key must not skip.
+	if !t.visited {
+		from -= direction
+	}
+	for steps := 1; steps <= len(rows); steps++ {
+		at := (from + direction*steps + 2*len(rows)) % len(rows)
+		if _, flagged := t.flagged[rows[at]]; flagged {
+			t.list.Move(at - t.list.Cursor())
+			return nil
+		}
+	}
+	return say(views.Dim, "No target is flagged.")
+}
+
+func (t *batchTargets) dropFlagged() action {
+	flagged := t.digest.Flagged
+	if len(flagged) == 0 {
+		return say(views.Dim, "No target is flagged.")
+	}
+	for _, target := range flagged {
+		t.rationale.setDropped(target.Row.Key(), true)
+	}
+	t.rationale.save()
+	t.compare()
+	return say(views.Dim, "Dropped "+inbox.Count(len(flagged), "flagged target")+".")
+}
+
 func (t *batchTargets) reviewHints() []views.Hint {
+	if len(t.digest.Flagged) > 0 {
+		next := views.Hint{Action: keymap.NextMatch, Label: "next flagged"}
+		return []views.Hint{{Action: keymap.Choose}, {Action: keymap.ChooseAll}, next, {Action: keymap.Open}}
+	}
 	return views.Hints(keymap.Choose, keymap.Down, keymap.Up, keymap.Open)
 }
 
@@ -220,6 +273,7 @@ func (t *batchTargets) fit(side, above views.Size, focused bool) {
 		t.fitRows(side.Inner().Height)
 	}
 	if focused && current != nil {
+		t.visited = true
 		t.current.fit(t.workspace, t.detail(subjectOf(current), t.live[current.Key()]), above)
 		return
 	}

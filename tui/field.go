@@ -79,6 +79,11 @@ func (f *field) show(text string) {
 	f.visible = nil
 }
 
+func (f *field) toStart() {
+	f.area.MoveToBegin()
+	f.visible = nil
+}
+
 func (f *field) paste(text string) action {
 	f.waiting.WriteString(text)
 	return f.settle()

@@ -36,12 +36,14 @@ func (a *app) arrange() {
 	spare := a.size.Height - minBody - 2
 	banners := a.wrapNotices(top.banners(), spare-spare/2)
 	status := a.wrapNotices(a.statusLines(), spare-len(banners))
-	lead, hints := top.footer()
 	a.chrome = views.Screen{
 		Top:    slices.Insert(banners, 0, a.theme.Header(a.tab, a.sources(), a.several(), width)),
-		Bottom: append(status, a.theme.Footer(top.scope(), lead, hints, width)),
+		Bottom: append(status, views.Line{}),
 	}
 	top.fit(a.bodySize())
+	// The footer comes last, since its keys depend on what fits.
+	lead, hints := top.footer()
+	a.chrome.Bottom[len(status)] = a.theme.Footer(top.scope(), lead, hints, width)
 }
 
 // cramped reports whether a step is in view on a screen with no line to spare.

@@ -71,7 +71,11 @@ func (a *app) dispatch(key tea.KeyPressMsg, pressed keymap.Action) {
 		a.guardEnter(confirmer)
 	default:
 		answer := top.press(pressed)
-		if passedOn(answer) {
+		// In a step, an arrow that picks nothing moves the text's cursor.
+		movesCursor := field != nil && (pressed == keymap.Up || pressed == keymap.Down)
+		if passedOn(answer) && movesCursor {
+			answer = field.press(key)
+		} else if passedOn(answer) {
 			answer = a.pressAnywhere(pressed)
 		}
 		a.do(answer)
@@ -95,14 +99,15 @@ func explainUnbound(key tea.KeyPressMsg, scope keymap.Scope) action {
 func leavesStep(pressed keymap.Action) bool {
 	_, decides := verdictOf(pressed)
 	return decides || slices.Contains([]keymap.Action{
-		keymap.ShowInbox, keymap.ShowHistory, keymap.ShowReviewers, keymap.ShowOutcomes, keymap.Quit, keymap.SaveBundle,
+		keymap.ShowInbox, keymap.ShowHistory, keymap.ShowReviewers, keymap.ShowStanding,
+		keymap.ShowOutcomes, keymap.Quit, keymap.SaveBundle,
 	}, pressed)
 }
 
 // pressAnywhere does what a key means on every screen.
 func (a *app) pressAnywhere(pressed keymap.Action) action {
 	switch pressed {
-	case keymap.ShowInbox, keymap.ShowHistory, keymap.ShowReviewers:
+	case keymap.ShowInbox, keymap.ShowHistory, keymap.ShowReviewers, keymap.ShowStanding:
 		return showTab{pressed}
 	case keymap.ShowKeys:
 		return openScreen{newHelpScreen(a.workspace)}

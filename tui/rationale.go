@@ -2,6 +2,7 @@ package tui
 
 import (
 	"cmp"
+	"encoding/json"
 	"slices"
 	"strings"
 
@@ -23,6 +24,8 @@ type rationale struct {
 	// places is the deployments of the step's targets. Each keeps the text, and the drops among its own.
 	places  []*deployment.Live
 	dropped map[inbox.Key]bool
+	// arguments is the call as it was edited, or "".
+	arguments string
 	// replaces is the key of a draft that this one took over, or "".
 	replaces string
 	// warning tells of a draft that was not, or may not have been, written for this verdict.
@@ -41,15 +44,11 @@ type storedDraft struct {
 	key, text string
 }
 
-func draftKey(approvalID string, verdict client.Verdict) string {
-	return approvalID + "." + string(verdict)
-}
-
 // draftsOn gives an approval's drafts. The first journal format kept one under the bare id, for any verdict.
 func draftsOn(d *deployment.Live, approvalID string) []storedDraft {
 	drafts := []storedDraft{{key: approvalID}}
 	for _, decision := range views.Decisions {
-		drafts = append(drafts, storedDraft{verdict: decision.Verdict, key: draftKey(approvalID, decision.Verdict)})
+		drafts = append(drafts, storedDraft{verdict: decision.Verdict, key: deployment.KeyFor(approvalID, decision.Verdict)})
 	}
 	for i := range drafts {
 		drafts[i].text = d.Drafts.Load(drafts[i].key).Text
@@ -60,7 +59,9 @@ func draftsOn(d *deployment.Live, approvalID string) []storedDraft {
 // singleRationale starts from what was written for this verdict. It tells of text for another, and leaves that out.
 func singleRationale(w *workspace, row *inbox.Row, verdict client.Verdict) *rationale {
 	d := w.deploymentOf(row.Source)
-	r := &rationale{key: draftKey(row.ID, verdict), places: []*deployment.Live{d}}
+	r := &rationale{key: deployment.KeyFor(row.ID, verdict), places: []*deployment.Live{d}}
+	r.dropped = map[inbox.Key]bool{}
+	r.restore(d)
 	drafts := draftsOn(d, row.ID)
 	// A rationale that was sent and not recorded is in the journal, not among the drafts.
 	if attempt := row.Attempt; attempt.Item != nil && attempt.Troubled() && attempt.Outcome != inbox.Recorded {
@@ -106,11 +107,7 @@ func batchRationale(w *workspace, rows []*inbox.Row, verdict client.Verdict, sen
 		other.verdict = client.Approve
 	}
 	for _, d := range r.places {
-		draft := d.Drafts.Load(r.key)
-		r.typed = cmp.Or(r.typed, draft.Text)
-		for _, id := range draft.Dropped {
-			r.dropped[inbox.Key{Source: d.Source, ID: id}] = true
-		}
+		r.restore(d)
 		other.text = cmp.Or(other.text, d.Drafts.Load(deployment.KeyOf(string(other.verdict)+allIDs)).Text)
 	}
 	if other.text != "" {
@@ -121,9 +118,21 @@ func batchRationale(w *workspace, rows []*inbox.Row, verdict client.Verdict, sen
 	return r
 }
 
+// restore takes in what a deployment keeps of this draft.
+func (r *rationale) restore(d *deployment.Live) {
+	draft := d.Drafts.Load(r.key)
+	r.typed = cmp.Or(r.typed, draft.Text)
+	r.arguments = draft.Arguments
+	for _, id := range draft.Dropped {
+		r.dropped[inbox.Key{Source: d.Source, ID: id}] = true
+	}
+}
+
 // notice says that the step does not start afresh.
 func (r *rationale) notice() action {
 	switch {
+	case r.arguments != "":
+		return say(views.Dim, "As you left it earlier, with your change to the arguments.")
 	case len(r.dropped) > 0:
 		return say(views.Dim, "As you left it earlier, with "+inbox.Count(len(r.dropped), "target")+" dropped.")
 	case r.typed != "" && r.replaces == "":
@@ -153,9 +162,30 @@ func (r *rationale) setDropped(key inbox.Key, dropped bool) {
 	}
 }
 
+func (r *rationale) setArguments(text string) {
+	r.arguments = text
+	r.save()
+}
+
+// change gives the edited arguments as they would be sent. It is nil if they were not edited.
+func (r *rationale) change() (json.RawMessage, error) {
+	if r.arguments == "" {
+		return nil, nil
+	}
+	return inbox.ReadChange(r.arguments)
+}
+
+// pick puts one of a question's choices in the field. Unlike typed text, it cannot run on.
+func (r *rationale) pick(choice string) {
+	r.show(choice)
+	r.typed = r.text
+	r.edited = false
+	r.save()
+}
+
 func (r *rationale) save() {
 	for _, d := range r.places {
-		draft := deployment.Draft{Text: r.typed}
+		draft := deployment.Draft{Text: r.typed, Arguments: r.arguments}
 		for key := range r.dropped {
 			if key.Source == d.Source {
 				draft.Dropped = append(draft.Dropped, key.ID)
@@ -173,10 +203,11 @@ func (r *rationale) keepForRecall(text string) {
 }
 
 // discarder gives what removes the draft from a deployment, to be called once its journal has the rationale.
+// The journal holds no arguments, so a change stays until its approval has closed.
 func (r *rationale) discarder(d *deployment.Live) func() {
-	key, replaces := r.key, r.replaces
+	key, replaces, arguments := r.key, r.replaces, r.arguments
 	return func() {
-		d.Drafts.Keep(key, deployment.Draft{})
+		d.Drafts.Keep(key, deployment.Draft{Arguments: arguments})
 		d.Drafts.Keep(replaces, deployment.Draft{})
 	}
 }

@@ -25,6 +25,7 @@ type version struct {
 	context     *inbox.Context
 	result      inbox.Result
 	gone, draft string
+	change      string
 	exact       bool
 	minute      int64
 	// revision is for a document that is not an approval's.
@@ -35,6 +36,7 @@ type version struct {
 
 func versionOf(s views.Subject) version {
 	v := version{entry: s.Entry, context: s.Context, gone: s.Gone, exact: s.Exact, minute: s.Now.Unix() / 60}
+	v.change = s.Change
 	if s.Attempt.Item != nil {
 		v.result = s.Attempt.Result
 	}
@@ -43,9 +45,12 @@ func versionOf(s views.Subject) version {
 
 // detail is the document for an approval's detail pane. row may be nil.
 func (w *workspace) detail(shown subject, row *inbox.Row) document {
-	described := w.describe(shown, row)
+	return detailOf(shown.source, w.describe(shown, row))
+}
+
+func detailOf(source *inbox.Source, described views.Subject) document {
 	return document{
-		name:    shown.source.Name + " " + shown.entry.ID,
+		name:    source.Name + " " + described.ID,
 		version: versionOf(described),
 		layout:  func() views.Layout { return views.Detail(described) },
 	}
@@ -130,7 +135,9 @@ func (r *reader) jump(match int) {
 const aboveChange = 2
 
 // subjectIsPartial reports whether some of what is being approved, and so maybe a change, is not laid out yet.
-func (r *reader) subjectIsPartial() bool { return r.doc.Partial && r.doc.SubjectEnd == len(r.doc.Lines) }
+func (r *reader) subjectIsPartial() bool {
+	return r.doc.Partial && r.doc.SubjectEnd == len(r.doc.Lines)
+}
 
 func (r *reader) nextChange() action {
 	next, _ := slices.BinarySearch(r.doc.Changes, r.top+aboveChange+1)

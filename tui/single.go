@@ -25,6 +25,8 @@ type singleTarget struct {
 	// shown is the approval as it was when the step opened.
 	shown  subject
 	reader reader
+	// draft has the change to the call, if there is one.
+	draft *rationale
 	// neighbours is the list to the left.
 	neighbours rowList
 	reread     reread
@@ -39,10 +41,10 @@ type reread struct {
 	problem       string
 }
 
-func newSingleTarget(w *workspace, row *inbox.Row, verdict client.Verdict) *singleTarget {
+func newSingleTarget(w *workspace, row *inbox.Row, verdict client.Verdict, draft *rationale) *singleTarget {
 	return &singleTarget{
 		workspace: w, on: w.deploymentOf(row.Source), verdict: verdict, row: row, shown: subjectOf(row),
-		neighbours: rowList{workspace: w},
+		neighbours: rowList{workspace: w}, draft: draft,
 	}
 }
 
@@ -81,15 +83,30 @@ func (t *singleTarget) readAfresh() bool {
 	return t.reread.done && t.row.Attempt.Unsettled() && t.reread.after == t.row.Attempt.Batch.ID
 }
 
+// subject is what the step shows.
+func (t *singleTarget) subject() views.Subject {
+	described := t.workspace.describe(t.shown, t.row)
+	described.InStep = true
+	change, _ := t.draft.change() // one that cannot be sent is an obstacle
+	described.Change = string(change)
+	return described
+}
+
 // whole is the approval that is shown, with its body once that has been read.
 func (t *singleTarget) whole() *inbox.Entry { return t.workspace.describe(t.shown, t.row).Whole() }
+
+func (t *singleTarget) findings() []findingKey { return keysOf(t.row, t.subject().Findings()) }
 
 func (t *singleTarget) obstacle() string {
 	proposal := t.row.Propose(t.verdict)
 	proposal.Shown = t.whole()
 	proposal.Again = t.readAfresh()
 	obstacle := proposal.Check()
+	_, changeErr := t.draft.change()
 	switch {
+	case !obstacle.Blocks() && changeErr != nil:
+		return "Your change to the arguments cannot be sent: " + changeErr.Error() + ". " +
+			keymap.Key(keymap.Edit) + " edits them."
 	case obstacle.Reason == inbox.NoLongerWaiting:
 		return obstacle.String() + " Nothing will be sent, and your text is kept."
 	case obstacle.Reason == inbox.MayHaveBeenSent && t.reread.problem != "":
@@ -108,6 +125,11 @@ func (t *singleTarget) describe(box *views.Box) {
 	box.Title = views.StepTitle(t.verdict, t.verb(), t.shown.source)
 	box.Question = inbox.Ask(entry, t.verdict)
 	box.Effect = inbox.Effect(entry, t.verdict)
+	if t.draft.arguments != "" {
+		box.Question = "Approve " + entry.Phrase() + ", with your change?"
+		box.Effect = "The tool runs with your arguments, and the agent is told what ran."
+	}
+	box.Aside = uncheckedAside(t.subject().Unchecked())
 	box.Placeholder = inbox.Placeholder(entry)
 	box.Obstacle = t.obstacle()
 	if box.Obstacle == "" && t.row.Attempt.Unsettled() {
@@ -127,7 +149,8 @@ func (t *singleTarget) describe(box *views.Box) {
 }
 
 func (t *singleTarget) plans() []placedPlan {
-	plan := decide.Plan{Targets: []decide.Target{{Entry: t.whole()}}, Again: t.readAfresh()}
+	change, _ := t.draft.change() // one that cannot be sent is an obstacle
+	plan := decide.Plan{Targets: []decide.Target{{Entry: t.whole(), Arguments: change}}, Again: t.readAfresh()}
 	return []placedPlan{{plan, t.on}}
 }
 
@@ -142,7 +165,7 @@ func (t *singleTarget) reviewHints() []views.Hint {
 }
 
 func (t *singleTarget) fit(side, above views.Size, _ bool) {
-	t.reader.fit(t.workspace, t.detail(t.shown, t.row), above)
+	t.reader.fit(t.workspace, detailOf(t.shown.source, t.subject()), above)
 	// The inbox is shown only if its cursor is on this approval. Any other highlight would mislead.
 	t.neighbours.list = &t.inbox.List
 	if t.inbox.Current() != t.row {

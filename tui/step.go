@@ -2,6 +2,7 @@ package tui
 
 import (
 	"slices"
+	"time"
 
 	"signoff/client"
 	"signoff/internal/decide"
@@ -20,6 +21,8 @@ type targets interface {
 	follower
 	// describe fills in the box's title, question, effect, obstacle and warnings.
 	describe(*views.Box)
+	// findings is those that the main document leads with.
+	findings() []findingKey
 	// verb is what Enter does, for the footer.
 	verb() string
 	// plans gives one plan for each deployment, less the verdict and the rationale.
@@ -50,14 +53,21 @@ type step struct {
 	*workspace
 	verdict client.Verdict
 	targets targets
+	// single is the one approval that the step was opened on, or nil. With likeIt, the targets can be more.
+	single *singleTarget
+	likeIt likeIt
 	// rationale is there even if there is an obstacle: that may pass, and typing ahead is kept.
 	rationale *rationale
 	reviewing bool
+	sight     sight
+	// changedAt is when the step last changed what it shows without a key: Enter right after that does not count.
+	changedAt time.Time
 
 	// box is as fit laid it out, and fieldTop the line in it on which the rationale starts.
-	box      views.Pane
-	fieldTop int
-	hasField bool
+	box        views.Pane
+	fieldTop   int
+	hasField   bool
+	showsTerms bool
 }
 
 func verdictOf(pressed keymap.Action) (client.Verdict, bool) {
@@ -81,19 +91,37 @@ func openStep(w *workspace, selection inbox.Selection, verdict client.Verdict, s
 		return openSingleStep(w, selection.Rows[0], verdict)
 	}
 	text := batchRationale(w, selection.Rows, verdict, sent)
-	targets := newBatchTargets(w, selection, verdict, text)
-	return sequence{openScreen{&step{workspace: w, verdict: verdict, targets: targets, rationale: text}}, text.notice()}
+	s := &step{workspace: w, verdict: verdict, targets: newBatchTargets(w, selection, verdict, text), rationale: text}
+	w.focusOn(selection.Rows)
+	return sequence{openScreen{s}, text.notice()}
 }
 
 func openSingleStep(w *workspace, row *inbox.Row, verdict client.Verdict) action {
 	text := singleRationale(w, row, verdict)
-	s := &step{workspace: w, verdict: verdict, targets: newSingleTarget(w, row, verdict), rationale: text}
+	single := newSingleTarget(w, row, verdict, text)
+	s := &step{workspace: w, verdict: verdict, targets: single, single: single, rationale: text}
+	w.focusOn([]*inbox.Row{row})
 	return sequence{openScreen{s}, text.notice(), s.follow(deployment.Event{})}
+}
+
+// focusOn has the conversations of a step's targets checked before any other.
+func (w *workspace) focusOn(rows []*inbox.Row) {
+	for _, d := range w.deployments {
+		var ids []string
+		for _, row := range rows {
+			if row.Source == d.Source {
+				ids = append(ids, row.ID)
+			}
+		}
+		d.Focus(ids)
+	}
 }
 
 func (s *step) describe() views.Box {
 	box := views.Box{Bar: views.VerdictStyle(s.verdict), Focused: !s.reviewing, Limit: decide.MaxRationale}
 	s.targets.describe(&box)
+	s.describeChoices(&box)
+	s.describeLikeIt(&box)
 	if s.rationale.warning != "" {
 		box.Warnings = append(box.Warnings, s.rationale.warning)
 	}
@@ -119,14 +147,28 @@ func (s *step) field() *field {
 func (s *step) inView() subject                      { return s.targets.inView(s.reviewing) }
 func (s *step) holds(row *inbox.Row) bool            { return s.targets.holds(row) }
 func (s *step) follow(event deployment.Event) action { return s.targets.follow(event) }
-func (s *step) close()                               { s.rationale.settle() }
+
+func (s *step) close() {
+	s.rationale.settle()
+	s.focusOn(nil)
+}
 
 func (s *step) press(pressed keymap.Action) action {
 	switch {
 	case pressed == keymap.Focus:
 		s.reviewing = !s.reviewing
 		return nil
+	case pressed == keymap.Edit:
+		return s.edit()
+	case pressed == keymap.LikeIt:
+		return s.nextScope()
 	case s.reviewing:
+		return s.targets.press(pressed)
+	case pressed == keymap.Up || pressed == keymap.Down:
+		return s.pressArrow(pressed)
+	case pressed == keymap.NextMatch || pressed == keymap.PreviousMatch:
+		// In a batch these go to a flagged target, which takes the focus.
+		_, s.reviewing = s.targets.(*batchTargets)
 		return s.targets.press(pressed)
 	case scrolls(pressed):
 		return s.targets.main().press(pressed)
@@ -139,10 +181,40 @@ func (s *step) press(pressed keymap.Action) action {
 	}
 }
 
+func (s *step) pressArrow(pressed keymap.Action) action {
+	by, _ := distance(pressed, 1)
+	if s.likeIt.on() {
+		s.likeIt.lengthen(-by)
+		return nil
+	}
+	return s.pickChoice(by)
+}
+
+// findingsUnseen reports whether Enter would approve a finding that has not been on the screen.
+func (s *step) findingsUnseen() bool { return s.verdict == client.Approve && !s.sight.whole }
+
+// holdBack gives what Enter does in place of recording, or nil if it records.
+func (s *step) holdBack() action {
+	switch {
+	case s.describe().Obstacle != "":
+		return say(views.Warn, "Nothing was sent.")
+	case !s.showsTerms:
+		return say(views.Warn, "Nothing was sent: make the window larger, to read what you would agree to.")
+	case s.lacksAnswer():
+		return say(views.Warn, "Nothing was sent: pick a choice, or type an answer.")
+	case s.verdict == client.Approve && time.Since(s.changedAt) < readingTime:
+		return say(views.Warn, "Nothing was sent: this has just changed. Read it, then press Enter again.")
+	case s.findingsUnseen():
+		s.targets.main().top = s.sight.seenTo
+		return say(views.Warn, "Nothing was sent yet: here are more findings.")
+	}
+	return nil
+}
+
 func (s *step) confirm() action {
 	s.rationale.settle()
-	if s.describe().Obstacle != "" {
-		return say(views.Warn, "Nothing was sent.")
+	if instead := s.holdBack(); instead != nil {
+		return instead
 	}
 	started, failures := s.submit()
 	if len(started) == 0 {
@@ -158,7 +230,12 @@ func (s *step) submit() (started []batchKey, failure action) {
 	offering := s.ledger.where(func(batch sentBatch) bool { return s.ledger.onShow(batch) && batch.offersRetry(s.inbox) })
 	for _, plan := range s.targets.plans() {
 		plan.Verdict = s.verdict
-		plan.Rationale = s.rationale.text
+		plan.Rationale = s.answer()
+		for i := range plan.Targets {
+			if s.likeIt.on() && plan.Targets[i].ID == s.single.row.ID {
+				plan.Targets[i].Standing = s.likeIt.request()
+			}
+		}
 		plan.Journalled = s.rationale.discarder(plan.on)
 		batchID, err := plan.on.Submit(plan.Plan)
 		if err == nil {
@@ -203,9 +280,16 @@ func (s *step) fit(size views.Size) {
 		box.Field = s.rationale.lines()
 	}
 	box.Roomy = s.size.Height >= lowScreen
-	s.box, s.fieldTop = s.theme.Box(box, views.Size{Width: column.Width, Height: column.Height - minTargetsPane})
+	most := views.Size{Width: column.Width, Height: column.Height - minTargetsPane}
+	s.box, s.fieldTop = s.theme.Box(box, most)
+	s.showsTerms = s.theme.ShowsTerms(box, most)
+
 	side, above := s.split(size)
-	s.targets.fit(side, above, s.reviewing)
+	fitTargets := func() { s.targets.fit(side, above, s.reviewing) }
+	fitTargets()
+	if !s.reviewing {
+		s.watchFindings(fitTargets)
+	}
 }
 
 func (s *step) draw(size views.Size) body {
@@ -240,6 +324,32 @@ func (s *step) footer() (views.Text, []views.Hint) {
 		newLine.Key = "shift+enter"
 	}
 	confirm := views.Hint{Action: keymap.Confirm, Label: s.targets.verb()}
-	hints := slices.Concat([]views.Hint{confirm, leave}, s.callHints(s.targets.main(), true))
-	return nil, append(hints, views.Hint{Action: keymap.Focus}, newLine, views.Hint{Action: keymap.Recall})
+	if s.findingsUnseen() {
+		confirm.Label = "more findings"
+	}
+	return nil, slices.Concat([]views.Hint{confirm, leave}, s.offerHints(), s.callHints(s.targets.main(), true),
+		[]views.Hint{{Action: keymap.Focus}, newLine, {Action: keymap.Recall}})
+}
+
+// offerHints names what this step can do besides recording as asked.
+func (s *step) offerHints() []views.Hint {
+	switch {
+	case s.likeIt.on():
+		return s.likeItHints()
+	case s.single == nil && len(s.sight.counts) > 0:
+		return []views.Hint{{Action: keymap.NextMatch, Label: "flagged"}}
+	case s.single == nil || s.verdict != client.Approve:
+		return nil
+	case len(s.choices()) > 0:
+		return views.Hints(keymap.Down)
+	}
+	var hints []views.Hint
+	entry, viewer := s.single.whole(), s.single.row.Source.Viewer
+	if viewer.KeepsStanding && entry.IsCall() && s.rationale.arguments == "" {
+		hints = append(hints, views.Hint{Action: keymap.LikeIt})
+	}
+	if inbox.WhyNoChange(entry, viewer) == "" {
+		hints = append(hints, views.Hint{Action: keymap.Edit})
+	}
+	return hints
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"signoff/client"
 	"signoff/internal/deployment"
 	"signoff/internal/inbox"
 	"signoff/keymap"
@@ -30,6 +31,15 @@ func (w *workspace) headline() views.Text {
 	if w.inbox.Tally().Waiting == 0 && !stale && coverage == inbox.Complete && w.blindSpots() != nil {
 		headline = views.Plain.Of("Nothing waits here")
 	}
+	var rules client.RulesState
+	for _, d := range w.deployments {
+		rules.Allowed += d.Rules().Allowed
+		rules.Denied += d.Rules().Denied
+		rules.Standing += d.Rules().Standing
+	}
+	if note := views.RulesNote(rules); note != nil {
+		headline = slices.Concat(headline, views.Dim.Of(" · "), note)
+	}
 	if w.inbox.Sort() == inbox.NearestDeadline {
 		headline = headline.And(views.Dim, " · nearest deadline first")
 	}
@@ -44,6 +54,10 @@ func (w *workspace) troubles() []views.Text {
 	}
 	for _, d := range w.deployments {
 		banners = append(banners, w.about(d.Source, w.troubleOf(d)))
+		if problem := d.Rules().Problem; problem != "" {
+			broken := views.Warn.Of("▲ The rules are broken, so they allow nothing. ").And(views.Plain, problem)
+			banners = append(banners, w.about(d.Source, broken))
+		}
 	}
 	return banners
 }

@@ -14,9 +14,13 @@ type Box struct {
 	Title Text
 	// Question names the targets, and Effect says what the verdict does to them.
 	Question, Effect string
+	// Terms is what else Enter agrees to. It comes before all but the question.
+	Terms string
 	// Obstacle is why Enter would record nothing now.
 	Obstacle string
 	Warnings []string
+	// Aside is the first to be left out.
+	Aside string
 	// Field is the visible lines of the text, or nil if the box has no field. Bar is the style of the bar beside it.
 	Field       []string
 	Bar         Style
@@ -60,6 +64,7 @@ func (t *Theme) Box(box Box, most Size) (pane Pane, fieldTop int) {
 		return taken
 	}
 	lines := take(Strong, box.Question, 2)
+	lines = append(lines, take(Warn, box.Terms, room)...)
 	lines = append(lines, take(Warn, box.Obstacle, 3)...)
 	var warnings []Line
 	for _, warning := range box.Warnings {
@@ -69,6 +74,7 @@ func (t *Theme) Box(box Box, most Size) (pane Pane, fieldTop int) {
 		lines = append(lines, take(Plain, box.Effect, 4)...)
 	}
 	lines = append(lines, warnings...)
+	lines = append(lines, take(Dim, box.Aside, 1)...)
 	if box.Roomy && room > 0 && box.Field != nil {
 		lines = append(lines, Line{})
 	}
@@ -82,6 +88,13 @@ func (t *Theme) Box(box Box, most Size) (pane Pane, fieldTop int) {
 	}
 	size := Size{most.Width, len(lines) + 2}
 	return Pane{Size: size, Lines: lines, Focused: box.Focused, Title: box.Title, Note: box.count()}, fieldTop
+}
+
+// ShowsTerms reports whether a box of at most this size has room for all of its terms.
+func (t *Theme) ShowsTerms(box Box, most Size) bool {
+	inner := most.Inner()
+	needed := len(box.Field) + len(t.Wrap(Plain.Of(box.Question), inner.Width, 2))
+	return box.Terms == "" || needed+len(t.Wrap(Plain.Of(box.Terms), inner.Width, most.Height)) <= inner.Height
 }
 
 func (box Box) count() Text {

@@ -14,7 +14,12 @@ import (
 // Header names the tabs, the deployments and the viewer. On a narrow screen the deployments are the last to go.
 func (t *Theme) Header(tab keymap.Action, sources []*inbox.Source, several bool, width int) Line {
 	tabs := Brand.Of(" signoff ")
-	for _, action := range []keymap.Action{keymap.ShowInbox, keymap.ShowHistory, keymap.ShowReviewers} {
+	actions := []keymap.Action{keymap.ShowInbox, keymap.ShowHistory, keymap.ShowReviewers}
+	keepsStanding := func(source *inbox.Source) bool { return source.Viewer.KeepsStanding }
+	if tab == keymap.ShowStanding || slices.ContainsFunc(sources, keepsStanding) {
+		actions = append(actions, keymap.ShowStanding)
+	}
+	for _, action := range actions {
 		name := keymap.Of(keymap.Inbox, action).Hint
 		if action == tab {
 			tabs = tabs.And(Plain, "  ").And(Accent, "●").And(Strong, " "+name)

@@ -33,6 +33,8 @@ type Subject struct {
 	Attempt inbox.Attempt
 	// Exact shows JSON as it was sent, and prose as it was written.
 	Exact bool
+	// Change is arguments that the viewer is about to approve in place of the call's own.
+	Change string
 	// InStep leaves out what a step's question says already, to make room for the call.
 	InStep bool
 }
@@ -198,6 +200,8 @@ func (w *writer) body(s Subject) {
 	switch {
 	case e.IsCall() && e.Details.Type == jsonvalue.Absent:
 		w.para(Warn.Of("The approval holds no arguments. They may have been erased."))
+	case e.IsCall() && s.changedArguments() != "":
+		w.changedCall(s)
 	case s.Exact && e.IsCall() && e.Details.Container():
 		w.para(Data.Of(e.Details.Text))
 	case s.Exact:

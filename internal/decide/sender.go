@@ -35,6 +35,7 @@ type sender struct {
 	verdict          client.Verdict
 	rationale        string
 	items            []inbox.Item
+	terms            map[string]client.Approving
 	earlierUnsettled bool
 
 	// openCalls are calls whose decision is proven while their run still resumes.
@@ -200,10 +201,17 @@ func (s *sender) call(i int, key string) (answered <-chan answer, pending contex
 	go func() {
 		defer crash.Guard()
 		defer done()
-		completion, err := s.engine.api.Complete(s.engine.calls, s.items[i].ApprovalID, s.verdict, s.rationale, key)
+		completion, err := s.post(s.items[i].ApprovalID, key)
 		answers <- answer{completion, err}
 	}()
 	return answers, pending
+}
+
+func (s *sender) post(id, key string) (*client.Completion, error) {
+	if terms, found := s.terms[id]; found {
+		return s.engine.api.ApproveWith(s.engine.calls, id, terms, key)
+	}
+	return s.engine.api.Complete(s.engine.calls, id, s.verdict, s.rationale, key)
 }
 
 // probe reads the approval while the answer takes long: the decision is recorded before the run resumes.

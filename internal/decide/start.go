@@ -1,6 +1,7 @@
 package decide
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -37,6 +38,9 @@ type Target struct {
 	Refusal string
 	// Closed is true if that is because it waits no more.
 	Closed bool
+	// Arguments, if set, runs in place of the call's own. Standing, if set, also approves calls like it.
+	Arguments json.RawMessage
+	Standing  *client.NewStanding
 }
 
 // CheckRationale refuses one that is too long, since cutting it could change its meaning.
@@ -93,6 +97,7 @@ func (e *Engine) submit(plan Plan) (batchID string, claimed <-chan error, err er
 	e.notify()
 
 	s := &sender{engine: e, record: r, verdict: plan.Verdict, rationale: sentRationale(r.batch), items: items}
+	s.terms = plan.terms(s.rationale)
 	claim := make(chan error, 1)
 	e.background(func() {
 		lock, err := s.claim(plan, header)
@@ -108,6 +113,17 @@ func (e *Engine) submit(plan Plan) (batchID string, claimed <-chan error, err er
 		s.run(lock)
 	})
 	return header.ID, claim, nil
+}
+
+// terms gives, by id, the approvals that carry more than a rationale.
+func (p Plan) terms(rationale string) map[string]client.Approving {
+	terms := map[string]client.Approving{}
+	for _, target := range p.Targets {
+		if p.Verdict == client.Approve && (target.Arguments != nil || target.Standing != nil) {
+			terms[target.ID] = client.Approving{Rationale: rationale, Arguments: target.Arguments, Standing: target.Standing}
+		}
+	}
+	return terms
 }
 
 // claim checks the plan against what every process of this user has sent, and puts it in the journal.
@@ -180,6 +196,9 @@ func (p Plan) items(viewer inbox.Viewer, attempts inbox.AttemptIndex) ([]inbox.I
 		}.Check()
 		item := inbox.Item{
 			ApprovalID: target.ID, Subject: clip(target.Phrase()), RunID: target.Provenance.RunID, CallID: clip(target.CallID),
+		}
+		if target.Arguments != nil {
+			item.Subject += ", with your change"
 		}
 		name := item.Subject + " (" + inbox.ShortID(target.ID) + ")"
 		switch {

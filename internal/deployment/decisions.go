@@ -97,6 +97,7 @@ func (l *Live) settle() {
 func (l *Live) track() {
 	l.decisions.batches = l.Engine().Batches()
 	l.inbox.Track(l.Source, l.decisions.batches)
+	l.Drafts.forgetChanges(l.Source.KnownClosed)
 	limited := false
 	for _, batch := range l.decisions.batches {
 		limited = limited || batch.Live && batch.Count(inbox.Limited) > 0

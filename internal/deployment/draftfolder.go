@@ -6,6 +6,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -13,14 +14,16 @@ import (
 )
 
 const (
-	keptDrafts    = 200
-	textSuffix    = ".txt"
-	droppedSuffix = ".dropped"
-	privateFile   = 0o600
-	privateDir    = 0o700
+	keptDrafts      = 200
+	textSuffix      = ".txt"
+	droppedSuffix   = ".dropped"
+	argumentsSuffix = ".arguments"
+	privateFile     = 0o600
+	privateDir      = 0o700
 )
 
-// draftFolder holds each draft's text in KEY.txt, and its dropped targets in KEY.dropped, one id a line.
+// draftFolder holds each draft's text in KEY.txt, its dropped targets in KEY.dropped, one id a line,
+// and its edited arguments in KEY.arguments.
 type draftFolder string
 
 // changedAt is zero until the first draft has made the folder.
@@ -39,7 +42,7 @@ func (f draftFolder) read() map[string]heldDraft {
 	for _, file := range listing {
 		suffix := filepath.Ext(file.Name())
 		key, nameErr := url.PathUnescape(strings.TrimSuffix(file.Name(), suffix))
-		if nameErr != nil || suffix != textSuffix && suffix != droppedSuffix {
+		if nameErr != nil || !slices.Contains([]string{textSuffix, droppedSuffix, argumentsSuffix}, suffix) {
 			continue
 		}
 		info, infoErr := file.Info()
@@ -48,10 +51,13 @@ func (f draftFolder) read() map[string]heldDraft {
 			continue
 		}
 		draft := drafts[key]
-		if suffix == textSuffix {
+		switch suffix {
+		case textSuffix:
 			draft.Text = string(content)
-		} else {
+		case droppedSuffix:
 			draft.Dropped = strings.Fields(string(content))
+		case argumentsSuffix:
+			draft.Arguments = string(content)
 		}
 		if info.ModTime().After(draft.changedAt) {
 			draft.changedAt = info.ModTime()
@@ -61,24 +67,32 @@ func (f draftFolder) read() map[string]heldDraft {
 	return drafts
 }
 
-// save orders its two writes so that a crash between them never leaves the text without its drops.
+// save orders its writes so that a crash between two never leaves the text without its drops or its change.
 func (f draftFolder) save(key string, draft Draft) error {
-	name := url.PathEscape(key)
-	if len(draft.Dropped) > 0 {
-		if err := f.write(name+droppedSuffix, strings.Join(draft.Dropped, "\n")); err != nil {
+	type file struct{ suffix, content string }
+	files := []file{{textSuffix, draft.Text}}
+	if strings.TrimSpace(draft.Text) == "" {
+		files[0].content = ""
+	}
+	for _, part := range []file{{droppedSuffix, strings.Join(draft.Dropped, "\n")}, {argumentsSuffix, draft.Arguments}} {
+		if part.content == "" {
+			files = append(files, part)
+		} else {
+			files = slices.Insert(files, 0, part)
+		}
+	}
+	for _, file := range files {
+		if err := f.write(url.PathEscape(key)+file.suffix, file.content); err != nil {
 			return err
 		}
 	}
-	if err := f.write(name+textSuffix, draft.Text); err != nil || len(draft.Dropped) > 0 {
-		return err
-	}
-	return f.write(name+droppedSuffix, "")
+	return nil
 }
 
-// write replaces a file in one step. Blank content removes it.
+// write replaces a file in one step. With no content it removes the file.
 func (f draftFolder) write(name, content string) error {
 	path := filepath.Join(string(f), name)
-	if strings.TrimSpace(content) == "" {
+	if content == "" {
 		if err := os.Remove(path); !errors.Is(err, fs.ErrNotExist) {
 			return err
 		}

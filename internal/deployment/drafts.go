@@ -12,6 +12,7 @@ import (
 	"sync"
 	"time"
 
+	"signoff/client"
 	"signoff/internal/crash"
 )
 
@@ -23,9 +24,18 @@ type Draft struct {
 	Text string
 	// Dropped is the ids of the targets that were taken out of a batch.
 	Dropped []string
+	// Arguments is a call's arguments as they were edited, whether valid or not.
+	Arguments string
 }
 
-func (d Draft) blank() bool { return strings.TrimSpace(d.Text) == "" && len(d.Dropped) == 0 }
+func (d Draft) blank() bool {
+	return strings.TrimSpace(d.Text) == "" && len(d.Dropped) == 0 && d.Arguments == ""
+}
+
+// KeyFor is the key of the draft for a verdict on one approval.
+func KeyFor(approvalID string, verdict client.Verdict) string {
+	return approvalID + "." + string(verdict)
+}
 
 // KeyOf makes a key for a draft that no one approval owns.
 func KeyOf(text string) string { return fmt.Sprintf("%.8x", sha256.Sum256([]byte(text))) }
@@ -92,6 +102,19 @@ func (d *Drafts) saveSoon() {
 			d.failed(err)
 		}
 	})
+}
+
+// forgetChanges drops the edited arguments of approvals that have closed. Until then a change outlasts its
+// sending, so that trying again cannot approve the call as it was asked.
+func (d *Drafts) forgetChanges(closed func(approvalID string) bool) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	for key, draft := range d.held {
+		id, forApproving := strings.CutSuffix(key, KeyFor("", client.Approve))
+		if draft.Arguments != "" && forApproving && closed(id) {
+			d.keep(key, Draft{Text: draft.Text})
+		}
+	}
 }
 
 // Recent is the text of every draft, newest first.
@@ -202,7 +225,7 @@ func (d *Drafts) markSaved(key string, saved heldDraft) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	held := d.held[key]
-	if held.Text != saved.Text || !slices.Equal(held.Dropped, saved.Dropped) {
+	if held.Text != saved.Text || held.Arguments != saved.Arguments || !slices.Equal(held.Dropped, saved.Dropped) {
 		return
 	}
 	held.unsaved = false

@@ -33,8 +33,9 @@ type polls struct {
 	problem string
 
 	// awaiting is true while the runtime holds a request open until something changes.
-	awaiting bool
-	rules    client.RulesState
+	awaiting      bool
+	askedForRules bool
+	rules         client.RulesState
 }
 
 func (l *Live) tick() {

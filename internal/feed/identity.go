@@ -37,17 +37,19 @@ func (f *Feed) Identify(ctx context.Context) (Identity, error) {
 	}
 
 	viewer := inbox.Viewer{
-		Known:        true,
-		TenantID:     whoami.TenantID,
-		UserID:       whoami.UserID,
-		Actor:        whoami.Actor,
-		Role:         whoami.ReviewerRole,
-		TenantAdmin:  slices.Contains(whoami.Scopes, "tenant-admin"),
-		ReadOnly:     whoami.ReadOnly,
-		ProjectID:    whoami.ProjectID,
-		MemberKey:    whoami.KeyRole == "member",
-		TellsChanges: whoami.Features.Has(client.FeatureChanges),
-		OldRuntime:   whoami.Actor == "",
+		Known:         true,
+		TenantID:      whoami.TenantID,
+		UserID:        whoami.UserID,
+		Actor:         whoami.Actor,
+		Role:          whoami.ReviewerRole,
+		TenantAdmin:   slices.Contains(whoami.Scopes, "tenant-admin"),
+		ReadOnly:      whoami.ReadOnly,
+		ProjectID:     whoami.ProjectID,
+		MemberKey:     whoami.KeyRole == "member",
+		TellsChanges:  whoami.Features.Has(client.FeatureChanges),
+		TakesChanges:  whoami.Features.Has(client.FeatureEdit),
+		KeepsStanding: whoami.Features.Has(client.FeatureStanding),
+		OldRuntime:    whoami.Actor == "",
 	}
 	if whoami.TenantAdmin != nil {
 		viewer.TenantAdmin = *whoami.TenantAdmin

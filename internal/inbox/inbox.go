@@ -59,7 +59,7 @@ func (in *Inbox) Apply(source *Source, reading Reading) Changes {
 	source.polls++
 	newest := source.newest
 	for _, entry := range reading.Entries {
-		if entry.Status.Closed() || source.knownClosed(entry.ID) {
+		if entry.Status.Closed() || source.KnownClosed(entry.ID) {
 			source.rememberClosed(entry.ID)
 			continue
 		}
@@ -141,7 +141,7 @@ func (in *Inbox) Learn(source *Source, entry *Entry) *Row {
 		if row != nil {
 			in.Update(row, entry)
 		}
-	} else if !source.knownClosed(entry.ID) {
+	} else if !source.KnownClosed(entry.ID) {
 		row, _ = in.putOpen(source, entry)
 		row.checkedAt = source.polls
 	}

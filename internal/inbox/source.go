@@ -70,8 +70,8 @@ func (s *Source) decided(id string) bool {
 	return attempt.Item != nil && attempt.Closed
 }
 
-// knownClosed reports whether an approval has closed, whatever an older reading of it says.
-func (s *Source) knownClosed(id string) bool {
+// KnownClosed reports whether an approval has closed, whatever an older reading of it says.
+func (s *Source) KnownClosed(id string) bool {
 	_, closed := s.closed[id]
 	return closed || s.decided(id)
 }

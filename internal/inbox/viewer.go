@@ -23,6 +23,8 @@ type Viewer struct {
 	MemberKey bool
 	// TellsChanges marks a runtime that can say what has changed, so that nothing else has to be read.
 	TellsChanges bool
+	// TakesChanges marks one that approves a call with other arguments, and KeepsStanding one with standing approvals.
+	TakesChanges, KeepsStanding bool
 	// OldRuntime marks a runtime before 0.1.6, some of whose refusals came after recording.
 	OldRuntime bool
 }

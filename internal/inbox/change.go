@@ -1,0 +1,65 @@
+package inbox
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+
+	"signoff/client"
+	"signoff/internal/jsonvalue"
+)
+
+// WhyNoChange says why a call's arguments cannot be changed before it is approved, or "".
+func WhyNoChange(e *Entry, viewer Viewer) string {
+	switch {
+	case !viewer.TakesChanges:
+		return "This runtime approves a call only as it was asked. To have it changed, reject it and say how."
+	case !e.IsCall():
+		return "Only a tool call has arguments to change."
+	case !e.Extras.Asker.CarriesChange:
+		return "The program that asks cannot run a changed call. To have it changed, reject it and say how."
+	case !e.Held():
+		return "Its arguments have not been read yet."
+	}
+	return ""
+}
+
+// ReadChange checks edited arguments, and gives the bytes to run: the text less its whitespace between tokens.
+func ReadChange(text string) (json.RawMessage, error) {
+	var compact bytes.Buffer
+	// Only Unmarshal says where a mistake is.
+	err := json.Unmarshal([]byte(text), new(json.RawMessage))
+	if syntax, found := errors.AsType[*json.SyntaxError](err); found {
+		line := 1 + strings.Count(text[:min(int(syntax.Offset), len(text))], "\n")
+		return nil, fmt.Errorf("line %d is not valid JSON: %w", line, err)
+	}
+	if err := json.Compact(&compact, []byte(text)); err != nil {
+		return nil, err
+	}
+	value := jsonvalue.ParseBytes(compact.Bytes())
+	if value.Type != jsonvalue.Object {
+		return nil, errors.New("they must be one JSON object, in { }")
+	}
+	var deceit Entry
+	deceit.flagDeceit(value)
+	if deceit.RepeatedKey {
+		return nil, errors.New("an object has one key twice, and programs differ on which counts: keep one")
+	}
+	return compact.Bytes(), nil
+}
+
+// StandingScope spells out the calls that a standing approval covers. sameAs names the call that it came from.
+func StandingScope(scope client.StandingScope, sameAs string) string {
+	calls := "exactly " + sameAs
+	if len(scope.Commands) > 0 {
+		calls = `any line whose commands all start with "` + strings.Join(scope.Commands, `" or "`) + `"`
+	}
+	tool := scope.Tool
+	if scope.Server != "" {
+		tool += " on " + scope.Server
+	}
+	const format = "%s with %s, by %s in its run %s in %s, up to the %s tier"
+	return fmt.Sprintf(format, tool, calls, scope.Agent, ShortID(scope.Session), scope.Project, scope.UpTo)
+}

@@ -1,0 +1,184 @@
+package tui
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"signoff/client"
+	"signoff/internal/deployment"
+	"signoff/internal/inbox"
+	"signoff/keymap"
+	"signoff/views"
+)
+
+const whyNoStanding = "Kindgi has no standing approvals: there a person decides each call. " +
+	"They are a part of signoff's own runtime."
+
+// standingScreen lists the standing approvals in force, on every deployment that has such.
+type standingScreen struct {
+	*workspace
+	read map[*deployment.Live]*standingRead
+	// currentID keeps the cursor on its row when the list is read again.
+	currentID string
+	window    window
+}
+
+// standingRead is one deployment's list.
+type standingRead struct {
+	client.Listing[client.Standing]
+	running, done bool
+	problem       string
+}
+
+func newStandingScreen(w *workspace) *standingScreen {
+	return &standingScreen{workspace: w, read: map[*deployment.Live]*standingRead{}}
+}
+
+func (w *workspace) keepsStanding() bool {
+	return slices.ContainsFunc(w.deployments, func(d *deployment.Live) bool { return d.Source.Viewer.KeepsStanding })
+}
+
+func (s *standingScreen) scope() keymap.Scope { return keymap.Standing }
+
+func (s *standingScreen) reload() action {
+	var reads sequence
+	for _, d := range s.deployments {
+		reads = append(reads, s.readFrom(d))
+	}
+	return reads
+}
+
+// follow keeps the counts of uses up to date.
+func (s *standingScreen) follow(event deployment.Event) action {
+	if event.Polled || event.Renamed {
+		return s.readFrom(event.From)
+	}
+	return nil
+}
+
+func (s *standingScreen) readFrom(d *deployment.Live) action {
+	if !d.Source.Viewer.KeepsStanding {
+		return nil
+	}
+	if s.read[d] == nil {
+		s.read[d] = &standingRead{}
+	}
+	read := s.read[d]
+	if read.running {
+		return nil
+	}
+	read.running = true
+	return fetch(d.API.Standing, func(found client.Listing[client.Standing], err error) action {
+		if err != nil {
+			*read = standingRead{Listing: read.Listing, problem: client.Explain(err)}
+		} else {
+			*read = standingRead{Listing: found, done: true}
+		}
+		return nil
+	})
+}
+
+func (s *standingScreen) rows() (rows []views.StandingRow, cursor int) {
+	for _, d := range s.deployments {
+		if read := s.read[d]; read != nil {
+			for _, standing := range read.Items {
+				rows = append(rows, views.StandingRow{Standing: standing, Source: d.Source})
+			}
+		}
+	}
+	return rows, max(slices.IndexFunc(rows, func(row views.StandingRow) bool { return rowID(row) == s.currentID }), 0)
+}
+
+func rowID(row views.StandingRow) string { return row.Source.Name + "/" + row.ID }
+
+func (s *standingScreen) press(pressed keymap.Action) action {
+	rows, cursor := s.rows()
+	by, moves := distance(pressed, s.window.height)
+	switch {
+	case pressed == keymap.Back:
+		return showTab{keymap.ShowInbox}
+	case len(rows) == 0:
+		return passOn{}
+	case moves:
+		s.currentID = rowID(rows[within(cursor+by, len(rows))])
+		return nil
+	case pressed == keymap.Open:
+		return openLinked(s.workspace, inbox.Key{Source: rows[cursor].Source, ID: rows[cursor].ApprovalID}, link{})
+	case pressed == keymap.Revoke:
+		return s.askToRevoke(rows[cursor])
+	default:
+		return passOn{}
+	}
+}
+
+func (s *standingScreen) askToRevoke(row views.StandingRow) action {
+	d := s.deploymentOf(row.Source)
+	revoke := func(ctx context.Context) (*client.Standing, error) { return d.API.RevokeStanding(ctx, row.ID) }
+	report := func(_ *client.Standing, err error) action {
+		if err != nil {
+			return say(views.Bad, "It may still be in force: try again. "+client.Explain(err))
+		}
+		return sequence{s.readFrom(d), say(views.Good, "✓ Revoked. Such calls are asked about again.")}
+	}
+	return openScreen{&prompt{
+		workspace: s.workspace,
+		title:     slices.Concat(views.Strong.Of("Revoke").And(views.Dim, " · "), views.SourceTitle(row.Source)),
+		text: []views.Text{
+			views.Strong.Of("Revoke this standing approval by " + row.MakerName + "?"),
+			views.Plain.Of("It covers " + row.Scope() + "."),
+		},
+		confirmLabel: "revoke",
+		onConfirm:    func() action { return fetch(revoke, report) },
+	}}
+}
+
+func (s *standingScreen) banners() []views.Text {
+	banners := []views.Text{views.Strong.Of("Standing approvals").And(views.Dim, " · calls that run without asking")}
+	for _, d := range s.deployments {
+		read := s.read[d]
+		if read != nil && read.problem != "" {
+			banners = append(banners, s.about(d.Source, problemOr("This may be out of date. "+read.problem, "")))
+		} else if read != nil && read.Cut {
+			banners = append(banners, s.about(d.Source, problemOr("More are in force than are listed.", "")))
+		}
+	}
+	return banners
+}
+
+func (s *standingScreen) whyEmpty() []views.Text {
+	for _, d := range s.deployments {
+		if read := s.read[d]; !d.Source.Viewer.Known || read != nil && !read.done {
+			return []views.Text{problemOr(d.Directory().Problem, "Reading…")}
+		}
+	}
+	if !s.keepsStanding() {
+		return []views.Text{views.Plain.Of(whyNoStanding)}
+	}
+	how := "When you approve a call, " + keymap.Key(keymap.LikeIt) + " also approves calls like it for a while."
+	return []views.Text{views.Plain.Of("None is in force."), views.Dim.Of(how)}
+}
+
+func (s *standingScreen) fit(size views.Size) {
+	rows, cursor := s.rows()
+	s.window.follow(cursor, len(rows), size.Inner().Height/views.RowHeight)
+}
+
+func (s *standingScreen) draw(size views.Size) body {
+	rows, cursor := s.rows()
+	if len(rows) == 0 {
+		return onePane(s.messagePane(size, s.whyEmpty()...))
+	}
+	shown := rows[s.window.from:s.window.to]
+	return onePane(views.Pane{
+		Size: size, Flush: true, Focused: true, Note: views.PlaceNote(cursor, len(rows)),
+		Lines: s.theme.Standing(shown, cursor-s.window.from, s.several(), time.Now(), size.Inner().Width+1),
+	})
+}
+
+func (s *standingScreen) footer() (views.Text, []views.Hint) {
+	if rows, _ := s.rows(); len(rows) == 0 {
+		return nil, views.Hints(keymap.Back)
+	}
+	return nil, []views.Hint{{Action: keymap.Revoke}, {Action: keymap.Open, Label: "the call it came from"}, {Action: keymap.Back}}
+}

@@ -1,0 +1,60 @@
+package views
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"signoff/client"
+	"signoff/internal/inbox"
+)
+
+// StandingRow is a standing approval with its deployment.
+type StandingRow struct {
+	client.Standing
+	Source *inbox.Source
+}
+
+// Scope spells out what it covers.
+func (r StandingRow) Scope() string { return inbox.StandingScope(r.StandingScope, r.ArgumentsStart) }
+
+// Standing draws each standing approval on two lines: what it covers, then whose it is and how it has been used.
+func (t *Theme) Standing(rows []StandingRow, cursor int, named bool, now time.Time, width int) []Line {
+	var lines []Line
+	for i, row := range rows {
+		bar, style := slices.Concat(cursorBar(i == cursor), Plain.Of(" ")), Strong
+		if i == cursor {
+			style = Title
+		}
+		covers := Data.Of(row.ArgumentsStart)
+		if len(row.Commands) > 0 {
+			covers = nil
+			for _, command := range row.Commands {
+				covers = dotted(covers, Data.Of(command).And(Dim, " …"))
+			}
+		}
+		var where Text
+		if named {
+			where = SourceName(row.Source)
+		}
+		left := inbox.Span(row.ExpiresAt.Sub(row.Source.Now(now))) + " left"
+		facts := dotted(where, Plain.Of("used "+inbox.Count(row.Uses, "time")), Dim.Of("by "+row.MakerName),
+			Dim.Of("for "+row.Agent), Dim.Of(row.Server), Dim.Of(row.Project))
+		lines = append(lines,
+			t.Spread(slices.Concat(bar, style.Of(row.Tool+"  "), covers), Dim.Of(left), width),
+			t.Fit(slices.Concat(bar, facts), width))
+	}
+	return lines
+}
+
+// RulesNote counts what was decided without a person. It is nil where nothing was, and no standing approval holds.
+func RulesNote(rules client.RulesState) Text {
+	var decided, standing Text
+	if rules.Allowed+rules.Denied > 0 {
+		decided = Dim.Of(fmt.Sprintf("rules allowed %d and denied %d in 24 h", rules.Allowed, rules.Denied))
+	}
+	if rules.Standing > 0 {
+		standing = Accent.Of(inbox.Count(rules.Standing, "standing approval"))
+	}
+	return dotted(standing, decided)
+}
