@@ -87,8 +87,9 @@ func (w *workspace) limits() []views.Text {
 	banners := []views.Text{views.FilterBanner(&w.inbox.List, w.sources())}
 	for _, d := range w.deployments {
 		banners = append(banners, w.about(d.Source, views.CutBanner(w.inbox, d.Source, d.Limit(), d.CanReadOn())))
-		if filter := w.inbox.Filter(); filter.Search != "" {
-			banners = append(banners, w.about(d.Source, views.UnheldBanner(w.inbox.Entries(d.Source), filter)))
+		if d.Source.LacksBodies() {
+			unheld := views.UnheldBanner(w.inbox.Entries(d.Source), w.inbox.Filter())
+			banners = append(banners, w.about(d.Source, unheld))
 		}
 	}
 	if w.inbox.Current() != nil {

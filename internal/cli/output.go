@@ -11,22 +11,58 @@ import (
 
 // printJSON writes an indented value whose hidden characters are escaped.
 func printJSON[T any](out io.Writer, value T) error {
-	encoded, err := encodeJSON(value, "")
-	if err != nil {
+	buffered := bufio.NewWriter(out)
+	if err := writeJSON(buffered, value, 0); err != nil {
 		return err
 	}
-	_, err = out.Write(encoded)
-	return err
+	_ = buffered.WriteByte('\n') // a failed write fails the later ones too
+	return buffered.Flush()
 }
 
-// encodeJSON starts every line but the first with the prefix, and ends the last.
-func encodeJSON[T any](value T, prefix string) ([]byte, error) {
+// writeJSON indents as json.Indent does, starting at some depth, but holds none of the result:
+// indented, an approval full of small or deeply nested values is many times its size.
+func writeJSON[T any](out *bufio.Writer, value T, depth int) error {
 	var encoded bytes.Buffer
 	encoder := json.NewEncoder(&encoded)
 	encoder.SetEscapeHTML(false)
-	encoder.SetIndent(prefix, "  ")
-	err := encoder.Encode(value)
-	return safetext.JSON(encoded.Bytes()), err
+	if err := encoder.Encode(value); err != nil {
+		return err
+	}
+	var inString, escaped bool
+	var previous byte
+	for _, c := range safetext.JSON(bytes.TrimSpace(encoded.Bytes())) {
+		opened, closes := previous == '{' || previous == '[', c == '}' || c == ']'
+		switch {
+		case inString:
+		case opened && closes:
+		case opened:
+			depth++
+			writeLineStart(out, depth)
+		case closes:
+			depth--
+			writeLineStart(out, depth)
+		case previous == ',':
+			writeLineStart(out, depth)
+		case previous == ':':
+			_ = out.WriteByte(' ')
+		}
+		if err := out.WriteByte(c); err != nil {
+			return err
+		}
+		if c == '"' && !escaped {
+			inString = !inString
+		}
+		previous, escaped = c, c == '\\' && !escaped
+	}
+	return nil
+}
+
+// writeLineStart leaves a failure to the next write, which fails too.
+func writeLineStart(out *bufio.Writer, depth int) {
+	_ = out.WriteByte('\n')
+	for range depth {
+		_, _ = out.WriteString("  ")
+	}
 }
 
 // printJSONArray is printJSON for an array that may be larger than memory: it makes each element in its turn.
@@ -42,12 +78,8 @@ func printJSONArray[T any](out io.Writer, items []T, element func(T) (json.RawMe
 		if err != nil {
 			return err
 		}
-		encoded, err := encodeJSON(value, "  ")
-		if err != nil {
-			return err
-		}
 		_, _ = buffered.WriteString(before) // a failed write fails the later ones too
-		if _, err := buffered.Write(bytes.TrimSpace(encoded)); err != nil {
+		if err := writeJSON(buffered, value, 1); err != nil {
 			return err
 		}
 		before = ",\n  "

@@ -116,7 +116,7 @@ func TestADamagedFileIsNamedLeftAsItIsAndForgottenOnceDeleted(t *testing.T) {
 	later := rewrite(t, path, replacing(`"version":1`, `"version":2`))
 
 	engine := b.engine()
-	assert.Contains(t, engine.Batches()[0].Items[0].Note, path+" cannot be read (a later signoff wrote it)")
+	assert.Regexp(t, "a later signoff wrote it.*you can delete "+path, engine.Batches()[0].Items[0].Note)
 	_, err := b.api.Complete(t.Context(), plan.Targets[0].ID, client.Reject, "", "")
 	require.NoError(t, err)
 	engine.Settle(t.Context(), nil)

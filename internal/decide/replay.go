@@ -140,17 +140,17 @@ func (f journalFile) damaged(data []byte, why error, writtenAt time.Time) *inbox
 		ID: strings.TrimSuffix(filepath.Base(string(f)), journalSuffix), StartedAt: writtenAt, Damaged: true,
 	}
 	notKnown := func(what string) inbox.Result {
-		const format = "The journal's file %s cannot be read (%v), so %s may have been sent. " +
-			"If you are sure that none is still on its way, delete that file."
-		return inbox.Result{Outcome: inbox.NotKnown, Note: fmt.Sprintf(format, f, why, what) + lookFirst}
+		const format = "A file of the journal cannot be read (%v), so a decision on %s may have been sent. " +
+			"Look, then decide each alone. Once you are sure that none is on its way, you can delete %s"
+		return inbox.Result{Outcome: inbox.NotKnown, Note: fmt.Sprintf(format, why, what, f)}
 	}
 	for _, item := range salvage(data) {
-		item.Subject, item.Result = clip(item.Subject), notKnown("a decision on it")
+		item.Subject, item.Result = clip(item.Subject), notKnown("each approval that it names")
 		batch.Items = append(batch.Items, item)
 	}
 	if len(batch.Items) == 0 {
 		batch.StartedAt = writtenAt.Add(clockMargin)
-		batch.Items = []inbox.Item{{Subject: "any older approval", Result: notKnown("a decision on any older approval")}}
+		batch.Items = []inbox.Item{{Subject: "any older approval", Result: notKnown("any older approval")}}
 	}
 	return batch
 }

@@ -78,6 +78,7 @@ func (in *Inbox) Apply(source *Source, reading Reading) Changes {
 	if reading.Coverage != Partial {
 		source.coverage = reading.Coverage
 		source.covers = reading.Covers
+		source.lacksBodies = slices.ContainsFunc(reading.Entries, func(e *Entry) bool { return !e.Held() })
 		in.sweep(source, &changes)
 	}
 	in.reorder()

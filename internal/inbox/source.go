@@ -22,6 +22,8 @@ type Source struct {
 	coverage Coverage
 	covers   Filter
 	polls    int
+	// lacksBodies is true if the latest reading had an entry that is not held.
+	lacksBodies bool
 	// newest is the latest arrival so far. An older one that comes into view was only out of reach.
 	newest time.Time
 	// closed keeps a poll that was already under way from bringing a decided approval back.
@@ -31,6 +33,9 @@ type Source struct {
 
 // Coverage is that of the latest finished reading, or Partial before the first.
 func (s *Source) Coverage() Coverage { return s.coverage }
+
+// LacksBodies reports whether some of its approvals were too large to keep in memory.
+func (s *Source) LacksBodies() bool { return s.lacksBodies }
 
 // Now turns this machine's time into the runtime's.
 func (s *Source) Now(local time.Time) time.Time { return local.Add(s.Skew) }

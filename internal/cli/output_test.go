@@ -1,0 +1,22 @@
+package cli
+
+import (
+	"bytes"
+	"encoding/json"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+func TestJSONIsIndentedAsTheStandardLibraryDoes(t *testing.T) {
+	for _, text := range []string{
+		`1.50`, `"a"`, `[]`, `{"a":{},"b":[[],[1,{"c":null}]],"a":true}`, `["{[,:","\"],","\\",{"\\\"":":"}]`,
+	} {
+		var want, got bytes.Buffer
+		require.NoError(t, json.Indent(&want, []byte("["+text+","+text+"]"), "", "  "))
+		element := func(text string) (json.RawMessage, error) { return json.RawMessage(text), nil }
+		require.NoError(t, printJSONArray(&got, []string{text, text}, element))
+		assert.Equal(t, want.String()+"\n", got.String())
+	}
+}

@@ -1,0 +1,101 @@
+package e2e
+
+import (
+	"fmt"
+	"net/http"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"signoff/client"
+	"signoff/internal/local/localtest"
+)
+
+// largeCall is just under the 2 MiB of a request. Only its last argument says "endNend".
+func largeCall(n int, filler string) ask {
+	const size = 2<<20 - 1<<10
+	data := fmt.Sprintf(filler, strings.Repeat("0,", size/2))
+	return ask{Tool: "bulk.load", Arguments: fmt.Sprintf(`{"n":%d,"data":%s,"last":"%s end%dend"}`,
+		n, data, strings.Repeat("x", 400), n)}
+}
+
+const manyValues, oneText = "[%s0]", `"%s"`
+
+func TestAnApprovalWhoseBodyIsNotHeldCanBeFoundReadAndOnlyThenApproved(t *testing.T) {
+	d := newDesk(t)
+	d.OfferFeatures()
+	var last client.Approval
+	for n := range 21 {
+		last = d.Add(largeCall(n, oneText))
+	}
+	assert.Contains(t, d.run("list", "--search", "end20end").stdout, last.ID)
+
+	term := d.open().Sees("21 waiting", "large approvals is held")
+	term.Press("Xa").Sees("too large to show together").Press(esc, esc).SeesNo("chosen")
+	_, release := d.hold(func(r *http.Request) bool { return r.URL.Path == "/v1/approvals/"+last.ID })
+	term.Press("/", "end20end").Sees("1 of 1").Enter().CursorOn("n=20")
+	term.Press("a").Sees("Reading all 2048 KiB", "cannot be approved until it has been read")
+
+	release()
+	term.Sees("data  0,0,0", "enter approve").SeesNo("Reading all").Enter().Sees("✓ approved")
+	assert.Equal(t, ids(last), d.sent())
+}
+
+// peakMiB is the most memory that a process has had so far, or 0 once it has ended.
+func peakMiB(pid int) float64 {
+	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
+	found := regexp.MustCompile(`VmHWM:\s*(\d+)`).FindSubmatch(status)
+	if found == nil {
+		return 0
+	}
+	kilobytes, _ := strconv.ParseFloat(string(found[1]), 64)
+	return kilobytes / 1024
+}
+
+// BenchmarkLargeRequests takes peak memory with the runtime embedded, so that its share counts too.
+// The larger case writes a store of 2 GiB.
+func BenchmarkLargeRequests(b *testing.B) {
+	for _, count := range []int{10, 1000} {
+		b.Run(strconv.Itoa(count), func(b *testing.B) {
+			d := deskFor(b).loggedOut()
+			world := localtest.At(b, filepath.Join(d.home, ".local/share/signoff/signoff.db"))
+			for n := range count {
+				world.Add(largeCall(n, manyValues))
+			}
+			for name, args := range map[string][]string{"list": nil, "list-json": {"--json"}} {
+				cmd := d.command(binary, append([]string{"list", "--local", "--limit", "1000"}, args...)...)
+				start := time.Now()
+				require.NoError(b, cmd.Start())
+				peak := 0.0
+				for now := peakMiB(cmd.Process.Pid); now > 0; now = peakMiB(cmd.Process.Pid) {
+					peak = now
+					time.Sleep(5 * time.Millisecond)
+				}
+				require.NoError(b, cmd.Wait())
+				report(b, name+"-MiB", peak, 0)
+				report(b, name+"-s", time.Since(start).Seconds(), 0)
+			}
+
+			start := time.Now()
+			term := d.start("--local", "--limit", "1000")
+			// Reading them all can take longer than one wait of a scenario.
+			awaitText := func(text string) {
+				shows := func() bool { return strings.Contains(term.Screen(), text) }
+				require.Eventually(b, shows, 10*time.Minute, 50*time.Millisecond, text)
+			}
+			awaitText(fmt.Sprintf(" %d waiting", count))
+			report(b, "inbox-s", time.Since(start).Seconds(), 0)
+			term.Press("G").Sees(fmt.Sprintf("n     %d ", count-1))
+			term.Press("g").Press("/").Paste(fmt.Sprintf("end%dend", count-2))
+			awaitText(" 1 of 1 ")
+			report(b, "inbox-MiB", peakMiB(term.PID()), 0)
+		})
+	}
+}
