@@ -20,6 +20,9 @@ const (
 	exitChanged = 7
 )
 
+// durableSlackPatience leaves time for one post to wait its turn.
+const durableSlackPatience = 3 * time.Second
+
 type askFlags struct {
 	gateFlags
 	context, key, tool, arguments string
@@ -79,6 +82,9 @@ func (f *askFlags) run(cmd *cobra.Command, words []string) error {
 	draft, err := f.draft(cmd, words)
 	if err != nil {
 		return err
+	}
+	if draft.Key != "" {
+		f.slackPatience = durableSlackPatience
 	}
 	gate, done, err := f.connect(cmd, "script")
 	if err != nil {

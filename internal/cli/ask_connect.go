@@ -35,6 +35,8 @@ type gateFlags struct {
 	url, token, agent, project, tier string
 	allowHTTP                        bool
 	deadline, wait, lease            span.Flag
+	// slackPatience is how long the end waits for Slack. It needs none unless a request outlives the process.
+	slackPatience time.Duration
 }
 
 func (f *gateFlags) register(cmd *cobra.Command) {
@@ -89,7 +91,7 @@ func (f *gateFlags) connect(cmd *cobra.Command, defaultAgent string) (gate *agen
 	}
 	// A caller that dies breaks the pipes. That must not kill this process before it withdraws what waits.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
-	stderr := newLossyWriter(cmd.ErrOrStderr())
+	stderr := &lossyWriter{out: cmd.ErrOrStderr()}
 	cmd.SetErr(stderr)
 	settings.Log = stderrLog(cmd)
 
@@ -99,7 +101,7 @@ func (f *gateFlags) connect(cmd *cobra.Command, defaultAgent string) (gate *agen
 	if address != "" || token != "" {
 		err = f.useServer(&settings, address, token)
 	} else {
-		closeStore, err = useEmbedded(cmd, &settings, cmp.Or(setting(f.agent, agentNameVariable), defaultAgent))
+		closeStore, err = f.useEmbedded(cmd, &settings, cmp.Or(setting(f.agent, agentNameVariable), defaultAgent))
 	}
 	if err != nil {
 		stderr.flush()
@@ -160,7 +162,7 @@ func (f *gateFlags) useServer(settings *agent.Settings, address, token string) e
 	return nil
 }
 
-func useEmbedded(cmd *cobra.Command, settings *agent.Settings, name string) (done func(), err error) {
+func (f *gateFlags) useEmbedded(cmd *cobra.Command, settings *agent.Settings, name string) (done func(), err error) {
 	_, err = store.CleanName("an agent", name)
 	if err != nil {
 		return nil, askFailure(err)
@@ -169,8 +171,7 @@ func useEmbedded(cmd *cobra.Command, settings *agent.Settings, name string) (don
 	if err != nil {
 		return nil, err
 	}
-	// Once this process is done, nothing waits that a message could tell of.
-	runtime, done, err := openAnnouncing(cmd, ownRules(), localInboxCommand, 0)
+	runtime, done, err := openAnnouncing(cmd, ownRules(), localInboxCommand, f.slackPatience)
 	if err != nil {
 		return nil, err
 	}

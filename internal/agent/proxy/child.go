@@ -10,6 +10,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strconv"
+	"strings"
 	"sync"
 	"syscall"
 	"time"
@@ -28,12 +29,21 @@ type Command struct {
 // names takes the host from an argument such as postgres://db-staging/app. The rest of a command line may be secret.
 func (c Command) names() (fallback, host string) {
 	for _, word := range c.Words[1:] {
-		address, err := url.Parse(word)
-		if err == nil && host == "" {
-			host = address.Host
-		}
+		host = cmp.Or(host, hostIn(word))
 	}
 	return filepath.Base(c.Words[0]), host
+}
+
+func hostIn(word string) string {
+	if strings.HasPrefix(word, "-") {
+		_, word, _ = strings.Cut(word, "=")
+	}
+	address, err := url.Parse(word)
+	// An @ after the host means that a password was taken for one.
+	if err != nil || strings.Contains(address.Path+address.RawQuery+address.Fragment, "@") {
+		return ""
+	}
+	return address.Host
 }
 
 // child is a running server, and the leader of a process group of its own.

@@ -87,6 +87,10 @@ type answerBatch struct {
 
 // tell sends the client a message.
 func (p *proxy) tell(m message) {
+	// A request that the client has cancelled ends without a response.
+	if m.isResponse() && m.result == "" && m.failure == "" {
+		return
+	}
 	if batch := p.answerBatches[m.id]; batch != nil && m.isResponse() {
 		batch.responses[m.id] = m.encode()
 		p.leaveBatch(m.id)

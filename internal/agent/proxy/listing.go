@@ -42,6 +42,7 @@ func metaPath(key string) string { return "_meta." + gjson.Escape(key) }
 
 func (p *proxy) listPage(current *listing, params rawJSON) {
 	p.request(message{id: p.ownID(), method: methodList, params: params}, func(response message) {
+		p.learnServerName(response.result)
 		p.catalog.learn(response.result)
 		if p.listing != current {
 			return

@@ -7,6 +7,8 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/tidwall/gjson"
+
+	"signoff/internal/safetext"
 )
 
 const (
@@ -23,14 +25,12 @@ const (
 // introduce adds what signoff offers to the result of initialize or server/discover.
 func (p *proxy) introduce(result rawJSON) rawJSON {
 	p.learnServerName(result)
-	if !result.get("capabilities.tools").IsObject() {
-		result = result.with("capabilities.tools", `{}`)
-	}
-	switch version := result.get("protocolVersion").Str; version {
+	switch result.get("protocolVersion").Str {
 	case tasksProtocol:
 		p.catalog.offersTasks = true
 		result = result.with("capabilities.tasks.requests.tools.call", `{}`).with("capabilities.tasks.cancel", `{}`)
 	case "":
+		// It is the result of server/discover, so of MCP 2026-07-28 or later.
 		result = result.with("capabilities.extensions."+gjson.Escape(tasksExtension), `{}`)
 	}
 	instructions := result.get("instructions").Str + "\n\n" + p.instructions()
@@ -63,7 +63,7 @@ func (p *proxy) serverName() string {
 		return p.config.ServerName
 	}
 	fallback, host := p.config.Server.names()
-	name := cmp.Or(strings.Join(strings.Fields(p.catalog.serverName), " "), fallback)
+	name := safetext.Line(cmp.Or(strings.TrimSpace(p.catalog.serverName), fallback))
 	if host == "" || name == "" {
 		return fmt.Sprintf("%.60s", name+host)
 	}

@@ -1,6 +1,9 @@
 package agents_test
 
 import (
+	"net/http"
+	"net/http/httptest"
+	"sync/atomic"
 	"syscall"
 	"testing"
 
@@ -41,4 +44,15 @@ func TestARejectedDurableCallIsAuditedOnceHoweverOftenItIsCollected(t *testing.T
 		assert.Equal(t, "No\n", m.start(args...).exits(4).stdout.String())
 	}
 	assert.JSONEq(t, `["not-run"]`, m.audit().Get(`#(kind=="tool-call")#.outcome`).Raw)
+}
+
+func TestSlackHearsOfAQuestionWhoseAskerDoesNotWait(t *testing.T) {
+	var posts atomic.Int64
+	webhook := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { posts.Add(1) }))
+	t.Cleanup(webhook.Close)
+	m := newMachine(t, "SIGNOFF_SLACK_WEBHOOK="+webhook.URL)
+	for _, key := range []string{"first", "first", "second"} {
+		m.start("ask", "Deploy?", "--id", key, "--no-wait").exits(6)
+	}
+	assert.EqualValues(t, 2, posts.Load())
 }

@@ -165,3 +165,27 @@ func TestAServerOnHTTPIsRefusedWhereASecretCouldLeak(t *testing.T) {
 		assert.NotContains(t, stderr, "hunter2")
 	}
 }
+
+func TestACallCancelledAtTheServerGetsNoResponseAndIsAudited(t *testing.T) {
+	m := newMachine(t)
+	s := m.gate("--always-ask", "stripe_*")
+	s.call(1, "echo", `{"stick":true}`)
+	s.notify("notifications/cancelled", `{"requestId":1}`)
+	s.sync()
+
+	s.call(2, "stripe_charge", `{"stick":true}`)
+	m.owner().decide(s.waitsOn(), client.Approve, "")
+	require.Eventually(t, func() bool { return len(m.ran()) == 2 }, patience, 5*time.Millisecond)
+	s.notify("notifications/cancelled", `{"requestId":2}`)
+	s.exchange("test/finish", `{}`)
+	s.leave()
+	assert.JSONEq(t, `["cancelled","cancelled"]`, m.audit().Get(`#(kind=="tool-call")#.outcome`).Raw)
+}
+
+func TestACallThatItsServerNeverAnswersIsToldSo(t *testing.T) {
+	s := newMachine(t).gate("--always-ask", "stripe_*")
+	s.call(1, "echo", `{"stick":true}`)
+	s.notify("test/crash", `{}`)
+	assert.Contains(t, s.response(1).Get("error.message").Str, "may have had its effect")
+	s.exits(1)
+}
