@@ -55,7 +55,7 @@ func (s *Set) restrict(call *subject) (strictest Ruling, found bool) {
 
 // restriction is what one deny or ask rule makes of a call, or "" if it does not apply.
 func (r *rule) restriction(call *subject) (verdict Verdict, doubt string) {
-	if !r.names(&call.Call) {
+	if !r.names(call) {
 		return "", ""
 	}
 	verdict = r.then
@@ -116,7 +116,7 @@ func namingFindings(findings []inspect.Finding) string {
 func (s *Set) candidates(call *subject, standing []Standing) (candidates []*rule, whyNone string) {
 	whyNone = "no rule matches"
 	for _, r := range s.allowing {
-		if !r.names(&call.Call) || len(r.commands) > 0 && len(call.shell().commands) == 0 && call.shell().obstacle == "" {
+		if !r.names(call) || len(r.commands) > 0 && len(call.shell().commands) == 0 && call.shell().obstacle == "" {
 			continue
 		}
 		holds, err := r.when.Holds(call.facts)

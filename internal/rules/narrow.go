@@ -37,9 +37,8 @@ func isRunner(word string) bool {
 	return among(name, runners) || among(strings.TrimRight(name, "0123456789."), runners) || shell.IsShell(name)
 }
 
-// narrowPrefix is the shortest start of a command that still says what it does, or nil if none does.
-// It is never a bare interpreter or wrapper.
-func (c command) narrowPrefix() prefix {
+// literalWords gives the words before the first that is not literal.
+func (c command) literalWords() prefix {
 	var words prefix
 	for _, word := range c.words {
 		if !word.Literal {
@@ -47,6 +46,13 @@ func (c command) narrowPrefix() prefix {
 		}
 		words = append(words, word.Text)
 	}
+	return words
+}
+
+// narrowPrefix is the shortest start of a command that still says what it does, or nil if none does.
+// It is never a bare interpreter or wrapper.
+func (c command) narrowPrefix() prefix {
+	words := c.literalWords()
 	if length := tellingLength(words); length > 0 {
 		return words[:length]
 	}

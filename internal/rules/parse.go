@@ -127,6 +127,9 @@ func (r *fileReader) pair(key string, value *unstable.Node) error {
 		r.rule.servers, err = texts(value)
 	case "project":
 		r.rule.projects, err = texts(value)
+		for i, project := range r.rule.projects {
+			r.rule.projects[i] = projectKey(project)
+		}
 	case "command":
 		r.rule.commands, err = r.commands(value)
 	case "when":

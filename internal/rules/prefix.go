@@ -109,7 +109,7 @@ func nextOperand(args []shell.Word, wanted string) (likeness, []shell.Word) {
 		switch {
 		case arg.Literal && arg.Text == wanted:
 			return alike, args[i+1:]
-		case !arg.Literal && (arg.Several || arg.MayBe(wanted) || arg.MayBeOption()):
+		case !arg.Literal:
 			result = perhaps
 		case !isOption && !afterOption:
 			return result, args

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/tidwall/match"
 
@@ -106,9 +107,9 @@ func (s *Set) nameOf(r *rule) string {
 }
 
 // names reports whether the rule's patterns fit the call.
-func (r *rule) names(call *Call) bool {
+func (r *rule) names(call *subject) bool {
 	return r.fits(r.tools, call.Tool) && r.fits(r.agents, call.Agent) &&
-		r.fits(r.servers, call.Server) && r.fits(r.projects, call.Project)
+		r.fits(r.servers, call.Server) && r.fits(r.projects, call.projectKey)
 }
 
 // fits is exact for a rule that allows. No other spelling of a name slips past one that denies or asks.
@@ -119,6 +120,12 @@ func (r *rule) fits(patterns []string, name string) bool {
 		}
 		return match.MatchNoCase(strings.TrimSpace(name), pattern)
 	})
+}
+
+// projectKey drops what a runtime ignores in a project's name: "Web Shop" is web-shop.
+func projectKey(name string) string {
+	isGap := func(r rune) bool { return unicode.IsSpace(r) || r == '-' || r == '_' }
+	return strings.Join(strings.FieldsFunc(strings.ToLower(name), isGap), "-")
 }
 
 // joinGiven joins the texts that are not empty.

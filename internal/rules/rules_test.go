@@ -86,12 +86,12 @@ func TestPatternsAreExactToAllowAndLenientToDeny(t *testing.T) {
 tool = ["Read", "Gl?b"]
 agent = "ci-*"
 server = "files"
-project = "web"
+project = "web_shop"
 then = "allow"
 [[rule]]
 tool = "drop*"
 then = "deny"`)
-	good := rules.Call{Tool: "Glob", Agent: "ci-7", Server: "files", Project: "web"}
+	good := rules.Call{Tool: "Glob", Agent: "ci-7", Server: "files", Project: "Web Shop"}
 	assert.Equal(t, rules.Allow, set.Judge(good).Verdict)
 	for _, change := range []func(*rules.Call){
 		func(c *rules.Call) { c.Tool = "read" },

@@ -19,6 +19,7 @@ const hiddenText inspect.Word = "hidden text"
 // subject is a call being judged. What takes work is read once, and only if a rule needs it.
 type subject struct {
 	Call
+	projectKey string
 	// arguments is Absent if they are not JSON.
 	arguments jsonvalue.Value
 	facts     *condition.Facts
@@ -27,7 +28,7 @@ type subject struct {
 }
 
 func newSubject(call Call) *subject {
-	s := &subject{Call: call}
+	s := &subject{Call: call, projectKey: projectKey(call.Project)}
 	if len(call.Arguments) == 0 {
 		s.Arguments = json.RawMessage("{}")
 	}

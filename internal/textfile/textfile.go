@@ -10,11 +10,14 @@ import (
 	"golang.org/x/text/transform"
 )
 
-// Read drops a byte order mark, and turns the UTF-16 that one announces into UTF-8. All other bytes stay as they are.
-// It refuses more than limit bytes of text, which is a whole number of MiB.
+// NewReader drops a byte order mark, and turns the UTF-16 that one announces into UTF-8. Other bytes stay as they are.
+func NewReader(source io.Reader) io.Reader {
+	return transform.NewReader(source, unicode.BOMOverride(transform.Nop))
+}
+
+// Read gives all that NewReader does. It refuses more than limit bytes of text, which is a whole number of MiB.
 func Read(source io.Reader, limit int) ([]byte, error) {
-	decoded := transform.NewReader(source, unicode.BOMOverride(transform.Nop))
-	text, err := io.ReadAll(io.LimitReader(decoded, int64(limit)+1))
+	text, err := io.ReadAll(io.LimitReader(NewReader(source), int64(limit)+1))
 	if err != nil {
 		return nil, err
 	}

@@ -7,8 +7,8 @@ import (
 	"strings"
 )
 
-// namesPath reports whether a key says that its value is a path.
-func namesPath(key string) bool {
+// NamesPath reports whether a key says that its value is a path.
+func NamesPath(key string) bool {
 	key = strings.TrimSuffix(strings.ToLower(key), "s")
 	endings := []string{"path", "file", "filename", "file_name", "dir", "directory", "directorie", "folder", "cwd"}
 	return slices.ContainsFunc(endings, func(ending string) bool { return strings.HasSuffix(key, ending) })

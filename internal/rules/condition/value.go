@@ -107,7 +107,7 @@ func (v *value) members() []*value {
 	const longestKey = 40
 	for item := range v.source.Items() {
 		if v.kind == objectKind {
-			v.items = append(v.items, fromJSON(item, v.name+"."+safetext.Clip(item.Key, longestKey), namesPath(item.Key)))
+			v.items = append(v.items, fromJSON(item, v.name+"."+safetext.Clip(item.Key, longestKey), NamesPath(item.Key)))
 		} else {
 			v.items = append(v.items, fromJSON(item, v.name+"["+strconv.Itoa(len(v.items))+"]", v.isPath))
 		}

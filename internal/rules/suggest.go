@@ -1,0 +1,158 @@
+package rules
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"iter"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"signoff/internal/inspect/shell"
+	"signoff/internal/jsonvalue"
+)
+
+// ManyTimes is how often something must have been approved before a rule for it is suggested.
+const ManyTimes = 5
+
+// Suggestion is a rule that allows.
+type Suggestion struct {
+	// Rule is a whole [[rule]], ready for a file.
+	Rule      string
+	Approvals int
+	// Open names the arguments that the rule lets have any value.
+	Open []string
+}
+
+// habit is something that was approved again and again: a tool, a prefix, or one whole line.
+type habit struct{ tool, prefix, line string }
+
+type evidence struct {
+	approvals int
+	example   Call
+	// arguments is kept for a tool that has no command.
+	arguments argumentRanges
+}
+
+// Suggest gives narrow rules for what was approved many times and never refused, most approved first.
+// It leaves out what the set already decides, and what no rule could allow.
+func (s *Set) Suggest(approved, refused iter.Seq[Call]) []Suggestion {
+	if s == nil {
+		s = &Set{}
+	}
+	habits := map[habit]*evidence{}
+	for call := range approved {
+		for _, h := range s.habitsOf(call) {
+			if habits[h] == nil {
+				habits[h] = &evidence{example: call}
+			}
+			habits[h].approvals++
+			if h.prefix == "" {
+				habits[h].arguments.add(newSubject(call).arguments)
+			}
+		}
+	}
+	maps.DeleteFunc(habits, func(_ habit, e *evidence) bool { return e.approvals < ManyTimes })
+	for call := range refused {
+		subject := newSubject(call)
+		maps.DeleteFunc(habits, func(h habit, _ *evidence) bool { return h.showsIn(subject) })
+	}
+
+	var suggestions []Suggestion
+	for h, e := range habits {
+		if suggestion, ok := h.suggestion(e); ok {
+			suggestions = append(suggestions, suggestion)
+		}
+	}
+	slices.SortFunc(suggestions, func(a, b Suggestion) int {
+		return cmp.Or(b.Approvals-a.Approvals, cmp.Compare(a.Rule, b.Rule))
+	})
+	return suggestions
+}
+
+func (s *Set) habitsOf(call Call) []habit {
+	offers, _ := s.Offers(call)
+	if len(offers) == 0 || s.Judge(call).Verdict == Allow {
+		return nil
+	}
+	subject := newSubject(call)
+	commands := subject.shell().commands
+	if len(commands) == 0 {
+		return []habit{{tool: call.Tool}}
+	}
+	var habits []habit
+	candidates, _ := s.candidates(subject, nil)
+	for _, text := range offers[len(offers)-1].Commands {
+		start, _ := parsePrefix(text) // an offer's commands have been judged, and so parse
+		isAllowed := slices.ContainsFunc(candidates, func(r *rule) bool {
+			return slices.ContainsFunc(r.commands, literalCommand(start).startsWith)
+		})
+		if !isAllowed {
+			habits = append(habits, habit{tool: call.Tool, prefix: text})
+		}
+	}
+	// A command with no safe prefix can still be allowed word for word.
+	line, words := subject.arguments.Get("command"), commands[0].literalWords()
+	if len(offers) == 1 && len(commands) == 1 && line.Type == jsonvalue.String &&
+		len(words) == len(commands[0].words) && !isRunner(words[len(words)-1]) {
+		habits = append(habits, habit{tool: call.Tool, prefix: words.String(), line: line.Text})
+	}
+	return habits
+}
+
+func literalCommand(words prefix) command {
+	return command{words: shell.ParseArgv(words).Commands[0].Words}
+}
+
+// showsIn reports whether a refusal of the call speaks against the habit.
+func (h habit) showsIn(call *subject) bool {
+	if h.prefix == "" {
+		return h.tool == call.Tool
+	}
+	start, _ := parsePrefix(h.prefix) // it was written from words
+	likeness, _ := closest([]prefix{start}, call.shell().commands)
+	return likeness == alike
+}
+
+func (h habit) suggestion(e *evidence) (Suggestion, bool) {
+	suggestion := Suggestion{Approvals: e.approvals}
+	var when string
+	switch {
+	case h.line != "":
+		when = "args.command == " + strconv.Quote(h.line)
+	case h.prefix == "":
+		var narrow bool
+		when, suggestion.Open, narrow = e.arguments.condition(h.tool)
+		if !narrow {
+			return Suggestion{}, false
+		}
+	}
+
+	asPattern := strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`).Replace(h.tool)
+	suggestion.Rule = fmt.Sprintf("[[rule]]\ntool = %s\n", tomlText(asPattern))
+	if h.prefix != "" {
+		suggestion.Rule += fmt.Sprintf("command = [%s]\n", tomlText(h.prefix))
+	}
+	if when != "" {
+		suggestion.Rule += fmt.Sprintf("when = %s\n", tomlText(when))
+	}
+	suggestion.Rule += "then = \"allow\"\n"
+
+	// One rule with a mistake would break the whole file. A prefix may need others to allow its example.
+	set, err := Parse("", []byte(suggestion.Rule))
+	return suggestion, err == nil && (when == "" || set.Judge(e.example).Verdict == Allow)
+}
+
+// tomlText quotes a text in the way that needs the fewest escapes.
+func tomlText(text string) string {
+	if strings.ContainsAny(text, `"\`) && !strings.ContainsAny(text, "'\r\n") {
+		return "'" + text + "'"
+	}
+	var quoted strings.Builder
+	encoder := json.NewEncoder(&quoted)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(text) // a string always encodes, and JSON's escapes are TOML's too
+	return strings.TrimSpace(quoted.String())
+}
