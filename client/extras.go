@@ -17,6 +17,8 @@ const (
 	FeatureEdit Feature = "edit"
 	// FeatureStanding is ApproveWith a standing approval, and the other methods for those.
 	FeatureStanding Feature = "standing"
+	// FeatureTake is TakeApproval and GiveBack.
+	FeatureTake Feature = "take"
 )
 
 // Features is what a runtime says of itself in Whoami. Kindgi says nothing.
@@ -33,6 +35,8 @@ type Extras struct {
 	AlwaysAsk bool `json:"alwaysAsk,omitempty"`
 	// ConversationCut is true if the conversation that is served is only a part of the agent's.
 	ConversationCut bool `json:"conversationCut,omitempty"`
+
+	Taken *Taken `json:"taken,omitempty"`
 
 	// HeldBy is the rule that sent the call to a person.
 	HeldBy *Rule `json:"heldBy,omitempty"`

@@ -2,9 +2,11 @@ package tui
 
 import (
 	"slices"
+	"strings"
 
 	"signoff/client"
 	"signoff/internal/inbox"
+	"signoff/keymap"
 	"signoff/views"
 )
 
@@ -16,8 +18,8 @@ type filterMenu struct {
 	choices []choice
 }
 
-// newFilterPicker offers each filter. Picking one that is in force lifts it.
-func newFilterPicker(w *workspace, inForce inbox.Filter, byAssignment bool, set func(inbox.Filter) action) *picker {
+// newFilterPicker offers each filter of the Inbox or of History. Picking one that is in force lifts it.
+func newFilterPicker(w *workspace, inForce inbox.Filter, of keymap.Scope, set func(inbox.Filter) action) *picker {
 	menu := &filterMenu{workspace: w, inForce: inForce, set: set}
 	for _, search := range w.searches {
 		offerFilter(menu, search.Name, search.Terms, search.Terms, func(f *inbox.Filter) *string { return &f.Search })
@@ -27,7 +29,9 @@ func newFilterPicker(w *workspace, inForce inbox.Filter, byAssignment bool, set 
 			offerFilter(menu, source.Name, "deployment", source.Name, func(f *inbox.Filter) *string { return &f.Deployment })
 		}
 	}
-	if byAssignment {
+	if of == keymap.History {
+		menu.offerHistoryTerms()
+	} else {
 		assignment := func(f *inbox.Filter) *inbox.Assignment { return &f.Assignment }
 		offerFilter(menu, inbox.Capital(views.AssignmentName(inbox.Yours)), "yours", inbox.Yours, assignment)
 		offerFilter(menu, inbox.Capital(views.AssignmentName(inbox.Unassigned)), "unassigned", inbox.Unassigned, assignment)
@@ -52,6 +56,34 @@ func offerFilter[T comparable](menu *filterMenu, label, detail string, value T, 
 	}
 	option := views.Option{Label: label, Detail: detail, Active: active}
 	menu.choices = append(menu.choices, choice{option, func() action { return menu.set(next) }})
+}
+
+// offerHistoryTerms writes search terms, which it shows, so that the menu teaches them.
+func (m *filterMenu) offerHistoryTerms() {
+	m.offerTerms("Today", "since:today")
+	m.offerTerms("Yesterday", "since:yesterday until:yesterday")
+	m.offerTerms("The last 7 days", "since:7d")
+	m.offerTerms("The last 30 days", "since:30d")
+	for _, status := range client.ClosedStatuses {
+		word := inbox.OutcomeWord(status)
+		m.offerTerms(inbox.Capital(strings.ReplaceAll(word, "-", " ")), "is:"+word)
+	}
+	offered := map[string]bool{}
+	for _, source := range m.sources() {
+		for _, reviewer := range source.Names.Roster {
+			term := source.Names.DeciderTerm(reviewer)
+			if !offered[term] {
+				m.offerTerms("Decided by "+source.Names.Reviewer(reviewer), term)
+			}
+			offered[term] = true
+		}
+	}
+}
+
+func (m *filterMenu) offerTerms(label, terms string) {
+	next, active := m.inForce.Toggle(terms)
+	option := views.Option{Label: label, Detail: terms, Active: active}
+	m.choices = append(m.choices, choice{option, func() action { return m.set(next) }})
 }
 
 func (m *filterMenu) offerTiers() {

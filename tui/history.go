@@ -1,12 +1,13 @@
 package tui
 
 import (
+	"context"
 	"fmt"
 	"slices"
+	"time"
 
 	"signoff/client"
 	"signoff/internal/deployment"
-	"signoff/internal/feed"
 	"signoff/internal/inbox"
 	"signoff/keymap"
 	"signoff/views"
@@ -19,29 +20,49 @@ const (
 	pagesOnRequest = 5
 )
 
-// historyScreen is what has closed, read a page at a time as the cursor nears the end.
+// historyScreen is what has closed, read a page at a time as the cursor nears the end or as a filter needs it.
 type historyScreen struct {
 	browser
+	// everyone is what the key has chosen. A search's terms can overrule it.
 	everyone bool
 	walks    []*historyWalk
+	own      map[*deployment.Live]*ownDecisions
+	// askedForPeople marks the deployments whose directory has been asked for, to find someone by their email.
+	askedForPeople map[*deployment.Live]bool
 }
 
-// historyWalk is how far one deployment's history has been read.
-type historyWalk struct {
-	on *deployment.Live
-	// search is nil until the viewer is known.
-	search             *feed.Search
-	reading, done, gap bool
-	problem            string
+// historyScope is the part of a search that the runtimes are asked.
+type historyScope struct {
+	everyone bool
+	outcome  client.Status
 }
 
 func newHistoryScreen(w *workspace) *historyScreen {
-	s := &historyScreen{}
+	s := &historyScreen{own: map[*deployment.Live]*ownDecisions{}, askedForPeople: map[*deployment.Live]bool{}}
 	s.browser = browser{rowList: rowList{workspace: w, list: inbox.NewList(inbox.LatestClosed)}, setFilter: s.filter}
+	for _, d := range w.deployments {
+		s.own[d] = &ownDecisions{read: map[string]*inbox.Entry{}}
+	}
 	return s
 }
 
 func (s *historyScreen) scope() keymap.Scope { return s.scopeOr(keymap.History) }
+
+// terms is zero for a search with a mistake, which a banner explains and which no more reading would answer.
+func (s *historyScreen) terms(now time.Time) inbox.HistoryTerms {
+	terms, err := s.list.Filter().HistoryTerms(now)
+	if err != nil {
+		return inbox.HistoryTerms{}
+	}
+	return terms
+}
+
+func (s *historyScreen) asks() historyScope {
+	// A time that is half typed changes nothing that the runtimes are asked.
+	terms, _ := s.list.Filter().HistoryTerms(time.Now())
+	beyondYours := len(terms.Deciders) > 0 || terms.Outcome == client.Expired
+	return historyScope{everyone: !terms.Yours && (s.everyone || beyondYours), outcome: terms.Outcome}
+}
 
 func (s *historyScreen) reload() action {
 	filter := s.list.Filter()
@@ -50,6 +71,8 @@ func (s *historyScreen) reload() action {
 	s.walks = nil
 	var reads sequence
 	for _, d := range s.deployments {
+		d.ReadClock()
+		s.own[d].refresh()
 		walk := &historyWalk{on: d}
 		s.walks = append(s.walks, walk)
 		reads = append(reads, s.begin(walk))
@@ -64,27 +87,36 @@ func (s *historyScreen) begin(walk *historyWalk) action {
 	}
 	filter, passes := source.Narrow(s.list.Filter())
 	walk.done = !passes
+	asks := s.asks()
 	query := filter.Query()
 	query.Statuses = client.ClosedStatuses
+	if asks.outcome != "" {
+		query.Statuses = []client.Status{asks.outcome}
+	}
 	query.Order = client.NewestFirst
-	query.DecidedByMe = !s.everyone
+	query.DecidedByMe = !asks.everyone
 	walk.search = walk.on.Feed.Search(query, source.Viewer).For(filter)
 	return s.readPages(walk, 1)
 }
 
-// follow starts a deployment's walk once its viewer is known.
+// follow starts a deployment's walk once its viewer is known, and takes in the viewer's decisions as they land.
 func (s *historyScreen) follow(event deployment.Event) action {
 	if event.Renamed {
 		s.list.Refilter()
 	}
 	for _, walk := range s.walks {
-		if walk.on == event.From && walk.search == nil {
+		switch {
+		case walk.on != event.From:
+		case walk.search == nil:
 			return s.begin(walk)
+		case event.Tracked && !slices.ContainsFunc(walk.on.Batches(), (*inbox.Batch).OnItsWay):
+			return s.addOwnDecisions(walk.on)
 		}
 	}
 	return nil
 }
 
+// readMore reads so many pages of each deployment, and then as many as the filter needs.
 func (s *historyScreen) readMore(pages int) action {
 	var reads sequence
 	for _, walk := range s.walks {
@@ -94,34 +126,88 @@ func (s *historyScreen) readMore(pages int) action {
 }
 
 func (s *historyScreen) readPages(walk *historyWalk, pages int) action {
-	if walk.search == nil || walk.reading || walk.done || pages == 0 {
+	if walk.search == nil || walk.reading {
 		return nil
+	}
+	terms := s.terms(walk.on.Source.AsOf)
+	if walk.done || pages <= 0 && !walk.wantsMore(terms, len(s.list.Shown())) {
+		return sequence{s.addOwnDecisions(walk.on), s.findPeople(walk.on, terms)}
 	}
 	walk.reading = true
 	return fetch(walk.search.More, func(entries []*inbox.Entry, err error) action {
 		if !slices.Contains(s.walks, walk) {
 			return nil
 		}
-		*walk = historyWalk{on: walk.on, search: walk.search, done: walk.search.Done(), gap: walk.search.Gap()}
-		s.list.Add(walk.on.Source, entries...)
+		walk.note(entries, err)
+		s.add(walk.on.Source, entries)
 		if err != nil {
-			walk.problem = client.Explain(err)
 			return nil
 		}
 		return s.readPages(walk, pages-1)
 	})
 }
 
+// add leaves a cursor that is on the latest decision on the latest, so that none comes in above the view.
+func (s *historyScreen) add(source *inbox.Source, entries []*inbox.Entry) {
+	onLatest := s.list.Cursor() == 0 && !s.onDetail
+	s.list.Add(source, entries...)
+	if onLatest {
+		s.list.Move(-s.list.Cursor())
+	}
+}
+
+// addOwnDecisions adds the viewer's latest decisions that the pages did not bring.
+func (s *historyScreen) addOwnDecisions(d *deployment.Live) action {
+	own, source := s.own[d], d.Source
+	filter, passes := source.Narrow(s.list.Filter())
+	if !passes || own.reading {
+		return nil
+	}
+	known, unread := own.lacking(d, s.list)
+	if len(known) > 0 {
+		s.add(source, known)
+	}
+	if len(unread) == 0 || own.problem != "" {
+		return nil
+	}
+	own.reading = true
+	viewer := source.Viewer
+	read := func(ctx context.Context) ([]*inbox.Entry, error) { return d.Feed.Decided(ctx, unread, viewer, filter) }
+	return fetch(read, func(entries []*inbox.Entry, err error) action {
+		own.note(unread, entries, err)
+		return s.addOwnDecisions(d)
+	})
+}
+
+// findPeople reads the directory for a tenant admin, once, if a name is not on the roster: it may be an email.
+func (s *historyScreen) findPeople(d *deployment.Live, terms inbox.HistoryTerms) action {
+	unknown := slices.ContainsFunc(terms.Deciders, func(name string) bool {
+		matches, _ := d.Source.Names.FindPeople(name)
+		return len(matches) == 0 && !inbox.MeansViewer(name)
+	})
+	if !unknown || !d.Source.Viewer.TenantAdmin || s.askedForPeople[d] {
+		return nil
+	}
+	s.askedForPeople[d] = true
+	return fetch(d.API.People, func(people client.Listing[client.Person], err error) action {
+		// Without the directory, the banner still says that nobody on the roster has the name.
+		if err == nil {
+			d.KnowPeople(people.Items)
+		}
+		return nil
+	})
+}
+
 func (s *historyScreen) filter(filter inbox.Filter) action {
-	before := s.list.Filter()
+	before, asked := s.list.Filter(), s.asks()
 	s.list.SetFilter(filter)
 	unsearched := slices.ContainsFunc(s.sources(), func(source *inbox.Source) bool {
 		return inbox.Unsearched(s.list.Entries(source), filter) > 0
 	})
-	if unsearched || filter.AsksOtherThan(before) {
+	if unsearched || filter.AsksOtherThan(before) || s.asks() != asked {
 		return s.reload()
 	}
-	return nil
+	return s.readMore(0)
 }
 
 func (s *historyScreen) press(pressed keymap.Action) action {
@@ -135,10 +221,9 @@ func (s *historyScreen) press(pressed keymap.Action) action {
 	}
 	switch pressed {
 	case keymap.Everyone:
-		s.everyone = !s.everyone
-		return s.reload()
+		return s.toggleEveryone()
 	case keymap.Filter:
-		return openScreen{newFilterPicker(s.workspace, s.list.Filter(), false, s.filter)}
+		return openScreen{newFilterPicker(s.workspace, s.list.Filter(), keymap.History, s.filter)}
 	case keymap.ReadOn:
 		return s.readMore(pagesOnRequest)
 	case keymap.Back:
@@ -151,6 +236,16 @@ func (s *historyScreen) press(pressed keymap.Action) action {
 	}
 }
 
+func (s *historyScreen) toggleEveryone() action {
+	before := s.asks()
+	s.everyone = !s.everyone
+	if s.asks() == before {
+		s.everyone = !s.everyone
+		return say(views.Dim, "The search says whose decisions these are. "+keymap.Key(keymap.Back)+" clears it.")
+	}
+	return s.reload()
+}
+
 // whole reports whether every deployment's history has been read to its end.
 func (s *historyScreen) whole() bool {
 	return len(s.unopened) == 0 && !slices.ContainsFunc(s.walks, func(w *historyWalk) bool { return !w.done || w.gap })
@@ -158,62 +253,58 @@ func (s *historyScreen) whole() bool {
 
 func (s *historyScreen) reading() bool {
 	return slices.ContainsFunc(s.walks, func(w *historyWalk) bool {
-		return w.reading || w.search == nil && w.on.Directory().Problem == ""
+		return w.reading || s.own[w.on].reading || w.search == nil && w.on.Directory().Problem == ""
 	})
 }
 
-func (s *historyScreen) banners() []views.Text {
+func (s *historyScreen) headline() views.Text {
 	headline := views.Strong.Of("Your decisions")
-	if s.everyone {
+	if s.asks().everyone {
 		headline = views.Strong.Of("Everyone's decisions")
 	}
-	count := len(s.list.All())
+	count := len(s.list.Shown())
 	switch {
 	case s.whole():
-		headline = headline.And(views.Plain, fmt.Sprintf(": %d in all", count))
+		return headline.And(views.Plain, fmt.Sprintf(": %d in all", count))
 	case s.reading():
-		headline = headline.And(views.Dim, ": reading…")
-	case slices.ContainsFunc(s.walks, func(w *historyWalk) bool { return !w.done && w.search != nil }):
-		headline = headline.And(views.Plain, fmt.Sprintf(": the latest %d. ", count)).
-			And(views.Dim, "Press ").And(views.Accent, keymap.Key(keymap.ReadOn)).And(views.Dim, " for more.")
+		return headline.And(views.Dim, ": reading…")
 	}
-	banners := []views.Text{headline}
+	return headline.And(views.Plain, fmt.Sprintf(": %d found", count))
+}
+
+func (s *historyScreen) banners() []views.Text {
+	banners := []views.Text{s.headline()}
 	for _, why := range s.unopened {
 		banners = append(banners, problemOr(why, ""))
 	}
 	for _, walk := range s.walks {
-		banners = append(banners, s.about(walk.on.Source, walk.trouble()))
+		source := walk.on.Source
+		reach := walk.reach(s.terms(source.AsOf).Period.Since)
+		for _, text := range []views.Text{walk.trouble(), s.own[walk.on].trouble(), reach} {
+			banners = append(banners, s.about(source, text))
+		}
 	}
-	return append(banners, views.FilterBanner(s.list, s.sources()))
-}
-
-func (w *historyWalk) trouble() views.Text {
-	problem := w.problem
-	if w.search == nil {
-		problem = w.on.Directory().Problem
-	}
-	switch {
-	case problem != "":
-		return views.Warn.Of("▲ The read failed, so this may be incomplete. ").And(views.Plain, problem)
-	case w.gap:
-		return views.Warn.Of("▲ This may be incomplete: the runtime stopped at approvals that you cannot read.")
-	}
-	return nil
+	return append(banners, views.FilterBanner(s.list, s.sources()), views.SearchMistake(s.list, s.sources()))
 }
 
 func (s *historyScreen) draw(size views.Size) body { return s.drawList(size, views.Rows{}, s.whyEmpty) }
 
 func (s *historyScreen) whyEmpty() []views.Text {
+	filtered := s.list.Filter() != inbox.Filter{}
+	everyonesHint := " " + keymap.Key(keymap.Everyone) + " shows everyone's."
 	switch {
-	case s.list.Filter() != inbox.Filter{} && !s.reading():
+	case s.reading():
+		return nil
+	case filtered && !s.whole():
+		return []views.Text{views.Plain.Of("Nothing that has been read passes the filter.")}
+	case filtered:
 		return noMatch()
 	case !s.whole():
 		return nil
 	case s.everyone:
 		return []views.Text{views.Plain.Of("No approval has closed yet.")}
 	}
-	hint := " " + keymap.Key(keymap.Everyone) + " shows everyone's."
-	return []views.Text{views.Plain.Of("You have decided nothing yet.").And(views.Dim, hint)}
+	return []views.Text{views.Plain.Of("You have decided nothing yet.").And(views.Dim, everyonesHint)}
 }
 
 func (s *historyScreen) footer() (views.Text, []views.Hint) {

@@ -50,7 +50,7 @@ func (s *inboxScreen) press(pressed keymap.Action) action {
 		current := s.inbox.Current()
 		s.inbox.ToggleAll(func(row *inbox.Row) bool { return row.Source == current.Source && row.Alike(current.Entry) })
 	case keymap.Filter:
-		return openScreen{newFilterPicker(s.workspace, s.inbox.Filter(), true, s.setFilter)}
+		return openScreen{newFilterPicker(s.workspace, s.inbox.Filter(), keymap.Inbox, s.setFilter)}
 	case keymap.Sort:
 		return s.toggleSort()
 	case keymap.ReadOn:

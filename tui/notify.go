@@ -19,9 +19,51 @@ type notifier struct {
 	untold         map[*inbox.Source]*untold
 }
 
+// news is a reason to ring.
+type news uint8
+
+// The reasons, in the order in which they are told.
+const (
+	noNews news = iota
+	arrival
+	yoursNearDeadline
+	unassignedNearDeadline
+	aboutToExpire
+	kindsOfNews
+)
+
+func (n news) tell(count int) string {
+	switch n {
+	case arrival:
+		return inbox.Count(count, "new approval")
+	case yoursNearDeadline:
+		return inbox.Count(count, "approval") + " of yours near a deadline"
+	case unassignedNearDeadline:
+		return inbox.Count(count, "unassigned approval") + " near a deadline"
+	default:
+		return inbox.Count(count, "approval") + " about to expire for good"
+	}
+}
+
+// deadlineNews leaves another reviewer's approval to them, unless nobody would get it after them.
+func deadlineNews(row *inbox.Row, now time.Time) news {
+	viewer := row.Source.Viewer
+	switch {
+	case row.Gone() || !inbox.Urgent(row.Approval, now) || !viewer.Known || viewer.Below(row.RequiredRole):
+		return noNews
+	case inbox.ExpiresForGood(row.Approval):
+		return aboutToExpire
+	case viewer.Owns(row.Approval):
+		return yoursNearDeadline
+	case row.AssignedTo == "":
+		return unassignedNearDeadline
+	}
+	return noNews
+}
+
 // untold is one deployment's news.
 type untold struct {
-	arrived, urgent int
+	counts [kindsOfNews]int
 	// warned holds the ids of those near a deadline that have been counted.
 	warned map[string]bool
 }
@@ -31,45 +73,49 @@ func (n *notifier) note(d *deployment.Live, in *inbox.Inbox, arrived []*inbox.Ro
 		n.untold = map[*inbox.Source]*untold{}
 	}
 	if n.untold[d.Source] == nil {
-		n.untold[d.Source] = &untold{}
+		n.untold[d.Source] = &untold{warned: map[string]bool{}}
 	}
-	news := n.untold[d.Source]
+	pending := n.untold[d.Source]
 	for _, row := range arrived {
-		// What the viewer has just sent on is no news to them.
+		// What the viewer has just sent on is no news to them, even if it starts near its deadline.
 		if d.Decided(row.EscalatedFrom) == nil {
-			news.arrived++
+			pending.counts[arrival]++
+		} else {
+			pending.warned[row.ID] = true
 		}
 	}
 	now := d.Source.Now(time.Now())
 	warned := map[string]bool{}
 	for _, row := range in.All() {
-		if row.Source != d.Source || row.Gone() || !d.Source.Viewer.Owns(row.Approval) || !inbox.Urgent(row.Approval, now) {
+		if row.Source != d.Source {
+			continue
+		}
+		reason := deadlineNews(row, now)
+		if reason == noNews {
 			continue
 		}
 		warned[row.ID] = true
-		if !news.warned[row.ID] {
-			news.urgent++
+		if !pending.warned[row.ID] {
+			pending.counts[reason]++
 		}
 	}
-	news.warned = warned
+	pending.warned = warned
 }
 
 // take gives the text of the next notification, or "", and starts the counts afresh.
 func (n *notifier) take(sources []*inbox.Source) string {
 	var parts []string
 	for _, source := range sources {
-		news := n.untold[source]
-		if news == nil {
+		pending := n.untold[source]
+		if pending == nil {
 			continue
 		}
-		if news.arrived > 0 {
-			parts = append(parts, inbox.Count(news.arrived, "new approval")+" on "+source.Name)
+		for reason, count := range pending.counts {
+			if count > 0 {
+				parts = append(parts, news(reason).tell(count)+" on "+source.Name)
+			}
 		}
-		if news.urgent > 0 {
-			parts = append(parts, inbox.Count(news.urgent, "approval")+" of yours near a deadline on "+source.Name)
-		}
-		news.arrived = 0
-		news.urgent = 0
+		clear(pending.counts[:])
 	}
 	return strings.Join(parts, ", ")
 }

@@ -27,7 +27,8 @@ type version struct {
 	gone, draft string
 	change      string
 	exact       bool
-	minute      int64
+	times       string
+	handOver    *inbox.HandOver
 	// revision is for a document that is not an approval's.
 	revision int
 	// The reader sets these two.
@@ -35,8 +36,9 @@ type version struct {
 }
 
 func versionOf(s views.Subject) version {
-	v := version{entry: s.Entry, context: s.Context, gone: s.Gone, exact: s.Exact, minute: s.Now.Unix() / 60}
+	v := version{entry: s.Entry, context: s.Context, gone: s.Gone, exact: s.Exact, times: s.Times()}
 	v.change = s.Change
+	v.handOver = s.HandOver
 	if s.Attempt.Item != nil {
 		v.result = s.Attempt.Result
 	}

@@ -55,7 +55,8 @@ func (s subject) same(other subject) bool {
 	if s.entry == nil || other.entry == nil {
 		return s.entry == other.entry
 	}
-	return s.source == other.source && s.entry.ID == other.entry.ID && s.entry.Status == other.entry.Status &&
+	return s.source == other.source && s.entry.ID == other.entry.ID &&
+		s.entry.Status.Closed() == other.entry.Status.Closed() &&
 		s.entry.SameSubject(other.entry) && s.entry.Held() == other.entry.Held()
 }
 

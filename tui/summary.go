@@ -27,7 +27,7 @@ func (w *workspace) lookElsewhere(look func(context.Context) []string) action {
 
 func (w *workspace) headline() views.Text {
 	coverage, stale := w.coverage()
-	headline := views.Headline(w.inbox.Tally(), coverage, stale, time.Now())
+	headline := views.Headline(w.inbox.Tally(), w.inbox.NearDeadline(time.Now()), coverage, stale, time.Now())
 	if w.inbox.Tally().Waiting == 0 && !stale && coverage == inbox.Complete && w.blindSpots() != nil {
 		headline = views.Plain.Of("Nothing waits here")
 	}
@@ -84,7 +84,9 @@ func (w *workspace) troubleOf(d *deployment.Live) views.Text {
 
 // limits says what the list leaves out.
 func (w *workspace) limits() []views.Text {
-	banners := []views.Text{views.FilterBanner(&w.inbox.List, w.sources())}
+	banners := []views.Text{
+		views.FilterBanner(&w.inbox.List, w.sources()), views.SearchMistake(&w.inbox.List, w.sources()),
+	}
 	for _, d := range w.deployments {
 		banners = append(banners, w.about(d.Source, views.CutBanner(w.inbox, d.Source, d.Limit(), d.CanReadOn())))
 		if d.Source.LacksBodies() {

@@ -84,6 +84,7 @@ func setting(source *inbox.Source) views.Setting {
 func (w *workspace) describe(shown subject, row *inbox.Row) views.Subject {
 	described := views.Subject{
 		Setting: setting(shown.source), Entry: shown.entry, Prose: w.context.prose, Exact: w.context.exact,
+		HandOver: shown.source.HandOver(shown.entry),
 	}
 	if shown.same(w.context.subject) {
 		described.Context = w.context.found

@@ -73,7 +73,8 @@ func loginsWordings(sources []*inbox.Source) []Text {
 }
 
 // Headline sums up the inbox. It never calls one empty that was not read whole and lately.
-func Headline(tally inbox.Tally, coverage inbox.Coverage, stale bool, now time.Time) Text {
+// near counts those whose deadline is close.
+func Headline(tally inbox.Tally, near int, coverage inbox.Coverage, stale bool, now time.Time) Text {
 	if tally.Waiting == 0 {
 		return emptyHeadline(coverage, stale)
 	}
@@ -88,7 +89,11 @@ func Headline(tally inbox.Tally, coverage inbox.Coverage, stale bool, now time.T
 	} else if tally.Yours > 1 {
 		yours = Accent.Of(fmt.Sprintf("%d are yours", tally.Yours))
 	}
-	return dotted(headline, yours)
+	var urgent Text
+	if near > 0 {
+		urgent = Warn.Of(fmt.Sprintf("%d near a deadline", near))
+	}
+	return dotted(headline, yours, urgent)
 }
 
 func emptyHeadline(coverage inbox.Coverage, stale bool) Text {
@@ -162,6 +167,28 @@ func FilterBanner(list *inbox.List, sources []*inbox.Source) Text {
 	}
 	hidden := Plain.Of(fmt.Sprintf("%d hidden", len(list.All())-len(list.Shown())))
 	return slices.Concat(Dim.Of("Only "), dotted(append(parts, hidden)...))
+}
+
+// SearchMistake says what is wrong with a search's times or people. It is nil if nothing is.
+func SearchMistake(list *inbox.List, sources []*inbox.Source) Text {
+	terms, err := list.Filter().HistoryTerms(sources[0].AsOf)
+	if err != nil {
+		return Warn.Of("▲ ").And(Plain, inbox.Capital(err.Error())+".")
+	}
+	for _, name := range terms.Deciders {
+		known := inbox.MeansViewer(name) || len(list.Shown()) > 0
+		for _, source := range sources {
+			people := inbox.FindDecider(name, source.Viewer, source.Names).People
+			if len(people) > 1 {
+				return Warn.Of("▲ ").And(Plain, inbox.Ambiguous(name, people).Error()+".")
+			}
+			known = known || len(people) == 1
+		}
+		if !known {
+			return Warn.Of("▲ ").And(Plain, fmt.Sprintf("Nobody on the roster is called %q.", name))
+		}
+	}
+	return nil
 }
 
 // AssignmentName is "" for no filter.

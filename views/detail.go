@@ -26,6 +26,8 @@ type Subject struct {
 	*inbox.Entry
 	// Context is nil until it has been read.
 	Context *inbox.Context
+	// HandOver is nil unless the list has read it. The context may hold it too.
+	HandOver *inbox.HandOver
 	// Prose holds rendered Markdown by its source. Text that it lacks is shown literally.
 	Prose map[string]Text
 	// Gone and Attempt are those of its row, if it has one.
@@ -73,6 +75,7 @@ func (s Subject) Sources() []inspect.Source {
 }
 
 func (w *writer) subject(s Subject) {
+	w.lead(s)
 	w.standing(s)
 	for _, warning := range warningsOf(s.Entry) {
 		w.labelled(Bad.Of("▲"), 2, Bad.Of(warning))
@@ -85,6 +88,7 @@ func (w *writer) subject(s Subject) {
 	if w.full() {
 		return
 	}
+	w.longReasons(s)
 	if reason := s.Whole().Reason; reason.Type != jsonvalue.Absent {
 		w.section("Context from the agent")
 		w.value(reason, 0, s.RepeatedKey)
@@ -125,7 +129,9 @@ func (w *writer) standing(s Subject) {
 		w.para(dotted(place, s.status(), Dim.Of(s.Origin)))
 	} else {
 		w.para(dotted(place, s.assignment(), Dim.Of(s.Origin)))
-		w.para(s.status())
+		if s.Decision == nil {
+			w.para(s.status())
+		}
 	}
 	if rule := s.Extras.HeldBy; rule != nil {
 		w.para(dotted(Dim.Of("Sent to a person by "+rule.Name), Dim.Of(rule.Reason)))
@@ -245,6 +251,8 @@ func (s Subject) assignment() Text {
 	}
 	assignee := s.Viewer.Assignee(s.Approval)
 	switch {
+	case s.Extras.Taken != nil:
+		return Accent.Of("taken by " + s.Viewer.Taker(s.Approval))
 	case s.Viewer.Owns(s.Approval):
 		return Accent.Of("assigned to you")
 	case assignee == "Assigned":
@@ -336,9 +344,6 @@ func (w *writer) decision(s Subject) {
 	w.field("by", dotted(Plain.Of(name), Dim.Of(string(d.ReviewerRole))))
 	w.field("at", s.moment(d.DecidedAt))
 	w.field("signed in", Plain.Of(d.SessionProvider))
-	if d.Rationale != "" {
-		w.quote(Data.Of(d.Rationale), 0)
-	}
 	if d.FactText != "" {
 		w.para(Dim.Of("The fact was kept in the reviewer's words:"))
 		w.quote(Data.Of(d.FactText), 0)

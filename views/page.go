@@ -118,6 +118,7 @@ func RunPage(setting Setting, run *client.Run, from *inbox.Entry) Layout {
 		w.run(run, "")
 		if from != nil && from.Decision != nil {
 			w.decision(Subject{Setting: setting, Entry: from})
+			w.rationale(from.Decision)
 		}
 		w.section("Details")
 		w.field("id", Plain.Of(run.ID))

@@ -41,12 +41,13 @@ func (t *Theme) Rows(r Rows, width int) []Line {
 		if row.Gone() {
 			style = Dim
 		}
-		facts := r.facts(row)
-		if r.Named {
-			facts = slices.Concat(SourceName(row.Source), Plain.Of(" "), facts)
-		}
 		// The bar and the mark take three cells, and the clock about five.
-		const aroundSummary = 8
+		const beforeFacts, aroundSummary = 3, 8
+		var source Text
+		if r.Named {
+			source = SourceName(row.Source).And(Plain, " ")
+		}
+		facts := slices.Concat(source, t.facts(r, row, width-beforeFacts-t.Fit(source, width).width))
 		asks := summaryAmong(row.Entry, style, r.Contrast, width-aroundSummary)
 		lines = append(lines,
 			t.Spread(slices.Concat(bar, r.mark(row), asks), r.clock(row), width),
@@ -95,16 +96,16 @@ func (r Rows) clock(row *inbox.Row) Text {
 	case row.Status.Closed():
 		return Dim.Of(inbox.Span(now.Sub(row.ClosedAt())))
 	case inbox.Urgent(row.Approval, now):
-		return Warn.Of(inbox.Span(row.ExpiresAt.Sub(now)) + " left")
+		return Warn.Of(timeLeft(row.Approval, now))
 	case r.ByDeadline && !row.ExpiresAt.IsZero():
-		return Dim.Of(inbox.Span(row.ExpiresAt.Sub(now)) + " left")
+		return Dim.Of(timeLeft(row.Approval, now))
 	}
-	return Dim.Of(inbox.Span(now.Sub(row.CreatedAt)))
+	return Dim.Of(inbox.Span(now.Sub(row.Source.FirstAsked(row.Entry))))
 }
 
 // facts leads with what must not be missed, since the end of the line may be cut.
 // It leaves out what is the same for every row, except the agent.
-func (r Rows) facts(row *inbox.Row) Text {
+func (t *Theme) facts(r Rows, row *inbox.Row, width int) Text {
 	if row.Gone() {
 		return Warn.Of("No longer waiting: " + row.HowGone())
 	}
@@ -118,13 +119,13 @@ func (r Rows) facts(row *inbox.Row) Text {
 		if fate := row.Fate(); fate.Trouble {
 			trouble = Warn.Of(inspect.Mask("", fate.Note))
 		}
-		return dotted(trouble, Dim.Of(inbox.HowClosed(row.Approval, viewer, names)), Dim.Of(row.Agent), project)
+		return dotted(trouble, t.closedAs(row, width), Dim.Of(row.Agent), project)
 	}
 	if r.Contrast.Tiers() {
 		tier = Dim.Of(string(row.RequiredRole))
 	}
 	switch {
-	case !r.Contrast.Assignees() || row.AssignedTo == "":
+	case !r.Contrast.Assignees() || row.AssignedTo == "" || row.Extras.Taken != nil:
 	case viewer.Owns(row.Approval):
 		assignee = Accent.Of(viewer.Assignee(row.Approval))
 	default:
@@ -149,7 +150,7 @@ func (r Rows) tags(row *inbox.Row) Text {
 	if !inBatch {
 		findings = row.Findings
 	}
-	tags = append(tags, findingTags(findings))
+	tags = append(tags, findingTags(findings), handOverTags(row))
 	if row.New {
 		tags = append(tags, Good.Of("● new"))
 	}

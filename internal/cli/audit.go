@@ -67,7 +67,7 @@ func (f *auditFlags) run(cmd *cobra.Command, _ []string) error {
 		return err
 	}
 	query := client.AuditQuery{
-		Since: period.since, Until: period.until,
+		Since: period.Since, Until: period.Until,
 		Agent: strings.TrimSpace(f.agent), Batch: strings.TrimSpace(f.batch), Approval: strings.TrimSpace(f.approval),
 	}
 

@@ -53,6 +53,10 @@ func askAboutOne(cmd *cobra.Command, s *share, report *outcomeReport) error {
 		return err
 	}
 	effect := inbox.Effect(entry, report.verdict)
+	taken := inbox.TakenWarning(inbox.NewRow(s.on.Source, entry))
+	if taken != "" {
+		effect += "\n" + taken
+	}
 	if s.earlier.Unsettled() {
 		effect += "\n" + inbox.MayHaveLanded(s.earlier)
 	}
@@ -63,11 +67,21 @@ func askAboutOne(cmd *cobra.Command, s *share, report *outcomeReport) error {
 func printBatch(cmd *cobra.Command, s *share, named bool) error {
 	out := cmd.ErrOrStderr()
 	source := s.on.Source
+	s.on.ReadHandOvers(cmd.Context(), s.entries)
 	var rows []*inbox.Row
 	for _, entry := range s.on.Feed.Examine(cmd.Context(), s.entries, source.Viewer, source.Names) {
 		label := safetext.Line(s.on.label(inbox.ShortID(entry.ID), named)) + "  "
 		fmt.Fprintln(out, label+views.Summary(entry, terminalWidth(out)-len(label)))
 		rows = append(rows, inbox.NewRow(source, entry))
+		if entry.HandedOver() {
+			if err := printLayout(out, views.HandOverNote(s.on.subject(entry))); err != nil {
+				return err
+			}
+		}
+	}
+	taken := inbox.TakenWarning(rows...)
+	if taken != "" {
+		fmt.Fprintln(out, safetext.Line(taken))
 	}
 	fmt.Fprintln(out)
 	return printLayout(out, views.Digest(inbox.NewDigest(rows), time.Now()))

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"strings"
+	"time"
 
 	"github.com/google/uuid"
 	"github.com/spf13/cobra"
@@ -56,6 +57,9 @@ func (f *filterFlags) filter() (inbox.Filter, error) {
 		Tool:   strings.TrimSpace(f.tool),
 		Agent:  strings.TrimSpace(f.agent),
 		Search: strings.TrimSpace(savedTerms + " " + f.search),
+	}
+	if _, err := filter.HistoryTerms(time.Now()); err != nil {
+		return inbox.Filter{}, misuse("in the search, %w", err)
 	}
 	switch {
 	case f.yours:

@@ -1,10 +1,12 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -47,7 +49,7 @@ With several runtimes the id is NAME/ID, which show and decide take. If the list
 	f.period.register(cmd)
 	flags := cmd.Flags()
 	flags.StringSliceVar(&f.statuses, "status", nil,
-		"statuses, or open, closed or all (default open, or closed with --decided-by, --since or --until)")
+		"statuses, or open, closed or all (default open, or closed when asked about a decider, an outcome or a time)")
 	flags.StringVar(&f.decidedBy, "decided-by", "", "only those decided by this `person`: me, a name, an email or an id")
 	flags.StringVar(&f.order, "order", "asc", "asc for the oldest first, desc for the newest")
 	flags.StringVar(&f.org, "org", "", "only the projects of the org with this id")
@@ -121,8 +123,15 @@ func (f *listFlags) read(ctx context.Context, c *connection, wanted selection) (
 	// The list waits for the viewer, the names and the clock only if a filter goes by them.
 	var viewer inbox.Viewer
 	var names inbox.Names
+	var terms inbox.HistoryTerms
+	var unknownDecider error
 	if wanted.query.AssignedToMe || f.decidedBy != "" || f.period.isSet() || wanted.filter.Search != "" {
 		if err := awaitIdentity(); err != nil {
+			return listing{}, err
+		}
+		terms, _ = wanted.filter.HistoryTerms(c.API.Now()) // the filter has been checked
+		unknownDecider, err = checkDeciders(ctx, c, append(terms.Deciders, strings.TrimSpace(f.decidedBy)))
+		if err != nil {
 			return listing{}, err
 		}
 		viewer, names = c.Source.Viewer, c.Source.Names
@@ -131,17 +140,17 @@ func (f *listFlags) read(ctx context.Context, c *connection, wanted selection) (
 	if err != nil {
 		return listing{}, err
 	}
-	decider, err := findDecider(ctx, c, f.decidedBy)
-	if err != nil {
-		return listing{}, err
-	}
-	wanted.query.DecidedByMe = decider.isViewer
+	wanted.query.DecidedByMe = inbox.MeansViewer(f.decidedBy) || terms.Yours
+	decider := inbox.FindDecider(f.decidedBy, viewer, names)
 
-	passesFilter := wanted.filter.Matcher(viewer, names)
-	keep := func(e *inbox.Entry) bool { return wanted.holds(e) && decider.decided(e) && passesFilter(e) }
+	passesFilter := wanted.filter.Matcher(viewer, names, c.API.Now())
+	keep := func(e *inbox.Entry) bool {
+		return wanted.holds(e) && (f.decidedBy == "" || decider.Decided(e)) && passesFilter(e)
+	}
 	limit := f.filters.limit
 	// A recent period is at the newest end of a history that may be too long to read.
-	fromNewest := !wanted.period.since.IsZero() && wanted.query.Order == client.OldestFirst
+	since := cmp.Or(wanted.period.Since, terms.Period.Since)
+	fromNewest := !since.IsZero() && wanted.query.Order == client.OldestFirst
 	if fromNewest {
 		wanted.query.Order = client.NewestFirst
 		limit = 10 * feed.MaxLimit
@@ -159,10 +168,14 @@ func (f *listFlags) read(ctx context.Context, c *connection, wanted selection) (
 	case found.Cut:
 		return listing{}, errors.New(
 			"none could be read, but the runtime holds more than it let signoff reach: narrow the list with --project or --tier")
-	case decider.unknown != nil:
-		return listing{}, decider.unknown
+	case unknownDecider != nil:
+		return listing{}, unknownDecider
 	}
-	return found, awaitIdentity()
+	if err := awaitIdentity(); err != nil {
+		return listing{}, err
+	}
+	c.ReadHandOvers(ctx, found.Items)
+	return found, nil
 }
 
 // merge puts the runtimes' approvals in one order, up to the limit.
@@ -183,16 +196,14 @@ func merge(answers []answer[listing], order client.Order, limit int) (found []li
 			seen[key] = true
 		}
 	}
-	if len(answers) > 1 {
-		// Each runtime has its own clock, so it is the ages that compare.
-		askedAt := func(l listed) time.Time { return l.CreatedAt.Add(-l.on.API.Skew()) }
-		slices.SortStableFunc(found, func(a, b listed) int {
-			if order == client.NewestFirst {
-				a, b = b, a
-			}
-			return askedAt(a).Compare(askedAt(b))
-		})
-	}
+	// Each runtime has its own clock, so it is the ages that compare.
+	askedAt := func(l listed) time.Time { return l.FirstAsked().Add(-l.on.Source.Skew) }
+	slices.SortStableFunc(found, func(a, b listed) int {
+		if order == client.NewestFirst {
+			a, b = b, a
+		}
+		return askedAt(a).Compare(askedAt(b))
+	})
 	return found[:min(len(found), limit)], isCut || len(found) > limit
 }
 
@@ -211,14 +222,25 @@ func caveats(answers []answer[listing]) (notes []string, code int) {
 			}
 			continue
 		}
-		reach := a.from.Source.Viewer.Reach(a.from.Source.Names)
-		switch {
-		case reach == "":
-		case len(answers) > 1:
-			notes = append(notes, a.from.Name+": "+reach)
-		default:
-			notes = append(notes, reach)
+		source := a.from.Source
+		for _, note := range []string{source.Viewer.Reach(source.Names), handOverCaveat(source, a.value.Items)} {
+			switch {
+			case note == "":
+			case len(answers) > 1:
+				notes = append(notes, a.from.Name+": "+note)
+			default:
+				notes = append(notes, note)
+			}
 		}
 	}
 	return notes, code
+}
+
+func handOverCaveat(source *inbox.Source, entries []*inbox.Entry) string {
+	unread := len(source.UnreadHandOvers(entries))
+	if unread == 0 {
+		return ""
+	}
+	const format = "for %s, the age counts only from being sent on: `signoff show ID` gives the whole wait"
+	return fmt.Sprintf(format, inbox.Count(unread, "approval"))
 }

@@ -80,7 +80,7 @@ func pipeColumns(several bool, wanted selection) []column {
 		{"ID", func(l listed) string { return l.on.label(l.ID, several) }},
 		{"STATUS", listed.status},
 		{"TIER", listed.tier},
-		{"AGE", func(l listed) string { return inbox.Span(l.Now.Sub(l.CreatedAt)) }},
+		{"AGE", func(l listed) string { return inbox.Span(l.Now.Sub(l.FirstAsked())) }},
 		{"PROJECT", listed.project},
 		{"AGENT", listed.agent},
 		{"ASSIGNED", listed.assignee},
@@ -107,6 +107,8 @@ func terminalColumns(several bool, wanted selection, width int) []column {
 			c.text = func(l listed) string { return l.on.label(inbox.ShortID(l.ID), several) }
 		case "ASKS":
 			c.text = func(l listed) string { return views.Summary(l.Entry, summaryWidth) }
+		case "STATUS":
+			c.text = listed.standing
 		}
 		if wanted.hasOpen() || !slices.Contains([]string{"TIER", "AGE", "ASSIGNED"}, c.heading) {
 			columns = append(columns, c)
@@ -141,6 +143,18 @@ func (l listed) project() string  { return l.Names.Project(l.ProjectID) }
 func (l listed) agent() string    { return l.Agent }
 func (l listed) assignee() string { return l.Viewer.Assignee(l.Approval) }
 func (l listed) summary() string  { return views.Summary(l.Entry, pipedSummaryWidth) }
+
+// standing is the status for a person, to whom "pending" would not tell what has happened to it.
+func (l listed) standing() string {
+	taker := l.Viewer.Taker(l.Approval)
+	switch {
+	case taker != "":
+		return "taken by " + taker
+	case l.HandedOver():
+		return l.status() + ", sent on"
+	}
+	return l.status()
+}
 
 func (l listed) decider() string {
 	switch {

@@ -6,12 +6,14 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/google/uuid"
 	"github.com/spf13/cobra"
 
 	"signoff/client"
 	"signoff/internal/inbox"
+	"signoff/internal/span"
 )
 
 // maxWaitTokens is how many the API takes at once.
@@ -28,7 +30,7 @@ type selection struct {
 	query  client.Query
 	filter inbox.Filter
 	// period is set for each runtime, by its own clock.
-	period period
+	period span.Period
 }
 
 func (f *listFlags) selection(cmd *cobra.Command) (selection, error) {
@@ -64,7 +66,7 @@ func (f *listFlags) selection(cmd *cobra.Command) (selection, error) {
 	query.Order, errs[0] = oneOf("--order", f.order, orders)
 	query.OrgID, errs[1] = wholeID("--org", f.org)
 	query.RunID, errs[2] = wholeID("--run", f.run)
-	query.Statuses, errs[3] = f.wantedStatuses()
+	query.Statuses, errs[3] = f.wantedStatuses(filter)
 	return selection{query: query, filter: filter}, cmp.Or(errs[:]...)
 }
 
@@ -80,11 +82,15 @@ func wholeID(flag, given string) (string, error) {
 }
 
 // wantedStatuses gives nil for all of them.
-func (f *listFlags) wantedStatuses() ([]client.Status, error) {
+func (f *listFlags) wantedStatuses(filter inbox.Filter) ([]client.Status, error) {
 	words := f.statuses
 	if len(words) == 0 {
 		words = []string{"open"}
-		if f.decidedBy != "" || f.period.isSet() {
+		terms, _ := filter.HistoryTerms(time.Now()) // the filter has been checked
+		switch {
+		case terms.Outcome != "":
+			words = []string{string(terms.Outcome)}
+		case f.decidedBy != "" || f.period.isSet() || terms.Any:
 			words = []string{"closed"}
 		}
 	}
@@ -120,63 +126,31 @@ func (s selection) hasClosed() bool {
 
 // holds checks what the API cannot, and what an old runtime ignores.
 func (s selection) holds(e *inbox.Entry) bool {
-	at := e.CreatedAt
-	if e.Status.Closed() {
-		at = e.ClosedAt()
-	}
 	hasToken := len(s.query.WaitTokens) == 0 || slices.Contains(s.query.WaitTokens, e.WaitTokenID)
-	return hasToken && s.period.holds(at)
+	return hasToken && s.period.Holds(e.LatestAt())
 }
 
-// decider is whom --decided-by means on one runtime. The zero decider is anyone.
-type decider struct {
-	isViewer bool
-	// name is also compared with the name that a decision records, which may be of someone who is gone.
-	name string
-	// ids is the person's user id, and each row that they have had on the roster.
-	ids []string
-	// unknown is the error to give if nobody has the name and no decision records it.
-	unknown error
-}
-
-// findDecider needs the viewer identified, unless no name is given.
-func findDecider(ctx context.Context, c *connection, given string) (decider, error) {
-	name := strings.TrimSpace(given)
-	if name == "" || strings.EqualFold(name, "me") {
-		return decider{isViewer: name != ""}, nil
+// checkDeciders refuses a name that fits several people. It needs the viewer identified, unless there is no name.
+// unknown is the error to give if nothing is found, for a name that nobody has but that a decision may record.
+func checkDeciders(ctx context.Context, c *connection, names []string) (unknown, err error) {
+	names = slices.DeleteFunc(names, func(name string) bool { return name == "" || inbox.MeansViewer(name) })
+	if len(names) == 0 {
+		return nil, nil
 	}
-	matches, _, err := matchPeople(ctx, c, name)
-	switch {
-	case err != nil:
-		return decider{}, err
-	case len(matches) == 0 && client.Transient(c.Directory().RosterErr):
-		return decider{}, c.Directory().RosterErr
-	case len(matches) == 0:
-		unknown := fmt.Errorf("nobody is called %q: `signoff reviewers` lists the names", name)
-		return decider{name: name, unknown: misuse("%w", unknownName{unknown})}, nil
-	case len(matches) > 1:
-		return decider{}, misuse("%w", ambiguousPerson(name, matches))
+	if err := c.ReadPeople(ctx); err != nil {
+		return nil, err
 	}
-	person := decider{ids: []string{matches[0].UserID}}
-	for _, row := range c.Source.Names.Roster {
-		if strings.EqualFold(row.UserID, matches[0].UserID) {
-			person.ids = append(person.ids, row.ID)
+	for _, name := range names {
+		matches, _ := c.Source.Names.FindPeople(name)
+		switch {
+		case len(matches) == 0 && client.Transient(c.Directory().RosterErr):
+			return nil, c.Directory().RosterErr
+		case len(matches) == 0:
+			nobody := fmt.Errorf("nobody is called %q: `signoff reviewers` lists the names", name)
+			unknown = misuse("%w", unknownName{nobody})
+		case len(matches) > 1:
+			return nil, misuse("%w", inbox.Ambiguous(name, matches))
 		}
 	}
-	return person, nil
-}
-
-func (d decider) decided(e *inbox.Entry) bool {
-	if d.name == "" && d.ids == nil {
-		return true
-	}
-	if e.Decision == nil {
-		return false
-	}
-	if d.name != "" {
-		return strings.EqualFold(d.name, e.Decision.DeciderName)
-	}
-	return slices.ContainsFunc(d.ids, func(id string) bool {
-		return strings.EqualFold(id, e.Decision.ReviewerID) || strings.EqualFold("user:"+id, e.Decision.DecidedBy)
-	})
+	return unknown, nil
 }

@@ -156,14 +156,15 @@ func (f *rosterChangeFlags) prepare(
 	if identity.RosterErr != nil {
 		return none, identity.RosterErr
 	}
-	matches, exactly, err := matchPeople(ctx, c, query)
-	switch {
-	case err != nil:
+	if err := c.ReadPeople(ctx); err != nil {
 		return none, err
+	}
+	matches, exactly := c.Source.Names.FindPeople(query)
+	switch {
 	case len(matches) == 0:
 		return none, fmt.Errorf("nobody is called %q: check the name or email", query)
 	case len(matches) > 1 || f.yes && !exactly:
-		return none, ambiguousPerson(query, matches)
+		return none, inbox.Ambiguous(query, matches)
 	}
 	change := f.plan(matches[0], role)
 	return change, change.Check(identity.Roster)

@@ -93,7 +93,13 @@ func (d *Deployment) Identify(ctx context.Context) error {
 func (d *Deployment) publishDirectory() {
 	d.Source.Viewer = d.directory.Viewer
 	d.Source.Names = inbox.NewNames(d.directory.projects, d.directory.Roster.Items, d.directory.people)
+	d.ReadClock()
+}
+
+// ReadClock tells the source what time it is on the runtime. It makes no request.
+func (d *Deployment) ReadClock() {
 	d.Source.Skew = d.API.Skew()
+	d.Source.AsOf = d.API.Now()
 }
 
 // OpenEngine lets decisions be sent until ctx ends, if the viewer is known.

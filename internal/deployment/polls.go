@@ -81,7 +81,7 @@ func (l *Live) PollNow() {
 }
 
 func (l *Live) apply(reading inbox.Reading) inbox.Changes {
-	l.Source.Skew = l.API.Skew()
+	l.ReadClock()
 	return l.inbox.Apply(l.Source, reading)
 }
 
@@ -103,6 +103,7 @@ func (l *Live) polled(reading inbox.Reading, err error) {
 		l.check(changes)
 		l.settle()
 		l.followChanges()
+		l.readHandOvers()
 		l.inspect()
 	}
 	l.tell(Event{Polled: true, Arrived: changes.Arrived})

@@ -37,6 +37,7 @@ type Live struct {
 	polls polls
 	// identifying is true while the directory is read, and identifyAgain if that was asked for meanwhile.
 	identifying, identifyAgain bool
+	readingHandOvers           bool
 	decisions                  decisions
 	findings                   findings
 }
@@ -131,6 +132,7 @@ func (l *Live) adopt(identity feed.Identity) {
 		l.followEngine()
 	}
 	l.followChanges()
+	l.readHandOvers()
 	l.inspect()
 	// A tier above a tenant admin's own has to be asked for by name.
 	tier := l.inbox.Filter().Tier

@@ -58,7 +58,7 @@ func TestHistoryIsPagedOnDemandAndRightWhereDecidedByIsIgnored(t *testing.T) {
 		}
 	}
 	term := d.open().Press("2").Sees("Your decisions: 13 in all", "rejected by you")
-	term.Press("E").Sees("Everyone's decisions: the latest 100", "approved by Ben Ito").Press("G").Sees("130 in all")
+	term.Press("E").Sees("Everyone's decisions: 100 found", "Looked back to those asked on", "approved by Ben Ito").Press("G").Sees("130 in all")
 
 	d.when(isList, func(w http.ResponseWriter, r *http.Request, runtime http.Handler) {
 		query := r.URL.Query()
@@ -66,7 +66,7 @@ func TestHistoryIsPagedOnDemandAndRightWhereDecidedByIsIgnored(t *testing.T) {
 		r.URL.RawQuery = query.Encode()
 		runtime.ServeHTTP(w, r)
 	})
-	screen := term.Press("E").Sees("Your decisions: the latest 10.").Press("m").Sees("13 in all").Screen()
+	screen := term.Press("E").Sees("Your decisions: 10 found").Press("m").Sees("13 in all").Screen()
 	assert.NotContains(t, screen, "Ben Ito")
 }
 

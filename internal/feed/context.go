@@ -58,6 +58,7 @@ func (f *Feed) Context(ctx context.Context, e *inbox.Entry, viewer inbox.Viewer,
 	requester, byPerson := strings.CutPrefix(e.RequestedBy, "user:")
 	parts := []contextPart{
 		{"The whole approval", !e.Held(), r.body},
+		{"The approval that it was sent on from", e.EscalatedFrom != "", r.handOver},
 		{"The tool's description", e.IsCall(), r.tool},
 		{"The conversation", e.ConversationID != "", r.messages},
 		{"The run", hasRun, r.run},

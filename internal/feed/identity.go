@@ -49,6 +49,7 @@ func (f *Feed) Identify(ctx context.Context) (Identity, error) {
 		TellsChanges:  whoami.Features.Has(client.FeatureChanges),
 		TakesChanges:  whoami.Features.Has(client.FeatureEdit),
 		KeepsStanding: whoami.Features.Has(client.FeatureStanding),
+		CanTake:       whoami.Features.Has(client.FeatureTake),
 		OldRuntime:    whoami.Actor == "",
 	}
 	if whoami.TenantAdmin != nil {

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -66,7 +67,7 @@ func TestLargeApprovalsAreHeldWithinABudgetAndAllStayReachable(t *testing.T) {
 
 	entry := reading.Entries[slices.IndexFunc(reading.Entries, func(e *inbox.Entry) bool { return e.ID == "25" })]
 	require.False(t, entry.Held())
-	assert.True(t, filter.Matcher(inbox.Viewer{}, inbox.Names{})(entry))
+	assert.True(t, filter.Matcher(inbox.Viewer{}, inbox.Names{}, time.Now())(entry))
 
 	whole, err := f.Whole(t.Context(), entry)
 	require.NoError(t, err)

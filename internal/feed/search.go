@@ -128,7 +128,7 @@ func (s *Search) Find(
 	ctx context.Context, limit int, keep func(*inbox.Entry) bool, filter inbox.Filter, names inbox.Names,
 ) (client.Listing[*inbox.Entry], error) {
 	unflagged, byFlag := filter.WithoutFlags()
-	passes := unflagged.Matcher(s.viewer, names)
+	passes := unflagged.Matcher(s.viewer, names, s.feed.api.Now())
 	wanted := func(e *inbox.Entry) bool { return keep(e) && passes(e) }
 	if !byFlag {
 		return s.Collect(ctx, limit, wanted)
@@ -142,7 +142,7 @@ func (s *Search) Find(
 	if err != nil {
 		return found, fmt.Errorf("not all that findings need could be read: %w", err)
 	}
-	matches := filter.Matcher(s.viewer, names)
+	matches := filter.Matcher(s.viewer, names, s.feed.api.Now())
 	examined = slices.DeleteFunc(examined, func(e *inbox.Entry) bool { return !matches(e) })
 	found.Items, found.Cut = examined[:min(len(examined), limit)], found.Cut || len(examined) > limit
 	return found, nil

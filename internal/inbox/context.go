@@ -13,6 +13,7 @@ type Context struct {
 	Tool      *client.Tool
 	Run       *client.Run
 	Promotion *client.Promotion
+	HandOver  *HandOver
 	// Requester names whoever asked, if the roster does not and the directory does.
 	Requester string
 	// Waiting is the message that a session gate holds back.

@@ -46,8 +46,12 @@ func (f Filter) LocalOnly() bool {
 }
 
 // Matcher tests entries against the filter. Every term of a search must match, in any letter case.
-func (f Filter) Matcher(viewer Viewer, names Names) func(*Entry) bool {
-	terms := parseSearch(f.Search)
+// now is by the runtime's clock, for terms such as since:2h.
+func (f Filter) Matcher(viewer Viewer, names Names, now time.Time) func(*Entry) bool {
+	var terms []func(*Entry) bool
+	for _, t := range parseSearch(f.Search) {
+		terms = append(terms, t.matcher(viewer, names, now))
+	}
 	return func(e *Entry) bool {
 		switch {
 		case f.ProjectID != "" && !sameID(e.ProjectID, f.ProjectID),
@@ -58,7 +62,7 @@ func (f Filter) Matcher(viewer Viewer, names Names) func(*Entry) bool {
 			f.Agent != "" && !MatchesPattern(f.Agent, e.Agent):
 			return false
 		}
-		return !slices.ContainsFunc(terms, func(t term) bool { return !t.matches(e, names) })
+		return !slices.ContainsFunc(terms, func(matches func(*Entry) bool) bool { return !matches(e) })
 	}
 }
 
@@ -78,7 +82,7 @@ func (f Filter) rowMatcher() func(*Row) bool {
 		matches, made := matchers[row.Source]
 		if !made {
 			if narrowed, passes := row.Source.Narrow(f); passes {
-				matches = narrowed.Matcher(row.Source.Viewer, row.Source.Names)
+				matches = narrowed.Matcher(row.Source.Viewer, row.Source.Names, row.Source.AsOf)
 			}
 			matchers[row.Source] = matches
 		}
@@ -101,6 +105,9 @@ const (
 func (s Sort) Compare(a, b *Entry) int { return s.compare(a, b, 0) }
 
 func (s Sort) compareRows(a, b *Row) int {
+	if s == LongestWaiting {
+		return a.WaitingSince().Compare(b.WaitingSince())
+	}
 	return s.compare(a.Entry, b.Entry, a.Source.Skew-b.Source.Skew)
 }
 

@@ -13,12 +13,13 @@ import (
 type Names struct {
 	Projects []client.Project
 	Roster   []client.Reviewer
+	people   []client.Person
 	byID     map[string]string
 }
 
 // NewNames indexes the projects, the roster and, for a tenant admin, the directory.
 func NewNames(projects []client.Project, roster []client.Reviewer, people []client.Person) Names {
-	names := Names{Projects: projects, Roster: roster, byID: map[string]string{}}
+	names := Names{Projects: projects, Roster: roster, people: people, byID: map[string]string{}}
 	learn := func(id, name string) {
 		if name != "" {
 			names.byID[strings.ToLower(id)] = name

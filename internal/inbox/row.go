@@ -83,7 +83,7 @@ func (r *Row) Fate() Fate {
 }
 
 // WaitingSince is by this machine's clock, so that rows of different runtimes compare.
-func (r *Row) WaitingSince() time.Time { return r.CreatedAt.Add(-r.Source.Skew) }
+func (r *Row) WaitingSince() time.Time { return r.Source.FirstAsked(r.Entry).Add(-r.Source.Skew) }
 
 func (r *Row) depart(how Departure) {
 	r.Departure = how

@@ -20,6 +20,10 @@ const (
 	byProject
 	byFlag
 	byAmount
+	byOutcome
+	byDecider
+	bySince
+	byUntil
 )
 
 // term is one part of a search, in lower case.
@@ -67,10 +71,14 @@ func parseTerm(word string) term {
 	}
 	t.text = unquoted(word)
 	prefix, pattern, _ := strings.Cut(word, ":")
-	kind := map[string]termKind{"tool": byTool, "agent": byAgent, "project": byProject}[prefix]
+	kind := map[string]termKind{
+		"tool": byTool, "agent": byAgent, "project": byProject, "by": byDecider, "since": bySince, "until": byUntil,
+	}[prefix]
 	switch {
 	case word == "is:flagged":
 		t.kind = byFlag
+	case prefix == "is" && outcomeNamed(pattern) != "":
+		t.kind, t.text = byOutcome, pattern
 	case kind != plainWord && pattern != "":
 		t.kind, t.text = kind, unquoted(pattern)
 	case t.text == word:

@@ -3,6 +3,7 @@ package inbox_test
 import (
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 
@@ -44,7 +45,7 @@ func TestSearchTerms(t *testing.T) {
 		`"a lamp"`:                "0",
 		"https://shop.test/a?b=1": "2",
 	} {
-		matches := inbox.Filter{Search: search}.Matcher(ada, names)
+		matches := inbox.Filter{Search: search}.Matcher(ada, names, time.Now())
 		var held, dropped string
 		for _, entry := range entries {
 			if matches(entry) {
@@ -63,7 +64,7 @@ func TestAnEntryWithoutItsBodyMatchesNoSearchThatItWasNotAsked(t *testing.T) {
 	entry := call(0, "t", `{"note":"lamp"}`).WithoutBody("")
 	for _, search := range []string{"lamp", "-lamp", "-chair"} {
 		filter := inbox.Filter{Search: search}
-		assert.False(t, filter.Matcher(ada, inbox.Names{})(entry))
+		assert.False(t, filter.Matcher(ada, inbox.Names{}, time.Now())(entry))
 		assert.Equal(t, 1, inbox.Unsearched([]*inbox.Entry{entry}, filter))
 	}
 	assert.Zero(t, inbox.Unsearched([]*inbox.Entry{entry}, inbox.Filter{Search: "tool:t"}))

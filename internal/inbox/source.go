@@ -18,6 +18,8 @@ type Source struct {
 	Names  Names
 	// Skew is how far the runtime's clock is ahead of this machine's.
 	Skew time.Duration
+	// AsOf is the runtime's time at the latest read. A search's ages count back from it.
+	AsOf time.Time
 
 	coverage Coverage
 	covers   Filter
@@ -27,8 +29,9 @@ type Source struct {
 	// newest is the latest arrival so far. An older one that comes into view was only out of reach.
 	newest time.Time
 	// closed keeps a poll that was already under way from bringing a decided approval back.
-	closed   map[string]int
-	attempts AttemptIndex
+	closed    map[string]int
+	attempts  AttemptIndex
+	handOvers map[string]*HandOver
 }
 
 // Coverage is that of the latest finished reading, or Partial before the first.

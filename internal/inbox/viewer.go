@@ -25,6 +25,8 @@ type Viewer struct {
 	TellsChanges bool
 	// TakesChanges marks one that approves a call with other arguments, and KeepsStanding one with standing approvals.
 	TakesChanges, KeepsStanding bool
+	// CanTake marks a runtime on which a reviewer can take an approval and give it back.
+	CanTake bool
 	// OldRuntime marks a runtime before 0.1.6, some of whose refusals came after recording.
 	OldRuntime bool
 }

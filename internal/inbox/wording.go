@@ -90,7 +90,8 @@ func Deadline(a *client.Approval, now time.Time) string {
 	if left := a.ExpiresAt.Sub(now); left > 0 {
 		when = "in " + Span(left)
 	}
-	if next, ok := a.RequiredRole.Next(); ok && a.Approver.UserID == "" {
+	if !ExpiresForGood(a) {
+		next, _ := a.RequiredRole.Next()
 		return "goes to " + AReviewer(next) + " " + when
 	}
 	if a.RunWaits() {

@@ -1,0 +1,68 @@
+package deployment
+
+import (
+	"context"
+	"net/http"
+	"slices"
+	"time"
+
+	"signoff/client"
+	"signoff/internal/inbox"
+	"signoff/internal/loop"
+)
+
+// handOverWait is the longest that a command waits to learn who sent its approvals on.
+const handOverWait = 5 * time.Second
+
+// ReadHandOvers tells the source how the entries that were sent on got here.
+// The viewer must have been identified.
+func (d *Deployment) ReadHandOvers(ctx context.Context, entries []*inbox.Entry) {
+	ctx, cancel := context.WithTimeout(ctx, handOverWait)
+	defer cancel()
+	wanted := d.Source.UnreadHandOvers(entries)
+	d.Source.LearnHandOvers(d.Feed.HandOvers(ctx, wanted, d.Source.Viewer))
+}
+
+// ReadPeople adds the tenant's people to the names, for a tenant admin. Nobody else may read them.
+func (d *Deployment) ReadPeople(ctx context.Context) error {
+	if !d.Source.Viewer.TenantAdmin {
+		return nil
+	}
+	people, err := d.API.People(ctx)
+	// A runtime need not have a directory.
+	if err != nil && client.AsError(err).Status != http.StatusNotFound {
+		return err
+	}
+	d.directory.people = people.Items
+	d.publishDirectory()
+	return nil
+}
+
+// readHandOvers learns who sent on the rows that were. What one round leaves waits for the poll's interval,
+// so that a long list cannot use up a rate limit.
+func (l *Live) readHandOvers() {
+	viewer := l.Source.Viewer
+	if l.readingHandOvers || !viewer.Known || slices.ContainsFunc(l.Batches(), (*inbox.Batch).OnItsWay) {
+		return
+	}
+	wanted := l.Source.UnreadHandOvers(l.inbox.Entries(l.Source))
+	if len(wanted) == 0 {
+		return
+	}
+	l.readingHandOvers = true
+	read := func(ctx context.Context) (map[string]*inbox.HandOver, error) {
+		return l.Feed.HandOvers(ctx, wanted, viewer), nil
+	}
+	loop.Run(l.loop, read, func(found map[string]*inbox.HandOver, _ error) {
+		l.inbox.LearnHandOvers(l.Source, found)
+		l.tell(Event{})
+		var rest time.Duration
+		if len(found) < len(wanted) {
+			rest = l.Poll
+		}
+		l.loop.After(rest, func() {
+			l.readingHandOvers = false
+			l.readHandOvers()
+		})
+	})
+}

@@ -1,0 +1,174 @@
+package views
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"time"
+
+	"signoff/client"
+	"signoff/internal/inbox"
+)
+
+// This file has what leads an approval: who sent it on and why, or the decision that closed it.
+
+// whyLines is the most that a reason for sending on takes above the call. The rest follows the call.
+const whyLines = 3
+
+// handOver is nil until the earlier approvals have been read, for the list or with the context.
+func (s Subject) handOver() *inbox.HandOver {
+	if s.HandOver == nil && s.Context != nil {
+		return s.Context.HandOver
+	}
+	return s.HandOver
+}
+
+// FirstAsked is when the agent began to wait, as far as is known.
+func (s Subject) FirstAsked() time.Time { return s.Entry.FirstAsked(s.handOver()) }
+
+// Times is each length of time that the detail shows, so that it can be laid out again just when one changes.
+func (s Subject) Times() string {
+	moments := []time.Time{s.FirstAsked(), s.CreatedAt, s.ClosedAt()}
+	if handOver := s.handOver(); handOver != nil {
+		for _, earlier := range handOver.Earlier {
+			moments = append(moments, earlier.UpdatedAt)
+		}
+	}
+	times := []string{inbox.Deadline(s.Approval, s.Now)}
+	for _, moment := range moments {
+		times = append(times, inbox.Span(s.Now.Sub(moment)))
+	}
+	return strings.Join(times, ",")
+}
+
+// lead puts first what a person would ask first.
+func (w *writer) lead(s Subject) {
+	if s.Decision != nil {
+		w.para(s.status())
+		w.rationale(s.Decision)
+		w.gap()
+	}
+	if s.EscalatedFrom != "" {
+		w.handOver(s)
+	}
+}
+
+func (w *writer) rationale(d *client.Decision) {
+	if d.Rationale != "" {
+		w.quote(Data.Of(d.Rationale), 0)
+	}
+}
+
+func (w *writer) handOver(s Subject) {
+	handOver := cmp.Or(s.handOver(), &inbox.HandOver{})
+	for _, earlier := range handOver.Earlier {
+		when := Dim.Of(inbox.Span(s.Now.Sub(earlier.UpdatedAt)) + " ago")
+		w.labelled(Accent.Of("↑"), 2, dotted(Strong.Of(inbox.Capital(s.howSentOn(earlier))), when))
+		w.why(earlier)
+	}
+	switch {
+	case s.handOver() == nil:
+		w.labelled(Accent.Of("↑"), 2, Strong.Of("Sent on").And(Dim, ". By whom, and why, has not been read yet."))
+	case !handOver.Whole:
+		w.labelled(Accent.Of("↑"), 2, Plain.Of(inbox.SentFromOutOfReach))
+	}
+	if !s.Status.Closed() && s.Gone == "" {
+		waited := inbox.Span(s.Now.Sub(s.FirstAsked()))
+		if !handOver.Whole {
+			waited = "at least " + waited
+		}
+		w.labelled(nil, 2, Plain.Of("The agent has waited "+waited+" in all."))
+	}
+	if !s.InStep {
+		w.gap()
+	}
+}
+
+func (s Setting) howSentOn(earlier *client.Approval) string {
+	if earlier.Decision == nil {
+		return "sent on, as its time with " + string(earlier.RequiredRole) + " reviewers ran out"
+	}
+	return inbox.HowClosed(earlier, s.Viewer, s.Names)
+}
+
+// whyOf lays out the reason for sending on, as far as it takes to tell whether that is long.
+func (w *writer) whyOf(earlier *client.Approval) (lines []Line, long bool) {
+	if earlier.Decision == nil || earlier.Decision.Rationale == "" {
+		return nil, false
+	}
+	start := w.writer(w.width, whyLines+1)
+	start.quote(Data.Of(earlier.Decision.Rationale), 2)
+	return start.lines, start.full()
+}
+
+func (w *writer) why(earlier *client.Approval) {
+	lines, long := w.whyOf(earlier)
+	if long {
+		lines = append(lines[:whyLines-1], w.Fit(Dim.Of("  … all of it is below the request"), w.width))
+	}
+	for _, line := range lines {
+		w.put(line)
+	}
+}
+
+// longReasons gives whole the reasons that were too long to lead with.
+func (w *writer) longReasons(s Subject) {
+	for _, earlier := range cmp.Or(s.handOver(), &inbox.HandOver{}).Earlier {
+		_, long := w.whyOf(earlier)
+		if long {
+			w.section(inbox.Capital(s.howSentOn(earlier)))
+			w.rationale(earlier.Decision)
+		}
+	}
+}
+
+// HandOverNote says only how an approval that was sent on got here, for a command's list of targets.
+func HandOverNote(s Subject) Layout {
+	s.InStep = true
+	return layout(func(w *writer) {
+		w.handOver(s)
+		w.longReasons(s)
+	})
+}
+
+// handOverTags marks a row that was sent on, or that someone has taken.
+func handOverTags(row *inbox.Row) Text {
+	var sentOn, taken Text
+	if row.HandedOver() {
+		sentOn = Accent.Of("↑ sent on")
+	}
+	taker := row.Source.Viewer.Taker(row.Approval)
+	if taker != "" {
+		taken = Accent.Of("taken by " + taker)
+	}
+	return dotted(sentOn, taken)
+}
+
+// closedAs leads a closed row with its rationale. Where that is long, it leaves room for the decider's name.
+func (t *Theme) closedAs(row *inbox.Row, width int) Text {
+	viewer, names := row.Source.Viewer, row.Source.Names
+	how := Dim.Of(inbox.HowClosed(row.Approval, viewer, names))
+	if row.Decision == nil {
+		return how
+	}
+	typed, _ := client.SplitMarker(row.Decision.Rationale)
+	if typed == "" {
+		return how
+	}
+	why := Data.Of(typed)
+	_, fits := t.fill(dotted(why, how), width)
+	if fits {
+		return dotted(why, how)
+	}
+	by := Dim.Of(" · " + inbox.DecidedBy(row.Approval, viewer, names))
+	room := width - t.Fit(by, width/2).width
+	return slices.Concat(Text(t.Fit(why, room).spans), by)
+}
+
+// timeLeft agrees with inbox.Deadline, which the detail shows.
+func timeLeft(a *client.Approval, now time.Time) string {
+	if !a.ExpiresAt.After(now) {
+		return "due now"
+	}
+	return inbox.Span(a.ExpiresAt.Sub(now)) + " left"
+}
