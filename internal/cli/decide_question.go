@@ -1,13 +1,19 @@
 package cli
 
 import (
+	"context"
 	"fmt"
+	"io"
+	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/spf13/cobra"
 
+	"signoff/client"
 	"signoff/internal/inbox"
+	"signoff/internal/inspect"
 	"signoff/internal/safetext"
 	"signoff/views"
 )
@@ -23,37 +29,19 @@ func askToDecide(cmd *cobra.Command, shares []*share, report *outcomeReport) err
 		fmt.Fprintln(out, safetext.Line("Leaves out "+label+". "+left.Note))
 	}
 	if len(shares) == 1 && len(shares[0].entries) == 1 {
-		return askAboutOne(cmd, shares[0], report)
+		return askAboutOne(cmd, shares[0], report.verdict)
 	}
-
-	total := 0
-	var destinations []string
-	for _, s := range shares {
-		total += len(s.entries)
-		if len(shares) == 1 {
-			destinations = append(destinations, s.on.Title)
-		} else {
-			destinations = append(destinations, fmt.Sprintf("%s (%d)", s.on.Name, len(s.entries)))
-			fmt.Fprintln(out, safetext.Line(inbox.Count(len(s.entries), "approval")+" on "+s.on.Title))
-		}
-		if err := printBatch(cmd, s, report.named); err != nil {
-			return err
-		}
-		fmt.Fprintln(out)
-	}
-	fmt.Fprintln(out, inbox.BatchEffect(report.verdict))
-	return confirm(cmd, "On "+strings.Join(destinations, ", ")+": "+inbox.AskBatch(total, report.verdict))
+	return askAboutBatch(cmd, shares, report.verdict)
 }
 
-func askAboutOne(cmd *cobra.Command, s *share, report *outcomeReport) error {
-	out, entry := cmd.ErrOrStderr(), s.entries[0]
-	subject := s.on.subject(entry)
-	subject.Context = s.on.Feed.Context(cmd.Context(), entry, subject.Viewer, subject.Names)
+func askAboutOne(cmd *cobra.Command, s *share, verdict client.Verdict) error {
+	out := cmd.ErrOrStderr()
+	subject := s.on.inFull(cmd.Context(), s.entries[0])
 	if err := printLayout(out, views.Brief(subject)); err != nil {
 		return err
 	}
-	effect := inbox.Effect(entry, report.verdict)
-	taken := inbox.TakenWarning(inbox.NewRow(s.on.Source, entry))
+	effect := inbox.Effect(subject.Entry, verdict)
+	taken := inbox.TakenWarning(inbox.NewRow(s.on.Source, subject.Entry))
 	if taken != "" {
 		effect += "\n" + taken
 	}
@@ -61,28 +49,94 @@ func askAboutOne(cmd *cobra.Command, s *share, report *outcomeReport) error {
 		effect += "\n" + inbox.MayHaveLanded(s.earlier)
 	}
 	fmt.Fprintf(out, "\n%s\n", safetext.Block(effect))
-	return confirm(cmd, "On "+s.on.Title+": "+inbox.Ask(entry, report.verdict))
+	if subject.WithContext(subject.Context).Flagged() {
+		fmt.Fprintln(out, flagReminder("It is", subject.Findings()))
+	}
+	return confirm(cmd, "On "+s.on.Title+": "+inbox.Ask(subject.Entry, verdict))
 }
 
-func printBatch(cmd *cobra.Command, s *share, named bool) error {
+func askAboutBatch(cmd *cobra.Command, shares []*share, verdict client.Verdict) error {
 	out := cmd.ErrOrStderr()
-	source := s.on.Source
-	s.on.ReadHandOvers(cmd.Context(), s.entries)
-	var rows []*inbox.Row
-	for _, entry := range s.on.Feed.Examine(cmd.Context(), s.entries, source.Viewer, source.Names) {
-		label := safetext.Line(s.on.label(inbox.ShortID(entry.ID), named)) + "  "
-		fmt.Fprintln(out, label+views.Summary(entry, terminalWidth(out)-len(label)))
-		rows = append(rows, inbox.NewRow(source, entry))
-		if entry.HandedOver() {
-			if err := printLayout(out, views.HandOverNote(s.on.subject(entry))); err != nil {
-				return err
-			}
+	var targets []*inbox.Row
+	var flagged []inbox.Target
+	var destinations []string
+	for i, rows := range examineShares(cmd.Context(), shares) {
+		c := shares[i].on
+		if len(shares) == 1 {
+			destinations = append(destinations, c.Title)
+		} else {
+			destinations = append(destinations, fmt.Sprintf("%s (%d)", c.Name, len(rows)))
+			fmt.Fprintln(out, safetext.Line(inbox.Count(len(rows), "approval")+" on "+c.Title))
 		}
+		digest := inbox.NewDigest(rows)
+		if err := printLayout(out, views.Digest(digest, time.Now())); err != nil {
+			return err
+		}
+		fmt.Fprintln(out)
+		if err := printHandOvers(out, c, rows); err != nil {
+			return err
+		}
+		targets = append(targets, rows...)
+		flagged = append(flagged, digest.Flagged...)
 	}
-	taken := inbox.TakenWarning(rows...)
-	if taken != "" {
+
+	fmt.Fprintln(out, inbox.BatchEffect(verdict))
+	if taken := inbox.TakenWarning(targets...); taken != "" {
 		fmt.Fprintln(out, safetext.Line(taken))
 	}
-	fmt.Fprintln(out)
-	return printLayout(out, views.Digest(inbox.NewDigest(rows), time.Now()))
+	if len(flagged) > 0 {
+		var findings []inspect.Finding
+		for _, target := range flagged {
+			findings = append(findings, target.Findings...)
+		}
+		fmt.Fprintln(out, flagReminder(fmt.Sprintf("%d of %d", len(flagged), len(targets)), findings))
+	}
+	return confirm(cmd, "On "+strings.Join(destinations, ", ")+": "+inbox.AskBatch(len(targets), verdict))
+}
+
+// examineShares examines the shares side by side, and gives the rows of each.
+func examineShares(ctx context.Context, shares []*share) [][]*inbox.Row {
+	rows := make([][]*inbox.Row, len(shares))
+	var examining sync.WaitGroup
+	for i, s := range shares {
+		examining.Go(func() {
+			s.on.ReadHandOvers(ctx, s.entries)
+			for _, entry := range s.on.examine(ctx, s.entries) {
+				rows[i] = append(rows[i], inbox.NewRow(s.on.Source, entry))
+			}
+		})
+	}
+	examining.Wait()
+	return rows
+}
+
+// printHandOvers says who sent on each of the rows that was sent on, and why.
+func printHandOvers(out io.Writer, c *connection, rows []*inbox.Row) error {
+	for _, row := range rows {
+		if !row.HandedOver() {
+			continue
+		}
+		label := safetext.Line(inbox.ShortID(row.ID)) + "  "
+		fmt.Fprintln(out, label+views.Summary(row.Entry, terminalWidth(out)-len(label)))
+		if err := printLayout(out, views.HandOverNote(c.subject(row.Entry))); err != nil {
+			return err
+		}
+		fmt.Fprintln(out)
+	}
+	return nil
+}
+
+// flagReminder goes next to the question, since long arguments or a long batch scroll the findings out of sight.
+func flagReminder(howMany string, findings []inspect.Finding) string {
+	var words []string
+	for _, finding := range findings {
+		if !slices.Contains(words, string(finding.Word)) {
+			words = append(words, string(finding.Word))
+		}
+	}
+	reminder := "▲ " + howMany + " flagged above"
+	if len(words) > 0 {
+		reminder += ": " + strings.Join(words, ", ")
+	}
+	return reminder + "."
 }

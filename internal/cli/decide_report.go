@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"sync"
@@ -12,6 +13,9 @@ import (
 	"signoff/internal/inbox"
 	"signoff/internal/safetext"
 )
+
+// fatePatience is how long decide waits to hear how the calls that it approved have ended.
+const fatePatience = 2 * time.Second
 
 // outcomeReport prints outcomes as they come, or all at once as JSON. Several batches can be followed at once.
 type outcomeReport struct {
@@ -67,47 +71,78 @@ func (r *outcomeReport) printNew() {
 	r.printed = len(r.outcomes)
 }
 
-// follow reports each item once its run's fate is known too, and returns when the batch has ended.
+// follow reports the outcomes of a batch as they come, and returns once it has ended.
 func (r *outcomeReport) follow(s *share, batchID string) {
-	engine := s.on.Engine()
-	log := stderrLog(r.cmd)
+	engine, ctx := s.on.Engine(), r.cmd.Context()
+	current := func() *inbox.Batch {
+		batches := engine.Batches()
+		return batches[slices.IndexFunc(batches, func(b *inbox.Batch) bool { return b.ID == batchID })]
+	}
 	where := ""
 	if r.named {
 		where = " on " + s.on.Name
 	}
-	// A decision on its own carries no batch's id.
-	markedAs := ""
-	if len(s.entries) > 1 {
-		markedAs = batchID
-	}
+
 	var waitingUntil time.Time
 	reported := 0
-	for {
-		batches := engine.Batches()
-		batch := batches[slices.IndexFunc(batches, func(b *inbox.Batch) bool { return b.ID == batchID })]
-		for _, item := range batch.Items[reported:] {
-			if item.Outcome.Pending() || item.Resuming {
-				break
-			}
-			r.add(s.on, item, markedAs)
+	isBatch := len(s.entries) > 1
+	for batch := current(); batch.Live; batch = current() {
+		// A decision on its own waits for its call's fate, below.
+		for isBatch && reported < len(batch.Items) && hasEnded(batch.Items[reported]) {
+			r.add(s.on, batch.Items[reported], batchID)
 			reported++
 		}
 		r.printNew()
-		if !batch.Live {
-			if markedAs != "" {
-				log(fmt.Sprintf("Batch %s%s: %s.", batchID, where, batch.Summary()))
-			}
-			return
-		}
 		limited := slices.IndexFunc(batch.Items, func(item inbox.Item) bool { return item.Until.After(waitingUntil) })
 		if limited >= 0 {
 			waitingUntil = batch.Items[limited].Until
-			log(fmt.Sprintf("Rate-limited%s: waiting %v. Ctrl+C stops.", where, time.Until(waitingUntil).Round(time.Second)))
+			wait := time.Until(waitingUntil).Round(time.Second)
+			stderrLog(r.cmd)(fmt.Sprintf("Rate-limited%s: waiting %v. Ctrl+C stops.", where, wait))
 		}
 		select {
 		case <-engine.Changed():
-		case <-r.cmd.Context().Done():
+		case <-ctx.Done():
 			engine.Close()
+		}
+	}
+
+	briefly, cancel := context.WithTimeout(ctx, fatePatience)
+	defer cancel()
+	engine.AwaitFates(briefly, batchID)
+	batch := current()
+	if !isBatch {
+		r.add(s.on, batch.Items[0], "")
+		r.printNew()
+		return
+	}
+	r.revise(s.on, batch.Items[:reported])
+	for _, item := range batch.Items[reported:] {
+		r.add(s.on, item, batchID)
+	}
+	r.printNew()
+	stderrLog(r.cmd)(fmt.Sprintf("Batch %s%s: %s.", batchID, where, batch.Summary()))
+}
+
+func hasEnded(item inbox.Item) bool { return !item.Outcome.Pending() && !item.Resuming }
+
+// revise brings outcomes that were reported up to date. Stdout keeps its one line an approval,
+// so a printed line that no longer holds is corrected on stderr.
+func (r *outcomeReport) revise(on *connection, items []inbox.Item) {
+	latest := map[string]inbox.Result{}
+	for _, item := range items {
+		latest[item.ApprovalID] = item.Result
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for i, earlier := range r.outcomes {
+		result, found := latest[earlier.ApprovalID]
+		if !found || earlier.on != on {
+			continue
+		}
+		r.outcomes[i].Result = result
+		if !r.json && (result.RunTrouble || earlier.RunTrouble) && result.Note != earlier.Note {
+			label := on.label(earlier.ApprovalID, r.named)
+			stderrLog(r.cmd)("Since then, " + earlier.Subject + " (" + label + "): " + result.Note)
 		}
 	}
 }
@@ -116,7 +151,8 @@ func (r *outcomeReport) follow(s *share, batchID string) {
 func (r *outcomeReport) finish() error {
 	r.printNew()
 	code := r.code
-	for _, o := range r.outcomes {
+	for i, o := range r.outcomes {
+		r.outcomes[i].Follow = "" // it is the journal's own bookkeeping
 		if o.Outcome == inbox.NotKnown {
 			code = exitNotKnown
 		} else if o.Outcome != inbox.Recorded {

@@ -30,3 +30,15 @@ func (c *connection) subject(entry *inbox.Entry) views.Subject {
 	setting := views.Setting{Viewer: c.Source.Viewer, Names: c.Source.Names, Now: c.API.Now()}
 	return views.Subject{Setting: setting, Entry: entry, HandOver: c.Source.HandOver(entry)}
 }
+
+// examine gives entries with their findings. The viewer must have been identified.
+func (c *connection) examine(ctx context.Context, entries []*inbox.Entry) []*inbox.Entry {
+	return c.Feed.Examine(ctx, entries, c.Source.Viewer, c.Source.Names)
+}
+
+// inFull is an approval with its findings and its context. The viewer must have been identified.
+func (c *connection) inFull(ctx context.Context, entry *inbox.Entry) views.Subject {
+	subject := c.subject(c.examine(ctx, []*inbox.Entry{entry})[0])
+	subject.Context = c.Feed.Context(ctx, subject.Entry, subject.Viewer, subject.Names)
+	return subject
+}

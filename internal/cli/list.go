@@ -26,7 +26,8 @@ type listFlags struct {
 	noDescendants        bool
 	decidedBy            string
 	period               periodFlags
-	json, csv            bool
+	json                 jsonFlags
+	csv                  bool
 }
 
 func listCommand() *cobra.Command {
@@ -37,7 +38,9 @@ func listCommand() *cobra.Command {
 		Long: `List approvals: the open ones, oldest first.
 
 In a pipe each approval is one line of tab-separated fields: id, status, tier, age, project,
-agent, assignee and what is asked. With closed ones: then who decided, when, and why.
+agent, assignee and what is asked. With closed ones: then who decided, when, why,
+and what went wrong with the call.
+
 With several runtimes the id is NAME/ID, which show and decide take. If the list is cut, stderr says so.`,
 		Example: `  signoff list --tool shop.refund --search 'cents<5000'
   signoff list --profile prod --decided-by ben --status approved --since yesterday --until yesterday --csv`,
@@ -47,6 +50,7 @@ With several runtimes the id is NAME/ID, which show and decide take. If the list
 	f.logins.registerSeveral(cmd)
 	f.filters.register(cmd)
 	f.period.register(cmd)
+	f.json.register(cmd)
 	flags := cmd.Flags()
 	flags.StringSliceVar(&f.statuses, "status", nil,
 		"statuses, or open, closed or all (default open, or closed when asked about a decider, an outcome or a time)")
@@ -56,10 +60,10 @@ With several runtimes the id is NAME/ID, which show and decide take. If the list
 	flags.StringVar(&f.run, "run", "", "only the run with this id, and the runs inside it")
 	flags.BoolVar(&f.noDescendants, "no-descendants", false, "with --run: leave out the runs inside it")
 	flags.StringArrayVar(&f.waitTokens, "wait-token", nil, "only those with this wait token `id`; repeat it for several")
-	flags.BoolVar(&f.json, "json", false, "print an array of approvals as the runtime sent them")
 	flags.BoolVar(&f.csv, "csv", false, "print CSV with a heading, for a spreadsheet")
 	cmd.MarkFlagsMutuallyExclusive("project", "org")
 	cmd.MarkFlagsMutuallyExclusive("json", "csv")
+	cmd.MarkFlagsMutuallyExclusive("findings", "csv")
 	completeWith(cmd, "status", statusWords())
 	completeWith(cmd, "order", orders)
 	return cmd
@@ -143,10 +147,7 @@ func (f *listFlags) read(ctx context.Context, c *connection, wanted selection) (
 	wanted.query.DecidedByMe = inbox.MeansViewer(f.decidedBy) || terms.Yours
 	decider := inbox.FindDecider(f.decidedBy, viewer, names)
 
-	passesFilter := wanted.filter.Matcher(viewer, names, c.API.Now())
-	keep := func(e *inbox.Entry) bool {
-		return wanted.holds(e) && (f.decidedBy == "" || decider.Decided(e)) && passesFilter(e)
-	}
+	keep := func(e *inbox.Entry) bool { return wanted.holds(e) && (f.decidedBy == "" || decider.Decided(e)) }
 	limit := f.filters.limit
 	// A recent period is at the newest end of a history that may be too long to read.
 	since := cmp.Or(wanted.period.Since, terms.Period.Since)
@@ -155,7 +156,7 @@ func (f *listFlags) read(ctx context.Context, c *connection, wanted selection) (
 		wanted.query.Order = client.NewestFirst
 		limit = 10 * feed.MaxLimit
 	}
-	found, err := c.Feed.Search(wanted.query, viewer).Collect(ctx, limit, keep)
+	found, err := c.Feed.Search(wanted.query, viewer).Find(ctx, limit, keep, wanted.filter, names)
 	if err != nil {
 		return listing{}, err
 	}
@@ -175,6 +176,9 @@ func (f *listFlags) read(ctx context.Context, c *connection, wanted selection) (
 		return listing{}, err
 	}
 	c.ReadHandOvers(ctx, found.Items)
+	if f.json.findings {
+		found.Items = c.examine(ctx, found.Items)
+	}
 	return found, nil
 }
 

@@ -1,13 +1,11 @@
 package cli
 
 import (
-	"context"
 	"encoding/json"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
-	"github.com/tidwall/sjson"
 
 	"signoff/internal/inbox"
 	"signoff/views"
@@ -25,9 +23,9 @@ type column struct {
 func (f *listFlags) print(cmd *cobra.Command, all connections, found []listed, wanted selection) error {
 	out, several := cmd.OutOrStdout(), len(all) > 1
 	switch {
-	case f.json:
+	case f.json.wanted():
 		return printJSONArray(out, found, func(l listed) (json.RawMessage, error) {
-			return l.record(cmd.Context(), several)
+			return f.json.record(cmd.Context(), l.on, l.Entry, several)
 		})
 	case f.csv:
 		heading, rows := tabulate(found, csvColumns(several))
@@ -42,22 +40,10 @@ func (f *listFlags) print(cmd *cobra.Command, all connections, found []listed, w
 	}
 	columns := pipeColumns(several, wanted)
 	if isTerminal(out) {
-		columns = terminalColumns(several, wanted, terminalWidth(out))
+		columns = terminalColumns(found, several, wanted, terminalWidth(out))
 	}
 	heading, rows := tabulate(found, columns)
 	return printTable(out, heading, rows)
-}
-
-// record is the approval as the runtime sent it, with the deployment's name where there are several.
-func (l listed) record(ctx context.Context, several bool) (json.RawMessage, error) {
-	whole, err := l.on.Feed.Whole(ctx, l.Entry)
-	if err != nil {
-		return nil, err
-	}
-	if !several {
-		return whole.Wire, nil
-	}
-	return sjson.SetBytes(whole.Wire, "deployment", l.on.Name)
 }
 
 func tabulate(found []listed, columns []column) (heading []string, rows [][]string) {
@@ -88,25 +74,36 @@ func pipeColumns(several bool, wanted selection) []column {
 	}
 	if wanted.hasClosed() {
 		columns = append(columns,
-			column{"DECIDED BY", listed.decider}, column{"CLOSED", listed.closedAt}, column{"RATIONALE", listed.rationale})
+			column{"DECIDED BY", listed.decider}, column{"CLOSED", listed.closedAt},
+			column{"RATIONALE", listed.rationale}, column{"TROUBLE", listed.trouble})
 	}
 	return columns
 }
 
 // terminalColumns shortens the id, and makes room for the decision where all are closed.
-func terminalColumns(several bool, wanted selection, width int) []column {
+func terminalColumns(found []listed, several bool, wanted selection, width int) []column {
 	const othersWidth, leastSummaryWidth = 80, 40
 	summaryWidth := max(width-othersWidth, leastSummaryWidth)
 	if wanted.hasClosed() {
 		summaryWidth = leastSummaryWidth
 	}
+	entries := make([]*inbox.Entry, len(found))
+	for i, l := range found {
+		entries[i] = l.Entry
+	}
+	// In so few cells, each line has to show what tells it from the others.
+	summaries := map[*inbox.Entry]string{}
+	for i, summary := range views.Summaries(entries, summaryWidth) {
+		summaries[entries[i]] = summary
+	}
+
 	var columns []column
 	for _, c := range pipeColumns(several, wanted) {
 		switch c.heading {
 		case "ID":
 			c.text = func(l listed) string { return l.on.label(inbox.ShortID(l.ID), several) }
 		case "ASKS":
-			c.text = func(l listed) string { return views.Summary(l.Entry, summaryWidth) }
+			c.text = func(l listed) string { return summaries[l.Entry] }
 		case "STATUS":
 			c.text = listed.standing
 		}
@@ -130,6 +127,7 @@ func csvColumns(several bool) []column {
 		{"decided_by", listed.decider},
 		{"closed_at", listed.closedAt},
 		{"rationale", listed.rationale},
+		{"trouble", listed.trouble},
 	}
 	if several {
 		columns = append(columns, column{"deployment", func(l listed) string { return l.on.Name }})
@@ -178,4 +176,13 @@ func (l listed) rationale() string {
 		return ""
 	}
 	return l.Decision.Rationale
+}
+
+// trouble keeps an approved call that failed, or never ran, from reading as done.
+func (l listed) trouble() string {
+	fate := inbox.FateOf(l.Approval)
+	if !fate.Trouble {
+		return ""
+	}
+	return fate.Note
 }

@@ -12,7 +12,7 @@ import (
 
 type showFlags struct {
 	logins loginFlags
-	json   bool
+	json   jsonFlags
 }
 
 func showCommand() *cobra.Command {
@@ -28,7 +28,7 @@ ID is an id, a unique start of one, NAME/ID as list prints it, or a console link
 		RunE:              f.show,
 	}
 	f.logins.registerSeveral(cmd)
-	cmd.Flags().BoolVar(&f.json, "json", false, "print the approval as the runtime sent it")
+	f.json.register(cmd)
 	return cmd
 }
 
@@ -65,14 +65,16 @@ func (f *showFlags) print(cmd *cobra.Command, at place, named bool) error {
 		return err
 	}
 	subject := c.subject(entries[0])
-	if f.json {
-		record, err := listed{subject, c}.record(ctx, named)
+	if f.json.findings || !f.json.wanted() {
+		subject = c.inFull(ctx, entries[0])
+	}
+	if f.json.wanted() {
+		record, err := f.json.record(ctx, c, subject.WithContext(subject.Context), named)
 		if err != nil {
 			return err
 		}
 		return printJSON(out, record)
 	}
-	subject.Context = c.Feed.Context(ctx, subject.Entry, subject.Viewer, subject.Names)
 	if named {
 		fmt.Fprintln(out, safetext.Line("On "+c.Title))
 	}

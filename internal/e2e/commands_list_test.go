@@ -115,13 +115,13 @@ func TestWhatDidThisReviewerApproveAndWhy(t *testing.T) {
 	assert.Contains(t, d.run("list", "--decided-by", "zoe").stderr, `nobody is called "zoe"`)
 
 	decidedAt := d.Get(refunds[0].ID).DecidedAt.Local().Format(time.RFC3339)
-	assert.Regexp(t, `^\S+\tapproved\tstandard\t3 h\tSupport\tshop.clerk\tNo one\t[^\t]+\tBen Ito\t\S+\tLong ago\n$`,
+	assert.Regexp(t, `^\S+\tapproved\tstandard\t3 h\tSupport\tshop.clerk\tNo one\t[^\t]+\tBen Ito\t\S+\tLong ago\t\n$`,
 		d.run("list", "--until", "1h").stdout)
 	records, err := csv.NewReader(strings.NewReader(d.run("list", "--decided-by", "Ben Ito", "--csv").stdout)).ReadAll()
 	require.NoError(t, err)
 	require.Len(t, records, 3)
-	assert.Equal(t, []string{"decided_by", "closed_at", "rationale"}, records[0][8:])
-	assert.Equal(t, []string{"Ben Ito", decidedAt, "Long ago"}, records[1][8:])
+	assert.Equal(t, []string{"decided_by", "closed_at", "rationale"}, records[0][8:11])
+	assert.Equal(t, []string{"Ben Ito", decidedAt, "Long ago"}, records[1][8:11])
 	assert.Equal(t, "'=1+1, said \"she\"\nand<U+202E> left", records[2][10])
 }
 
