@@ -15,6 +15,7 @@ import (
 	"signoff/internal/local/store"
 	"signoff/internal/rules"
 	"signoff/internal/safetext"
+	"signoff/internal/span"
 )
 
 // decidedCall is a call that a person approved or rejected.
@@ -34,7 +35,7 @@ type history struct {
 	err error
 }
 
-func (h *history) calls(during period, statuses ...client.Status) iter.Seq[decidedCall] {
+func (h *history) calls(during span.Period, statuses ...client.Status) iter.Seq[decidedCall] {
 	const pageSize = 200
 	projects := map[string]string{}
 	for _, project := range h.tx.Projects() {
@@ -48,7 +49,7 @@ func (h *history) calls(during period, statuses ...client.Status) iter.Seq[decid
 				approval := &client.Approval{}
 				h.err = cmp.Or(h.err, json.Unmarshal(document, approval))
 				byPerson := approval.SubjectKind == client.KindToolCall && approval.Extras.DecidedBy == nil
-				if byPerson && during.holds(approval.DecidedAt) && !yield(callOf(approval, projects)) {
+				if byPerson && during.Holds(approval.DecidedAt) && !yield(callOf(approval, projects)) {
 					return
 				}
 			}
@@ -69,7 +70,7 @@ func callOf(approval *client.Approval, projects map[string]string) decidedCall {
 	}}
 }
 
-func inHistory(cmd *cobra.Command, dates periodFlags, read func(*history, period)) error {
+func inHistory(cmd *cobra.Command, dates periodFlags, read func(*history, span.Period)) error {
 	if err := dates.check(cmd); err != nil {
 		return err
 	}
@@ -101,7 +102,7 @@ func rulesReplayCommand() *cobra.Command {
 			return err
 		}
 		var result replay
-		err = inHistory(cmd, dates, func(h *history, during period) {
+		err = inHistory(cmd, dates, func(h *history, during span.Period) {
 			for call := range h.calls(during, client.Approved, client.Rejected) {
 				result.add(call, set.Judge(call.Call))
 			}
@@ -186,12 +187,12 @@ func rulesSuggestCommand() *cobra.Command {
 			return err
 		}
 		var suggestions []rules.Suggestion
-		err = inHistory(cmd, dates, func(h *history, during period) {
+		err = inHistory(cmd, dates, func(h *history, during span.Period) {
 			// A rule would pass over the tier that a call asked for. A refusal counts however old it is.
 			isRoutine := func(call decidedCall) bool { return !call.refused() && call.approval.RequiredRole == client.Standard }
 			suggestions = set.Suggest(
 				callsWhere(h.calls(during, client.Approved), isRoutine),
-				callsWhere(h.calls(period{}, client.Approved, client.Rejected), decidedCall.refused))
+				callsWhere(h.calls(span.Period{}, client.Approved, client.Rejected), decidedCall.refused))
 		})
 		if err != nil {
 			return err
