@@ -24,6 +24,7 @@ func TestALineIsAllowedOnlyIfEveryCommandIs(t *testing.T) {
 		for f in *.go; do wc -l "$f"; done
 		(ls; { cat a; }) 2>/dev/null 2>&1 < in
 		cat <<'END'⏎$(rm x)⏎END
+		echo "$(cat <<'END'⏎Fix (it) \⏎END⏎)"
 		find . -name '*.go' -print0 | xargs -0 grep -n x
 		find . -type f -exec grep -l x {} +
 		env sh -c 'ls | head'
@@ -80,8 +81,13 @@ func TestALineIsAllowedOnlyIfEveryCommandIs(t *testing.T) {
 		echo $((x))
 		ls *(e:'rm x':)
 		[[ -f a ]]
+		cat <<E⏎\⏎E⏎rm x⏎E
+		echo "$(cat <<'E'⏎E$(rm x)⏎E⏎)"
+		echo ${x:-<(rm x)}
+		ls⏎ls $((⏎E
 		ls 'open
 		# nothing`)
+	expectLines(t, set, rules.Ask, "echo `echo '`; rm x; `'`")
 }
 
 func TestAnOptionThatWritesOrRunsMeansAsk(t *testing.T) {
@@ -128,6 +134,7 @@ func TestAnOptionThatWritesOrRunsMeansAsk(t *testing.T) {
 		find . -exec ls "$a" "$b" \;
 		find . -exec sort -o {} {} \;
 		find . -exec uniq {} +
+		find . -execdir sort {} +
 		ls | xargs find
 		ls | xargs -I{} find {}
 		ls | xargs sort

@@ -44,6 +44,7 @@ func (w *walker) script(source string, in scope) {
 			statements = lenient
 		}
 	}
+	w.fail(disputed(source, statements))
 	in.source = source
 	for _, statement := range statements {
 		w.statement(statement, in)
@@ -156,7 +157,7 @@ func syntaxCommand(source string, node syntax.Node) string {
 	case *syntax.ArithmCmd, *syntax.CStyleLoop:
 		return "(("
 	case *syntax.ArithmExp:
-		if strings.Trim(textOf(source, node)[1:], "0123456789+-*/%() ") != "" {
+		if strings.Trim(strings.TrimPrefix(textOf(source, node), "$"), "0123456789+-*/%() ") != "" {
 			return "(("
 		}
 	case *syntax.ExtGlob:

@@ -109,7 +109,12 @@ func findJobs(args []Word) []job {
 			}
 		}
 		// What find puts in starts with the folder that it searches, and so never with a dash.
-		words := withPlaceholder(args[start:i], "{}", "{}")
+		// BSD's -execdir puts in the bare name.
+		prefix := "{}"
+		if strings.HasSuffix(args[start-1].Text, "dir") {
+			prefix = ""
+		}
+		words := withPlaceholder(args[start:i], "{}", prefix)
 		if i < len(args) && args[i].Text == "+" {
 			words[len(words)-1].Several = true
 		}
