@@ -29,9 +29,10 @@ class State(TypedDict):
 def refund(state):
     arguments = {"cents": state["cents"]}
     request = interrupt({"tool": "shop.refund", "arguments": arguments})
-    if request["status"] != "approved":
+    if request["status"] == "changed":
+        arguments = request["arguments"]  # only the reviewer's are approved
+    elif request["status"] != "approved":
         return {"outcome": f"Not refunded: {request.get('answer', request['status'])}"}
-    arguments = request.get("arguments", arguments)  # the reviewer may have changed them
     return {"outcome": f"Refunded {arguments['cents']} cents"}
 
 

@@ -20,6 +20,9 @@ const (
 	exitChanged = 7
 )
 
+// statusChanged does for --json what exitChanged does: a script that looks only for approved runs nothing.
+const statusChanged client.Status = "changed"
+
 // durableSlackPatience leaves time for one post to wait its turn.
 const durableSlackPatience = 3 * time.Second
 
@@ -157,10 +160,14 @@ func exitCodeOf(ticket *agent.Ticket) int {
 }
 
 func (f *askFlags) print(out io.Writer, ticket *agent.Ticket) (err error) {
-	switch request := ticket.Request; {
+	request := *ticket.Request
+	if ticket.Approved() && request.Arguments != nil {
+		request.Status = statusChanged
+	}
+	switch {
 	case f.json:
 		err = printJSON(out, request)
-	case ticket.Approved() && request.Arguments != nil:
+	case request.Status == statusChanged:
 		_, err = fmt.Fprintf(out, "%s\n", safetext.JSON(request.Arguments))
 	case request.Choice != "":
 		_, err = fmt.Fprintln(out, safetext.Block(request.Choice))

@@ -1,0 +1,101 @@
+package agents_test
+
+import (
+	"encoding/json"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"github.com/tidwall/gjson"
+
+	"signoff/client"
+)
+
+const chargeRules = `
+[[rule]]
+server = "pay"
+tool = "stripe_charge"
+when = "args.cents < 100"
+then = "allow"
+reason = "Small charges are fine"
+
+[[rule]]
+tool = "stripe_refund"
+then = "deny"
+reason = "Refunds go through billing"
+`
+
+func (r reviewer) approveChanged(id, arguments, rationale string) {
+	r.t.Helper()
+	change := client.Approving{Arguments: json.RawMessage(arguments), Rationale: rationale}
+	_, err := r.ApproveWith(r.t.Context(), id, change, "")
+	require.NoError(r.t, err)
+}
+
+func TestAModelReadsWhichRuleDecidedAndWhy(t *testing.T) {
+	m := newMachine(t)
+	m.writeFile(".config/signoff/rules.toml", chargeRules)
+	s := m.gate()
+	s.call(1, "stripe_charge", `{"cents":5}`)
+	content := s.response(1).Get("result.content")
+	assert.Equal(t, "ran", content.Get("0.text").Str)
+	assert.Regexp(t, "allowed by .*rules.toml.*Small charges are fine", content.Get("1.text").Str)
+
+	s.call(2, "stripe_refund", `{}`)
+	content = s.response(2).Get("result.content")
+	assert.Regexp(t, "did not run. It was denied by .*rules.toml.*go through billing", content.Get("0.text").Str)
+	assert.Contains(t, gjson.Get(content.Get("1.text").Str, "decidedBy").Str, "rules.toml")
+	s.leave()
+	assert.NotContains(t, s.stderr.String(), "Waiting for a reviewer")
+	assert.JSONEq(t, `["ok","not-run"]`, m.audit().Get(`#(kind=="tool-call")#.outcome`).Raw)
+
+	denied := m.start("ask", "--tool", "stripe_refund").exits(4)
+	denied.says("denied by .*rules.toml")
+	assert.Equal(t, "Refunds go through billing\n", denied.stdout.String())
+}
+
+func TestNoRuleAllowsAToolThatAlwaysAsks(t *testing.T) {
+	for _, pattern := range []string{"stripe_*", "a_typo"} {
+		t.Run(pattern, func(t *testing.T) {
+			m := newMachine(t)
+			m.writeFile(".config/signoff/rules.toml", chargeRules)
+			s := m.gate("--always-ask", pattern)
+			s.call(1, "stripe_charge", `{"cents":5}`)
+			s.waitsOn()
+			s.call(2, "stripe_refund", `{}`)
+			assert.Contains(t, s.response(2).Raw, "denied by")
+			assert.Empty(t, m.ran())
+		})
+	}
+}
+
+func TestExactlyTheEditedBytesRunAndTheModelIsTold(t *testing.T) {
+	const edited = `{"z":1.10,"cents":12345678901234567890,"to":"<a>&\u202e","to":"é"}`
+	m := newMachine(t)
+	s, owner := m.gate(), m.owner()
+	for params, want := range map[string]string{
+		`{"arguments":{"cents":500},"name":"stripe_charge"}`:      `{"arguments":` + edited + `,"name":"stripe_charge"}`,
+		`{"name":"stripe_charge","\u0061rguments":{"cents":500}}`: `{"name":"stripe_charge","\u0061rguments":` + edited + `}`,
+		`{"name":"stripe_charge"}`:                                `{"name":"stripe_charge","arguments":` + edited + `}`,
+	} {
+		s.request(1, "tools/call", params)
+		owner.approveChanged(owner.next().ID, edited, "Only part of it")
+		note := s.response(1).Get("result.content.1.text").Str
+		assert.Contains(t, note, "not with yours: "+edited+" Note: Only part of it")
+		assert.Contains(t, m.ran(), want)
+	}
+	assert.Len(t, m.ran(), 3)
+}
+
+func TestAskPrintsChangedArgumentsAndDoesNotExitZero(t *testing.T) {
+	m := newMachine(t)
+	args := []string{"ask", "--tool", "refund", "--arguments", `{"cents":500}`, "--id", "refund-1"}
+	first := m.start(args...)
+	m.owner().approveChanged(first.waitsOn(), "{\n  \"cents\": 300.0\n}", "Only 300 of it")
+	for _, ask := range []*process{first, m.start(args...)} {
+		assert.Equal(t, `{"cents":300.0}`+"\n", ask.exits(7).stdout.String()) //nolint:testifylint // the bytes matter
+		ask.says("changed arguments.*Only 300 of it")
+	}
+	printed := m.start(append(args, "--json")...).exits(7).stdout.String()
+	assert.JSONEq(t, `["changed",300]`, gjson.Get(printed, "[status,arguments.cents]").Raw)
+}
