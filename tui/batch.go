@@ -207,12 +207,12 @@ func (t *batchTargets) press(pressed keymap.Action) action {
 	switch {
 	case current == nil:
 		return passOn{}
-	case scrolls(pressed):
-		return t.current.press(pressed)
 	case pressed == keymap.NextMatch:
 		return t.goToFlagged(1)
 	case pressed == keymap.PreviousMatch:
 		return t.goToFlagged(-1)
+	case scrolls(pressed):
+		return t.current.press(pressed)
 	case pressed == keymap.ChooseAll:
 		return t.dropFlagged()
 	case pressed == keymap.Choose:

@@ -115,7 +115,7 @@ func (b *browser) fit(size views.Size) {
 	}
 	lines := listSize.Inner().Height
 	if b.search != nil {
-		b.search.fitTopLine(listSize)
+		b.search.fitTopLine(&b.theme, listSize)
 		lines--
 	}
 	b.fitRows(lines)
@@ -144,7 +144,7 @@ func (b *browser) drawList(size views.Size, rows views.Rows, empty func() []view
 
 func (b *browser) withSearch(drawn body) body {
 	if b.search != nil {
-		drawn.cursor = b.search.drawTopLine(&b.theme, drawn.first(), 0, "/ ")
+		drawn.cursor = b.search.drawTopLine(drawn.first(), 0, "/ ")
 	}
 	return drawn
 }

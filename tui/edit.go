@@ -51,7 +51,7 @@ func newEditScreen(w *workspace, entry *inbox.Entry, asked string, draft *ration
 		text = asked
 	}
 	s.input = newField(text, s.keep)
-	s.input.toStart()
+	s.input.moveTo(0)
 	return s
 }
 
@@ -81,7 +81,7 @@ func (s *editScreen) press(pressed keymap.Action) action {
 		return closeScreen{s}
 	case keymap.Recall:
 		s.input.show(s.asked)
-		s.input.toStart()
+		s.input.moveTo(0)
 		return s.keep(s.asked)
 	default:
 		return passOn{}
@@ -94,7 +94,7 @@ func (s *editScreen) banners() []views.Text {
 
 func (s *editScreen) fit(size views.Size) {
 	// One line above the text says how it stands.
-	s.input.fit(size.Inner().Width-views.FieldIndent, size.Inner().Height-2)
+	s.input.fit(&s.theme, size.Inner().Width-views.FieldIndent, size.Inner().Height-2)
 }
 
 func (s *editScreen) draw(size views.Size) body {

@@ -72,7 +72,7 @@ func (p *picker) press(pressed keymap.Action) action {
 }
 
 func (p *picker) fit(size views.Size) {
-	p.input.fitTopLine(size)
+	p.input.fitTopLine(&p.theme, size)
 	// The field and a blank line come first.
 	p.window.follow(p.cursor, len(p.shown), size.Inner().Height-2)
 }
@@ -93,7 +93,7 @@ func (p *picker) draw(size views.Size) body {
 	pane.Note = views.PlaceNote(p.cursor, len(p.shown))
 	pane.Lines = slices.Insert(pane.Lines, 0, views.Line{})
 	drawn := onePane(pane)
-	drawn.cursor = p.input.drawTopLine(&p.theme, drawn.first(), 0, "> ")
+	drawn.cursor = p.input.drawTopLine(drawn.first(), 0, "> ")
 	return drawn
 }
 

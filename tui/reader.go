@@ -83,7 +83,7 @@ func (r *reader) fit(w *workspace, shown document, size views.Size) {
 	r.inner = size.Inner()
 	if r.search != nil {
 		r.inner.Height--
-		r.search.fitTopLine(size)
+		r.search.fitTopLine(r.theme, size)
 	}
 	shown.version.layoutRevision = w.layoutRevision
 	shown.version.width = r.inner.Width
@@ -217,7 +217,7 @@ func (r *reader) draw(size views.Size, x int, focused bool) body {
 	}
 	drawn := onePane(pane)
 	if r.search != nil {
-		drawn.cursor = r.search.drawTopLine(r.theme, drawn.first(), x, "/ ")
+		drawn.cursor = r.search.drawTopLine(drawn.first(), x, "/ ")
 	}
 	return drawn
 }

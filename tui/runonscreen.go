@@ -73,7 +73,7 @@ func (s *runOnScreen) box() views.Box {
 }
 
 func (s *runOnScreen) fit(size views.Size) {
-	s.input.fit(size.Inner().Width-views.FieldIndent, size.Height/3)
+	s.input.fit(&s.theme, size.Inner().Width-views.FieldIndent, size.Height/3)
 }
 
 func (s *runOnScreen) draw(size views.Size) body {

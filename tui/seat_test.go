@@ -2,6 +2,7 @@ package tui
 
 import (
 	"context"
+	"flag"
 	"fmt"
 	"os"
 	"strings"
@@ -25,6 +26,7 @@ var (
 	enter = tea.KeyPressMsg{Code: tea.KeyEnter}
 	esc   = tea.KeyPressMsg{Code: tea.KeyEscape}
 	tab   = tea.KeyPressMsg{Code: tea.KeyTab}
+	down  = tea.KeyPressMsg{Code: tea.KeyDown}
 )
 
 func ctrl(letter rune) tea.KeyPressMsg { return tea.KeyPressMsg{Code: letter, Mod: tea.ModCtrl} }
@@ -200,5 +202,6 @@ func TestMain(m *testing.M) {
 		runAndPanic()
 	}
 	_ = os.Setenv("LC_ALL", "C.UTF-8")
+	_ = flag.Set("rapid.seed", "1")
 	m.Run()
 }

@@ -113,7 +113,7 @@ func TestAHeldOrDoubledEnterPassesThroughNothing(t *testing.T) {
 			atSeat(t, 3, func(s *seat, waiting []client.Approval) {
 				s.types("xjxjaj").sees("Approve which?")
 				s.holdEnter(keyboard.delay, keyboard.interval, keyboard.repeats)
-				s.sees("Approve 2", "0 of 10000", "held or pressed twice")
+				s.sees("Approve these 2", "0 of 10000", "held or pressed twice")
 				assert.NotContains(t, s.statuses(waiting), client.Approved)
 				s.press(enter)
 				assert.Equal(t, []client.Status{client.Approved, client.Approved, client.Pending}, s.statuses(waiting))
@@ -130,10 +130,10 @@ func TestAHeldOrDoubledEnterPassesThroughNothing(t *testing.T) {
 
 func TestADropLastsAsLongAsItsDraft(t *testing.T) {
 	atSeat(t, 3, func(s *seat, waiting []client.Approval) {
-		s.types("*aall but B-2").press(tab).types("jx").sees("Approve 2").press(esc)
-		s.types("a").sees("all but B-2", "Approve 2", "Leaves out 1 that you dropped").press(esc)
+		s.types("*aall but B-2").press(tab).types("jx").sees("Approve these 2").press(esc)
+		s.types("a").sees("all but B-2", "Approve these 2", "Leaves out 1 that you dropped").press(esc)
 		s.restart()
-		s.types("*a").sees("all but B-2", "Approve 2").press(enter)
+		s.types("*a").sees("all but B-2", "Approve these 2").press(enter)
 		assert.Equal(t, []client.Status{client.Approved, client.Pending, client.Approved}, s.statuses(waiting))
 	})
 }
@@ -142,9 +142,9 @@ func TestADropWithNoTextIsKeptAndCanBeTakenBack(t *testing.T) {
 	atSeat(t, 3, func(s *seat, _ []client.Approval) {
 		s.types("*a").press(tab).types("x").press(esc)
 		s.restart()
-		s.types("*a").sees("Approve 2").press(tab).types("x").press(esc)
+		s.types("*a").sees("Approve these 2").press(tab).types("x").press(esc)
 		s.restart()
-		s.types("*a").sees("Approve 3").seesNo("dropped")
+		s.types("*a").sees("Approve these 3").seesNo("dropped")
 	})
 }
 

@@ -272,7 +272,7 @@ func (s *step) split(size views.Size) (side, above views.Size) {
 
 func (s *step) fit(size views.Size) {
 	_, column, _ := size.Split()
-	s.rationale.fit(column.Inner().Width-views.FieldIndent, size.Height/4)
+	s.rationale.fit(&s.theme, column.Inner().Width-views.FieldIndent, size.Height/4)
 	box := s.describe()
 	box.Length = s.rationale.length()
 	s.hasField = box.Obstacle == "" || box.Length > 0

@@ -5,7 +5,6 @@ import (
 	"time"
 
 	"signoff/client"
-	"signoff/internal/loop"
 )
 
 // changeGap merges a burst of changes into a few polls. The first change after a pause is read at once.
@@ -25,16 +24,6 @@ func (l *Live) followChanges() {
 	}
 	l.polls.awaiting = true
 	l.loop.Go(l.awaitChange)
-	if !l.polls.askedForRules {
-		// The wait may be long, and a broken rules file has to be told at once.
-		l.polls.askedForRules = true
-		read := func(ctx context.Context) (*client.Changes, error) { return l.API.Changes(ctx, "", 0) }
-		loop.Run(l.loop, read, func(changes *client.Changes, err error) {
-			if err == nil {
-				l.polls.rules = changes.Rules
-			}
-		})
-	}
 }
 
 func (l *Live) awaitChange(ctx context.Context) {

@@ -34,7 +34,6 @@ type polls struct {
 
 	// awaiting is true while the runtime holds a request open until something changes.
 	awaiting      bool
-	askedForRules bool
 	rules         client.RulesState
 }
 

@@ -18,7 +18,7 @@ func TestABatchGoesInListOrderWithTheMarkerAndLeavesOutWhatYouAskedFor(t *testin
 	refunds := d.refunds(3)
 	own := d.Add(ask{RequestedBy: &d.ada, SeparateApprover: true})
 	term := d.open().Press("X").Sees("4 chosen", "approve 3", "reject 4")
-	term.Press("a", "All checked").Sees("Approve 3 approvals?", "Leaves out 1 you asked for", "cents  3,222")
+	term.Press("a", "All checked").Sees("Approve these 3?", "Leaves out 1 you asked for", "cents  3,222")
 	assert.Empty(t, d.sent())
 
 	term.Enter().Sees("Batch of 3: 3 approved.").Press(esc).Sees("1 waiting", "Batch of 3: 3 approved.")
@@ -40,9 +40,9 @@ func TestOneOddRefundAmongTwoHundredIsOnTheFirstScreenAndCanBeDropped(t *testing
 	for n := 141; n < 200; n++ {
 		d.Add(refund(n))
 	}
-	term := d.open().Press("Xa").Sees("Approve 200 approvals?", "▲ 1 of 200 flagged", "▲ B-777", "cents is 420000")
+	term := d.open().Press("Xa").Sees("Approve these 200?", "▲ 1 of 200 flagged", "▲ B-777", "cents is 420000")
 
-	term.Tab("Targets").CursorOn("B-777").Press("x").Sees("Approve 199 approvals?")
+	term.Tab("Targets").CursorOn("B-777").Press("x").Sees("Approve these 199?")
 	term.Tab("enter approve").SeesNo("of 200 flagged").Enter().Sees("199 approved")
 	assert.Equal(t, client.Pending, d.status(odd))
 	assert.NotContains(t, d.sent(), odd.ID)
@@ -53,7 +53,7 @@ func TestChosenRowsThatAFilterHidesAreNotDecided(t *testing.T) {
 	refunds := d.refunds(2)
 	hidden := d.Add(ask{Tool: "db.drop"})
 	term := d.open().Press("X/refund\r").Sees("3 chosen (1 hidden)")
-	term.Press("r").Sees("Reject 2 approvals?", "Leaves out 1 hidden by the filter", "the agents read all of it").Enter().Sees("2 rejected")
+	term.Press("r").Sees("Reject these 2?", "Leaves out 1 hidden by the filter", "the agents read all of it").Enter().Sees("2 rejected")
 	assert.Equal(t, ids(refunds...), d.sent())
 	assert.Equal(t, client.Pending, d.status(hidden))
 }
@@ -64,18 +64,18 @@ func TestWithTheCursorOffTheChosenItAsksWhichAndHasNoDefault(t *testing.T) {
 	term := d.open().Press("xjxj").Sees("2 chosen").Press("a").Sees("Approve which?")
 	term.Press("copied to Ben").Alone("\r", func(string) bool { return true })
 	term.Press("jj").Sees("Approve which?").Enter().Sees("Approve shop.refund by", "B-003").Press(esc).Sees("2 chosen")
-	term.Press("aj").Enter().Sees("Approve 2 approvals?").Enter().Sees("2 approved")
+	term.Press("aj").Enter().Sees("Approve these 2?").Enter().Sees("2 approved")
 	assert.Equal(t, ids(refunds[:2]...), d.sent())
 }
 
 func TestAPollChangesNoTargetOfAnOpenStep(t *testing.T) {
 	d := newDesk(t)
 	refunds := d.refunds(3)
-	term := d.open("--poll", "1s").Press("Xa").Sees("Approve 3 approvals?")
+	term := d.open("--poll", "1s").Press("Xa").Sees("Approve these 3?")
 	late := d.Add(refund(9))
 	d.decideAs(d.ben, refunds[1], client.Reject, "")
 
-	term.Sees("1 of them, for which nothing will be sent", "3 waiting", "Approve 3 approvals?").Enter().Sees("2 approved, 1 refused")
+	term.Sees("1 of them, for which nothing will be sent", "3 waiting", "Approve these 3?").Enter().Sees("2 approved, 1 refused")
 	assert.Equal(t, ids(refunds[0], refunds[2]), d.sent())
 	assert.Equal(t, client.Pending, d.status(late))
 }
@@ -94,7 +94,7 @@ func TestStopLeavesTheRestUnsentAndASingleDecisionDoesNotQueue(t *testing.T) {
 	term.Sees("2 chosen").Press("l").Sees("You stopped before its turn.")
 	assert.Equal(t, ids(refunds[0], refunds[1], other), d.sent())
 
-	term.Press(esc, "t").Sees("Approve 2 approvals?").Enter().Sees("Batch of 2: 2 approved.")
+	term.Press(esc, "t").Sees("Approve these 2?").Enter().Sees("Batch of 2: 2 approved.")
 }
 
 func TestASummaryTellsEachOutcomeAndNotKnownStaysOutOfLaterBatches(t *testing.T) {
@@ -113,7 +113,7 @@ func TestASummaryTellsEachOutcomeAndNotKnownStaysOutOfLaterBatches(t *testing.T)
 	term := d.open().Press("Xa", "fine").Enter().Sees("2 approved, 1 refused, 1 not known", "idempotency-store-unavailable")
 	d.Intercept(nil)
 
-	term.Press(esc).Sees("2 chosen", "approve 1").Press("ga").Sees("Approve 1 approval?", "Leaves out 1 with an outcome that is not known").Press(esc)
+	term.Press(esc).Sees("2 chosen", "approve 1").Press("ga").Sees("Approve this one?", "Leaves out 1 with an outcome that is not known").Press(esc)
 	term.Press("t").Sees("Approve shop.refund by", "fine").Enter().Sees("✓ approved")
 	assert.Equal(t, ids(append(refunds, refunds[1])...), d.sent())
 
@@ -180,7 +180,7 @@ func TestABatchsDraftComesBackOnlyForTheSameVerdictAndTargets(t *testing.T) {
 	d := newDesk(t)
 	d.refunds(3)
 	term := d.open().Press("Xr", "fraud, do not pay").Sees("do not pay").Press(esc).SeesNo("do not pay")
-	term.Press("a").Sees("Approve 3 approvals?", "0 of 10000").Press(esc).SeesNo("Approve 3")
+	term.Press("a").Sees("Approve these 3?", "0 of 10000").Press(esc).SeesNo("Approve these 3")
 	term.Press("r").Sees("fraud, do not pay", "one that you wrote earlier")
 }
 

@@ -108,7 +108,7 @@ func TestDecideShowsItsTargetsAndAsks(t *testing.T) {
 	assert.Empty(t, d.sent())
 
 	yes := d.start("decide", "Reject", refunds[1].ID, refunds[0].ID, refunds[1].ID, "-m", "Not today")
-	yes.Sees("B-002", "[y/N]", "Reject 2").Press("y\r")
+	yes.Sees("B-002", "[y/N]", "Reject these 2").Press("y\r")
 	assert.Zero(t, yes.ExitCode())
 	assert.Equal(t, ids(refunds[1], refunds[0]), d.sent())
 	assert.Contains(t, d.Get(refunds[0].ID).Decision.Rationale, "Not today\n\nDecided in a batch of 2 (batch ")

@@ -43,7 +43,7 @@ func TestABatchCutShortIsReportedAtTheNextStartAndNeverResumesByItself(t *testin
 			second := d.open().Sees("An interrupted batch of 5: 3 approved, 2 unsent.", "t try again")
 			assert.Equal(t, ids(refunds[:3]...), d.sent())
 
-			second.Press("t").Sees("Approve 2 approvals?", "night shift").Enter().Sees("Batch of 2: 2 approved.")
+			second.Press("t").Sees("Approve these 2?", "night shift").Enter().Sees("Batch of 2: 2 approved.")
 			assert.Equal(t, ids(refunds...), d.sent())
 			second.Press("q")
 			assert.Zero(t, second.ExitCode())

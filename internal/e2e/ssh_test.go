@@ -62,6 +62,6 @@ func TestAConnectionCutInMidBatchThroughARealSSHServer(t *testing.T) {
 	second := ptytest.Start(t, d.command(ssh, login...), d.Options).Sees("An interrupted batch of 4: 1 approved, 1 not known, 2 unsent.")
 	release()
 	assert.Equal(t, ids(refunds[:2]...), d.sent())
-	second.Press("t").Sees("Approve 2 approvals?", "over ssh").Enter().Sees("2 approved.").Press("q")
+	second.Press("t").Sees("Approve these 2?", "over ssh").Enter().Sees("2 approved.").Press("q")
 	assert.Equal(t, 3, second.ExitCode())
 }

@@ -52,14 +52,14 @@ func ReadChange(text string) (json.RawMessage, error) {
 
 // StandingScope spells out the calls that a standing approval covers. sameAs names the call that it came from.
 func StandingScope(scope client.StandingScope, sameAs string) string {
-	calls := "exactly " + sameAs
+	which := "with exactly " + sameAs
 	if len(scope.Commands) > 0 {
-		calls = `any line whose commands all start with "` + strings.Join(scope.Commands, `" or "`) + `"`
+		which = `in which every command starts with "` + strings.Join(scope.Commands, `" or "`) + `"`
 	}
 	tool := scope.Tool
 	if scope.Server != "" {
 		tool += " on " + scope.Server
 	}
-	const format = "%s with %s, by %s in its run %s in %s, up to the %s tier"
-	return fmt.Sprintf(format, tool, calls, scope.Agent, ShortID(scope.Session), scope.Project, scope.UpTo)
+	const format = "calls of %s %s, by %s in session %s of %s, up to the %s tier"
+	return fmt.Sprintf(format, tool, which, scope.Agent, shortSession(scope.Session), scope.Project, scope.UpTo)
 }

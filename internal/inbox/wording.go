@@ -142,7 +142,13 @@ func Ask(e *Entry, verdict client.Verdict) string {
 
 // AskBatch is the question that a batch's step puts.
 func AskBatch(size int, verdict client.Verdict) string {
-	return Capital(Verb(verdict)) + " " + Count(size, "approval") + "?"
+	switch size {
+	case 0:
+		return Capital(Verb(verdict)) + " none?"
+	case 1:
+		return Capital(Verb(verdict)) + " this one?"
+	}
+	return fmt.Sprintf("%s these %d?", Capital(Verb(verdict)), size)
 }
 
 // BatchEffect says what a verdict does to a batch.

@@ -1,0 +1,100 @@
+package tui
+
+import (
+	"fmt"
+	"net/http"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+
+	"signoff/client"
+	"signoff/internal/local/localtest"
+)
+
+func (s *seat) addCommands(commands ...string) []client.Approval {
+	var waiting []client.Approval
+	for _, command := range commands {
+		waiting = append(waiting, s.Add(localtest.Ask{Tool: "shell", Arguments: fmt.Sprintf(`{"command":%q}`, command)}))
+	}
+	s.types("R").wait(time.Second)
+	return waiting
+}
+
+func TestEnterShowsEveryFindingBeforeItApproves(t *testing.T) {
+	atSeat(t, 0, func(s *seat, _ []client.Approval) {
+		var commands []string
+		for n := range 30 {
+			commands = append(commands, fmt.Sprintf("rm -rf /srv/dir%02d", n))
+		}
+		waiting := s.addCommands(commands...)
+		s.resize(80, 24).types("Xa").sees("enter more findings")
+		var seen strings.Builder
+		for presses := 0; s.Get(waiting[0].ID).Status == client.Pending; presses++ {
+			seen.WriteString(s.screen())
+			s.wait(time.Second).press(enter).wait(time.Second)
+			if !assert.Less(t, presses, 30) {
+				return
+			}
+		}
+		for _, command := range commands {
+			assert.Contains(t, seen.String(), "recursive delete: "+command)
+		}
+	})
+}
+
+func TestRejectingNeedsNoFindingShown(t *testing.T) {
+	atSeat(t, 0, func(s *seat, _ []client.Approval) {
+		var commands []string
+		for n := range 30 {
+			commands = append(commands, fmt.Sprintf("rm -rf /srv/dir%d", n))
+		}
+		waiting := s.addCommands(commands...)
+		s.resize(80, 24).types("Xr\n").wait(5 * time.Second)
+		assert.NotContains(t, s.statuses(waiting), client.Pending)
+	})
+}
+
+func TestAFindingThatComesJustBeforeEnterHoldsItBack(t *testing.T) {
+	atSeat(t, 0, func(s *seat, _ []client.Approval) {
+		release := make(chan struct{})
+		s.Intercept(func(w http.ResponseWriter, r *http.Request, runtime http.Handler) {
+			if strings.HasSuffix(r.URL.Path, "/messages") {
+				<-release
+			}
+			runtime.ServeHTTP(w, r)
+		})
+		waiting := []client.Approval{s.Add(localtest.Ask{Arguments: `{"card":"visa_5634"}`, Said: []string{"Use my card"}})}
+		s.types("R").wait(time.Second).types("a").wait(time.Second).sees("enter approve", "conversation").seesNo("▲ not in the")
+		close(release)
+		s.wait(100 * time.Millisecond).sees("▲ not in the conversation").press(enter).sees("has just changed")
+		assert.Equal(t, []client.Status{client.Pending}, s.statuses(waiting))
+		s.press(enter)
+		assert.Equal(t, []client.Status{client.Approved}, s.statuses(waiting))
+	})
+}
+
+func TestKeysGoToEachFlaggedTargetAndDropThemAll(t *testing.T) {
+	atSeat(t, 0, func(s *seat, _ []client.Approval) {
+		waiting := s.addCommands("ls", "git push --force", "pwd", "sudo reboot", "date")
+		s.types("Xa").press(ctrl('n')).sees("2 of 5").types("n").sees("4 of 5").types("n").sees("2 of 5")
+		s.types("X").sees("Dropped 2 flagged targets").press(tab, enter)
+		want := []client.Status{client.Approved, client.Pending, client.Approved, client.Pending, client.Approved}
+		assert.Equal(t, want, s.statuses(waiting))
+	})
+}
+
+func TestASmallStepGivesTheCallElevenLines(t *testing.T) {
+	atSeat(t, 1, func(s *seat, _ []client.Approval) {
+		var fields []string
+		for n := range 30 {
+			fields = append(fields, fmt.Sprintf(`"key%02d":%d`, n, n))
+		}
+		s.Add(localtest.Ask{Arguments: "{" + strings.Join(fields, ",") + "}"})
+		s.resize(80, 24).types("a\nR").wait(time.Second)
+		for _, key := range []string{"a", "r"} {
+			s.types(key).sees("key00", "key10", "runs past the screen").press(esc)
+		}
+	})
+}

@@ -1,0 +1,153 @@
+package tui
+
+import (
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"strings"
+	"testing"
+	"time"
+
+	tea "charm.land/bubbletea/v2"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"signoff/client"
+	"signoff/internal/local/localtest"
+)
+
+// asker is an agent on signoff's own runtime.
+type asker struct {
+	*seat
+	api *client.Client
+}
+
+func atOwnRuntime(t *testing.T, test func(s *seat, agent asker)) {
+	atSeat(t, 0, func(s *seat, _ []client.Approval) {
+		s.OfferFeatures()
+		s.restart()
+		test(s, asker{s, s.Client(s.Agent("coder"))})
+	})
+}
+
+func (a asker) ask(request client.NewRequest) *client.Request {
+	a.t.Helper()
+	request.Session, request.LeaseMs = "run-1", time.Hour.Milliseconds()
+	opened, err := a.api.Ask(a.t.Context(), request)
+	require.NoError(a.t, err)
+	a.wait(time.Second)
+	return opened
+}
+
+func (a asker) call(tool, arguments string) *client.Request {
+	call := &client.HeldCall{Tool: tool, Arguments: json.RawMessage(arguments)}
+	return a.ask(client.NewRequest{Call: call, Asker: client.Asker{CarriesChange: true}})
+}
+
+func (a asker) run(command string) *client.Request {
+	return a.call("Bash", fmt.Sprintf(`{"command":%q}`, command))
+}
+
+func (a asker) answer(request *client.Request) *client.Request {
+	a.t.Helper()
+	a.wait(3 * time.Second)
+	answer, err := a.api.Follow(a.t.Context(), request.ID, request.ApprovalID, 0)
+	require.NoError(a.t, err)
+	return answer
+}
+
+func TestAChoiceIsPickedOrAnotherAnswerTyped(t *testing.T) {
+	atOwnRuntime(t, func(s *seat, agent asker) {
+		question := client.NewRequest{Question: "Which region?", Choices: []string{"Europe", "Asia"}}
+		picked := agent.ask(question)
+		s.types("a\n").sees("pick a choice, or type an answer").press(down, down).sees("this choice: Asia").press(enter)
+		assert.Equal(t, "Asia", agent.answer(picked).Choice)
+
+		numbered := agent.ask(question)
+		s.types("a1").sees("this choice: Europe").press(enter)
+		assert.Equal(t, "Europe", agent.answer(numbered).Choice)
+
+		typed := agent.ask(question)
+		s.press(esc).types("a2 of them").press(down, enter)
+		assert.Equal(t, "2 of them", agent.answer(typed).Answer)
+		assert.Empty(t, agent.answer(typed).Choice)
+	})
+}
+
+// changeCents turns the 500 at the end of the editor's second line into another text.
+func (s *seat) changeCents(to string) *seat {
+	backspace := tea.KeyPressMsg{Code: tea.KeyBackspace}
+	s.press(ctrl('o'), down, ctrl('e'), backspace, backspace, backspace, backspace)
+	return s.types(to)
+}
+
+func TestAChangedCallRunsExactlyAsEditedAndALaterReaderSeesIt(t *testing.T) {
+	atOwnRuntime(t, func(s *seat, agent asker) {
+		request := agent.call("shop.refund", `{"cents":500,"id":12345678901234567890.10,"note":"a<b\u200b"}`)
+		s.types("aOnly 300").changeCents("300").sees("Line 3 is not valid JSON").press(esc, enter)
+		s.sees("cannot be sent", "Nothing was sent").press(ctrl('o'), down, ctrl('e')).types(",").press(esc, esc)
+		assert.Equal(t, client.Pending, agent.answer(request).Status)
+
+		s.restart()
+		s.types("a").sees("with your change?", `- "cents": 500,`, `+ "cents": 300,`, "Only 300").press(enter)
+		answer := agent.answer(request)
+		assert.Equal(t, `{"cents":300,"id":12345678901234567890.10,"note":"a<b\u200b"}`, string(answer.Arguments)) //nolint:testifylint // the bytes count
+		s.press(esc).types("2").wait(time.Second).sees("The reviewer changed the call", `+ "cents": 300,`)
+		assert.Empty(t, s.app.deployments[0].Drafts.Recent())
+	})
+}
+
+func TestTryingARefusedChangeAgainKeepsTheChange(t *testing.T) {
+	atOwnRuntime(t, func(s *seat, agent asker) {
+		request := agent.call("shop.refund", `{"cents":500,"order":"B-1"}`)
+		s.Intercept(func(w http.ResponseWriter, r *http.Request, runtime http.Handler) {
+			if strings.HasSuffix(r.URL.Path, "/approve") {
+				localtest.Refuse(w, http.StatusServiceUnavailable, "idempotency-store-unavailable")
+				return
+			}
+			runtime.ServeHTTP(w, r)
+		})
+		s.types("a").changeCents("300,").press(esc, enter).wait(time.Second).sees("refused")
+		s.Intercept(nil)
+		s.types("t").sees("with your change?").press(enter)
+		assert.JSONEq(t, `{"cents":300,"order":"B-1"}`, string(agent.answer(request).Arguments))
+	})
+}
+
+func TestAStandingApprovalTakesWhatWaitsCoversWhatComesAndCanBeRevoked(t *testing.T) {
+	atOwnRuntime(t, func(s *seat, agent asker) {
+		first, alike, other := agent.run("go test ./a"), agent.run("go test ./b"), agent.run("make deploy")
+		s.types("a").press(ctrl('y')).sees("for 1 h nobody is asked about calls of Bash with exactly these arguments, by coder")
+		s.press(ctrl('y'), down).sees("for 15 m", `every command starts with "go test"`, "Approve these 2")
+		s.wait(time.Second).press(enter)
+		assert.Equal(t, client.Approved, agent.answer(first).Status)
+		assert.Equal(t, client.Approved, agent.answer(alike).Status)
+		assert.Equal(t, client.Pending, agent.answer(other).Status)
+		assert.Equal(t, client.Approved, agent.run("go test ./c").Status)
+
+		s.press(esc).sees("1 standing approval", "rules allowed 1")
+		s.types("4").sees("go test", "used 1 time", "by Ada Okafor").types("d").sees("Revoke this").press(enter)
+		s.wait(time.Second).sees("None is in force")
+		assert.Equal(t, client.Pending, agent.run("go test ./d").Status)
+	})
+}
+
+func TestKeysThatCannotWorkSayWhy(t *testing.T) {
+	atSeat(t, 1, func(s *seat, _ []client.Approval) {
+		s.types("a").press(ctrl('y')).sees("Kindgi has no standing approvals")
+		s.press(ctrl('o')).sees("only as it was asked").press(esc)
+		s.types("4").sees("Kindgi has no standing approvals")
+	})
+	atOwnRuntime(t, func(s *seat, agent asker) {
+		agent.ask(client.NewRequest{Call: &client.HeldCall{Tool: "Bash", Arguments: []byte(`{"command":"rm -rf /srv"}`)}})
+		s.types("a").press(ctrl('o')).sees("cannot run a changed call")
+		s.press(ctrl('y')).sees("destructive").seesNo("nobody is asked")
+	})
+}
+
+func TestTheInboxSaysThatTheRulesAreBroken(t *testing.T) {
+	atOwnRuntime(t, func(s *seat, _ asker) {
+		s.WriteRules("[[rule]]\ntool = \"Bash\"\nthen = \"alow\"\n")
+		s.wait(30*time.Second).sees("The rules are broken", "alow")
+	})
+}
