@@ -57,7 +57,7 @@ type program struct {
 }
 
 func signoffOn(d *desk, rows int, args ...string) program {
-	return program{func() *ptytest.Terminal { return d.start(args...) }, []string{"· standard ·", "wants to call"}, rows, "g",
+	return program{func() *ptytest.Terminal { return d.start(args...) }, []string{"│▌○ ", "wants to call"}, rows, "g",
 		func(row int) string { return fmt.Sprintf("  T-%d ", row-1) }}
 }
 
