@@ -151,3 +151,19 @@ func TestTheInboxSaysThatTheRulesAreBroken(t *testing.T) {
 		s.wait(30*time.Second).sees("The rules are broken", "alow")
 	})
 }
+
+func TestAnIdleInboxOnlyListensYetStaysFreshAndNoticesAnOutage(t *testing.T) {
+	atOwnRuntime(t, func(s *seat, agent asker) {
+		before := len(s.Requests())
+		s.wait(10*time.Minute).sees("All clear", "as they come")
+		assert.LessOrEqual(t, len(s.Requests())-before, int(10*time.Minute/client.MaxChangesWait))
+
+		s.Intercept(func(w http.ResponseWriter, _ *http.Request, _ http.Handler) {
+			localtest.Refuse(w, http.StatusBadGateway, "bad-gateway")
+		})
+		s.wait(30 * time.Second).sees("Stale").seesNo("All clear")
+		s.Intercept(nil)
+		agent.run("ls")
+		s.wait(30 * time.Second).sees("1 waiting").seesNo("Stale")
+	})
+}

@@ -15,12 +15,23 @@ import (
 // elsewhereEvery is how often the Inbox looks for requests that wait out of its sight.
 const elsewhereEvery = 3 * time.Second
 
+// lookElsewhere wakes the loop only when the answer has changed, so that an idle Inbox stays idle.
 func (w *workspace) lookElsewhere(look func(context.Context) []string) action {
+	known := w.elsewhere
 	return task(func(ctx context.Context) func() action {
-		found := look(ctx)
-		return func() action {
-			w.elsewhere = found
-			return delayed{elsewhereEvery, func() action { return w.lookElsewhere(look) }}
+		for {
+			found := look(ctx)
+			if !slices.Equal(found, known) {
+				return func() action {
+					w.elsewhere = found
+					return delayed{elsewhereEvery, func() action { return w.lookElsewhere(look) }}
+				}
+			}
+			select {
+			case <-time.After(elsewhereEvery):
+			case <-ctx.Done():
+				return nil
+			}
 		}
 	})
 }

@@ -7,8 +7,11 @@ import (
 	"signoff/client"
 )
 
-// changeGap merges a burst of changes into a few polls. The first change after a pause is read at once.
-const changeGap = 50 * time.Millisecond
+const (
+	// changeGap merges a burst of changes into a few polls. The first change after a pause is read at once.
+	changeGap       = 50 * time.Millisecond
+	afterFailedWait = 2 * time.Second
+)
 
 // Following reports whether new approvals come at once, and not only with the next poll.
 func (l *Live) Following() bool { return l.Source.Viewer.TellsChanges }
@@ -17,7 +20,7 @@ func (l *Live) Following() bool { return l.Source.Viewer.TellsChanges }
 func (l *Live) Rules() client.RulesState { return l.polls.rules }
 
 // followChanges waits for signoff's own runtime to move on from the latest poll, and then polls.
-// Each good poll starts it again, so after a failure it rests until the next one.
+// Each good poll starts it again.
 func (l *Live) followChanges() {
 	if l.polls.awaiting || l.polls.running || l.polls.readAt.IsZero() || !l.Following() {
 		return
@@ -33,13 +36,18 @@ func (l *Live) awaitChange(ctx context.Context) {
 	l.loop.Post(func() {
 		l.polls.awaiting = false
 		if err != nil {
+			// A poll says what is wrong. The pause keeps a wait that alone fails from being tried without end.
+			l.loop.After(afterFailedWait, l.PollNow)
 			return
 		}
 		l.polls.rules = changes.Rules
-		if moved {
+		if moved || l.polls.problem != "" {
 			l.PollNow()
-		} else {
-			l.followChanges()
+			return
 		}
+		l.polls.readAt = time.Now().Round(0)
+		l.followChanges()
+		l.settle()
+		l.tell(Event{Polled: true})
 	})
 }

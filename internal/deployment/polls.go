@@ -33,13 +33,24 @@ type polls struct {
 	problem string
 
 	// awaiting is true while the runtime holds a request open until something changes.
-	awaiting      bool
-	rules         client.RulesState
+	awaiting bool
+	rules    client.RulesState
+}
+
+// listening reports whether the list is whole and the runtime will say when it changes.
+func (l *Live) listening() bool { return l.polls.awaiting && l.polls.problem == "" }
+
+// interval is the longest time between two words from the runtime. One that tells of changes needs no polling.
+func (l *Live) interval() time.Duration {
+	if l.listening() {
+		return client.MaxChangesWait
+	}
+	return l.Poll
 }
 
 func (l *Live) tick() {
-	l.loop.After(l.Poll, l.tick)
-	if !l.polls.running {
+	l.loop.After(l.interval(), l.tick)
+	if !l.polls.running && !l.listening() {
 		l.PollNow()
 	}
 }
@@ -117,7 +128,7 @@ func (l *Live) Freshness() inbox.Freshness {
 	if fresh.ReadAt.IsZero() {
 		fresh.Overdue = time.Since(l.openedAt) > slowRead
 	} else {
-		fresh.Overdue = time.Since(fresh.ReadAt) > 2*l.Poll+slowRead
+		fresh.Overdue = time.Since(fresh.ReadAt) > max(2*l.Poll, l.interval())+slowRead
 	}
 	until := l.API.BusyUntil()
 	if fresh.Problem == "" && l.polls.running && time.Until(until) > time.Second {
