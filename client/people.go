@@ -106,7 +106,8 @@ func (c *Client) Projects(ctx context.Context) (Listing[Project], error) {
 
 // Reviewers reads the roster, removed reviewers included.
 func (c *Client) Reviewers(ctx context.Context) (Listing[Reviewer], error) {
-	return newPager(c, "/v1/approvals/reviewers", nil, func(r Reviewer) string { return r.ID }).collect(ctx, directoryPages)
+	pager := newPager(c, "/v1/approvals/reviewers", nil, func(r Reviewer) string { return r.ID })
+	return pager.collect(ctx, directoryPages)
 }
 
 // Register adds a reviewer, or overwrites the role and name of one who is there.

@@ -17,6 +17,8 @@ const (
 	paneMessageLines = 8
 )
 
+const roleCells = 7
+
 // proseSources is the text that the subject's views would render as Markdown.
 func (s Subject) proseSources() []string {
 	sources := []string{s.description()}
@@ -131,7 +133,8 @@ func (w *writer) conversation(s Subject, whole bool) {
 	messages, earlier := s.Context.Messages, s.Context.Earlier
 	rest := fmt.Sprintf(" (%s shows more)", keymap.Key(keymap.Open))
 	w.section("Conversation")
-	if skipped := len(messages) - paneMessages; !whole && skipped > 0 {
+	skipped := len(messages) - paneMessages
+	if !whole && skipped > 0 {
 		messages = messages[skipped:]
 		w.para(Dim.Of(inbox.Count(earlier+skipped, "earlier message") + rest))
 	} else if earlier > 0 {
@@ -143,23 +146,36 @@ func (w *writer) conversation(s Subject, whole bool) {
 			text = s.prose(message.Text)
 		}
 		if len(message.Calls) > 0 {
-			gap := " "[:min(len(message.Text), 1)]
-			text = text.And(Dim, gap+"→ calls "+strings.Join(message.Calls, ", "))
+			if message.Text != "" {
+				text = text.And(Dim, " ")
+			}
+			text = text.And(Dim, "→ calls "+strings.Join(message.Calls, ", "))
 		}
-		role := Dim.Of(message.Role)
-		if message.Role == "user" {
-			role = Accent.Of(message.Role)
+		if whole {
+			w.labelled(roleText(message.Role), roleCells, text)
+		} else {
+			w.messageStart(roleText(message.Role), text, rest)
 		}
-		const roleCells = 7
-		limit, start := w.limit, len(w.lines)
-		if !whole {
-			w.limit = min(limit, start+paneMessageLines+1)
-		}
-		w.labelled(role, roleCells, text)
-		if w.limit = limit; !whole && len(w.lines) > start+paneMessageLines {
-			w.lines = w.lines[:len(w.lines)-1]
-			w.labelled(nil, roleCells, Dim.Of("…"+rest))
-		}
+	}
+}
+
+func roleText(role string) Text {
+	if role == "user" {
+		return Accent.Of(role)
+	}
+	return Dim.Of(role)
+}
+
+// messageStart writes a message's first lines, and a hint in place of any others.
+func (w *writer) messageStart(role, text Text, hint string) {
+	limit := w.limit
+	end := len(w.lines) + paneMessageLines
+	w.limit = min(limit, end+1)
+	w.labelled(role, roleCells, text)
+	w.limit = limit
+	if len(w.lines) > end {
+		w.lines = w.lines[:end]
+		w.labelled(nil, roleCells, Dim.Of("…"+hint))
 	}
 }
 
@@ -173,13 +189,15 @@ func (w *writer) run(run *client.Run, besides string) {
 		return
 	}
 	label := "waits for"
-	if slices.ContainsFunc(run.WaitingFor.Approvals, func(a client.AwaitedApproval) bool { return a.ApprovalID == besides }) {
+	isThisOne := func(a client.AwaitedApproval) bool { return a.ApprovalID == besides }
+	if slices.ContainsFunc(run.WaitingFor.Approvals, isThisOne) {
 		label = "also for"
 	}
 	for _, other := range run.WaitingFor.Approvals {
 		// An escalated one is listed beside its successor.
 		if other.ApprovalID != besides && !other.Status.Closed() {
-			w.field(label, dotted(Plain.Of(cmp.Or(other.Title, other.SubjectKind)), Dim.Of(string(other.RequiredRole)), Dim.Of(inbox.ShortID(other.ApprovalID))))
+			title := Plain.Of(cmp.Or(other.Title, other.SubjectKind))
+			w.field(label, dotted(title, Dim.Of(string(other.RequiredRole)), Dim.Of(inbox.ShortID(other.ApprovalID))))
 		}
 	}
 	for _, other := range run.WaitingFor.Other {
@@ -191,23 +209,4 @@ func (w *writer) run(run *client.Run, besides string) {
 		}[other.What]
 		w.field(label, Plain.Of(cmp.Or(what, other.What)))
 	}
-}
-
-// UnheldBanner says that some approvals are too large to keep in memory. It is nil if all are held.
-func UnheldBanner(entries []*inbox.Entry, filter inbox.Filter) Text {
-	unsearched := inbox.Unsearched(entries, filter)
-	if unsearched > 0 {
-		return Warn.Of("▲ The search has not covered " + inbox.Count(unsearched, "large approval") + " yet.")
-	}
-	unheld := 0
-	for _, entry := range entries {
-		if !entry.Held() {
-			unheld++
-		}
-	}
-	if unheld == 0 {
-		return nil
-	}
-	return Dim.Of("To save memory, only the start of " + inbox.Count(unheld, "large approval") +
-		" is held. The rest is read when you look at one.")
 }

@@ -107,7 +107,8 @@ func (w *writer) hang(g gutters, text Text) {
 				head, cells = w.breakAt(line, p.Style, head, rest)
 			}
 			line.add(head, p.Style, cells)
-			if rest = rest[len(head):]; rest != "" {
+			rest = rest[len(head):]
+			if rest != "" {
 				line.wrapped = true
 				w.put(line)
 				line = start(g.wrapped)

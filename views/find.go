@@ -50,7 +50,8 @@ func (x *Index) Find(query string) []int {
 
 // Highlight marks the matches that lie within one span of each line.
 func Highlight(lines []Line, query string) []Line {
-	if query = strings.ToLower(query); query == "" {
+	query = strings.ToLower(query)
+	if query == "" {
 		return lines
 	}
 	marked := slices.Clone(lines)
@@ -58,7 +59,8 @@ func Highlight(lines []Line, query string) []Line {
 		var spans []Span
 		for _, span := range line.spans {
 			// Lower case can change a text's length, and with it the offsets.
-			for lower := strings.ToLower(span.Text); len(lower) == len(span.Text); {
+			lower := strings.ToLower(span.Text)
+			for len(lower) == len(span.Text) {
 				before, _, found := strings.Cut(lower, query)
 				if !found {
 					break

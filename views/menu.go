@@ -24,7 +24,8 @@ func (t *Theme) Options(options []Option, cursor, width int) []Line {
 		if i == cursor {
 			label = Title
 		}
-		lines[i] = t.columns(width, cell{slices.Concat(cursorBar(i == cursor), mark, label.Of(option.Label)), widest + 5}, cell{text: Dim.Of(option.Detail)})
+		name := slices.Concat(cursorBar(i == cursor), mark, label.Of(option.Label))
+		lines[i] = t.columns(width, cell{name, widest + 5}, cell{text: Dim.Of(option.Detail)})
 	}
 	return lines
 }

@@ -107,7 +107,8 @@ func (t *Theme) Outcomes(rows []OutcomeRow, cursor int, now time.Time, width int
 			age.text = Dim.Of(inbox.Span(now.Sub(row.Batch.StartedAt)))
 		}
 		subject := cell{dotted(row.Where, row.subject()), max(width*45/100, 30)}
-		lines[i] = t.columns(width, cell{cursorBar(i == cursor), 2}, age, outcome, subject, cell{text: Dim.Of(" " + row.Note)})
+		note := cell{text: slices.Concat(Plain.Of(" "), noteText(row.Attempt))}
+		lines[i] = t.columns(width, cell{cursorBar(i == cursor), 2}, age, outcome, subject, note)
 	}
 	return lines
 }
@@ -116,11 +117,18 @@ func (t *Theme) Outcomes(rows []OutcomeRow, cursor int, now time.Time, width int
 func OutcomeDetail(row OutcomeRow, now time.Time) Layout {
 	return layout(func(w *writer) {
 		w.para(attemptText(row.Attempt, now).And(Plain, ": "+row.Subject+". "+row.Note))
-		place := "alone"
-		if size := len(row.Batch.Items); size > 1 {
-			place = fmt.Sprintf("in a batch of %d (batch %s)", size, row.Batch.ID)
+		if row.Batch.Damaged {
+			return
 		}
-		w.para(Dim.Of(fmt.Sprintf("You asked to %s it %s ago, %s.", inbox.Verb(row.Batch.Verdict), inbox.Span(now.Sub(row.Batch.StartedAt)), place)))
+		place := "alone"
+		if len(row.Batch.Items) > 1 {
+			place = fmt.Sprintf("in a batch of %d (batch %s)", len(row.Batch.Items), row.Batch.ID)
+		}
+		did := "You tried to " + inbox.Verb(row.Batch.Verdict) + " it"
+		if row.Outcome == inbox.Recorded {
+			did = "You decided it"
+		}
+		w.para(Dim.Of(did + " " + inbox.Span(now.Sub(row.Batch.StartedAt)) + " ago, " + place + "."))
 		if row.Batch.Rationale != "" {
 			w.quote(Data.Of(row.Batch.Rationale), 0)
 		}

@@ -44,7 +44,9 @@ func RenderProse(source string) Text {
 		return nil
 	}
 	// One renderer must not serve two goroutines.
-	renderer, err := glamour.NewTermRenderer(glamour.WithStyles(proseStyles()), glamour.WithWordWrap(0), glamour.WithPreservedNewLines())
+	renderer, err := glamour.NewTermRenderer(
+		glamour.WithStyles(proseStyles()), glamour.WithWordWrap(0), glamour.WithPreservedNewLines(),
+	)
 	if err != nil {
 		return nil
 	}

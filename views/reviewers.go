@@ -10,7 +10,8 @@ import (
 // Roster draws a heading and one line a reviewer.
 func (t *Theme) Roster(s Setting, reviewers []client.Reviewer, cursor, width int) []Line {
 	row := func(bar, name, role, added, state Text) Line {
-		return t.columns(width, cell{slices.Concat(bar, Plain.Of(" "), name), min(max(width-44, 12), 42)}, cell{role, 10}, cell{added, 12}, cell{text: state})
+		first := cell{slices.Concat(bar, Plain.Of(" "), name), min(max(width-44, 12), 42)}
+		return t.columns(width, first, cell{role, 10}, cell{added, 12}, cell{text: state})
 	}
 	date := func(at time.Time) string { return at.In(s.Now.Location()).Format(time.DateOnly) }
 	lines := []Line{row(cursorBar(false), Dim.Of("Name"), Dim.Of("Role"), Dim.Of("Added"), Dim.Of("State"))}
@@ -26,7 +27,8 @@ func (t *Theme) Roster(s Setting, reviewers []client.Reviewer, cursor, width int
 		if s.Viewer.Is(reviewer.UserID) {
 			name = name.And(Dim, " (you)")
 		}
-		lines = append(lines, row(cursorBar(i == cursor), name, style.Of(string(reviewer.Role)), Dim.Of(date(reviewer.CreatedAt)), state))
+		added := Dim.Of(date(reviewer.CreatedAt))
+		lines = append(lines, row(cursorBar(i == cursor), name, style.Of(string(reviewer.Role)), added, state))
 	}
 	return lines
 }

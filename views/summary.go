@@ -121,3 +121,22 @@ func Summaries(entries []*inbox.Entry, width int) []string {
 	}
 	return lines
 }
+
+// UnheldBanner says that some approvals are too large to keep in memory. It is nil if all are held.
+func UnheldBanner(entries []*inbox.Entry, filter inbox.Filter) Text {
+	unsearched := inbox.Unsearched(entries, filter)
+	if unsearched > 0 {
+		return Warn.Of("▲ The search has not covered " + inbox.Count(unsearched, "large approval") + " yet.")
+	}
+	unheld := 0
+	for _, entry := range entries {
+		if !entry.Held() {
+			unheld++
+		}
+	}
+	if unheld == 0 {
+		return nil
+	}
+	return Dim.Of("To save memory, only the start of " + inbox.Count(unheld, "large approval") +
+		" is held. The rest is read when you look at one.")
+}

@@ -96,34 +96,44 @@ func (t *Theme) pieces(text Text) iter.Seq[piece] {
 				if t.ASCII {
 					p.Text = toASCII(p.Span)
 				}
-				if t.Widths == ansi.WcWidth && !t.Stream && !unjoin(&p, yield) || !yield(p) {
-					return
+				parts := []piece{p}
+				if t.Widths == ansi.WcWidth && !t.Stream {
+					parts = unjoin(parts[:0], p)
+				}
+				for _, part := range parts {
+					if !yield(part) {
+						return
+					}
 				}
 			}
 		}
 	}
 }
 
-// unjoin yields all but the last part of a piece's compound emoji, with a mark between them. Terminals
+// unjoin appends a piece with its compound emoji taken apart, and a mark between their parts. Terminals
 // that do not say how they measure such emoji disagree on it, which would shift everything after one.
-func unjoin(p *piece, yield func(piece) bool) bool {
+func unjoin(parts []piece, p piece) []piece {
 	const joiner, emojiStyle, firstTone, lastTone = '\u200d', '\ufe0f', 0x1f3fb, 0x1f3ff
-	text, start := p.Text, 0
+	start := 0
 	var previous rune
-	for i, r := range text {
+	for i, r := range p.Text {
 		tone := r >= firstTone && r <= lastTone && previous != 0
-		if tone || r == emojiStyle || r == joiner && (previous == emojiStyle || unicode.IsSymbol(previous)) {
-			if !yield(piece{Span: Span{text[start:i], p.Style}}) || r != emojiStyle && !yield(piece{Span: Span{"+", Dim}}) {
-				return false
-			}
-			if start = i; !tone {
-				start += utf8.RuneLen(r)
-			}
-		}
+		joins := r == joiner && (previous == emojiStyle || unicode.IsSymbol(previous))
 		previous = r
+		if !tone && !joins && r != emojiStyle {
+			continue
+		}
+		parts = append(parts, piece{Span: Span{p.Text[start:i], p.Style}})
+		if r != emojiStyle {
+			parts = append(parts, piece{Span: Span{"+", Dim}})
+		}
+		start = i
+		if !tone {
+			start += utf8.RuneLen(r)
+		}
 	}
-	p.Text = text[start:]
-	return true
+	p.Text = p.Text[start:]
+	return append(parts, p)
 }
 
 // toASCII spells out what an 8-bit terminal would garble, or take for C1 controls.
@@ -174,7 +184,8 @@ func (t *Theme) fill(text Text, width int) (line Line, whole bool) {
 	line.spans = make([]Span, 0, len(text)+3)
 	for p := range t.pieces(text) {
 		head, cells := t.cut(p.Text, width-line.width)
-		if line.add(head, p.Style, cells); len(head) < len(p.Text) {
+		line.add(head, p.Style, cells)
+		if len(head) < len(p.Text) {
 			return line, false
 		}
 	}

@@ -22,7 +22,10 @@ import (
 func call(tool, arguments string) *inbox.Entry {
 	name, _ := json.Marshal(tool)
 	subject := `{"agentId":` + string(name) + `,"toolId":` + string(name) + `,"arguments":` + arguments + `}`
-	return inbox.NewEntry(&client.Approval{ID: tool, SubjectKind: client.KindToolCall, SubjectRef: []byte(subject), Wire: []byte(subject), Title: tool, RequiredRole: client.Role(tool)})
+	return inbox.NewEntry(&client.Approval{
+		ID: tool, Title: tool, RequiredRole: client.Role(tool),
+		SubjectKind: client.KindToolCall, SubjectRef: []byte(subject), Wire: []byte(subject),
+	})
 }
 
 func plain(layout views.Layout, width int) []string {
@@ -58,7 +61,8 @@ func TestArgumentsAreLaidOutForAPerson(t *testing.T) {
 		`  │ -- a comment that is long enough to`,
 		`  ↳ wrap`,
 		`  │ →cents  5`,
-	}, argumentLines(`{"n":1.50,"word":"1.50","empty":"","a b":"true","to":["x@example.test",{"cc":[]}],"note":"-- a comment that is long enough to wrap\r\n\tcents  5"}`, 40))
+	}, argumentLines(`{"n":1.50,"word":"1.50","empty":"","a b":"true","to":["x@example.test",{"cc":[]}],`+
+		`"note":"-- a comment that is long enough to wrap\r\n\tcents  5"}`, 40))
 }
 
 func TestALoneSurrogateHidesNothing(t *testing.T) {
@@ -66,7 +70,8 @@ func TestALoneSurrogateHidesNothing(t *testing.T) {
 }
 
 func TestASearchFindsAMatchThatRunsOverAWrap(t *testing.T) {
-	doc := views.Brief(views.Subject{Entry: call("t", `{"s":"`+strings.Repeat("x", 34)+`NEEDLE"}`)})(&views.Theme{}, 40, 100)
+	entry := call("t", `{"s":"`+strings.Repeat("x", 34)+`NEEDLE"}`)
+	doc := views.Brief(views.Subject{Entry: entry})(&views.Theme{}, 40, 100)
 	found := views.NewIndex(doc).Find("needle")
 	require.Len(t, found, 1)
 	assert.Regexp(t, `xNEE$`, doc.Lines[found[0]].String())
@@ -76,10 +81,13 @@ func TestProseIsRenderedOnlyWhereNothingIsLost(t *testing.T) {
 	text := func(source string) string {
 		return strings.Join(plain(views.Message(views.RenderProse(source)), 60), "\n")
 	}
-	assert.Equal(t, "Steps\n\n• bold and code\n• see docs https://example.test/x", text("# Steps\n\n- **bold** and `code`\n- see [docs](https://example.test/x)"))
+	assert.Equal(t, "Steps\n\n• bold and code\n• see docs https://example.test/x",
+		text("# Steps\n\n- **bold** and `code`\n- see [docs](https://example.test/x)"))
 	for _, source := range []string{
-		"**a** Vec<String>", "**a** &#27;[2J", "**a** \x1b[2J", "*a* <!-- hidden -->", "2*3*4 = 24", "*a*\n\n[unused]: https://example.test",
-		"*a*\n\n1. one\n7. seven", strings.Repeat("> ", 100) + "*deep*", strings.Repeat("[", 1000), strings.Repeat("*a* ", 5000),
+		"**a** Vec<String>", "**a** &#27;[2J", "**a** \x1b[2J", "*a* <!-- hidden -->", "2*3*4 = 24",
+		"*a*\n\n[unused]: https://example.test",
+		"*a*\n\n1. one\n7. seven", strings.Repeat("> ", 100) + "*deep*", strings.Repeat("[", 1000),
+		strings.Repeat("*a* ", 5000),
 	} {
 		assert.Nil(t, views.RenderProse(source), source)
 	}
@@ -89,8 +97,10 @@ var style = regexp.MustCompile(`\x1b\[[0-9;]*m`)
 
 func FuzzNoSubjectEscapesItsPane(f *testing.F) {
 	for _, seed := range []string{
-		`{"a":"\u001b]0;x\u0007\u009b\u202e","a":[[1,{"":null}]]}`, `"👩‍👩‍👧❤️ 東京 שלום é स्ते"`, "\x1b[2J**x**\r\n", `[]`, `1e999`,
-		strings.Repeat("[", 300) + strings.Repeat("]", 300), `{"` + strings.Repeat("鍵", 90) + `":"` + strings.Repeat(" ", 200) + `"}`,
+		`{"a":"\u001b]0;x\u0007\u009b\u202e","a":[[1,{"":null}]]}`,
+		`"👩‍👩‍👧❤️ 東京 שלום é स्ते"`, "\x1b[2J**x**\r\n", `[]`, `1e999`,
+		strings.Repeat("[", 300) + strings.Repeat("]", 300),
+		`{"` + strings.Repeat("鍵", 90) + `":"` + strings.Repeat(" ", 200) + `"}`,
 	} {
 		for _, width := range []uint8{0, 1, 40} {
 			f.Add(seed, width, uint8(len(seed)+int(width)))
@@ -101,7 +111,8 @@ func FuzzNoSubjectEscapesItsPane(f *testing.F) {
 
 // Bytes drawn at random seldom make the clusters on which terminals and libraries disagree.
 func TestNoMixOfAwkwardCharactersEscapesItsPane(t *testing.T) {
-	awkward := []rune("a 1#\n\t東é\u0301\u200d\u200c\ufe0f\u20e3❤👩🏽🇳🇴\u1100\u1161\u11a8स्ते\u093f\u0d4e\u0e33ا\uff9e\u00a0\u3000")
+	awkward := []rune("a 1#\n\t東é\u0301\u200d\u200c\ufe0f\u20e3❤👩🏽🇳🇴" +
+		"\u1100\u1161\u11a8स्ते\u093f\u0d4e\u0e33ا\uff9e\u00a0\u3000")
 	random := rand.New(rand.NewPCG(1, 2))
 	for range 1000 {
 		var text string

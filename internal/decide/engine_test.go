@@ -40,7 +40,8 @@ func newBench(t testing.TB, overHTTP bool) *bench {
 	ada := world.Reviewer("Ada", client.Senior)
 	identity, err := feed.New(world.Client(ada)).Identify(t.Context())
 	require.NoError(t, err)
-	b := &bench{World: world, t: t, viewer: identity.Viewer, dir: t.TempDir(), api: client.New("http://runtime.test", ada.Token, client.InProcess(world.Handler()))}
+	b := &bench{World: world, t: t, viewer: identity.Viewer, dir: t.TempDir()}
+	b.api = client.New("http://runtime.test", ada.Token, client.InProcess(world.Handler()))
 	if overHTTP {
 		b.api = client.New(world.URL(), ada.Token, nil)
 	}

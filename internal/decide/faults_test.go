@@ -115,7 +115,8 @@ func (n network) suffer(r *http.Request) (response *http.Response, delay time.Du
 	id := approvalOf(r)
 	planned, targeted := tr.planned[id]
 	if !targeted || tr.risked[id] {
-		tr.violations = append(tr.violations, fmt.Sprintf("sent %s: a target %v, sent before %v", id, targeted, tr.risked[id]))
+		violation := fmt.Sprintf("sent %s: a target %v, sent before %v", id, targeted, tr.risked[id])
+		tr.violations = append(tr.violations, violation)
 	}
 	var f fault
 	if len(planned) > 0 {
@@ -200,9 +201,11 @@ func (tr *trial) run(verdict client.Verdict, entries []*inbox.Entry) *inbox.Batc
 	var ids []string
 	for _, entry := range entries {
 		plan.Targets, ids = append(plan.Targets, decide.Target{Entry: entry}), append(ids, entry.ID)
+		one := rapid.SliceOfN(rapid.SampledFrom(faults), 1, 1)
+		afterRateLimit := func(f []fault) []fault { return []fault{"429", max(f[0], "429"), f[1]} }
 		tr.planned[entry.ID] = rapid.OneOf(
-			rapid.Just([]fault(nil)), rapid.SliceOfN(rapid.SampledFrom(faults), 1, 1), rapid.SliceOfN(rapid.SampledFrom(faults), 1, 1),
-			rapid.Map(rapid.SliceOfN(rapid.SampledFrom(faults), 2, 2), func(f []fault) []fault { return []fault{"429", max(f[0], "429"), f[1]} }),
+			rapid.Just([]fault(nil)), one, one,
+			rapid.Map(rapid.SliceOfN(rapid.SampledFrom(faults), 2, 2), afterRateLimit),
 			rapid.Just([]fault{"429", "429", "429"}),
 		).Draw(tr.t, "faults")
 	}
@@ -217,7 +220,8 @@ func (tr *trial) run(verdict client.Verdict, entries []*inbox.Entry) *inbox.Batc
 		tr.boot()
 	}
 	tr.readsFail = false
-	require.True(tr.t, slices.IsSortedFunc(tr.order, func(a, b string) int { return slices.Index(ids, a) - slices.Index(ids, b) }), "list order")
+	listOrder := func(a, b string) int { return slices.Index(ids, a) - slices.Index(ids, b) }
+	require.True(tr.t, slices.IsSortedFunc(tr.order, listOrder), "list order")
 	return batchOf(tr.engine, id)
 }
 
@@ -235,7 +239,8 @@ func (tr *trial) check(batch *inbox.Batch, settled bool) {
 		require.Equal(tr.t, tr.recorded[item.ApprovalID], ours)
 		switch item.Outcome {
 		case inbox.Recorded:
-			require.True(tr.t, ours && stored.Decision.Verdict == batch.Verdict, "recorded, but the store has %+v", stored.Decision)
+			require.True(tr.t, ours && stored.Decision.Verdict == batch.Verdict,
+				"recorded, but the store has %+v", stored.Decision)
 		case inbox.Refused, inbox.Unsent:
 			require.False(tr.t, ours, "%s, but the store has it: %s", item.Outcome, item.Note)
 			require.False(tr.t, item.Offered() && tr.risked[item.ApprovalID], "offered again, though it may have landed")
@@ -249,7 +254,8 @@ func (tr *trial) check(batch *inbox.Batch, settled bool) {
 }
 
 func (tr *trial) round() (batches int) {
-	verdict := rapid.SampledFrom([]client.Verdict{client.Approve, client.Reject, client.Escalate, client.Withdraw}).Draw(tr.t, "verdict")
+	verdicts := []client.Verdict{client.Approve, client.Reject, client.Escalate, client.Withdraw}
+	verdict := rapid.SampledFrom(verdicts).Draw(tr.t, "verdict")
 	size := 1
 	if verdict == client.Approve || verdict == client.Reject {
 		size = rapid.IntRange(1, 6).Draw(tr.t, "size")
@@ -283,7 +289,8 @@ func (tr *trial) round() (batches int) {
 		}
 		tr.check(batchOf(tr.engine, batch.ID), true)
 		entries = slices.DeleteFunc(entries, func(e *inbox.Entry) bool {
-			return !slices.ContainsFunc(batch.Items, func(item inbox.Item) bool { return item.ApprovalID == e.ID && item.Offered() })
+			offered := func(item inbox.Item) bool { return item.ApprovalID == e.ID && item.Offered() }
+			return !slices.ContainsFunc(batch.Items, offered)
 		})
 	}
 	return batches

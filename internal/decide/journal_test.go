@@ -19,7 +19,7 @@ import (
 	"signoff/internal/local/localtest"
 )
 
-// testdata/version1 is a journal and a draft as the binary of commit e64c41d left them. Never edit it.
+// testdata/version1 is a journal and a draft as the first release left them. Never edit it.
 func TestAVersionOneJournalOpensWhole(t *testing.T) {
 	b := newBench(t, false)
 	require.NoError(t, os.CopyFS(b.dir, os.DirFS("testdata/version1")))

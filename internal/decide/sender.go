@@ -156,7 +156,8 @@ func (s *sender) resultOf(i int, got answer) (result inbox.Result, halt string) 
 	return s.engine.judge(s.verdict).answer(got, s.earlierUnsettled, readBack)
 }
 
-// awaitTurn waits for room among the open calls and for a rate limit to lift. It gives the reason to stop, if one comes.
+// awaitTurn waits for room among the open calls and for a rate limit to lift.
+// It gives the reason to stop, if one comes.
 func (s *sender) awaitTurn(i int) string {
 	runID := s.items[i].RunID
 	if time.Now().Before(s.limitedUntil) {

@@ -63,7 +63,8 @@ func (e *Engine) Learn(approval *client.Approval) {
 	e.revise(approval.ID, isUnsettled, func(batch *inbox.Batch, _ inbox.Item) inbox.Result {
 		return e.settledBy(approval, batch)
 	})
-	if fate := inbox.FateOf(approval); fate.Note != "" {
+	fate := inbox.FateOf(approval)
+	if fate.Note != "" {
 		e.setFate(approval.ID, fate)
 	}
 }

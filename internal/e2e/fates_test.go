@@ -107,6 +107,20 @@ func TestAJournalFromALaterSignoffKeepsItsApprovalsFromBeingSentAgain(t *testing
 	assert.Equal(t, client.Approved, d.status(refunds[0]))
 }
 
+func TestTheFirstReleasesJournalAndDraftComeBack(t *testing.T) {
+	d := newDesk(t)
+	refunds := d.refunds(2)
+	require.Zero(t, d.run("decide", "approve", "--yes", refunds[0].ID).code)
+	journals, err := filepath.Glob(filepath.Join(d.home, ".local/state/signoff/*"))
+	require.NoError(t, err)
+	require.NoError(t, os.CopyFS(journals[0], os.DirFS("../decide/testdata/version1")))
+	draftOf := func(id string) string { return filepath.Join(journals[0], "drafts", id+".txt") }
+	require.NoError(t, os.Rename(draftOf("63003886-bfc3-4e0f-a927-b2a08e053992"), draftOf(refunds[1].ID)))
+
+	term := d.open().Sees("An interrupted batch of 3: 1 approved, 1 not known, 1 unsent.")
+	term.Press("r").Sees("not without a photo")
+}
+
 func answering(body string) localtest.Fault {
 	return func(w http.ResponseWriter, _ *http.Request, _ http.Handler) { fmt.Fprint(w, body) }
 }

@@ -31,21 +31,23 @@ const manyValues, oneText = "[%s0]", `"%s"`
 func TestAnApprovalWhoseBodyIsNotHeldCanBeFoundReadAndOnlyThenApproved(t *testing.T) {
 	d := newDesk(t)
 	d.OfferFeatures()
-	var last client.Approval
+	var large []client.Approval
 	for n := range 21 {
-		last = d.Add(largeCall(n, oneText))
+		large = append(large, d.Add(largeCall(n, oneText)))
 	}
-	assert.Contains(t, d.run("list", "--search", "end20end").stdout, last.ID)
+	// The oldest and the newest are read first, and use up the budget.
+	unheld := large[17]
+	assert.Contains(t, d.run("list", "--search", "end17end").stdout, unheld.ID)
 
 	term := d.open().Sees("21 waiting", "large approvals is held")
 	term.Press("Xa").Sees("too large to show together").Press(esc, esc).SeesNo("chosen")
-	_, release := d.hold(func(r *http.Request) bool { return r.URL.Path == "/v1/approvals/"+last.ID })
-	term.Press("/", "end20end").Sees("1 of 1").Enter().CursorOn("n=20")
+	_, release := d.hold(func(r *http.Request) bool { return r.URL.Path == "/v1/approvals/"+unheld.ID })
+	term.Press("/", "end17end").Sees("1 of 1").Enter().CursorOn("n=17")
 	term.Press("a").Sees("Reading all 2048 KiB", "cannot be approved until it has been read")
 
 	release()
 	term.Sees("data  0,0,0", "enter approve").SeesNo("Reading all").Enter().Sees("✓ approved")
-	assert.Equal(t, ids(last), d.sent())
+	assert.Equal(t, ids(unheld), d.sent())
 }
 
 // peakMiB is the most memory that a process has had so far, or 0 once it has ended.

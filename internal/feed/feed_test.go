@@ -125,33 +125,50 @@ func TestOnAnOldRuntimeAListIsOrderedAndFilteredHere(t *testing.T) {
 		k.rows = append(k.rows, row{n: n, mine: n%2 == 1})
 	}
 	query := client.Query{Statuses: client.OpenStatuses, Order: client.OldestFirst, AssignedToMe: true}
-	found, err := k.feed().Search(query, inbox.Viewer{ReviewerID: "me"}).Collect(t.Context(), 2, func(*inbox.Entry) bool { return true })
+	search := k.feed().Search(query, inbox.Viewer{ReviewerID: "me"})
+	found, err := search.Collect(t.Context(), 2, func(*inbox.Entry) bool { return true })
 	require.NoError(t, err)
 	require.Len(t, found.Items, 2)
 	assert.Equal(t, "1 3", found.Items[0].ID+" "+found.Items[1].ID)
 	assert.True(t, found.Cut)
 }
 
+// feedOn reads from a runtime that has one fixed answer for each path.
+func feedOn(answers map[string]string) *feed.Feed {
+	runtime := http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { fmt.Fprint(w, answers[r.URL.Path]) })
+	return feed.New(client.New("http://kindgi.test", "token", client.InProcess(runtime)))
+}
+
 func TestTheViewerIsKnownFromWhatEachRuntimeGives(t *testing.T) {
-	const roster = `{"data":[{"id":"gone","userId":"u1","role":"admin","deactivatedAt":"2026-01-01T00:00:00Z"},{"id":"r1","userId":"U1","role":"senior","displayName":"Ada"}],"hasMore":false}`
+	const roster = `{"data":[{"id":"gone","userId":"u1","role":"admin","deactivatedAt":"2026-01-01T00:00:00Z"},
+		{"id":"r1","userId":"U1","role":"senior","displayName":"Ada"}],"hasMore":false}`
 	for name, c := range map[string]struct {
 		answers map[string]string
 		want    inbox.Viewer
 	}{
 		"before 0.1.6, by the roster": {
-			map[string]string{"/v1/identity/whoami": `{"tenantId":"t","scopes":["tenant-admin"],"userId":"u1","reviewerRole":"senior"}`, "/v1/approvals/reviewers": roster},
-			inbox.Viewer{Known: true, Name: "Ada", TenantID: "t", UserID: "u1", Actor: "user:u1", ReviewerID: "r1", Role: client.Senior, TenantAdmin: true, OldRuntime: true},
+			map[string]string{
+				"/v1/identity/whoami":     `{"tenantId":"t","scopes":["tenant-admin"],"userId":"u1","reviewerRole":"senior"}`,
+				"/v1/approvals/reviewers": roster,
+			},
+			inbox.Viewer{
+				Known: true, Name: "Ada", TenantID: "t", UserID: "u1", Actor: "user:u1",
+				ReviewerID: "r1", Role: client.Senior, TenantAdmin: true, OldRuntime: true,
+			},
 		},
 		"by the permissions": {
 			map[string]string{
-				"/v1/identity/whoami":         `{"tenantId":"t","scopes":[],"userId":"u1","actor":"user:u1","reviewerRole":"standard","role":"admin","tenantAdmin":false,"user":{"displayName":"Bo"}}`,
+				"/v1/identity/whoami": `{"tenantId":"t","scopes":[],"userId":"u1","actor":"user:u1","reviewerRole":"standard",
+					"role":"admin","tenantAdmin":false,"user":{"displayName":"Bo"}}`,
 				"/v1/identity/me/permissions": `{"reviewer":{"role":"standard","id":"r2"}}`,
 			},
-			inbox.Viewer{Known: true, Name: "Bo", TenantID: "t", UserID: "u1", Actor: "user:u1", ReviewerID: "r2", Role: client.Standard},
+			inbox.Viewer{
+				Known: true, Name: "Bo", TenantID: "t", UserID: "u1", Actor: "user:u1",
+				ReviewerID: "r2", Role: client.Standard,
+			},
 		},
 	} {
-		api := client.New("http://kindgi.test", "token", client.InProcess(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { fmt.Fprint(w, c.answers[r.URL.Path]) })))
-		identity, err := feed.New(api).Identify(t.Context())
+		identity, err := feedOn(c.answers).Identify(t.Context())
 		require.NoError(t, err)
 		assert.Equal(t, c.want, identity.Viewer, name)
 	}
@@ -160,13 +177,14 @@ func TestTheViewerIsKnownFromWhatEachRuntimeGives(t *testing.T) {
 func TestContextIsReadFromKindgisShapes(t *testing.T) {
 	answers := map[string]string{
 		"/v1/tools/shop.refund/versions/0.3.0": `{"id":"shop.refund","description":"Refunds","effects":[{"kind":"writes"}]}`,
-		"/v1/runs/r1":                          `{"id":"r1","status":"failed","failure":{"code":"hitl-cancelled","message":"m","reason":"timeout"}}`,
+		"/v1/runs/r1": `{"id":"r1","status":"failed",
+			"failure":{"code":"hitl-cancelled","message":"m","reason":"timeout"}}`,
 		"/v1/conversations/c1/messages": `{"hasMore":false,"data":[{"sequence":0,"role":"user","content":"Broken lamp"},
-			{"sequence":1,"role":"agent","content":{"text":"","toolCalls":[{"id":"call_7","name":"shop.refund","arguments":{}}]}},
+			{"sequence":1,"role":"agent",
+				"content":{"text":"","toolCalls":[{"id":"call_7","name":"shop.refund","arguments":{}}]}},
 			{"sequence":2,"role":"tool","content":{"status":"rejected"}}]}`,
 	}
-	api := client.New("http://kindgi.test", "token", client.InProcess(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { fmt.Fprint(w, answers[r.URL.Path]) })))
-	found := feed.New(api).Context(t.Context(), inbox.NewEntry(&client.Approval{
+	found := feedOn(answers).Context(t.Context(), inbox.NewEntry(&client.Approval{
 		SubjectKind: "tool-call:pending", Provenance: client.Provenance{RunID: "r1"},
 		SubjectRef: []byte(`{"conversationId":"c1","toolId":"shop.refund","toolVersion":"0.3.0"}`),
 	}), inbox.Viewer{}, inbox.Names{})
@@ -175,6 +193,8 @@ func TestContextIsReadFromKindgisShapes(t *testing.T) {
 	assert.Nil(t, found.Tool.Mutating)
 	assert.Equal(t, "ended at its approval, which nobody decided in time", inbox.RunState(found.Run))
 	assert.Equal(t, []inbox.Message{
-		{Role: "user", Text: "Broken lamp", Prose: true}, {Role: "agent", Calls: []string{"shop.refund"}, Prose: true}, {Role: "tool", Text: `{"status":"rejected"}`},
+		{Role: "user", Text: "Broken lamp", Prose: true},
+		{Role: "agent", Calls: []string{"shop.refund"}, Prose: true},
+		{Role: "tool", Text: `{"status":"rejected"}`},
 	}, found.Messages)
 }

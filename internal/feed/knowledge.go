@@ -95,7 +95,8 @@ func (k *knowledge) setWaiting(entries []*inbox.Entry, all bool) {
 	k.waiting, k.allWaiting, k.waitingIndex = waiting, all, nil
 }
 
-// learn takes in any reading of an approval. It keeps those of calls that a person approved as asked, or that were rejected.
+// learn takes in any reading of an approval.
+// It keeps those of calls that a person approved as asked, or that were rejected.
 func (k *knowledge) learn(e *inbox.Entry) {
 	if !e.Status.Closed() {
 		return
@@ -200,7 +201,10 @@ func (k *knowledge) insight(e *inbox.Entry, now time.Time) inbox.Insight {
 		return insight
 	}
 	history := &insight.History
-	history.Findings = slices.Concat(k.decidedIndex.Findings(e.Call, e.ID, now), k.waitingIndex.Findings(e.Call, e.ID, now))
+	history.Findings = slices.Concat(
+		k.decidedIndex.Findings(e.Call, e.ID, now),
+		k.waitingIndex.Findings(e.Call, e.ID, now),
+	)
 	switch {
 	case k.compared[e.ID]:
 	case k.historyProblem != nil:

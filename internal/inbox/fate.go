@@ -76,7 +76,8 @@ func resultFate(status client.CallStatus, message string) Fate {
 
 func troubleWith(what, message string) Fate {
 	const longestMessage = 500
-	if message = strings.TrimSpace(message); message != "" {
+	message = strings.TrimSpace(message)
+	if message != "" {
 		what += ": " + safetext.Clip(message, longestMessage)
 	}
 	return Fate{Note: strings.TrimSuffix(what, ".") + ".", Trouble: true}

@@ -25,7 +25,8 @@ var ada = inbox.Viewer{Known: true, UserID: "ada", Actor: "user:ada", ReviewerID
 
 func call(n int, tool, arguments string) *inbox.Entry {
 	return inbox.NewEntry(&client.Approval{
-		ID: fmt.Sprint("id", n), Status: client.Pending, RequiredRole: client.Standard, CreatedAt: time.Unix(int64(n), 0), SubjectKind: client.KindToolCall,
+		ID: fmt.Sprint("id", n), Status: client.Pending, RequiredRole: client.Standard,
+		CreatedAt: time.Unix(int64(n), 0), SubjectKind: client.KindToolCall,
 		SubjectRef: fmt.Appendf(nil, `{"agentId":"bot","toolId":%q,"arguments":%s}`, tool, arguments),
 	})
 }
@@ -78,14 +79,16 @@ func TestPollsNeverMoveTheCursorInventADepartureOrReviveADecision(t *testing.T) 
 				if row := in.Current(); row != nil && open[row.ID] != nil {
 					delete(open, row.ID)
 					decided[row.ID] = true
-					batches = append(batches, &inbox.Batch{Items: []inbox.Item{{ApprovalID: row.ID, Result: inbox.Result{Outcome: inbox.Recorded, Closed: true}}}})
+					item := inbox.Item{ApprovalID: row.ID, Result: inbox.Result{Outcome: inbox.Recorded, Closed: true}}
+					batches = append(batches, &inbox.Batch{Items: []inbox.Item{item}})
 					in.Track(source, batches)
 					in.Advance()
 				}
 			},
 			"": func(t *rapid.T) {
 				for _, row := range in.All() {
-					require.True(t, !row.Gone() && !decided[row.ID] || row == in.Current(), "only the cursor holds a row that has left")
+					require.True(t, !row.Gone() && !decided[row.ID] || row == in.Current(),
+						"only the cursor holds a row that has left")
 					require.False(t, decided[row.ID] && !row.Propose(client.Reject).Check().Blocks())
 				}
 				batch := in.Batch(client.Approve, (*inbox.Row).Marked)
