@@ -91,7 +91,7 @@ func (w *workspace) describe(shown subject, row *inbox.Row) views.Subject {
 	}
 	if row != nil {
 		described.Gone = row.HowGone()
-		described.Attempt = row.Attempt
+		described.Attempt = row.LatestAttempt()
 	}
 	return described
 }

@@ -158,15 +158,9 @@ func (w *writer) standing(s Subject) {
 
 // fate is what became of a closed approval's call, by the approval, its run or the viewer's own outcome.
 func (s Subject) fate() inbox.Fate {
-	fate := inbox.FateOf(s.Approval)
-	if fate.Note != "" || s.Status != client.Approved || !s.RunWaits() {
-		return fate
-	}
-	if s.Context != nil {
-		fate = inbox.FateInRun(s.Context.Run, s.Context.Result)
-	}
-	if !fate.Trouble && s.Attempt.Item != nil && s.Attempt.RunTrouble {
-		return inbox.Fate{Note: s.Attempt.Note, Trouble: true}
+	fate := s.Attempt.Fate(s.Approval)
+	if fate.Note == "" && s.Status == client.Approved && s.RunWaits() && s.Context != nil {
+		return inbox.FateInRun(s.Context.Run, s.Context.Result)
 	}
 	return fate
 }

@@ -117,7 +117,7 @@ func (t *Theme) facts(r Rows, row *inbox.Row, width int) Text {
 	if row.Status.Closed() {
 		var trouble Text
 		if fate := row.Fate(); fate.Trouble {
-			trouble = Warn.Of(inspect.Mask("", fate.Note))
+			trouble = Warn.Of(fate.Note)
 		}
 		return dotted(trouble, t.closedAs(row, width), Dim.Of(row.Agent), project)
 	}

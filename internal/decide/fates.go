@@ -80,13 +80,15 @@ func (e *Engine) followFates(ctx context.Context, batchID string) {
 	slices.SortStableFunc(items, func(a, b inbox.Item) int { return readAt[a.ApprovalID].Compare(readAt[b.ApprovalID]) })
 
 	runs, approvals := 0, 0
+	// On Kindgi a read comes out of the same rate limit as a decision.
+	sending := slices.ContainsFunc(e.Batches(), (*inbox.Batch).OnItsWay)
 	for _, item := range items {
 		id := item.ApprovalID
 		// A call that was reported as done can be reported again, as failed.
 		due := item.Follow == inbox.FollowApproval && readAt[id].IsZero() || item.Follow == "" && changed[id]
 		var err error
 		switch {
-		case item.Follow == inbox.FollowRun && runs < runsPerRound:
+		case item.Follow == inbox.FollowRun && runs < runsPerRound && !sending:
 			runs++
 			err = e.followRun(ctx, item)
 		case due && approvals < approvalsPerRound:

@@ -59,6 +59,14 @@ func FateOf(a *client.Approval) Fate {
 	return Fate{}
 }
 
+// Fate is FateOf, unless the viewer's own outcome has learnt of trouble that this reading of the approval lacks.
+func (a Attempt) Fate(approval *client.Approval) Fate {
+	if a.Item != nil && a.Outcome == Recorded && a.RunTrouble {
+		return Fate{Note: a.Note, Trouble: true}
+	}
+	return FateOf(approval)
+}
+
 func resultFate(status client.CallStatus, message string) Fate {
 	switch status {
 	case client.CallSucceeded:
@@ -74,11 +82,12 @@ func resultFate(status client.CallStatus, message string) Fate {
 	}
 }
 
+// troubleWith masks secrets in the message, since it goes into rows and the journal.
 func troubleWith(what, message string) Fate {
 	const longestMessage = 500
 	message = strings.TrimSpace(message)
 	if message != "" {
-		what += ": " + safetext.Clip(message, longestMessage)
+		what += ": " + safetext.Clip(inspect.Mask("", message), longestMessage)
 	}
 	return Fate{Note: strings.TrimSuffix(what, ".") + ".", Trouble: true}
 }

@@ -140,9 +140,6 @@ func (v Viewer) lacks(a *client.Approval, verdict client.Verdict) Reason {
 // Blocks reports whether there is an obstacle.
 func (o Obstacle) Blocks() bool { return o.Reason != None }
 
-// Clears reports whether a step on this approval alone gets past the obstacle, by reading the approval.
-func (o Obstacle) Clears() bool { return o.Reason == MayHaveBeenSent || o.Reason == NotShown }
-
 var obstacleSentences = [...]string{
 	SendingElsewhere: "Another signoff of yours is deciding it right now.",
 	SendingHere:      "Your decision on it is already on its way.",

@@ -73,14 +73,11 @@ func (r *Row) HowGone() string {
 	return "decided elsewhere, withdrawn or expired"
 }
 
-// Fate is what became of a closed approval's call. The viewer's own outcome can know more than the entry does.
-func (r *Row) Fate() Fate {
-	own := r.Source.attempts[r.ID]
-	if own.Item != nil && own.Outcome == Recorded && own.RunTrouble {
-		return Fate{Note: own.Note, Trouble: true}
-	}
-	return FateOf(r.Approval)
-}
+// LatestAttempt is Attempt for a row of any list. Only the inbox keeps that field up to date.
+func (r *Row) LatestAttempt() Attempt { return r.Source.attempts.On(r.Approval) }
+
+// Fate is what became of a closed approval's call.
+func (r *Row) Fate() Fate { return r.LatestAttempt().Fate(r.Approval) }
 
 // WaitingSince is by this machine's clock, so that rows of different runtimes compare.
 func (r *Row) WaitingSince() time.Time { return r.Source.FirstAsked(r.Entry).Add(-r.Source.Skew) }
