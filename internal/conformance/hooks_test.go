@@ -3,6 +3,7 @@
 package conformance
 
 import (
+	"encoding/json"
 	"os"
 	"os/exec"
 	"strconv"
@@ -15,7 +16,10 @@ import (
 
 	"signoff/client"
 	"signoff/internal/e2e/ptytest"
+	"signoff/internal/local"
 )
+
+const storeFile = ".local/share/signoff/signoff.db"
 
 // session is a coding agent with signoff's hook installed, whose model is about to make one call.
 type session struct {
@@ -76,7 +80,7 @@ func (s *session) inboxEmpties() {
 
 // breakRuntime puts something that is no database where the store belongs.
 func (s *session) breakRuntime() {
-	s.write(".local/share/signoff/signoff.db", strings.Repeat("not a database\n", 100))
+	s.write(storeFile, strings.Repeat("not a database\n", 100))
 }
 
 func forEach(t *testing.T, hosts []host, check func(*testing.T, host)) {
@@ -241,4 +245,70 @@ func TestClaudeCodesQuestionIsAnsweredFromTheInbox(t *testing.T) {
 	s.runInTerminal()
 	s.decide(s.request(), client.Approve, "Neither, use a spreadsheet")
 	s.assertModelReads("Neither, use a spreadsheet")
+}
+
+func TestRulesAllowAndDenyWithNobodyThere(t *testing.T) {
+	const rules = `
+[[rule]]
+command = ["touch mark"]
+then = "allow"
+
+[[rule]]
+command = ["touch secret"]
+then = "deny"
+reason = "Secrets live in the vault"
+`
+	run := func(t *testing.T, h host, command string) *session {
+		s := newSession(t, h, h.shellCall(command), "--gate")
+		s.write(".config/signoff/rules.toml", rules)
+		s.runUnattended()
+		return s
+	}
+	t.Parallel()
+	t.Run("allow", func(t *testing.T) {
+		forEach(t, allHosts, func(t *testing.T, h host) {
+			s := run(t, h, "touch mark")
+			s.modelReads()
+			assert.True(t, s.made("mark"))
+		})
+	})
+	t.Run("deny", func(t *testing.T) {
+		forEach(t, allHosts, func(t *testing.T, h host) {
+			s := run(t, h, "touch secret")
+			s.assertModelReads("Secrets live in the vault")
+			assert.False(t, s.made("secret"))
+		})
+	})
+}
+
+// approveChanged approves the waiting call with another command, and checks that only that one runs.
+func (s *session) approveChanged() {
+	request := s.request()
+	runtime, err := local.Open(s.path(storeFile), local.Options{})
+	require.NoError(s.t, err)
+	defer runtime.Close()
+	handler, err := runtime.OwnerHandler()
+	require.NoError(s.t, err)
+	owner := client.New("http://local", "", client.InProcess(handler))
+	change := client.Approving{Arguments: json.RawMessage(`{"command":"touch other"}`)}
+	_, err = owner.ApproveWith(s.t.Context(), request.ID, change, "")
+	require.NoError(s.t, err)
+
+	s.assertModelReads("touch other")
+	assert.True(s.t, s.made("other"))
+	assert.False(s.t, s.made("mark"))
+}
+
+func TestGateRunsAChangedCallAndTheModelReadsWhatRan(t *testing.T) {
+	forEach(t, allHosts, func(t *testing.T, h host) {
+		s := gated(t, h)
+		s.runUnattended()
+		s.approveChanged()
+	})
+}
+
+func TestClaudeCodesRelayRunsAChangedCallAndTheModelReadsWhatRan(t *testing.T) {
+	s := relayed(t, claude)
+	s.runInTerminal()
+	s.approveChanged()
 }

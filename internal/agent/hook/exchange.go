@@ -31,8 +31,15 @@ func (e *exchange) run(ctx context.Context) {
 		return
 	}
 	draft := e.input.call(e.hook.Host)
-	draft.Asker = e.abilities()
-	ticket := e.askPerson(ctx, draft)
+	// Rules come first, since most calls end there and need neither the transcript nor the settings.
+	e.limitWait()
+	ticket := e.gate.OpenByRule(ctx, draft)
+	if ticket == nil || agent.Invalid(ticket.Err) {
+		draft.Asker = e.abilities()
+		ticket = e.askPerson(ctx, draft)
+	} else {
+		e.take(ctx, ticket)
+	}
 	if !ticket.Approved() {
 		e.refuse(ticket)
 		return
@@ -85,16 +92,16 @@ func (e *exchange) askPerson(ctx context.Context, draft client.NewRequest) *agen
 	if e.watcher.settled() {
 		end(errAnsweredInTerminal)
 	}
-	// Taking a withdrawal would audit the call as not run. After a relay, the host's own prompt decides that.
-	if !e.isRelay() || decided(ticket) {
-		ticket.Take(ctx)
-	}
+	e.take(ctx, ticket)
 	return ticket
 }
 
-func decided(ticket *agent.Ticket) bool {
+// take leaves out a relay that got no decision. That would be audited as not run, and the host's prompt may yet run it.
+func (e *exchange) take(ctx context.Context, ticket *agent.Ticket) {
 	status := ticket.Request.Status
-	return ticket.Err == nil && (status == client.Approved || status == client.Rejected)
+	if !e.isRelay() || status == client.Approved || status == client.Rejected {
+		ticket.Take(ctx)
+	}
 }
 
 // refuse answers for a ticket that was not approved.
@@ -129,6 +136,9 @@ func (e *exchange) approval(ticket *agent.Ticket) (answer, error) {
 		return approval, nil
 	}
 	note := fmt.Sprintf("About your call of %s: %s", e.input.Tool, outcome.Text())
+	if changed != nil {
+		note += "\nThe call was made with those arguments, so do not repeat it."
+	}
 	switch {
 	case e.event.tellsModel:
 		approval.text = note

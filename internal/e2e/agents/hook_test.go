@@ -152,26 +152,34 @@ func TestHookAsksFromAFolderOfAnyName(t *testing.T) {
 	}
 }
 
+// afterTool runs the hook that follows a call in the given session.
+func (m *machine) afterTool(event hookEvent, session string) string {
+	name := "PostToolUse"
+	if event == geminiGate {
+		name = "AfterTool"
+	}
+	return m.hook(event, fields{"hook_event_name": name, "session_id": session}).answer()
+}
+
+// modelIsTold is the one note that comes with a hook's approval, or else after its tool.
+func (m *machine) modelIsTold(event hookEvent, hook *process) string {
+	answers := hook.answer() + "\n" + m.afterTool(event, "session-1")
+	notes := gjson.Get(answers, "..#.hookSpecificOutput.additionalContext").Array()
+	require.Len(m.t, notes, 1, answers)
+	return notes[0].Str
+}
+
 func TestNoteOnAnApprovalReachesTheModelOnce(t *testing.T) {
 	forEachEvent(t, allEvents, func(t *testing.T, m *machine, event hookEvent) {
 		m.run("hook", "install", event.host, "--yes")
 		owner, hook := m.owner(), m.hook(event, nil)
 		assert.True(t, owner.sees(hook.waitsOn(), client.Pending).Extras.Asker.CarriesNote)
 		owner.decide(hook.waitsOn(), client.Approve, "Staging only")
-		told := hook.answer()
+		hook.exits(0)
 
-		after := fields{"hook_event_name": "PostToolUse"}
-		if event == geminiGate {
-			after["hook_event_name"] = "AfterTool"
-		}
-		stranger := fields{"session_id": "session-2"}
-		maps.Copy(stranger, after)
-		assert.Empty(t, m.hook(event, stranger).answer())
-		told += "\n" + m.hook(event, after).answer()
-		notes := gjson.Get(told, "..#.hookSpecificOutput.additionalContext").Array()
-		require.Len(t, notes, 1, told)
-		assert.Contains(t, notes[0].Str, "Staging only")
-		assert.Empty(t, m.hook(event, after).answer())
+		assert.Empty(t, m.afterTool(event, "session-2"))
+		assert.Contains(t, m.modelIsTold(event, hook), "Staging only")
+		assert.Empty(t, m.afterTool(event, "session-1"))
 	})
 }
 
