@@ -130,8 +130,7 @@ func (w *writer) codeLine(indent int, sign, text Text) {
 // codeView is for a file's new content, or a program.
 func (w valueWriter) codeView(part inspect.Part) fittedView {
 	text := part.Value.Text
-	count := strings.Count(strings.TrimSuffix(text, "\n"), "\n") + 1
-	note := "  " + inbox.Count(count, "line")
+	note := "  " + inbox.Count(countLines(text), "line")
 	if strings.Contains(text, "\r\n") {
 		note += " · CRLF"
 	}

@@ -22,6 +22,8 @@ const (
 type diffWriter struct {
 	*writer
 	indent int
+	// whole turns folding off.
+	whole bool
 }
 
 // editView shows the new text, with what it replaces marked.
@@ -34,27 +36,29 @@ func (w valueWriter) editView(part inspect.Part) fittedView {
 		addedLines += countLines(change.New.Of(after))
 	}
 	return fittedView{note: diffNote(len(changes), removedLines, addedLines), write: func(indent int) {
-		d := diffWriter{w.writer, indent}
+		d := diffWriter{writer: w.writer, indent: indent}
 		code := withColours(after, w.call.rendered[coloursKey(part)])
 		// Where only one text ends in a line end, that is itself a change.
-		endsDiffer := before != "" && after != "" && strings.HasSuffix(before, "\n") != strings.HasSuffix(after, "\n")
+		endsDiffer := lacksEnd(before) != lacksEnd(after)
 		done := 0
 		for i, change := range changes {
 			if w.full() {
 				return
 			}
-			d.unchanged(splitLines(code.slice(done, change.New.Start), i > 0, true))
+			d.unchanged(code.slice(done, change.New.Start), i > 0, true)
 			d.change(change.Old.Of(before), code.slice(change.New.Start, change.New.End), endsDiffer)
 			done = change.New.End
 		}
 		// With no change at all, the start of the text still says what this is about.
-		d.unchanged(splitLines(code.slice(done, len(after)), true, false))
+		d.unchanged(code.slice(done, len(after)), true, false)
 	}}
 }
 
+func lacksEnd(text string) bool { return text != "" && !strings.HasSuffix(text, "\n") }
+
 func countLines(text string) int {
 	count := strings.Count(text, "\n")
-	if text != "" && !strings.HasSuffix(text, "\n") {
+	if lacksEnd(text) {
 		count++
 	}
 	return count
@@ -98,11 +102,18 @@ func splitLines(lines styled, keepHead, keepTail bool) unchangedRun {
 	return unchangedRun{lines.slice(0, headEnd), lines.slice(tailStart, len(text)), folded}
 }
 
-func (d diffWriter) unchanged(run unchangedRun) {
+func (d diffWriter) unchanged(lines styled, keepHead, keepTail bool) {
+	run := splitLines(lines, keepHead, keepTail)
+	if d.whole {
+		run = unchangedRun{head: lines}
+	}
 	write := func(lines styled) {
 		for line := range lines.lines() {
+			if d.full() {
+				return
+			}
 			line, _ = line.withoutEnd()
-			d.codeLine(d.indent, border.Of("│ "), foldLine(line, Data, nil))
+			d.codeLine(d.indent, border.Of("│ "), d.foldLine(line, Data, nil))
 		}
 	}
 	write(run.head)
@@ -233,11 +244,11 @@ func (d diffWriter) side(side diffSide, markEnd bool) {
 			// With nothing to compare it with, all of the line is a change.
 			marked = []inspect.Range{{End: len(line.text)}}
 		}
-		text := foldLine(line, side.base, marked)
+		text := d.foldLine(line, side.base, marked)
 		if crlf {
 			text = text.And(Dim, "<CR>")
 		}
-		if markEnd && !strings.HasSuffix(whole.text, "\n") {
+		if markEnd && lacksEnd(whole.text) {
 			text = text.And(Dim, " (no line end)")
 		}
 		d.codeLine(d.indent, side.sign, text)
@@ -246,13 +257,13 @@ func (d diffWriter) side(side diffSide, markEnd bool) {
 }
 
 // foldLine leaves out the long stretches of a line that lie outside the changed ranges, and says how long they are.
-func foldLine(line styled, base Style, changed []inspect.Range) Text {
+func (d diffWriter) foldLine(line styled, base Style, changed []inspect.Range) Text {
 	const shortestFolded = 200
 	var text Text
 	shown, unchangedFrom := 0, 0
 	for _, next := range append(slices.Clip(changed), inspect.Range{Start: len(line.text), End: len(line.text)}) {
 		from, to := unchangedFrom+contextBytes, next.Start-contextBytes
-		if to-from >= shortestFolded {
+		if to-from >= shortestFolded && !d.whole {
 			from, to = runeStart(line.text, from), runeStart(line.text, to)
 			text = append(text, line.slice(shown, from).spans(base)...)
 			text = append(text, Span{fmt.Sprintf(" … %d unchanged bytes … ", to-from), Dim})

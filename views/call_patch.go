@@ -36,7 +36,9 @@ func (w valueWriter) patchView(part inspect.Part) fittedView {
 		note = append(note, diffNote(changes, counts[inspect.Removed], counts[inspect.Added])...)
 	}
 	return fittedView{note: note, write: func(indent int) {
-		diffWriter{w.writer, indent}.patch(withColours(patch, w.call.rendered[coloursKey(part)]))
+		// A shell would run the lines that a patch leaves alone.
+		d := diffWriter{writer: w.writer, indent: indent, whole: part.MayBeShell()}
+		d.patch(withColours(patch, w.call.rendered[coloursKey(part)]))
 	}}
 }
 
@@ -62,7 +64,7 @@ func (r *patchRun) take() styled {
 func (d diffWriter) patch(patch styled) {
 	var unchanged, removedLines, addedLines patchRun
 	flush := func() {
-		d.unchanged(splitLines(unchanged.take(), true, true))
+		d.unchanged(unchanged.take(), true, true)
 		before, after := removedLines.take(), addedLines.take()
 		if before.text != "" || after.text != "" {
 			d.change(before.text, after, false)

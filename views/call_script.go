@@ -2,6 +2,7 @@ package views
 
 import (
 	"path"
+	"slices"
 	"strings"
 
 	"signoff/internal/inspect"
@@ -44,7 +45,14 @@ func (w valueWriter) shellView(part inspect.Part) (fittedView, bool) {
 		shell.Expansion: codeNumber, shell.Comment: codeComment,
 	}
 	var starts []int
+	// Each level of nesting paints over the one around it, which has to end somewhere.
+	const mostLayers = 16
+	bytesLeft := mostLayers * len(source)
 	for _, mark := range outline.Marks {
+		bytesLeft -= mark.End - mark.Start
+		if bytesLeft < 0 {
+			break
+		}
 		code.paint(mark.Start, mark.End, roles[mark.Role])
 		if mark.Role == shell.Program {
 			starts = append(starts, mark.Start)
@@ -71,9 +79,10 @@ func (c *callView) markDestructive(code *styled, starts []int) {
 }
 
 const sqlKeywords = " add all alter and as asc begin between by cascade case column commit constraint create database " +
-	"default delete desc distinct drop else end exists explain foreign from grant group having if in index inner insert " +
-	"into is join key left like limit not null offset on or order outer primary references rename returning revoke " +
-	"right rollback schema select set table then to truncate union unique update using values view when where with "
+	"default delete desc distinct drop else end exists explain foreign from grant group having if in index inner " +
+	"insert into is join key left like limit not null offset on or order outer primary references rename returning " +
+	"revoke right rollback schema select set table then to truncate union unique update using values view " +
+	"when where with "
 
 // sqlView puts each statement on a line of its own. It uses the tokens that the findings rest on.
 func (w valueWriter) sqlView(sql string) (fittedView, bool) {
@@ -137,7 +146,7 @@ func (w *writer) script(code script, indent int) {
 				continue
 			}
 			if strings.TrimSpace(line.text[from:at]) != "" {
-				w.codeLine(indent, sign, append(margin, line.slice(from, at).spans(Data)...))
+				w.codeLine(indent, sign, slices.Concat(margin, line.slice(from, at).spans(Data)))
 				margin, from = Plain.Of(strings.Repeat("  ", min(max(breaks[0].Depth-1, 0), 6))), at
 			}
 			sign = Plain.Of("  ")
@@ -148,7 +157,7 @@ func (w *writer) script(code script, indent int) {
 		if w.full() {
 			return
 		}
-		text := append(margin, line.slice(from, len(line.text)).spans(Data)...)
+		text := slices.Concat(margin, line.slice(from, len(line.text)).spans(Data))
 		if crlf {
 			text = text.And(Dim, "<CR>")
 		}

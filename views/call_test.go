@@ -40,12 +40,17 @@ func numbered(from, to int) string {
 	return text.String()
 }
 
-// painted is a call in a pane with colours, its slow renderings included.
-func painted(theme *views.Theme, arguments string, width int) string {
+// highlighted is a call with its slow renderings done.
+func highlighted(arguments string) views.Subject {
 	subject := views.Subject{Entry: call("t", arguments), Prose: map[string]views.Text{}}
 	for key, render := range subject.Renderings() {
 		subject.Prose[key] = render()
 	}
+	return subject
+}
+
+// painted is a call in a pane, with its styles.
+func painted(theme *views.Theme, subject views.Subject, width int) string {
 	theme.SetBackground(views.DarkBackground)
 	lines := views.Brief(subject)(theme, width, math.MaxInt).Lines
 	pane := views.Pane{Size: views.Size{Width: width + 4, Height: len(lines) + 2}, Lines: lines}
@@ -79,7 +84,7 @@ func TestAnEditIsADiffWithItsPathFirst(t *testing.T) {
 		"│ step(62)",
 		"… 28 unchanged lines (v shows all)",
 	}, argumentLines(arguments, 60))
-	assert.Equal(t, []string{"!=", "=="}, reversed(painted(&views.Theme{}, arguments, 60)))
+	assert.Equal(t, []string{"!=", "=="}, reversed(painted(&views.Theme{}, highlighted(arguments), 60)))
 }
 
 func TestAChangeOfWhitespaceAloneIsVisible(t *testing.T) {
@@ -88,6 +93,7 @@ func TestAChangeOfWhitespaceAloneIsVisible(t *testing.T) {
 		{"\tx\n", "    x\n", "- →   x", "+ ····x"},
 		{"x\n", "x \n", "- x", "+ x·"},
 		{"x\n", "x\r\n", "- x", "+ x<CR>"},
+		{"", "x\ny", "+ x", "+ y (no line end)"},
 		{"x\n", "x", "- x", "+ x (no line end)"},
 		{"a b", "a\u00a0b", "- a·b", "+ a<U+00A0>b"},
 	} {
@@ -185,6 +191,12 @@ lines
 	}
 }
 
+func TestAPatchThatAShellCouldRunIsNotFolded(t *testing.T) {
+	patch := "diff --git a b\n" + strings.Repeat(" true\n", 5) + " reboot\n" + strings.Repeat(" true\n", 5)
+	assert.Contains(t, argumentLines(object("command", patch), 60), "│ reboot")
+	assert.NotContains(t, argumentLines(object("patch", patch), 60), "│ reboot")
+}
+
 func TestATableThatWouldBeCutIsAList(t *testing.T) {
 	long := strings.Repeat("x", 30)
 	lines := argumentLines(fmt.Sprintf(`[{"a":%q,"b":%[1]q},{"a":1,"b":2}]`, long), 40)
@@ -197,7 +209,7 @@ func TestCodeIsHighlightedAndKeepsItsText(t *testing.T) {
 		object("path", "a.go", "content", code), edit("", code),
 		object("patch", "*** Begin Patch\n*** Add File: a.go\n+"+strings.ReplaceAll(code, "\n", "\n+")),
 	} {
-		frame := painted(&views.Theme{}, arguments, 60)
+		frame := painted(&views.Theme{}, highlighted(arguments), 60)
 		assert.Contains(t, frame, "75mreturn\x1b[m")
 		assert.Contains(t, ansi.Strip(frame), `return "<U+001B>[2J" // done`)
 	}
@@ -266,6 +278,7 @@ func shapesOf(base, text string) []string {
 	return []string{
 		edit(base, text), edit(text, base), object("patch", patch), object("path", "a.py", "content", text),
 		object("command", text), object("sql", text), object("to", "a", "body", text), "[" + row + "," + row + "]",
+		object("command", "@@ -1,2 +1,2 @@\n"+text),
 	}
 }
 
@@ -281,31 +294,54 @@ func FuzzNoViewHidesAChangedCharacter(f *testing.F) {
 		}
 	}
 	f.Fuzz(func(t *testing.T, base, text string, place uint16, inserted rune, mode uint8) {
-		at := int(place) % (len(text) + 1)
-		changed := text[:at] + string(inserted) + text[at:]
-		if !utf8.ValidString(base+" "+text) || !utf8.ValidString(changed) || len(base+text) > 4096 {
-			t.Skip()
-		}
-		width := views.MinWidth - 4 + int(mode>>2)
-		theme := views.Theme{ASCII: mode&1 != 0, Widths: ansi.Method(mode >> 1 & 1)}
-		others := shapesOf(base, changed)
-		for i, arguments := range shapesOf(base, text) {
-			frame := painted(&theme, arguments, width)
-			for line := range strings.SplitSeq(frame, "\n") {
-				bare := style.ReplaceAllString(line, "")
-				require.False(t, strings.ContainsFunc(bare, func(r rune) bool {
-					return unicode.In(r, unicode.Cc, unicode.Bidi_Control) || theme.ASCII && r > unicode.MaxASCII
-				}), "%q", bare)
-				require.Equal(t, width+4, theme.Widths.StringWidth(line), "%q", line)
-			}
-			// Outside a diff, whitespace at the end of a line is not drawn. An emoji's style never is.
-			isDiff := i < 3
-			isMute := unicode.IsSpace(inserted) && !isDiff || inserted == '\ufe0f' && !safetext.HasHidden(changed)
-			if !isMute {
-				require.NotEqual(t, frame, painted(&theme, others[i], width), "%s\n%s", arguments, others[i])
-			}
-		}
+		hidesNothing(t, base, text, int(place), inserted, mode)
 	})
+}
+
+// Bytes drawn at random seldom make syntax, or the clusters on which terminals and libraries disagree.
+func TestNoMixOfSyntaxAndAwkwardCharactersIsHidden(t *testing.T) {
+	const pieces = "a,b, ,\n,\n,\r,\t,;,&&,|,',\",#,$(,),\\,-,+,@@,--,<<E,E,=,!,1," +
+		"東,é,\u0301,\u200d,\ufe0f,❤,👩,🇳,\u00a0,\x1b"
+	piece := rapid.SampledFrom(strings.Split(pieces, ","))
+	text := rapid.Map(rapid.SliceOfN(piece, 0, 16), func(parts []string) string { return strings.Join(parts, "") })
+	rapid.Check(t, func(t *rapid.T) {
+		base := text.Draw(t, "base")
+		hidesNothing(t, base, rapid.OneOf(text, rapid.Just(base)).Draw(t, "text"), rapid.IntRange(0, 40).Draw(t, "place"),
+			[]rune(piece.Draw(t, "inserted"))[0], rapid.Uint8().Draw(t, "mode"))
+	})
+}
+
+func hidesNothing(t require.TestingT, base, text string, place int, inserted rune, mode uint8) {
+	at := place % (len(text) + 1)
+	changed := text[:at] + string(inserted) + text[at:]
+	if !utf8.ValidString(base+" "+text) || !utf8.ValidString(changed) || len(base+text) > 4096 {
+		return
+	}
+	width := views.MinWidth - 4 + int(mode>>3)
+	theme := views.Theme{ASCII: mode&1 != 0, Widths: ansi.Method(mode >> 1 & 1)}
+	draw := func(arguments string) string {
+		if mode&4 != 0 && len(arguments) < 200 {
+			return painted(&theme, highlighted(arguments), width)
+		}
+		return painted(&theme, views.Subject{Entry: call("t", arguments)}, width)
+	}
+	others := shapesOf(base, changed)
+	for i, arguments := range shapesOf(base, text) {
+		frame := draw(arguments)
+		for line := range strings.SplitSeq(frame, "\n") {
+			bare := style.ReplaceAllString(line, "")
+			require.False(t, strings.ContainsFunc(bare, func(r rune) bool {
+				return unicode.In(r, unicode.Cc, unicode.Bidi_Control) || theme.ASCII && r > unicode.MaxASCII
+			}), "%q", bare)
+			require.Equal(t, width+4, theme.Widths.StringWidth(line), "%q", line)
+		}
+		// Outside a diff, whitespace at the end of a line is not drawn. An emoji's style never is.
+		isDiff := i < 3
+		isMute := unicode.IsSpace(inserted) && !isDiff || inserted == '\ufe0f' && !safetext.HasHidden(changed)
+		if !isMute {
+			require.NotEqual(t, frame, draw(others[i]), "%s\n%s", arguments, others[i])
+		}
+	}
 }
 
 func BenchmarkLandingOnACall(b *testing.B) {

@@ -1,6 +1,7 @@
 package inspect
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -103,24 +104,30 @@ func inputOf(command shell.Command) []string {
 // fetchedCode says where the code that a command runs comes from, if nobody can have read it in the line.
 func fetchedCode(command shell.Command, args arguments) string {
 	name := strings.TrimRight(command.Name(), "0123456789.")
-	var sources []shell.Command
+	var piped, substituted []shell.Command
 	switch {
 	case among(command.Name(), "eval source ."):
-		sources = command.Substituted
+		substituted = command.Substituted
 	case shell.IsShell(name) || among(name, "python perl ruby node php pwsh"):
 		// With a program of its own, an interpreter takes the download as data.
 		if len(args.operands) == 0 || args.has("s", "") || slices.Contains(args.options, "-") {
-			sources = slices.Concat(command.Piped, command.Substituted)
+			piped, substituted = command.Piped, command.Substituted
 		} else if first := args.operands[0]; strings.IndexAny(first, "$<`") == 0 {
-			sources = command.Substituted
+			substituted = command.Substituted
 		}
 	}
-	for _, source := range sources {
-		switch {
-		case among(source.Name(), "curl wget fetch http nc ncat"):
+	return cmp.Or(unreadOutput(piped), unreadOutput(substituted))
+}
+
+func unreadOutput(commands []shell.Command) string {
+	for _, command := range commands {
+		switch command.Name() {
+		case "curl", "wget", "fetch", "http", "nc", "ncat":
 			return "a download"
-		case source.Name() == "base64" && argumentsOf(source).has("dD", "decode"):
-			return "encoded text"
+		case "base64":
+			if argumentsOf(command).has("dD", "decode") {
+				return "encoded text"
+			}
 		}
 	}
 	return ""
@@ -128,7 +135,7 @@ func fetchedCode(command shell.Command, args arguments) string {
 
 // deletesFound reports a recursive delete by other means than rm -r.
 func deletesFound(command shell.Command) bool {
-	isFind := func(command shell.Command) bool { return among(command.Name(), "find gfind") }
+	isFind := func(command shell.Command) bool { return command.Name() == "find" || command.Name() == "gfind" }
 	if isFind(command) {
 		return slices.ContainsFunc(command.Args(), func(word shell.Word) bool { return word.Text == "-delete" })
 	}

@@ -44,9 +44,10 @@ func shopTalk() *talk {
 }
 
 func TestSaysWhereEachIDCameFrom(t *testing.T) {
-	report := shopTalk().asks("refund", `{"order":"B-77","iban":"DE8937040044","pay":{"cardId":"card_4421"},"code":"ZX81QP",
-		"body":"Ask mia.li@shop.test, or read https://shop.test/help/12.","on":"2027-01-02","wait":"30s","size":"A3",
-		"idempotency_key":"k-123456","password":"hunter22","region":"us-east-1"}`)
+	report := shopTalk().asks("refund", `{"order":"B-77","iban":"DE8937040044","pay":{"cardId":"card_4421"},
+		"code":"ZX81QP","body":"Ask mia.li@shop.test, or read https://shop.test/help/12.",
+		"on":"2027-01-02","wait":"30s","size":"A3",
+		"idempotency_key":"k-123456","password":"hunter22","region":"us-east-1","segment":"lapsed-90-days"}`)
 	assert.Empty(t, report.Findings)
 	origins := map[string]string{}
 	for _, source := range report.Sources {
@@ -66,11 +67,20 @@ func TestSaysWhereEachIDCameFrom(t *testing.T) {
 func TestAnIDThatOnlyTheAgentWroteIsNotInTheConversation(t *testing.T) {
 	for key, id := range map[string]string{
 		"card": "card_9999", "payment_id": "card_442", "order": "B-7", "booking_id": "ABCDEF", "to": "li@shop.test",
-		"cc": "mia.li@shop.te", "url": "https://shop.test/help/1", "address": "12 Elm Street, Leeds",
+		"cc":  "mia.li@shop.te",
+		"url": "https://shop.test/help/1", "address": "12 Elm Street, Leeds",
 	} {
 		assert.Equal(t, []string{"not in the conversation|" + key + "|" + id},
 			describe(shopTalk().asks("refund", object(key, id)).Findings))
 	}
+}
+
+func TestAPieceOfALongerIDIsNotThatID(t *testing.T) {
+	said := func() *talk { return new(talk).says("user", "Use gift_card_12 and ab-12-cd at shop.co.uk.") }
+	for _, id := range []string{"card_12", "ab-12", "https://shop.co"} {
+		assert.Len(t, said().asks("pay", object("id", id)).Findings, 1, id)
+	}
+	assert.Empty(t, said().asks("pay", `{"id":12,"url":"https://www.shop.co.uk/"}`).Findings)
 }
 
 func TestPartOfAConversationProvesNoAbsence(t *testing.T) {
@@ -143,7 +153,8 @@ func TestUnusualNeedsEnoughPrecedent(t *testing.T) {
 	const form = `{"order":%d,"cents":%d,"to":"u%[1]d@%[3]s","link":"https://%[1]d.test"%[4]s}`
 	var records []inspect.Record
 	for i := range 5 {
-		records = append(records, record(fmt.Sprint(i), fmt.Sprintf(form, i, 1000*(i+1), "shop.test", ""), client.Approved, 0))
+		arguments := fmt.Sprintf(form, i, 1000*(i+1), "shop.test", "")
+		records = append(records, record(fmt.Sprint(i), arguments, client.Approved, 0))
 	}
 	records = append(records, record("no", fmt.Sprintf(form, 9, 9_000_000, "evil.test", ""), client.Rejected, 0))
 	for arguments, want := range map[string]string{

@@ -32,9 +32,9 @@ type Field struct {
 }
 
 // Flatten lists the first values in a call, and reports whether there are more.
-// The fields do not keep large arguments in memory.
+// The fields are copies, so they do not keep the arguments in memory.
 func Flatten(arguments jsonvalue.Value) (fields []Field, more bool) {
-	f := flattener{bytesLeft: maxFieldBytes, copies: len(arguments.Text) > maxFieldBytes}
+	f := flattener{bytesLeft: maxFieldBytes}
 	if arguments.Type != jsonvalue.Absent && (arguments.Type != jsonvalue.Object || !arguments.Empty()) {
 		f.add("", arguments)
 	}
@@ -42,9 +42,9 @@ func Flatten(arguments jsonvalue.Value) (fields []Field, more bool) {
 }
 
 type flattener struct {
-	fields       []Field
-	bytesLeft    int
-	copies, more bool
+	fields    []Field
+	bytesLeft int
+	more      bool
 }
 
 func (f *flattener) add(path string, value jsonvalue.Value) {
@@ -92,10 +92,9 @@ func (f *flattener) keep(path string, value jsonvalue.Value) {
 		field.Value.Text = fmt.Sprintf("%s… (%x)", strings.ToValidUTF8(value.Text[:room], ""), digest[:6])
 		field.Cut = true
 	}
-	if f.copies {
-		field.Path = strings.Clone(field.Path)
-		field.Value.Key, field.Value.Text = strings.Clone(brief(value.Key)), strings.Clone(field.Value.Text)
-	}
+	field.Path = strings.Clone(field.Path)
+	field.Value.Key = strings.Clone(brief(value.Key))
+	field.Value.Text = strings.Clone(field.Value.Text)
 	f.bytesLeft -= len(field.Value.Text)
 	f.fields = append(f.fields, field)
 }

@@ -65,7 +65,7 @@ func (l *referenceList) add(path, text string) {
 		l.partial = true
 	default:
 		l.seen[text] = true
-		l.found = append(l.found, reference{path, text})
+		l.found = append(l.found, reference{strings.Clone(path), strings.Clone(text)})
 	}
 }
 
@@ -103,10 +103,12 @@ type idPatterns struct{ measurement, link, money *regexp.Regexp }
 
 var patterns = sync.OnceValue(func() idPatterns {
 	return idPatterns{
-		// Dates, times, amounts, versions, quantities with a unit, and short technical names such as utf-8.
+		// Dates, times, amounts, versions, quantities with a unit, phrases such as last-90-days,
+		// and short technical names such as utf-8.
 		measurement: regexp.MustCompile(`^(?:\d{4}-\d\d(?:-\d\d.*)?|\d\d?[-.]\d\d?[-.]\d{2,4}|\d\d?:\d\d.*` +
 			`|[^\pL\d]{0,2}v?\d+(?:[.,]\d+){0,2}(?:[a-z%]{0,7}|[A-Z]i?B?)|\d+[a-z]\d+[a-z]?|P[\dTYMWDHS]+|#[[:xdigit:]]+` +
-			`|[a-z]{3,}\d|(?i:utf-?\d+|sha-?\d+|base\d+|x86.*|a[rm][md]64|[a-z]+(?:-[a-z]+)+-\d[a-z]?))$`),
+			`|[a-z]{3,}\d|[a-z]+[-_]\d{1,3}(?:[-_][a-z]+)+` +
+			`|(?i:utf-?\d+|sha-?\d+|base\d+|x86.*|a[rm][md]64|[a-z]+(?:-[a-z]+)+-\d[a-z]?))$`),
 		money: regexp.MustCompile(`\p{Sc} ?\d(?:[\d.,]*\d)?|\d(?:[\d.,]*\d)? ?(?:\p{Sc}|USD|EUR|GBP|dollars|euros)`),
 		link: regexp.MustCompile(`(?i:https?)://[^\s"'<>()\[\]\\` + "`" +
 			`]+|[\pL\d._%+-]+@[\pL\d-]+(?:\.[\pL\d-]+)*\.\pL{2,}`),

@@ -122,7 +122,13 @@ func quote(text string) string {
 }
 
 // brief shortens a value inside a sentence.
-func brief(text string) string { return safetext.Clip(text, 48) }
+func brief(text string) string {
+	const longest = 48
+	if len(text) <= longest {
+		return text
+	}
+	return safetext.Clip(text, longest)
+}
 
 // among reports whether word is in a list that has spaces between its words.
 func among(word, list string) bool {

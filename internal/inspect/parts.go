@@ -135,7 +135,7 @@ func (s siblings) kindOfText(key, text string) Kind {
 		return Shell
 	case isProgram && (s.language != "" || key == "code" && strings.Contains(text, "\n")):
 		return Code
-	case s.hasPath && !strings.Contains(text, " "):
+	case s.hasPath && wordLength(text) == len(text):
 		// An editor's "command" is a word such as "create".
 		return Plain
 	case among(key, shellKeys+" commands") && text != "":
@@ -187,6 +187,12 @@ func (p Part) rank() int {
 	return 4
 }
 
+// MayBeShell also holds for SQL or a patch under a key such as "command". Were the tool a shell, it would run
+// "SELECT 1; rm x" all the same.
+func (p Part) MayBeShell() bool {
+	return p.Kind == Shell || (p.Kind == SQL || p.Kind == Patch) && among(PlainKey(p.Value.Key), shellKeys)
+}
+
 // Argv is the words of a Shell part that is a list of them, or nil if it is a line.
 func (p Part) Argv() []string {
 	if p.With.Type == jsonvalue.Array {
@@ -214,7 +220,7 @@ func argv(list jsonvalue.Value) []string {
 	}
 	var words []string
 	for item := range list.Items() {
-		if item.Type != jsonvalue.String || len(words) == maxMembers {
+		if item.Type != jsonvalue.String || len(words) == maxCheckedValues {
 			return nil
 		}
 		words = append(words, item.Text)

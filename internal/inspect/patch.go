@@ -14,7 +14,8 @@ func isPatch(text string) bool {
 	head := strings.TrimLeft(text[:min(len(text), longestHeader)], " \r\n")
 	starts := func(prefix string) bool { return strings.HasPrefix(head, prefix) }
 	hasHeader := starts("--- ") || starts("diff ") || starts("Index: ")
-	return starts(codexPatchStart) || starts("diff --git ") || starts("@@ -") || hasHeader && strings.Contains(head, "\n@@")
+	return starts(codexPatchStart) || starts("diff --git ") || starts("@@ -") ||
+		hasHeader && strings.Contains(head, "\n@@")
 }
 
 // LineKind is what a line of a patch does.
@@ -58,7 +59,7 @@ func PatchLines(patch string) iter.Seq[PatchLine] {
 			case text[0] == '+':
 				line.Kind = Added
 				newLeft--
-			case text[0] == ' ' && !(isCodex && namedFile(text) != ""):
+			case text[0] == ' ' && (!isCodex || namedFile(text) == ""):
 				line.Kind = Unchanged
 				oldLeft--
 				newLeft--

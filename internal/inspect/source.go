@@ -117,51 +117,55 @@ func findWhole(text, wanted string) string {
 }
 
 func standsAlone(text string, start, end int) bool {
+	// An id goes on past a sign that joins its own parts: card_12 is not in gift_card_12, nor shop.co in shop.co.uk.
+	found := text[start:end]
+	var joinsBefore, joinsAfter string
+	switch {
+	case strings.Contains(found, "@"):
+		joinsBefore, joinsAfter = "._-+", ".-"
+	case strings.Contains(found, "."):
+		joinsBefore, joinsAfter = "-", ".-"
+	case strings.Contains(found, "_"):
+		joinsBefore, joinsAfter = "_", "_"
+	case strings.Contains(found, "-"):
+		joinsBefore, joinsAfter = "-", "-"
+	}
+	before, after := text[:start], text[end:]
+	if before != "" && strings.IndexByte(joinsBefore, before[len(before)-1]) >= 0 {
+		before = before[:len(before)-1]
+	}
+	if after != "" && strings.IndexByte(joinsAfter, after[0]) >= 0 {
+		after = after[1:]
+	}
 	// Scripts that are written without spaces may touch an id.
-	continues := func(r rune) bool { return unicode.IsDigit(r) || unicode.Is(unicode.Latin, r) }
-	before, size := utf8.DecodeLastRuneInString(text[:start])
-	after, _ := utf8.DecodeRuneInString(text[end:])
-	if continues(before) || continues(after) {
-		return false
-	}
-	// An address goes on past a dot or a dash: ada@shop.co is not in ada@shop.co.uk, nor li@x.com in mia.li@x.com.
-	if strings.Contains(text[start:end], "@") {
-		earlier, _ := utf8.DecodeLastRuneInString(text[:start-size])
-		later, _ := utf8.DecodeRuneInString(text[min(end+1, len(text)):])
-		return (!strings.ContainsRune("._-+", before) || !continues(earlier)) &&
-			(!strings.ContainsRune(".-", after) || !continues(later))
-	}
-	return true
+	continues := func(r rune, _ int) bool { return unicode.IsDigit(r) || unicode.Is(unicode.Latin, r) }
+	return !continues(utf8.DecodeLastRuneInString(before)) && !continues(utf8.DecodeRuneInString(after))
 }
 
 // findRespaced finds an account or a phone number that is written with other spaces or dashes.
 func findRespaced(text, wanted string) string {
-	const separators, shortest = " -().", 3
-	isSeparator := func(r rune) bool { return strings.ContainsRune(separators, r) }
-	compact := slices.DeleteFunc([]byte(wanted), func(c byte) bool { return isSeparator(rune(c)) })
-	if len(compact) < shortest || !strings.ContainsFunc(wanted, unicode.IsDigit) ||
-		strings.ContainsAny(wanted, "@/") || strings.Count(wanted, ".") > 0 {
+	const widestGap, shortestCode, shortestNumber = 2, 3, 7
+	isSeparator := func(c byte) bool { return strings.IndexByte(" -().", c) >= 0 }
+	compact := slices.DeleteFunc([]byte(wanted), isSeparator)
+	// A short run of digits with a gap in it, such as 4.20, is something else.
+	isDistinct := len(compact) >= shortestNumber ||
+		len(compact) >= shortestCode && strings.ContainsFunc(wanted, unicode.IsLetter)
+	if !isDistinct || !strings.ContainsFunc(wanted, unicode.IsDigit) || strings.ContainsAny(wanted, "@/.") {
 		return ""
 	}
 	for start := range len(text) {
-		if text[start] != compact[0] {
-			continue
-		}
-		end, matched, gap := start, 0, 0
-		for ; end < len(text) && matched < len(compact) && gap <= 2; end++ {
-			if text[end] == compact[matched] {
-				matched, gap = matched+1, 0
-			} else if isSeparator(rune(text[end])) {
-				gap++
-			} else {
+		end := start
+		for i, next := range compact {
+			for gap := 0; i > 0 && gap < widestGap && end < len(text) && isSeparator(text[end]); gap++ {
+				end++
+			}
+			if end == len(text) || text[end] != next {
 				break
 			}
-		}
-		// A short run of digits with a gap in it, such as 4.20, is something else.
-		const shortestNumber = 7
-		isDistinct := len(compact) >= shortestNumber || strings.ContainsFunc(wanted, unicode.IsLetter)
-		if matched == len(compact) && isDistinct && standsAlone(text, start, end) {
-			return text[start:end]
+			end++
+			if i == len(compact)-1 && standsAlone(text, start, end) {
+				return text[start:end]
+			}
 		}
 	}
 	return ""

@@ -130,8 +130,12 @@ const sqlObjects = "table database schema index view user role column function p
 func looksLikeSQL(text string) bool {
 	const longestStart = 4 << 10
 	for statement := range sqlStatements(text[:min(len(text), longestStart)], false) {
-		words := append(statement.words, "", "")
-		switch first, second := words[0], words[1]; first {
+		words := statement.words
+		first, second := words[0], ""
+		if len(words) > 1 {
+			second = words[1]
+		}
+		switch first {
 		case "select":
 			return slices.Contains(words, "from") || strings.HasPrefix(statement.text, "SELECT") ||
 				strings.Contains(text, ";") && !slices.Contains(words, "in")
@@ -144,7 +148,7 @@ func looksLikeSQL(text string) bool {
 		case "create", "drop", "alter":
 			return among(second, sqlObjects)
 		case "truncate":
-			return second == "table" || strings.HasPrefix(statement.text, "TRUNCATE") || len(statement.words) == 2
+			return second == "table" || strings.HasPrefix(statement.text, "TRUNCATE") || len(words) == 2
 		case "with":
 			return slices.Contains(words, "as") && slices.Contains(words, "(")
 		case "grant", "revoke", "explain", "do":
@@ -189,16 +193,19 @@ func (s sqlStatement) harm() string {
 	if among(words[0], "create grant revoke") || words[0] == "explain" && !slices.Contains(words, "analyze") {
 		return ""
 	}
+	// Looking for a WHERE reads to the statement's end, so it is done only so often.
+	searchesLeft := 64
 	for i, word := range words[:len(words)-1] {
 		next := words[i+1]
 		// Elsewhere these words are part of another clause, as in FOR UPDATE or ON DELETE.
 		leads := i == 0 || among(words[i-1], "( ) begin then else loop analyze go")
 		switch {
 		case word == "drop" && (leads || words[0] == "alter" && !among(next, "default not")):
-			return "DROP"
+			return "removes for good"
 		case word == "truncate" && leads && next != "(":
-			return "TRUNCATE"
-		case (word == "delete" || word == "update") && leads && words[0] != "merge":
+			return "empties a table"
+		case (word == "delete" || word == "update") && leads && words[0] != "merge" && searchesLeft > 0:
+			searchesLeft--
 			if evidence := unboundedChange(words[i:]); evidence != "" {
 				return evidence
 			}

@@ -57,7 +57,7 @@ func TestDestructiveCommandsAreQuoted(t *testing.T) {
 		`echo x | tee -a "$HOME/.zshrc"`:              `writes to a start-up file|tee -a "$HOME/.zshrc"`,
 		`dd if=x.iso of=/dev/sdb`:                     "writes to a disk|dd if=x.iso of=/dev/sdb",
 		`psql -c 'delete from users'`:                 "DELETE with no WHERE|delete from users",
-		"mysql shop <<E\nSELECT 1;\nDROP TABLE t;\nE": "DROP|DROP TABLE t",
+		"mysql shop <<E\nSELECT 1;\nDROP TABLE t;\nE": "removes for good|DROP TABLE t",
 		`kubectl -n prod delete deploy web`:           "deletes live resources|kubectl -n prod delete deploy web",
 	} {
 		assert.Equal(t, []string{"destructive|" + want}, describe(call("t", object("command", line)).Findings), line)
@@ -79,16 +79,16 @@ func TestHarmlessCommandsHaveNoFinding(t *testing.T) {
 
 func TestDestructiveSQL(t *testing.T) {
 	for sql, want := range map[string]string{
-		"BEGIN;\n-- tidy\nDROP TABLE carts;\nCOMMIT;":             "DROP|DROP TABLE carts",
-		"alter table t drop column c":                             "DROP|alter table t drop column c",
-		"truncate orders":                                         "TRUNCATE|truncate orders",
+		"BEGIN;\n-- tidy\nDROP TABLE carts;\nCOMMIT;":             "removes for good|DROP TABLE carts",
+		"alter table t drop column c":                             "removes for good|alter table t drop column c",
+		"truncate orders":                                         "empties a table|truncate orders",
 		"DELETE FROM t -- WHERE id = 1":                           "DELETE with no WHERE|DELETE FROM t -- WHERE id = 1",
 		"UPDATE t SET a = (SELECT b FROM u WHERE c)":              "UPDATE with no WHERE|UPDATE t SET a = (SELECT b",
 		"UPDATE t SET a = 'where'":                                "UPDATE with no WHERE|UPDATE t SET a = 'where'",
 		"DELETE FROM t WHERE id = 1 OR 1=1":                       "DELETE with a WHERE that is always true|",
 		"WITH d AS (DELETE FROM t) SELECT 1 WHERE true":           "DELETE with no WHERE|WITH d",
-		"DO $$ BEGIN DROP TABLE t; END $$":                        "DROP|DO $$",
-		`SELECT 'a\'' FROM t; DROP TABLE t`:                       "DROP|DROP TABLE t",
+		"DO $$ BEGIN DROP TABLE t; END $$":                        "removes for good|DO $$",
+		`SELECT 'a\'' FROM t; DROP TABLE t`:                       "removes for good|DROP TABLE t",
 		"DELETE FROM t WHERE id = 7":                              "",
 		"SELECT * FROM t FOR UPDATE; /* DROP TABLE t; */":         "",
 		"INSERT INTO log VALUES ('x; DROP TABLE t')":              "",
@@ -113,11 +113,14 @@ func TestFindsByShapeWhateverTheToolIsCalled(t *testing.T) {
 	for arguments, want := range map[string]string{
 		`{"command":["bash","-lc","rm -rf x"]}`:                          "recursive delete",
 		`{"cmd":"rm","args":["-r","x"]}`:                                 "recursive delete",
+		`{"command":"SELECT 1; rm -r x"}`:                                "recursive delete",
+		`{"command":"diff --git a; rm -r x"}`:                            "recursive delete",
+		`{"command":"rm\t-r\tx","path":"."}`:                             "recursive delete",
 		`{"commands":["ls","rm -r x"]}`:                                  "recursive delete",
 		`{"command":"rm -r x","command":"ls"}`:                           "recursive delete",
 		`{"job":{"steps":[{"script":"rm -r x"}]}}`:                       "recursive delete",
 		`{"language":"bash","code":"rm -r x"}`:                           "recursive delete",
-		`{"statements":["SELECT 1","DROP TABLE t"]}`:                     "DROP",
+		`{"statements":["SELECT 1","DROP TABLE t"]}`:                     "removes for good",
 		`{"content":"x","file_path":"/home/a/../a/.bashrc"}`:             "writes to a start-up file",
 		`{"path":".aws/config","edits":[{"oldText":"a","newText":"b"}]}`: "writes to credentials",
 		object("command", codex):                                         "writes to credentials",
@@ -133,6 +136,9 @@ func TestFindsByShapeWhateverTheToolIsCalled(t *testing.T) {
 	} {
 		assert.Empty(t, call("anything", arguments).Findings, arguments)
 	}
+	patch := object("command", "*** Begin Patch\n@@\n rm -r x\n+ls\n*** End Patch")
+	assert.Empty(t, call("apply_patch", patch).Findings)
+	assert.NotEmpty(t, call("shell", patch).Findings)
 	assert.NotEmpty(t, call("fs.deleteFolder", `{"path":"x","recursive":true}`).Findings)
 }
 
@@ -225,11 +231,17 @@ func FuzzNewCall(f *testing.F) {
 
 func BenchmarkNewCall(b *testing.B) {
 	for name, arguments := range map[string]string{
-		"refund":      `{"order":"B-77","cents":4200,"reason":"arrived broken"}`,
-		"shell":       object("command", "cd app && go test ./... | tail -5"),
-		"2MiB-list":   `{"a":[` + strings.Repeat("0,", 1<<20) + `0]}`,
-		"2MiB-write":  object("path", "a.go", "content", strings.Repeat("\treturn a != b\n", 1<<17)),
-		"2MiB-script": object("command", strings.Repeat("echo a b c d e\n", 1<<17)),
+		"refund":         `{"order":"B-77","cents":4200,"reason":"arrived broken"}`,
+		"shell":          object("command", "cd app && go test ./... | tail -5"),
+		"2MiB-list":      `{"a":[` + strings.Repeat("0,", 1<<20) + `0]}`,
+		"2MiB-write":     object("path", "a.go", "content", strings.Repeat("\treturn a != b\n", 1<<17)),
+		"many-execs":     object("command", strings.Repeat("find -exec ", 20_000)),
+		"many-redirects": object("command", "{ "+strings.Repeat("a;", 1500)+"}"+strings.Repeat(">a", 100_000)),
+		"many-shells":    object("command", strings.Repeat("sh|rm|", 20_000)+"sh"),
+		"deep-script":    object("command", strings.Repeat("a $(", 1900)+strings.Repeat("x x x x x x )", 1900)),
+		"many-updates":   object("sql", strings.Repeat("then update ", 40_000)+"where a"),
+		"2MiB-cyrillic":  object("text", strings.Repeat("Привет, мир. ", 90_000)),
+		"2MiB-script":    object("command", strings.Repeat("echo a b c d e\n", 1<<17)),
 	} {
 		b.Run(name, func(b *testing.B) {
 			b.ReportAllocs()

@@ -48,6 +48,11 @@ func (c *textCheck) part(part Part) {
 	} else if part.Value.Type == jsonvalue.String {
 		c.lookAlike(part.Value.Text)
 	}
+	// The lines that a patch leaves as they are would read as commands.
+	isPatchTool := part.Kind == Patch && anyAmong(nameWords(c.tool), "patch diff edit")
+	if part.Kind != Shell && part.MayBeShell() && !isPatchTool && c.affords(part.Value.Text) {
+		c.script(shell.Script{Commands: part.Script().Commands})
+	}
 	switch part.Kind {
 	case Shell:
 		for _, word := range part.Argv() {

@@ -49,7 +49,12 @@ func Pieces(text string) iter.Seq[Piece] {
 	return func(yield func(Piece) bool) {
 		start, marks := 0, 0
 		var previous rune
-		flush := func(end int) bool { return start == end || yield(Piece{Plain, text[start:end]}) }
+		flush := func(end int) bool {
+			if start == end {
+				return true
+			}
+			return yield(Piece{Plain, text[start:end]})
+		}
 		for i := 0; i < len(text); {
 			if c := text[i]; c >= ' ' && c <= '~' && i-start < maxPieceBytes {
 				previous, marks = rune(c), 0
@@ -57,7 +62,8 @@ func Pieces(text string) iter.Seq[Piece] {
 				continue
 			}
 			r, size := utf8.DecodeRuneInString(text[i:])
-			if marks++; !attaches(previous, r) {
+			marks++
+			if !attaches(previous, r) {
 				marks = 0
 			}
 			var piece Piece
@@ -70,7 +76,7 @@ func Pieces(text string) iter.Seq[Piece] {
 				piece, size = Piece{Break, "↵"}, 2
 			case r == utf8.RuneError && size == 1:
 				piece = Piece{Hidden, fmt.Sprintf("<0x%02X>", text[i])}
-			case marks > maxStackedMarks || marks > 0 && previous <= ' ' || invisible(r) && !shapes(previous, r, text[i+size:]):
+			case marks > maxStackedMarks, marks > 0 && previous <= ' ', invisible(r) && !shapes(previous, r, text[i+size:]):
 				piece = Piece{Hidden, Spell(r)}
 			default:
 				if i-start >= maxPieceBytes && startsCluster(previous, r, i-start) {
@@ -83,7 +89,10 @@ func Pieces(text string) iter.Seq[Piece] {
 				i += size
 				continue
 			}
-			if !flush(i) || !yield(piece) {
+			if !flush(i) {
+				return
+			}
+			if !yield(piece) {
 				return
 			}
 			i += size
@@ -114,7 +123,10 @@ const prepends = "\u0d4e\U000111c2\U000111c3\U000113d1\U0001193f\U00011941\U0001
 
 // invisible includes U+FFFD, which stands where JSON held a lone surrogate or a broken byte.
 func invisible(r rune) bool {
-	return r == blankBraille || r == utf8.RuneError || strings.ContainsRune(prepends, r) || unicode.In(r, unicode.Cc, unicode.Cf, unicode.Zl, unicode.Zp,
+	if r == blankBraille || r == utf8.RuneError || strings.ContainsRune(prepends, r) {
+		return true
+	}
+	return unicode.In(r, unicode.Cc, unicode.Cf, unicode.Zl, unicode.Zp,
 		unicode.Other_Default_Ignorable_Code_Point, unicode.Variation_Selector, unicode.Noncharacter_Code_Point)
 }
 
@@ -180,7 +192,8 @@ func join(text, lineBreak, tab string) string {
 
 // Clip keeps at most so many characters, with a mark where it cuts. It does not make text safe.
 func Clip(text string, most int) string {
-	if head := fmt.Sprintf("%.*s", most, text); len(head) < len(text) {
+	head := fmt.Sprintf("%.*s", most, text)
+	if len(head) < len(text) {
 		return head + "…"
 	}
 	return text

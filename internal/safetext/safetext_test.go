@@ -34,7 +34,10 @@ func TestHiddenCharactersAreSpelledOutAndFlagged(t *testing.T) {
 }
 
 func TestOrdinaryTextIsLeftAlone(t *testing.T) {
-	for _, text := range []string{"Zürich", "東京", "שלום", "می\u200cخواهم", "नमस्ते", "น้ำ", "ｶﾞ", "\u1112\u1161\u11ab\u1100\u1173\u11af", "👩\u200d👩\u200d👧 ❤\ufe0f 1\ufe0f\u20e3 👍🏽 🇳🇴", "a\tb\nc", strings.Repeat("é👍🏽", 2000)} {
+	for _, text := range []string{
+		"Zürich", "東京", "שלום", "می\u200cخواهم", "नमस्ते", "น้ำ", "ｶﾞ", "\u1112\u1161\u11ab\u1100\u1173\u11af",
+		"👩\u200d👩\u200d👧 ❤\ufe0f 1\ufe0f\u20e3 👍🏽 🇳🇴", "a\tb\nc", strings.Repeat("é👍🏽", 2000),
+	} {
 		assert.Equal(t, text, safetext.Block(text))
 		assert.False(t, safetext.HasHidden(text), text)
 	}
@@ -46,7 +49,8 @@ func FuzzNoControlGetsThrough(f *testing.F) {
 		f.Add(text)
 	}
 	dangerous := func(r rune) bool {
-		return unicode.In(r, unicode.Cc, unicode.Bidi_Control, unicode.Zl, unicode.Zp) || r == '\u200b' || r >= 0xe0000 && r <= 0xe0fff
+		return unicode.In(r, unicode.Cc, unicode.Bidi_Control, unicode.Zl, unicode.Zp) ||
+			r == '\u200b' || r >= 0xe0000 && r <= 0xe0fff
 	}
 	f.Fuzz(func(t *testing.T, text string) {
 		line := safetext.Line(text)

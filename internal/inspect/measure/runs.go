@@ -45,7 +45,6 @@ func (r run) findings(call recordedCall, arguments string) []inspect.Finding {
 
 func measureRuns(out io.Writer, lines []string, seed uint64) error {
 	runs := make([]run, len(lines))
-	var tasks []int
 	for i, line := range lines {
 		if err := json.Unmarshal([]byte(line), &runs[i]); err != nil {
 			return fmt.Errorf("line %d: %w", i+1, err)
@@ -55,10 +54,7 @@ func measureRuns(out io.Writer, lines []string, seed uint64) error {
 				return fmt.Errorf("line %d: a call is at message %d, which the line does not have", i+1, call.At)
 			}
 		}
-		tasks = append(tasks, runs[i].Task)
 	}
-	slices.Sort(tasks)
-	tasks = slices.Compact(tasks)
 
 	// Runs of one task are much alike, so the halves share no task.
 	var halves [2][]run
@@ -67,7 +63,7 @@ func measureRuns(out io.Writer, lines []string, seed uint64) error {
 		halves[half] = append(halves[half], r)
 	}
 	table := tabwriter.NewWriter(out, 0, 0, 3, ' ', 0)
-	fmt.Fprintf(table, "%d runs of %d tasks\tOff-target\tExpected\n", len(runs), len(tasks))
+	fmt.Fprintf(table, "%d runs\tOff-target\tExpected\n", len(runs))
 	words := []string{anyFinding}
 	for _, word := range inspect.Words {
 		words = append(words, string(word))

@@ -73,6 +73,9 @@ type option struct {
 	value Word
 }
 
+// isLong reports whether the option is this long one, or a shortened form of it.
+func (o option) isLong(name string) bool { return o.long != "" && strings.HasPrefix(name, o.long) }
+
 // options is a wrapper's own arguments, and the words after them.
 type options struct {
 	found       []option
@@ -153,7 +156,7 @@ func (o *options) has(short byte) bool {
 
 func (o *options) value(short byte, long string) (Word, bool) {
 	for _, found := range o.found {
-		if found.short == short || found.long != "" && strings.HasPrefix(long, found.long) {
+		if found.short == short || found.isLong(long) {
 			return found.value, true
 		}
 	}

@@ -15,11 +15,13 @@ const (
 	maxBytes    = 256 << 10
 	maxCommands = 2000
 	maxNesting  = 8
+	// maxWeight bounds the words of all commands together. Wrappers and groups hand the same words on many times.
+	maxWeight = 8 << 20
 )
 
 var (
 	errTooLong     = fmt.Errorf("it is longer than %d KiB", maxBytes>>10)
-	errTooMany     = fmt.Errorf("it has more than %d commands", maxCommands)
+	errTooMany     = fmt.Errorf("it has more than %d commands, or too many words", maxCommands)
 	errTooDeep     = fmt.Errorf("it wraps commands more than %d deep", maxNesting)
 	errLineEndings = errors.New("it holds a carriage return or a NUL, which shells read in different ways")
 )

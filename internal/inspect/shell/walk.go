@@ -12,7 +12,7 @@ import (
 // walker collects the commands of a script and of the scripts inside it.
 type walker struct {
 	Script
-	bytesRead int
+	bytesRead, weight int
 }
 
 // scope is what a command takes over from the syntax and the wrappers around it.
@@ -24,6 +24,15 @@ type scope struct {
 }
 
 func (w *walker) fail(err error) { w.Err = cmp.Or(w.Err, err) }
+
+// exhausted reports whether the bounds leave no room for another command, and if so records it.
+func (w *walker) exhausted() bool {
+	if len(w.Commands) < maxCommands && w.weight < maxWeight {
+		return false
+	}
+	w.fail(errTooMany)
+	return true
+}
 
 func (w *walker) script(source string, in scope) {
 	if room := maxBytes - w.bytesRead; len(source) > room {
@@ -59,8 +68,7 @@ func (w *walker) collect(walk func()) []Command {
 }
 
 func (w *walker) statement(statement *syntax.Stmt, in scope) {
-	if len(w.Commands) >= maxCommands {
-		w.fail(errTooMany)
+	if w.exhausted() {
 		return
 	}
 	command := Command{Source: strings.TrimRight(textOf(in.source, statement), " \t;")}
@@ -68,10 +76,11 @@ func (w *walker) statement(statement *syntax.Stmt, in scope) {
 		command.Source += ";" // the end of find's -exec
 	}
 	outer := in
+	in.redirects = slices.Clip(in.redirects)
 	command.Substituted = w.collect(func() {
 		for _, redirect := range statement.Redirs {
 			w.inside(redirect, outer)
-			in.redirects = append(slices.Clip(in.redirects), readRedirect(in.source, redirect))
+			in.redirects = append(in.redirects, readRedirect(in.source, redirect))
 			if redirect.N != nil && strings.HasPrefix(redirect.N.Value, "{") {
 				w.run(Command{Assignments: []string{strings.Trim(redirect.N.Value, "{}")}, Source: command.Source}, outer)
 			}
@@ -80,6 +89,9 @@ func (w *walker) statement(statement *syntax.Stmt, in scope) {
 			w.inside(call, outer)
 		}
 	})
+	if w.exhausted() {
+		return
+	}
 
 	switch node := statement.Cmd.(type) {
 	case nil:
@@ -206,9 +218,15 @@ func readRedirect(source string, redirect *syntax.Redirect) Redirect {
 
 // run adds a command, and then whatever it would run in its turn.
 func (w *walker) run(command Command, in scope) {
-	if len(w.Commands) >= maxCommands {
-		w.fail(errTooMany)
+	if w.exhausted() {
 		return
+	}
+	const wordWeight = 32
+	for _, word := range command.Words {
+		w.weight += wordWeight + len(word.Text)
+	}
+	for _, redirect := range in.redirects {
+		w.weight += wordWeight + len(redirect.Target.Text)
 	}
 	command.Via, command.Redirects, command.Piped = in.via, in.redirects, in.piped
 	command.Pipeline = cmp.Or(in.pipeline, command.Source)

@@ -13,6 +13,9 @@ type job struct {
 	assignments []string
 }
 
+// maxRepeats is how often an option such as -exec is followed in one command. After that, what runs is not known.
+const maxRepeats = 16
+
 // unknownJob stands for code that the line does not spell out.
 func unknownJob(text string) job { return job{words: []Word{unknown(text)}} }
 
@@ -101,6 +104,9 @@ func findJobs(args []Word) []job {
 	for i := 0; i < len(args); i++ {
 		if !slices.Contains([]string{"-exec", "-execdir", "-ok", "-okdir"}, args[i].Text) {
 			continue
+		}
+		if len(jobs) == maxRepeats {
+			return append(jobs, unknownJob(""))
 		}
 		start := i + 1
 		for i = start; i < len(args); i++ {
@@ -197,13 +203,12 @@ func xargsWords(options options) []Word {
 	}
 	placeholders := 0
 	for _, option := range options.found {
-		isLong := option.long != "" && strings.HasPrefix("replace", option.long)
-		if !isLong && !strings.ContainsRune("IiJ", rune(option.short)) {
+		if !option.isLong("replace") && !strings.ContainsRune("IiJ", rune(option.short)) {
 			continue
 		}
 		placeholders++
 		switch {
-		case !option.value.Literal:
+		case !option.value.Literal || placeholders > maxRepeats:
 			return slices.Insert(slices.Clone(words), 0, unknown(option.value.Text))
 		case option.value.Text == "":
 			words = withPlaceholder(words, "{}", "")
