@@ -93,7 +93,7 @@ func TestALineIsAllowedOnlyIfEveryCommandIs(t *testing.T) {
 func TestAnOptionThatWritesOrRunsMeansAsk(t *testing.T) {
 	set := parse(t, commandRule(rules.Allow, "find", "sort", "uniq", "grep", "rg", "git", "go", "sed", "awk", "tar",
 		"xargs", "ls", "printf", "[", "read", "export", "python3", "curl", "kubectl get", "mytool", "tree", "source",
-		"bash test.sh"))
+		"bash test.sh", "make test", "date", "less", "docker", "script"))
 	expectLines(t, set, rules.Allow, `
 		find -L . src/* \( -iname "$x" -o -name *.go \) -newermt today -printf '%p\n'
 		find "./$x" -maxdepth 1
@@ -104,7 +104,9 @@ func TestAnOptionThatWritesOrRunsMeansAsk(t *testing.T) {
 		grep -o x *
 		rg -e "$x" -n --pretty src
 		git --no-pager -C a log --oneline main -- *.go
-		git commit -m "$(ls)"
+		git commit -q -am "$(ls)"
+		date -u -d "$x" +%s
+		sort -rn -- *
 		git config --get user.name
 		go test -run X -count=1 ./...
 		sed -n -e '1,20p' -e '/^w/d;s|[[:space:]]|w|g' a
@@ -189,6 +191,12 @@ func TestAnOptionThatWritesOrRunsMeansAsk(t *testing.T) {
 		tar tf host:a.tar
 		tree -ao out
 		printf -v PATH .
+		printf '%n' PATH
+		make test CC=x
+		date 010100002020
+		less '+!rm x' a
+		docker exec -e A=1 box ls
+		script -c ls out
 		[ -v 'a[$(rm x)]' ]
 		[ $x ]
 		read PATH
@@ -213,6 +221,7 @@ func TestADenyRuleMatchesIfAnyCommandDoes(t *testing.T) {
 		git -C a --no-pager push
 		A=1 env timeout 5 sh -c 'git "push"'
 		ls | xargs shred
+		trap -- 'shred x' EXIT
 		find . -exec shred {} +
 		shred x⏎ls 'open
 		rm -f a -r

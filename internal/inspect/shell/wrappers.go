@@ -28,6 +28,9 @@ func runBy(command Command) []job {
 	case "eval":
 		return scriptJobs(args...)
 	case "trap":
+		if len(args) > 0 && args[0].Text == "--" {
+			args = args[1:]
+		}
 		return scriptJobs(args[:min(len(args), 1)]...)
 	case "su", "runuser", "script":
 		return optionScript(args)

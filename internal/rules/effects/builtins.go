@@ -1,6 +1,7 @@
 package effects
 
 import (
+	"slices"
 	"strings"
 
 	"signoff/internal/inspect/shell"
@@ -35,6 +36,19 @@ func testOffender(args []shell.Word) (shell.Word, bool) {
 		}
 	}
 	return shell.Word{}, false
+}
+
+// printfOffender looks for -v and %n, which both set a variable.
+func printfOffender(args []shell.Word) (shell.Word, bool) {
+	if len(args) > 0 && args[0].Text == "--" {
+		args = args[1:]
+	}
+	return first(args[:min(len(args), 1)], func(format shell.Word) bool {
+		counts := slices.ContainsFunc(strings.Split(format.Text, "%")[1:], func(directive string) bool {
+			return strings.HasPrefix(strings.TrimLeft(directive, "0123456789#'-+ .*hjlLtz"), "n")
+		})
+		return !format.Literal || strings.HasPrefix(format.Text, "-v") || counts
+	})
 }
 
 // readOffender lets read set only variables that no program looks at.

@@ -16,9 +16,9 @@ const readers = "ls cat tac head tail wc echo pwd cd true false : basename dirna
 	"uname ps free uptime printenv nproc md5sum sha1sum sha256sum shasum cksum jq zcat expr"
 
 // guardedReaders only read, as long as Of finds nothing.
-const guardedReaders = "grep egrep fgrep rg find sort uniq diff tree file date test [ printf sed awk"
+const guardedReaders = "grep egrep fgrep rg find sort uniq diff tree file date test [ printf"
 
-// OnlyReads reports whether a program changes nothing in any command in which Of finds nothing.
+// OnlyReads reports whether a program is no interpreter, and changes nothing in a command in which Of finds nothing.
 func OnlyReads(program string) bool { return among(program, readers) || among(program, guardedReaders) }
 
 // Of says why a command may do more than its first words say, or gives "".
@@ -35,6 +35,8 @@ func Of(command shell.Command) string {
 	case among(name, "export declare typeset local readonly nameref unset function coproc alias hash enable shopt "+
 		"setopt mapfile readarray getopts"):
 		return fmt.Sprintf("`%s` can change what other commands do", command.Source)
+	case among(name, "script flock chroot"):
+		return fmt.Sprintf("%s writes a file, or changes which program a name means", name)
 	}
 	word, found := offender(family(name), args)
 	switch {
@@ -111,7 +113,9 @@ func offender(program string, args []shell.Word) (shell.Word, bool) {
 			return among(name, "--filter --pager --view --save-config --config")
 		})
 	case "printf":
-		return first(args[:min(len(args), 1)], func(arg shell.Word) bool { return arg.MayBeOption() && arg.Text != "--" })
+		return printfOffender(args)
+	case "date":
+		return dateOffender(args)
 	case "test", "[":
 		return testOffender(args)
 	case "read":

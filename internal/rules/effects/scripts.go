@@ -17,7 +17,7 @@ func awkOffender(args []shell.Word) (shell.Word, bool) {
 			if !IsPipe(arg) && (arg.MayBeOption() || strings.HasPrefix(arg.Prefix, "/inet")) {
 				return arg, true
 			}
-		case endsInValued(arg, "Fv") && i+1 < len(args) && !args[i+1].Several:
+		case usage{valued: "Fv"}.takesNext(arg) && i+1 < len(args) && !args[i+1].Several:
 			i++
 		case !arg.Several && len(arg.Prefix) > len("-F") && among(arg.Prefix[:2], "-F -v"):
 		case arg.Literal && !arg.MayBeOption() && awkOnlyPrints(arg.Text):

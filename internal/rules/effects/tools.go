@@ -62,7 +62,7 @@ func gitUsage(subcommand string) usage {
 	case "fsck":
 		return usage{long: "lost-found"}
 	case "commit":
-		return usage{long: gitLong, valued: "m"}
+		return usage{long: gitLong, valued: "m", flags: "aqsv"}
 	case "add", "status":
 		return usage{}
 	}
@@ -82,7 +82,24 @@ func goOffender(args []shell.Word) (shell.Word, bool) {
 	if found {
 		return word, true
 	}
-	return unknownOption(args, "")
+	return usage{}.unknownOption(args)
+}
+
+// dateOffender lets through what shows a date. Both -s and a bare number set the clock.
+func dateOffender(args []shell.Word) (shell.Word, bool) {
+	for i := 0; i < len(args); i++ {
+		arg := args[i]
+		name, _, hasValue := strings.Cut(arg.Prefix, "=")
+		switch {
+		case usage{valued: "dr", flags: "u"}.takesNext(arg) && i+1 < len(args) && !args[i+1].Several:
+			i++
+		case strings.HasPrefix(name, "+"), strings.HasPrefix(name, "-I"):
+		case (arg.Literal || hasValue) && among(name, "-u -R --utc --date --reference --iso-8601 --rfc-3339"):
+		default:
+			return arg, true
+		}
+	}
+	return shell.Word{}, false
 }
 
 // tarOffender lets through only a listing. Other options extract, create, or name a program.

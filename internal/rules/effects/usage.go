@@ -11,8 +11,11 @@ import (
 type usage struct {
 	// short is their letters, and long their names, with spaces between them.
 	short, long string
-	// valued is harmless letters that are sure to take a value. To leave one out only means more asking.
-	valued string
+	// valued is harmless letters that are sure to take a value, and flags those that are sure to take none.
+	// To leave one out only means more asking.
+	valued, flags string
+	// operands is signs that make any other word offend, such as the = of make's CC=program.
+	operands string
 	// wraps is true if the program's options end where a command starts, which is judged by itself.
 	wraps bool
 }
@@ -20,9 +23,9 @@ type usage struct {
 func usageOf(program string) (usage, bool) {
 	switch program {
 	case "sort":
-		return usage{short: "oT", long: "output compress-program temporary-directory", valued: "ktS"}, true
+		return usage{short: "oT", long: "output compress-program temporary-directory", valued: "ktS", flags: "fhnruV"}, true
 	case "rg":
-		return usage{short: "z", long: "pre hostname-bin search-zip", valued: "ABCefgmtT"}, true
+		return usage{short: "z", long: "pre hostname-bin search-zip", valued: "ABCefgmtT", flags: "Filnw"}, true
 	case "ag", "ack":
 		return usage{long: "pager output ackrc"}, true
 	case "fd", "fdfind":
@@ -34,12 +37,11 @@ func usageOf(program string) (usage, bool) {
 		return usage{short: "oR"}, true
 	case "file":
 		return usage{short: "C", long: "compile"}, true
-	case "date":
-		return usage{short: "s", long: "set", valued: "dIr"}, true
 	case "base64", "iconv", "shuf", "sdiff", "info":
 		return usage{short: "o", long: "output diff-program"}, true
 	case "less", "more", "man", "bat":
-		return usage{short: "oOkPHC", long: "log-file LOG-FILE lesskey-file lesskey-src pager html config-file"}, true
+		const long = "log-file LOG-FILE lesskey-file lesskey-src pager html config-file"
+		return usage{short: "oOkPHC", long: long, operands: "+"}, true
 	case "yq":
 		return usage{short: "is", long: "inplace in-place split-exp"}, true
 	case "gofmt", "goimports", "shfmt", "prettier":
@@ -56,10 +58,12 @@ func usageOf(program string) (usage, bool) {
 		return usage{short: "oFSDb"}, true
 	case "zip":
 		return usage{short: "Tm", long: "unzip-command move"}, true
+	case "docker", "podman":
+		return usage{short: "eo", long: commonLong}, true
 	case "split":
 		return usage{long: "filter"}, true
 	case "make":
-		return usage{short: "fEte", long: "file makefile eval touch environment-overrides", valued: "Cj"}, true
+		return usage{short: "fEte", long: "file makefile eval touch environment-overrides", valued: "C", operands: "="}, true
 	case "python", "node", "bun", "deno", "perl", "ruby", "php", "lua", "osascript":
 		return interpreterUsage(program), true
 	case "npm", "npx", "pnpm", "yarn":
@@ -111,7 +115,7 @@ func (u usage) offender(args []shell.Word) (shell.Word, bool) {
 	if word, found := first(args, u.offends); found {
 		return word, true
 	}
-	return unknownOption(args, u.valued)
+	return u.unknownOption(args)
 }
 
 // ownArguments ends a wrapper's words at the first that can be neither an option nor an option's value.
@@ -125,7 +129,10 @@ func ownArguments(args []shell.Word) []shell.Word {
 }
 
 func (u usage) offends(arg shell.Word) bool {
-	if !strings.HasPrefix(arg.Prefix, "-") || strings.HasPrefix(arg.Prefix, "--") {
+	if !strings.HasPrefix(arg.Prefix, "-") {
+		return u.operands != "" && (!arg.Literal || strings.ContainsAny(arg.Text, u.operands))
+	}
+	if strings.HasPrefix(arg.Prefix, "--") {
 		return isLong(arg, u.long)
 	}
 	letters := arg.Prefix[1:]
@@ -142,17 +149,18 @@ func isLong(arg shell.Word, names string) bool {
 }
 
 // unknownOption finds a word that could become any option: `sort *` runs `sort -ofile` if a file has that name.
-func unknownOption(args []shell.Word, valued string) (shell.Word, bool) {
+func (u usage) unknownOption(args []shell.Word) (shell.Word, bool) {
 	// An option of unknown kind may take the next word as its value, even "--".
 	isOpen := func(at int) bool {
-		return at >= 0 && args[at].MayBeOption() && !strings.Contains(args[at].Prefix, "=")
+		return at >= 0 && args[at].MayBeOption() && !strings.Contains(args[at].Prefix, "=") &&
+			!(args[at].Literal && u.withoutFlags(args[at].Text) == "-")
 	}
 	for i, arg := range args {
 		if arg.Literal && arg.Text == "--" && !isOpen(i-1) {
 			break
 		}
 		hasName := strings.HasPrefix(arg.Prefix, "--") && strings.Contains(arg.Prefix, "=")
-		isValue := !arg.Several && i > 0 && endsInValued(args[i-1], valued) && !isOpen(i-2)
+		isValue := !arg.Several && i > 0 && u.takesNext(args[i-1]) && !isOpen(i-2)
 		if !arg.Literal && arg.MayBeOption() && !hasName && !isValue && !IsPipe(arg) {
 			return arg, true
 		}
@@ -160,13 +168,23 @@ func unknownOption(args []shell.Word, valued string) (shell.Word, bool) {
 	return shell.Word{}, false
 }
 
-func endsInValued(arg shell.Word, valued string) bool {
-	return arg.Literal && len(arg.Text) == len("-x") && arg.Text[0] == '-' && strings.Contains(valued, arg.Text[1:])
+// withoutFlags drops the letters that start a group and take no value: -am gives -m.
+func (u usage) withoutFlags(word string) string {
+	if letters, isGroup := strings.CutPrefix(word, "-"); isGroup {
+		return "-" + strings.TrimLeft(letters, u.flags)
+	}
+	return word
+}
+
+// takesNext reports whether the word after this one is an option's value.
+func (u usage) takesNext(arg shell.Word) bool {
+	option := u.withoutFlags(arg.Text)
+	return arg.Literal && len(option) == len("-x") && option[0] == '-' && strings.Contains(u.valued, option[1:])
 }
 
 // commonLong is the names that mean writing or running in most programs that have them.
 const commonLong = "output output-file output-dir out outfile out-file out-dir outdir outDir outFile log-file " +
-	"junitxml junit-xml basetemp write in-place inplace fix delete exec execute eval command pager editor"
+	"junitxml junit-xml basetemp write in-place inplace fix delete exec execute eval command pager editor env env-file"
 
 // unknownOffender guesses from the names of the options, for a program that nothing is known of.
 func unknownOffender(args []shell.Word) (shell.Word, bool) {
@@ -186,7 +204,7 @@ func unknownOffender(args []shell.Word) (shell.Word, bool) {
 			return arg, true
 		}
 	}
-	return unknownOption(args, "")
+	return usage{}.unknownOption(args)
 }
 
 // secondOperand finds the output file of a program that is used as `uniq IN OUT`.
@@ -200,7 +218,7 @@ func secondOperand(args []shell.Word, valued string) (shell.Word, bool) {
 		case hasInput, arg.Several:
 			return arg, true
 		case isOption && !slices.ContainsFunc(args[:i], func(earlier shell.Word) bool { return earlier.Text == "--" }):
-		case isNumber && i > 0 && endsInValued(args[i-1], valued):
+		case isNumber && i > 0 && usage{valued: valued}.takesNext(args[i-1]):
 		default:
 			hasInput = true
 		}
