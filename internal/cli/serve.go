@@ -28,7 +28,7 @@ const (
 
 type serveFlags struct {
 	listen, cert, key, publicURL, rules string
-	allowHTTP                    bool
+	allowHTTP                           bool
 }
 
 func serveCommand() *cobra.Command {

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -24,11 +23,13 @@ func standingCommand() *cobra.Command {
 	return cmd
 }
 
-func standingListCommand() *cobra.Command {
+// standingAction is what a subcommand does with the standing approvals in force.
+type standingAction func(cmd *cobra.Command, api *client.Client, inForce []client.Standing) error
+
+// withStanding gives a command the login flags, and runs action on what that runtime has.
+func withStanding(cmd *cobra.Command, action standingAction) *cobra.Command {
 	var logins loginFlags
-	cmd := &cobra.Command{Use: "list", Short: "List the standing approvals in force", Args: cobra.NoArgs}
 	logins.register(cmd)
-	asJSON := cmd.Flags().Bool("json", false, "print a JSON array")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		c, err := logins.connect()
 		if err != nil {
@@ -39,6 +40,15 @@ func standingListCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
+		return action(cmd, c.API, inForce)
+	}
+	return cmd
+}
+
+func standingListCommand() *cobra.Command {
+	cmd := &cobra.Command{Use: "list", Short: "List the standing approvals in force", Args: cobra.NoArgs}
+	asJSON := cmd.Flags().Bool("json", false, "print a JSON array")
+	return withStanding(cmd, func(cmd *cobra.Command, _ *client.Client, inForce []client.Standing) error {
 		if *asJSON {
 			return printJSON(cmd.OutOrStdout(), append([]client.Standing{}, inForce...))
 		}
@@ -51,8 +61,7 @@ func standingListCommand() *cobra.Command {
 		}
 		headings := []string{"ID", "AGENT", "RUN", "TOOL", "USES", "MADE BY", "ENDS", "CALLS"}
 		return printTable(cmd.OutOrStdout(), headings, rows)
-	}
-	return cmd
+	})
 }
 
 // standingCalls says which of its tool's calls a standing approval covers.
@@ -60,7 +69,7 @@ func standingCalls(standing *client.Standing) string {
 	if len(standing.Commands) > 0 {
 		return "commands that start with: " + strings.Join(standing.Commands, ", ")
 	}
-	return "exactly " + cmp.Or(standing.ArgumentsStart, "the approved arguments")
+	return "exactly " + standing.ArgumentsStart
 }
 
 func readStanding(ctx context.Context, api *client.Client) ([]client.Standing, error) {
@@ -79,32 +88,20 @@ func readStanding(ctx context.Context, api *client.Client) ([]client.Standing, e
 }
 
 func standingRevokeCommand() *cobra.Command {
-	var logins loginFlags
 	cmd := &cobra.Command{
 		Use:               "revoke ID...",
 		Short:             "End standing approvals at once, given their ids or unique starts of them",
 		Args:              cobra.MinimumNArgs(1),
 		ValidArgsFunction: cobra.NoFileCompletions,
 	}
-	logins.register(cmd)
-	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		c, err := logins.connect()
-		if err != nil {
-			return err
-		}
-		defer c.close()
-		inForce, err := readStanding(cmd.Context(), c.API)
-		if err != nil {
-			return err
-		}
+	return withStanding(cmd, func(cmd *cobra.Command, api *client.Client, inForce []client.Standing) error {
 		// One that is not found must not keep the others in force.
 		var failures error
-		for _, arg := range args {
-			failures = errors.Join(failures, revokeStanding(cmd, c.API, inForce, arg))
+		for _, given := range cmd.Flags().Args() {
+			failures = errors.Join(failures, revokeStanding(cmd, api, inForce, given))
 		}
 		return failures
-	}
-	return cmd
+	})
 }
 
 func revokeStanding(cmd *cobra.Command, api *client.Client, inForce []client.Standing, given string) error {

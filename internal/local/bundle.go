@@ -60,9 +60,11 @@ type bundleBody struct {
 	ExportedAt    time.Time        `json:"exportedAt"`
 	Approval      *client.Approval `json:"approval"`
 	// SubjectRefText keeps the key order and repeated keys that sorting takes from the approval.
-	SubjectRefText string           `json:"subjectRefText"`
-	Events         []store.Event    `json:"events"`
-	Messages       []client.Message `json:"messages,omitempty"`
+	SubjectRefText string `json:"subjectRefText"`
+	// ArgumentsText does the same for the arguments of a call that the reviewer changed.
+	ArgumentsText string           `json:"argumentsText,omitempty"`
+	Events        []store.Event    `json:"events"`
+	Messages      []client.Message `json:"messages,omitempty"`
 }
 
 func auditBundle(tx *store.Tx, c *call) (*signedBundle, error) {
@@ -108,6 +110,7 @@ func gatherBundle(tx *store.Tx, c *call, includeMessages bool) (*bundleBody, err
 	body := &bundleBody{
 		SchemaVersion: bundleSchemaVersion, ExportedAt: exportedAt,
 		Approval: approval, SubjectRefText: string(approval.SubjectRef),
+		ArgumentsText: string(approval.Extras.Arguments),
 	}
 	tx.Events(store.EventFilter{ApprovalID: approval.ID}, func(event store.Event) bool {
 		event.SubjectRef = nil

@@ -1,6 +1,7 @@
 package local_test
 
 import (
+	"encoding/base64"
 	"os"
 	"path/filepath"
 	"testing"
@@ -8,6 +9,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"github.com/tidwall/gjson"
 
 	"signoff/client"
 	"signoff/internal/local"
@@ -170,6 +172,10 @@ func TestAChangedCallRunsAsEditedAndBothAreKept(t *testing.T) {
 	events := world.Events()
 	assert.Contains(t, string(events[len(events)-2].SubjectRef), `{"cents":500}`)
 	assert.Contains(t, string(events[len(events)-1].Arguments), edited)
+	encoded := ada.post("/v1/approvals/"+request.approval+"/audit-bundle", "").Get("bundle").Str
+	bundle, err := base64.StdEncoding.DecodeString(encoded)
+	require.NoError(t, err)
+	assert.Contains(t, gjson.GetBytes(bundle, "argumentsText").Str, edited)
 
 	same := bot.hold(refund("500", ""))
 	ada.approveWith(same.approval, `{"arguments": { "cents": 500 }}`).has("approval.signoff.arguments", "")

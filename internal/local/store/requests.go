@@ -3,9 +3,7 @@ package store
 import (
 	"bytes"
 	"cmp"
-	"encoding/json"
 	"net/http"
-	"slices"
 	"strings"
 	"time"
 
@@ -24,22 +22,6 @@ const (
 	// requestFlow marks the run that stands for a waiting agent.
 	requestFlow = "signoff.request"
 )
-
-// requestSubject is the subjectRef of a request's approval.
-type requestSubject struct {
-	AgentID        string          `json:"agentId"`
-	Host           string          `json:"host,omitempty"`
-	Session        string          `json:"session,omitempty"`
-	Subagent       string          `json:"subagent,omitempty"`
-	ConversationID string          `json:"conversationId,omitempty"`
-	Question       string          `json:"question,omitempty"`
-	Choices        []string        `json:"choices,omitempty"`
-	Context        json.RawMessage `json:"context,omitempty"`
-	Server         string          `json:"server,omitempty"`
-	ToolID         string          `json:"toolId,omitempty"`
-	ToolVersion    string          `json:"toolVersion,omitempty"`
-	Arguments      json.RawMessage `json:"arguments,omitempty"`
-}
 
 // incoming is a request that has been checked, and has its id.
 type incoming struct {
@@ -132,88 +114,6 @@ func essence(r client.NewRequest) client.NewRequest {
 		kept.Call = &client.HeldCall{Tool: r.Call.Tool, Arguments: r.Call.Arguments, Server: r.Call.Server}
 	}
 	return kept
-}
-
-// fileHeld stores a request for a person. A rule can raise its tier, and never lower it.
-func (tx *Tx) fileHeld(in incoming, ruling rules.Ruling) *client.Approval {
-	draft := tx.draft(in)
-	if ruling.Rule != "" {
-		draft.Extras.HeldBy = &client.Rule{Name: ruling.Rule, Reason: ruling.Reason}
-	}
-	if ruling.Tier.Rank() > draft.RequiredRole.Rank() {
-		draft.RequiredRole = ruling.Tier
-	}
-	if draft.Extras.Durable {
-		return tx.file(in, draft, endlessLease)
-	}
-	return tx.file(in, draft, cmp.Or(time.Duration(in.LeaseMs)*time.Millisecond, DefaultLease))
-}
-
-// fileRuled stores a request that a rule decided. Nobody has to read its conversation, so that is not kept.
-func (tx *Tx) fileRuled(in incoming, ruling rules.Ruling) *client.Approval {
-	in.Conversation = nil
-	approval := tx.file(in, tx.draft(in), endlessLease)
-	tx.applyRuling(approval, ruling)
-	return approval
-}
-
-// file stores a new request, with the run that waits for it and its first approval.
-func (tx *Tx) file(in incoming, draft client.Approval, leaseLength time.Duration) *client.Approval {
-	lease, ends, keeper := tx.startLease(leaseLength)
-	tx.exec(`INSERT INTO requests VALUES (?, ?, ?, ?, ?, ?)`, in.ID, in.agent, in.digest, lease, ends, keeper)
-	tx.StartRun(client.Run{ID: in.ID, ProjectID: in.project.ID, FlowID: requestFlow}, nil)
-	return tx.OpenApproval(draft, time.Duration(in.DeadlineMs)*time.Millisecond)
-}
-
-// draft describes a request as an approval, and stores the tool and the conversation that it names.
-func (tx *Tx) draft(in incoming) client.Approval {
-	draft := client.Approval{
-		ProjectID: in.project.ID, RequiredRole: in.Role, RequestedBy: Caller{Agent: in.agent}.Actor(),
-		Provenance: client.Provenance{RunID: in.ID}, WaitTokenID: uuid.NewString(),
-		SubjectKind: client.KindQuestion, Title: "Question from " + in.agent,
-		Extras: client.Extras{Asker: in.Asker, Durable: in.Key != ""},
-	}
-	subject := requestSubject{
-		AgentID: in.agent, Host: in.Host, Session: in.Session, Subagent: in.Subagent,
-		Question: in.Question, Choices: in.Choices, Context: in.Context,
-	}
-	if call := in.Call; call != nil {
-		draft.SubjectKind = client.KindToolCall
-		draft.Title = "Call of " + call.Tool
-		draft.Extras.AlwaysAsk = call.AlwaysAsk
-		subject.Server = call.Server
-		subject.ToolID = call.Tool
-		subject.Arguments = call.Arguments
-		subject.ToolVersion = tx.pinTool(in.agent, client.Tool{
-			ID: call.Tool, Description: call.Description, Mutating: call.Mutating, Effects: call.Effects,
-		})
-	}
-	if in.Conversation != nil && len(in.Conversation.Messages) > 0 {
-		subject.ConversationID = tx.addTranscript(in.agent, in.project.ID, in.Conversation.Messages)
-		draft.Extras.ConversationCut = !in.Conversation.Whole
-	}
-	draft.SubjectRef = tx.JSON(subject)
-	return draft
-}
-
-// addTranscript keeps every message before the request in time, whatever the agent's clock says:
-// a reader takes later ones for what happened after the decision.
-func (tx *Tx) addTranscript(agent, projectID string, messages []client.Message) (conversationID string) {
-	latest := tx.Now.Add(-time.Millisecond)
-	messages = slices.Clone(messages)
-	turns := 0
-	for i, message := range messages {
-		if message.CreatedAt.IsZero() || message.CreatedAt.After(latest) {
-			messages[i].CreatedAt = latest
-		}
-		if message.Role == "user" {
-			turns++
-		}
-	}
-	return tx.AddConversation(Conversation{
-		ProjectID: projectID, AgentID: agent, AgentVersion: "0.0.0", Title: "Conversation with " + agent,
-		OpenedAt: messages[0].CreatedAt, TurnCount: turns,
-	}, messages)
 }
 
 // atLimit counts leases first, which is cheaper. But an approved call keeps its lease until its result is reported.

@@ -13,7 +13,7 @@ const (
 	// pollInterval is for a process that others cannot wake, since its file system has no named pipes.
 	pollInterval = 100 * time.Millisecond
 	// overdueInterval is how soon to look again at something that is due but could not be applied.
-	overdueInterval = 500 * time.Millisecond
+	overdueInterval = 2 * time.Second
 	// idleInterval bounds the wait for a process that was killed between its commit and its wake-up call.
 	idleInterval = time.Minute
 )
