@@ -43,8 +43,11 @@ func awaitChanges(c *call) (reply, error) {
 	}
 	var changes client.Changes
 	var problem string
-	rulesChanged := func() bool { return c.runtime.Store.LoadRules() != problem }
-	err = c.await(awaited{runID: store.AnyRun, wait: wait, recheck: rulesChanged}, func() (done bool, err error) {
+	filesChanged := func() bool {
+		latest := c.runtime.Store.LoadRules()
+		return latest != problem || c.runtime.Store.CheckFile() != nil
+	}
+	err = c.await(awaited{runID: store.AnyRun, wait: wait, recheck: filesChanged}, func() (done bool, err error) {
 		problem = c.runtime.Store.LoadRules()
 		changes, err = view(c, listChanges)
 		return changes.Revision != c.URL.Query().Get("after"), err

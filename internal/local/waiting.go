@@ -8,8 +8,8 @@ import (
 	"signoff/internal/local/store"
 )
 
-// recheckInterval is how often a wait looks at the files, whose changes wake nobody.
-const recheckInterval = 2 * time.Second
+// recheckInterval is how often an Inbox's wait looks at the files, whose changes wake nobody.
+const recheckInterval = 5 * time.Second
 
 // requestedWait reads waitMs. Its bound keeps a long poll under the idle limits of the usual proxies.
 func (c *call) requestedWait() (time.Duration, error) {
@@ -51,6 +51,10 @@ func (c *call) await(what awaited, look func() (done bool, err error)) error {
 // sleep returns when there may be something new, and reports whether there is time to wait again.
 func (c *call) sleep(changed <-chan struct{}, timeout <-chan time.Time, recheck func() bool) bool {
 	for {
+		var recheckDue <-chan time.Time
+		if recheck != nil {
+			recheckDue = time.After(recheckInterval)
+		}
 		select {
 		case <-changed:
 			return true
@@ -60,13 +64,7 @@ func (c *call) sleep(changed <-chan struct{}, timeout <-chan time.Time, recheck 
 			return false
 		case <-c.runtime.draining:
 			return false
-		case <-time.After(recheckInterval):
-		}
-		if c.runtime.Store.CheckFile() != nil {
-			return true
-		}
-		if recheck == nil {
-			continue
+		case <-recheckDue:
 		}
 		found := recheck()
 		if found {
