@@ -1,7 +1,6 @@
 package agents_test
 
 import (
-	"encoding/json"
 	"fmt"
 	"strings"
 	"testing"
@@ -52,18 +51,13 @@ func TestStandingApprovalCoversOneSessionOfAHost(t *testing.T) {
 	owner.sees(m.hook(claudeRelay, fields{"session_id": "session-2"}).waitsOn(), client.Pending)
 }
 
-func (r reviewer) approveChanged(id, arguments string) error {
-	_, err := r.ApproveWith(r.t.Context(), id, client.Approving{Arguments: json.RawMessage(arguments)}, "")
-	return err
-}
-
 func TestHookRunsExactlyTheChangedArgumentsAndTellsTheModel(t *testing.T) {
 	const changed = `{"command":"make stage >log && true","id":9007199254740993}`
 	events := []hookEvent{claudeGate, claudeRelay, codexGate, geminiGate}
 	forEachEvent(t, events, func(t *testing.T, m *machine, event hookEvent) {
 		m.run("hook", "install", event.host, "--yes")
 		hook := m.hook(event, nil)
-		require.NoError(t, m.owner().approveChanged(hook.waitsOn(), changed))
+		require.NoError(t, m.owner().approveChanged(hook.waitsOn(), changed, ""))
 		ran := gjson.Get(hook.answer(), event.changePath).Raw
 		assert.Equal(t, changed, ran) //nolint:testifylint // the bytes matter
 		assert.Contains(t, hook.answer(), `"allow"`)
@@ -75,7 +69,7 @@ func TestCodexRelaySaysThatItCannotCarryAChange(t *testing.T) {
 	m := newMachine(t)
 	m.run("hook", "install", "codex", "--yes")
 	owner, id := m.owner(), m.hook(codexRelay, nil).waitsOn()
-	require.Error(t, owner.approveChanged(id, `{"command":"make stage"}`))
+	require.Error(t, owner.approveChanged(id, `{"command":"make stage"}`, ""))
 	assert.False(t, owner.sees(id, client.Pending).Extras.Asker.CarriesChange)
 }
 
@@ -83,7 +77,7 @@ func TestGeminiRunsNothingWhenAnArgumentWasRemoved(t *testing.T) {
 	m := newMachine(t)
 	m.run("hook", "install", "gemini", "--yes")
 	owner, hook := m.owner(), m.hook(geminiGate, fields{"tool_input": fields{"command": "make", "dir_path": "/srv"}})
-	require.NoError(t, owner.approveChanged(hook.waitsOn(), `{"command":"make"}`))
+	require.NoError(t, owner.approveChanged(hook.waitsOn(), `{"command":"make"}`, ""))
 
 	assert.Contains(t, hook.denies(geminiGate), `{"command":"make"}`)
 	result := owner.sees(hook.waitsOn(), client.Approved).Extras.Result

@@ -25,11 +25,10 @@ then = "deny"
 reason = "Refunds go through billing"
 `
 
-func (r reviewer) approveChanged(id, arguments, rationale string) {
-	r.t.Helper()
+func (r reviewer) approveChanged(id, arguments, rationale string) error {
 	change := client.Approving{Arguments: json.RawMessage(arguments), Rationale: rationale}
 	_, err := r.ApproveWith(r.t.Context(), id, change, "")
-	require.NoError(r.t, err)
+	return err
 }
 
 func TestAModelReadsWhichRuleDecidedAndWhy(t *testing.T) {
@@ -79,7 +78,7 @@ func TestExactlyTheEditedBytesRunAndTheModelIsTold(t *testing.T) {
 		`{"name":"stripe_charge"}`:                                `{"name":"stripe_charge","arguments":` + edited + `}`,
 	} {
 		s.request(1, "tools/call", params)
-		owner.approveChanged(owner.next().ID, edited, "Only part of it")
+		require.NoError(t, owner.approveChanged(owner.next().ID, edited, "Only part of it"))
 		note := s.response(1).Get("result.content.1.text").Str
 		assert.Contains(t, note, "not with yours: "+edited+" Note: Only part of it")
 		assert.Contains(t, m.ran(), want)
@@ -91,7 +90,7 @@ func TestAskPrintsChangedArgumentsAndDoesNotExitZero(t *testing.T) {
 	m := newMachine(t)
 	args := []string{"ask", "--tool", "refund", "--arguments", `{"cents":500}`, "--id", "refund-1"}
 	first := m.start(args...)
-	m.owner().approveChanged(first.waitsOn(), "{\n  \"cents\": 300.0\n}", "Only 300 of it")
+	require.NoError(t, m.owner().approveChanged(first.waitsOn(), "{\n  \"cents\": 300.0\n}", "Only 300 of it"))
 	for _, ask := range []*process{first, m.start(args...)} {
 		assert.Equal(t, `{"cents":300.0}`+"\n", ask.exits(7).stdout.String()) //nolint:testifylint // the bytes matter
 		ask.says("changed arguments.*Only 300 of it")
