@@ -32,7 +32,8 @@ func (f *filterFlags) register(cmd *cobra.Command) {
 	flags.StringVar(&f.tier, "tier", "", "only this tier: standard, senior or admin")
 	flags.StringVar(&f.tool, "tool", "", "only calls of the tool with exactly this `name`; * stands for any text")
 	flags.StringVar(&f.agent, "agent", "", "only the agent with exactly this `name`; * stands for any text")
-	flags.StringVar(&f.search, "search", "", "only those with these words in the tool, agent, project or arguments")
+	flags.StringVar(&f.search, "search", "",
+		"only those that match all these `terms`: words, -word, tool:, agent:, project:, is:flagged, cents<5000")
 	flags.StringVar(&f.saved, "saved", "", "only those found by the search of this `name` in the config file")
 	flags.BoolVar(&f.yours, "yours", false, "only those assigned to you")
 	flags.BoolVar(&f.unassigned, "unassigned", false, "only those assigned to no one")

@@ -67,7 +67,8 @@ func Root() *cobra.Command {
 		root.Version = cmp.Or(version, build.Main.Version, "(devel)")
 	}
 	root.AddCommand(demoCommand(), listCommand(), showCommand(), decideCommand(), reviewersCommand(),
-		askCommand(), mcpCommand(), hookCommand(), serveCommand(), tokenCommand(), auditCommand(), rulesCommand(), standingCommand())
+		askCommand(), mcpCommand(), hookCommand(),
+		serveCommand(), tokenCommand(), auditCommand(), rulesCommand(), standingCommand())
 	return root
 }
 
