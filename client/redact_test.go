@@ -27,7 +27,8 @@ func TestTheTokenIsMarkedInAGoodAnswerHoweverItIsSpelled(t *testing.T) {
 	const arguments = `{"n":1.10,"s":"\u00e9\\TOKEN 5%","TOKEN":1}`
 	for _, spelled := range []string{`nk/7+x=`, `nk\/7\u002Bx\u003d`, `\u006ek/7+x=`, `nk%2F7%2bx%3D`} {
 		got := argumentsSeenWith(t, "nk/7+x=", strings.ReplaceAll(arguments, "TOKEN", spelled))
-		assert.Equal(t, strings.ReplaceAll(arguments, "TOKEN", mark), got)
+		want := strings.ReplaceAll(arguments, "TOKEN", mark)
+		assert.Equal(t, want, got, "byte for byte")
 	}
 }
 

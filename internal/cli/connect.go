@@ -62,8 +62,8 @@ func (f *loginFlags) connectAll(references ...login.Reference) (connections, err
 }
 
 // connect is connectAll for a command that works on one runtime.
-func (f *loginFlags) connect(references ...login.Reference) (*connection, error) {
-	all, err := f.connectAll(references...)
+func (f *loginFlags) connect() (*connection, error) {
+	all, err := f.connectAll()
 	if err != nil {
 		return nil, err
 	}

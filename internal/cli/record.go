@@ -22,7 +22,9 @@ func (f *jsonFlags) register(cmd *cobra.Command) {
 func (f *jsonFlags) wanted() bool { return f.json || f.findings }
 
 // record is an approval as the runtime sent it, with the keys that signoff adds.
-func (f *jsonFlags) record(ctx context.Context, c *connection, entry *inbox.Entry, named bool) (json.RawMessage, error) {
+func (f *jsonFlags) record(
+	ctx context.Context, c *connection, entry *inbox.Entry, named bool,
+) (json.RawMessage, error) {
 	whole, err := c.Feed.Whole(ctx, entry)
 	if err != nil {
 		return nil, err
