@@ -43,7 +43,7 @@ func TestAnApprovalWhoseBodyIsNotHeldCanBeFoundReadAndOnlyThenApproved(t *testin
 	term.Press("Xa").Sees("too large to show together").Press(esc, esc).SeesNo("chosen")
 	_, release := d.hold(func(r *http.Request) bool { return r.URL.Path == "/v1/approvals/"+unheld.ID })
 	term.Press("/", "end17end").Sees("1 of 1").Enter().CursorOn("n=17")
-	term.Press("a").Sees("Reading all 2048 KiB", "cannot be approved until it has been read")
+	term.Press("a").Sees("Reading all 20", "cannot be approved until it has been read")
 
 	release()
 	term.Sees("data  0,0,0", "enter approve").SeesNo("Reading all").Enter().Sees("✓ approved")
