@@ -213,7 +213,7 @@ func (s *rosterScreen) draw(size views.Size) body {
 	shown := rows[s.window.from:s.window.to]
 	return onePane(views.Pane{
 		Size: size, Flush: true, Focused: true, Note: views.PlaceNote(cursor, len(rows)),
-		Lines: s.theme.Roster(setting(s.on.Source), shown, cursor-s.window.from, size.Inner().Width+1),
+		Lines: s.theme.Roster(viewpoint(s.on.Source), shown, cursor-s.window.from, size.Inner().Width+1),
 	})
 }
 

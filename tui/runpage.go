@@ -62,7 +62,7 @@ func (s *runScreen) banners() []views.Text {
 
 func (s *runScreen) fit(size views.Size) {
 	if s.run != nil {
-		layout := func() views.Layout { return views.RunPage(setting(s.from.source), s.run, s.from.entry) }
+		layout := func() views.Layout { return views.RunPage(viewpoint(s.from.source), s.run, s.from.entry) }
 		s.reader.fit(s.workspace, document{s.id, version{revision: s.reads}, layout}, size)
 	}
 }

@@ -76,14 +76,14 @@ func (w *workspace) coverage() (coverage inbox.Coverage, stale bool) {
 	return coverage, stale
 }
 
-func setting(source *inbox.Source) views.Setting {
-	return views.Setting{Viewer: source.Viewer, Names: source.Names, Now: source.Now(time.Now())}
+func viewpoint(source *inbox.Source) views.Viewpoint {
+	return views.Viewpoint{Viewer: source.Viewer, Names: source.Names, Now: source.Now(time.Now())}
 }
 
 // describe gathers what the views show of an approval. row may be nil.
 func (w *workspace) describe(shown subject, row *inbox.Row) views.Subject {
 	described := views.Subject{
-		Setting: setting(shown.source), Entry: shown.entry, Prose: w.context.prose, Exact: w.context.exact,
+		Viewpoint: viewpoint(shown.source), Entry: shown.entry, Prose: w.context.prose, Exact: w.context.exact,
 		HandOver: shown.source.HandOver(shown.entry),
 	}
 	if shown.same(w.context.subject) {

@@ -13,8 +13,8 @@ import (
 	"signoff/internal/jsonvalue"
 )
 
-// Setting is what every view of approvals needs.
-type Setting struct {
+// Viewpoint is who is looking, what things are called, and when, by the runtime's clock.
+type Viewpoint struct {
 	Viewer inbox.Viewer
 	Names  inbox.Names
 	Now    time.Time
@@ -22,7 +22,7 @@ type Setting struct {
 
 // Subject is one approval with all that is known around it.
 type Subject struct {
-	Setting
+	Viewpoint
 	*inbox.Entry
 	// Context is nil until it has been read.
 	Context *inbox.Context
@@ -321,7 +321,7 @@ func (w *writer) field(label string, text Text) {
 	}
 }
 
-func (s Setting) moment(at time.Time) Text {
+func (s Viewpoint) moment(at time.Time) Text {
 	if at.IsZero() {
 		return nil
 	}

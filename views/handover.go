@@ -84,7 +84,7 @@ func (w *writer) handOver(s Subject) {
 	}
 }
 
-func (s Setting) howSentOn(earlier *client.Approval) string {
+func (s Viewpoint) howSentOn(earlier *client.Approval) string {
 	if earlier.Decision == nil {
 		return "sent on, as its time with " + string(earlier.RequiredRole) + " reviewers ran out"
 	}

@@ -18,7 +18,10 @@ var Decisions = []struct {
 	Verdict client.Verdict
 	Action  keymap.Action
 }{
-	{client.Approve, keymap.Approve}, {client.Reject, keymap.Reject}, {client.Escalate, keymap.SendOn}, {client.Withdraw, keymap.Withdraw},
+	{client.Approve, keymap.Approve},
+	{client.Reject, keymap.Reject},
+	{client.Escalate, keymap.SendOn},
+	{client.Withdraw, keymap.Withdraw},
 }
 
 // Page is an approval in full.
@@ -84,17 +87,18 @@ func (w *writer) request(p Page) {
 	w.field("asked by", Plain.Of(requester))
 	w.field("asked at", p.moment(p.CreatedAt))
 	w.field("deadline", p.moment(p.ExpiresAt))
-	for _, link := range []struct {
-		label, id string
-		action    keymap.Action
-	}{{"sent from", p.EscalatedFrom, keymap.OpenEarlier}, {"sent on to", p.EscalatedTo, keymap.OpenLater}, {"run", p.Provenance.RunID, keymap.OpenRun}} {
-		text := Plain.Of(link.id)
-		if p.Keys {
-			text = slices.Concat(text, Plain.Of("  "), p.keyed(link.action, "opens it"))
-		}
-		w.field(link.label, text)
-	}
+	w.field("sent from", p.linked(p.EscalatedFrom, keymap.OpenEarlier))
+	w.field("sent on to", p.linked(p.EscalatedTo, keymap.OpenLater))
+	w.field("run", p.linked(p.Provenance.RunID, keymap.OpenRun))
 	w.field("link", Plain.Of(p.Link))
+}
+
+// linked is an id, with the key that opens it where keys can be pressed.
+func (p Page) linked(id string, opens keymap.Action) Text {
+	if !p.Keys {
+		return Plain.Of(id)
+	}
+	return slices.Concat(Plain.Of(id), Plain.Of("  "), p.keyed(opens, "opens it"))
 }
 
 // otherFields is the approval as the runtime sent it, less the arguments that are shown above.
@@ -107,7 +111,7 @@ func (p Page) otherFields() jsonvalue.Value {
 }
 
 // RunPage is a run in full. from is the approval that it was opened from, or nil.
-func RunPage(setting Setting, run *client.Run, from *inbox.Entry) Layout {
+func RunPage(viewpoint Viewpoint, run *client.Run, from *inbox.Entry) Layout {
 	return layout(func(w *writer) {
 		lead := Plain.Of("A run of ").And(Title, run.FlowID).And(Dim, " "+run.FlowVersion)
 		if run.Agent != nil {
@@ -117,19 +121,19 @@ func RunPage(setting Setting, run *client.Run, from *inbox.Entry) Layout {
 		w.gap()
 		w.run(run, "")
 		if from != nil && from.Decision != nil {
-			w.decision(Subject{Setting: setting, Entry: from})
+			w.decision(Subject{Viewpoint: viewpoint, Entry: from})
 			w.rationale(from.Decision)
 		}
 		w.section("Details")
 		w.field("id", Plain.Of(run.ID))
-		w.field("project", Plain.Of(setting.Names.Project(run.ProjectID)))
+		w.field("project", Plain.Of(viewpoint.Names.Project(run.ProjectID)))
 		w.field("status", Plain.Of(string(run.Status)))
-		w.field("started", setting.moment(run.CreatedAt))
-		w.field("ended", setting.moment(run.CompletedAt))
+		w.field("started", viewpoint.moment(run.CreatedAt))
+		w.field("ended", viewpoint.moment(run.CompletedAt))
 		if run.Failure != nil {
 			w.field("code", Plain.Of(strings.TrimSpace(run.Failure.Code+" "+run.Failure.Reason)))
 		}
-		w.field("part of", Plain.Of(run.ParentRunID).And(Plain, "  ").And(Accent, keymap.Key(keymap.OpenRun)).And(Dim, " opens it"))
+		w.field("part of", Page{Keys: true}.linked(run.ParentRunID, keymap.OpenRun))
 	})
 }
 

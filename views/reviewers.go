@@ -8,7 +8,7 @@ import (
 )
 
 // Roster draws a heading and one line a reviewer.
-func (t *Theme) Roster(s Setting, reviewers []client.Reviewer, cursor, width int) []Line {
+func (t *Theme) Roster(s Viewpoint, reviewers []client.Reviewer, cursor, width int) []Line {
 	row := func(bar, name, role, added, state Text) Line {
 		first := cell{slices.Concat(bar, Plain.Of(" "), name), min(max(width-44, 12), 42)}
 		return t.columns(width, first, cell{role, 10}, cell{added, 12}, cell{text: state})

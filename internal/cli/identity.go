@@ -27,8 +27,8 @@ func (c *connection) entries(ctx context.Context, ids []string) ([]*inbox.Entry,
 
 // subject is an approval as the views take it. The viewer must have been identified.
 func (c *connection) subject(entry *inbox.Entry) views.Subject {
-	setting := views.Setting{Viewer: c.Source.Viewer, Names: c.Source.Names, Now: c.API.Now()}
-	return views.Subject{Setting: setting, Entry: entry, HandOver: c.Source.HandOver(entry)}
+	viewpoint := views.Viewpoint{Viewer: c.Source.Viewer, Names: c.Source.Names, Now: c.API.Now()}
+	return views.Subject{Viewpoint: viewpoint, Entry: entry, HandOver: c.Source.HandOver(entry)}
 }
 
 // examine gives entries with their findings. The viewer must have been identified.
