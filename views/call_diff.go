@@ -125,7 +125,7 @@ func (d diffWriter) unchanged(lines styled, keepHead, keepTail bool) {
 
 func (d diffWriter) foldHint() string {
 	if d.Stream {
-		return ""
+		return " (show --json has all)"
 	}
 	return " (" + keymap.Key(keymap.Exact) + " shows all)"
 }

@@ -36,3 +36,12 @@ func TestAKeyGoesFromChangeToChange(t *testing.T) {
 	term.Press("n").SeesNo("in 2 places").Press("n").Sees("+ return second").Press("N").Sees("+ return first")
 	term.Press("a", "why").Sees("ctrl+n next change").Press("\x0e\x0e").Sees("+ return second", "why")
 }
+
+func TestShowPrintsTheViewAndTheFindings(t *testing.T) {
+	d := newDesk(t)
+	const form = `{"new":"%sb\n","old":"%[1]sa\n","path":"~/.bashrc"}`
+	edit := d.Add(ask{Tool: "edit", Arguments: fmt.Sprintf(form, strings.Repeat(`same\n`, 9))})
+	printed := d.run("show", edit.ID).stdout
+	assert.Contains(t, printed, "▲ destructive  writes to a start-up file: ~/.bashrc")
+	assert.Contains(t, printed, "… 7 unchanged lines (show --json has all)\n│ same\n│ same\n- a\n+ b\n")
+}

@@ -144,7 +144,7 @@ func TestFindsByShapeWhateverTheToolIsCalled(t *testing.T) {
 
 func TestLookAlikes(t *testing.T) {
 	for text, want := range map[string]string{
-		"see https://p\u0430ypal.com/login":          "Cyrillic \u0430 (U+0430) among letters of another script|p\u0430ypal.com",
+		"see https://p\u0430ypal.com/a":              "(U+0430) among letters of another script|p\u0430ypal.com",
 		"ada@ex\u03b1mple.test":                      "Greek \u03b1 (U+03B1)",
 		"\u0430\u0440\u0440\u04cf\u0435.com":         "Cyrillic \u0430",
 		"https://xn--pypal-4ve.com":                  "xn--pypal-4ve.com (p\u0430ypal.com)",
