@@ -79,10 +79,10 @@ func (c *callView) markDestructive(code *styled, starts []int) {
 }
 
 const sqlKeywords = " add all alter and as asc begin between by cascade case column commit constraint create " +
-	"database default delete desc distinct drop else end exists explain foreign from grant group having if in index " +
-	"inner insert into is join key left like limit not null offset on or order outer primary references rename returning " +
-	"revoke right rollback schema select set table then to truncate union unique update using values view " +
-	"when where with "
+	"database default delete desc distinct drop else end exists explain foreign from grant group " +
+	"having if in index inner insert into is join key left like limit not null offset on or order " +
+	"outer primary references rename returning revoke right rollback schema select set table then " +
+	"to truncate union unique update using values view when where with "
 
 // sqlView puts each statement on a line of its own. It uses the tokens that the findings rest on.
 func (w valueWriter) sqlView(sql string) (fittedView, bool) {
