@@ -149,6 +149,9 @@ func requestOf(approval *client.Approval) *client.Request {
 		ID: approval.Provenance.RunID, Status: approval.Status, ApprovalID: approval.ID, Role: approval.RequiredRole,
 		ExpiresAt: approval.ExpiresAt, WithdrawnBecause: approval.WithdrawnBecause, Delivery: approval.Extras.Delivery,
 	}
+	if !approval.Status.Closed() {
+		request.Status = client.Pending // an asker need not know who is looking at it
+	}
 	if missedApproval(approval) {
 		// The audit trail says that the call did not run, so an asker that comes back late must not run it.
 		request.Status = client.Withdrawn
