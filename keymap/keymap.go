@@ -55,6 +55,7 @@ const (
 	Reject
 	SendOn
 	Withdraw
+	Take
 	Choose
 	ChooseAll
 	ChooseAlike

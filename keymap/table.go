@@ -9,6 +9,7 @@ var Groups = []Group{
 		{"reject", Reject, keys("r"), Inbox | Page, "reject", "Reject the chosen, else this one"},
 		{"send-on", SendOn, keys("e"), Inbox | Page, "send on", "Send this one on to the next tier"},
 		{"withdraw", Withdraw, keys("w"), Inbox | Page, "withdraw", "Withdraw this one"},
+		{"take", Take, keys("T"), Inbox | Page, "take", "Take this one, or give it back"},
 		{"choose", Choose, keys("x"), Inbox, "choose", "Choose this one for a batch"},
 		{"choose-all", ChooseAll, keys("X"), Inbox, "choose all", "Choose all that are shown"},
 		{"choose-alike", ChooseAlike, keys("*"), Inbox, "choose alike", "Choose all of this tool and agent"},

@@ -153,6 +153,7 @@ func (t *batchTargets) describe(box *views.Box) {
 	for _, exclusion := range t.leftOut {
 		box.Warnings = append(box.Warnings, fmt.Sprintf("Leaves out %d %s.", exclusion.Count, exclusion.Why))
 	}
+	box.Warnings = append(box.Warnings, t.handOverWarnings()...)
 	if kinds := len(t.digest.Groups); kinds > 1 {
 		box.Warnings = append(box.Warnings, fmt.Sprintf("It mixes %d kinds of request.", kinds))
 	}

@@ -135,6 +135,10 @@ func (t *singleTarget) describe(box *views.Box) {
 	if box.Obstacle == "" && t.row.Attempt.Unsettled() {
 		box.Warnings = append(box.Warnings, inbox.MayHaveLanded(t.row.Attempt))
 	}
+	taken := inbox.TakenWarning(t.row)
+	if taken != "" {
+		box.Warnings = append(box.Warnings, taken)
+	}
 	if entry.Hidden {
 		box.Warnings = append(box.Warnings, "It holds hidden characters.")
 	}

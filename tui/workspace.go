@@ -30,6 +30,7 @@ type workspace struct {
 	elsewhere []string
 	context   contextReader
 	ledger    ledger
+	lastTake  takePress
 }
 
 // several reports whether more than one deployment was asked for, so that everything has to name its own.

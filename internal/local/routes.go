@@ -76,6 +76,8 @@ func (r *Runtime) routes(identify identifier) http.Handler {
 	route("GET /signoff/v1/changes", reviewers, awaitChanges)
 	route("POST /signoff/v1/approvals/{id}/approve", reviewers, withRules(decision(approveWith)))
 	route("GET /signoff/v1/approvals/{id}/standing-offers", reviewers, withRules(read(listStandingOffers)))
+	route("POST /signoff/v1/approvals/{id}/take", reviewers, write(http.StatusOK, takeApproval))
+	route("POST /signoff/v1/approvals/{id}/give-back", reviewers, write(http.StatusOK, giveBack))
 	route("GET /signoff/v1/standing", reviewers, read(listStanding))
 	route("POST /signoff/v1/standing/{id}/revoke", reviewers, write(http.StatusOK, revokeStanding))
 	route("GET /signoff/v1/audit", tenantAdmins, read(listEvents))

@@ -15,14 +15,15 @@ type EventKind string
 
 // The kinds of event.
 const (
-	EventAsked     EventKind = "asked"
-	EventDecided   EventKind = "decided"
-	EventDeadline  EventKind = "deadline"
-	EventWithdrawn EventKind = "withdrawn" // by its run; a reviewer's withdrawal is a decision
-	EventToolCall  EventKind = "tool-call"
-	EventRoster    EventKind = "roster"
-	EventStanding  EventKind = "standing"
-	EventToken     EventKind = "token"
+	EventAsked      EventKind = "asked"
+	EventDecided    EventKind = "decided"
+	EventDeadline   EventKind = "deadline"
+	EventWithdrawn  EventKind = "withdrawn" // by its run; a reviewer's withdrawal is a decision
+	EventAssignment EventKind = "assignment"
+	EventToolCall   EventKind = "tool-call"
+	EventRoster     EventKind = "roster"
+	EventStanding   EventKind = "standing"
+	EventToken      EventKind = "token"
 )
 
 // Event is one entry of the audit trail, written in the same transaction as the change it tells of.

@@ -125,5 +125,6 @@ func (tx *Tx) saveReviewer(actor, outcome string, reviewer *client.Reviewer) {
 		event.ActorName = person.DisplayName
 	}
 	tx.record(event)
+	tx.giveBackBeyond(reviewer, event)
 	tx.followMaker(reviewer)
 }
