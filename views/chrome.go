@@ -158,9 +158,12 @@ func FilterBanner(list *inbox.List, sources []*inbox.Source) Text {
 	names := []string{
 		filter.Deployment, project, string(filter.Tier), AssignmentName(filter.Assignment), filter.Tool, filter.Agent,
 	}
-	if search := strings.TrimSpace(filter.Search); search != "" {
-		names = append(names, `"`+search+`"`)
+	// Quotes set plain words apart from the filters' names. Terms such as by:"Ben Ito" need none.
+	search := strings.TrimSpace(filter.Search)
+	if search != "" && !strings.ContainsAny(search, `":`) {
+		search = `"` + search + `"`
 	}
+	names = append(names, search)
 	var parts []Text
 	for _, name := range names {
 		parts = append(parts, Accent.Of(name))
