@@ -310,7 +310,7 @@ func (s *historyScreen) whyEmpty() []views.Text {
 func (s *historyScreen) footer() (views.Text, []views.Hint) {
 	hints := s.hints(keymap.Everyone, keymap.Open, keymap.Find, keymap.Filter, keymap.OpenRun, keymap.SaveBundle)
 	for i := range hints {
-		if hints[i].Action == keymap.Everyone && s.everyone {
+		if hints[i].Action == keymap.Everyone && s.asks().everyone {
 			hints[i].Label = "yours"
 		}
 	}

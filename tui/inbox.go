@@ -161,6 +161,10 @@ func (s *inboxScreen) footer() (views.Text, []views.Hint) {
 	case s.onDetail:
 		return nil, s.hints(keymap.Approve, keymap.Reject, keymap.Exact, keymap.Find, keymap.Open)
 	}
-	return nil, s.hints(keymap.Approve, keymap.Reject, keymap.Choose, keymap.Find, keymap.Open,
-		keymap.SendOn, keymap.Withdraw, keymap.Filter, keymap.Quit)
+	hints := s.hints(keymap.Approve, keymap.Reject, keymap.Choose, keymap.Find, keymap.Open,
+		keymap.SendOn, keymap.Withdraw, keymap.Filter)
+	if s.field() != nil {
+		return nil, hints
+	}
+	return nil, slices.Concat(hints, takeHints(s.list.Current()), views.Hints(keymap.Quit))
 }

@@ -45,6 +45,7 @@ func TestOneThatWasSentOnLeadsWithWhyAndKeepsItsPlace(t *testing.T) {
 			assert.Less(t, s.lineOf("order=OLD"), s.lineOf("order=NEWER"))
 			assert.Less(t, s.lineOf("finance should look"), s.lineOf("shop.clerk wants"))
 			s.resize(80, 24).types("a").sees("Sent on by Ben Ito", "finance should look", "waited 3 h", "OLD")
+			s.press(esc).types("Xa").sees("1 of them came from a lower tier. Sent on by Ben Ito: finance should look")
 		})
 	}
 }
@@ -76,7 +77,7 @@ func TestAnEarlierApprovalThatCannotBeReadIsNotTakenForTheFirst(t *testing.T) {
 		}
 		s.Intercept(refuse)
 		s.restart()
-		s.sees("By whom, and why, has not been read yet", "waited at least")
+		s.sees("By whom, and why, has not been read yet", "waited at least 1 m")
 		s.Intercept(nil)
 		s.wait(time.Minute).sees("finance should look").seesNo("at least")
 
@@ -142,7 +143,7 @@ func TestWhatRingsNearItsDeadline(t *testing.T) {
 		s.terminal.notices = nil
 		s.restart()
 		s.seesNo("near a deadline")
-		s.wait(10 * time.Minute).sees("6 waiting", "5 near a deadline")
+		s.wait(10*time.Minute).sees("6 waiting", "5 near a deadline")
 		const told = "1 approval of yours near a deadline on prod, 2 unassigned approvals near a deadline on prod, " +
 			"1 approval about to expire for good on prod"
 		assert.Equal(t, []string{told}, s.terminal.notices)

@@ -2,7 +2,7 @@ package tui
 
 import (
 	"context"
-	"fmt"
+	"slices"
 	"time"
 
 	"signoff/client"
@@ -66,24 +66,24 @@ func (w *workspace) whyNotTake(shown subject) string {
 	return inbox.TakenWarning(row)
 }
 
-// handOverWarnings counts a batch's targets that another reviewer has taken, and those that were sent on.
+// takeHints offers the key only where there is someone else to see what is taken.
+func takeHints(row *inbox.Row) []views.Hint {
+	viewer := row.Source.Viewer
+	switch {
+	case !viewer.CanTake || len(row.Source.Names.Roster) < 2:
+		return nil
+	case viewer.Took(row.Approval):
+		return []views.Hint{{Action: keymap.Take, Label: "give back"}}
+	}
+	return views.Hints(keymap.Take)
+}
+
+// handOverWarnings tells of a batch's targets that were sent on, and of those that another reviewer has taken.
 func (t *batchTargets) handOverWarnings() []string {
-	var live []*inbox.Row
-	sentOn := 0
-	for _, target := range t.kept {
-		live = append(live, t.live[target.Key()])
-		if target.HandedOver() {
-			sentOn++
-		}
+	live := make([]*inbox.Row, len(t.kept))
+	for i, target := range t.kept {
+		live[i] = t.live[target.Key()]
 	}
-	var warnings []string
-	taken := inbox.TakenWarning(live...)
-	if taken != "" {
-		warnings = append(warnings, taken)
-	}
-	if sentOn > 0 {
-		review := keymap.Of(keymap.Step, keymap.Focus).Keys[0]
-		warnings = append(warnings, fmt.Sprintf("%d of them sent on: %s shows by whom, and why.", sentOn, review))
-	}
-	return warnings
+	warnings := []string{inbox.SentOnWarning(live), inbox.TakenWarning(live...)}
+	return slices.DeleteFunc(warnings, func(warning string) bool { return warning == "" })
 }

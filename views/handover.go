@@ -63,7 +63,7 @@ func (w *writer) handOver(s Subject) {
 	handOver := cmp.Or(s.handOver(), &inbox.HandOver{})
 	for _, earlier := range handOver.Earlier {
 		when := Dim.Of(inbox.Span(s.Now.Sub(earlier.UpdatedAt)) + " ago")
-		w.labelled(Accent.Of("↑"), 2, dotted(Strong.Of(inbox.Capital(s.howSentOn(earlier))), when))
+		w.labelled(Accent.Of("↑"), 2, dotted(Strong.Of(s.howSentOn(earlier)), when))
 		w.why(earlier)
 	}
 	switch {
@@ -73,11 +73,7 @@ func (w *writer) handOver(s Subject) {
 		w.labelled(Accent.Of("↑"), 2, Plain.Of(inbox.SentFromOutOfReach))
 	}
 	if !s.Status.Closed() && s.Gone == "" {
-		waited := inbox.Span(s.Now.Sub(s.FirstAsked()))
-		if !handOver.Whole {
-			waited = "at least " + waited
-		}
-		w.labelled(nil, 2, Plain.Of("The agent has waited "+waited+" in all."))
+		w.labelled(nil, 2, Plain.Of(s.waited(handOver)))
 	}
 	if !s.InStep {
 		w.gap()
@@ -85,10 +81,19 @@ func (w *writer) handOver(s Subject) {
 }
 
 func (s Viewpoint) howSentOn(earlier *client.Approval) string {
-	if earlier.Decision == nil {
-		return "sent on, as its time with " + string(earlier.RequiredRole) + " reviewers ran out"
+	return inbox.Capital(inbox.HowSentOn(earlier, s.Viewer, s.Names))
+}
+
+// waited says how long the agent has waited, as far as the hand-over tells.
+func (s Subject) waited(handOver *inbox.HandOver) string {
+	waited := s.Now.Sub(s.FirstAsked())
+	switch {
+	case handOver.Whole:
+		return "The agent has waited " + inbox.Span(waited) + " in all."
+	case waited < time.Minute:
+		return "How long the agent has waited is not known."
 	}
-	return inbox.HowClosed(earlier, s.Viewer, s.Names)
+	return "The agent has waited at least " + inbox.Span(waited) + "."
 }
 
 // whyOf lays out the reason for sending on, as far as it takes to tell whether that is long.
@@ -116,7 +121,7 @@ func (w *writer) longReasons(s Subject) {
 	for _, earlier := range cmp.Or(s.handOver(), &inbox.HandOver{}).Earlier {
 		_, long := w.whyOf(earlier)
 		if long {
-			w.section(inbox.Capital(s.howSentOn(earlier)))
+			w.section(s.howSentOn(earlier))
 			w.rationale(earlier.Decision)
 		}
 	}
@@ -161,7 +166,8 @@ func (t *Theme) closedAs(row *inbox.Row, width int) Text {
 		return dotted(why, how)
 	}
 	by := Dim.Of(" · " + inbox.DecidedBy(row.Approval, viewer, names))
-	room := width - t.Fit(by, width/2).width
+	// The last cell is for the mark that the rest of the line is cut.
+	room := width - t.Fit(by, width/2).width - 1
 	return slices.Concat(Text(t.Fit(why, room).spans), by)
 }
 

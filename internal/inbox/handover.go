@@ -1,10 +1,14 @@
 package inbox
 
 import (
+	"cmp"
+	"fmt"
 	"maps"
+	"strings"
 	"time"
 
 	"signoff/client"
+	"signoff/internal/safetext"
 )
 
 // HandOver is how an approval came to its tier. It never changes once made.
@@ -61,6 +65,37 @@ func (in *Inbox) LearnHandOvers(source *Source, found map[string]*HandOver) {
 	source.LearnHandOvers(found)
 	maps.DeleteFunc(source.handOvers, func(id string, _ *HandOver) bool { return in.Row(Key{source, id}) == nil })
 	in.reorder()
+}
+
+// HowSentOn says who sent an earlier approval on, or that its time ran out.
+func HowSentOn(earlier *client.Approval, viewer Viewer, names Names) string {
+	if earlier.Decision == nil {
+		return "sent on, as its time with " + string(earlier.RequiredRole) + " reviewers ran out"
+	}
+	return HowClosed(earlier, viewer, names)
+}
+
+// SentOnWarning counts a batch's targets that were sent on, and quotes the first reason that a person gave.
+// It is "" if none was sent on.
+func SentOnWarning(targets []*Row) string {
+	const longestReason = 80
+	count, example := 0, ""
+	for _, row := range targets {
+		if !row.HandedOver() {
+			continue
+		}
+		count++
+		for _, earlier := range cmp.Or(row.Source.HandOver(row.Entry), &HandOver{}).Earlier {
+			if example == "" && earlier.Decision != nil && earlier.Decision.Rationale != "" {
+				reason := strings.Join(strings.Fields(safetext.Clip(earlier.Decision.Rationale, longestReason)), " ")
+				example = " " + Capital(HowSentOn(earlier, row.Source.Viewer, row.Source.Names)) + ": " + reason
+			}
+		}
+	}
+	if count == 0 {
+		return ""
+	}
+	return fmt.Sprintf("%d of them came from a lower tier.%s", count, example)
 }
 
 // NearDeadline counts the approvals that wait and whose deadline is close. now is by this machine's clock.
