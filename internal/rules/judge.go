@@ -116,7 +116,7 @@ func namingFindings(findings []inspect.Finding) string {
 func (s *Set) candidates(call *subject, standing []Standing) (candidates []*rule, whyNone string) {
 	whyNone = "no rule matches"
 	for _, r := range s.allowing {
-		if !r.names(call) || len(r.commands) > 0 && len(call.shell().commands) == 0 && call.shell().obstacle == "" {
+		if !r.names(call) {
 			continue
 		}
 		holds, err := r.when.Holds(call.facts)
@@ -148,6 +148,15 @@ func cover(line *shellLine, candidates []*rule) (used []*rule, whyNot string) {
 		candidates = slices.DeleteFunc(candidates, func(r *rule) bool { return len(r.commands) > 0 && !r.when.Reads(key) })
 		if len(candidates) == 0 {
 			return nil, fmt.Sprintf("it also has the argument %q, which no matching rule's condition reads", key)
+		}
+	}
+	if len(line.commands) > 1 {
+		// A line that starts with "ls" can go on with anything.
+		candidates = slices.DeleteFunc(candidates, func(r *rule) bool {
+			return len(r.commands) == 0 && slices.ContainsFunc(line.keys, r.when.Searches)
+		})
+		if len(candidates) == 0 {
+			return nil, "a condition on a part of the line cannot allow several commands: list them in command"
 		}
 	}
 	for _, command := range line.commands {

@@ -21,8 +21,8 @@ type shellLine struct {
 	commands []command
 	// obstacle says why no rule can allow the line, or is "".
 	obstacle string
-	// otherArguments names the call's arguments that are no part of the line, but may change what it does.
-	otherArguments []string
+	// keys names the call's arguments that hold the line, and otherArguments those that may change what it does.
+	keys, otherArguments []string
 	// disguised holds the commands that inspect takes for something else, such as SQL, and so has not checked.
 	disguised []string
 }
@@ -49,7 +49,9 @@ func readShell(tool string, arguments jsonvalue.Value) *shellLine {
 		return line
 	}
 	for _, part := range line.parts(arguments) {
-		if !line.read(tool, part) && !isIncidental(part.Value) {
+		if line.read(tool, part) {
+			line.keys = append(line.keys, part.Value.Key)
+		} else if !isIncidental(part.Value) {
 			line.otherArguments = append(line.otherArguments, part.Value.Key)
 		}
 	}

@@ -57,9 +57,13 @@ func (c command) narrowPrefix() prefix {
 		return words[:length]
 	}
 	// All the words do, unless more of them would be what runs.
-	isOpenEnded := slices.ContainsFunc(words, func(word string) bool { return isRunner(word) || among(word, neverByPrefix) })
-	if len(words) < len(c.words) || len(words) < 2 || isOpenEnded || among(words[len(words)-1], groups) ||
-		among(words[len(words)-1], exactSubcommands) || among(words[0], withSubcommands) && !isName(words[1]) {
+	isOpenEnded := func(word string) bool { return isRunner(word) || among(word, neverByPrefix) }
+	switch {
+	case len(words) < len(c.words), len(words) < 2, slices.ContainsFunc(words, isOpenEnded):
+		return nil
+	case among(words[len(words)-1], groups+" "+exactSubcommands):
+		return nil
+	case among(words[0], withSubcommands) && !isName(words[1]):
 		return nil
 	}
 	return words

@@ -133,20 +133,21 @@ func hasPath(args []shell.Word, wanted string) likeness {
 
 // hasOption also finds a long option that is shortened or has a value, and short ones in any order and grouping.
 func hasOption(args []shell.Word, wanted string) likeness {
-	var letters string
+	var letters strings.Builder
 	for _, arg := range args {
 		name, _, _ := strings.Cut(arg.Prefix, "=")
 		isLong := strings.HasPrefix(name, "--")
-		if arg.Prefix == wanted || name == wanted || arg.Literal && isLong && name != "--" && strings.HasPrefix(wanted, name) {
+		isShortened := arg.Literal && isLong && name != "--" && strings.HasPrefix(wanted, name)
+		if arg.Prefix == wanted || name == wanted || isShortened {
 			return alike
 		}
 		if !isLong && strings.HasPrefix(name, "-") {
-			letters += name
+			letters.WriteString(name)
 		}
 	}
 	// A longer one is a word, as find's -delete is.
 	const longestGroup = len("-abcd")
-	isMissing := func(letter rune) bool { return !strings.ContainsRune(letters, letter) }
+	isMissing := func(letter rune) bool { return !strings.ContainsRune(letters.String(), letter) }
 	switch {
 	case len(wanted) <= longestGroup && !strings.HasPrefix(wanted, "--") && !strings.ContainsFunc(wanted, isMissing):
 		return alike

@@ -246,6 +246,18 @@ func TestADenyRuleMatchesIfAnyCommandDoes(t *testing.T) {
 	assert.Equal(t, rules.Deny, set.Judge(call("Bash", `{"command":"shred","path":"x"}`)).Verdict)
 }
 
+func TestAConditionOnAPartOfALineAllowsNoFurtherCommand(t *testing.T) {
+	set := parse(t, `
+[[rule]]
+when = 'args.command startsWith "ls"'
+then = "allow"
+[[rule]]
+when = 'args.command in ["make && make test"]'
+then = "allow"`)
+	expectLines(t, set, rules.Allow, "ls -l\nmake && make test")
+	expectLines(t, set, rules.Ask, "ls; rm x\nls $(rm x)\nls > out")
+}
+
 func TestTheOtherArgumentsOfAShellCallCount(t *testing.T) {
 	set := parse(t, commandRule(rules.Allow, "ls", "bash")+commandRule(rules.Allow, "df")+`when = 'args.host == "test"'`)
 	for arguments, want := range map[string]rules.Verdict{

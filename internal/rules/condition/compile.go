@@ -14,8 +14,10 @@ type expression func(*Facts) (*value, error)
 
 // compiler turns syntax into expressions, and keeps its first mistake.
 type compiler struct {
-	keys []string
-	err  error
+	keys, searched []string
+	// whole is the operand of an == or an in that is being compiled.
+	whole ast.Node
+	err   error
 }
 
 func (c *compiler) fail(format string, args ...any) expression {
@@ -104,6 +106,9 @@ func (c *compiler) member(node *ast.MemberNode) expression {
 	key, isText := node.Property.(*ast.StringNode)
 	if isName && isText && holder.Value == "args" {
 		c.keys = append(c.keys, key.Value)
+		if c.whole != node {
+			c.searched = append(c.searched, key.Value)
+		}
 	}
 	return both(c.compile(node.Node), c.compile(node.Property), func(f *Facts, holder, key *value) (*value, error) {
 		member, err := lookUp(holder, key)
@@ -143,6 +148,9 @@ func (c *compiler) unary(node *ast.UnaryNode) expression {
 }
 
 func (c *compiler) binary(node *ast.BinaryNode) expression {
+	if node.Operator == "==" || node.Operator == "in" {
+		c.whole = node.Left
+	}
 	left := c.compile(node.Left)
 	if span, ok := node.Right.(*ast.BinaryNode); ok && node.Operator == "in" && span.Operator == ".." {
 		return applied([]expression{left, c.compile(span.Left), c.compile(span.Right)}, inRange)

@@ -19,8 +19,8 @@ import (
 // Condition is a `when`. A nil one always holds.
 type Condition struct {
 	judge expression
-	// keys names the arguments that it reads.
-	keys []string
+	// keys names the arguments that it reads, and searched those that it does not only compare whole.
+	keys, searched []string
 }
 
 // Parse reads one condition.
@@ -40,7 +40,7 @@ func Parse(source string) (*Condition, error) {
 	if c.err != nil {
 		return nil, c.err
 	}
-	return &Condition{judge: judge, keys: c.keys}, nil
+	return &Condition{judge: judge, keys: c.keys, searched: c.searched}, nil
 }
 
 func mayBeTruth(node ast.Node) bool {
@@ -55,6 +55,9 @@ func mayBeTruth(node ast.Node) bool {
 
 // Reads reports whether the condition looks at an argument.
 func (c *Condition) Reads(key string) bool { return c != nil && slices.Contains(c.keys, key) }
+
+// Searches reports whether the condition may hold for an argument of which it has seen only a part.
+func (c *Condition) Searches(key string) bool { return c != nil && slices.Contains(c.searched, key) }
 
 // Holds judges the condition. An error says why it cannot be judged.
 func (c *Condition) Holds(facts *Facts) (bool, error) {

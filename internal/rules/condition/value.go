@@ -13,6 +13,9 @@ import (
 	"signoff/internal/safetext"
 )
 
+// mostItems bounds the memory that one list or object can take.
+const mostItems = 20_000
+
 // kind reads on from "is".
 type kind string
 
@@ -69,6 +72,9 @@ func truth(holds bool) *value {
 
 func fromJSON(source jsonvalue.Value, name string, isPath bool) *value {
 	v := &value{name: name, source: source}
+	if len(source.Text) > mostItems && source.Len() > mostItems {
+		v.flaw = fmt.Errorf("%s has more than %d items", name, mostItems)
+	}
 	switch source.Type {
 	case jsonvalue.String:
 		v.kind, v.text = textKind, source.Text

@@ -1,7 +1,6 @@
 package effects
 
 import (
-	"slices"
 	"strings"
 
 	"signoff/internal/inspect/shell"
@@ -152,8 +151,10 @@ func isLong(arg shell.Word, names string) bool {
 func (u usage) unknownOption(args []shell.Word) (shell.Word, bool) {
 	// An option of unknown kind may take the next word as its value, even "--".
 	isOpen := func(at int) bool {
-		return at >= 0 && args[at].MayBeOption() && !strings.Contains(args[at].Prefix, "=") &&
-			!(args[at].Literal && u.withoutFlags(args[at].Text) == "-")
+		if at < 0 || args[at].Literal && u.withoutFlags(args[at].Text) == "-" {
+			return false
+		}
+		return args[at].MayBeOption() && !strings.Contains(args[at].Prefix, "=")
 	}
 	for i, arg := range args {
 		if arg.Literal && arg.Text == "--" && !isOpen(i-1) {
@@ -209,7 +210,7 @@ func unknownOffender(args []shell.Word) (shell.Word, bool) {
 
 // secondOperand finds the output file of a program that is used as `uniq IN OUT`.
 func secondOperand(args []shell.Word, valued string) (shell.Word, bool) {
-	hasInput := false
+	hasInput, optionsEnded := false, false
 	for i, arg := range args {
 		isOption := arg.Literal && len(arg.Text) > 1 && arg.Text[0] == '-'
 		isNumber := arg.Literal && strings.Trim(arg.Text, "0123456789") == ""
@@ -217,7 +218,8 @@ func secondOperand(args []shell.Word, valued string) (shell.Word, bool) {
 		// To BSD, even an option after the input is the output's name.
 		case hasInput, arg.Several:
 			return arg, true
-		case isOption && !slices.ContainsFunc(args[:i], func(earlier shell.Word) bool { return earlier.Text == "--" }):
+		case isOption && !optionsEnded:
+			optionsEnded = arg.Text == "--"
 		case isNumber && i > 0 && usage{valued: valued}.takesNext(args[i-1]):
 		default:
 			hasInput = true
