@@ -16,6 +16,7 @@ import (
 	sqlite3 "modernc.org/sqlite/lib"
 
 	"signoff/client"
+	"signoff/internal/crash"
 )
 
 const (
@@ -74,7 +75,10 @@ func open(path string, options Options) (*Store, error) {
 	s.watcher.wakeUp = make(chan struct{}, 1)
 	s.rulebook.file = options.Rules
 	if options.Rules.Path != "" {
-		go s.rulebook.readAhead()
+		go func() {
+			defer crash.Guard()
+			s.rulebook.readAhead()
+		}()
 	}
 	s.readers = s.writer
 	source := ":memory:"
