@@ -13,47 +13,43 @@ import (
 const (
 	// markCells is the margin of a table's line, which holds the ▲ of a flagged target.
 	markCells = 2
-	idCells   = 8
+	// belowCells is the margin of what goes below a target's line.
+	belowCells = 4
+	idCells    = 8
 )
 
-// Digest lays out a batch as one table for each tool. The flagged targets of all of them come first.
-// now is by this machine's clock.
+// Digest lays out a batch as one table for each tool. now is by this machine's clock.
+// The findings come first: in the table if there is one alone, and otherwise in a list above them all.
 func Digest(digest inbox.Digest, now time.Time) Layout {
 	return layout(func(w *writer) {
 		total := 0
-		tables := make([]batchTable, len(digest.Groups))
-		for i, group := range digest.Groups {
-			tables[i] = batchTable{writer: w, group: group, now: now}
+		for _, group := range digest.Groups {
 			total += len(group.Targets)
 		}
 		if len(digest.Flagged) > 0 {
 			w.para(Warn.Of(fmt.Sprintf("▲ %d of %d flagged", len(digest.Flagged), total)))
-		}
-
-		last := -1
-		for i := range tables {
-			if flagged := tables[i].group.Flagged; flagged > 0 {
-				tables[i].start()
-				tables[i].rows(0, flagged)
-				last = i
-			}
-		}
-		switch {
-		case last >= 0 && w.full():
+			// It stays so until the last of them has been laid out.
 			w.findingsEnd = math.MaxInt
-		case last >= 0:
-			w.findingsEnd = len(w.lines)
+		}
+		oneTable := len(digest.Groups) == 1 && total > 1
+		for i := 0; !oneTable && i < len(digest.Flagged) && !w.full(); i++ {
+			target := digest.Flagged[i]
+			asks := slices.Concat(Warn.Of("▲ "), summary(target.Row.Entry, Strong))
+			w.put(w.Spread(asks, Dim.Of(inbox.ShortID(target.Row.ID)), w.width))
+			w.targetFindings(target, now, i == len(digest.Flagged)-1)
 		}
 
-		// The table that is on screen goes on, and the others follow.
-		if last >= 0 {
-			tables[last].rows(tables[last].group.Flagged, len(tables[last].group.Targets))
-		}
-		for i := range tables {
-			group := tables[i].group
-			if i != last && group.Flagged < len(group.Targets) {
-				tables[i].start()
-				tables[i].rows(group.Flagged, len(group.Targets))
+		for _, group := range digest.Groups {
+			if w.full() {
+				return
+			}
+			table := batchTable{writer: w, group: group}
+			table.start()
+			for i := 0; len(group.Targets) > 1 && i < len(group.Targets) && !w.full(); i++ {
+				table.row(group.Targets[i])
+				if oneTable {
+					w.targetFindings(group.Targets[i], now, i == group.Flagged-1)
+				}
 			}
 		}
 		w.subjectEnd = len(w.lines)
@@ -61,30 +57,37 @@ func Digest(digest inbox.Digest, now time.Time) Layout {
 	})
 }
 
+// targetFindings writes all that is marked on a target. After the last flagged one it notes where the findings end.
+func (w *writer) targetFindings(target inbox.Target, now time.Time, last bool) {
+	for _, warning := range warningsOf(target.Row.Entry) {
+		w.labelled(nil, belowCells, Bad.Of(warning))
+	}
+	for _, finding := range target.Findings {
+		w.labelled(nil, belowCells, findingLine(finding, target.Row.Source.Now(now)))
+	}
+	if last && !w.full() {
+		w.findingsEnd = len(w.lines)
+	}
+}
+
 // batchTable draws one group of a batch. No text is cut to fit: what has no room in a column goes below its line.
 type batchTable struct {
 	*writer
 	group inbox.Group
-	now   time.Time
 	// widths is the cells of each column, or 0 for one that goes below.
-	widths  []int
-	started bool
+	widths []int
 }
 
 // start writes what holds for the whole group, and the table's heading.
 func (t *batchTable) start() {
-	if t.full() {
-		return
-	}
 	t.gap()
-	if t.started {
-		t.para(Title.Of(t.group.Name).And(Dim, ", the rest"))
-	} else {
-		t.para(Title.Of(t.group.Name).And(Dim, fmt.Sprintf(" ×%d", len(t.group.Targets))))
-		t.overview()
-		t.measure()
+	size := fmt.Sprintf(" ×%d", len(t.group.Targets))
+	if len(t.group.Targets) == 1 {
+		size = "  " + inbox.ShortID(t.group.Targets[0].Row.ID)
 	}
-	t.started = true
+	t.para(Title.Of(t.group.Name).And(Dim, size))
+	t.overview()
+	t.measure()
 
 	heading := make([]Text, len(t.group.Columns))
 	for i, path := range t.group.Columns {
@@ -97,13 +100,13 @@ func (t *batchTable) start() {
 
 func (t *batchTable) overview() {
 	const labelCells = 7
-	sameLabel := "same"
+	sameLabel, margin := "same", labelCells
 	if len(t.group.Targets) == 1 {
-		sameLabel = ""
+		sameLabel, margin = "", markCells
 	}
 	fields := func(label string, fields []inbox.Field, style Style) {
 		for _, field := range fields {
-			t.labelled(Dim.Of(label), labelCells, slices.Concat(Accent.Of(field.Path+"  "), cellText(field.Cell, style)))
+			t.labelled(Dim.Of(label), margin, slices.Concat(Accent.Of(field.Path+"  "), cellText(field.Cell, style)))
 			label = ""
 		}
 	}
@@ -172,12 +175,6 @@ func (t *batchTable) line(mark Text, texts []Text, id Text) Line {
 	return line
 }
 
-func (t *batchTable) rows(from, to int) {
-	for i := from; i < to && !t.full(); i++ {
-		t.row(t.group.Targets[i])
-	}
-}
-
 func (t *batchTable) row(target inbox.Target) {
 	var mark Text
 	if target.Flagged() {
@@ -194,14 +191,7 @@ func (t *batchTable) row(target inbox.Target) {
 	}
 	t.put(t.line(mark, texts, Dim.Of(inbox.ShortID(target.Row.ID))))
 
-	const indent = 2 * markCells
 	for _, text := range below {
-		t.labelled(nil, indent, text)
-	}
-	for _, warning := range warningsOf(target.Row.Entry) {
-		t.labelled(nil, indent, Bad.Of(warning))
-	}
-	for _, finding := range target.Findings {
-		t.labelled(nil, indent, findingLine(finding, target.Row.Source.Now(t.now)))
+		t.labelled(nil, belowCells, text)
 	}
 }

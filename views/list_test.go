@@ -62,6 +62,10 @@ func TestABatchIsATableWithItsFlaggedTargetsFirst(t *testing.T) {
 	}
 	layout := views.Digest(inbox.NewDigest(rowsOf(entries...)), time.Now())
 	assert.Equal(t, `▲ 2 of 7 flagged
+▲ refund  order=B-2 cents=1899000 live=true              id2
+    unusual  cents is 1899000; the median is 1200
+▲ sh  command=git push --force origin main               id5
+    destructive  force push: git push --force origin main
 
 refund ×4
 total  cents  1,902,800
@@ -69,23 +73,23 @@ same   live  true
        (agent)  refund
   order  cents
 ▲ B-2    1899000  id2
-    unusual  cents is 1899000; the median is 1200
+  B-0    1200     id0
+  B-1    1500     id1
+  B-3    1100     id3
 
 sh ×3
 same   (agent)  sh
   command
 ▲ git push --force origin main
-    destructive  force push: git push --force origin main
   go test ./...
   go vet ./... && echo 'a line that is too long for its col…
     command  go vet ./... && echo 'a line that is too long
-    for its column'
+    for its column'`, strings.Join(plain(layout, 60), "\n"))
+	assert.Equal(t, 5, layout(&views.Theme{}, 60, math.MaxInt).FindingsEnd)
+	assert.Equal(t, math.MaxInt, layout(&views.Theme{}, 60, 4).FindingsEnd)
 
-refund, the rest
-  order  cents
-  B-0    1200     id0
-  B-1    1500     id1
-  B-3    1100     id3`, strings.Join(plain(layout, 60), "\n"))
-	assert.Equal(t, 15, layout(&views.Theme{}, 60, math.MaxInt).FindingsEnd)
-	assert.Equal(t, math.MaxInt, layout(&views.Theme{}, 60, 10).FindingsEnd)
+	oneTool := views.Digest(inbox.NewDigest(rowsOf(entries[:4]...)), time.Now())
+	end := oneTool(&views.Theme{}, 60, math.MaxInt).FindingsEnd
+	assert.Equal(t, []string{"▲ B-2    1899000  id2", "    unusual  cents is 1899000; the median is 1200"},
+		plain(oneTool, 60)[end-2:end])
 }

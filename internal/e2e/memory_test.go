@@ -101,3 +101,19 @@ func BenchmarkLargeRequests(b *testing.B) {
 		})
 	}
 }
+
+// BenchmarkLargeRequestsOnKindgi has ten in one page, since Kindgi does not cut pages by size, and sends it each poll.
+func BenchmarkLargeRequestsOnKindgi(b *testing.B) {
+	d := deskFor(b)
+	var wires []string
+	for n := range 10 {
+		wires = append(wires, string(d.Add(largeCall(n, manyValues)).Wire))
+	}
+	isOpenList := func(r *http.Request) bool { return isList(r) && strings.Contains(r.URL.RawQuery, "pending") }
+	d.when(isOpenList, func(w http.ResponseWriter, r *http.Request, _ http.Handler) {
+		fmt.Fprintf(w, `{"data":[%s],"hasMore":false,"order":%q}`, strings.Join(wires, ","), r.URL.Query().Get("order"))
+	})
+	term := d.open("--poll", "1s").Sees("10 waiting")
+	d.eventually("several polls", func() bool { return d.count("/v1/approvals$") > 8 })
+	report(b, "inbox-MiB", peakMiB(term.PID()), 0)
+}
