@@ -36,6 +36,8 @@ type Client struct {
 	skew atomic.Int64
 	// oneStatusOnly remembers a runtime before 0.1.6, which refuses a list of statuses.
 	oneStatusOnly atomic.Bool
+	// openPageSize remembers how many open approvals made a page of a good size, or is 0.
+	openPageSize atomic.Int64
 }
 
 // New makes a client. A nil transport means the network, with Go's usual proxy and CA settings.

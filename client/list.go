@@ -1,9 +1,11 @@
 package client
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"net/url"
+	"slices"
 	"strings"
 )
 
@@ -96,9 +98,15 @@ func (p *ApprovalPager) plan(oneByOne bool) {
 	p.walks = nil
 	for _, statuses := range groups {
 		walk := newPager(p.client, "/v1/approvals", p.query.values(statuses), func(a Approval) string { return a.ID })
+		if p.listsOpen() {
+			walk.limit = cmp.Or(int(p.client.openPageSize.Load()), PageSize)
+		}
 		p.walks = append(p.walks, walk)
 	}
 }
+
+// listsOpen reports whether this is the list that is read again and again.
+func (p *ApprovalPager) listsOpen() bool { return slices.Equal(p.query.Statuses, OpenStatuses) }
 
 // Done reports whether there is no page left to ask for.
 func (p *ApprovalPager) Done() bool { return len(p.walks) == 0 }
@@ -116,6 +124,9 @@ func (p *ApprovalPager) Next(ctx context.Context) (*Page[Approval], error) {
 	}
 	if err != nil {
 		return nil, err
+	}
+	if p.listsOpen() {
+		p.client.openPageSize.Store(int64(walk.limit))
 	}
 	// Set on every page, so that an upgrade of the runtime is noticed too.
 	p.client.oneStatusOnly.Store(page.Order == "" && (len(p.walks) > 1 || p.client.oneStatusOnly.Load()))

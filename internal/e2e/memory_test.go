@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -102,7 +103,7 @@ func BenchmarkLargeRequests(b *testing.B) {
 	}
 }
 
-// BenchmarkLargeRequestsOnKindgi has ten in one page, since Kindgi does not cut pages by size, and sends it each poll.
+// BenchmarkLargeRequestsOnKindgi serves pages as Kindgi does: not cut by size, and whole at every poll.
 func BenchmarkLargeRequestsOnKindgi(b *testing.B) {
 	d := deskFor(b)
 	var wires []string
@@ -111,9 +112,17 @@ func BenchmarkLargeRequestsOnKindgi(b *testing.B) {
 	}
 	isOpenList := func(r *http.Request) bool { return isList(r) && strings.Contains(r.URL.RawQuery, "pending") }
 	d.when(isOpenList, func(w http.ResponseWriter, r *http.Request, _ http.Handler) {
-		fmt.Fprintf(w, `{"data":[%s],"hasMore":false,"order":%q}`, strings.Join(wires, ","), r.URL.Query().Get("order"))
+		query, ordered := r.URL.Query(), slices.Clone(wires)
+		if query.Get("order") == "desc" {
+			slices.Reverse(ordered)
+		}
+		from, _ := strconv.Atoi(query.Get("cursor"))
+		limit, _ := strconv.Atoi(query.Get("limit"))
+		to := min(from+limit, len(wires))
+		const page = `{"data":[%s],"hasMore":%v,"nextCursor":"%d","order":%q}`
+		fmt.Fprintf(w, page, strings.Join(ordered[from:to], ","), to < len(wires), to, query.Get("order"))
 	})
 	term := d.open("--poll", "1s").Sees("10 waiting")
-	d.eventually("several polls", func() bool { return d.count("/v1/approvals$") > 8 })
+	d.eventually("several polls", func() bool { return d.count("/v1/approvals$") > 20 })
 	report(b, "inbox-MiB", peakMiB(term.PID()), 0)
 }
