@@ -10,11 +10,16 @@ import (
 
 	"signoff/internal/agent"
 	"signoff/internal/agent/hook"
+	"signoff/internal/gc"
 	"signoff/internal/span"
 )
 
-// hookLease is short because Codex ends a hook with SIGKILL, and only the lease then withdraws its request.
-const hookLease = 10 * time.Second
+const (
+	// hookLease is short because Codex ends a hook with SIGKILL, and only the lease then withdraws its request.
+	hookLease = 10 * time.Second
+	// hookGCPercent lets a call that a rule allows end before the collector runs, which would add a tenth to its time.
+	hookGCPercent = 400
+)
 
 func hookCommand() *cobra.Command {
 	cmd := &cobra.Command{
@@ -47,6 +52,7 @@ func hostCommand(host *hook.Host) *cobra.Command {
 
 	// A mistake in the hook's own command line is answered like any other failure.
 	answer := func(cmd *cobra.Command, mistake error) error {
+		gc.SetPercent(hookGCPercent)
 		h := hook.Hook{
 			Host:   host,
 			Wait:   cmp.Or(time.Duration(f.wait), host.DefaultWait),

@@ -93,20 +93,19 @@ func BenchmarkHookOfAnAllowedCall(b *testing.B) {
 		fmt.Fprintf(&rules, "[[rule]]\ntool = \"Bash\"\ncommand = [\"tool%d run\"]\nthen = \"allow\"\n", n)
 		fmt.Fprintf(&rules, "[[rule]]\ntool = \"shop%d.*\"\nwhen = \"args.cents > %[1]d\"\nthen = \"ask\"\n", n)
 	}
-	for name, prepare := range map[string]func(*testing.B) *machine{
-		"embedded": func(b *testing.B) *machine {
-			m := newMachine(b)
-			m.writeFile(".config/signoff/rules.toml", rules.String()+hookRules)
+	// Alone, a hook is also the last to leave the store, and so has to write its log back.
+	for name, prepare := range map[string]func(*machine) *machine{
+		"alone": func(m *machine) *machine { return m },
+		"beside-an-inbox": func(m *machine) *machine {
+			m.owner()
 			return m
 		},
-		"served": func(b *testing.B) *machine {
-			team := newMachine(b)
-			team.writeFile(".config/signoff/rules.toml", rules.String()+hookRules)
-			return team.agentOf(team.serve())
-		},
+		"served": func(m *machine) *machine { return m.agentOf(m.serve()) },
 	} {
 		b.Run(name, func(b *testing.B) {
-			m := prepare(b)
+			m := newMachine(b)
+			m.writeFile(".config/signoff/rules.toml", rules.String()+hookRules)
+			m = prepare(m)
 			var versions, hooks localtest.Latencies
 			for b.Loop() {
 				versions.Time(func() { m.run("--version") })
