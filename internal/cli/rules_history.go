@@ -156,7 +156,8 @@ func (r *replay) print(cmd *cobra.Command) error {
 	summary := fmt.Sprintf("The rules would have saved %d of %s: %d allowed and %d denied.\n",
 		r.allowed+r.denied, inbox.Count(r.calls, "prompt"), r.allowed, r.denied)
 	if r.deniedButApproved > 0 {
-		summary += fmt.Sprintf("They would have denied %s that a person approved.\n", inbox.Count(r.deniedButApproved, "call"))
+		summary += fmt.Sprintf("They would have denied %s that a person approved.\n",
+			inbox.Count(r.deniedButApproved, "call"))
 	}
 	if len(r.wrong) == 0 {
 		_, err := fmt.Fprintln(out, summary+"They would have allowed nothing that a person rejected.")

@@ -77,7 +77,8 @@ reason = "Too much."
 	assert.Equal(t, rules.Ruling{Verdict: rules.Allow, Rule: "the rule at rules.toml:1"}, refund(100))
 	assert.Equal(t, rules.Ruling{Verdict: rules.Ask, Rule: "the rule at rules.toml:5"}, refund(101))
 	assert.Equal(t, rules.Ruling{Verdict: rules.Ask, Rule: "the rule at rules.toml:10", Tier: client.Senior}, refund(1001))
-	assert.Equal(t, rules.Ruling{Verdict: rules.Deny, Rule: "the rule at rules.toml:16", Reason: "Too much."}, refund(5001))
+	denial := rules.Ruling{Verdict: rules.Deny, Rule: "the rule at rules.toml:16", Reason: "Too much."}
+	assert.Equal(t, denial, refund(5001))
 }
 
 func TestPatternsAreExactToAllowAndLenientToDeny(t *testing.T) {

@@ -3,6 +3,7 @@ package rules
 import (
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -62,8 +63,9 @@ func (s *subject) findings() (findings []inspect.Finding, unchecked string) {
 		sentence := strings.TrimSuffix(inspected.Unchecked[0], ".")
 		return nil, strings.ToLower(sentence[:1]) + sentence[1:]
 	}
-	findings = append(inspected.Findings, findingsOf("name", s.Tool)...)
+	findings = slices.Concat(inspected.Findings, findingsOf("name", s.Tool))
 	for _, line := range s.shell().disguised {
+		// After a command that does nothing, the line no longer reads as a patch or as SQL.
 		findings = append(findings, findingsOf("command", ":\n"+line)...)
 	}
 	hidden := safetext.HasHidden(s.Tool)

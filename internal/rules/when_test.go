@@ -100,7 +100,8 @@ func TestConditions(t *testing.T) {
 		{`args.command == "./test.sh"`, `{"command":"./a;x/../test.sh"}`, unjudged},
 		{`args.command == "./test.sh"`, `{"command":"./test.sh"}`, holds},
 	} {
-		assert.Equal(t, example.want, judgeWhen(t, example.when, example.arguments), "%s on %s", example.when, example.arguments)
+		got := judgeWhen(t, example.when, example.arguments)
+		assert.Equal(t, example.want, got, "%s on %s", example.when, example.arguments)
 	}
 }
 

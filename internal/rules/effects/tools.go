@@ -8,8 +8,8 @@ import (
 )
 
 // gitLong is what writes or runs in any subcommand of git.
-const gitLong = "output output-directory ext-diff open-files-in-pager upload-pack receive-pack exec extcmd tool config " +
-	"template unsafe-paths export-marks index-output strategy to-cmd cc-cmd sendmail-cmd smtp-server"
+const gitLong = "output output-directory ext-diff open-files-in-pager upload-pack receive-pack exec extcmd tool " +
+	"config template unsafe-paths export-marks index-output strategy to-cmd cc-cmd sendmail-cmd smtp-server"
 
 func gitOffender(args []shell.Word) (shell.Word, bool) {
 	// Of the options before the subcommand, -c and several others can name a program.
