@@ -88,12 +88,15 @@ func (d document) remove(path []string) document {
 	}
 	previous := len(strings.TrimRight(plain[:start], whitespace)) - 1
 	next := len(plain) - len(strings.TrimLeft(plain[end:], whitespace))
-	start = len(strings.TrimRight(string(d[:start]), whitespace))
-	switch {
-	case plain[next] == ',':
-		return d[:start] + d[end:next] + d[next+1:]
-	case plain[previous] == ',':
-		return d[:previous] + d[previous+1:start] + d[end:]
+	before, after := d[:start], d[end:]
+	if plain[next] == ',' {
+		after = d[end:next] + d[next+1:]
+	} else if plain[previous] == ',' {
+		before = d[:previous] + d[previous+1:start]
 	}
-	return d[:start] + d[end:]
+	// Its line goes too, unless more follows on it: that could end up in a comment on the line above.
+	if strings.IndexAny(string(after), "\r\n") == 0 {
+		before = document(strings.TrimRight(string(before), whitespace))
+	}
+	return before + after
 }

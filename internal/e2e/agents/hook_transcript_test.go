@@ -91,6 +91,18 @@ func TestSubagentsRequestCarriesItsOwnConversation(t *testing.T) {
 	assert.Equal(t, []string{`user: "Find the build"`}, lines)
 }
 
+func TestConversationGoesToTheServerWithoutTheAgentsToken(t *testing.T) {
+	team := newMachine(t)
+	server := team.serve()
+	m := team.agentOf(server)
+	said := `{"type":"user","message":{"content":"` + strings.Join(m.env, " ") + `"}}`
+	hook := m.hook(claudeGate, fields{"transcript_path": m.writeFile("transcript.jsonl", said)})
+	lines, _ := team.reviewerOf(server, "Ada").conversationOf(hook.waitsOn())
+	require.Len(t, lines, 1)
+	assert.Contains(t, lines[0], "SIGNOFF_TOKEN=[the agent's token]")
+	assert.NoFileExists(t, m.storePath())
+}
+
 func TestUnreadableTranscriptCostsOnlyTheConversation(t *testing.T) {
 	m := newMachine(t)
 	pipe := filepath.Join(m.home, "pipe")
