@@ -112,7 +112,7 @@ func (a *app) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	for _, d := range a.deployments {
 		d.PollIfOverdue()
 	}
-	a.do(a.followSubject(a.inView()))
+	a.do(a.followSubject(a.inView(), a.upNext()))
 	a.arrange()
 	if a.suspending {
 		a.suspending = false
@@ -142,6 +142,8 @@ func (a *app) hearTerminal(msg tea.Msg) {
 			background = views.DarkBackground
 		}
 		a.theme.SetBackground(background)
+	case tea.ForegroundColorMsg:
+		a.theme.SetForeground(msg.Color)
 	case tea.ModeReportMsg:
 		if msg.Mode == ansi.ModeUnicodeCore && (msg.Value.IsSet() || msg.Value == ansi.ModeReset) {
 			a.theme.Widths = ansi.GraphemeWidth

@@ -1,8 +1,6 @@
 package tui
 
 import (
-	"slices"
-
 	"time"
 
 	"signoff/internal/inbox"
@@ -56,6 +54,14 @@ type browser struct {
 }
 
 func (b *browser) inView() subject { return subjectOf(b.list.Current()) }
+
+func (b *browser) upNext() subject {
+	shown, next := b.list.Shown(), b.list.Cursor()+1
+	if next >= len(shown) {
+		return subject{}
+	}
+	return subjectOf(shown[next])
+}
 
 func (b *browser) field() *field {
 	if b.search != nil {
@@ -135,7 +141,10 @@ func (b *browser) drawList(size views.Size, rows views.Rows, empty func() []view
 		return b.withSearch(b.drawRows(listSize, rows, true))
 	}
 	detail := b.reader.draw(detailSize, size.Width-detailSize.Width, b.onDetail)
-	detail.first().Title = b.label(current.Source)
+	pane := detail.first()
+	pane.Title = b.label(current.Source)
+	// These keys come and go with the row, which in the footer would shift all the others.
+	pane.Note = views.NoteWithHints(pane.Note, b.scopeOr(keymap.Inbox), b.callHints(&b.reader, false))
 	if !wide {
 		return detail
 	}
@@ -153,9 +162,6 @@ func (b *browser) withSearch(drawn body) body {
 func (b *browser) hints(own ...keymap.Action) []views.Hint {
 	_, _, wide := b.size.Split()
 	hints := views.Hints(own...)
-	if b.list.Current() != nil {
-		hints = slices.Insert(hints, min(2, len(hints)), b.callHints(&b.reader, false)...)
-	}
 	switch {
 	case b.field() != nil:
 		return searchHints

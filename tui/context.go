@@ -18,6 +18,8 @@ const (
 // contextReader holds the context of the approval in view.
 type contextReader struct {
 	subject subject
+	// next is the approval below it in its list.
+	next subject
 	// found is nil until it has been read.
 	found *inbox.Context
 	// dropped is closed when the subject goes out of view.
@@ -32,34 +34,61 @@ type contextReader struct {
 func (c *contextReader) forget() { c.subject = subject{} }
 
 // followSubject drops the read for the last approval in view, and starts one for this.
-func (w *workspace) followSubject(shown subject) action {
+func (w *workspace) followSubject(shown, next subject) action {
 	c := &w.context
 	if shown.same(c.subject) {
+		c.next = next
 		return nil
 	}
 	if c.drop != nil {
 		c.drop()
 	}
+	workingDown := c.found != nil && shown.same(c.next)
 	c.subject = shown
+	c.next = next
 	c.found = nil
 	if shown.entry == nil {
 		return nil
 	}
 	c.dropped, c.drop = context.WithCancel(context.Background())
 	c.found = w.deploymentOf(shown.source).Feed.CachedContext(shown.entry)
-	if c.found != nil {
-		return w.renderProse()
+	work := sequence{w.renderProse()}
+	if c.found == nil {
+		work = append(work, w.readContext(cursorRest))
 	}
-	return sequence{w.renderProse(), w.readContext(cursorRest)}
+	if workingDown && next.entry != nil {
+		work = append(work, w.readAhead(next))
+	}
+	return work
+}
+
+// rested waits for the cursor to rest, and reports whether it did.
+func rested(dropped context.Context, wait time.Duration) bool {
+	select {
+	case <-time.After(wait):
+		return true
+	case <-dropped.Done():
+		return false
+	}
+}
+
+// readAhead caches the next approval's context for someone who works down the list, so that it comes with its row.
+func (w *workspace) readAhead(next subject) action {
+	dropped := w.context.dropped
+	d, viewer, names := w.deploymentOf(next.source), next.source.Viewer, next.source.Names
+	return task(func(ctx context.Context) func() action {
+		if rested(dropped, cursorRest) && next.entry.Held() && d.Feed.CachedContext(next.entry) == nil {
+			d.Feed.Context(ctx, next.entry, viewer, names)
+		}
+		return nil
+	})
 }
 
 func (w *workspace) readContext(wait time.Duration) action {
 	shown, ctx := w.context.subject, w.context.dropped
 	d, viewer, names := w.deploymentOf(shown.source), shown.source.Viewer, shown.source.Names
 	return task(func(context.Context) func() action {
-		select {
-		case <-time.After(wait):
-		case <-ctx.Done():
+		if !rested(ctx, wait) {
 			return nil
 		}
 		found := d.Feed.Context(ctx, shown.entry, viewer, names)

@@ -40,6 +40,8 @@ type (
 	closer interface{ close() }
 	// shower has an approval in view, whose context is then read and which the common keys act on.
 	shower interface{ inView() subject }
+	// lister knows which approval the next key is likely to bring into view.
+	lister interface{ upNext() subject }
 	// holder is open on rows that the inbox must keep up to date.
 	holder interface{ holds(*inbox.Row) bool }
 )

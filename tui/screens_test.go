@@ -75,3 +75,10 @@ func TestTheRationaleBoxGrowsAsYouType(t *testing.T) {
 		assert.Equal(t, 5, fieldLines())
 	})
 }
+
+func TestWorkingDownTheListBringsEachRowWithItsContext(t *testing.T) {
+	atSeat(t, 3, func(s *seat, _ []client.Approval) {
+		s.pace = 50 * time.Millisecond
+		s.types("j").seesNo("The run is waiting").wait(time.Second).types("j").sees("order B-3", "The run is waiting")
+	})
+}

@@ -29,6 +29,13 @@ func (a *app) inView() subject {
 	return subject{}
 }
 
+func (a *app) upNext() subject {
+	if lister, lists := a.top().(lister); lists {
+		return lister.upNext()
+	}
+	return subject{}
+}
+
 // holds reports whether any screen is open on the row.
 func (a *app) holds(row *inbox.Row) bool {
 	return slices.ContainsFunc(a.stack, func(s screen) bool {

@@ -45,6 +45,15 @@ func InlineHints(where keymap.Scope, actions ...keymap.Action) Text {
 	return text
 }
 
+// NoteWithHints puts keys before a pane's note.
+func NoteWithHints(note Text, where keymap.Scope, hints []Hint) Text {
+	var parts []Text
+	for _, hint := range hints {
+		parts = append(parts, hint.text(where))
+	}
+	return dotted(append(parts, note)...)
+}
+
 // ChosenBar counts the chosen, and gives what can be done with them.
 func ChosenBar(tally inbox.Tally) (Text, []Hint) {
 	lead := Title.Of(fmt.Sprintf("%d chosen", tally.Chosen))

@@ -3,6 +3,7 @@
 package views
 
 import (
+	"image/color"
 	"strings"
 
 	"charm.land/lipgloss/v2"
@@ -71,15 +72,27 @@ type Theme struct {
 	// Widths must measure text as the renderer does, or borders would shift.
 	Widths ansi.Method
 
-	sgr [styleCount]string
+	background Background
+	// greyText is true if the terminal's own text is as grey as a label, as in Solarized.
+	greyText bool
+	sgr      [styleCount]string
+}
+
+// SetForeground takes note of the colour of the terminal's own text.
+func (t *Theme) SetForeground(foreground color.Color) {
+	const darkest, lightest = 0x50, 0xb0
+	grey := color.GrayModel.Convert(foreground).(color.Gray).Y
+	t.greyText = grey > darkest && grey < lightest
+	t.SetBackground(t.background)
 }
 
 // SetBackground picks the palette. The one for an unknown background is readable on black and on white.
 func (t *Theme) SetBackground(background Background) {
+	t.background = background
 	colour := func(unknown, dark, light string) ansi.Style {
 		return ansi.Style{}.ForegroundColor(lipgloss.Color([...]string{unknown, dark, light}[background]))
 	}
-	dim, accent, bad := colour("244", "246", "242"), colour("32", "75", "25"), colour("167", "203", "160")
+	dim, accent, bad := colour("244", "246", "243"), colour("32", "75", "25"), colour("167", "203", "160")
 	good, warn := colour("29", "78", "28"), colour("166", "215", "130")
 	purple, teal := colour("98", "183", "91"), colour("30", "80", "30")
 	for style, sgr := range map[Style]ansi.Style{
@@ -93,6 +106,11 @@ func (t *Theme) SetBackground(background Background) {
 		flagged: bad.Reverse(true), matched: ansi.Style{}.Reverse(true),
 	} {
 		t.sgr[style] = sgr.String()
+	}
+	t.sgr[Plain], t.sgr[Data] = "", ""
+	if t.greyText && background != UnknownBackground {
+		text := colour("", "253", "234")
+		t.sgr[Plain], t.sgr[Data], t.sgr[Strong] = text.String(), text.String(), text.Bold().String()
 	}
 	for i, c := range profileColours {
 		t.sgr[firstProfileStyle+Style(i)] = colour(c.unknown, c.dark, c.light).Bold().Reverse(true).String()
@@ -115,7 +133,9 @@ func (t *Theme) border() lipgloss.Border {
 // paint writes a line. The zero Theme writes plain text.
 func (t *Theme) paint(out *strings.Builder, spans ...Span) {
 	for _, span := range spans {
-		if sgr := t.sgr[span.Style]; sgr != "" {
+		sgr := t.sgr[span.Style]
+		// Padding has no colour, so that the terminal can be told to erase it.
+		if sgr != "" && (span.Style != Plain || strings.TrimSpace(span.Text) != "") {
 			out.WriteString(sgr)
 			out.WriteString(span.Text)
 			out.WriteString(ansi.ResetStyle)

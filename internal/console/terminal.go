@@ -50,7 +50,7 @@ func questions() string {
 	if windowless() {
 		return ansi.RequestPrimaryDeviceAttributes
 	}
-	questions := ansi.RequestKittyKeyboard + ansi.RequestBackgroundColor
+	questions := ansi.RequestKittyKeyboard + ansi.RequestBackgroundColor + ansi.RequestForegroundColor
 	// Apple's Terminal prints a mode request as text, and over SSH it does not give its name.
 	program := os.Getenv("TERM_PROGRAM")
 	if program != "Apple_Terminal" && (program != "" || os.Getenv("SSH_TTY") == "") {

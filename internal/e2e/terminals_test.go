@@ -157,3 +157,14 @@ func TestInsideDefaultTmux(t *testing.T) {
 	term.Alone("\r", func(screen string) bool { return ptytest.Shows(screen, "✓ rejected") })
 	assert.Equal(t, "one\ntwo", d.Get(refund.ID).Decision.Rationale)
 }
+
+func TestWhereTheTerminalsTextIsGreyValuesAreStillStrongerThanLabels(t *testing.T) {
+	d := newDesk(t)
+	d.refunds(1)
+	d.Prepare = func(emulator *vt.Emulator) {
+		// These are the colours of Solarized Light.
+		emulator.SetBackgroundColor(color.RGBA{0xfd, 0xf6, 0xe3, 0xff})
+		emulator.SetForegroundColor(color.RGBA{0x65, 0x7b, 0x83, 0xff})
+	}
+	d.open().Wrote("38;5;234m")
+}
