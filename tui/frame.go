@@ -91,6 +91,9 @@ func (a *app) frame() console.Frame {
 	screen := a.chrome
 	body := a.top().draw(a.bodySize())
 	screen.Columns = body.columns
+	if len(body.columns) > 1 {
+		frame.Seam = body.first().Width
+	}
 	frame.Content = a.theme.Draw(screen)
 	if body.cursor != nil {
 		frame.Cursor = &console.Position{X: body.cursor.X, Y: body.cursor.Y + len(screen.Top)}

@@ -205,7 +205,7 @@ func (r *reader) press(pressed keymap.Action) action {
 
 // draw shows the lines in view. x is where the pane starts on the screen.
 func (r *reader) draw(size views.Size, x int, focused bool) body {
-	lines := r.doc.Lines[r.top:min(r.top+r.inner.Height, len(r.doc.Lines))]
+	lines := r.doc.InView(r.top, r.inner.Height)
 	pane := views.Pane{
 		Size: size, Focused: focused,
 		Lines: views.Highlight(lines, r.query), Note: views.ScrollNote(r.doc, r.top, r.inner.Height),

@@ -45,6 +45,7 @@ type Subject struct {
 func Detail(s Subject) Layout {
 	return layout(func(w *writer) {
 		w.subject(s)
+		w.contextStart = len(w.lines)
 		w.context(s, false)
 	})
 }

@@ -14,8 +14,20 @@ type Doc struct {
 	SubjectEnd int
 	// FindingsEnd is the line after the last finding, or 0 if there is none.
 	FindingsEnd int
+	// ContextStart is the line at which what surrounds an approval begins, or 0.
+	ContextStart int
 	// Changes holds the line on which each change of a diff starts, as far as it is laid out.
 	Changes []int
+}
+
+// InView gives the lines for a pane. Where all fits, the context starts halfway down, so that
+// it stays in one place from row to row and apart from what is being approved.
+func (d Doc) InView(top, height int) []Line {
+	gap := min(height/2-d.ContextStart, height-len(d.Lines))
+	if d.Partial || d.ContextStart == 0 || d.ContextStart >= len(d.Lines) || gap <= 0 {
+		return d.Lines[top:min(top+height, len(d.Lines))]
+	}
+	return slices.Concat(d.Lines[:d.ContextStart], make([]Line, gap), d.Lines[d.ContextStart:])
 }
 
 // Layout lays out at least so many lines of a document, or all there are.
@@ -27,6 +39,7 @@ type writer struct {
 	width, limit int
 	lines        []Line
 	subjectEnd   int
+	contextStart int
 	findingsEnd  int
 	changes      []int
 }
@@ -46,6 +59,7 @@ func layout(write func(*writer)) Layout {
 		}
 		return Doc{
 			Lines: w.lines, Partial: partial, SubjectEnd: w.subjectEnd, FindingsEnd: w.findingsEnd, Changes: w.changes,
+			ContextStart: w.contextStart,
 		}
 	}
 }

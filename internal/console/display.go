@@ -30,6 +30,8 @@ type Frame struct {
 	// Cursor is nil unless a field has the focus.
 	Cursor *Position
 	Widths ansi.Method
+	// Seam is the column at which a second pane starts, or 0.
+	Seam int
 }
 
 // display draws with Ultraviolet, as Bubble Tea's own renderer does. That one waits for a 120 Hz tick and
@@ -164,15 +166,12 @@ func (d *display) render(next Frame) {
 	}
 	lines := strings.Split(next.Content, "\n")
 	lines = append(lines, make([]string, max(next.Height-len(lines), 0))...)
-	for y := range d.lines {
-		if lines[y] != d.lines[y] {
-			same := sameStart(d.lines[y], lines[y])
-			x := next.Widths.StringWidth(same)
-			uv.NewStyledString(lines[y][len(same):]).Draw(d.cells, uv.Rect(x, y, next.Width-x, 1))
-			d.lines[y] = lines[y]
-		}
+	// The renderer rewrites all between a line's first change and its last. Going pane by pane spares it that.
+	if next.Seam > 0 && d.drawn.Seam == next.Seam {
+		d.renderUpTo(next.Seam, lines, next.Widths)
 	}
-	d.renderer.Render(d.cells.RenderBuffer)
+	d.renderUpTo(next.Width, lines, next.Widths)
+	copy(d.lines, lines)
 	if next.Cursor != nil {
 		d.renderer.MoveTo(next.Cursor.X, next.Cursor.Y)
 	}
@@ -180,6 +179,20 @@ func (d *display) render(next Frame) {
 		d.pending.WriteString(ansi.SetWindowTitle(next.Title))
 	}
 	_ = d.renderer.Flush() // into a buffer
+}
+
+func (d *display) renderUpTo(right int, lines []string, widths ansi.Method) {
+	for y, before := range d.lines {
+		if lines[y] == before {
+			continue
+		}
+		same := sameStart(before, lines[y])
+		x := widths.StringWidth(same)
+		if x < right {
+			uv.NewStyledString(lines[y][len(same):]).Draw(d.cells, uv.Rect(x, y, right-x, 1))
+		}
+	}
+	d.renderer.Render(d.cells.RenderBuffer)
 }
 
 // sameStart is what two lines begin with alike, up to a point where no style is in force.
