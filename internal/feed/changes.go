@@ -60,15 +60,21 @@ func (f *Feed) update(ctx context.Context, last *snapshot, want Want) (*snapshot
 	p := f.newPoll(last, want)
 	changed := map[string]client.Status{}
 	var arrived []string
+	left := 0
 	for _, change := range changes.Approvals {
 		changed[change.ID] = change.Status
-		if p.previous[change.ID] == nil && !change.Status.Closed() {
+		switch {
+		case change.Status.Closed():
+			left++
+		case p.previous[change.ID] == nil:
 			arrived = append(arrived, change.ID)
 		}
 	}
-	tooMany := len(arrived) > fewChanges || len(arrived) > 0 && len(last.Entries)+len(arrived) > want.Limit
-	// In a list that is cut, a change also moves the cut.
-	if changes.All || tooMany || last.Coverage != inbox.Complete || last.filtered {
+	overLimit := len(arrived) > 0 && len(last.Entries)+len(arrived) > want.Limit
+	if overLimit || last.Coverage != inbox.Complete {
+		next.spare -= len(arrived) + left
+	}
+	if changes.All || len(arrived) > fewChanges || next.spare < 0 || last.filtered {
 		return nil, nil
 	}
 

@@ -34,6 +34,8 @@ type snapshot struct {
 	filtered bool
 	// revision is empty where the runtime cannot say what has changed.
 	revision string
+	// spare is how many more approvals may come or go before a list past its limit has to be walked again.
+	spare int
 }
 
 // poll is one read of what waits.
@@ -105,11 +107,16 @@ func (f *Feed) finish(next *snapshot) inbox.Reading {
 }
 
 func (p *poll) readAll(ctx context.Context, want Want) (*snapshot, error) {
-	coverage, err := p.readOpen(ctx, want.Limit)
+	// A long list that changes is read a little past its limit, so that the next changes leave it with enough.
+	spare := 0
+	if p.previous != nil && want.Viewer.TellsChanges {
+		spare = min(want.Limit/5, client.PageSize)
+	}
+	coverage, err := p.readOpen(ctx, want.Limit+spare)
 	if err != nil {
 		return nil, err
 	}
-	next := &snapshot{want: want, filtered: want.needsOwnWalk(coverage), revision: p.revision}
+	next := &snapshot{want: want, filtered: want.needsOwnWalk(coverage), revision: p.revision, spare: spare}
 	if next.filtered {
 		filtered := p.start(want.Filter.Query(), client.OldestFirst)
 		if err := p.read(ctx, filtered, want.Limit, nil); err != nil {

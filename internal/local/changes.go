@@ -47,7 +47,7 @@ func awaitChanges(c *call) (reply, error) {
 		latest := c.runtime.Store.LoadRules()
 		return latest != problem || c.runtime.Store.CheckFile() != nil
 	}
-	err = c.await(awaited{runID: store.AnyRun, wait: wait, recheck: filesChanged}, func() (done bool, err error) {
+	err = c.await(&awaited{runID: store.AnyRun, wait: wait, recheck: filesChanged}, func() (done bool, err error) {
 		problem = c.runtime.Store.LoadRules()
 		changes, err = view(c, listChanges)
 		return changes.Revision != c.URL.Query().Get("after"), err

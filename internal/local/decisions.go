@@ -53,7 +53,7 @@ func (c *call) awaitTake(approval *client.Approval) {
 		wait = shortTakeWait
 	}
 	// The decision is recorded. If it cannot be read back, "awaited" is still all that is known.
-	_ = c.await(awaited{runID: approval.Provenance.RunID, wait: wait}, func() (bool, error) {
+	_ = c.await(&awaited{runID: approval.Provenance.RunID, wait: wait}, func() (bool, error) {
 		current, err := view(c, getApproval)
 		if err == nil {
 			approval.Extras = current.Extras

@@ -1,7 +1,9 @@
 package local
 
 import (
+	"cmp"
 	"net/http"
+	"time"
 
 	"signoff/client"
 	"signoff/internal/local/store"
@@ -50,26 +52,25 @@ func follow(c *call) (reply, error) {
 	if err != nil {
 		return reply{}, err
 	}
-	lease, err := c.runtime.Store.Renew(c.Context(), c.caller.Agent, c.id())
-	if err != nil {
-		return reply{}, err
-	}
-	// A third of the lease leaves room for two lost polls.
-	wait = min(wait, lease/3)
 	after := c.URL.Query().Get("after")
 	var request *client.Request
+	var lease time.Duration
 	ready := false
-	err = c.await(awaited{runID: c.id(), wait: wait}, func() (bool, error) {
+	what := &awaited{runID: c.id(), wait: wait}
+	err = c.await(what, func() (bool, error) {
 		err := c.runtime.Store.View(c.Context(), func(tx *store.Tx) (err error) {
 			request, ready, err = tx.Request(c.caller.Agent, c.id())
+			if err == nil && lease == 0 {
+				lease = tx.Renew(request)
+			}
 			return err
 		})
 		if err != nil {
 			return false, err
 		}
-		if after == "" {
-			after = request.ApprovalID
-		}
+		// A third of the lease leaves room for two lost polls.
+		what.wait = min(wait, lease/3)
+		after = cmp.Or(after, request.ApprovalID)
 		return request.Status.Closed() || request.ApprovalID != after, nil
 	})
 	if err != nil {

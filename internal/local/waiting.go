@@ -23,28 +23,29 @@ func (c *call) requestedWait() (time.Duration, error) {
 // awaited is what a long poll waits for.
 type awaited struct {
 	runID string
-	wait  time.Duration
+	// wait may be shortened by the first look.
+	wait time.Duration
 	// recheck, if set, reports a change that wakes nobody.
 	recheck func() bool
 }
 
 // await calls look at once and after each change, until it reports true or the wait is over.
 // It looks once more as it gives up, so that what it saw last is fresh.
-func (c *call) await(what awaited, look func() (done bool, err error)) error {
+func (c *call) await(what *awaited, look func() (done bool, err error)) error {
 	if what.wait <= 0 {
 		_, err := look()
 		return err
 	}
 	changed, stop := c.runtime.Store.Watch(what.runID)
 	defer stop()
-	timeout := time.After(what.wait)
+	began := time.Now()
 	timeLeft := true
 	for {
 		done, err := look()
 		if done || err != nil || !timeLeft {
 			return err
 		}
-		timeLeft = c.sleep(changed, timeout, what.recheck)
+		timeLeft = c.sleep(changed, time.After(what.wait-time.Since(began)), what.recheck)
 	}
 }
 

@@ -57,7 +57,7 @@ func (s *Store) noteStall(since time.Time, tolerance time.Duration) {
 	}
 }
 
-// noteWait covers the renewals that queued behind a slow change.
+// noteWait covers the askers that could not be answered during a slow change.
 func (s *Store) noteWait(queuedAt time.Time) { s.noteStall(queuedAt, slowWrite) }
 
 // deafUntil looks at the beat itself, since after a stall a reader may run before the late timer does.

@@ -3,9 +3,12 @@ package store
 import (
 	"context"
 	"database/sql"
+	"maps"
+	"sync"
 	"time"
 
 	"signoff/client"
+	"signoff/internal/crash"
 )
 
 // A lease withdraws the request of an asker that has gone. Silence proves that only to the process that
@@ -18,6 +21,8 @@ const (
 	endlessLease = 100 * MaxWait
 	// resultWait is how long an approved call's run stays open for the report of its result.
 	resultWait = 24 * time.Hour
+	// longestFlush bounds how many renewals one change has to write.
+	longestFlush = time.Second
 	// minComeback gives an asker that was turned away time for its pause before the next try.
 	minComeback = 2 * time.Second
 )
@@ -31,38 +36,60 @@ func (tx *Tx) startLease(lease time.Duration) (micros, ends int64, keeper sql.Nu
 	return lease.Microseconds(), tx.Now.Add(lease).UnixMicro(), keeper
 }
 
-// Renew starts the lease of a request afresh, while that waits or its answer does. It returns the lease's length.
-// A store that cannot be written is no error, since such time does not count against a lease.
-func (s *Store) Renew(ctx context.Context, agent, id string) (time.Duration, error) {
-	var lease time.Duration
-	renewable := false
-	err := s.Peek(ctx, func(tx *Tx) error {
-		approval, err := tx.requestApproval(agent, id)
-		if err != nil {
-			return err
-		}
-		micros, _ := one[int64](tx, `SELECT lease FROM requests WHERE id = ?`, id)
-		lease = time.Duration(micros) * time.Microsecond
-		renewable = needsAsker(approval) && !approval.Extras.Durable
-		return nil
-	})
-	if err != nil || !renewable {
-		return lease, err
-	}
-	s.keep(lease)
-	_ = s.Update(ctx, func(tx *Tx) error {
-		approval, err := tx.requestApproval(agent, id)
-		if err == nil && needsAsker(approval) {
-			const renew = `UPDATE requests SET lease_ends = ? + lease, keeper = ? WHERE id = ?`
-			tx.exec(renew, tx.Now.UnixMicro(), s.keeper(), id)
-		}
-		return err
-	})
-	return lease, nil
+// renewals are the leases that were renewed and are not yet written. A thousand agents then share one commit.
+// Only a lease's keeper may end it, and it writes these first, so the delay ends none.
+type renewals struct {
+	mu      sync.Mutex
+	heardAt map[string]time.Time
+	// flush is nil while none is due.
+	flush *time.Timer
 }
 
-func needsAsker(approval *client.Approval) bool {
-	return !approval.Status.Closed() || approval.Extras.Delivery == client.DeliveryAwaited
+// Renew starts the lease of a request afresh, while that waits or its answer does. It returns the lease's length.
+// It does not write, so an asker is heard on a store that is locked or full too.
+func (tx *Tx) Renew(request *client.Request) time.Duration {
+	micros, _ := one[int64](tx, `SELECT lease FROM requests WHERE id = ?`, request.ID)
+	lease := time.Duration(micros) * time.Microsecond
+	needsAsker := !request.Status.Closed() || request.Delivery == client.DeliveryAwaited
+	if !needsAsker || lease == endlessLease || tx.err != nil {
+		return lease
+	}
+	s := tx.store
+	s.keep(lease)
+	s.renewals.mu.Lock()
+	defer s.renewals.mu.Unlock()
+	s.renewals.heardAt[request.ID] = tx.Now
+	if s.renewals.flush == nil {
+		s.renewals.flush = time.AfterFunc(min(lease/4, longestFlush), crash.Guarded(s.flushRenewals))
+	}
+	return lease
+}
+
+func (s *Store) flushRenewals() {
+	s.renewals.mu.Lock()
+	s.renewals.flush = nil
+	s.renewals.mu.Unlock()
+	_ = s.Update(context.Background(), func(*Tx) error { return nil }) // after an error they wait for the next change
+}
+
+// writeRenewals returns what it wrote, which is to be forgotten only after the commit.
+func (tx *Tx) writeRenewals() map[string]time.Time {
+	r := &tx.store.renewals
+	r.mu.Lock()
+	written := maps.Clone(r.heardAt)
+	r.mu.Unlock()
+	// The comparison passes over a lease that has ended since, or has become the wait for a result.
+	const renew = `UPDATE requests SET lease_ends = ?1 + lease, keeper = ?2 WHERE id = ?3 AND lease_ends < ?1 + lease`
+	for id, at := range written {
+		tx.exec(renew, at.UnixMicro(), tx.store.keeper(), id)
+	}
+	return written
+}
+
+func (r *renewals) forget(written map[string]time.Time) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	maps.DeleteFunc(r.heardAt, func(id string, at time.Time) bool { return at.Equal(written[id]) })
 }
 
 // dueLease finds the earliest lease that has run out, and that this process may end.

@@ -51,6 +51,7 @@ type Store struct {
 	peers           *peers
 	watcher         watcher
 	hearing         hearing
+	renewals        renewals
 	rulebook        rulebook
 	closed          chan struct{}
 	// Close waits for transactions in progress, and closes the file.
@@ -73,6 +74,7 @@ func open(path string, options Options) (*Store, error) {
 	s := &Store{clock: clock{source: options.Now}, writer: newPool(1), closed: make(chan struct{})}
 	s.Close = sync.OnceValue(s.close)
 	s.watcher.wakeUp = make(chan struct{}, 1)
+	s.renewals.heardAt = map[string]time.Time{}
 	s.rulebook.file = options.Rules
 	if options.Rules.Path != "" {
 		go func() {
@@ -171,22 +173,28 @@ func (s *Store) close() error {
 func (s *Store) Update(ctx context.Context, change func(*Tx) error) error {
 	queuedAt := wallTime()
 	announce := false
+	var renewed map[string]time.Time
 	err := s.use(ctx, s.writer, beginWrite, s.clock.now(), func(tx *Tx) error {
 		s.noteWait(queuedAt)
+		renewed = tx.writeRenewals()
 		tx.settle()
 		err := change(tx)
 		announce = tx.announced
 		return err
 	})
 	s.noteWait(queuedAt)
-	switch {
-	case err == nil && announce:
+	if err != nil {
+		if !refused(err) && ctx.Err() == nil {
+			s.ExcuseAskers(0)
+		}
+		return err
+	}
+	s.renewals.forget(renewed)
+	if announce {
 		s.Wake()
 		s.peers.wakeAll()
-	case err != nil && !refused(err) && ctx.Err() == nil:
-		s.ExcuseAskers(0)
 	}
-	return err
+	return nil
 }
 
 // View runs read on a snapshot in which no deadline is overdue.
