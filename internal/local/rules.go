@@ -22,6 +22,14 @@ func askRules(tx *store.Tx, c *call) (ruling client.Ruling, err error) {
 	return ruling, err
 }
 
+func screen(tx *store.Tx, c *call) (client.Restrictions, error) {
+	screening, err := decodeStrictly[client.Screening](c)
+	if err != nil {
+		return client.Restrictions{}, err
+	}
+	return tx.Screen(c.caller.Agent, screening)
+}
+
 func approveWith(tx *store.Tx, c *call) (*client.Completion, error) {
 	with, err := decodeStrictly[client.Approving](c)
 	if err != nil {

@@ -1,7 +1,6 @@
 package proxy
 
 import (
-	"context"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -13,10 +12,7 @@ const listPatience = 20 * time.Second
 
 // listing is signoff's own read of the server's tools, within the client's session.
 type listing struct {
-	// deferred is a call that needs the list, and what the client sent after it.
-	deferred []message
-	limit    *time.Timer
-	done     chan struct{}
+	limit *time.Timer
 }
 
 // listTools starts a listing. From MCP 2026-07-28 on, each request introduces its client, so it copies that from like.
@@ -28,13 +24,14 @@ func (p *proxy) listTools(like rawJSON) {
 	for _, key := range []string{mcp.MetaKeyProtocolVersion, mcp.MetaKeyClientInfo, mcp.MetaKeyClientCapabilities} {
 		params = params.with(metaPath(key), rawJSON(like.get(metaPath(key)).Raw))
 	}
-	current := &listing{done: make(chan struct{})}
+	current := &listing{}
 	current.limit = p.after(listPatience, func() {
 		if p.listing == current {
 			p.finishListing()
 		}
 	})
 	p.listing = current
+	p.retryListAfter = 0
 	p.listPage(current, params)
 }
 
@@ -51,26 +48,19 @@ func (p *proxy) listPage(current *listing, params rawJSON) {
 			p.listPage(current, params.with("cursor", rawJSON(cursor.Raw)))
 			return
 		}
+		// A list that could not be read is tried again, for the calls that come after those that wait now.
+		if response.failure != "" {
+			p.retryListAfter = p.received
+		}
 		p.finishListing()
-		// A list that could not be read is tried again before the next call.
-		p.catalog.fresh = response.failure == ""
 	})
 }
 
-func (p *proxy) deferUntilListed(m message) { p.listing.deferred = append(p.listing.deferred, m) }
-
 func (p *proxy) finishListing() {
-	finished := p.listing
-	if finished == nil {
-		return
-	}
+	p.listing.limit.Stop()
 	p.listing = nil
-	finished.limit.Stop()
 	p.markListed()
-	for _, m := range finished.deferred {
-		p.fromClient(m)
-	}
-	close(finished.done)
+	p.resume()
 }
 
 func (p *proxy) markListed() {
@@ -80,21 +70,5 @@ func (p *proxy) markListed() {
 	cutShort := p.session.Err() != nil && len(p.catalog.tools) == 0
 	if reason := p.catalog.holdsAllBecause(); first && reason != "" && !cutShort {
 		p.gate.Log(reason + " Its tools are: " + p.catalog.names())
-	}
-}
-
-// awaitListing gives the calls of a client that has left the chance to go out. It takes the lock.
-func (p *proxy) awaitListing(ctx context.Context) {
-	var done chan struct{}
-	p.locked(func() {
-		if p.listing != nil && len(p.listing.deferred) > 0 {
-			done = p.listing.done
-		}
-	})
-	if done != nil {
-		select {
-		case <-done:
-		case <-ctx.Done():
-		}
 	}
 }

@@ -8,7 +8,7 @@ import (
 	"signoff/internal/agent"
 )
 
-// noteKey holds signoff's words in a structured result. Claude Code and Codex show a model nothing else of one.
+// noteKey holds signoff's words in a structured result. Claude Code shows a model nothing else of one.
 const noteKey = "signoffNote"
 
 // approvalNote is what the model must know beside the result of an approved call, if anything.

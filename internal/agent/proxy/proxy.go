@@ -66,13 +66,17 @@ type proxy struct {
 	waiting            sync.WaitGroup
 
 	// mu guards the rest. Nothing blocks while it is held, and methods expect it unless they say otherwise.
-	mu            sync.Mutex
-	catalog       catalog
-	listing       *listing
-	lastID        int
-	answerBatches map[identifier]*answerBatch
+	mu      sync.Mutex
+	catalog catalog
+	listing *listing
+	// retryListAfter is the number of the last message that came before a listing failed, or zero.
+	retryListAfter int
+	lastID         int
+	answerBatches  map[identifier]*answerBatch
 	// inFlight has what to do with the response to each request that is with the server.
 	inFlight map[identifier]func(message)
+	backlog
+	screen
 	holds
 	tasks
 }
@@ -120,9 +124,9 @@ func (p *proxy) serverStopped(cause error) { p.end(fmt.Errorf("the server stoppe
 // stop gives the client's last messages and their answers a moment to pass. It takes the lock.
 func (p *proxy) stop(ctx context.Context) {
 	if errors.Is(context.Cause(p.session), errClientLeft) {
-		p.awaitListing(ctx)
+		p.drainBacklog(ctx)
 	}
-	p.locked(p.finishListing)
+	p.locked(p.dropBacklog)
 	flushWithin(&p.toServer, stopPatience)
 	p.server.close()
 	flushWithin(&p.toServer, stopPatience)

@@ -23,26 +23,24 @@ const (
 // ownIDPrefix starts the ids of the requests that signoff makes itself.
 const ownIDPrefix = `"signoff-`
 
+// methodOf is as lenient as any server could be about a method's spelling.
+func methodOf(m message) string { return strings.ToLower(strings.TrimSpace(m.method)) }
+
 func (p *proxy) fromClient(m message) {
-	// A lax server might take any spelling of a method.
-	method := strings.ToLower(strings.TrimSpace(m.method))
 	switch {
 	case m.isResponse():
 		p.send(renameTasks(m, p.serverTaskID))
-	case method == methodCancelled && p.callers[cancelledID(m)] != nil:
-		p.cancelCaller(p.callers[cancelledID(m)])
-	case p.listing != nil && len(p.listing.deferred) > 0:
-		p.deferUntilListed(m)
-	case method == methodCall && !p.catalog.fresh:
-		p.listTools(m.params)
-		p.deferUntilListed(m)
+	case methodOf(m) == methodCancelled && p.callers[cancelledID(m)] != nil:
+		p.route(m)
 	default:
-		p.route(method, m)
+		p.enqueue(m)
 	}
 }
 
-func (p *proxy) route(method string, m message) {
-	switch {
+func (p *proxy) route(m message) {
+	switch method := methodOf(m); {
+	case method == methodCancelled && p.callers[cancelledID(m)] != nil:
+		p.cancelCaller(p.callers[cancelledID(m)])
 	case method == methodCall:
 		p.call(m)
 	case method == methodCancelled:
@@ -50,6 +48,10 @@ func (p *proxy) route(method string, m message) {
 	case method == methodReady:
 		p.send(m)
 		p.listTools("")
+		// Read now, the rules still hold if the runtime is away by the first call.
+		if len(p.config.Patterns) > 0 && !p.screening {
+			p.askRules(client.Screening{}, 0)
+		}
 	case !m.isRequest():
 		p.send(m)
 	case method == "initialize" || method == "server/discover":
@@ -110,7 +112,10 @@ func (p *proxy) call(request message) {
 		p.tell(errorResponse(call.id, jsonrpc.CodeInvalidParams, err.Error()))
 	case p.callers[call.id] != nil:
 		p.tell(errorResponse(call.id, jsonrpc.CodeInvalidRequest, "a call with this id is waiting already"))
-	case p.catalog.isQuestion(call.name) || p.catalog.holds(call.name):
+	case p.catalog.isQuestion(call.name) || p.catalog.holds(call.name) || p.restricted(call.name):
+		p.hold(call)
+	case len(p.held) > 0 && p.held[keyOf(call)] != nil:
+		// What held its twin no longer holds this one, and they must not both run.
 		p.hold(call)
 	default:
 		running := p.unheldRun(call.name)

@@ -2,6 +2,8 @@ package agents_test
 
 import (
 	"encoding/json"
+	"strings"
+	"syscall"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -92,9 +94,65 @@ func TestAskPrintsChangedArgumentsAndDoesNotExitZero(t *testing.T) {
 	first := m.start(args...)
 	require.NoError(t, m.owner().approveChanged(first.waitsOn(), "{\n  \"cents\": 300.0\n}", "Only 300 of it"))
 	for _, ask := range []*process{first, m.start(args...)} {
-		assert.Equal(t, `{"cents":300.0}`+"\n", ask.exits(7).stdout.String()) //nolint:testifylint // the bytes matter
+		assert.Equal(t, `{"cents":300.0}`+"\n", ask.exits(7).stdout.String())
 		ask.says("changed arguments.*Only 300 of it")
 	}
 	printed := m.start(append(args, "--json")...).exits(7).stdout.String()
 	assert.JSONEq(t, `["changed",300]`, gjson.Get(printed, "[status,arguments.cents]").Raw)
+}
+
+const echoRules = `
+[[rule]]
+tool = "ECHO"
+project = "default"
+when = "args.n > 100"
+then = "deny"
+reason = "Too loud"
+
+[[rule]]
+tool = "echo"
+when = "args.n > 10"
+then = "ask"
+`
+
+func TestDenyAndAskRulesHoldForAToolThatNoPatternNames(t *testing.T) {
+	m := newMachine(t)
+	s := m.gate("--always-ask", "stripe_*")
+	s.call(1, "echo", `{"n":500}`)
+	s.response(1)
+
+	m.writeFile(".config/signoff/rules.toml", echoRules)
+	s.call(2, "echo", `{"n":501}`)
+	assert.Regexp(t, "denied by.*Too loud", s.response(2).Raw)
+	s.call(3, "echo", `{"n":50}`)
+	s.call(4, "echo", `{"n":5}`)
+	s.response(4)
+	id := s.waitsOn()
+
+	// With the rule gone, a retry still joins the call that waits.
+	m.writeFile(".config/signoff/rules.toml", "")
+	s.call(5, "echo", `{"n":50}`)
+	s.sync()
+	m.owner().decide(id, client.Approve, "")
+	s.response(3)
+	s.response(5)
+	assert.JSONEq(t, `[500,5,50]`, gjson.Get("["+strings.Join(m.ran(), ",")+"]", "#.arguments.n").Raw)
+}
+
+func TestWithTheRuntimeAwayOnlyTheToolsThatRulesNamedStop(t *testing.T) {
+	team := newMachine(t)
+	team.writeFile(".config/signoff/rules.toml", echoRules)
+	runtime := team.serve()
+	m := team.agentOf(runtime)
+	s := m.gate("--always-ask", "stripe_*")
+	s.call(1, "report", `{}`)
+	s.response(1)
+	runtime.signal(syscall.SIGKILL).exits(-1)
+
+	s.call(2, "report", `{}`)
+	assert.Equal(t, "ran", s.response(2).Get("result.content.0.text").Str)
+	s.says("The rules could not be read")
+	s.call(3, "echo", `{"n":5}`)
+	assert.Equal(t, "failed", s.response(3).Get("result.structuredContent.status").Str)
+	assert.Len(t, m.ran(), 2)
 }

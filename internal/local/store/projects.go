@@ -47,8 +47,8 @@ func (tx *Tx) Project(id string) (*client.Project, error) {
 	return found(document[client.Project](tx, query, id), "project", id)
 }
 
-// EnsureProject finds a project by its name, slug or id, and adds it if it is new. "" is the default.
-func (tx *Tx) EnsureProject(name string) (*client.Project, error) {
+// findProject reads a project by its name, slug or id. "" is the default, and a new name gives nil.
+func (tx *Tx) findProject(name string) (*client.Project, error) {
 	if strings.TrimSpace(name) == "" {
 		return tx.Project("default")
 	}
@@ -67,6 +67,17 @@ func (tx *Tx) EnsureProject(name string) (*client.Project, error) {
 		}
 		return project, nil
 	}
+	return nil, nil
+}
+
+// EnsureProject finds a project by its name, slug or id, and adds it if it is new. "" is the default.
+func (tx *Tx) EnsureProject(name string) (*client.Project, error) {
+	known, err := tx.findProject(name)
+	if known != nil || err != nil {
+		return known, err
+	}
+	name = strings.TrimSpace(name)
+	slug := projectSlug(name)
 	count, _ := one[int](tx, `SELECT count(*) FROM projects`)
 	if count >= MaxProjects {
 		return nil, BadInput("The store holds its limit of %d projects: name one of them", MaxProjects)
