@@ -13,11 +13,10 @@ import (
 	"signoff/internal/local/localtest"
 )
 
-// decides has someone decide an approval past the Inbox, and gives the one that it was sent on to, if any.
-func (s *seat) decides(who localtest.User, id string, verdict client.Verdict, rationale string) string {
-	done, err := s.Client(who).Complete(s.t.Context(), id, verdict, rationale, "")
+// decides has someone decide an approval past the Inbox.
+func (s *seat) decides(who localtest.User, id string, verdict client.Verdict, rationale string) {
+	_, err := s.Client(who).Complete(s.t.Context(), id, verdict, rationale, "")
 	require.NoError(s.t, err)
-	return done.Approval.EscalatedTo
 }
 
 // lineOf is the number of the first line on the screen that holds the text.

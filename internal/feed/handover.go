@@ -21,7 +21,7 @@ const (
 // chains is one reading of the approvals that others were sent on from.
 type chains struct {
 	*Feed
-	// earlier has nil for an approval that the viewer cannot read.
+	// earlier is those that the pages gave, by id.
 	earlier  map[string]*client.Approval
 	requests int
 }
@@ -106,12 +106,12 @@ func (c *chains) step(ctx context.Context, id string) (*client.Approval, error) 
 	c.requests--
 	approval, err := c.api.Approval(ctx, id)
 	switch {
+	case err == nil:
+		return stepOf(approval), nil
 	case client.Transient(err):
 		return nil, err
-	case err != nil:
-		return nil, nil
 	}
-	return stepOf(approval), nil
+	return nil, nil
 }
 
 // stepOf keeps what a hand-over tells of an approval, and lets go of its body.
