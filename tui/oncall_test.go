@@ -139,7 +139,6 @@ func TestWhatRingsNearItsDeadline(t *testing.T) {
 			s.Add(ask)
 		}
 		s.Add(localtest.Ask{})
-		s.terminal.notices = nil
 		s.restart()
 		s.seesNo("near a deadline")
 		s.wait(10*time.Minute).sees("6 waiting", "5 near a deadline")

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -36,15 +37,16 @@ type fakeTerminal struct {
 	width, height int
 	arrival       console.Arrival
 	keyAt         time.Time
-	frame         console.Frame
-	notices       []string
+	// frame is atomic, since a timer can draw at any time after a test has looked.
+	frame   atomic.Pointer[console.Frame]
+	notices []string
 }
 
 func (f *fakeTerminal) Size() (width, height int) { return f.width, f.height }
 func (f *fakeTerminal) Arrival() console.Arrival  { return f.arrival }
 func (f *fakeTerminal) Unread() bool              { return false }
 func (f *fakeTerminal) NoteLastReply()            {}
-func (f *fakeTerminal) Show(frame console.Frame)  { f.frame = frame }
+func (f *fakeTerminal) Show(frame console.Frame)  { f.frame.Store(&frame) }
 func (f *fakeTerminal) Notify(text string)        { f.notices = append(f.notices, text) }
 func (f *fakeTerminal) Copy(string)               {}
 func (f *fakeTerminal) Take() error               { return nil }
@@ -160,7 +162,7 @@ func (s *seat) types(text string) *seat {
 	return s
 }
 
-func (s *seat) screen() string { return ansi.Strip(s.terminal.frame.Content) }
+func (s *seat) screen() string { return ansi.Strip(s.terminal.frame.Load().Content) }
 
 // words is the screen's text without its borders, and then that of its right half, where wrapped text is whole.
 func (s *seat) words() string {
