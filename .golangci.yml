@@ -7,8 +7,11 @@ linters:
     - bodyclose
     - copyloopvar
     - errorlint
+    - funlen
+    - gocognit
     - gocritic
     - intrange
+    - lll
     - misspell
     - nilerr
     - nolintlint
@@ -20,6 +23,15 @@ linters:
     - unparam
     - usestdlibvars
   settings:
+    lll:
+      line-length: 120
+    funlen:
+      lines: 80
+      statements: 50
+    gocognit:
+      min-complexity: 30
+    gocritic:
+      enabled-checks: [initClause]
     misspell:
       ignore-rules: [cancelled]
   exclusions:
