@@ -29,13 +29,17 @@ linters:
       lines: 80
       statements: 50
     gocognit:
-      min-complexity: 30
+      min-complexity: 35
     gocritic:
       enabled-checks: [initClause]
     misspell:
       ignore-rules: [cancelled]
   exclusions:
     presets: [std-error-handling]
+    rules:
+      # A table of cases is long, and a test's helper often has one caller.
+      - path: _test\.go
+        linters: [funlen, gocognit, unparam]
 formatters:
   enable: [gofmt, goimports]
   settings:

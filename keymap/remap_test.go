@@ -33,7 +33,7 @@ func TestABadRemappingSaysWhy(t *testing.T) {
 		`"recall" works while you type`:              {"recall": {"z"}},
 	} {
 		_, err := keymap.Remapped(keymap.Groups, changes)
-		assert.ErrorContains(t, err, want)
+		require.ErrorContains(t, err, want)
 	}
 	_, err := keymap.Remapped(keymap.Groups, map[string][]string{"approve": {"r"}, "reject": {"a"}})
 	assert.NoError(t, err, "two actions can swap keys")

@@ -20,7 +20,10 @@ func (s *step) edit() action {
 		return say(views.Warn, "A call is changed on its own, not in a batch.")
 	}
 	if s.likeIt.on() {
-		return say(views.Warn, "Calls like it are approved only as they are asked. "+keymap.Key(keymap.LikeIt)+" turns that off.")
+		return say(
+			views.Warn,
+			"Calls like it are approved only as they are asked. "+keymap.Key(keymap.LikeIt)+" turns that off.",
+		)
 	}
 	entry := s.single.whole()
 	if why := inbox.WhyNoChange(entry, s.single.row.Source.Viewer); why != "" {

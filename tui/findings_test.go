@@ -66,7 +66,12 @@ func TestAFindingThatComesJustBeforeEnterHoldsItBack(t *testing.T) {
 			runtime.ServeHTTP(w, r)
 		})
 		waiting := []client.Approval{s.Add(localtest.Ask{Arguments: `{"card":"visa_5634"}`, Said: []string{"Use my card"}})}
-		s.types("R").wait(time.Second).types("a").wait(time.Second).sees("enter approve", "conversation").seesNo("▲ not in the")
+		s.types("R").
+			wait(time.Second).
+			types("a").
+			wait(time.Second).
+			sees("enter approve", "conversation").
+			seesNo("▲ not in the")
 		close(release)
 		s.wait(100 * time.Millisecond).sees("▲ not in the conversation").press(enter).sees("has just changed")
 		assert.Equal(t, []client.Status{client.Pending}, s.statuses(waiting))

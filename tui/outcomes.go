@@ -35,7 +35,7 @@ func newOutcomesScreen(w *workspace, only []batchKey) *outcomesScreen {
 	return s
 }
 
-func (s *outcomesScreen) follow(event deployment.Event) action {
+func (s *outcomesScreen) follow(event deployment.Event) action { //nolint:unparam // follower asks for an action
 	if event.Tracked {
 		s.list()
 	}

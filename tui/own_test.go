@@ -91,7 +91,11 @@ func TestAChangedCallRunsExactlyAsEditedAndALaterReaderSeesIt(t *testing.T) {
 		s.restart()
 		s.types("a").sees("with your change?", `- "cents": 500,`, `+ "cents": 300,`, "Only 300").press(enter)
 		answer := agent.answer(request)
-		assert.Equal(t, `{"cents":300,"id":12345678901234567890.10,"note":"a<b\u200b"}`, string(answer.Arguments)) //nolint:testifylint // the bytes count
+		assert.Equal(
+			t,
+			`{"cents":300,"id":12345678901234567890.10,"note":"a<b\u200b"}`,
+			string(answer.Arguments),
+		) //nolint:testifylint // the bytes count
 		s.press(esc).types("2").wait(time.Second).sees("The reviewer changed the call", `+ "cents": 300,`)
 		assert.Empty(t, s.app.deployments[0].Drafts.Recent())
 	})
@@ -117,7 +121,9 @@ func TestTryingARefusedChangeAgainKeepsTheChange(t *testing.T) {
 func TestAStandingApprovalTakesWhatWaitsCoversWhatComesAndCanBeRevoked(t *testing.T) {
 	atOwnRuntime(t, func(s *seat, agent asker) {
 		first, alike, other := agent.run("go test ./a"), agent.run("go test ./b"), agent.run("make deploy")
-		s.types("a").press(ctrl('y')).sees("for 1 h nobody is asked about calls of Bash with exactly these arguments, by coder")
+		s.types("a").
+			press(ctrl('y')).
+			sees("for 1 h nobody is asked about calls of Bash with exactly these arguments, by coder")
 		s.press(ctrl('y'), down).sees("for 15 m", `every command starts with "go test"`, "Approve these 2")
 		s.wait(time.Second).press(enter)
 		assert.Equal(t, client.Approved, agent.answer(first).Status)

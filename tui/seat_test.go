@@ -179,14 +179,18 @@ func (s *seat) words() string {
 func (s *seat) sees(texts ...string) *seat {
 	s.t.Helper()
 	for _, text := range texts {
-		require.True(s.t, strings.Contains(s.words(), text), "%q is not on the screen:\n%s", text, s.screen())
+		if !strings.Contains(s.words(), text) {
+			require.FailNow(s.t, "not on the screen: "+text, s.screen())
+		}
 	}
 	return s
 }
 
 func (s *seat) seesNo(text string) *seat {
 	s.t.Helper()
-	require.False(s.t, strings.Contains(s.words(), text), "%q is on the screen:\n%s", text, s.screen())
+	if strings.Contains(s.words(), text) {
+		require.FailNow(s.t, "on the screen: "+text, s.screen())
+	}
 	return s
 }
 

@@ -180,5 +180,9 @@ func (s *standingScreen) footer() (views.Text, []views.Hint) {
 	if rows, _ := s.rows(); len(rows) == 0 {
 		return nil, views.Hints(keymap.Back)
 	}
-	return nil, []views.Hint{{Action: keymap.Revoke}, {Action: keymap.Open, Label: "the call it came from"}, {Action: keymap.Back}}
+	return nil, []views.Hint{
+		{Action: keymap.Revoke},
+		{Action: keymap.Open, Label: "the call it came from"},
+		{Action: keymap.Back},
+	}
 }

@@ -39,7 +39,10 @@ func (w *workspace) pressOnSubject(shown subject, pressed keymap.Action) action 
 		return openSources(w, shown)
 	case keymap.CopyLink:
 		address := d.Link(entry.ID)
-		return sequence{copyText{address}, flash{views.Plain.Of(address).And(views.Dim, "  copied, if your terminal allows it")}}
+		return sequence{
+			copyText{address},
+			flash{views.Plain.Of(address).And(views.Dim, "  copied, if your terminal allows it")},
+		}
 	case keymap.Take:
 		return w.toggleTaken(shown)
 	case keymap.SaveBundle:

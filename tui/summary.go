@@ -153,5 +153,8 @@ func (w *workspace) whyEmpty() []views.Text {
 	if interval > 0 {
 		when = "within " + interval.String()
 	}
-	return []views.Text{views.Good.Of("✓ All clear."), views.Dim.Of("New approvals appear here by themselves, " + when + ".")}
+	return []views.Text{
+		views.Good.Of("✓ All clear."),
+		views.Dim.Of("New approvals appear here by themselves, " + when + "."),
+	}
 }

@@ -51,7 +51,7 @@ func readRules(cmd *cobra.Command) (set *rules.Set, path string, err error) {
 	}
 	set, err = rules.Parse(filepath.Base(path), text)
 	if err != nil {
-		return nil, "", fmt.Errorf("%w\nCorrect that line of %s.", err, path)
+		return nil, "", fmt.Errorf("%w\nCorrect that line of %s", err, path)
 	}
 	return set, path, nil
 }

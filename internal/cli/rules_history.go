@@ -125,13 +125,13 @@ type replay struct {
 func (r *replay) add(call decidedCall, ruling rules.Ruling) {
 	const longestArguments = 200
 	r.calls++
-	switch {
-	case ruling.Verdict == rules.Deny:
+	switch ruling.Verdict {
+	case rules.Deny:
 		r.denied++
 		if !call.refused() {
 			r.deniedButApproved++
 		}
-	case ruling.Verdict == rules.Allow:
+	case rules.Allow:
 		r.allowed++
 		if !call.refused() {
 			return

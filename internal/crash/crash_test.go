@@ -17,7 +17,8 @@ import (
 // Every goroutine that can run while the Inbox has the terminal must defer Guard.
 func TestEveryGoroutineUnderTheInboxIsGuarded(t *testing.T) {
 	const format = `{{if not .Standard}}{{if eq .Module.Path "signoff"}}{{.Dir}}{{end}}{{end}}`
-	listing, err := exec.Command("go", "list", "-deps", "-f", format, "signoff/tui", "signoff/internal/local/demo").Output()
+	listing, err := exec.Command("go", "list", "-deps", "-f", format, "signoff/tui", "signoff/internal/local/demo").
+		Output()
 	require.NoError(t, err)
 	checked := 0
 	var unguarded []string

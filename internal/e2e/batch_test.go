@@ -53,7 +53,10 @@ func TestChosenRowsThatAFilterHidesAreNotDecided(t *testing.T) {
 	refunds := d.refunds(2)
 	hidden := d.Add(ask{Tool: "db.drop"})
 	term := d.open().Press("X/refund\r").Sees("3 chosen (1 hidden)")
-	term.Press("r").Sees("Reject these 2?", "Leaves out 1 hidden by the filter", "the agents read all of it").Enter().Sees("2 rejected")
+	term.Press("r").
+		Sees("Reject these 2?", "Leaves out 1 hidden by the filter", "the agents read all of it").
+		Enter().
+		Sees("2 rejected")
 	assert.Equal(t, ids(refunds...), d.sent())
 	assert.Equal(t, client.Pending, d.status(hidden))
 }
@@ -75,7 +78,9 @@ func TestAPollChangesNoTargetOfAnOpenStep(t *testing.T) {
 	late := d.Add(refund(9))
 	d.decideAs(d.ben, refunds[1], client.Reject, "")
 
-	term.Sees("1 of them, for which nothing will be sent", "3 waiting", "Approve these 3?").Enter().Sees("2 approved, 1 refused")
+	term.Sees("1 of them, for which nothing will be sent", "3 waiting", "Approve these 3?").
+		Enter().
+		Sees("2 approved, 1 refused")
 	assert.Equal(t, ids(refunds[0], refunds[2]), d.sent())
 	assert.Equal(t, client.Pending, d.status(late))
 }
@@ -110,10 +115,17 @@ func TestASummaryTellsEachOutcomeAndNotKnownStaysOutOfLaterBatches(t *testing.T)
 			runtime.ServeHTTP(w, r)
 		}
 	})
-	term := d.open().Press("Xa", "fine").Enter().Sees("2 approved, 1 refused, 1 not known", "idempotency-store-unavailable")
+	term := d.open().
+		Press("Xa", "fine").
+		Enter().
+		Sees("2 approved, 1 refused, 1 not known", "idempotency-store-unavailable")
 	d.Intercept(nil)
 
-	term.Press(esc).Sees("2 chosen", "approve 1").Press("ga").Sees("Approve this one?", "Leaves out 1 with an outcome that is not known").Press(esc)
+	term.Press(esc).
+		Sees("2 chosen", "approve 1").
+		Press("ga").
+		Sees("Approve this one?", "Leaves out 1 with an outcome that is not known").
+		Press(esc)
 	term.Press("t").Sees("Approve shop.refund by", "fine").Enter().Sees("✓ approved")
 	assert.Equal(t, ids(append(refunds, refunds[1])...), d.sent())
 
@@ -127,10 +139,13 @@ func TestARateLimitIsWaitedOutWithTheSameKeyThenOfferedAgain(t *testing.T) {
 	refunds := d.refunds(2)
 	var limited atomic.Bool
 	limited.Store(true)
-	d.when(func(r *http.Request) bool { return decisionOn(refunds[1])(r) && limited.Load() }, func(w http.ResponseWriter, _ *http.Request, _ http.Handler) {
-		w.Header().Set("Retry-After", "1")
-		localtest.Refuse(w, 429, "rate-limit-exceeded")
-	})
+	d.when(
+		func(r *http.Request) bool { return decisionOn(refunds[1])(r) && limited.Load() },
+		func(w http.ResponseWriter, _ *http.Request, _ http.Handler) {
+			w.Header().Set("Retry-After", "1")
+			localtest.Refuse(w, 429, "rate-limit-exceeded")
+		},
+	)
 	term := d.open().Press("Xa").Enter().Sees("rate limited, 1 s").Sees("1 approved, 1 refused", "Still rate-limited")
 
 	var tries []localtest.Request

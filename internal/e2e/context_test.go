@@ -19,10 +19,12 @@ import (
 
 func TestWhatYouSeeIsWhatRuns(t *testing.T) {
 	d := newDesk(t)
-	const arguments = `{"z":12345678901234567890.10,"to":"a","to":"b\u202e\u001b[2J\u009b\u200b","id":"42","sql":"DROP TABLE a;\nDROP TABLE b;","deep":{"list":[true,null]}}`
+	const arguments = `{"z":12345678901234567890.10,"to":"a","to":"b\u202e\u001b[2J\u009b\u200b","id":"42",` +
+		`"sql":"DROP TABLE a;\nDROP TABLE b;","deep":{"list":[true,null]}}`
 	d.Add(ask{Arguments: arguments, Said: []string{"hi &#27;[31m \x1b]52;c;AAAA\a **there**"}})
-	term := d.open().Sees("Holds hidden characters", "Repeats a key", "12345678901234567890.10", `b<U+202E><U+001B>[2J<U+009B><U+200B>`,
-		`"42"`, "> DROP TABLE a;", "> DROP TABLE b;", "- true", "hi &#27;[31m <U+001B>]52;c;AAAA<U+0007>")
+	term := d.open().
+		Sees("Holds hidden characters", "Repeats a key", "12345678901234567890.10", `b<U+202E><U+001B>[2J<U+009B><U+200B>`,
+			`"42"`, "> DROP TABLE a;", "> DROP TABLE b;", "- true", "hi &#27;[31m <U+001B>]52;c;AAAA<U+0007>")
 	screen := term.Screen()
 	assert.Less(t, strings.Index(screen, "││ z "), strings.Index(screen, "││ id "))
 
@@ -47,8 +49,15 @@ func TestTheDetailGivesTheToolTheConversationAndTheRun(t *testing.T) {
 func TestContextThatCannotBeReadTakesOneLineAndBlocksNothing(t *testing.T) {
 	d := newDesk(t)
 	d.Add(ask{Said: []string{"hello"}})
-	d.when(func(r *http.Request) bool { return strings.Contains(r.URL.Path, "/conversations/") }, refuse(403, "permission-denied"))
-	d.open().Sees("The conversation is not yours to read.", "The tool's description was not found.").Press("a").Enter().Sees("✓ approved")
+	d.when(
+		func(r *http.Request) bool { return strings.Contains(r.URL.Path, "/conversations/") },
+		refuse(403, "permission-denied"),
+	)
+	d.open().
+		Sees("The conversation is not yours to read.", "The tool's description was not found.").
+		Press("a").
+		Enter().
+		Sees("✓ approved")
 }
 
 func TestAConversationTooLongToReachItsEndShowsNoneOfItsMiddle(t *testing.T) {
@@ -75,7 +84,12 @@ func TestAMegabyteArgumentScrollsSaysItOverflowsAndCanBeSearched(t *testing.T) {
 	require.NoError(t, err)
 	d.Add(ask{Tool: "db.migrate", Arguments: string(arguments)})
 
-	term := d.open().Press("a").Sees("It runs past the screen", "enter approve").Press(pageDown, pageDown).SeesNo("total = 0;").Press(esc)
+	term := d.open().
+		Press("a").
+		Sees("It runs past the screen", "enter approve").
+		Press(pageDown, pageDown).
+		SeesNo("total = 0;").
+		Press(esc)
 	term.Press("\t").Sees("↓ more").Press("/", "table NEEDLE").Sees("DROP TABLE needle;", "match 1 of 1")
 	term.Press("\r", "g").Sees("total = 0;").Press("G").Sees("DROP TABLE needle;")
 }
@@ -106,14 +120,26 @@ func TestAClosedApprovalSaysWhyItClosed(t *testing.T) {
 	expired := d.Add(ask{Role: client.Admin, Age: 90 * time.Minute, Deadline: time.Hour})
 	d.as(d.Reviewer("Cy Admin", client.Admin))
 
-	d.open(timedOut.ID).Sees("Sent on to the next tier at its deadline").Press("]").Sees("Your decision", "sent from").Press("[").Sees("at its deadline")
-	d.open(expired.ID).Sees("Expired with no decision", "nobody decided in time").Press("a").Sees("No longer waiting: expired")
+	d.open(timedOut.ID).
+		Sees("Sent on to the next tier at its deadline").
+		Press("]").
+		Sees("Your decision", "sent from").
+		Press("[").
+		Sees("at its deadline")
+	d.open(expired.ID).
+		Sees("Expired with no decision", "nobody decided in time").
+		Press("a").
+		Sees("No longer waiting: expired")
 }
 
 func TestAnIDOrALinkOpensAWaitingApprovalUnderTheCursor(t *testing.T) {
 	d := newDesk(t)
 	wanted := d.refunds(3)[2]
-	for _, reference := range []string{strings.ToUpper(wanted.ID), wanted.ID[:8], "<" + d.URL() + "/console/approvals/" + wanted.ID + "?from=mail>"} {
+	for _, reference := range []string{
+		strings.ToUpper(wanted.ID),
+		wanted.ID[:8],
+		"<" + d.URL() + "/console/approvals/" + wanted.ID + "?from=mail>",
+	} {
 		d.open(reference).CursorOn("B-003")
 	}
 	d.open("00000000-0000-4000-8000-000000000000").Sees("There is no such approval")
@@ -127,7 +153,13 @@ func TestCopyingALinkShowsItToo(t *testing.T) {
 
 func TestAPromotionSaysWhatHappensToTheVersion(t *testing.T) {
 	d := newDesk(t)
-	d.Add(ask{Kind: client.KindPromotion, Role: client.Senior, Checks: []client.Check{{Name: "eval.pass-rate", Passed: true, Message: "97%"}}})
+	d.Add(
+		ask{
+			Kind:   client.KindPromotion,
+			Role:   client.Senior,
+			Checks: []client.Check{{Name: "eval.pass-rate", Passed: true, Message: "97%"}},
+		},
+	)
 	term := d.open().Sees("Promote a version of shop.clerk", "✓ passed", "eval.pass-rate")
 	term.Press("a").Sees("The version goes live").Press(esc, "r").Sees("The version does not go live")
 }

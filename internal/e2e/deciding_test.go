@@ -46,7 +46,13 @@ func TestAllFourDecisionsOverHTTPWithOnlyTheTwoVariables(t *testing.T) {
 	term.Press("w").Sees("the run that waits on it fails").Enter().Sees("✓ withdrawn").CursorOn("B-005")
 
 	assert.Equal(t, ids(refunds[:4]...), d.sent())
-	for i, status := range []client.Status{client.Approved, client.Rejected, client.Escalated, client.Withdrawn, client.Pending} {
+	for i, status := range []client.Status{
+		client.Approved,
+		client.Rejected,
+		client.Escalated,
+		client.Withdrawn,
+		client.Pending,
+	} {
 		assert.Equal(t, status, d.status(refunds[i]))
 	}
 	assert.Equal(t, "Photo checked", d.Get(refunds[0].ID).Decision.Rationale)
@@ -162,13 +168,29 @@ func TestOutcomesOfASingleDecision(t *testing.T) {
 		sees   []string
 		status client.Status
 	}{
-		"refused before recording":   {refuse(403, "insufficient-role"), []string{"✗ refused", "insufficient-role"}, client.Pending},
-		"a 4xx after recording":      {recordThen(refuse(409, "waitpoint-error")), []string{"approved", "but the run was not released"}, client.Approved},
-		"a cut after recording":      {recordThen(cut), []string{"✓ approved", "No word came of its run"}, client.Approved},
-		"a cut before recording":     {cut, []string{"▲ not known", "could yet land"}, client.Pending},
-		"a 500 before recording":     {refuse(500, "persistence-error"), []string{"▲ not known"}, client.Pending},
-		"a sign-in page with a 200":  {answer("<html>Sign in</html>"), []string{"▲ not known", "an HTML page"}, client.Pending},
-		"a run that had ended first": {refuse(409, "run-already-terminal"), []string{"✗ refused", "Its run had already ended"}, client.Pending},
+		"refused before recording": {
+			refuse(403, "insufficient-role"),
+			[]string{"✗ refused", "insufficient-role"},
+			client.Pending,
+		},
+		"a 4xx after recording": {
+			recordThen(refuse(409, "waitpoint-error")),
+			[]string{"approved", "but the run was not released"},
+			client.Approved,
+		},
+		"a cut after recording":  {recordThen(cut), []string{"✓ approved", "No word came of its run"}, client.Approved},
+		"a cut before recording": {cut, []string{"▲ not known", "could yet land"}, client.Pending},
+		"a 500 before recording": {refuse(500, "persistence-error"), []string{"▲ not known"}, client.Pending},
+		"a sign-in page with a 200": {
+			answer("<html>Sign in</html>"),
+			[]string{"▲ not known", "an HTML page"},
+			client.Pending,
+		},
+		"a run that had ended first": {
+			refuse(409, "run-already-terminal"),
+			[]string{"✗ refused", "Its run had already ended"},
+			client.Pending,
+		},
 		"a failed resume": {recordThen(func(w http.ResponseWriter, r *http.Request, _ http.Handler) {
 			fmt.Fprintf(w, `{"kind":"terminal","approval":{"id":%q,"status":"approved"},"decision":{},"waitpointResolved":true,
 			"resume":{"kind":"failed","code":"tool-version-unresolvable","message":"gone"}}`, path.Base(path.Dir(r.URL.Path)))
@@ -245,7 +267,14 @@ func TestASlowResumeShowsAsRecordedAndQuittingAsksFirst(t *testing.T) {
 
 func TestAQuestionIsAnsweredYesOrNoAndNeverInABatch(t *testing.T) {
 	d := newDesk(t)
-	question := d.Add(ask{Kind: client.KindQuestion, Agent: "ops.bot", Description: "Drop the old index?", Arguments: `{"index":"carts_v1"}`})
+	question := d.Add(
+		ask{
+			Kind:        client.KindQuestion,
+			Agent:       "ops.bot",
+			Description: "Drop the old index?",
+			Arguments:   `{"index":"carts_v1"}`,
+		},
+	)
 	d.refunds(2)
 	term := d.open().Sees("ops.bot has a question", "Drop the old index?", "carts_v1")
 	term.Press("x").Sees("answered on its own").Press("X").Sees("2 chosen").Press(esc).SeesNo("chosen")
@@ -270,8 +299,18 @@ func TestTextThatOneKeyReplacesOrWipesCanBeRecalled(t *testing.T) {
 	d := newDesk(t)
 	d.refunds(2)
 	term := d.open().Press("a", "sent before").Enter().Sees("✓ approved")
-	term.Press(down, "a", "the words that matter most").Sees("matter most").Press(ctrlR).Sees("sent before").Press("!").Sees("sent before!")
-	term.Press(ctrlR).Sees("the words that matter most").Press(", and more").Sees("and more").Press(ctrlU).Sees("0 of 10000")
+	term.Press(down, "a", "the words that matter most").
+		Sees("matter most").
+		Press(ctrlR).
+		Sees("sent before").
+		Press("!").
+		Sees("sent before!")
+	term.Press(ctrlR).
+		Sees("the words that matter most").
+		Press(", and more").
+		Sees("and more").
+		Press(ctrlU).
+		Sees("0 of 10000")
 	d.eventually("both are on disk", func() bool {
 		return strings.Contains(d.state(), "matter most, and more") && strings.Contains(d.state(), "sent before!")
 	})

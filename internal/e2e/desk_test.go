@@ -19,9 +19,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"signoff/client"
+	_ "signoff/internal/cli" // so that `go test` runs these again when the binary's code changes
 	"signoff/internal/e2e/ptytest"
-	// The import makes `go test` run these again when the binary's code changes.
-	_ "signoff/internal/cli"
 	"signoff/internal/local/localtest"
 )
 
@@ -161,7 +160,12 @@ func (d *desk) refunds(count int) []client.Approval {
 	return approvals
 }
 
-func (d *desk) decideAs(user localtest.User, a client.Approval, verdict client.Verdict, rationale string) *client.Completion {
+func (d *desk) decideAs(
+	user localtest.User,
+	a client.Approval,
+	verdict client.Verdict,
+	rationale string,
+) *client.Completion {
 	done, err := d.Client(user).Complete(d.t.Context(), a.ID, verdict, rationale, "")
 	require.NoError(d.t, err)
 	return done
@@ -184,7 +188,9 @@ func (d *desk) sent() []string {
 }
 
 func (d *desk) count(path string) int {
-	return len(slices.DeleteFunc(d.Requests(), func(r localtest.Request) bool { return !strings.Contains(r.Path+"$", path) }))
+	return len(
+		slices.DeleteFunc(d.Requests(), func(r localtest.Request) bool { return !strings.Contains(r.Path+"$", path) }),
+	)
 }
 
 func (d *desk) eventually(what string, reached func() bool) {
@@ -226,7 +232,8 @@ func (d *desk) hold(applies func(*http.Request) bool) (arrived func(), release f
 	d.t.Cleanup(release)
 	d.when(applies, func(w http.ResponseWriter, r *http.Request, runtime http.Handler) {
 		came <- struct{}{}
-		if <-open; r.Context().Err() == nil {
+		<-open
+		if r.Context().Err() == nil {
 			runtime.ServeHTTP(w, r)
 		}
 	})

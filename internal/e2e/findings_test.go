@@ -19,7 +19,8 @@ func TestRowsAreMarkedWithoutBeingOpenedAndCanBeSearchedForThat(t *testing.T) {
 	d.Add(refund(9))
 	d.Add(ask{Tool: "shop.pay", Arguments: `{"card_id":"card_7781234"}`, Said: []string{"Use card_1100456"}})
 
-	term := d.open().Sees("▲ same call", "▲ rejected before", "▲ not in the conversation", "Precedent  0 approved, 1 rejected")
+	term := d.open().
+		Sees("▲ same call", "▲ rejected before", "▲ not in the conversation", "Precedent  0 approved, 1 rejected")
 	assert.NotContains(t, term.Screen(), "shop.clerk · Support", "rows leave out what all share")
 	term.Press("/", "is:flagged -tool:shop.pay cents>1100").Sees("1 of 1").CursorOn("B-009")
 	term.Sees("rejected before  by Ben Ito", "Ask for a photo")
@@ -40,7 +41,9 @@ func TestAStepSaysWhatItCouldNotCheckAndDoesNotWaitForIt(t *testing.T) {
 	d.hold(func(r *http.Request) bool {
 		return strings.HasSuffix(r.URL.Path, "/messages") || strings.Contains(r.URL.Query().Get("status"), "rejected")
 	})
-	term := d.open().Press("a").Sees("Earlier decisions have not been read yet.", "The conversation has not been read yet.")
+	term := d.open().
+		Press("a").
+		Sees("Earlier decisions have not been read yet.", "The conversation has not been read yet.")
 	term.Enter().Sees("✓ approved")
 	assert.Equal(t, client.Approved, d.status(refund))
 }

@@ -28,7 +28,10 @@ func (d *desk) keepsToItself(other *desk, approvals ...client.Approval) {
 
 func TestThreeRuntimesShareOneListWhileOneFailsAndRecovers(t *testing.T) {
 	lab := deskFor(t)
-	prod, staging := prodAndStaging(t, fmt.Sprintf(`"lab": {"url": %q, "token": %q, "colour": "red"}`, lab.URL(), lab.ada.Token))
+	prod, staging := prodAndStaging(
+		t,
+		fmt.Sprintf(`"lab": {"url": %q, "token": %q, "colour": "red"}`, lab.URL(), lab.ada.Token),
+	)
 	onProd := prod.Add(order("P-1", 2*time.Hour))
 	onStaging := staging.Add(order("S-1", 3*time.Hour))
 	lab.Add(order("L-1", time.Hour))
@@ -108,7 +111,10 @@ func TestTwoTokensOfOnePersonListEachApprovalOnce(t *testing.T) {
 		_, second = tx.CreateToken("Ada's laptop", d.ada.UserID, 0)
 		return nil
 	})
-	d.write(".config/signoff/config.json", fmt.Sprintf(`{"profiles": {"prod": {"url": %q, "token": %q}}}`, d.URL(), second))
+	d.write(
+		".config/signoff/config.json",
+		fmt.Sprintf(`{"profiles": {"prod": {"url": %q, "token": %q}}}`, d.URL(), second),
+	)
 	screen := d.start("--all").Sees("Ada Okafor (senior)", "2 waiting").Screen()
 	assert.Equal(t, 1, strings.Count(screen, "B-002"))
 }
@@ -124,6 +130,9 @@ func TestRemappedKeysWorkAndTheFooterAndMessagesFollow(t *testing.T) {
 
 	d.write(".config/signoff/config.json", `{"keys": {"approve": "r"}}`)
 	assert.Equal(t, 1, d.start().Sees(`"approve" and "reject" both have the key r`).ExitCode())
-	d.write(".config/signoff/config.json", `{"profiles": {"p": {"url": "https://p.invalid", "token": "t", "colour": "rouge"}}}`)
+	d.write(
+		".config/signoff/config.json",
+		`{"profiles": {"p": {"url": "https://p.invalid", "token": "t", "colour": "rouge"}}}`,
+	)
 	assert.Equal(t, 1, d.start().Sees(`"rouge" is not a colour`).ExitCode())
 }

@@ -26,7 +26,16 @@ func (d *desk) morePolls(count int) {
 
 func TestTheInboxShowsWhatWaitsOldestFirst(t *testing.T) {
 	d := newDesk(t)
-	d.Add(ask{Tool: "db.migrate", Agent: "ops.dba", Project: "Platform", Role: client.Senior, AssignedTo: &d.ben, Age: time.Hour})
+	d.Add(
+		ask{
+			Tool:       "db.migrate",
+			Agent:      "ops.dba",
+			Project:    "Platform",
+			Role:       client.Senior,
+			AssignedTo: &d.ben,
+			Age:        time.Hour,
+		},
+	)
 	d.Add(ask{Arguments: `{"order":"B-77"}`, AssignedTo: &d.ada, Age: 3*time.Hour + time.Minute, Deadline: 24 * time.Hour})
 	d.Add(ask{Kind: client.KindSessionGate, Agent: "desk.chat", Said: []string{"Hello", "Hi", "Close my account"}})
 	d.Add(ask{Kind: client.KindMemoryFact, Description: "Orders to Norway take longer"})
@@ -84,7 +93,9 @@ func TestTheCursorFollowsItsApprovalAndADepartureSaysWhy(t *testing.T) {
 	term := d.open("--poll", "1s").Press("jj").CursorOn("B-003")
 
 	d.decideAs(d.ben, refunds[0], client.Approve, "")
-	term.Sees("No longer waiting: shop.refund by shop.clerk (approved by Ben Ito).").SeesNo("refund  order=B-001").CursorOn("B-003")
+	term.Sees("No longer waiting: shop.refund by shop.clerk (approved by Ben Ito).").
+		SeesNo("refund  order=B-001").
+		CursorOn("B-003")
 
 	d.CancelRun(refunds[2].Provenance.RunID)
 	term.Sees("No longer waiting: withdrawn", "its run was cancelled", "2 waiting").CursorOn("B-003")
@@ -140,8 +151,13 @@ func TestPastTheLimitItHoldsTheOldestYoursAndTheNewestAndFiltersOnTheServer(t *t
 	for n := 151; n <= 300; n++ {
 		d.Add(refund(n))
 	}
-	term := d.open("--limit", "100").Sees("201+ waiting", "1 is yours", "holds the 100 oldest, all of yours and the newest")
-	term.Press("G").CursorOn("B-300").Press("g/B-120").Sees("covers only the 201 that are held", "Nothing passes").Press(esc)
+	term := d.open("--limit", "100").
+		Sees("201+ waiting", "1 is yours", "holds the 100 oldest, all of yours and the newest")
+	term.Press("G").
+		CursorOn("B-300").
+		Press("g/B-120").
+		Sees("covers only the 201 that are held", "Nothing passes").
+		Press(esc)
 
 	d.decideAs(d.ben, refunds[0], client.Approve, "")
 	term.Press("R").Sees("approved by Ben Ito")
@@ -193,9 +209,18 @@ func TestEachFailureToConnectNamesItsCauseAndTheNextStep(t *testing.T) {
 		arrange func(*desk)
 		sees    []string
 	}{
-		"a bad token":      {func(d *desk) { d.setenv("KINDGI_API_TOKEN=kgi_ak_wrong") }, []string{"not accepted", "get a new one", "comes from KINDGI_API_TOKEN"}},
-		"an expired token": {func(d *desk) { d.Intercept(refuse(401, "auth-expired")) }, []string{"has expired", "Get a new one"}},
-		"not a reviewer":   {func(d *desk) { d.as(d.Person("Vic Viewer", "", false)) }, []string{"put you on the reviewer roster", "tenant admin"}},
+		"a bad token": {
+			func(d *desk) { d.setenv("KINDGI_API_TOKEN=kgi_ak_wrong") },
+			[]string{"not accepted", "get a new one", "comes from KINDGI_API_TOKEN"},
+		},
+		"an expired token": {
+			func(d *desk) { d.Intercept(refuse(401, "auth-expired")) },
+			[]string{"has expired", "Get a new one"},
+		},
+		"not a reviewer": {
+			func(d *desk) { d.as(d.Person("Vic Viewer", "", false)) },
+			[]string{"put you on the reviewer roster", "tenant admin"},
+		},
 		"a dead port": {func(d *desk) {
 			listener, err := net.Listen("tcp", "127.0.0.1:0")
 			require.NoError(d.t, err)
@@ -223,11 +248,18 @@ func TestATenantAdminReadsButCannotDecideOffTheRosterOrAboveTheirTier(t *testing
 	d.refunds(1)
 	d.Add(ask{Tool: "db.drop", Role: client.Admin})
 
-	term := d.as(d.Person("Tia Admin", "", true)).open().Sees("Read-only: you are a tenant admin but not on the reviewer roster", "db.drop")
+	term := d.as(d.Person("Tia Admin", "", true)).
+		open().
+		Sees("Read-only: you are a tenant admin but not on the reviewer roster", "db.drop")
 	term.Press("a").Sees("Approve shop.refund").SeesNo("enter approve")
 
 	term = d.as(d.Person("Sam Admin", client.Standard, true)).open("--tier", "admin").CursorOn("db.drop")
-	term.Press("r").Sees("it needs an admin reviewer, and you are standard").Press(esc, esc).Sees("B-001").Press("g").SeesNo("db.drop")
+	term.Press("r").
+		Sees("it needs an admin reviewer, and you are standard").
+		Press(esc, esc).
+		Sees("B-001").
+		Press("g").
+		SeesNo("db.drop")
 	assert.NotContains(t, term.Screen(), "No longer waiting")
 }
 
@@ -265,7 +297,10 @@ func TestOneOfYoursNearItsDeadlineRings(t *testing.T) {
 func TestARosterThatFailedOnceIsReadAgain(t *testing.T) {
 	d := newDesk(t)
 	d.Add(ask{AssignedTo: &d.ada})
-	d.when(func(r *http.Request) bool { return !isList(r) && !strings.HasSuffix(r.URL.Path, "whoami") }, refuse(500, "persistence-error"))
+	d.when(
+		func(r *http.Request) bool { return !isList(r) && !strings.HasSuffix(r.URL.Path, "whoami") },
+		refuse(500, "persistence-error"),
+	)
 	term := d.open("--poll", "1s").Sees("cannot tell yet which are yours")
 	d.Intercept(nil)
 	term.Sees("1 is yours", "Support").SeesNo("cannot tell")
@@ -274,9 +309,12 @@ func TestARosterThatFailedOnceIsReadAgain(t *testing.T) {
 func TestAPauseThatAnotherReadWasAskedForIsSaid(t *testing.T) {
 	d := newDesk(t)
 	d.refunds(1)
-	d.when(func(r *http.Request) bool { return strings.Contains(r.URL.Path, "/runs/") }, func(w http.ResponseWriter, _ *http.Request, _ http.Handler) {
-		w.Header().Set("Retry-After", "120")
-		localtest.Refuse(w, 429, "rate-limit-exceeded")
-	})
+	d.when(
+		func(r *http.Request) bool { return strings.Contains(r.URL.Path, "/runs/") },
+		func(w http.ResponseWriter, _ *http.Request, _ http.Handler) {
+			w.Header().Set("Retry-After", "120")
+			localtest.Refuse(w, 429, "rate-limit-exceeded")
+		},
+	)
 	d.open("--poll", "1s").Sees("asked for a pause until")
 }

@@ -47,7 +47,11 @@ func TestABatchCutShortIsReportedAtTheNextStartAndNeverResumesByItself(t *testin
 			assert.Equal(t, ids(refunds...), d.sent())
 			second.Press("q")
 			assert.Zero(t, second.ExitCode())
-			assert.NotContains(t, d.open().Sees("Nothing waits").Press("l").Sees("Batch of 2").Press(esc).Sees("Nothing waits").Screen(), "interrupted")
+			assert.NotContains(
+				t,
+				d.open().Sees("Nothing waits").Press("l").Sees("Batch of 2").Press(esc).Sees("Nothing waits").Screen(),
+				"interrupted",
+			)
 		})
 	}
 }
@@ -109,12 +113,15 @@ func TestTheJournalIsPrivate(t *testing.T) {
 	d.open().Press("a").Enter().Sees("✓ approved").Press("a", "a draft")
 	d.eventually("the draft is saved", func() bool { return strings.Contains(d.state(), "a draft") })
 
-	require.NoError(t, filepath.Walk(filepath.Join(d.home, ".local/state/signoff"), func(path string, info fs.FileInfo, err error) error {
-		if err == nil {
-			assert.Zero(t, info.Mode().Perm()&0o077, path)
-		}
-		return err
-	}))
+	require.NoError(
+		t,
+		filepath.Walk(filepath.Join(d.home, ".local/state/signoff"), func(path string, info fs.FileInfo, err error) error {
+			if err == nil {
+				assert.Zero(t, info.Mode().Perm()&0o077, path)
+			}
+			return err
+		}),
+	)
 }
 
 func TestTheProcessEndsOnASignalThoughItsTerminalTakesNoOutput(t *testing.T) {

@@ -24,7 +24,9 @@ import (
 // busyQueue fills the runtime with calls of several tools, whose arguments and conversations all differ.
 func busyQueue(d *desk, count int) []client.Approval {
 	random := rand.New(rand.NewPCG(1, 2))
-	words := strings.Fields("lamp order late broken refund invoice please parcel account twice missing blue charger thanks monday address")
+	words := strings.Fields(
+		"lamp order late broken refund invoice please parcel account twice missing blue charger thanks monday address",
+	)
 	sentence := func(length int) string {
 		picked := make([]string, length)
 		for i := range picked {
@@ -35,12 +37,29 @@ func busyQueue(d *desk, count int) []client.Approval {
 	approvals := make([]client.Approval, count)
 	for n := range approvals {
 		call := []ask{
-			{Tool: "shop.refund", Arguments: fmt.Sprintf(`{"order":"B-%d","cents":%d,"reason":%q}`, n, random.IntN(9000), sentence(3))},
-			{Tool: "mail.send", Agent: "desk.mailer", Arguments: fmt.Sprintf(`{"to":"user%d@example.test","body":%q}`, n, sentence(6)+"\n"+sentence(12))},
-			{Tool: "db.update", Agent: "ops.dba", Project: "Platform", Arguments: fmt.Sprintf(`{"table":"carts","where":{"id":%d},"set":{"note":%q}}`, n, sentence(4))},
+			{
+				Tool:      "shop.refund",
+				Arguments: fmt.Sprintf(`{"order":"B-%d","cents":%d,"reason":%q}`, n, random.IntN(9000), sentence(3)),
+			},
+			{
+				Tool:      "mail.send",
+				Agent:     "desk.mailer",
+				Arguments: fmt.Sprintf(`{"to":"user%d@example.test","body":%q}`, n, sentence(6)+"\n"+sentence(12)),
+			},
+			{
+				Tool:      "db.update",
+				Agent:     "ops.dba",
+				Project:   "Platform",
+				Arguments: fmt.Sprintf(`{"table":"carts","where":{"id":%d},"set":{"note":%q}}`, n, sentence(4)),
+			},
 		}[random.IntN(3)]
 		call.Arguments = fmt.Sprintf(`%s,"ticket":"T-%d"}`, strings.TrimSuffix(call.Arguments, "}"), n)
-		call.Age, call.Said, call.ToolDescription = time.Duration(count-n)*time.Second+5*time.Hour, []string{sentence(8), sentence(10)}, "Does what its name says."
+		call.Age, call.Said, call.ToolDescription = time.Duration(
+			count-n,
+		)*time.Second+5*time.Hour, []string{
+			sentence(8),
+			sentence(10),
+		}, "Does what its name says."
 		approvals[n] = d.Add(call)
 	}
 	return approvals
@@ -67,7 +86,14 @@ func lazygitOn(d *desk) program {
 	d.write("lazygit.yml", "disableStartupPopups: true\nupdate:\n  method: never\ngit:\n  autoFetch: false\n")
 	var history strings.Builder
 	for n := range 500 {
-		fmt.Fprintf(&history, "commit refs/heads/main\ncommitter Ada <ada@example.test> %d +0000\ndata <<END\nRefund order B-%d\nEND\nM 644 inline orders\ndata <<END\norder B-%d\nEND\n\n", 1_700_000_000+n, n, n)
+		fmt.Fprintf(
+			&history,
+			"commit refs/heads/main\ncommitter Ada <ada@example.test> %d +0000\ndata <<END\nRefund order B-%d\nEND\n"+
+				"M 644 inline orders\ndata <<END\norder B-%d\nEND\n\n",
+			1_700_000_000+n,
+			n,
+			n,
+		)
 	}
 	fill := d.command(git, "-C", "repo", "fast-import", "--quiet")
 	fill.Stdin = strings.NewReader(history.String())
@@ -75,8 +101,14 @@ func lazygitOn(d *desk) program {
 	require.NoError(d.t, fill.Run())
 	require.NoError(d.t, d.command(git, "-C", "repo", "reset", "-q", "--hard").Run())
 	return program{func() *ptytest.Terminal {
-		return ptytest.Start(d.t, d.command(lazygit, "-ucf", filepath.Join(d.home, "lazygit.yml"), "-p", filepath.Join(d.home, "repo"), "log"), d.Options)
-	}, []string{"Refund order B-498", "+order B-499"}, 300, "<", func(row int) string { return fmt.Sprintf("+order B-%d ", 500-row) }}
+		return ptytest.Start(
+			d.t,
+			d.command(lazygit, "-ucf", filepath.Join(d.home, "lazygit.yml"), "-p", filepath.Join(d.home, "repo"), "log"),
+			d.Options,
+		)
+	}, []string{"Refund order B-498", "+order B-499"}, 300, "<", func(row int) string {
+		return fmt.Sprintf("+order B-%d ", 500-row)
+	}}
 }
 
 func timeOf(term *ptytest.Terminal, texts ...string) time.Time {
@@ -109,7 +141,12 @@ func (p program) settled() *ptytest.Terminal {
 }
 
 // timeKeys times each key until its text is on screen. The pauses vary, so that keys do not lock onto the frame rate.
-func timeKeys(term *ptytest.Terminal, count int, pause time.Duration, next func(n int) (key, shown string)) (times []time.Duration, meanBytes float64) {
+func timeKeys(
+	term *ptytest.Terminal,
+	count int,
+	pause time.Duration,
+	next func(n int) (key, shown string),
+) (times []time.Duration, meanBytes float64) {
 	before := len(term.Output())
 	for n := range count {
 		key, shown := next(n)
@@ -125,7 +162,10 @@ func moveDown(from int) func(int) (string, string) {
 }
 
 func residentMiB(term *ptytest.Terminal) float64 {
-	kilobytes, _ := strconv.ParseFloat(regexp.MustCompile(`VmRSS:\s*(\d+)`).FindStringSubmatch(term.ProcFile("status"))[1], 64)
+	kilobytes, _ := strconv.ParseFloat(
+		regexp.MustCompile(`VmRSS:\s*(\d+)`).FindStringSubmatch(term.ProcFile("status"))[1],
+		64,
+	)
 	return kilobytes / 1024
 }
 
@@ -214,7 +254,12 @@ func BenchmarkLarge(b *testing.B) {
 		times = nil
 		for _, search := range []string{"broken", "user17", "platform", "B-99", "zzz", "refund"} {
 			term.Press(esc).SeesNo("hidden").Press("/").Sees("enter keep")
-			typed, _ := timeKeys(term, len(search), 80*time.Millisecond, func(n int) (string, string) { return search[n : n+1], `"` + search[:n+1] + `"` })
+			typed, _ := timeKeys(
+				term,
+				len(search),
+				80*time.Millisecond,
+				func(n int) (string, string) { return search[n : n+1], `"` + search[:n+1] + `"` },
+			)
 			times = append(times, typed...)
 		}
 		report(b, "search-p50-ms", milliseconds(times, 50), 0)
@@ -237,18 +282,37 @@ func BenchmarkLarge(b *testing.B) {
 		report(b, "j-p50-ms", milliseconds(times, 50), 0)
 		report(b, "j-p99-ms", milliseconds(times, 99), 0)
 		term.Press("\t")
-		times, _ = timeKeys(term, 200, 20*time.Millisecond, func(n int) (string, string) { return "j", fmt.Sprintf("↑ %d ", n+1) })
+		times, _ = timeKeys(
+			term,
+			200,
+			20*time.Millisecond,
+			func(n int) (string, string) { return "j", fmt.Sprintf("↑ %d ", n+1) },
+		)
 		report(b, "scroll-p50-ms", milliseconds(times, 50), 0)
 		term.Press("/")
-		times, _ = timeKeys(term, 6, 80*time.Millisecond, func(n int) (string, string) { return "total="[n : n+1], "/ " + "total="[:n+1] })
+		times, _ = timeKeys(
+			term,
+			6,
+			80*time.Millisecond,
+			func(n int) (string, string) { return "total="[n : n+1], "/ " + "total="[:n+1] },
+		)
 		report(b, "first-search-ms", float64(times[0].Milliseconds()), 0)
 		report(b, "search-p50-ms", milliseconds(times, 50), 0)
 	})
 	b.Run("10000-character-rationale", func(b *testing.B) {
 		d := deskFor(b)
 		d.refunds(1)
-		term := d.open().Press("a").Sees("0 of 10000").Paste(strings.Repeat("some words of a paragraph ", 380)).Sees("9880 of")
-		times, _ := timeKeys(term, 50, 80*time.Millisecond, func(n int) (string, string) { return "x", fmt.Sprint(9881+n, " of") })
+		term := d.open().
+			Press("a").
+			Sees("0 of 10000").
+			Paste(strings.Repeat("some words of a paragraph ", 380)).
+			Sees("9880 of")
+		times, _ := timeKeys(
+			term,
+			50,
+			80*time.Millisecond,
+			func(n int) (string, string) { return "x", fmt.Sprint(9881+n, " of") },
+		)
 		report(b, "key-p50-ms", milliseconds(times, 50), 0)
 	})
 }
@@ -299,7 +363,11 @@ func BenchmarkCommands(b *testing.B) {
 				measure(name, 5, func(int) []string { return strings.Fields(args) })
 			}
 			measure("decide-one", 5, func(run int) []string { return []string{"decide", "approve", "-y", open[run]} })
-			measure("decide-up-to-500", 1, func(int) []string { return append([]string{"decide", "approve", "-y"}, open[5:min(size, 505)]...) })
+			measure(
+				"decide-up-to-500",
+				1,
+				func(int) []string { return append([]string{"decide", "approve", "-y"}, open[5:min(size, 505)]...) },
+			)
 		})
 	}
 }

@@ -29,8 +29,16 @@ func (d *desk) sshd() []string {
 	require.NoError(d.t, err)
 	address, port := listener.Addr().String(), strconv.Itoa(listener.Addr().(*net.TCPAddr).Port)
 	require.NoError(d.t, listener.Close())
-	d.write("sshd_config", fmt.Sprintf("ListenAddress %s\nHostKey %s\nAuthorizedKeysFile %s\nPidFile none\nStrictModes no\nPasswordAuthentication no\nKbdInteractiveAuthentication no\n",
-		address, file("host"), file("user.pub")))
+	d.write(
+		"sshd_config",
+		fmt.Sprintf(
+			"ListenAddress %s\nHostKey %s\nAuthorizedKeysFile %s\nPidFile none\nStrictModes no\n"+
+				"PasswordAuthentication no\nKbdInteractiveAuthentication no\n",
+			address,
+			file("host"),
+			file("user.pub"),
+		),
+	)
 	hostKey, err := os.ReadFile(file("host.pub"))
 	require.NoError(d.t, err)
 	d.write("known_hosts", "[127.0.0.1]:"+port+" "+string(hostKey))
@@ -45,7 +53,20 @@ func (d *desk) sshd() []string {
 		conn, err := net.Dial("tcp", address)
 		return err == nil && conn.Close() == nil
 	})
-	return []string{"-t", "-F", "/dev/null", "-i", file("user"), "-o", "UserKnownHostsFile=" + file("known_hosts"), "-o", "BatchMode=yes", "-p", port, "127.0.0.1"}
+	return []string{
+		"-t",
+		"-F",
+		"/dev/null",
+		"-i",
+		file("user"),
+		"-o",
+		"UserKnownHostsFile=" + file("known_hosts"),
+		"-o",
+		"BatchMode=yes",
+		"-p",
+		port,
+		"127.0.0.1",
+	}
 }
 
 func TestAConnectionCutInMidBatchThroughARealSSHServer(t *testing.T) {
@@ -55,11 +76,15 @@ func TestAConnectionCutInMidBatchThroughARealSSHServer(t *testing.T) {
 	arrived, release := d.hold(decisionOn(refunds[1]))
 	login := append(d.sshd(), "env "+strings.Join(d.env, " ")+" "+binary)
 
-	first := ptytest.Start(t, d.command(ssh, login...), d.Options).Sees("Ada Okafor", "4 waiting").Press("Xa", "over ssh").Enter()
+	first := ptytest.Start(t, d.command(ssh, login...), d.Options).
+		Sees("Ada Okafor", "4 waiting").
+		Press("Xa", "over ssh").
+		Enter()
 	arrived()
 	first.Signal(os.Kill)
 
-	second := ptytest.Start(t, d.command(ssh, login...), d.Options).Sees("An interrupted batch of 4: 1 approved, 1 not known, 2 unsent.")
+	second := ptytest.Start(t, d.command(ssh, login...), d.Options).
+		Sees("An interrupted batch of 4: 1 approved, 1 not known, 2 unsent.")
 	release()
 	assert.Equal(t, ids(refunds[:2]...), d.sent())
 	second.Press("t").Sees("Approve these 2?", "over ssh").Enter().Sees("2 approved.").Press("q")

@@ -24,7 +24,12 @@ import (
 var colours = regexp.MustCompile(`\x1b\[([0-9]+;)*([39][0-8]|4[0-8])(;[0-9]+)*m`)
 
 func TestOrdinaryAndPoorTerminalsCanDecide(t *testing.T) {
-	for env, coloured := range map[string]bool{"TERM=xterm": true, "TERM=screen": true, "TERM=vt100": false, "NO_COLOR=1": false} {
+	for env, coloured := range map[string]bool{
+		"TERM=xterm":  true,
+		"TERM=screen": true,
+		"TERM=vt100":  false,
+		"NO_COLOR=1":  false,
+	} {
 		t.Run(env, func(t *testing.T) {
 			d := newDesk(t).narrow()
 			d.setenv(env)
@@ -50,7 +55,13 @@ func TestOutsideUTF8OnlyASCIIIsWritten(t *testing.T) {
 	d := newDesk(t)
 	d.setenv("LANG=C")
 	d.Add(ask{Arguments: `{"city":"Zürich · 東京"}`})
-	term := d.open().Sees("Z<U+00FC>rich <U+00B7> <U+6771><U+4EAC>").Press("?").Sees("Keys").Press(esc, "xa").Enter().Sees("+ approved")
+	term := d.open().
+		Sees("Z<U+00FC>rich <U+00B7> <U+6771><U+4EAC>").
+		Press("?").
+		Sees("Keys").
+		Press(esc, "xa").
+		Enter().
+		Sees("+ approved")
 	assert.False(t, strings.ContainsFunc(term.Output(), func(r rune) bool { return r > unicode.MaxASCII }))
 }
 

@@ -99,7 +99,8 @@ func (m *model) wait(t *rapid.T) {
 
 func (m *model) cancel(t *rapid.T) {
 	c := rapid.SampledFrom(m.chains).Draw(t, "chain")
-	if m.world.CancelRun(c.first.Provenance.RunID); c.status == client.Pending {
+	m.world.CancelRun(c.first.Provenance.RunID)
+	if c.status == client.Pending {
 		c.status = client.Withdrawn
 	}
 }

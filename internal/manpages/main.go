@@ -16,7 +16,11 @@ func main() {
 	}
 	root := cli.Root()
 	root.DisableAutoGenTag = true
-	if err := doc.GenManTree(root, &doc.GenManHeader{Section: "1", Source: "signoff", Manual: "signoff manual"}, os.Args[1]); err != nil {
+	if err := doc.GenManTree(
+		root,
+		&doc.GenManHeader{Section: "1", Source: "signoff", Manual: "signoff manual"},
+		os.Args[1],
+	); err != nil {
 		log.Fatal(err)
 	}
 }
