@@ -17,40 +17,35 @@ Type "signoff demo"
 Enter
 Wait+Screen /The run is waiting/
 Show
-Sleep 2.5s
+Sleep 2s
 
-# Approve one, with a rationale.
-Type "a"
+# An edit that flips an auth check. Reject it, and say why.
+Type@250ms "jjjj"
+Sleep 3s
+Type "r"
 Sleep 1s
-Type "The photo shows the crack"
+Type "That lets everyone but admins in"
 Sleep 700ms
 Enter
-Sleep 1.5s
 
-# Look at a migration.
-Type "j"
-Sleep 2.5s
-
-# Choose every refund. The step puts the odd one first; drop it, and approve the rest.
-Type "k*"
-Sleep 1s
-Type "a"
+# A refund far above its precedent, then a card that nobody mentioned.
 Sleep 3s
-Tab
-Sleep 2s
+Down
+Sleep 3.5s
+
+# Choose the shell commands. The step puts the force push first: drop it, and approve the rest.
+Type "/tool:shell.run"
+Enter
+Sleep 700ms
+Type "*"
+Sleep 700ms
+Type "a"
+Sleep 3.5s
+Ctrl+N
+Sleep 2.5s
 Type "x"
 Sleep 1s
 Tab
-Sleep 500ms
-Type "Within policy"
-Sleep 700ms
+Sleep 1.5s
 Enter
-Sleep 2s
-Escape
-Sleep 700ms
-
-# Find the call that hides characters.
-Type "/bank"
-Sleep 500ms
-Enter
-Sleep 3s
+Sleep 2.5s

@@ -91,11 +91,8 @@ func TestAChangedCallRunsExactlyAsEditedAndALaterReaderSeesIt(t *testing.T) {
 		s.restart()
 		s.types("a").sees("with your change?", `- "cents": 500,`, `+ "cents": 300,`, "Only 300").press(enter)
 		answer := agent.answer(request)
-		assert.Equal(
-			t,
-			`{"cents":300,"id":12345678901234567890.10,"note":"a<b\u200b"}`,
-			string(answer.Arguments),
-		) //nolint:testifylint // the bytes count
+		exactly := `{"cents":300,"id":12345678901234567890.10,"note":"a<b\u200b"}`
+		assert.Equal(t, exactly, string(answer.Arguments))
 		s.press(esc).types("2").wait(time.Second).sees("The reviewer changed the call", `+ "cents": 300,`)
 		assert.Empty(t, s.app.deployments[0].Drafts.Recent())
 	})

@@ -113,7 +113,7 @@ func TestEveryScreenDrawsAtTheSmallestSize(t *testing.T) {
 	term := d.start("demo").Sees("waiting")
 	for _, visit := range [][2]string{
 		{"\t", "wants to"}, {"o", "Approval"}, {"u", "Run"}, {"?", "Keys"}, {"f", "Filter"}, {"l", "Outcomes"},
-		{"2", "Your decisions"}, {"3", "Name"}, {"Xa", "approvals?"},
+		{"2", "Your decisions"}, {"3", "Name"}, {"Xa", "Approve these"},
 	} {
 		term.Press(visit[0]).Sees(visit[1]).Press(esc).Sees("waiting,")
 	}

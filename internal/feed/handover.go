@@ -111,7 +111,7 @@ func (c *chains) step(ctx context.Context, id string) (*client.Approval, error) 
 	case client.Transient(err):
 		return nil, err
 	}
-	return nil, nil //nolint:nilerr // a refusal that lasts means that the viewer may not read it
+	return nil, nil // a refusal that lasts means that the viewer may not read it
 }
 
 // stepOf keeps what a hand-over tells of an approval, and lets go of its body.
