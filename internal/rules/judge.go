@@ -69,7 +69,7 @@ func (r *rule) restriction(call *subject) (verdict Verdict, doubt string) {
 		}
 	}
 	// Otherwise a call could shake off the rule by sending "500" for 500.
-	holds, err := r.when.Holds(call.facts)
+	holds, err := r.when.holds(call.facts)
 	switch {
 	case err != nil:
 		return verdict, "its condition cannot be judged: " + err.Error()
@@ -119,7 +119,7 @@ func (s *Set) candidates(call *subject, standing []Standing) (candidates []*rule
 		if !r.names(call) {
 			continue
 		}
-		holds, err := r.when.Holds(call.facts)
+		holds, err := r.when.holds(call.facts)
 		if err != nil {
 			whyNone = fmt.Sprintf("the condition of %s cannot be judged: %v", s.nameOf(r), err)
 		} else if holds {
@@ -145,7 +145,7 @@ func cover(line *shellLine, candidates []*rule) (used []*rule, whyNot string) {
 	}
 	for _, key := range line.otherArguments {
 		// Such an argument can say where the line runs, or as whom.
-		candidates = slices.DeleteFunc(candidates, func(r *rule) bool { return len(r.commands) > 0 && !r.when.Reads(key) })
+		candidates = slices.DeleteFunc(candidates, func(r *rule) bool { return len(r.commands) > 0 && !r.when.reads(key) })
 		if len(candidates) == 0 {
 			return nil, fmt.Sprintf("it also has the argument %q, which no matching rule's condition reads", key)
 		}
@@ -153,7 +153,7 @@ func cover(line *shellLine, candidates []*rule) (used []*rule, whyNot string) {
 	if len(line.commands) > 1 {
 		// A line that starts with "ls" can go on with anything.
 		candidates = slices.DeleteFunc(candidates, func(r *rule) bool {
-			return len(r.commands) == 0 && slices.ContainsFunc(line.keys, r.when.Searches)
+			return len(r.commands) == 0 && slices.ContainsFunc(line.keys, r.when.searches)
 		})
 		if len(candidates) == 0 {
 			return nil, "a condition on a part of the line cannot allow several commands: list them in command"

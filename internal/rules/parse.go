@@ -11,7 +11,6 @@ import (
 
 	"signoff/client"
 	"signoff/internal/inspect"
-	"signoff/internal/rules/condition"
 	"signoff/internal/safetext"
 )
 
@@ -22,11 +21,37 @@ const ruleKeys = "tool, agent, server, project, command, when, then, tier, reaso
 
 // Parse reads a rules file. name is what rulings and errors call it. An error reads "rules.toml:12: cause".
 func Parse(name string, text []byte) (*Set, error) {
+	set, err := Skim(name, text)
+	if err != nil {
+		return nil, err
+	}
+	if err := set.Check(); err != nil {
+		return nil, err
+	}
+	return set, nil
+}
+
+// Skim is Parse in half the time, without the search for mistakes in conditions.
+// Unless the text has been found good before, Check must follow.
+func Skim(name string, text []byte) (*Set, error) {
 	r := fileReader{set: &Set{file: name}, text: text, line: 1}
 	if err := r.read(); err != nil {
 		return nil, fmt.Errorf("%s:%d: %w", name, r.line, err)
 	}
 	return r.set, nil
+}
+
+// Check finds a mistake in the conditions of a set that was skimmed.
+func (s *Set) Check() error {
+	if s == nil {
+		return nil
+	}
+	for _, r := range slices.Concat(s.strict, s.allowing) {
+		if _, err := r.when.parse(); err != nil {
+			return fmt.Errorf("%s:%d: when has a mistake: %w", s.file, r.when.line, err)
+		}
+	}
+	return nil
 }
 
 // fileReader uses go-toml's parser and not its decoder, which keeps no line numbers.
@@ -133,7 +158,8 @@ func (r *fileReader) pair(key string, value *unstable.Node) error {
 	case "command":
 		r.rule.commands, err = r.commands(value)
 	case "when":
-		r.rule.when, err = parseWhen(value)
+		r.rule.when = &when{line: r.line}
+		r.rule.when.source, err = text(value)
 	case "then":
 		r.rule.then, err = oneOf(value, []Verdict{Allow, Ask, Deny})
 	case "tier":
@@ -198,18 +224,6 @@ func (r *fileReader) commands(value *unstable.Node) ([]prefix, error) {
 		commands = append(commands, command)
 	}
 	return commands, nil
-}
-
-func parseWhen(value *unstable.Node) (*condition.Condition, error) {
-	source, err := text(value)
-	if err != nil {
-		return nil, err
-	}
-	when, err := condition.Parse(source)
-	if err != nil {
-		return nil, fmt.Errorf("has a mistake: %w", err)
-	}
-	return when, nil
 }
 
 // items lets one value stand for a list of one. An empty list stays whole, so that it is refused like an empty text.

@@ -14,7 +14,6 @@ import (
 	"signoff/client"
 	"signoff/internal/inspect"
 	"signoff/internal/jsonvalue"
-	"signoff/internal/rules/condition"
 )
 
 // Verdict is what happens to a call.
@@ -91,7 +90,7 @@ type rule struct {
 	line                             int
 	tools, agents, servers, projects []string
 	commands                         []prefix
-	when                             *condition.Condition
+	when                             *when
 	then                             Verdict
 	tier                             client.Role
 	reason                           string

@@ -141,6 +141,19 @@ func TestRulesSuggestPrintsAFileThatWorksAndWritesNothing(t *testing.T) {
 	m.start("rules", "suggest").exits(0).says("Nothing to suggest")
 }
 
+func TestAMistakeInAConditionBreaksTheFileForEveryTool(t *testing.T) {
+	m := newMachine(t)
+	ask := func(line string) *process { return m.start("ask", "--tool", "Bash", "--arguments", shellArguments(line)) }
+	m.writeFile(rulesPath, exampleRules)
+	ask("git status").exits(0)
+
+	m.writeFile(rulesPath, strings.Replace(exampleRules, "args.cents", "cents", 1))
+	for range 2 {
+		ask("git status").waitsOn()
+		ask("git push").exits(4)
+	}
+}
+
 func TestTheManualsRulesAreValid(t *testing.T) {
 	m := newMachine(t)
 	manual, err := os.ReadFile("../../../docs/rules.md")

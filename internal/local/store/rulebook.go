@@ -43,12 +43,15 @@ type parsedRules struct {
 	text    []byte
 	set     *rules.Set
 	mistake error
+	// checked is true once the conditions are known to be good, or mistake says that they are not.
+	checked bool
 }
 
 func (p *parsedRules) update(path string, text []byte) {
 	if !bytes.Equal(text, p.text) {
 		p.text = text
-		p.set, p.mistake = rules.Parse(filepath.Base(path), text)
+		p.set, p.mistake = rules.Skim(filepath.Base(path), text)
+		p.checked = false
 	}
 }
 
@@ -80,16 +83,30 @@ func (s *Store) LoadRules() (problem string) {
 	book.loading.Lock()
 	defer book.loading.Unlock()
 	err := book.read()
+	if err == nil && !book.latest.checked {
+		err = s.checkRules(&book.latest)
+	}
 	if err != nil {
 		book.lastGood.update(book.file.Path, s.goodRules())
 		book.current.Store(&rulesInForce{set: book.lastGood.set.Broken(), problem: err.Error()})
 		return err.Error()
 	}
-	earlier := book.current.Swap(&rulesInForce{set: book.latest.set})
-	if earlier == nil || earlier.set != book.latest.set {
-		s.keepGoodRules(book.latest.text)
-	}
+	book.current.Store(&rulesInForce{set: book.latest.set})
 	return ""
+}
+
+// checkRules looks for mistakes in the conditions of a new text, and keeps it if it has none.
+// A hook so pays only for the conditions that its call needs, once any process has found the text good.
+func (s *Store) checkRules(latest *parsedRules) error {
+	latest.checked = true
+	if bytes.Equal(latest.text, s.goodRules()) {
+		return nil
+	}
+	latest.mistake = latest.set.Check()
+	if latest.mistake == nil {
+		s.keepGoodRules(latest.text)
+	}
+	return latest.mistake
 }
 
 // goodRules reads the last text of the file that any process found good.
@@ -103,9 +120,6 @@ func (s *Store) goodRules() (text []byte) {
 }
 
 func (s *Store) keepGoodRules(text []byte) {
-	if bytes.Equal(text, s.goodRules()) {
-		return
-	}
 	_ = s.Update(context.Background(), func(tx *Tx) error { // nor does a store that cannot be written
 		tx.exec(`REPLACE INTO good_rules VALUES (?, ?)`, s.rulebook.file.Path, string(text))
 		return nil
