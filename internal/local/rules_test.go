@@ -70,6 +70,11 @@ func TestWhatARuleDecidesIsKeptUnderNoPersonsName(t *testing.T) {
 	assert.Equal(t, []string{"approved", name, ""}, []string{decided.Outcome, decided.Rule, decided.ActorName})
 
 	ada.get(changesAfter).has("rules", `{"allowed":1,"denied":1}`)
+	reported := bot.hold(shell("git status", `,"asker":{"takes":true,"reports":true}`))
+	ada.get("/v1/runs/"+reported.id).has("status", "running")
+	bot.report(reported, "error", "Not a repository")
+	ada.approval(reported.approval).has("signoff.result.message", "Not a repository")
+	ada.get("/v1/runs/"+reported.id).has("status", "failed")
 	world.Advance(25 * time.Hour)
 	ada.get(changesAfter).has("rules", "")
 }

@@ -2,6 +2,7 @@ package store
 
 import (
 	"cmp"
+	"database/sql"
 	"encoding/json"
 	"time"
 
@@ -29,10 +30,13 @@ func (tx *Tx) OpenApproval(draft client.Approval, deadline time.Duration) *clien
 
 const insertApproval = `
 	INSERT INTO approvals (
-		created_at, id, chain_id, open, status, tier, project_id, assigned_to, run_id, wait_token, expires_at, doc)
-	VALUES (?1, ?2, coalesce((SELECT chain_id FROM approvals WHERE id = ?3), ?2), TRUE, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11)
+		created_at, id, chain_id, open, status, tier, project_id, assigned_to, run_id, wait_token, expires_at,
+		decided_by, doc)
+	VALUES (?1, ?2, coalesce((SELECT chain_id FROM approvals WHERE id = ?3), ?2),
+		?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13)
 	ON CONFLICT (created_at) DO NOTHING`
 
+// insert stores a new approval, which is open unless it comes with a decision.
 func (tx *Tx) insert(a client.Approval, deadline time.Duration) *client.Approval {
 	a.ID = uuid.NewString()
 	a.TenantID = tx.Tenant.ID
@@ -40,6 +44,10 @@ func (tx *Tx) insert(a client.Approval, deadline time.Duration) *client.Approval
 	a.Status = client.Pending
 	if a.AssignedTo != "" {
 		a.Status = client.Assigned
+	}
+	if a.Decision != nil {
+		a.Status = a.Decision.Verdict.Status()
+		a.DecidedAt = tx.Now
 	}
 	if len(a.SubjectRef) == 0 {
 		a.SubjectRef = json.RawMessage(`{}`)
@@ -49,9 +57,9 @@ func (tx *Tx) insert(a client.Approval, deadline time.Duration) *client.Approval
 		a.UpdatedAt = a.CreatedAt
 		a.ExpiresAt = a.CreatedAt.Add(deadline.Truncate(time.Microsecond))
 		inserted := tx.exec(insertApproval,
-			a.CreatedAt.UnixMicro(), a.ID, a.EscalatedFrom, a.Status, a.RequiredRole.Rank(), optional(a.ProjectID),
-			optional(a.AssignedTo), optional(a.Provenance.RunID), optional(a.WaitTokenID), a.ExpiresAt.UnixMicro(),
-			tx.doc(a))
+			a.CreatedAt.UnixMicro(), a.ID, a.EscalatedFrom, !a.Status.Closed(), a.Status, a.RequiredRole.Rank(),
+			optional(a.ProjectID), optional(a.AssignedTo), optional(a.Provenance.RunID), optional(a.WaitTokenID),
+			a.ExpiresAt.UnixMicro(), deciderOf(&a), tx.doc(a))
 		if inserted > 0 || tx.err != nil {
 			tx.noteChange(&a)
 			return &a
@@ -73,14 +81,18 @@ func (tx *Tx) ApprovalUpTo(tier client.Role, id string) (*client.Approval, error
 	return approval, err
 }
 
+// deciderOf is the decided_by column.
+func deciderOf(approval *client.Approval) sql.NullString {
+	if approval.Decision == nil {
+		return sql.NullString{}
+	}
+	return optional(approval.Decision.ReviewerID)
+}
+
 // save writes an approval that has closed, or has changed since.
 func (tx *Tx) save(approval *client.Approval) {
-	var decidedBy string
-	if approval.Decision != nil {
-		decidedBy = approval.Decision.ReviewerID
-	}
 	tx.exec(`UPDATE approvals SET open = FALSE, status = ?, decided_by = ?, doc = ? WHERE created_at = ?`,
-		approval.Status, optional(decidedBy), tx.doc(approval), approval.CreatedAt.UnixMicro())
+		approval.Status, deciderOf(approval), tx.doc(approval), approval.CreatedAt.UnixMicro())
 	tx.noteChange(approval)
 }
 

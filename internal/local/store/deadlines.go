@@ -1,6 +1,7 @@
 package store
 
 import (
+	"database/sql"
 	"time"
 
 	"github.com/google/uuid"
@@ -15,8 +16,23 @@ type due struct {
 	apply func(tx *Tx, id string)
 }
 
+// earliestDue is the first deadline, or end of a lease or of a standing approval, that has not been applied.
+func (tx *Tx) earliestDue() (at time.Time, found bool) {
+	micros, _ := one[sql.NullInt64](tx, `
+		SELECT min(due) FROM (
+			SELECT min(expires_at) AS due FROM approvals WHERE open
+			UNION ALL SELECT min(lease_ends) FROM requests WHERE lease_ends IS NOT NULL
+			UNION ALL SELECT min(ends_at) FROM standing WHERE ends_at IS NOT NULL)`)
+	return fromMicros(micros.Int64), micros.Valid
+}
+
 // nextDue finds the earliest moment that has passed and has not been applied.
 func (tx *Tx) nextDue() (next due, overdue bool) {
+	// Nearly always nothing is due, which one statement can tell.
+	earliest, pending := tx.earliestDue()
+	if !pending || earliest.After(tx.Now) {
+		return next, false
+	}
 	for _, find := range []func() (due, bool){tx.dueDeadline, tx.dueLease, tx.dueStanding} {
 		candidate, found := find()
 		if found && (!overdue || candidate.at.Before(next.at)) {

@@ -2,6 +2,7 @@ package store
 
 import (
 	"cmp"
+	"database/sql"
 	"encoding/json"
 	"slices"
 	"time"
@@ -11,6 +12,8 @@ import (
 	"signoff/client"
 	"signoff/internal/rules"
 )
+
+const insertRequest = `INSERT INTO requests VALUES (?, ?, ?, ?, ?, ?)`
 
 // requestSubject is the subjectRef of a request's approval.
 type requestSubject struct {
@@ -37,33 +40,46 @@ func (tx *Tx) fileHeld(in incoming, ruling rules.Ruling) *client.Approval {
 	if ruling.Tier.Rank() > draft.RequiredRole.Rank() {
 		draft.RequiredRole = ruling.Tier
 	}
+	draft.WaitTokenID = uuid.NewString()
+	length := cmp.Or(time.Duration(in.LeaseMs)*time.Millisecond, DefaultLease)
 	if draft.Extras.Durable {
-		return tx.file(in, draft, endlessLease)
+		length = endlessLease
 	}
-	return tx.file(in, draft, cmp.Or(time.Duration(in.LeaseMs)*time.Millisecond, DefaultLease))
-}
-
-// fileRuled stores a request that a rule decided. Nobody has to read its conversation, so that is not kept.
-func (tx *Tx) fileRuled(in incoming, ruling rules.Ruling) *client.Approval {
-	in.Conversation = nil
-	approval := tx.file(in, tx.draft(in), endlessLease)
-	tx.applyRuling(approval, ruling)
-	return approval
-}
-
-// file stores a new request, with the run that waits for it and its first approval.
-func (tx *Tx) file(in incoming, draft client.Approval, leaseLength time.Duration) *client.Approval {
-	lease, ends, keeper := tx.startLease(leaseLength)
-	tx.exec(`INSERT INTO requests VALUES (?, ?, ?, ?, ?, ?)`, in.ID, in.agent, in.digest, lease, ends, keeper)
+	lease, ends, keeper := tx.startLease(length)
+	tx.exec(insertRequest, in.ID, in.agent, in.digest, lease, ends, keeper)
 	tx.StartRun(client.Run{ID: in.ID, ProjectID: in.project.ID, FlowID: requestFlow}, nil)
 	return tx.OpenApproval(draft, time.Duration(in.DeadlineMs)*time.Millisecond)
+}
+
+// fileRuled stores a request that a rule decided. Each call of a coding agent can come this way,
+// so it is written once, as closed, and without the conversation that nobody has to read.
+func (tx *Tx) fileRuled(in incoming, ruling rules.Ruling) *client.Approval {
+	in.Conversation = nil
+	draft := tx.draft(in)
+	decided := tx.applyRuling(&draft, ruling)
+	approval := tx.insert(draft, DefaultDeadline)
+	tx.recordAbout(approval, Event{Kind: EventAsked, Actor: approval.RequestedBy})
+	tx.recordAbout(approval, decided)
+
+	run := client.Run{ID: in.ID, ProjectID: in.project.ID, FlowID: requestFlow}
+	var leaseEnds sql.NullInt64
+	if expectsReport(approval) {
+		leaseEnds = sql.NullInt64{Int64: tx.Now.Add(resultWait).UnixMicro(), Valid: true}
+	} else {
+		run.Status = client.RunCompleted
+		run.CompletedAt = tx.Now
+	}
+	tx.StartRun(run, nil)
+	tx.exec(insertRequest, in.ID, in.agent, in.digest, endlessLease.Microseconds(), leaseEnds, nil)
+	return approval
 }
 
 // draft describes a request as an approval, and stores the tool and the conversation that it names.
 func (tx *Tx) draft(in incoming) client.Approval {
 	draft := client.Approval{
-		ProjectID: in.project.ID, RequiredRole: in.Role, RequestedBy: Caller{Agent: in.agent}.Actor(),
-		Provenance: client.Provenance{RunID: in.ID}, WaitTokenID: uuid.NewString(),
+		ProjectID: in.project.ID, RequiredRole: cmp.Or(in.Role, client.Standard),
+		RequestedBy: Caller{Agent: in.agent}.Actor(),
+		Provenance:  client.Provenance{RunID: in.ID},
 		SubjectKind: client.KindQuestion, Title: "Question from " + in.agent,
 		Extras: client.Extras{Asker: in.Asker, Durable: in.Key != ""},
 	}

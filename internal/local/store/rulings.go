@@ -57,8 +57,9 @@ func (tx *Tx) judge(in incoming) rules.Ruling {
 	return tx.rules().set.Judge(call.Call, tx.standingFor(call)...)
 }
 
-// applyRuling closes a new request's approval as a rule decided. The answer to its Ask hands that over.
-func (tx *Tx) applyRuling(approval *client.Approval, ruling rules.Ruling) {
+// applyRuling gives a draft a rule's decision, and returns the event that tells of it.
+// The answer to the Ask hands it over, so it counts as taken.
+func (tx *Tx) applyRuling(approval *client.Approval, ruling rules.Ruling) Event {
 	verdict := client.Reject
 	if ruling.Verdict == rules.Allow {
 		verdict = client.Approve
@@ -73,13 +74,12 @@ func (tx *Tx) applyRuling(approval *client.Approval, ruling rules.Ruling) {
 		Verdict: verdict, Rationale: ruling.Reason, DecidedAt: tx.Now,
 		ReviewerID: noReviewer, ReviewerRole: approval.RequiredRole, DecidedBy: "rule:" + rule.Name,
 	}
-	tx.close(approval, verdict.Status(), Event{
-		Kind: EventDecided, Actor: approval.Decision.DecidedBy, Rule: rule.Name, StandingID: rule.StandingID,
-		Rationale: ruling.Reason,
-	})
-	tx.release(approval)
 	for _, id := range ruling.Standing {
 		tx.countUse(id)
+	}
+	return Event{
+		Kind: EventDecided, Outcome: string(verdict.Status()), Rationale: ruling.Reason,
+		Actor: approval.Decision.DecidedBy, Rule: rule.Name, StandingID: rule.StandingID,
 	}
 }
 

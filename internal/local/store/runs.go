@@ -16,7 +16,7 @@ func (tx *Tx) StartRun(run client.Run, input json.RawMessage) *client.Run {
 	run.ID = cmp.Or(run.ID, uuid.NewString())
 	run.TenantID = tx.Tenant.ID
 	run.FlowVersion = cmp.Or(run.FlowVersion, "1.0.0")
-	run.Status = client.RunRunning
+	run.Status = cmp.Or(run.Status, client.RunRunning)
 	run.CreatedAt = tx.Now
 	run.UpdatedAt = tx.Now
 	tx.exec(`INSERT INTO runs VALUES (?, ?, ?)`, run.ID, optional(run.ParentRunID), tx.doc(run))

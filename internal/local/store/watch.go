@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"database/sql"
 	"sync"
 	"time"
 
@@ -102,17 +101,12 @@ func (s *Store) watch(longestSleep time.Duration) {
 	}
 }
 
-// untilDue is the time to the next deadline, or end of a lease or of a standing approval.
 func (tx *Tx) untilDue() time.Duration {
-	next, _ := one[sql.NullInt64](tx, `
-		SELECT min(due) FROM (
-			SELECT min(expires_at) AS due FROM approvals WHERE open
-			UNION ALL SELECT min(lease_ends) FROM requests WHERE lease_ends IS NOT NULL
-			UNION ALL SELECT min(ends_at) FROM standing WHERE ends_at IS NOT NULL)`)
-	if !next.Valid {
+	next, found := tx.earliestDue()
+	if !found {
 		return idleInterval
 	}
-	wait := fromMicros(next.Int64).Sub(tx.Now)
+	wait := next.Sub(tx.Now)
 	if wait <= 0 {
 		return overdueInterval
 	}
