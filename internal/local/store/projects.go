@@ -57,8 +57,9 @@ func (tx *Tx) findProject(name string) (*client.Project, error) {
 		return nil, err
 	}
 	slug := projectSlug(name)
-	if project := document[client.Project](tx, `SELECT doc FROM projects WHERE slug = ?`, slug); project != nil {
-		return project, nil
+	known := document[client.Project](tx, `SELECT doc FROM projects WHERE slug = ?`, slug)
+	if known != nil {
+		return known, nil
 	}
 	if len(slug) == len(uuid.Nil.String()) && uuid.Validate(slug) == nil {
 		project, err := tx.Project(slug)

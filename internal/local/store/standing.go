@@ -188,7 +188,8 @@ func (tx *Tx) dueStanding() (next due, overdue bool) {
 }
 
 func (tx *Tx) expireStanding(id string) {
-	if standing := document[client.Standing](tx, `SELECT doc FROM standing WHERE id = ?`, id); standing != nil {
+	standing := document[client.Standing](tx, `SELECT doc FROM standing WHERE id = ?`, id)
+	if standing != nil {
 		tx.endStanding(standing, Event{Outcome: standingExpired})
 	}
 }
