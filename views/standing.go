@@ -37,11 +37,11 @@ func (t *Theme) Standing(rows []StandingRow, cursor int, named bool, now time.Ti
 		if named {
 			where = SourceName(row.Source)
 		}
-		left := inbox.Span(row.ExpiresAt.Sub(row.Source.Now(now))) + " left"
+		until := "until " + row.ExpiresAt.Add(-row.Source.Skew).In(now.Location()).Format("Mon 15:04")
 		facts := dotted(where, Plain.Of("used "+inbox.Count(row.Uses, "time")), Dim.Of("by "+row.MakerName),
 			Dim.Of("for "+row.Agent), Dim.Of(row.Server), Dim.Of(row.Project))
 		lines = append(lines,
-			t.Spread(slices.Concat(bar, style.Of(row.Tool+"  "), covers), Dim.Of(left), width),
+			t.Spread(slices.Concat(bar, style.Of(row.Tool+"  "), covers), Dim.Of(until), width),
 			t.Fit(slices.Concat(bar, facts), width))
 	}
 	return lines
