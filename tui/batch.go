@@ -72,6 +72,8 @@ func (t *batchTargets) compare() {
 	t.countBlocked()
 }
 
+func (t *batchTargets) dropped() int { return len(t.list.All()) - len(t.kept) }
+
 // obstacle is why a target will not be sent after all.
 func (t *batchTargets) obstacle(target *inbox.Row) inbox.Obstacle {
 	return t.live[target.Key()].ProposeInBatch(t.verdict, target.Entry).Check()
@@ -147,8 +149,8 @@ func (t *batchTargets) describe(box *views.Box) {
 	if len(counts) > 1 {
 		box.Warnings = append(box.Warnings, "It spans deployments, as one batch on each: "+strings.Join(counts, ", ")+".")
 	}
-	if dropped := len(t.list.All()) - len(t.kept); dropped > 0 {
-		box.Warnings = append(box.Warnings, fmt.Sprintf("Leaves out %d that you dropped.", dropped))
+	if t.dropped() > 0 {
+		box.Warnings = append(box.Warnings, fmt.Sprintf("Leaves out %d that you dropped.", t.dropped()))
 	}
 	for _, exclusion := range t.leftOut {
 		box.Warnings = append(box.Warnings, fmt.Sprintf("Leaves out %d %s.", exclusion.Count, exclusion.Why))

@@ -19,7 +19,7 @@ func (s *step) edit() action {
 	if s.single == nil {
 		return say(views.Warn, "A call is changed on its own, not in a batch.")
 	}
-	if s.likeIt.on() {
+	if s.likeIt.on() || s.likeIt.reading {
 		return say(
 			views.Warn,
 			"Calls like it are approved only as they are asked. "+keymap.Key(keymap.LikeIt)+" turns that off.",

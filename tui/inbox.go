@@ -130,7 +130,7 @@ func (s *inboxScreen) decide(verdict client.Verdict) action {
 	if !batches(verdict) || s.inbox.Tally().Chosen == 0 {
 		return thisOne()
 	}
-	selection := s.inbox.Batch(verdict, (*inbox.Row).Marked)
+	selection := s.selectTargets(verdict, (*inbox.Row).Marked)
 	theChosen := func() action { return openStep(s.workspace, selection, verdict, "") }
 	switch {
 	case current.Marked() && len(selection.Rows) == 0:

@@ -90,7 +90,7 @@ func (s *step) retarget() {
 	for _, id := range s.likeIt.offers[s.likeIt.picked].Waiting {
 		covered[id] = true
 	}
-	selection := s.inbox.Batch(client.Approve, func(row *inbox.Row) bool {
+	selection := s.selectTargets(client.Approve, func(row *inbox.Row) bool {
 		return row == origin || row.Source == origin.Source && covered[row.ID]
 	})
 	if slices.Contains(selection.Rows, origin) {
@@ -108,7 +108,12 @@ func (s *step) describeLikeIt(box *views.Box) {
 	}
 	scope := inbox.StandingScope(s.likeIt.offers[s.likeIt.picked].StandingScope, "these arguments")
 	box.Terms = "▲ And for " + inbox.Span(s.likeIt.life) + " nobody is asked about " + scope + "."
-	if s.rationale.dropped[s.single.row.Key()] && box.Obstacle == "" {
+	switch {
+	case box.Obstacle != "" || s.targets == targets(s.single):
+	case s.single.obstacle() != "":
+		// The standing approval goes with the decision on this call, so the others alone would not make it.
+		box.Obstacle = "The call that the others are like cannot be approved. " + s.single.obstacle()
+	case s.rationale.dropped[s.single.row.Key()]:
 		box.Obstacle = "The call that the others are like is dropped. Take it back, or turn this off with " +
 			keymap.Key(keymap.LikeIt) + "."
 	}

@@ -203,7 +203,7 @@ func retry(w *workspace, among []sentBatch) action {
 		offered := func(row *inbox.Row) bool {
 			return slices.ContainsFunc(together, func(batch sentBatch) bool { return batch.offers(row) })
 		}
-		return openStep(w, w.inbox.Batch(latest.Verdict, offered), latest.Verdict, latest.Rationale)
+		return openStep(w, w.selectTargets(latest.Verdict, offered), latest.Verdict, latest.Rationale)
 	}
 	return say(views.Dim, "Nothing is left that can safely be tried again.")
 }

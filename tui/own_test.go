@@ -135,6 +135,60 @@ func TestAStandingApprovalTakesWhatWaitsCoversWhatComesAndCanBeRevoked(t *testin
 	})
 }
 
+func TestNoBatchApprovesAChangedCallAsItWasAsked(t *testing.T) {
+	for name, openBatch := range map[string]func(s *seat){
+		"the chosen": func(s *seat) { s.types("Xa") },
+		"calls like it": func(s *seat) {
+			s.types("ja").press(ctrl('y'), ctrl('y')).sees("nobody is asked").wait(time.Second)
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			atOwnRuntime(t, func(s *seat, agent asker) {
+				changed, other := agent.run("go test ./..."), agent.run("go test ./b")
+				s.types("a").press(ctrl('o'), down, ctrl('e'), tea.KeyPressMsg{Code: tea.KeyLeft}).types("/a").press(esc, esc)
+				openBatch(s)
+				s.sees("Leaves out 1 whose arguments you changed").press(enter)
+				assert.Equal(t, client.Approved, agent.answer(other).Status)
+				assert.Equal(t, client.Pending, agent.answer(changed).Status)
+
+				s.press(esc).types("ga").sees("with your change?").press(enter)
+				assert.JSONEq(t, `{"command":"go test ./.../a"}`, string(agent.answer(changed).Arguments))
+			})
+		})
+	}
+}
+
+func TestACallCannotBeChangedWhileCallsLikeItAreBeingRead(t *testing.T) {
+	atOwnRuntime(t, func(s *seat, agent asker) {
+		agent.run("go test ./a")
+		s.Intercept(func(w http.ResponseWriter, r *http.Request, runtime http.Handler) {
+			time.Sleep(2 * time.Second)
+			runtime.ServeHTTP(w, r)
+		})
+		s.types("a").press(ctrl('y'), ctrl('o')).sees("approved only as they are asked").seesNo("Change the arguments")
+	})
+}
+
+func TestCallsLikeItPromiseNothingOnceTheirFirstHasGone(t *testing.T) {
+	atOwnRuntime(t, func(s *seat, agent asker) {
+		first, alike := agent.run("go test ./a"), agent.run("go test ./b")
+		s.types("a").press(ctrl('y'), ctrl('y')).sees("Approve these 2")
+		_, err := agent.api.Cancel(s.t.Context(), first.ID)
+		require.NoError(t, err)
+		s.wait(time.Minute).press(enter).sees("The call that the others are like cannot be approved", "Nothing was sent")
+		assert.Equal(t, client.Pending, agent.answer(alike).Status)
+	})
+}
+
+func TestADropAmongCallsLikeItIsKeptButNotClaimedForTheOneCall(t *testing.T) {
+	atOwnRuntime(t, func(s *seat, agent asker) {
+		agent.run("go test ./a")
+		agent.run("go test ./b")
+		s.types("a").press(ctrl('y'), ctrl('y'), tab).types("jx").press(esc)
+		s.types("a").seesNo("dropped").press(ctrl('y'), ctrl('y')).sees("Leaves out 1 that you dropped")
+	})
+}
+
 func TestKeysThatCannotWorkSayWhy(t *testing.T) {
 	atSeat(t, 1, func(s *seat, _ []client.Approval) {
 		s.types("a").press(ctrl('y')).sees("Kindgi has no standing approvals")

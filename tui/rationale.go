@@ -3,6 +3,7 @@ package tui
 import (
 	"cmp"
 	"encoding/json"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -20,7 +21,8 @@ const wipedAtOnce = 20
 // rationale is a step's field. It saves what is typed, and what is dropped from a batch, as a draft.
 type rationale struct {
 	*field
-	key string
+	key     string
+	verdict client.Verdict
 	// places is the deployments of the step's targets. Each keeps the text, and the drops among its own.
 	places  []*deployment.Live
 	dropped map[inbox.Key]bool
@@ -44,6 +46,11 @@ type storedDraft struct {
 	key, text string
 }
 
+// draftFor is what was done in the step for this verdict on one approval, and not sent.
+func (w *workspace) draftFor(row *inbox.Row, verdict client.Verdict) deployment.Draft {
+	return w.deploymentOf(row.Source).Drafts.Load(deployment.KeyFor(row.ID, verdict))
+}
+
 // draftsOn gives an approval's drafts. The first journal format kept one under the bare id, for any verdict.
 func draftsOn(d *deployment.Live, approvalID string) []storedDraft {
 	drafts := []storedDraft{{key: approvalID}}
@@ -59,9 +66,9 @@ func draftsOn(d *deployment.Live, approvalID string) []storedDraft {
 // singleRationale starts from what was written for this verdict. It tells of text for another, and leaves that out.
 func singleRationale(w *workspace, row *inbox.Row, verdict client.Verdict) *rationale {
 	d := w.deploymentOf(row.Source)
-	r := &rationale{key: deployment.KeyFor(row.ID, verdict), places: []*deployment.Live{d}}
+	r := &rationale{key: deployment.KeyFor(row.ID, verdict), verdict: verdict, places: []*deployment.Live{d}}
 	r.dropped = map[inbox.Key]bool{}
-	r.restore(d)
+	r.restore(r.key)
 	drafts := draftsOn(d, row.ID)
 	// A rationale that was sent and not recorded is in the journal, not among the drafts.
 	if attempt := row.Attempt; attempt.Item != nil && attempt.Troubled() && attempt.Outcome != inbox.Recorded {
@@ -89,10 +96,10 @@ func otherDraftWarning(draft storedDraft, what string) string {
 		`". ` + keymap.Key(keymap.Recall) + " brings that back."
 }
 
-// batchRationale starts from the draft for this verdict on exactly these targets, or else from what was sent before.
+// batchRationale starts from the draft for this verdict on these targets, or else from what was sent before.
 func batchRationale(w *workspace, rows []*inbox.Row, verdict client.Verdict, sent string) *rationale {
 	ids := make([]string, len(rows))
-	r := &rationale{dropped: map[inbox.Key]bool{}}
+	r := &rationale{verdict: verdict, dropped: map[inbox.Key]bool{}}
 	for i, row := range rows {
 		ids[i] = row.ID
 		if d := w.deploymentOf(row.Source); !slices.Contains(r.places, d) {
@@ -102,39 +109,80 @@ func batchRationale(w *workspace, rows []*inbox.Row, verdict client.Verdict, sen
 	slices.Sort(ids)
 	allIDs := strings.Join(ids, " ")
 	r.key = deployment.KeyOf(string(verdict) + allIDs)
-	other := storedDraft{verdict: client.Reject}
-	if verdict == client.Reject {
-		other.verdict = client.Approve
+	r.restore(r.key)
+	if r.typed == "" && len(r.dropped) == 0 {
+		r.takeOverDrops(rows)
 	}
-	for _, d := range r.places {
-		r.restore(d)
-		other.text = cmp.Or(other.text, d.Drafts.Load(deployment.KeyOf(string(other.verdict)+allIDs)).Text)
-	}
-	if other.text != "" {
-		r.warning = otherDraftWarning(other, "these")
-	}
+	r.warning = r.opposedWarning(w, rows, allIDs)
 	r.typed = cmp.Or(r.typed, sent)
 	r.field = newField(r.typed, r.edit)
 	return r
 }
 
-// restore takes in what a deployment keeps of this draft.
-func (r *rationale) restore(d *deployment.Live) {
-	draft := d.Drafts.Load(r.key)
-	r.typed = cmp.Or(r.typed, draft.Text)
-	r.arguments = draft.Arguments
-	for _, id := range draft.Dropped {
-		r.dropped[inbox.Key{Source: d.Source, ID: id}] = true
+// takeOverDrops restores a draft that dropped some of these rows from a batch with other members.
+// Approvals come and go while a step is closed, and that must not bring a dropped target back.
+func (r *rationale) takeOverDrops(rows []*inbox.Row) {
+	for _, d := range r.places {
+		isTarget := map[string]bool{}
+		for _, row := range rows {
+			if row.Source == d.Source {
+				isTarget[deployment.KeyFor(row.ID, r.verdict)] = true
+			}
+		}
+		r.replaces = d.Drafts.Dropping(isTarget)
+		if r.replaces != "" {
+			r.restore(r.replaces)
+			return
+		}
 	}
 }
 
-// notice says that the step does not start afresh.
-func (r *rationale) notice() action {
+// opposedWarning tells of text that was written for the opposite verdict, on this batch or on single targets of it.
+func (r *rationale) opposedWarning(w *workspace, rows []*inbox.Row, allIDs string) string {
+	other := storedDraft{verdict: client.Reject}
+	if r.verdict == client.Reject {
+		other.verdict = client.Approve
+	}
+	for _, d := range r.places {
+		other.text = cmp.Or(other.text, d.Drafts.Load(deployment.KeyOf(string(other.verdict)+allIDs)).Text)
+	}
+	if other.text != "" {
+		return otherDraftWarning(other, "these")
+	}
+	begun := 0
+	for _, row := range rows {
+		text := w.draftFor(row, other.verdict).Text
+		if text != "" && !r.dropped[row.Key()] {
+			other.text = text
+			begun++
+		}
+	}
+	if begun == 0 {
+		return ""
+	}
+	return otherDraftWarning(other, fmt.Sprintf("%d of these", begun))
+}
+
+// restore takes in what the deployments keep of a draft.
+func (r *rationale) restore(key string) {
+	for _, d := range r.places {
+		draft := d.Drafts.Load(key)
+		r.typed = cmp.Or(r.typed, draft.Text)
+		r.arguments = draft.Arguments
+		for _, target := range draft.Dropped {
+			id := strings.TrimSuffix(target, deployment.KeyFor("", r.verdict))
+			r.dropped[inbox.Key{Source: d.Source, ID: id}] = true
+		}
+	}
+}
+
+// notice says that the step does not start afresh. dropped counts those of its targets that are.
+func (r *rationale) notice(dropped int) action {
 	switch {
 	case r.arguments != "":
 		return say(views.Dim, "As you left it earlier, with your change to the arguments.")
-	case len(r.dropped) > 0:
-		return say(views.Dim, "As you left it earlier, with "+inbox.Count(len(r.dropped), "target")+" dropped.")
+	case dropped > 0:
+		return say(views.Dim, "As you left it earlier, with "+inbox.Count(dropped, "target")+" dropped.")
 	case r.typed != "" && r.replaces == "":
 		return say(views.Dim, "The rationale is one that you wrote earlier.")
 	}
@@ -188,7 +236,7 @@ func (r *rationale) save() {
 		draft := deployment.Draft{Text: r.typed, Arguments: r.arguments}
 		for key := range r.dropped {
 			if key.Source == d.Source {
-				draft.Dropped = append(draft.Dropped, key.ID)
+				draft.Dropped = append(draft.Dropped, deployment.KeyFor(key.ID, r.verdict))
 			}
 		}
 		d.Drafts.Keep(r.key, draft)

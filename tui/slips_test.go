@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/assert"
 
 	"signoff/client"
+	"signoff/internal/local/localtest"
 )
 
 var onlyTheFirstRejected = []client.Status{client.Rejected, client.Pending, client.Pending}
@@ -135,6 +136,28 @@ func TestADropLastsAsLongAsItsDraft(t *testing.T) {
 		s.restart()
 		s.types("*a").sees("all but B-2", "Approve these 2").press(enter)
 		assert.Equal(t, []client.Status{client.Approved, client.Pending, client.Approved}, s.statuses(waiting))
+	})
+}
+
+func TestADropOutlastsApprovalsThatComeAndGo(t *testing.T) {
+	atSeat(t, 4, func(s *seat, waiting []client.Approval) {
+		s.types("*aall but B-2").press(tab).types("jx").press(esc)
+		s.CancelRun(waiting[3].Provenance.RunID)
+		s.wait(time.Minute).types("a").sees("all but B-2", "Approve these 2", "Leaves out 1 that you dropped").press(esc)
+		s.types("r").sees("Reject these 3").seesNo("dropped").press(esc)
+
+		waiting[3] = s.Add(localtest.Ask{Arguments: `{"order":"B-5"}`})
+		s.restart()
+		s.types("*a").sees("all but B-2", "Approve these 3", "with 1 target dropped").press(enter)
+		assert.Equal(t, []client.Status{client.Approved, client.Pending, client.Approved, client.Approved},
+			s.statuses(waiting))
+		assert.Empty(t, s.app.deployments[0].Drafts.Recent())
+	})
+}
+
+func TestABatchTellsOfATargetThatYouBeganToDecideTheOtherWay(t *testing.T) {
+	atSeat(t, 3, func(s *seat, _ []client.Approval) {
+		s.types("jrfraud").press(esc).types("Xa").sees(`You began to reject 1 of these, and wrote "fraud"`)
 	})
 }
 

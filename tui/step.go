@@ -84,16 +84,28 @@ func batches(verdict client.Verdict) bool {
 	return verdict == client.Approve || verdict == client.Reject
 }
 
-// openStep opens a batch's step, or a single one where the selection comes to one approval and nothing else.
+// selectTargets is the selection for a step. A batch approves calls as they were asked, so it leaves out
+// those whose arguments the person has changed.
+func (w *workspace) selectTargets(verdict client.Verdict, pick func(*inbox.Row) bool) inbox.Selection {
+	selection := w.inbox.Batch(verdict, pick)
+	if verdict == client.Approve && !selection.Lone() {
+		changed := func(row *inbox.Row) bool { return w.draftFor(row, verdict).Arguments != "" }
+		selection.LeaveOut(changed, "whose arguments you changed: approve each alone")
+	}
+	return selection
+}
+
+// openStep opens a batch's step, or a single one for a lone approval.
 // sent is the rationale of an earlier try, if this is another.
 func openStep(w *workspace, selection inbox.Selection, verdict client.Verdict, sent string) action {
-	if len(selection.Rows) == 1 && len(selection.LeftOut) == 0 {
+	if selection.Lone() {
 		return openSingleStep(w, selection.Rows[0], verdict)
 	}
 	text := batchRationale(w, selection.Rows, verdict, sent)
-	s := &step{workspace: w, verdict: verdict, targets: newBatchTargets(w, selection, verdict, text), rationale: text}
+	batch := newBatchTargets(w, selection, verdict, text)
+	s := &step{workspace: w, verdict: verdict, targets: batch, rationale: text}
 	w.focusOn(selection.Rows)
-	return sequence{openScreen{s}, text.notice()}
+	return sequence{openScreen{s}, text.notice(batch.dropped())}
 }
 
 func openSingleStep(w *workspace, row *inbox.Row, verdict client.Verdict) action {
@@ -101,7 +113,7 @@ func openSingleStep(w *workspace, row *inbox.Row, verdict client.Verdict) action
 	single := newSingleTarget(w, row, verdict, text)
 	s := &step{workspace: w, verdict: verdict, targets: single, single: single, rationale: text}
 	w.focusOn([]*inbox.Row{row})
-	return sequence{openScreen{s}, text.notice(), s.follow(deployment.Event{})}
+	return sequence{openScreen{s}, text.notice(0), s.follow(deployment.Event{})}
 }
 
 // focusOn has the conversations of a step's targets checked before any other.

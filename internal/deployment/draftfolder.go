@@ -22,7 +22,7 @@ const (
 	privateDir      = 0o700
 )
 
-// draftFolder holds each draft's text in KEY.txt, its dropped targets in KEY.dropped, one id a line,
+// draftFolder holds each draft's text in KEY.txt, its dropped targets in KEY.dropped, one a line,
 // and its edited arguments in KEY.arguments.
 type draftFolder string
 

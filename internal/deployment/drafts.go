@@ -22,7 +22,7 @@ const saveDelay = 150 * time.Millisecond
 // Draft is what was done in a step and not sent.
 type Draft struct {
 	Text string
-	// Dropped is the ids of the targets that were taken out of a batch.
+	// Dropped has the KeyFor of each target that was taken out of a batch.
 	Dropped []string
 	// Arguments is a call's arguments as they were edited, whether valid or not.
 	Arguments string
@@ -68,6 +68,20 @@ func (d *Drafts) Load(key string) Draft {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	return d.held[key].Draft
+}
+
+// Dropping gives the key of the newest draft that drops one of these targets and changes no call, or "".
+func (d *Drafts) Dropping(targets map[string]bool) string {
+	isTarget := func(key string) bool { return targets[key] }
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	for _, key := range d.newestFirst() {
+		draft := d.held[key]
+		if draft.Arguments == "" && slices.ContainsFunc(draft.Dropped, isTarget) {
+			return key
+		}
+	}
+	return ""
 }
 
 // Keep replaces the draft under a key. A blank one removes it.

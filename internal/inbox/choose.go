@@ -44,6 +44,22 @@ func (s *Selection) leaveOut(why string) {
 	s.LeftOut[at].Count++
 }
 
+// LeaveOut takes the rows that unfit accepts out of the selection. why completes "Leaves out 2 …".
+func (s *Selection) LeaveOut(unfit func(*Row) bool, why string) {
+	var kept []*Row
+	for _, row := range s.Rows {
+		if unfit(row) {
+			s.leaveOut(why)
+		} else {
+			kept = append(kept, row)
+		}
+	}
+	s.Rows = kept
+}
+
+// Lone reports whether the selection comes to one approval and nothing else, which makes it no batch.
+func (s *Selection) Lone() bool { return len(s.Rows) == 1 && len(s.LeftOut) == 0 }
+
 // Batch is the selection among the rows that pick accepts. One that the filter hides is never decided unseen.
 func (in *Inbox) Batch(verdict client.Verdict, pick func(*Row) bool) Selection {
 	var selection Selection
