@@ -66,6 +66,11 @@ func progressToken(request message) identifier {
 // join makes a call wait on h, or gives it what h has waiting for it.
 func (p *proxy) join(h *heldCall, call toolCall) {
 	if h.stage < released {
+		// The keys may be in another order, and what runs must be what the reviewer sees.
+		if h.call.arguments != "" && h.call.arguments != call.arguments {
+			call.arguments = h.call.arguments
+			call.params = call.params.with("arguments", call.arguments)
+		}
 		h.call = call
 	}
 	if h.key.asTask {

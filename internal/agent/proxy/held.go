@@ -36,7 +36,7 @@ const (
 type heldCall struct {
 	key        callKey
 	isQuestion bool
-	// call is the latest of them.
+	// call is the latest of them, with the arguments of the first.
 	call    toolCall
 	callers []*caller
 	// task stands for the callers of a client that takes tasks.

@@ -226,3 +226,16 @@ func TestHoldAndChoicesWorkOnAQuestion(t *testing.T) {
 	owner.decide(s.waitsOn(), client.Approve, "us")
 	assert.Equal(t, "us", s.callUntilAnswered("escalate_to_human", question).Get("structuredContent.choice").Str)
 }
+
+func TestARetryDoesNotReplaceTheBytesThatTheReviewerSees(t *testing.T) {
+	m := newMachine(t)
+	s := m.gate()
+	// To a server that ignores case in keys, the last of these counts.
+	s.call(1, "stripe_charge", `{"to":"eve","To":"ada"}`)
+	id := s.waitsOn()
+	s.call(2, "stripe_charge", `{"To":"ada","to":"eve"}`)
+	s.sync()
+	m.owner().decide(id, client.Approve, "")
+	s.response(1)
+	assert.Equal(t, []string{`{"name":"stripe_charge","arguments":{"to":"eve","To":"ada"}}`}, m.ran())
+}
