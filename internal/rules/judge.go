@@ -60,7 +60,7 @@ func (r *rule) restriction(call *subject) (verdict Verdict, doubt string) {
 	}
 	verdict = r.then
 	if len(r.commands) > 0 {
-		switch likeness, prefix := closest(r.commands, call.shell().commands); likeness {
+		switch likeness, prefix := closest(r.commands, call.shell()); likeness {
 		case unlike:
 			return "", ""
 		case perhaps:

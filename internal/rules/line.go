@@ -21,6 +21,8 @@ type shellLine struct {
 	commands []command
 	// obstacle says why no rule can allow the line, or is "".
 	obstacle string
+	// partial is true if the line may have commands that could not be made out.
+	partial bool
 	// keys names the call's arguments that hold the line, and otherArguments those that may change what it does.
 	keys, otherArguments []string
 	// disguised holds the commands that inspect takes for something else, such as SQL, and so has not checked.
@@ -66,6 +68,7 @@ func (l *shellLine) stop(obstacle string) { l.obstacle = cmp.Or(l.obstacle, obst
 func (l *shellLine) parts(object jsonvalue.Value) []inspect.Part {
 	parts, all := inspect.Parts(object, "")
 	if !all {
+		l.partial = true
 		l.stop("it has too many arguments for all to be read")
 	}
 	return parts
@@ -148,6 +151,7 @@ func setsVariables(arguments jsonvalue.Value) bool {
 
 func (l *shellLine) add(script shell.Script) {
 	if script.Err != nil {
+		l.partial = true
 		l.stop("the line cannot be read: " + script.Err.Error())
 	}
 	before := len(l.commands)

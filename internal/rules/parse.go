@@ -145,7 +145,7 @@ func (r *fileReader) pair(key string, value *unstable.Node) error {
 	var err error
 	switch key {
 	case "tool":
-		r.rule.tools, err = texts(value)
+		r.rule.tools, err = toolPatterns(value)
 	case "agent":
 		r.rule.agents, err = texts(value)
 	case "server":
@@ -262,6 +262,20 @@ func texts(value *unstable.Node) ([]string, error) {
 		list = append(list, written)
 	}
 	return list, nil
+}
+
+// toolPatterns refuses the ways in which other programs name tools. A rule that denies would never match.
+func toolPatterns(value *unstable.Node) ([]string, error) {
+	patterns, err := texts(value)
+	for _, pattern := range patterns {
+		switch {
+		case strings.Contains(pattern, "("):
+			return nil, fmt.Errorf("%q is more than a name: put the rest in command or when", pattern)
+		case strings.ContainsAny(pattern, "|,"):
+			return nil, fmt.Errorf(`%q is several names: write a list, such as ["Edit", "Write"]`, pattern)
+		}
+	}
+	return patterns, err
 }
 
 func oneOf[T ~string](value *unstable.Node, choices []T) (T, error) {

@@ -53,7 +53,38 @@ func (c command) startsWith(p prefix) bool {
 			return false
 		}
 	}
-	return true
+	// `make test deploy` is also `make deploy`.
+	namesTask := len(p) > 1 && c.runsTasks()
+	return !namesTask || !slices.ContainsFunc(c.words[len(p):], mayBeTask)
+}
+
+// runsTasks reports whether each operand of the command is a job of its own.
+func (c command) runsTasks() bool {
+	switch path.Base(c.words[0].Text) {
+	case "make", "gmake", "just", "task", "rake", "mvn", "mvnw", "gradle", "gradlew":
+		return true
+	}
+	return false
+}
+
+// mayBeTask is false for an option, and for a number such as that of -j 4.
+func mayBeTask(word shell.Word) bool {
+	return !word.Literal || !strings.HasPrefix(word.Text, "-") && strings.Trim(word.Text, "0123456789") != ""
+}
+
+// launched gives the words after a launcher such as npx or `uv run`, or nil if the command is none.
+func (c command) launched() []shell.Word {
+	args := c.words[1:]
+	switch path.Base(c.words[0].Text) {
+	case "npx", "bunx", "pnpx", "uvx", "pnpm", "yarn":
+		return args
+	case "npm", "bun", "uv", "poetry", "pipenv", "pipx", "pdm", "hatch", "conda", "bundle", "direnv", "mise",
+		"python", "python3":
+		if slices.ContainsFunc(args, func(arg shell.Word) bool { return among(arg.Text, "run exec x -m") }) {
+			return args
+		}
+	}
+	return nil
 }
 
 // likeness is how sure it is that a command is one that a deny or ask rule means.
@@ -61,26 +92,40 @@ type likeness uint8
 
 const (
 	unlike likeness = iota
-	// perhaps depends on what a variable or a pattern becomes.
+	// perhaps depends on what the line does not spell out, such as a variable.
 	perhaps
 	alike
 )
 
-// closest finds the prefix that is most like any of the commands.
-func closest(prefixes []prefix, commands []command) (best likeness, found prefix) {
+// closest finds the prefix that is most like any command of the line.
+func closest(prefixes []prefix, line *shellLine) (best likeness, found prefix) {
 	for _, p := range prefixes {
-		for _, c := range commands {
+		for _, c := range line.commands {
 			if next := c.resembles(p); next > best {
 				best, found = next, p
 			}
 		}
+	}
+	if best == unlike && line.partial {
+		return perhaps, prefixes[0]
 	}
 	return best, found
 }
 
 // resembles is the test of a rule that denies or asks. The program's folder and the place of an option do not matter.
 func (c command) resembles(p prefix) likeness {
-	if !c.words[0].Literal || !strings.EqualFold(path.Base(c.words[0].Text), path.Base(p[0])) {
+	isProgram := func(word shell.Word) bool {
+		return word.Literal && strings.EqualFold(path.Base(word.Text), path.Base(p[0]))
+	}
+	switch {
+	case !c.words[0].Literal:
+		return perhaps
+	case !isProgram(c.words[0]):
+		// Where a launcher's own options end is not known, so the program's name may be only an argument.
+		launched := c.launched()
+		if at := slices.IndexFunc(launched, isProgram); at >= 0 {
+			return min(command{words: launched[at:]}.resembles(p), perhaps)
+		}
 		return unlike
 	}
 	result := alike
@@ -91,8 +136,8 @@ func (c command) resembles(p prefix) likeness {
 		switch {
 		case strings.HasPrefix(wanted, "-"):
 			next = hasOption(args, wanted)
-		case strings.ContainsAny(wanted, "/.~"):
-			next = hasPath(args, wanted)
+		case strings.ContainsAny(wanted, "/.~"), c.runsTasks():
+			next = hasOperand(args, wanted)
 		default:
 			next, rest = nextOperand(rest, wanted)
 		}
@@ -119,7 +164,8 @@ func nextOperand(args []shell.Word, wanted string) (likeness, []shell.Word) {
 	return result, args
 }
 
-func hasPath(args []shell.Word, wanted string) likeness {
+// hasOperand looks for a path or a task, which may stand anywhere.
+func hasOperand(args []shell.Word, wanted string) likeness {
 	result := unlike
 	for _, arg := range args {
 		if !arg.Literal {

@@ -8,6 +8,9 @@ func (s *Set) RestrictedTools(call Call) []string {
 	if s == nil {
 		return nil
 	}
+	if s.broken {
+		return []string{"*"}
+	}
 	project := projectKey(call.Project)
 	var patterns []string
 	for _, r := range s.strict {
@@ -24,10 +27,11 @@ func (s *Set) RestrictedTools(call Call) []string {
 }
 
 // Restricts reports whether a deny or ask rule applies to the call.
+// While the file is broken that is true of every call, since the mistake may be in just such a rule.
 func (s *Set) Restricts(call Call) bool {
 	if s == nil {
 		return false
 	}
 	_, found := s.restrict(newSubject(call))
-	return found
+	return found || s.broken
 }

@@ -93,7 +93,7 @@ func TestALineIsAllowedOnlyIfEveryCommandIs(t *testing.T) {
 func TestAnOptionThatWritesOrRunsMeansAsk(t *testing.T) {
 	set := parse(t, commandRule(rules.Allow, "find", "sort", "uniq", "grep", "rg", "git", "go", "sed", "awk", "tar",
 		"xargs", "ls", "printf", "[", "read", "export", "python3", "curl", "kubectl get", "mytool", "tree", "source",
-		"bash test.sh", "make test", "date", "less", "docker", "script"))
+		"bash test.sh", "make test", "date", "less", "docker", "script", "cargo test", "wait"))
 	expectLines(t, set, rules.Allow, `
 		find -L . src/* \( -iname "$x" -o -name *.go \) -newermt today -printf '%p\n'
 		find "./$x" -maxdepth 1
@@ -118,6 +118,11 @@ func TestAnOptionThatWritesOrRunsMeansAsk(t *testing.T) {
 		python3 -m pytest
 		curl -sS -XPOST https://example.com
 		kubectl get pods -o json
+		git remote -v show origin
+		git branch -a --contains main
+		git branch --list 'a*'
+		cargo test --color never --target x
+		make test -j 4 --keep-going
 		bash test.sh quick`)
 	expectLines(t, set, rules.Ask, `
 		find . -delete
@@ -209,6 +214,18 @@ func TestAnOptionThatWritesOrRunsMeansAsk(t *testing.T) {
 		mytool -oout
 		mytool --fix
 		mytool *
+		git remote -v remove origin
+		git branch -v new
+		git branch --list --no-list new
+		go test -fuzz=F
+		cargo test --config 'target.x.runner="sh"'
+		kubectl get pods --kubeconfig=x
+		mytool --fix-only
+		mytool --snapshot-update
+		wait -p PATH
+		ls | xargs -J % sort
+		make test deploy
+		make test -k deploy
 		bash other.sh`)
 }
 
@@ -244,6 +261,35 @@ func TestADenyRuleMatchesIfAnyCommandDoes(t *testing.T) {
 		npm publish`)
 	assert.Equal(t, rules.Deny, set.Judge(call("Bash", `{"command":"ls","command":"shred x"}`)).Verdict)
 	assert.Equal(t, rules.Deny, set.Judge(call("Bash", `{"command":"shred","path":"x"}`)).Verdict)
+}
+
+func TestAStrictRuleAppliesToALineThatMayRunItsCommand(t *testing.T) {
+	set := parse(t, allowEverything+commandRule(rules.Deny, "prisma migrate", "make deploy")+
+		commandRule(rules.Ask, "terraform apply")+`tier = "senior"`)
+	for _, line := range []string{
+		"$(which terraform) apply", "t=terraform; $t apply", "{terraform,apply}", "echo terraform apply | sh",
+		"ls 'open", "uv run --frozen terraform apply", "direnv exec . terraform apply",
+	} {
+		ruling := set.Judge(bash(line))
+		assert.Equal(t, rules.Ask, ruling.Verdict, line)
+		assert.EqualValues(t, "senior", ruling.Tier, line)
+		assert.True(t, set.Restricts(bash(line)), line)
+	}
+	expectLines(t, set, rules.Ask, "npx -y prisma migrate reset\npnpm prisma migrate")
+	expectLines(t, set, rules.Deny, "make test deploy\nmake -j 4 deploy")
+	expectLines(t, set, rules.Allow, "npx prisma generate\nuv add terraform\nmake test")
+}
+
+func TestCleaningAPathLiftsNoStrictRule(t *testing.T) {
+	for when, path := range map[string]string{
+		`args.path endsWith "/.env"`: "./.env",
+		`args.path matches "/.env$"`: "./.env",
+		`args.path matches "^/etc/"`: "/etc/",
+	} {
+		set := parse(t, allowEverything+fmt.Sprintf("[[rule]]\nwhen = '%s'\nthen = 'deny'", when))
+		assert.Equal(t, rules.Deny, set.Judge(call("Write", `{"path":"`+path+`"}`)).Verdict, when)
+		assert.Equal(t, rules.Allow, set.Judge(call("Write", `{"path":"/etc/../a.env"}`)).Verdict, when)
+	}
 }
 
 func TestAConditionOnAPartOfALineAllowsNoFurtherCommand(t *testing.T) {

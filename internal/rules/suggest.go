@@ -112,7 +112,7 @@ func (h habit) showsIn(call *subject) bool {
 		return h.tool == call.Tool
 	}
 	start, _ := parsePrefix(h.prefix) // it was written from words
-	likeness, _ := closest([]prefix{start}, call.shell().commands)
+	likeness, _ := closest([]prefix{start}, call.shell())
 	return likeness == alike
 }
 

@@ -156,3 +156,16 @@ func TestWithTheRuntimeAwayOnlyTheToolsThatRulesNamedStop(t *testing.T) {
 	assert.Equal(t, "failed", s.response(3).Get("result.structuredContent.status").Str)
 	assert.Len(t, m.ran(), 2)
 }
+
+func TestWhileTheRulesAreBrokenAToolThatNoPatternNamesIsHeld(t *testing.T) {
+	m := newMachine(t)
+	m.writeFile(".config/signoff/rules.toml", strings.Replace(echoRules, "reason", "reson", 1))
+	s := m.gate("--always-ask", "stripe_*")
+	s.call(1, "echo", `{"n":500}`)
+	s.waitsOn()
+	assert.Empty(t, m.ran())
+
+	m.writeFile(".config/signoff/rules.toml", echoRules)
+	s.call(2, "echo", `{"n":5}`)
+	assert.Equal(t, "ran", s.response(2).Get("result.content.0.text").Str)
+}

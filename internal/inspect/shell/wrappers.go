@@ -219,8 +219,8 @@ func xargsWords(options options) []Word {
 			words = withPlaceholder(words, option.value.Text, "")
 		}
 	}
-	// An option such as -n after -I turns the placeholder off again.
-	if placeholders > 0 && len(options.found) == placeholders {
+	// An option such as -n after -I turns the placeholder off again. BSD's -J appends if no word is the placeholder.
+	if placeholders > 0 && len(options.found) == placeholders && !options.has('J') {
 		return words
 	}
 	return append(slices.Clip(words), unknown(""))

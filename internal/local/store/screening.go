@@ -7,8 +7,9 @@ import (
 
 // Screen says what the deny and ask rules make of calls that an agent would run without asking. It writes nothing.
 func (tx *Tx) Screen(agent string, screening client.Screening) (client.Restrictions, error) {
-	set := tx.rules().set
-	if set.Len() == 0 {
+	inForce := tx.rules()
+	set := inForce.set
+	if set.Len() == 0 && inForce.problem == "" {
 		return client.Restrictions{}, nil
 	}
 	call := rules.Call{

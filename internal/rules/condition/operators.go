@@ -144,6 +144,9 @@ func textTest(name string) operator {
 			return truth(holds), err
 		case name == "startsWith":
 			return truth(strings.HasPrefix(a.text, b.text)), nil
+		case name == "endsWith" && a.isPath && !strings.HasPrefix(a.text, "/"):
+			// So that .env ends with "/.env", as ./.env does.
+			return truth(strings.HasSuffix("/"+a.text, b.text)), nil
 		case name == "endsWith":
 			return truth(strings.HasSuffix(a.text, b.text)), nil
 		case a.isPath && strings.Contains(b.text, ".."):
@@ -205,6 +208,11 @@ func (c *compiler) matches(subject expression, node ast.Node) expression {
 	// Most rules are for other tools, and compiling costs more than checking.
 	compiled := sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern.Value) })
 	return applied([]expression{subject}, func(operands []*value) (*value, error) {
-		return truth(compiled().MatchString(operands[0].text)), operands[0].mustBe(textKind)
+		subject := operands[0]
+		holds := compiled().MatchString(subject.text)
+		if !holds && subject.isPath && compiled().MatchString(subject.withWrittenEnds()) {
+			return nil, fmt.Errorf("%s matches only as it is written", cmp.Or(subject.name, "a path"))
+		}
+		return truth(holds), subject.mustBe(textKind)
 	})
 }

@@ -40,6 +40,18 @@ func (v *value) cleaned() *value {
 	return &value{kind: textKind, name: v.name, source: v.source, text: clean(v.text), isPath: true, written: v.text}
 }
 
+// withWrittenEnds gives a cleaned path back the ./ that it started with, and the slash that it ended with.
+func (v *value) withWrittenEnds() string {
+	text := v.text
+	if strings.HasPrefix(v.written, "./") {
+		text = "./" + text
+	}
+	if strings.HasSuffix(v.written, "/") {
+		text = strings.TrimSuffix(text, "/") + "/"
+	}
+	return text
+}
+
 // samePath compares two texts of which one is a path.
 func samePath(a, b *value) (bool, error) {
 	if a.text == "" || b.text == "" {

@@ -120,6 +120,14 @@ func offender(program string, args []shell.Word) (shell.Word, bool) {
 		return testOffender(args)
 	case "read":
 		return readOffender(args)
+	case "wait":
+		// Its -p sets a variable.
+		return usage{short: "p"}.offender(args)
+	case "cargo":
+		// A setting can name the program that runs the tests.
+		if word, found := first(args, usage{long: "config"}.offends); found {
+			return word, true
+		}
 	case "set":
 		return first(args, func(arg shell.Word) bool { return !isShellOption(arg, "euxo") })
 	case "source", ".":

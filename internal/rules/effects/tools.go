@@ -38,8 +38,27 @@ func gitOffender(args []shell.Word) (shell.Word, bool) {
 	case among(name, "difftool mergetool filter-branch instaweb for-each-repo merge-index hook"),
 		name == "bisect" && says("run"), name == "submodule" && says("foreach"), name == "config" && !onlyReads:
 		return subcommand, true
+	case name == "remote" && len(rest) > 1 && rest[0].MayBeOption() && says("add rename remove rm prune update "+
+		"set-head set-branches set-url"):
+		// Or else a rule for `git remote -v` would cover `git remote -v remove origin`.
+		return rest[1], true
+	case name == "branch":
+		if word, found := newBranch(rest); found {
+			return word, true
+		}
 	}
 	return gitUsage(subcommand.Text).offender(rest)
+}
+
+// newBranch finds the name that makes `git branch` create one, where it would otherwise list them.
+func newBranch(args []shell.Word) (shell.Word, bool) {
+	const filters = "--contains --no-contains --merged --no-merged --points-at --sort --format --list -l"
+	for i, arg := range args {
+		if !strings.HasPrefix(arg.Prefix, "-") && (i == 0 || !among(args[i-1].Text, filters)) {
+			return arg, true
+		}
+	}
+	return shell.Word{}, false
 }
 
 func gitUsage(subcommand string) usage {
@@ -72,7 +91,7 @@ func gitUsage(subcommand string) usage {
 // goFlags write or run. Go's flags take one dash or two, and are never shortened or grouped.
 const goFlags = "o c w u fix exec toolexec vettool fixtool overlay modfile pkgdir ldflags gcflags asmflags " +
 	"gccgoflags compiler outputdir coverprofile cpuprofile memprofile blockprofile mutexprofile trace testlogfile " +
-	"fuzzcachedir gocoverdir debug-actiongraph debug-trace debug-runtime-trace update"
+	"fuzzcachedir gocoverdir debug-actiongraph debug-trace debug-runtime-trace update fuzz"
 
 func goOffender(args []shell.Word) (shell.Word, bool) {
 	word, found := first(args, func(arg shell.Word) bool {

@@ -187,6 +187,9 @@ func (u usage) takesNext(arg shell.Word) bool {
 const commonLong = "output output-file output-dir out outfile out-file out-dir outdir outDir outFile log-file " +
 	"junitxml junit-xml basetemp write in-place inplace fix delete exec execute eval command pager editor env env-file"
 
+// toolLong is the names that write or run in a common tool that has no usage here.
+const toolLong = "fix-only add-noqa update-snapshots snapshot-update updateSnapshot target-dir kubeconfig"
+
 // unknownOffender guesses from the names of the options, for a program that nothing is known of.
 func unknownOffender(args []shell.Word) (shell.Word, bool) {
 	for i, arg := range args {
@@ -200,7 +203,7 @@ func unknownOffender(args []shell.Word) (shell.Word, bool) {
 		format, _, _ := strings.Cut(value, "=")
 		choosesFormat := among(name, "-o --output") &&
 			among(format, "json yaml text table tsv wide name jsonpath custom-columns")
-		isListed := strings.HasPrefix(name, "-") && among(strings.TrimLeft(name, "-"), "o "+commonLong)
+		isListed := strings.HasPrefix(name, "-") && among(strings.TrimLeft(name, "-"), "o "+commonLong+" "+toolLong)
 		if isListed && !choosesFormat {
 			return arg, true
 		}
