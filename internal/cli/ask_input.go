@@ -64,7 +64,7 @@ func (f *askFlags) readContext(cmd *cobra.Command) (json.RawMessage, error) {
 	switch {
 	case text == "":
 		return nil, nil
-	case f.tool != "" && !fromStdin(text) && !strings.ContainsAny(text[:1], "{[@"):
+	case f.tool != "" && !fromStdin(text) && !strings.ContainsAny(text[:1], "{@"):
 		return json.Marshal(map[string]string{"why": text})
 	}
 	return readJSON(cmd, "--context", f.context)

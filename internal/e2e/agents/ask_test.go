@@ -148,6 +148,12 @@ func TestAskAboutACall(t *testing.T) {
 	assert.Equal(t, "No photo\n", ask.exits(4).stdout.String())
 }
 
+func TestTheReasonForACallMayStartWithABracket(t *testing.T) {
+	m := newMachine(t)
+	m.start("ask", "--tool", "deploy", "--context", "[hotfix] Log-in is down").waitsOn()
+	assert.Equal(t, "[hotfix] Log-in is down", gjson.GetBytes(m.owner().next().SubjectRef, "context.why").Str)
+}
+
 func TestAskPrintsTheChoiceOrAnotherAnswer(t *testing.T) {
 	m := newMachine(t)
 	owner := m.owner()
