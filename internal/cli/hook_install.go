@@ -130,7 +130,9 @@ func hookUninstallCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			settings.Uninstall()
+			if err := settings.Uninstall(); err != nil {
+				return err
+			}
 			return saveSettings(cmd, settings, yes)
 		},
 	}

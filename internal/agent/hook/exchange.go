@@ -77,10 +77,15 @@ func (e *exchange) askPerson(ctx context.Context, draft client.NewRequest) *agen
 	draft.Conversation = e.watcher.atStart.conversation(len(e.input.Arguments))
 	e.limitWait()
 	ticket := e.gate.Open(ctx, draft)
-	if agent.Invalid(ticket.Err) {
-		// The runtime may have no room for another project, or find fault with the conversation. That costs only those.
-		draft.Project = ""
+	if agent.Invalid(ticket.Err) && draft.Conversation != nil {
+		// A fault in the conversation costs only that. The project stays, since a rule may ask for a tier by it.
 		draft.Conversation = nil
+		e.limitWait()
+		ticket = e.gate.Open(ctx, draft)
+	}
+	if agent.Invalid(ticket.Err) {
+		// The runtime may have no room for another project.
+		draft.Project = ""
 		if draft.Call != nil {
 			// Rules go by the project, so none may allow a call that has lost its own.
 			draft.Call.AlwaysAsk = true

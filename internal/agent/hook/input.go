@@ -10,6 +10,8 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/google/uuid"
+
 	"signoff/client"
 	"signoff/internal/safetext"
 	"signoff/internal/textfile"
@@ -94,7 +96,12 @@ func (in input) project(host *Host) string {
 	if folder == "" {
 		return ""
 	}
-	return name(filepath.Base(folder))
+	project := name(filepath.Base(folder))
+	if uuid.Validate(project) == nil {
+		// Some tools name each worktree so, and the runtime would take it for the id of a project.
+		return "folder " + project
+	}
+	return project
 }
 
 // transcriptPath is the file that holds this call. Claude Code names the parent's file to a subagent's hook.

@@ -94,13 +94,16 @@ func (s *Settings) Install(i Installation) error {
 		// All that the file can hold is comments, which stay.
 		s.edited = "{}\n" + s.edited
 	}
-	s.removeHooks(func(own installed) bool {
+	err = s.removeHooks(func(own installed) bool {
 		at := slices.IndexFunc(hooks, own.is)
 		if at >= 0 {
 			hooks = slices.Delete(hooks, at, at+1)
 		}
 		return at < 0
 	})
+	if err != nil {
+		return err
+	}
 	for _, planned := range hooks {
 		if err := s.add(planned); err != nil {
 			return err

@@ -15,6 +15,7 @@ import (
 	"github.com/google/renameio/v2"
 	"github.com/tidwall/gjson"
 
+	"signoff/internal/inspect/shell"
 	"signoff/internal/jsonvalue"
 	"signoff/internal/textfile"
 )
@@ -89,6 +90,8 @@ type installed struct {
 	// path leads to the hook, and group is what holds it: a matcher and a list of hooks.
 	path  []string
 	group gjson.Result
+	// shared is true if its command also does work that is not signoff's.
+	shared bool
 }
 
 // ownHooks lists signoff's hooks for the host, however they got there.
@@ -98,8 +101,9 @@ func (s *Settings) ownHooks() []installed {
 		for g, group := range groups.Array() {
 			for h, hook := range group.Get("hooks").Array() {
 				path := []string{"hooks", event.Str, strconv.Itoa(g), "hooks", strconv.Itoa(h)}
-				if s.host.isOwnCommand(hook.Get("command").Str) && s.edited.get(path...).Exists() {
-					own = append(own, installed{event: event.Str, path: path, group: group})
+				isOwn, shared := s.host.readCommand(hook.Get("command").Str)
+				if isOwn && s.edited.get(path...).Exists() {
+					own = append(own, installed{event: event.Str, path: path, group: group, shared: shared})
 				}
 			}
 		}
@@ -108,10 +112,26 @@ func (s *Settings) ownHooks() []installed {
 	return own
 }
 
-func (h *Host) isOwnCommand(command string) bool {
-	program, _, found := strings.Cut(command+" ", " hook "+h.Name+" ")
-	program = filepath.Base(strings.Trim(strings.TrimPrefix(program, "exec "), `'"`))
-	return found && (strings.HasPrefix(program, "signoff") || program == filepath.Base(os.Args[0]))
+// readCommand reports whether a hook's command runs signoff for the host, and whether it also does other work.
+func (h *Host) readCommand(line string) (own, shared bool) {
+	for _, command := range shell.Parse(line).Commands {
+		switch {
+		case h.isOwnCommand(command.Words):
+			own = true
+		case shell.IsShell(command.Name()):
+		case !slices.Contains([]string{"env", "exec", "echo", "exit", "true"}, command.Name()):
+			shared = true
+		}
+	}
+	return own, shared
+}
+
+func (h *Host) isOwnCommand(words []shell.Word) bool {
+	if len(words) < 3 || words[1].Text != "hook" || words[2].Text != h.Name {
+		return false
+	}
+	program := filepath.Base(words[0].Text)
+	return strings.HasPrefix(program, "signoff") || program == filepath.Base(os.Args[0])
 }
 
 // runsAfterTools reports whether the settings have the hook that passes notes on.
@@ -123,12 +143,16 @@ func (h *Host) runsAfterTools() bool {
 }
 
 // Uninstall takes signoff's hooks out, with whatever held nothing but them.
-func (s *Settings) Uninstall() { s.removeHooks(func(installed) bool { return true }) }
+func (s *Settings) Uninstall() error { return s.removeHooks(func(installed) bool { return true }) }
 
-func (s *Settings) removeHooks(unwanted func(installed) bool) {
+func (s *Settings) removeHooks(unwanted func(installed) bool) error {
 	for _, hook := range slices.Backward(s.ownHooks()) {
 		if !unwanted(hook) {
 			continue
+		}
+		if hook.shared {
+			return fmt.Errorf("%s was left alone, since a command under %s runs signoff and something else: "+
+				"take signoff out of it by hand, and run this again", s.Path, hook.event)
 		}
 		// From the hook outwards: the hook, its group, the group's event, and "hooks" itself.
 		path := hook.path
@@ -140,6 +164,7 @@ func (s *Settings) removeHooks(unwanted func(installed) bool) {
 		}
 		s.edited = s.edited.remove(path)
 	}
+	return nil
 }
 
 // Diff shows the edits. It is empty if there are none.
@@ -163,6 +188,10 @@ func (s *Settings) Save() error {
 	// Settings are often a link into a repository of dotfiles, which must stay a link.
 	path, err := filepath.EvalSymlinks(s.Path)
 	if errors.Is(err, fs.ErrNotExist) {
+		if target, err := os.Readlink(s.Path); err == nil {
+			return fmt.Errorf("%s was left alone, since it is a link to %s, which is not there: "+
+				"make that file and run this again", s.Path, target)
+		}
 		path, err = s.Path, os.MkdirAll(filepath.Dir(s.Path), 0o700)
 	}
 	if err != nil {

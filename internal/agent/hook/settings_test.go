@@ -51,7 +51,7 @@ func TestInstallingAndUninstallingKeepEveryOtherSettingInAnyLayout(t *testing.T)
 		installed := s.edited
 		require.NoError(t, s.Install(installation))
 		require.Equal(t, installed, s.edited)
-		s.Uninstall()
+		require.NoError(t, s.Uninstall())
 		require.JSONEq(t, file[1], s.edited.plain())
 	})
 }

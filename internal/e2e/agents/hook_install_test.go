@@ -4,6 +4,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -173,4 +174,37 @@ func TestInstallShowsTheChangeAndAsks(t *testing.T) {
 	assert.Equal(t, 0, ask().Press("y\r").ExitCode())
 	assert.Contains(t, m.settings("codex"), `"new":1`)
 	assert.Len(t, m.installedHooks(codexRelay), 1)
+}
+
+func TestAHookThatWasWrittenByHandIsFoundAndNoOtherWorkIsLost(t *testing.T) {
+	m := newMachine(t)
+	write := func(command string) string {
+		text := `{"hooks":{"PreToolUse":[{"hooks":[{"command":` + strconv.Quote(command) + `}]}]}}`
+		m.writeFile(settingsFiles["claude"], text)
+		return text
+	}
+	for _, command := range []string{
+		"SIGNOFF_URL=https://a.example/b signoff hook claude", "env SIGNOFF_AGENT=me signoff hook claude",
+		`"$HOME/go/bin/signoff" hook claude 2>>/tmp/log`, "bash -lc 'signoff hook claude'",
+	} {
+		write(command)
+		m.run("hook", "uninstall", "claude", "--yes")
+		assert.Equal(t, "{}", m.settings("claude"), command)
+	}
+	for _, command := range []string{"./lint && /bin/signoff hook claude", "signoff hook claude; ./lint"} {
+		before := write(command)
+		m.start("hook", "uninstall", "claude", "--yes").exits(1).says("runs signoff and something else")
+		m.start("hook", "install", "claude", "--yes").exits(1).says("runs signoff and something else")
+		assert.Equal(t, before, m.settings("claude"))
+	}
+}
+
+func TestInstallDoesNotReplaceALinkToAMissingFile(t *testing.T) {
+	m := newMachine(t)
+	link := filepath.Join(m.home, "settings.json")
+	require.NoError(t, os.Symlink("dotfiles/claude.json", link))
+	m.env = append(m.env, "CLAUDE_CONFIG_DIR="+m.home)
+	m.start("hook", "install", "claude", "--yes").exits(1).says("a link to dotfiles/claude.json")
+	_, err := os.Readlink(link)
+	assert.NoError(t, err)
 }

@@ -117,3 +117,21 @@ func BenchmarkHookOfAnAllowedCall(b *testing.B) {
 		})
 	}
 }
+
+func TestRulesHoldInAFolderThatIsNamedLikeAnID(t *testing.T) {
+	m := newMachine(t)
+	m.writeFile(".config/signoff/rules.toml", "[[rule]]\ncommand = 'ls'\nthen = 'allow'")
+	call := running("ls")
+	call["cwd"] = "/worktrees/3f2a1b4c-1111-4111-8111-111111111111"
+	assert.Equal(t, claudeGate.allowed, m.hook(claudeGate, call).answer())
+}
+
+func TestAConversationThatIsRefusedCostsNoRuleItsTier(t *testing.T) {
+	m := newMachine(t)
+	m.writeFile(".config/signoff/rules.toml", "[[rule]]\nproject = 'shop'\nthen = 'ask'\ntier = 'senior'")
+	tooDeep := strings.Repeat("[", 200) + strings.Repeat("]", 200)
+	rows := `{"type":"assistant","message":{"content":[{"type":"tool_use","id":"a","name":"T","input":` + tooDeep + `}]}}
+{"type":"user","message":{"content":[{"type":"tool_result","tool_use_id":"a","content":"ok"}]}}`
+	id := m.hook(claudeGate, fields{"transcript_path": m.writeFile("transcript.jsonl", rows)}).waitsOn()
+	assert.Contains(t, m.run("list", "--local", "--project", "shop", "--tier", "senior"), id)
+}
