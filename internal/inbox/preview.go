@@ -34,7 +34,12 @@ func (e *Entry) makePreview() Preview {
 	case e.Details.Type != jsonvalue.Object:
 		return Preview{Whole: masked(e.Details)}
 	}
-	members, all := e.members()
+	// A closed call's row must not show what was asked as if that had run.
+	details := e.Details
+	if e.Extras.Arguments != nil {
+		details = jsonvalue.ParseBytes(e.Extras.Arguments)
+	}
+	members, all := e.members(details)
 	preview := Preview{More: !all || len(members) > previewMembers}
 	for _, member := range members[:min(len(members), previewMembers)] {
 		preview.Members = append(preview.Members, masked(member))
@@ -42,11 +47,11 @@ func (e *Entry) makePreview() Preview {
 	return preview
 }
 
-// members gives the first members of Details, and whether they are all.
-func (e *Entry) members() (members []jsonvalue.Value, all bool) {
-	parts, sorted := inspect.Parts(e.Details, "")
+// members gives the first members of an object, and whether they are all.
+func (e *Entry) members(details jsonvalue.Value) (members []jsonvalue.Value, all bool) {
+	parts, sorted := inspect.Parts(details, "")
 	if !sorted || !e.IsCall() {
-		members, all = e.Details.List(previewMembers)
+		members, all = details.List(previewMembers)
 		// A promotion's heading names its agent already.
 		repeatsHeading := func(member jsonvalue.Value) bool { return e.Kind.HasRecord && member.Key == "agentId" }
 		return slices.DeleteFunc(members, repeatsHeading), all

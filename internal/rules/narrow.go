@@ -25,7 +25,7 @@ const (
 		"system pr issue repo release workflow auth state pip cache rollout"
 	// neverByPrefix would act on whatever is added to the words that a person saw.
 	neverByPrefix = "rm rmdir unlink mv cp ln dd tee chmod chown chgrp kill pkill killall truncate install rsync scp " +
-		"curl wget nc ssh psql mysql sqlite3 redis-cli mongosh"
+		"curl wget nc ssh psql mysql sqlite3 redis-cli mongosh api apply add get i checkout restore delete"
 	// exactSubcommands do quite different things with other words: `git branch` lists, and `git branch x` creates.
 	exactSubcommands = "push branch tag checkout restore reset clean rm install add get i api apply delete publish"
 )

@@ -226,6 +226,7 @@ func TestOffersAreNarrow(t *testing.T) {
 		// These are offered only with their exact arguments.
 		"python": "", "python3.12 -u": "", "npx -y cowsay": "", "bash -c ls": "", "uv run python": "", "env": "",
 		"git push": "", "git -C a status": "", "rm a.txt": "", "make": "", "docker run alpine": "", "npm run": "",
+		"gh api repos/a/b": "", "go get a.example/b": "", "yarn add a": "", "git checkout main": "",
 	} {
 		offers, whyNone := set.Offers(bash(line))
 		require.NotEmpty(t, offers, "%s: %s", line, whyNone)

@@ -101,6 +101,17 @@ func TestAskPrintsChangedArgumentsAndDoesNotExitZero(t *testing.T) {
 	assert.JSONEq(t, `["changed",300]`, gjson.Get(printed, "[status,arguments.cents]").Raw)
 }
 
+func TestAListShowsTheArgumentsThatWereApproved(t *testing.T) {
+	m := newMachine(t)
+	ask := m.start("ask", "--tool", "refund", "--arguments", `{"cents":50000}`)
+	require.NoError(t, m.owner().approveChanged(ask.waitsOn(), `{"cents":30000}`, ""))
+	for _, format := range []string{"--csv=false", "--csv"} {
+		listed := m.run("list", "--local", "--status", "approved", format)
+		assert.Contains(t, listed, "cents=30000")
+		assert.NotContains(t, listed, "cents=50000")
+	}
+}
+
 const echoRules = `
 [[rule]]
 tool = "ECHO"
