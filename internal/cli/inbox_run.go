@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"os"
+	"runtime/debug"
 	"strings"
 	"time"
 
@@ -11,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"signoff/internal/config"
+	"signoff/internal/crash"
 	"signoff/internal/gc"
 	"signoff/internal/inbox"
 	"signoff/internal/safetext"
@@ -56,7 +58,11 @@ func (f *inboxFlags) run(
 		}
 		options.Filter.Project, options.Filter.ProjectID = "", id
 	}
-	options.Started = func() { gc.SetPercent(idleGCPercent) }
+	options.Started = func() {
+		gc.SetPercent(idleGCPercent)
+		// The start leaves garbage that an idle process would otherwise keep for minutes.
+		time.AfterFunc(time.Second, crash.Guarded(debug.FreeOSMemory))
+	}
 
 	unfinished, err := tui.Run(cmd.Context(), options, os.Stdin, os.Stdout)
 	report, code := reportUnfinished(unfinished, len(all) > 1)
