@@ -37,10 +37,15 @@ func (c *Client) Complete(
 		Verdict   Verdict `json:"decision"`
 		Rationale string  `json:"rationale,omitempty"`
 	}{verdict, rationale}
-	done, err := send[Completion](ctx, c, call{
-		method: http.MethodPost, path: approvalPath(id) + "/complete",
-		body: body, idempotencyKey: idempotencyKey, timeout: DecisionTimeout,
-	})
+	spec := call{path: approvalPath(id) + "/complete", body: body, idempotencyKey: idempotencyKey}
+	return c.decide(ctx, id, verdict, spec)
+}
+
+// decide posts a decision, and checks that the answer is about it.
+func (c *Client) decide(ctx context.Context, id string, verdict Verdict, spec call) (*Completion, error) {
+	spec.method = http.MethodPost
+	spec.timeout = DecisionTimeout
+	done, err := send[Completion](ctx, c, spec)
 	// A gateway's own 200, or one that it kept from another call, must not pass for a recorded decision.
 	switch {
 	case err != nil:

@@ -46,8 +46,8 @@ type RulesState struct {
 // An empty revision is answered at once, with All. Get a revision before the read that it stands for.
 func (c *Client) Changes(ctx context.Context, revision string, wait time.Duration) (*Changes, error) {
 	query := url.Values{"after": {revision}, "waitMs": {strconv.FormatInt(wait.Milliseconds(), 10)}}
-	k := call{method: http.MethodGet, path: "/signoff/v1/changes", query: query, timeout: wait + ReadTimeout}
-	changes, err := send[Changes](ctx, c, k)
+	spec := call{method: http.MethodGet, path: "/signoff/v1/changes", query: query, timeout: wait + ReadTimeout}
+	changes, err := send[Changes](ctx, c, spec)
 	if err == nil && changes.Revision == "" {
 		return nil, notTheAPI(http.StatusOK, "JSON without a revision")
 	}

@@ -11,9 +11,12 @@ import (
 	"net/http"
 	"net/http/httptrace"
 	"net/url"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"time"
+
+	"signoff/internal/jsonvalue"
 )
 
 const (
@@ -153,15 +156,15 @@ func (c *Client) newRequest(ctx context.Context, spec call) (*http.Request, erro
 	if len(spec.query) > 0 {
 		address += "?" + spec.query.Encode()
 	}
-	var body bytes.Buffer
+	var body []byte
 	if spec.body != nil {
-		encoder := json.NewEncoder(&body)
-		encoder.SetEscapeHTML(false)
-		if err := encoder.Encode(spec.body); err != nil {
+		encoded, err := jsonvalue.Encode(spec.body)
+		if err != nil {
 			return nil, fmt.Errorf("encode the request: %w", err)
 		}
+		body = slices.Concat(encoded, []byte("\n"))
 	}
-	request, err := http.NewRequestWithContext(ctx, spec.method, address, &body)
+	request, err := http.NewRequestWithContext(ctx, spec.method, address, bytes.NewReader(body))
 	if err != nil {
 		return nil, err
 	}

@@ -1,6 +1,7 @@
 package client
 
 import (
+	"fmt"
 	"strconv"
 	"strings"
 )
@@ -11,14 +12,20 @@ type Marker struct {
 	Batch string
 }
 
+const markerOpening = "Decided in a batch of "
+
+// String ends each rationale of a batch. People search the audit trail for these words.
+func (m Marker) String() string {
+	return fmt.Sprintf("%s%d (batch %s).", markerOpening, m.Size, m.Batch)
+}
+
 // SplitMarker takes a rationale apart: what the reviewer typed, and the marker at its end.
 func SplitMarker(rationale string) (string, Marker) {
-	const opening = "Decided in a batch of "
-	start := strings.LastIndex(rationale, opening)
+	start := strings.LastIndex(rationale, markerOpening)
 	if start < 0 {
 		return rationale, Marker{}
 	}
-	count, rest, _ := strings.Cut(strings.TrimSpace(rationale[start+len(opening):]), " (batch ")
+	count, rest, _ := strings.Cut(strings.TrimSpace(rationale[start+len(markerOpening):]), " (batch ")
 	batch, ends := strings.CutSuffix(rest, ").")
 	size, err := strconv.Atoi(count)
 	if !ends || err != nil {

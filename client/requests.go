@@ -161,8 +161,8 @@ type Ruling struct {
 
 func requestPath(id string) string { return requestsPath + "/" + url.PathEscape(id) }
 
-func (c *Client) request(ctx context.Context, id string, k call) (*Request, error) {
-	request, err := send[Request](ctx, c, k)
+func (c *Client) request(ctx context.Context, id string, spec call) (*Request, error) {
+	request, err := send[Request](ctx, c, spec)
 	if err == nil && (request.Status == "" || id != "" && request.ID != id) {
 		return nil, notTheAPI(http.StatusOK, "JSON that is not this request")
 	}
@@ -188,8 +188,8 @@ func (c *Client) AskRules(ctx context.Context, request NewRequest) (*Request, er
 // A decided request is returned at once, and keeps its lease until the answer is taken.
 func (c *Client) Follow(ctx context.Context, id, approvalID string, wait time.Duration) (*Request, error) {
 	query := url.Values{"after": {approvalID}, "waitMs": {strconv.FormatInt(wait.Milliseconds(), 10)}}
-	k := call{method: http.MethodGet, path: requestPath(id), query: query, timeout: wait + ReadTimeout}
-	return c.request(ctx, id, k)
+	spec := call{method: http.MethodGet, path: requestPath(id), query: query, timeout: wait + ReadTimeout}
+	return c.request(ctx, id, spec)
 }
 
 // Take tells the runtime that the asker has the answer, and acts on it now. It is safe to repeat.
@@ -205,7 +205,7 @@ func (c *Client) Cancel(ctx context.Context, id string) (*Request, error) {
 
 // ReportCalls adds calls to the audit trail. A repeat under the same key adds nothing.
 func (c *Client) ReportCalls(ctx context.Context, calls []CallReport, idempotencyKey string) error {
-	k := call{method: http.MethodPost, path: callsPath, body: CallReports{calls}, idempotencyKey: idempotencyKey}
-	_, err := send[struct{}](ctx, c, k)
+	spec := call{method: http.MethodPost, path: callsPath, body: CallReports{calls}, idempotencyKey: idempotencyKey}
+	_, err := send[struct{}](ctx, c, spec)
 	return err
 }

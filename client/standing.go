@@ -3,7 +3,6 @@ package client
 import (
 	"context"
 	"encoding/json"
-	"net/http"
 	"net/url"
 	"time"
 )
@@ -84,14 +83,7 @@ func ownApprovalPath(id string) string { return "/signoff/v1/approvals/" + url.P
 
 // ApproveWith is Complete for an Approving, with the same answers and refusals. It is sent once.
 func (c *Client) ApproveWith(ctx context.Context, id string, with Approving, key string) (*Completion, error) {
-	done, err := send[Completion](ctx, c, call{
-		method: http.MethodPost, path: ownApprovalPath(id) + "/approve",
-		body: with, idempotencyKey: key, timeout: DecisionTimeout,
-	})
-	if err == nil && done.Approval.ID != id {
-		return nil, notTheAPI(http.StatusOK, "JSON that is not this decision")
-	}
-	return done, err
+	return c.decide(ctx, id, Approve, call{path: ownApprovalPath(id) + "/approve", body: with, idempotencyKey: key})
 }
 
 // StandingOffers reads what "and calls like it" could mean for an open approval.

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"signoff/internal/inbox"
+	"signoff/internal/loop"
 	"signoff/views"
 )
 
@@ -62,22 +63,13 @@ func (w *workspace) followSubject(shown, next subject) action {
 	return work
 }
 
-// rested waits for the cursor to rest, and reports whether it did.
-func rested(dropped context.Context, wait time.Duration) bool {
-	select {
-	case <-time.After(wait):
-		return true
-	case <-dropped.Done():
-		return false
-	}
-}
-
 // readAhead caches the next approval's context for someone who works down the list, so that it comes with its row.
 func (w *workspace) readAhead(next subject) action {
 	dropped := w.context.dropped
 	d, viewer, names := w.deploymentOf(next.source), next.source.Viewer, next.source.Names
 	return task(func(ctx context.Context) func() action {
-		if rested(dropped, cursorRest) && next.entry.Held() && d.Feed.CachedContext(next.entry) == nil {
+		rested := loop.Sleep(dropped, cursorRest)
+		if rested && next.entry.Held() && d.Feed.CachedContext(next.entry) == nil {
 			d.Feed.Context(ctx, next.entry, viewer, names)
 		}
 		return nil
@@ -88,7 +80,8 @@ func (w *workspace) readContext(wait time.Duration) action {
 	shown, ctx := w.context.subject, w.context.dropped
 	d, viewer, names := w.deploymentOf(shown.source), shown.source.Viewer, shown.source.Names
 	return task(func(context.Context) func() action {
-		if !rested(ctx, wait) {
+		rested := loop.Sleep(ctx, wait)
+		if !rested {
 			return nil
 		}
 		found := d.Feed.Context(ctx, shown.entry, viewer, names)

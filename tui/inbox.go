@@ -127,7 +127,7 @@ func (s *inboxScreen) decide(verdict client.Verdict) action {
 		return say(views.Dim, "No approval is shown to decide.")
 	}
 	thisOne := func() action { return openSingleStep(s.workspace, current, verdict) }
-	if !batches(verdict) || s.inbox.Tally().Chosen == 0 {
+	if !inbox.Batchable(verdict) || s.inbox.Tally().Chosen == 0 {
 		return thisOne()
 	}
 	selection := s.selectTargets(verdict, (*inbox.Row).Marked)

@@ -146,7 +146,7 @@ func (t *singleTarget) describe(box *views.Box) {
 	if t.row.Marked() {
 		others--
 	}
-	if others > 0 && !batches(t.verdict) {
+	if others > 0 && !inbox.Batchable(t.verdict) {
 		const format = "You can only %s one at a time: this leaves the %d other chosen as they are."
 		box.Warnings = append(box.Warnings, fmt.Sprintf(format, inbox.Verb(t.verdict), others))
 	}

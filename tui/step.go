@@ -79,11 +79,6 @@ func verdictOf(pressed keymap.Action) (client.Verdict, bool) {
 	return "", false
 }
 
-// batches reports whether a verdict can be given on several approvals at once.
-func batches(verdict client.Verdict) bool {
-	return verdict == client.Approve || verdict == client.Reject
-}
-
 // selectTargets is the selection for a step. A batch approves calls as they were asked, so it leaves out
 // those whose arguments the person has changed.
 func (w *workspace) selectTargets(verdict client.Verdict, pick func(*inbox.Row) bool) inbox.Selection {

@@ -8,6 +8,7 @@ import (
 	"signoff/client"
 	"signoff/internal/deployment"
 	"signoff/internal/inbox"
+	"signoff/internal/loop"
 	"signoff/keymap"
 	"signoff/views"
 )
@@ -27,9 +28,8 @@ func (w *workspace) lookElsewhere(look func(context.Context) []string) action {
 					return delayed{elsewhereEvery, func() action { return w.lookElsewhere(look) }}
 				}
 			}
-			select {
-			case <-time.After(elsewhereEvery):
-			case <-ctx.Done():
+			slept := loop.Sleep(ctx, elsewhereEvery)
+			if !slept {
 				return nil
 			}
 		}

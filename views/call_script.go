@@ -24,8 +24,8 @@ func (w valueWriter) shellView(part inspect.Part) (fittedView, bool) {
 	argv := part.Argv()
 	switch last := len(argv) - 1; {
 	case argv == nil:
-	case last > 0 && inspect.ItemPart(stringValue(argv[last]), "", "").Kind == inspect.Patch:
-		view := w.patchView(inspect.Part{Kind: inspect.Patch, Value: stringValue(argv[last])})
+	case last > 0 && inspect.ItemPart(jsonvalue.OfString(argv[last]), "", "").Kind == inspect.Patch:
+		view := w.patchView(inspect.Part{Kind: inspect.Patch, Value: jsonvalue.OfString(argv[last])})
 		view.note = append(Plain.Of("  ").And(Data, shell.Join(argv[:last])), view.note...)
 		return view, true
 	case last == 2 && shell.IsShell(path.Base(argv[0])) && strings.HasPrefix(argv[1], "-") &&
@@ -60,10 +60,6 @@ func (w valueWriter) shellView(part inspect.Part) (fittedView, bool) {
 	}
 	w.call.markDestructive(&code.styled, starts)
 	return w.scriptView(code, note), true
-}
-
-func stringValue(text string) jsonvalue.Value {
-	return jsonvalue.Value{Type: jsonvalue.String, Text: text}
 }
 
 // markDestructive picks out the commands that a finding quotes, given where commands start.
@@ -127,7 +123,7 @@ func (w valueWriter) scriptView(code script, note Text) fittedView {
 	view := fittedView{note: note, write: func(indent int) { w.script(code, indent) }}
 	isOneLine := len(code.breaks) <= 1 && !strings.Contains(code.text, "\n")
 	// Beside its key, a command must not pass for a value of another type.
-	if isOneLine && note == nil && !stringValue(code.text).NeedsQuotes() {
+	if isOneLine && note == nil && !jsonvalue.OfString(code.text).NeedsQuotes() {
 		view.inline = code.spans(Data)
 	}
 	return view

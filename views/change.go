@@ -33,7 +33,7 @@ func (w *writer) changedCall(s Subject) {
 		heading, result = "The reviewer changed the call", "What was approved"
 	}
 	diff := valueWriter{writer: w, call: &callView{}}.editView(inspect.Part{
-		Kind: inspect.Edit, Value: stringValue(Editable(asked)), With: stringValue(Editable(changed)),
+		Kind: inspect.Edit, Value: jsonvalue.OfString(Editable(asked)), With: jsonvalue.OfString(Editable(changed)),
 	})
 	w.para(append(Warn.Of(heading), diff.note...))
 	diff.write(0)

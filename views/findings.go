@@ -57,13 +57,9 @@ func (w *writer) findings(findings []inspect.Finding, now time.Time) {
 
 // findingTags is each word of some findings once, for a row.
 func findingTags(findings []inspect.Finding) Text {
-	var words []inspect.Word
 	var tags []Text
-	for _, finding := range findings {
-		if !slices.Contains(words, finding.Word) {
-			words = append(words, finding.Word)
-			tags = append(tags, findingStyle(finding.Word).Of("▲ "+string(finding.Word)))
-		}
+	for _, word := range inspect.WordsOf(findings) {
+		tags = append(tags, findingStyle(word).Of("▲ "+string(word)))
 	}
 	return dotted(tags...)
 }

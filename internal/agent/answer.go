@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"signoff/client"
+	"signoff/internal/loop"
 )
 
 // keepInterval fits the runtime's default lease.
@@ -19,7 +20,7 @@ func (t *Ticket) Keep(ctx context.Context) {
 	for ctx.Err() == nil {
 		// If the answer is lost meanwhile, Take says so.
 		_, _ = t.gate.API.Follow(ctx, t.Request.ID, "", 0)
-		pause(ctx, cmp.Or(t.gate.Lease/3, keepInterval))
+		loop.Sleep(ctx, cmp.Or(t.gate.Lease/3, keepInterval))
 	}
 }
 

@@ -3,7 +3,6 @@
 package agent
 
 import (
-	"context"
 	"time"
 
 	"signoff/client"
@@ -37,14 +36,6 @@ func NewGate(settings Settings) *Gate {
 
 // Close sends the reports that are still queued.
 func (g *Gate) Close() { g.reporter.close() }
-
-// Ask is Open, Wait and Take in one, for a front that acts on the answer as soon as it comes.
-func (g *Gate) Ask(ctx context.Context, draft client.NewRequest) *Ticket {
-	ticket := g.Open(ctx, draft)
-	ticket.Wait(ctx)
-	ticket.Take(ctx)
-	return ticket
-}
 
 // Report writes a call that was not held to the audit trail, in the background.
 func (g *Gate) Report(report client.CallReport) { g.reporter.add(report) }

@@ -32,6 +32,14 @@ func newDesk(t *testing.T) desk {
 	return desk{t, world, gate, world.Client(world.Reviewer("Ada", client.Admin))}
 }
 
+// ask is a front that acts on the answer as soon as it comes.
+func (d desk) ask(ctx context.Context, draft client.NewRequest) *agent.Ticket {
+	ticket := d.gate.Open(ctx, draft)
+	ticket.Wait(ctx)
+	ticket.Take(ctx)
+	return ticket
+}
+
 // approveAll returns how many approvals waited.
 func (d desk) approveAll() int {
 	page, err := d.ada.Approvals(client.Query{Statuses: client.OpenStatuses}).Next(d.t.Context())
@@ -67,7 +75,7 @@ func TestALostAnswerDoesNotAskTwice(t *testing.T) {
 		}
 		runtime.ServeHTTP(w, r)
 	})
-	ticket := d.gate.Ask(t.Context(), client.NewRequest{Question: "Q"})
+	ticket := d.ask(t.Context(), client.NewRequest{Question: "Q"})
 	assert.True(t, ticket.Approved())
 	assert.EqualValues(t, 1, waited.Load())
 }
@@ -76,7 +84,7 @@ func TestAnApprovalAsTheWaitRunsOutCounts(t *testing.T) {
 	d := newDesk(t)
 	d.gate.Wait = 500 * time.Millisecond
 	d.approveJustBeforeTheCancel(func() {})
-	ticket := d.gate.Ask(t.Context(), client.NewRequest{Question: "Q"})
+	ticket := d.ask(t.Context(), client.NewRequest{Question: "Q"})
 	assert.True(t, ticket.Approved())
 }
 
@@ -84,7 +92,7 @@ func TestAnApprovalAsTheCallerCancelsDoesNotCount(t *testing.T) {
 	d := newDesk(t)
 	ctx, cancel := context.WithCancel(t.Context())
 	d.approveJustBeforeTheCancel(cancel)
-	ticket := d.gate.Ask(ctx, client.NewRequest{Question: "Q"})
+	ticket := d.ask(ctx, client.NewRequest{Question: "Q"})
 	require.ErrorIs(t, ticket.Err, context.Canceled)
 	assert.True(t, ticket.Outcome().Stop)
 	assert.False(t, ticket.Approved())
@@ -95,13 +103,13 @@ func TestAnotherServersAnswerIsNoApproval(t *testing.T) {
 	d.world.Intercept(func(w http.ResponseWriter, _ *http.Request, _ http.Handler) {
 		_, _ = w.Write([]byte(`{"status":"approved"}`))
 	})
-	ticket := d.gate.Ask(t.Context(), client.NewRequest{Question: "Q"})
+	ticket := d.ask(t.Context(), client.NewRequest{Question: "Q"})
 	require.ErrorContains(t, ticket.Err, "not this request")
 
 	d.world.Intercept(func(w http.ResponseWriter, _ *http.Request, _ http.Handler) {
 		localtest.Refuse(w, http.StatusNotFound, "not-found")
 	})
-	ticket = d.gate.Ask(t.Context(), client.NewRequest{Question: "Q"})
+	ticket = d.ask(t.Context(), client.NewRequest{Question: "Q"})
 	assert.Contains(t, agent.Explain(ticket.Err), "not of Kindgi")
 }
 
@@ -117,7 +125,7 @@ func TestAnApprovalThatCannotBeConfirmedIsNotActedOn(t *testing.T) {
 		}
 		runtime.ServeHTTP(w, r)
 	})
-	ticket := d.gate.Ask(t.Context(), client.NewRequest{Call: &client.HeldCall{Tool: "pay", Arguments: []byte(`{}`)}})
+	ticket := d.ask(t.Context(), client.NewRequest{Call: &client.HeldCall{Tool: "pay", Arguments: []byte(`{}`)}})
 	assert.False(t, ticket.Approved())
 	assert.True(t, ticket.Outcome().Stop)
 	assert.Contains(t, ticket.Outcome().Message, "The tool did not run")

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"os"
 	"time"
+
+	"signoff/internal/loop"
 )
 
 // ErrParentGone is why a wait ended whose answer nobody is left to act on.
@@ -28,7 +30,7 @@ func WhileParentLives(ctx context.Context) (context.Context, context.CancelFunc)
 	}
 	go func() {
 		for ctx.Err() == nil {
-			pause(ctx, parentInterval)
+			loop.Sleep(ctx, parentInterval)
 			check()
 		}
 	}()

@@ -9,6 +9,7 @@ import (
 	"github.com/google/uuid"
 
 	"signoff/client"
+	"signoff/internal/loop"
 )
 
 const (
@@ -117,7 +118,7 @@ func (r *reporter) send(ctx context.Context, reports []client.CallReport) {
 	key := uuid.NewString()
 	err := r.api.ReportCalls(ctx, reports, key)
 	for transient(err) && ctx.Err() == nil {
-		pause(ctx, time.Second)
+		loop.Sleep(ctx, time.Second)
 		err = r.api.ReportCalls(ctx, reports, key)
 	}
 	if err == nil {

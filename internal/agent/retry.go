@@ -1,7 +1,6 @@
 package agent
 
 import (
-	"context"
 	"crypto/tls"
 	"errors"
 	"net/http"
@@ -26,12 +25,4 @@ func mayHaveArrived(err error) bool {
 	status := client.AsError(err).Status
 	refused := status >= http.StatusMultipleChoices && status < http.StatusInternalServerError
 	return !refused && !client.NeverLeft(err)
-}
-
-// pause sleeps, or returns early when ctx ends.
-func pause(ctx context.Context, length time.Duration) {
-	select {
-	case <-ctx.Done():
-	case <-time.After(length):
-	}
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/google/uuid"
 
 	"signoff/client"
+	"signoff/internal/loop"
 )
 
 const (
@@ -180,7 +181,7 @@ func (t *Ticket) update(ctx context.Context, patience time.Duration, call func()
 			awaySince = time.Now()
 			t.gate.Log(fmt.Sprintf("The runtime is away (%v). Trying again for %v.", err, patience))
 		}
-		pause(ctx, max(retryPause, client.AsError(err).RetryAfter))
+		loop.Sleep(ctx, max(retryPause, client.AsError(err).RetryAfter))
 		if ctx.Err() != nil || time.Since(awaySince) > patience {
 			return err
 		}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"signoff/internal/inbox"
 	"signoff/internal/local/store"
 	"signoff/internal/safetext"
 )
@@ -36,7 +37,7 @@ func (events trail) printJSON(out io.Writer) error {
 
 func (events trail) printTable(out io.Writer) error {
 	rows, err := events.rows(func(event store.Event) []string {
-		cells := eventCells(event, fmt.Sprintf("%.8s", event.ApprovalID))
+		cells := eventCells(event, inbox.ShortID(event.ApprovalID))
 		for i, cell := range cells {
 			cells[i] = cmp.Or(cell, "-")
 		}
@@ -101,7 +102,8 @@ func eventDetail(event store.Event) string {
 		return string(event.Role)
 	case store.EventStanding:
 		if s := event.Standing; s != nil {
-			return fmt.Sprintf("%.8s, until %s, uses: %d, %s", s.ID, stamp(s.ExpiresAt), s.Uses, standingCalls(s))
+			const format = "%s, until %s, uses: %d, %s"
+			return fmt.Sprintf(format, inbox.ShortID(s.ID), stamp(s.ExpiresAt), s.Uses, standingCalls(s))
 		}
 	case store.EventToken:
 		return event.TokenID

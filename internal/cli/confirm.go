@@ -24,7 +24,7 @@ var errDeclined = errors.New("nothing was sent")
 
 // requireAsking fails early where a question could not be put and --yes is not given.
 func requireAsking(yes bool) error {
-	if !yes && (!term.IsTerminal(os.Stdin.Fd()) || !isTerminal(os.Stderr)) {
+	if !yes && (!isTerminal(os.Stdin) || !isTerminal(os.Stderr)) {
 		return misuse("there is no terminal to ask on, so nothing was sent: pass --yes to go ahead without being asked")
 	}
 	return nil

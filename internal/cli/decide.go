@@ -70,7 +70,7 @@ func (f *decideFlags) parse(args []string) (client.Verdict, []login.Reference, e
 	switch {
 	case err != nil:
 		return "", nil, err
-	case len(references) > 1 && verdict != client.Approve && verdict != client.Reject:
+	case len(references) > 1 && !inbox.Batchable(verdict):
 		return "", nil, misuse("%s takes one approval at a time: run it for each", verdict)
 	case f.yes && slices.ContainsFunc(references, func(r login.Reference) bool { return r.Prefix }):
 		return "", nil, misuse("with --yes nobody sees what the start of an id matches: give whole ids")

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -128,12 +127,7 @@ func printHandOvers(out io.Writer, c *connection, rows []*inbox.Row) error {
 
 // flagReminder goes next to the question, since long arguments or a long batch scroll the findings out of sight.
 func flagReminder(howMany string, findings []inspect.Finding) string {
-	var words []string
-	for _, finding := range findings {
-		if !slices.Contains(words, string(finding.Word)) {
-			words = append(words, string(finding.Word))
-		}
-	}
+	words := asStrings(inspect.WordsOf(findings))
 	reminder := "▲ " + howMany + " flagged above"
 	if len(words) > 0 {
 		reminder += ": " + strings.Join(words, ", ")

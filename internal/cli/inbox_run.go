@@ -8,7 +8,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/charmbracelet/x/term"
 	"github.com/spf13/cobra"
 
 	"signoff/internal/config"
@@ -75,7 +74,7 @@ func (f *inboxFlags) run(
 
 func requireScreen() error {
 	const instead = "`signoff list`, `signoff show` and `signoff decide` work without one"
-	if !term.IsTerminal(os.Stdin.Fd()) || !isTerminal(os.Stdout) {
+	if !isTerminal(os.Stdin) || !isTerminal(os.Stdout) {
 		return misuse("the Inbox needs a terminal, and there is none: over SSH, use ssh -t. %s", instead)
 	}
 	if os.Getenv("TERM") == "dumb" {

@@ -132,7 +132,7 @@ func (f *mcpFlags) patterns() ([]string, error) {
 
 // serverCommand keeps signoff's settings and every reviewer's token out of the server's environment.
 func serverCommand(words []string, stderr io.Writer) (proxy.Server, error) {
-	withheld := []string{"KINDGI_API_TOKEN"}
+	withheld := []string{login.TokenVariable}
 	// Without a home folder there is no file that could name more.
 	if path, err := xdg.ConfigFile(); err == nil {
 		settings, err := config.Read(path)

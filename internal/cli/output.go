@@ -2,10 +2,10 @@ package cli
 
 import (
 	"bufio"
-	"bytes"
 	"encoding/json"
 	"io"
 
+	"signoff/internal/jsonvalue"
 	"signoff/internal/safetext"
 )
 
@@ -22,15 +22,13 @@ func printJSON[T any](out io.Writer, value T) error {
 // writeJSON indents as json.Indent does, starting at some depth, but holds none of the result:
 // indented, an approval full of small or deeply nested values is many times its size.
 func writeJSON[T any](out *bufio.Writer, value T, depth int) error {
-	var encoded bytes.Buffer
-	encoder := json.NewEncoder(&encoded)
-	encoder.SetEscapeHTML(false)
-	if err := encoder.Encode(value); err != nil {
+	encoded, err := jsonvalue.Encode(value)
+	if err != nil {
 		return err
 	}
 	var inString, escaped bool
 	var previous byte
-	for _, c := range safetext.JSON(bytes.TrimSpace(encoded.Bytes())) {
+	for _, c := range safetext.JSON(encoded) {
 		opened, closes := previous == '{' || previous == '[', c == '}' || c == ']'
 		switch {
 		case inString:

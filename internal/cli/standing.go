@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"signoff/client"
+	"signoff/internal/inbox"
 )
 
 // minStandingPrefix keeps a slip of the finger from naming a standing approval.
@@ -55,7 +56,7 @@ func standingListCommand() *cobra.Command {
 		var rows [][]string
 		for _, s := range inForce {
 			rows = append(rows, []string{
-				fmt.Sprintf("%.8s", s.ID), s.Agent, s.Session, s.Tool,
+				inbox.ShortID(s.ID), s.Agent, s.Session, s.Tool,
 				strconv.Itoa(s.Uses), s.MakerName, stamp(s.ExpiresAt), standingCalls(&s),
 			})
 		}
@@ -125,6 +126,6 @@ func revokeStanding(cmd *cobra.Command, api *client.Client, inForce []client.Sta
 	if err != nil {
 		return explained(err)
 	}
-	stderrLog(cmd)(fmt.Sprintf("Standing approval %.8s, for %s, has ended.", revoked.ID, revoked.Tool))
+	stderrLog(cmd)(fmt.Sprintf("Standing approval %s, for %s, has ended.", inbox.ShortID(revoked.ID), revoked.Tool))
 	return nil
 }

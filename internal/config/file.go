@@ -2,7 +2,6 @@ package config
 
 import (
 	"bytes"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -10,6 +9,7 @@ import (
 	"github.com/tidwall/gjson"
 	"github.com/tidwall/pretty"
 
+	"signoff/internal/jsonvalue"
 	"signoff/internal/textfile"
 )
 
@@ -35,14 +35,12 @@ func ReadJSON(path string) (File, error) {
 	if len(bytes.TrimSpace(file.text)) == 0 {
 		return File{}, nil
 	}
-	err = json.Unmarshal(file.text, new(json.RawMessage))
-	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-		// The offset is just past the byte that is wrong.
-		line := file.lineAt(int(syntax.Offset) - 1)
+	line, err := jsonvalue.Validate(file.text)
+	if err != nil {
 		return File{}, fmt.Errorf("%s is not valid JSON at line %d: mend it, or move it away", path, line)
 	}
 	file.Result = gjson.ParseBytes(file.text)
-	return file, err
+	return file, nil
 }
 
 func (f File) lineAt(offset int) int { return 1 + bytes.Count(f.text[:offset], []byte("\n")) }

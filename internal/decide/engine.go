@@ -5,6 +5,7 @@ package decide
 import (
 	"cmp"
 	"context"
+	"maps"
 	"slices"
 	"sync"
 	"time"
@@ -138,14 +139,9 @@ func (e *Engine) batches() []*inbox.Batch {
 }
 
 func (e *Engine) oldestFirst() []*record {
-	records := make([]*record, 0, len(e.records))
-	for _, r := range e.records {
-		records = append(records, r)
-	}
-	slices.SortFunc(records, func(a, b *record) int {
+	return slices.SortedFunc(maps.Values(e.records), func(a, b *record) int {
 		return cmp.Or(a.batch.StartedAt.Compare(b.batch.StartedAt), cmp.Compare(a.file, b.file))
 	})
-	return records
 }
 
 // Stop ends a live batch after its current decision, in this process or another.
@@ -184,15 +180,5 @@ func (e *Engine) change(batchID string, change func(*record)) {
 	if r := e.records[fileOf(e.dir, batchID)]; r != nil {
 		change(r)
 		e.notify()
-	}
-}
-
-// sleep reports whether it slept the whole time.
-func sleep(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-time.After(d):
-		return ctx.Err() == nil
-	case <-ctx.Done():
-		return false
 	}
 }

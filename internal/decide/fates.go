@@ -8,6 +8,7 @@ import (
 
 	"signoff/client"
 	"signoff/internal/inbox"
+	"signoff/internal/loop"
 )
 
 // This file follows recorded decisions until it is known how their calls ended.
@@ -41,7 +42,11 @@ func (e *Engine) AwaitFates(ctx context.Context, batchID string) {
 		waits := slices.ContainsFunc(e.recorded(batchID), func(item inbox.Item) bool {
 			return item.Follow == inbox.FollowApproval
 		})
-		if !waits || !sleep(ctx, fateRetry) {
+		if !waits {
+			return
+		}
+		slept := loop.Sleep(ctx, fateRetry)
+		if !slept {
 			return
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"signoff/internal/inbox"
+	"signoff/internal/loop"
 )
 
 // This file keeps the engine's records in step with the journal's folder, which other processes share.
@@ -100,7 +101,7 @@ func (e *Engine) load(file journalFile, info fs.FileInfo) {
 
 // watchOthers follows another process's batch for a moment. refresh starts it again while one is live.
 func (e *Engine) watchOthers() {
-	sleep(e.sending, watchEvery)
+	loop.Sleep(e.sending, watchEvery)
 	e.mu.Lock()
 	e.watching = false
 	e.mu.Unlock()

@@ -13,6 +13,7 @@ import (
 	"signoff/client"
 	"signoff/internal/crash"
 	"signoff/internal/inbox"
+	"signoff/internal/loop"
 )
 
 const (
@@ -175,7 +176,7 @@ func (s *sender) awaitTurn(i int) string {
 		if !sameRun && len(s.openCalls) < maxOpenCalls && !time.Now().Before(s.limitedUntil) {
 			return ""
 		}
-		sleep(s.engine.sending, watchEvery/4)
+		loop.Sleep(s.engine.sending, watchEvery/4)
 	}
 }
 
@@ -217,7 +218,7 @@ func (s *sender) post(id, key string) (*client.Completion, error) {
 
 // probe reads the approval while the answer takes long: the decision is recorded before the run resumes.
 func (s *sender) probe(pending context.Context, i int) (proof inbox.Result, proven bool) {
-	for wait := probeAfter; sleep(pending, wait); wait = min(wait*3/2, slowestProbe) {
+	for wait := probeAfter; loop.Sleep(pending, wait); wait = min(wait*3/2, slowestProbe) {
 		if s.engine.rateLimited() {
 			continue
 		}

@@ -175,7 +175,8 @@ func sentRationale(batch *inbox.Batch) string {
 	if len(batch.Items) == 1 {
 		return batch.Rationale
 	}
-	return strings.TrimSpace(batch.Rationale + "\n\n" + inbox.Marker(len(batch.Items), batch.ID))
+	marker := client.Marker{Size: len(batch.Items), Batch: batch.ID}
+	return strings.TrimSpace(batch.Rationale + "\n\n" + marker.String())
 }
 
 // items refuses the whole plan if it could send a decision twice. A target with any other obstacle is refused alone.

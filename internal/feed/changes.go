@@ -34,9 +34,7 @@ func (s *snapshot) serves(want Want) bool {
 	if s == nil || s.revision == "" || inbox.Unsearched(s.Entries, want.Filter) > 0 {
 		return false
 	}
-	now, then := want.Filter.Query(), s.want.Filter.Query()
-	sameQuery := now.ProjectID == then.ProjectID && now.Role == then.Role && now.AssignedToMe == then.AssignedToMe
-	if want.needsOwnWalk(s.Coverage) != s.filtered || s.filtered && !sameQuery {
+	if want.needsOwnWalk(s.Coverage) != s.filtered || s.filtered && !want.Filter.SameQuery(s.want.Filter) {
 		return false
 	}
 	return s.Coverage == inbox.Complete || want.Limit == s.want.Limit

@@ -9,6 +9,7 @@ import (
 
 	"signoff/client"
 	"signoff/internal/inbox"
+	"signoff/internal/loop"
 )
 
 // Feed reads from one runtime. Polls must not overlap; everything else is safe for concurrent use.
@@ -44,9 +45,8 @@ func (f *Feed) awaitBudget(ctx context.Context) error {
 		if wait <= 0 {
 			return nil
 		}
-		select {
-		case <-time.After(wait):
-		case <-ctx.Done():
+		slept := loop.Sleep(ctx, wait)
+		if !slept {
 			return ctx.Err()
 		}
 	}

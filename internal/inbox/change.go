@@ -28,13 +28,11 @@ func WhyNoChange(e *Entry, viewer Viewer) string {
 
 // ReadChange checks edited arguments, and gives the bytes to run: the text less its whitespace between tokens.
 func ReadChange(text string) (json.RawMessage, error) {
-	var compact bytes.Buffer
-	// Only Unmarshal says where a mistake is.
-	err := json.Unmarshal([]byte(text), new(json.RawMessage))
-	if syntax, found := errors.AsType[*json.SyntaxError](err); found {
-		line := 1 + strings.Count(text[:min(int(syntax.Offset), len(text))], "\n")
+	line, err := jsonvalue.Validate([]byte(text))
+	if err != nil {
 		return nil, fmt.Errorf("line %d is not valid JSON: %w", line, err)
 	}
+	var compact bytes.Buffer
 	if err := json.Compact(&compact, []byte(text)); err != nil {
 		return nil, err
 	}

@@ -198,7 +198,7 @@ func fieldsOf(row *Row, withSource bool) (fields []inspect.Field, more bool) {
 	}
 	add := func(path, text string) {
 		if text != "" {
-			value := jsonvalue.Value{Type: jsonvalue.String, Text: text}
+			value := jsonvalue.OfString(text)
 			fields = append(fields, inspect.Field{Path: path, Value: value, Derived: path != textPath})
 		}
 	}

@@ -58,18 +58,22 @@ func (f Filter) Matcher(viewer Viewer, names Names, now time.Time) func(*Entry) 
 			f.Tier != "" && e.RequiredRole != f.Tier,
 			f.Assignment == Yours && !viewer.Owns(e.Approval),
 			f.Assignment == Unassigned && e.AssignedTo != "",
-			f.Tool != "" && (!e.IsCall() || !MatchesPattern(f.Tool, e.Tool)),
-			f.Agent != "" && !MatchesPattern(f.Agent, e.Agent):
+			f.Tool != "" && (!e.IsCall() || !matchesPattern(f.Tool, e.Tool)),
+			f.Agent != "" && !matchesPattern(f.Agent, e.Agent):
 			return false
 		}
 		return !slices.ContainsFunc(terms, func(matches func(*Entry) bool) bool { return !matches(e) })
 	}
 }
 
+// SameQuery reports whether the API can apply the same of both filters.
+func (f Filter) SameQuery(other Filter) bool {
+	return f.ProjectID == other.ProjectID && f.Tier == other.Tier && (f.Assignment == Yours) == (other.Assignment == Yours)
+}
+
 // AsksOtherThan reports whether the runtimes would be asked something else for this filter than for the other.
 func (f Filter) AsksOtherThan(other Filter) bool {
-	return f.Deployment != other.Deployment || f.Project != other.Project || f.ProjectID != other.ProjectID ||
-		f.Tier != other.Tier || (f.Assignment == Yours) != (other.Assignment == Yours)
+	return f.Deployment != other.Deployment || f.Project != other.Project || !f.SameQuery(other)
 }
 
 // rowMatcher is Matcher for the rows of any source.

@@ -109,11 +109,6 @@ type Batch struct {
 	Problem string
 }
 
-// Marker ends each rationale of a batch. People search the audit trail for these words.
-func Marker(size int, id string) string {
-	return fmt.Sprintf("Decided in a batch of %d (batch %s).", size, id)
-}
-
 // Count is the number of items with one of these outcomes.
 func (b *Batch) Count(outcomes ...Outcome) int {
 	count := 0

@@ -195,3 +195,8 @@ func (r Reason) LeftOut() string {
 		return "that you may not decide"
 	}
 }
+
+// Batchable reports whether a verdict can be given on several approvals at once.
+func Batchable(verdict client.Verdict) bool {
+	return verdict == client.Approve || verdict == client.Reject
+}

@@ -30,7 +30,7 @@ func (e *Entry) makePreview() Preview {
 	case e.Kind.HoldsMessage:
 		return Preview{}
 	case e.Text != "":
-		return Preview{Whole: masked(jsonvalue.Value{Type: jsonvalue.String, Text: e.Text})}
+		return Preview{Whole: masked(jsonvalue.OfString(e.Text))}
 	case e.Details.Type != jsonvalue.Object:
 		return Preview{Whole: masked(e.Details)}
 	}

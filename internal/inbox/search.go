@@ -6,6 +6,8 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/tidwall/match"
+
 	"signoff/internal/inspect"
 	"signoff/internal/jsonvalue"
 )
@@ -101,7 +103,7 @@ func (t *term) readComparison() {
 		return
 	}
 	number := strings.TrimPrefix(t.text[at+1:], "=")
-	bound, isNumber := inspect.Amount(jsonvalue.Value{Type: jsonvalue.String, Text: number})
+	bound, isNumber := inspect.Amount(jsonvalue.OfString(number))
 	if isNumber {
 		t.kind, t.key, t.operator, t.bound = byAmount, t.text[:at], t.text[at:len(t.text)-len(number)], bound
 	}
@@ -117,11 +119,11 @@ func (t term) matches(e *Entry, names Names) bool {
 	var found bool
 	switch {
 	case t.kind == byTool:
-		found = e.IsCall() && MatchesPattern(t.text, strings.ToLower(e.Tool))
+		found = e.IsCall() && matchesPattern(t.text, strings.ToLower(e.Tool))
 	case t.kind == byAgent:
-		found = MatchesPattern(t.text, strings.ToLower(e.Agent))
+		found = matchesPattern(t.text, strings.ToLower(e.Agent))
 	case t.kind == byProject:
-		found = MatchesPattern(t.text, project) || sameID(t.text, e.ProjectID) || t.text == ShortID(e.ProjectID)
+		found = matchesPattern(t.text, project) || sameID(t.text, e.ProjectID) || t.text == ShortID(e.ProjectID)
 	case t.kind == byFlag:
 		found = e.Flagged()
 	case t.kind == plainWord && strings.Contains(project, t.text), e.hasFinding(t.text):
@@ -175,22 +177,10 @@ func largestUnder(key, path string, value jsonvalue.Value) (largest float64, has
 	return largest, hasKey
 }
 
-// MatchesPattern reports whether a name is exactly the pattern, in which * stands for any text.
-func MatchesPattern(pattern, name string) bool {
-	head, rest, hasStar := strings.Cut(pattern, "*")
-	if !hasStar {
-		return name == pattern
-	}
-	name, starts := strings.CutPrefix(name, head)
-	parts := strings.Split(rest, "*")
-	for _, part := range parts[:len(parts)-1] {
-		_, after, found := strings.Cut(name, part)
-		if !found {
-			return false
-		}
-		name = after
-	}
-	return starts && strings.HasSuffix(name, parts[len(parts)-1])
+// matchesPattern reports whether a name is exactly the pattern, in which only * is special: it stands for any text.
+func matchesPattern(pattern, name string) bool {
+	escaped := strings.ReplaceAll(strings.ReplaceAll(pattern, `\`, `\\`), "?", `\?`)
+	return match.Match(name, escaped)
 }
 
 // words is all that a plain word is looked for in.

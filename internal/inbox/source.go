@@ -68,9 +68,7 @@ func (s *Source) Covers(filter Filter) bool {
 	if !passes || s.coverage == Complete {
 		return true
 	}
-	asked, covered := filter.Query(), s.covers.Query()
-	return s.covers.Remote() &&
-		asked.ProjectID == covered.ProjectID && asked.Role == covered.Role && asked.AssignedToMe == covered.AssignedToMe
+	return s.covers.Remote() && filter.SameQuery(s.covers)
 }
 
 func (s *Source) decided(id string) bool {

@@ -36,7 +36,7 @@ func (a arguments) has(short, long string) bool {
 	return slices.ContainsFunc(a.options, func(option string) bool {
 		if name, isLong := strings.CutPrefix(option, "--"); isLong {
 			name, _, _ = strings.Cut(name, "=")
-			return name != "" && among(name, long)
+			return name != "" && Among(name, long)
 		}
 		return strings.ContainsAny(option[:1+wordLength(option[1:])], short)
 	})
@@ -53,7 +53,7 @@ func (a arguments) rehearses() bool {
 func (c *textCheck) command(command shell.Command) {
 	args := argumentsOf(command)
 	name := command.Name()
-	if among(name, "sudo doas su pkexec runuser") {
+	if Among(name, "sudo doas su pkexec runuser") {
 		c.destructive("runs as another user", command.Source)
 	}
 	if source := fetchedCode(command, args); source != "" {
@@ -69,11 +69,11 @@ func (c *textCheck) command(command shell.Command) {
 	}
 	for _, text := range inputOf(command) {
 		switch {
-		case among(name, "psql mysql mariadb sqlite3 duckdb sqlcmd clickhouse-client cockroach bq snowsql"):
+		case Among(name, "psql mysql mariadb sqlite3 duckdb sqlcmd clickhouse-client cockroach bq snowsql"):
 			if looksLikeSQL(text) {
 				destructiveSQL(text, c.destructive)
 			}
-		case among(name, "apply_patch patch git") && isPatch(text):
+		case Among(name, "apply_patch patch git") && isPatch(text):
 			c.patch(text)
 		}
 	}
@@ -83,7 +83,7 @@ func (c *textCheck) command(command shell.Command) {
 func inputOf(command shell.Command) []string {
 	var texts []string
 	words := command.Args()
-	if last := len(command.Piped) - 1; last >= 0 && among(command.Piped[last].Name(), "echo printf") {
+	if last := len(command.Piped) - 1; last >= 0 && Among(command.Piped[last].Name(), "echo printf") {
 		words = slices.Concat(words, command.Piped[last].Args())
 	}
 	for _, word := range words {
@@ -106,9 +106,9 @@ func fetchedCode(command shell.Command, args arguments) string {
 	name := strings.TrimRight(command.Name(), "0123456789.")
 	var piped, substituted []shell.Command
 	switch {
-	case among(command.Name(), "eval source ."):
+	case Among(command.Name(), "eval source ."):
 		substituted = command.Substituted
-	case shell.IsShell(name) || among(name, "python perl ruby node php pwsh"):
+	case shell.IsShell(name) || Among(name, "python perl ruby node php pwsh"):
 		// With a program of its own, an interpreter takes the download as data.
 		if len(args.operands) == 0 || args.has("s", "") || slices.Contains(args.options, "-") {
 			piped, substituted = command.Piped, command.Substituted
@@ -139,8 +139,8 @@ func deletesFound(command shell.Command) bool {
 	if isFind(command) {
 		return slices.ContainsFunc(command.Args(), func(word shell.Word) bool { return word.Text == "-delete" })
 	}
-	return among(command.Name(), "rm unlink") &&
-		(among(command.Via, "find gfind") || slices.ContainsFunc(command.Piped, isFind) ||
+	return Among(command.Name(), "rm unlink") &&
+		(Among(command.Via, "find gfind") || slices.ContainsFunc(command.Piped, isFind) ||
 			slices.ContainsFunc(command.Substituted, isFind))
 }
 
@@ -153,13 +153,13 @@ func changedFiles(command shell.Command, args arguments) []string {
 		}
 	}
 	switch name, last := command.Name(), len(args.operands)-1; {
-	case among(name, "tee rm truncate mv"), among(name, "sed perl") && args.has("i", "in-place"):
+	case Among(name, "tee rm truncate mv"), Among(name, "sed perl") && args.has("i", "in-place"):
 		files = append(files, args.operands...)
-	case among(name, "cp ln install rsync scp") && last > 0:
+	case Among(name, "cp ln install rsync scp") && last > 0:
 		// The target may be the folder that the file goes into.
 		target := args.operands[last]
 		files = append(files, target)
-		if strings.HasSuffix(target, "/") || among(target, "~ $HOME") {
+		if strings.HasSuffix(target, "/") || Among(target, "~ $HOME") {
 			files = append(files, path.Join(target, path.Base(args.operands[0])))
 		}
 	case name == "dd":
@@ -168,10 +168,10 @@ func changedFiles(command shell.Command, args arguments) []string {
 				files = append(files, file)
 			}
 		}
-	case among(name, "curl wget"):
+	case Among(name, "curl wget"):
 		words := command.Args()
 		for i := 1; i < len(words); i++ {
-			if among(words[i-1].Text, "-o -O --output --output-document") && !strings.Contains(words[i].Text, "://") {
+			if Among(words[i-1].Text, "-o -O --output --output-document") && !strings.Contains(words[i].Text, "://") {
 				files = append(files, words[i].Text)
 			}
 		}

@@ -210,16 +210,16 @@ func ErrorIn(result jsonvalue.Value) string {
 	failed := false
 	for member := range result.Items() {
 		switch key := PlainKey(member.Key); {
-		case among(key, "error errors"):
-			isEmpty := member.Container() && member.Empty() || among(member.Text, " null false 0")
+		case Among(key, "error errors"):
+			isEmpty := member.Container() && member.Empty() || Among(member.Text, " null false 0")
 			failed = failed || !isEmpty
 		case key == "iserror":
 			failed = failed || member.Text == "true"
-		case among(key, "ok success"):
+		case Among(key, "ok success"):
 			failed = failed || member.Text == "false"
-		case among(key, "status kind"):
-			failed = failed || among(strings.ToLower(member.Text), "error failed failure")
-		case among(key, "exitcode returncode"):
+		case Among(key, "status kind"):
+			failed = failed || Among(strings.ToLower(member.Text), "error failed failure")
+		case Among(key, "exitcode returncode"):
 			failed = failed || member.Type == jsonvalue.Number && member.Text != "0"
 		}
 	}
@@ -227,7 +227,7 @@ func ErrorIn(result jsonvalue.Value) string {
 		return ""
 	}
 	for value := range result.Walk() {
-		if value.Type == jsonvalue.String && value.Text != "" && among(value.Key, "error message text stderr detail") {
+		if value.Type == jsonvalue.String && value.Text != "" && Among(value.Key, "error message text stderr detail") {
 			return value.Text
 		}
 	}
@@ -241,9 +241,9 @@ func readsAsError(text string) bool {
 	first := lead[:wordLength(lead)]
 	rest := lead[len(first):]
 	isLabel := strings.IndexAny(cmp.Or(rest, ":"), ":]>") == 0
-	return among(first, "error traceback") && !strings.HasPrefix(rest, ".") ||
+	return Among(first, "error traceback") && !strings.HasPrefix(rest, ".") ||
 		isLabel && (strings.HasSuffix(first, "error") || strings.HasSuffix(first, "exception")) ||
-		isLabel && among(first, "failed failure fatal") ||
+		isLabel && Among(first, "failed failure fatal") ||
 		strings.HasPrefix(lead, "failed to ") || strings.HasPrefix(lead, "mcp error") ||
 		strings.HasPrefix(lead, "exit code ") && !strings.HasPrefix(lead, "exit code 0")
 }

@@ -19,15 +19,15 @@ func sensitiveFile(file string) string {
 		return slices.ContainsFunc(folders, func(folder string) bool { return strings.Contains(clean+"/", folder) })
 	}
 	isEnv := name == ".env" ||
-		strings.HasPrefix(name, ".env.") && !among(path.Ext(name), ".example .sample .template .dist .test")
+		strings.HasPrefix(name, ".env.") && !Among(path.Ext(name), ".example .sample .template .dist .test")
 	switch {
 	case isEnv,
-		among(name, ".netrc .npmrc .pypirc .pgpass .my.cnf .git-credentials .htpasswd authorized_keys id_rsa id_ed25519 "+
+		Among(name, ".netrc .npmrc .pypirc .pgpass .my.cnf .git-credentials .htpasswd authorized_keys id_rsa id_ed25519 "+
 			"id_ecdsa credentials.json .kindgirc.json"),
 		under("/.ssh/", "/.aws/", "/.gnupg/", "/.kube/config/", "/.docker/config.json/", "/.config/gcloud/",
 			"/.config/gh/", "/etc/passwd/", "/etc/shadow/", "/etc/group/", "/etc/sudoers", "/etc/ssh/", "/etc/pam.d/"):
 		return "credentials"
-	case among(name, ".bashrc .bash_profile .bash_login .bash_logout .bash_aliases .profile .zshrc .zshenv .zprofile "+
+	case Among(name, ".bashrc .bash_profile .bash_login .bash_logout .bash_aliases .profile .zshrc .zshenv .zprofile "+
 		".zlogin .cshrc .tcshrc .kshrc .xinitrc .xprofile .envrc .gitconfig config.fish"),
 		under("/etc/profile", "/etc/bash", "/etc/zsh", "/etc/environment/", "/etc/cron", "/var/spool/cron/", "/etc/rc.",
 			"/etc/init.d/", "/etc/systemd/", "/etc/fstab/", "/etc/ld.so.", "/.config/systemd/", "/.config/autostart/",

@@ -87,7 +87,7 @@ func isID(path string, value jsonvalue.Value) bool {
 		return false
 	case namesID(words) || lastAmong(words, "address street"):
 		// A plain word, such as "primary" or "me", is a keyword of the tool.
-		return hasDigit || !among(strings.ToLower(text), "primary default me self all none auto main head latest")
+		return hasDigit || !Among(strings.ToLower(text), "primary default me self all none auto main head latest")
 	case anyAmong(words, madeUpKeys) || IsMoney(path) || !hasDigit || strings.ContainsAny(text, " /\n"):
 		return false
 	case value.Type == jsonvalue.Number || !strings.ContainsFunc(text, isNotDigit):
@@ -124,9 +124,9 @@ func linksIn(text string) []string {
 	var links []string
 	for _, link := range patterns().link.FindAllString(text[:min(len(text), longestSearched)], maxIDs+1) {
 		link = strings.TrimRight(link, ".,;:!?*")
-		host, _, _ := strings.Cut(destination(jsonvalue.Value{Type: jsonvalue.String, Text: link}), ":")
+		host, _, _ := strings.Cut(destination(jsonvalue.OfString(link)), ":")
 		// A link with a variable in it is not yet the one that is used.
-		if !among(host, "localhost 127.0.0.1 0.0.0.0") && !strings.ContainsAny(link, "${") {
+		if !Among(host, "localhost 127.0.0.1 0.0.0.0") && !strings.ContainsAny(link, "${") {
 			links = append(links, link)
 		}
 	}

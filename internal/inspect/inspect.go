@@ -59,6 +59,17 @@ func Merge(lists ...[]Finding) []Finding {
 	return merged
 }
 
+// WordsOf gives each word of some findings once, in their order.
+func WordsOf(findings []Finding) []Word {
+	var words []Word
+	for _, finding := range findings {
+		if !slices.Contains(words, finding.Word) {
+			words = append(words, finding.Word)
+		}
+	}
+	return words
+}
+
 // Call is what is kept of a tool call to compare it with others. It is small however large the arguments are,
 // and never changes once made.
 type Call struct {
@@ -130,11 +141,11 @@ func brief(text string) string {
 	return safetext.Clip(text, longest)
 }
 
-// among reports whether word is in a list that has spaces between its words.
-func among(word, list string) bool {
+// Among reports whether word is in a list that has spaces between its words.
+func Among(word, list string) bool {
 	for listed := range strings.SplitSeq(list, " ") {
 		if listed == word {
-			return true
+			return word != ""
 		}
 	}
 	return false

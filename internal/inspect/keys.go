@@ -39,11 +39,11 @@ func nameWords(name string) []string {
 }
 
 func anyAmong(words []string, list string) bool {
-	return slices.ContainsFunc(words, func(word string) bool { return among(word, list) })
+	return slices.ContainsFunc(words, func(word string) bool { return Among(word, list) })
 }
 
 func lastAmong(words []string, list string) bool {
-	return len(words) > 0 && among(words[len(words)-1], list)
+	return len(words) > 0 && Among(words[len(words)-1], list)
 }
 
 // IsMoney reports whether a path names a sum of money, which is worth a total in a batch.

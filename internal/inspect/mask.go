@@ -47,7 +47,7 @@ var secretSigns = []string{
 // It keeps only the start of a long text, with a mark where it cuts.
 func Mask(key, text string) string {
 	const longest = 2 << 10
-	if text != "" && !among(text, "true false null") && isSecret(keyWords(key)) {
+	if text != "" && !Among(text, "true false null") && isSecret(keyWords(key)) {
 		return Masked
 	}
 	if len(text) > longest {

@@ -91,12 +91,12 @@ type siblings struct {
 }
 
 func (s siblings) at(keys string) int {
-	return slices.IndexFunc(s.keys, func(key string) bool { return among(key, keys) })
+	return slices.IndexFunc(s.keys, func(key string) bool { return Among(key, keys) })
 }
 
 func (s siblings) textAt(keys string) int {
 	for i, key := range s.keys {
-		if s.members[i].Type == jsonvalue.String && among(key, keys) {
+		if s.members[i].Type == jsonvalue.String && Among(key, keys) {
 			return i
 		}
 	}
@@ -106,30 +106,30 @@ func (s siblings) textAt(keys string) int {
 func (s siblings) kindOf(i int) Kind {
 	key, value := s.keys[i], s.members[i]
 	switch {
-	case s.isMessage && among(key, toKeys):
+	case s.isMessage && Among(key, toKeys):
 		return Recipient
-	case value.Type == jsonvalue.Array && among(key, shellKeys) && argv(value) != nil:
+	case value.Type == jsonvalue.Array && Among(key, shellKeys) && argv(value) != nil:
 		return Shell
 	case value.Type != jsonvalue.String:
 		return Plain
-	case among(key, pathKeys):
+	case Among(key, pathKeys):
 		return Path
-	case s.hasPath && among(key, contentKeys):
+	case s.hasPath && Among(key, contentKeys):
 		return Code
 	case s.isMessage && key == "subject":
 		return Subject
-	case s.isMessage && among(key, bodyKeys):
+	case s.isMessage && Among(key, bodyKeys):
 		return Body
 	}
 	return s.kindOfText(key, value.Text)
 }
 
 func (s siblings) kindOfText(key, text string) Kind {
-	isProgram := among(key, "code script source")
+	isProgram := Among(key, "code script source")
 	switch {
 	case isPatch(text):
 		return Patch
-	case key == "sql" || isProgram && s.language == "sql" || among(key, sqlKeys) && looksLikeSQL(text):
+	case key == "sql" || isProgram && s.language == "sql" || Among(key, sqlKeys) && looksLikeSQL(text):
 		return SQL
 	case isProgram && (shell.IsShell(s.language) || s.language == "shell"):
 		return Shell
@@ -138,7 +138,7 @@ func (s siblings) kindOfText(key, text string) Kind {
 	case s.hasPath && wordLength(text) == len(text):
 		// An editor's "command" is a word such as "create".
 		return Plain
-	case among(key, shellKeys+" commands") && text != "":
+	case Among(key, shellKeys+" commands") && text != "":
 		return Shell
 	}
 	return Plain
@@ -190,7 +190,7 @@ func (p Part) rank() int {
 // MayBeShell also holds for SQL or a patch under a key such as "command". Were the tool a shell, it would run
 // "SELECT 1; rm x" all the same.
 func (p Part) MayBeShell() bool {
-	return p.Kind == Shell || (p.Kind == SQL || p.Kind == Patch) && among(PlainKey(p.Value.Key), shellKeys)
+	return p.Kind == Shell || (p.Kind == SQL || p.Kind == Patch) && Among(PlainKey(p.Value.Key), shellKeys)
 }
 
 // Argv is the words of a Shell part that is a list of them, or nil if it is a line.

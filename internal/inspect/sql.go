@@ -146,7 +146,7 @@ func looksLikeSQL(text string) bool {
 		case "update":
 			return slices.Contains(words, "set") && slices.Contains(words, "=")
 		case "create", "drop", "alter":
-			return among(second, sqlObjects)
+			return Among(second, sqlObjects)
 		case "truncate":
 			return second == "table" || strings.HasPrefix(statement.text, "TRUNCATE") || len(words) == 2
 		case "with":
@@ -190,7 +190,7 @@ func (s sqlStatement) harm() string {
 		}
 		return evidence
 	}
-	if among(words[0], "create grant revoke") || words[0] == "explain" && !slices.Contains(words, "analyze") {
+	if Among(words[0], "create grant revoke") || words[0] == "explain" && !slices.Contains(words, "analyze") {
 		return ""
 	}
 	// Looking for a WHERE reads to the statement's end, so it is done only so often.
@@ -198,9 +198,9 @@ func (s sqlStatement) harm() string {
 	for i, word := range words[:len(words)-1] {
 		next := words[i+1]
 		// Elsewhere these words are part of another clause, as in FOR UPDATE or ON DELETE.
-		leads := i == 0 || among(words[i-1], "( ) begin then else loop analyze go")
+		leads := i == 0 || Among(words[i-1], "( ) begin then else loop analyze go")
 		switch {
-		case word == "drop" && (leads || words[0] == "alter" && !among(next, "default not")):
+		case word == "drop" && (leads || words[0] == "alter" && !Among(next, "default not")):
 			return "removes for good"
 		case word == "truncate" && leads && next != "(":
 			return "empties a table"
@@ -242,6 +242,6 @@ func alwaysTrue(condition []string) bool {
 			break
 		}
 	}
-	return len(condition) == 1 && among(condition[0], "true 1") ||
+	return len(condition) == 1 && Among(condition[0], "true 1") ||
 		len(condition) == 3 && condition[1] == "=" && condition[0] == condition[2]
 }

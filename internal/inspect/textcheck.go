@@ -133,7 +133,7 @@ func (c *textCheck) option(part Part) {
 		c.destructive(recursiveDelete, written)
 	case key == "force" && isOn && does("push"):
 		c.destructive(forcePush, written)
-	case among(key, "destination dest destinationpath newpath") && part.Value.Type == jsonvalue.String:
+	case Among(key, "destination dest destinationpath newpath") && part.Value.Type == jsonvalue.String:
 		c.write(part.Value.Text, written)
 	}
 }

@@ -46,6 +46,9 @@ func Parse(text string) Value { return fromResult(gjson.Parse(text), 0) }
 // ParseBytes is Parse without a copy of the data, which must never change afterwards.
 func ParseBytes(data []byte) Value { return Parse(unsafe.String(unsafe.SliceData(data), len(data))) }
 
+// OfString makes a string value.
+func OfString(text string) Value { return Value{Type: String, Text: text} }
+
 func fromResult(result gjson.Result, depth uint8) Value {
 	value := Value{Text: result.Raw, depth: depth}
 	switch {

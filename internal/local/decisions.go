@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"signoff/client"
+	"signoff/internal/jsonvalue"
 	"signoff/internal/local/store"
 )
 
@@ -40,7 +41,7 @@ func decision(decide operation[*client.Completion]) endpoint {
 			done.WaitpointResolved = true
 			done.Resume = &client.Resume{Kind: "ok"}
 		}
-		answer.body, err = store.Encode(done)
+		answer.body, err = jsonvalue.Encode(done)
 		return answer, err
 	}
 }

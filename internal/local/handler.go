@@ -10,6 +10,7 @@ import (
 	"github.com/google/uuid"
 
 	"signoff/client"
+	"signoff/internal/jsonvalue"
 	"signoff/internal/local/store"
 )
 
@@ -64,7 +65,7 @@ func (r reply) send(w http.ResponseWriter) {
 }
 
 func replyWith[T any](status int, answer T) (reply, error) {
-	body, err := store.Encode(answer)
+	body, err := jsonvalue.Encode(answer)
 	return reply{status: status, body: body}, err
 }
 
@@ -150,7 +151,7 @@ func write[T any](status int, change operation[T]) endpoint {
 				if err != nil {
 					return nil, err
 				}
-				return store.Encode(result)
+				return jsonvalue.Encode(result)
 			}
 			key := c.Header.Get("Idempotency-Key")
 			if key == "" {

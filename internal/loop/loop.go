@@ -54,3 +54,13 @@ func Run[T any](l Loop, work func(context.Context) (T, error), then func(T, erro
 		l.Post(func() { then(result, err) })
 	})
 }
+
+// Sleep waits, unless ctx ends first. It reports whether ctx is still live.
+func Sleep(ctx context.Context, length time.Duration) bool {
+	select {
+	case <-time.After(length):
+		return ctx.Err() == nil
+	case <-ctx.Done():
+		return false
+	}
+}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"signoff/internal/inspect"
 	"signoff/internal/inspect/shell"
 	"signoff/internal/rules/effects"
 )
@@ -30,11 +31,10 @@ const (
 	exactSubcommands = "push branch tag checkout restore reset clean rm install add get i api apply delete publish"
 )
 
-func among(word, list string) bool { return slices.Contains(strings.Fields(list), word) }
-
 func isRunner(word string) bool {
 	name := strings.ToLower(path.Base(word))
-	return among(name, runners) || among(strings.TrimRight(name, "0123456789."), runners) || shell.IsShell(name)
+	unversioned := strings.TrimRight(name, "0123456789.")
+	return inspect.Among(name, runners) || inspect.Among(unversioned, runners) || shell.IsShell(name)
 }
 
 // literalWords gives the words before the first that is not literal.
@@ -57,13 +57,13 @@ func (c command) narrowPrefix() prefix {
 		return words[:length]
 	}
 	// All the words do, unless more of them would be what runs.
-	isOpenEnded := func(word string) bool { return isRunner(word) || among(word, neverByPrefix) }
+	isOpenEnded := func(word string) bool { return isRunner(word) || inspect.Among(word, neverByPrefix) }
 	switch {
 	case len(words) < len(c.words), len(words) < 2, slices.ContainsFunc(words, isOpenEnded):
 		return nil
-	case among(words[len(words)-1], groups+" "+exactSubcommands):
+	case inspect.Among(words[len(words)-1], groups+" "+exactSubcommands):
 		return nil
-	case among(words[0], withSubcommands) && !isName(words[1]):
+	case inspect.Among(words[0], withSubcommands) && !isName(words[1]):
 		return nil
 	}
 	return words
@@ -78,9 +78,9 @@ func tellingLength(words []string) int {
 	switch {
 	case isRunner(program):
 		return afterRunner(words, 1)
-	case effects.OnlyReads(program), among(program, checkers):
+	case effects.OnlyReads(program), inspect.Among(program, checkers):
 		return 1
-	case among(path.Base(program), withSubcommands):
+	case inspect.Among(path.Base(program), withSubcommands):
 		return subcommandLength(words)
 	case strings.Contains(program, "/") && (!path.IsAbs(program) || path.Ext(program) != ""):
 		// A project's own script may have subcommands too.
@@ -99,9 +99,9 @@ func subcommandLength(words []string) int {
 			return afterRunner(words, i+1)
 		case words[0] == "git" && words[i] == "add":
 			return i + 1
-		case among(words[i], exactSubcommands) && (words[0] != "kubectl" || words[i] != "get"):
+		case inspect.Among(words[i], exactSubcommands) && (words[0] != "kubectl" || words[i] != "get"):
 			return 0
-		case !among(words[i], groups):
+		case !inspect.Among(words[i], groups):
 			return i + 1
 		}
 	}
@@ -125,8 +125,9 @@ func afterRunner(words []string, start int) int {
 	}
 	target := words[start]
 	isScript := path.Ext(target) != "" && !strings.HasPrefix(target, "-") && !isRunner(target)
-	isTask := among(words[0], "npm pnpm yarn bun") && among(words[start-1], "run run-script") && isName(target)
-	if isScript && !among(words[0], "ssh docker podman kubectl") || isTask {
+	isTask := inspect.Among(words[0], "npm pnpm yarn bun") && inspect.Among(words[start-1], "run run-script") &&
+		isName(target)
+	if isScript && !inspect.Among(words[0], "ssh docker podman kubectl") || isTask {
 		return start + 1
 	}
 	return 0

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"signoff/internal/inspect"
 	"signoff/internal/inspect/shell"
 )
 
@@ -80,7 +81,7 @@ func (c command) launched() []shell.Word {
 		return args
 	case "npm", "bun", "uv", "poetry", "pipenv", "pipx", "pdm", "hatch", "conda", "bundle", "direnv", "mise",
 		"python", "python3":
-		if slices.ContainsFunc(args, func(arg shell.Word) bool { return among(arg.Text, "run exec x -m") }) {
+		if slices.ContainsFunc(args, func(arg shell.Word) bool { return inspect.Among(arg.Text, "run exec x -m") }) {
 			return args
 		}
 	}

@@ -92,7 +92,7 @@ func (r *argumentRange) add(value jsonvalue.Value, decisive bool) {
 // isEverywhere reports whether a folder is too wide to narrow anything.
 func isEverywhere(folder string) bool {
 	isHome := path.Dir(folder) == "/home" || path.Dir(folder) == "/Users"
-	return isHome || among(folder, ". / ~ /home /Users /root") || path.Base(folder) == ".."
+	return isHome || inspect.Among(folder, ". / ~ /home /Users /root") || path.Base(folder) == ".."
 }
 
 // condition keeps a rule to what was approved. open names the arguments that it cannot narrow.

@@ -2,7 +2,6 @@ package rules
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"iter"
 	"maps"
@@ -150,9 +149,6 @@ func tomlText(text string) string {
 	if strings.ContainsAny(text, `"\`) && !strings.ContainsAny(text, "'\r\n") {
 		return "'" + text + "'"
 	}
-	var quoted strings.Builder
-	encoder := json.NewEncoder(&quoted)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(text) // a string always encodes, and JSON's escapes are TOML's too
-	return strings.TrimSpace(quoted.String())
+	quoted, _ := jsonvalue.Encode(text) // a string always encodes, and JSON's escapes are TOML's too
+	return string(quoted)
 }

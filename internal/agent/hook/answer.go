@@ -1,9 +1,10 @@
 package hook
 
 import (
-	"bytes"
 	"encoding/json"
 	"io"
+
+	"signoff/internal/jsonvalue"
 )
 
 // decision is what a host is told to do with a call. The hosts share these words.
@@ -92,19 +93,10 @@ func contextOutput(eventName, text string) output {
 
 // writeTo prints nothing at all for an empty output.
 func (o output) writeTo(host io.Writer) error {
-	text, err := encode(o)
+	text, err := jsonvalue.Encode(o)
 	if err != nil || string(text) == "{}" {
 		return err
 	}
 	_, err = host.Write(append(text, '\n'))
 	return err
-}
-
-// encode is json.Marshal without the escapes for HTML, so that a command keeps its < > and &.
-func encode(value any) (json.RawMessage, error) {
-	var text bytes.Buffer
-	encoder := json.NewEncoder(&text)
-	encoder.SetEscapeHTML(false)
-	err := encoder.Encode(value)
-	return bytes.TrimSpace(text.Bytes()), err
 }

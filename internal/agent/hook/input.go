@@ -13,6 +13,7 @@ import (
 	"github.com/google/uuid"
 
 	"signoff/client"
+	"signoff/internal/jsonvalue"
 	"signoff/internal/safetext"
 	"signoff/internal/textfile"
 )
@@ -73,7 +74,7 @@ func (in input) call(host *Host) client.NewRequest {
 	draft := in.origin(host)
 	draft.Call = &client.HeldCall{Tool: in.Tool, Arguments: in.Arguments, Server: name(in.server())}
 	if in.Folder != "" {
-		draft.Context, _ = encode(map[string]string{"folder": in.Folder}) // strings always encode
+		draft.Context, _ = jsonvalue.Encode(map[string]string{"folder": in.Folder}) // strings always encode
 	}
 	return draft
 }
@@ -114,9 +115,5 @@ func (in input) transcriptPath(host *Host) string {
 
 // name makes any text a name that the runtime takes: one short line with nothing hidden.
 func name(text string) string {
-	letters := []rune(safetext.Line(strings.TrimSpace(text)))
-	if len(letters) > maxNameLength {
-		return string(letters[:maxNameLength]) + "…"
-	}
-	return string(letters)
+	return safetext.Clip(safetext.Line(strings.TrimSpace(text)), maxNameLength)
 }

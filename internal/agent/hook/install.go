@@ -8,6 +8,8 @@ import (
 
 	"github.com/tidwall/gjson"
 	"mvdan.cc/sh/v3/syntax"
+
+	"signoff/internal/jsonvalue"
 )
 
 const (
@@ -115,7 +117,7 @@ func (s *Settings) Install(i Installation) error {
 func (p plannedHook) group() group { return group{Matcher: "*", Hooks: []commandHook{p.hook}} }
 
 func (own installed) is(planned plannedHook) bool {
-	wanted, _ := encode(planned.group()) // strings and numbers always encode
+	wanted, _ := jsonvalue.Encode(planned.group()) // strings and numbers always encode
 	return own.event == planned.event && sameValue(own.group, gjson.ParseBytes(wanted))
 }
 
@@ -132,7 +134,7 @@ func (s *Settings) add(planned plannedHook) error {
 		return fmt.Errorf("%s was left alone, since its %s is not a list: mend that and run this again",
 			s.Path, planned.event)
 	}
-	text, err := encode(value)
+	text, err := jsonvalue.Encode(value)
 	if err != nil {
 		return err
 	}

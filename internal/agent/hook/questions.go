@@ -9,6 +9,7 @@ import (
 	"github.com/tidwall/sjson"
 
 	"signoff/client"
+	"signoff/internal/jsonvalue"
 )
 
 // question is one of those that Claude Code's AskUserQuestion tool puts to its user.
@@ -44,7 +45,7 @@ func (e *exchange) askQuestions(ctx context.Context, questions []question) {
 		for _, option := range q.Options {
 			draft.Choices = append(draft.Choices, option.Label)
 		}
-		draft.Context, _ = encode(map[string][]option{"options": q.Options}) // strings always encode
+		draft.Context, _ = jsonvalue.Encode(map[string][]option{"options": q.Options}) // strings always encode
 		ticket := e.askPerson(ctx, draft)
 		if !ticket.Approved() {
 			e.refuse(ticket)

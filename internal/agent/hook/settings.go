@@ -1,7 +1,6 @@
 package hook
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -68,9 +67,9 @@ func readDocument(path string) (document, error) {
 }
 
 func checkShape(d document) error {
-	err := json.Unmarshal([]byte(d.plain()), new(json.RawMessage))
-	if syntax, isSyntax := errors.AsType[*json.SyntaxError](err); isSyntax {
-		return fmt.Errorf("line %d is not JSON (%w)", strings.Count(string(d[:syntax.Offset-1]), "\n")+1, err)
+	line, err := jsonvalue.Validate([]byte(d.plain()))
+	if err != nil {
+		return fmt.Errorf("line %d is not JSON (%w)", line, err)
 	}
 	root, hooks := d.get(), d.get("hooks")
 	switch {

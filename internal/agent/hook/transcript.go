@@ -13,6 +13,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"signoff/client"
+	"signoff/internal/jsonvalue"
 )
 
 const (
@@ -170,7 +171,7 @@ func (t *transcript) message(turn turn) (message client.Message, cut bool) {
 		}
 		content = map[string]any{"text": "", "toolCalls": []toolCall{call}}
 	}
-	message.Content, _ = encode(content) // the arguments were checked as they were read
+	message.Content, _ = jsonvalue.Encode(content) // the arguments were checked as they were read
 	return message, cut
 }
 

@@ -11,17 +11,15 @@ import (
 	"github.com/tidwall/sjson"
 
 	"signoff/client"
+	"signoff/internal/jsonvalue"
 )
 
 // rawJSON is a JSON value as it was sent, with its digits, key order and repeated keys. It is empty if there is none.
 type rawJSON string
 
 func toJSON[T any](value T) rawJSON {
-	var encoded strings.Builder
-	encoder := json.NewEncoder(&encoded)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(value) // nothing here has a type that fails to encode
-	return rawJSON(strings.TrimSpace(encoded.String()))
+	encoded, _ := jsonvalue.Encode(value) // nothing here has a type that fails to encode
+	return rawJSON(encoded)
 }
 
 func (r rawJSON) MarshalJSON() ([]byte, error) { return []byte(r), nil }

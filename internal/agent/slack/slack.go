@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"signoff/client"
+	"signoff/internal/loop"
 )
 
 const (
@@ -98,10 +99,7 @@ func (n *Notifier) deliver(ctx context.Context, first client.Notice) {
 			wait = n.postIfDue(ctx, s)
 		})
 		if err == nil && len(n.spooled) > 0 {
-			select {
-			case <-ctx.Done():
-			case <-time.After(wait):
-			}
+			loop.Sleep(ctx, wait)
 		}
 		if cause := cmp.Or(err, ctx.Err()); cause != nil {
 			n.giveUp(ctx, cause)

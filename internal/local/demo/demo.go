@@ -13,6 +13,7 @@ import (
 	"signoff/internal/local"
 	"signoff/internal/local/sample"
 	"signoff/internal/local/store"
+	"signoff/internal/loop"
 )
 
 // pace is the time between the things that happen while the demo runs.
@@ -41,13 +42,12 @@ func start(ctx context.Context, pace time.Duration) (http.Handler, func(), error
 	playing.Go(func() {
 		defer crash.Guard()
 		for _, happening := range o.happenings() {
-			select {
-			case <-ctx.Done():
+			slept := loop.Sleep(ctx, pace)
+			if !slept {
 				return
-			case <-time.After(pace):
-				// The viewer may have got there first, or removed the colleague.
-				_ = runtime.Store.Update(ctx, happening)
 			}
+			// The viewer may have got there first, or removed the colleague.
+			_ = runtime.Store.Update(ctx, happening)
 		}
 	})
 	return runtime.PersonHandler(o.ada.Person.UserID), func() {

@@ -5,6 +5,7 @@ import (
 	"net/http"
 
 	"signoff/client"
+	"signoff/internal/jsonvalue"
 )
 
 // Details are a refusal's facts, for programs.
@@ -14,7 +15,7 @@ type Details map[string]string
 func Refuse(status int, code string, details Details, format string, args ...any) error {
 	refusal := &client.Error{Status: status, Code: code, Message: fmt.Sprintf(format, args...)}
 	if details != nil {
-		refusal.Details, _ = Encode(details) // strings always encode
+		refusal.Details, _ = jsonvalue.Encode(details) // strings always encode
 	}
 	return refusal
 }

@@ -1,11 +1,12 @@
 package store
 
 import (
-	"bytes"
 	"context"
 	"database/sql"
 	"encoding/json"
 	"time"
+
+	"signoff/internal/jsonvalue"
 )
 
 // Tx is one transaction. As with bufio.Writer, its first storage error sticks: later statements
@@ -137,18 +138,9 @@ func documents[T any](tx *Tx, query string, args ...any) []T {
 	return records
 }
 
-// Encode is json.Marshal without the HTML escapes, which would alter the bytes of a raw value.
-func Encode[T any](value T) ([]byte, error) {
-	var encoded bytes.Buffer
-	encoder := json.NewEncoder(&encoded)
-	encoder.SetEscapeHTML(false)
-	err := encoder.Encode(value)
-	return bytes.TrimSuffix(encoded.Bytes(), []byte("\n")), err
-}
-
 // JSON encodes a value, and fails the transaction if it cannot.
 func (tx *Tx) JSON(value any) json.RawMessage {
-	encoded, err := Encode(value)
+	encoded, err := jsonvalue.Encode(value)
 	tx.check(err)
 	return encoded
 }

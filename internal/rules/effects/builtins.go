@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"signoff/internal/inspect"
 	"signoff/internal/inspect/shell"
 )
 
@@ -14,7 +15,7 @@ func shellOffender(program string, args []shell.Word) (shell.Word, bool) {
 		if !isOption {
 			break
 		}
-		if among(program, "csh tcsh fish") || !isShellOption(arg, "celnuxo") {
+		if inspect.Among(program, "csh tcsh fish") || !isShellOption(arg, "celnuxo") {
 			return arg, true
 		}
 	}
@@ -23,14 +24,16 @@ func shellOffender(program string, args []shell.Word) (shell.Word, bool) {
 
 func isShellOption(arg shell.Word, letters string) bool {
 	isGroup := strings.IndexAny(arg.Text, "-+") == 0 && strings.Trim(arg.Text[1:], letters) == ""
-	return arg.Literal && (isGroup || among(arg.Text, "pipefail errexit nounset xtrace --norc --noprofile --login"))
+	const harmless = "pipefail errexit nounset xtrace --norc --noprofile --login"
+	return arg.Literal && (isGroup || inspect.Among(arg.Text, harmless))
 }
 
 // testOffender looks for -v, which runs what is in the subscript of the name after it.
 func testOffender(args []shell.Word) (shell.Word, bool) {
 	for i, arg := range args {
 		isLast := i == len(args)-1
-		beforeOperator := !isLast && args[i+1].Literal && among(args[i+1].Text, "] = == != -eq -ne -lt -le -gt -ge -a -o")
+		const operators = "] = == != -eq -ne -lt -le -gt -ge -a -o"
+		beforeOperator := !isLast && args[i+1].Literal && inspect.Among(args[i+1].Text, operators)
 		if arg.Several || arg.MayBe("-v") && !isLast && !beforeOperator {
 			return arg, true
 		}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"signoff/internal/inspect"
 	"signoff/internal/inspect/shell"
 )
 
@@ -19,7 +20,9 @@ const readers = "ls cat tac head tail wc echo pwd cd true false : basename dirna
 const guardedReaders = "grep egrep fgrep rg find sort uniq diff tree file date test [ printf"
 
 // OnlyReads reports whether a program is no interpreter, and changes nothing in a command in which Of finds nothing.
-func OnlyReads(program string) bool { return among(program, readers) || among(program, guardedReaders) }
+func OnlyReads(program string) bool {
+	return inspect.Among(program, readers) || inspect.Among(program, guardedReaders)
+}
 
 // Of says why a command may do more than its first words say, or gives "".
 // What a wrapper runs is a command of its own, and is not looked at here.
@@ -30,12 +33,12 @@ func Of(command shell.Command) string {
 		return fmt.Sprintf("what %s runs is not spelled out", command.Via)
 	case name == "":
 		return fmt.Sprintf("the command name %s is not literal", command.Words[0].Text)
-	case among(name, "[[ (( ${ let"):
+	case inspect.Among(name, "[[ (( ${ let"):
 		return fmt.Sprintf("`%s` can run code that the line does not show", command.Source)
-	case among(name, "export declare typeset local readonly nameref unset function coproc alias hash enable shopt "+
-		"setopt mapfile readarray getopts"):
+	case inspect.Among(name, "export declare typeset local readonly nameref unset function coproc alias hash enable "+
+		"shopt setopt mapfile readarray getopts"):
 		return fmt.Sprintf("`%s` can change what other commands do", command.Source)
-	case among(name, "script flock chroot"):
+	case inspect.Among(name, "script flock chroot"):
 		return fmt.Sprintf("%s writes a file, or changes which program a name means", name)
 	}
 	word, found := offender(family(name), args)
@@ -53,7 +56,8 @@ func Of(command shell.Command) string {
 // RunsFile reports whether a command has a shell read the file that its first argument names.
 func RunsFile(command shell.Command) bool {
 	args := command.Args()
-	return (shell.IsShell(command.Name()) || among(command.Name(), "source .")) && len(args) > 0 && isScriptFile(args[0])
+	readsScript := shell.IsShell(command.Name()) || inspect.Among(command.Name(), "source .")
+	return readsScript && len(args) > 0 && isScriptFile(args[0])
 }
 
 // isScriptFile is false for an option, and for a name such as /dev/stdin, whose text can come from the line itself.
@@ -71,9 +75,9 @@ func IsPipe(word shell.Word) bool {
 func family(name string) string {
 	name = strings.ToLower(name)
 	switch unnumbered := strings.TrimRight(name, "0123456789."); {
-	case among(unnumbered, "python perl ruby php lua pip"):
+	case inspect.Among(unnumbered, "python perl ruby php lua pip"):
 		return unnumbered
-	case among(name, "gfind gsed gsort guniq gtar gawk mawk nawk ggrep egrep fgrep gxargs gmake gdate genv gtime"):
+	case inspect.Among(name, "gfind gsed gsort guniq gtar gawk mawk nawk ggrep egrep fgrep gxargs gmake gdate genv gtime"):
 		return name[1:]
 	case name == "bsdtar":
 		return "tar"
@@ -84,7 +88,7 @@ func family(name string) string {
 // offender finds the argument that writes or runs, or that might.
 func offender(program string, args []shell.Word) (shell.Word, bool) {
 	switch {
-	case among(program, readers):
+	case inspect.Among(program, readers):
 		return shell.Word{}, false
 	case shell.IsShell(program):
 		return shellOffender(program, args)
@@ -110,7 +114,7 @@ func offender(program string, args []shell.Word) (shell.Word, bool) {
 		// Only ugrep has these, and only as a shell's alias, so what xargs adds cannot reach them.
 		return first(args, func(arg shell.Word) bool {
 			name, _, _ := strings.Cut(arg.Text, "=")
-			return among(name, "--filter --pager --view --save-config --config")
+			return inspect.Among(name, "--filter --pager --view --save-config --config")
 		})
 	case "printf":
 		return printfOffender(args)
@@ -144,14 +148,4 @@ func first(args []shell.Word, offends func(shell.Word) bool) (shell.Word, bool) 
 		return args[at], true
 	}
 	return shell.Word{}, false
-}
-
-// among reports whether word is in a list that has spaces between its words.
-func among(word, list string) bool {
-	for listed := range strings.SplitSeq(list, " ") {
-		if listed == word {
-			return word != ""
-		}
-	}
-	return false
 }

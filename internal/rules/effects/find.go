@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"signoff/internal/inspect"
 	"signoff/internal/inspect/shell"
 )
 
@@ -31,7 +32,7 @@ func findOffender(args []shell.Word) (shell.Word, bool) {
 		case !inExpression && isFindStart(arg):
 			inStep = inStep && (arg.Literal || !arg.MayBeOption())
 			continue
-		case among(arg.Text, findFlags):
+		case inspect.Among(arg.Text, findFlags):
 		case isFindTest(arg.Text) && i+1 < len(args):
 			i++
 			value := args[i]
@@ -39,7 +40,7 @@ func findOffender(args []shell.Word) (shell.Word, bool) {
 			if mayAct(value) && (value.Literal || !inStep) {
 				return value, true
 			}
-		case among(arg.Text, findRuns):
+		case inspect.Among(arg.Text, findRuns):
 			length := commandLength(args[i+1:])
 			if length <= 0 {
 				return arg, true
@@ -60,13 +61,13 @@ func findOffender(args []shell.Word) (shell.Word, bool) {
 
 // isFindStart reports whether a word can come before the expression: a folder, or an option such as -L.
 func isFindStart(arg shell.Word) bool {
-	return !arg.Literal || among(arg.Text, "-H -L -P -E -X -d -s -x -O0 -O1 -O2 -O3") ||
-		!strings.HasPrefix(arg.Text, "-") && !among(arg.Text, "( !")
+	return !arg.Literal || inspect.Among(arg.Text, "-H -L -P -E -X -d -s -x -O0 -O1 -O2 -O3") ||
+		!strings.HasPrefix(arg.Text, "-") && !inspect.Among(arg.Text, "( !")
 }
 
 func isFindTest(word string) bool {
 	times, isNewer := strings.CutPrefix(word, "-newer")
-	return among(word, findTests) || isNewer && len(times) == 2 && strings.Trim(times, "aBcmt") == ""
+	return inspect.Among(word, findTests) || isNewer && len(times) == 2 && strings.Trim(times, "aBcmt") == ""
 }
 
 // mayAct reports whether a word is, or could become, an action that writes or runs.

@@ -3,6 +3,7 @@ package effects
 import (
 	"strings"
 
+	"signoff/internal/inspect"
 	"signoff/internal/inspect/shell"
 )
 
@@ -19,7 +20,7 @@ func awkOffender(args []shell.Word) (shell.Word, bool) {
 			}
 		case usage{valued: "Fv"}.takesNext(arg) && i+1 < len(args) && !args[i+1].Several:
 			i++
-		case !arg.Several && len(arg.Prefix) > len("-F") && among(arg.Prefix[:2], "-F -v"):
+		case !arg.Several && len(arg.Prefix) > len("-F") && inspect.Among(arg.Prefix[:2], "-F -v"):
 		case arg.Literal && !arg.MayBeOption() && awkOnlyPrints(arg.Text):
 			hasProgram = true
 		default:
@@ -52,7 +53,7 @@ func sedOffender(args []shell.Word) (shell.Word, bool) {
 			continue
 		case !arg.Literal:
 			return arg, true
-		case isOption && (letters == "" && arg.Text != "-" || among(arg.Text, "--quiet --silent --regexp-extended")):
+		case isOption && (letters == "" && arg.Text != "-" || inspect.Among(arg.Text, "--quiet --silent --regexp-extended")):
 			continue
 		case isOption && letters == "e" && i+1 < len(args):
 			i++

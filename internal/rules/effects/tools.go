@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"signoff/internal/inspect"
 	"signoff/internal/inspect/shell"
 )
 
@@ -15,7 +16,7 @@ func gitOffender(args []shell.Word) (shell.Word, bool) {
 	// Of the options before the subcommand, -c and several others can name a program.
 	for len(args) > 0 && (!args[0].Literal || args[0].MayBeOption()) {
 		switch {
-		case args[0].Literal && among(args[0].Text, "--no-pager -P --no-optional-locks --version"):
+		case args[0].Literal && inspect.Among(args[0].Text, "--no-pager -P --no-optional-locks --version"):
 			args = args[1:]
 		case args[0].Literal && args[0].Text == "-C" && len(args) > 1 && !args[1].Several:
 			args = args[2:]
@@ -33,9 +34,9 @@ func gitOffender(args []shell.Word) (shell.Word, bool) {
 		})
 	}
 	const reads = "get list --get --get-all --get-regexp --list -l"
-	onlyReads := len(rest) > 0 && rest[0].Literal && among(rest[0].Text, reads)
+	onlyReads := len(rest) > 0 && rest[0].Literal && inspect.Among(rest[0].Text, reads)
 	switch name := subcommand.Text; {
-	case among(name, "difftool mergetool filter-branch instaweb for-each-repo merge-index hook"),
+	case inspect.Among(name, "difftool mergetool filter-branch instaweb for-each-repo merge-index hook"),
 		name == "bisect" && says("run"), name == "submodule" && says("foreach"), name == "config" && !onlyReads:
 		return subcommand, true
 	case name == "remote" && len(rest) > 1 && rest[0].MayBeOption() && says("add rename remove rm prune update "+
@@ -54,7 +55,7 @@ func gitOffender(args []shell.Word) (shell.Word, bool) {
 func newBranch(args []shell.Word) (shell.Word, bool) {
 	const filters = "--contains --no-contains --merged --no-merged --points-at --sort --format --list -l"
 	for i, arg := range args {
-		if !strings.HasPrefix(arg.Prefix, "-") && (i == 0 || !among(args[i-1].Text, filters)) {
+		if !strings.HasPrefix(arg.Prefix, "-") && (i == 0 || !inspect.Among(args[i-1].Text, filters)) {
 			return arg, true
 		}
 	}
@@ -96,7 +97,8 @@ const goFlags = "o c w u fix exec toolexec vettool fixtool overlay modfile pkgdi
 func goOffender(args []shell.Word) (shell.Word, bool) {
 	word, found := first(args, func(arg shell.Word) bool {
 		name, _, _ := strings.Cut(arg.Prefix, "=")
-		return strings.HasPrefix(name, "-") && among(strings.TrimPrefix(strings.TrimLeft(name, "-"), "test."), goFlags)
+		bare := strings.TrimPrefix(strings.TrimLeft(name, "-"), "test.")
+		return strings.HasPrefix(name, "-") && inspect.Among(bare, goFlags)
 	})
 	if found {
 		return word, true
@@ -113,7 +115,7 @@ func dateOffender(args []shell.Word) (shell.Word, bool) {
 		case usage{valued: "dr", flags: "u"}.takesNext(arg) && i+1 < len(args) && !args[i+1].Several:
 			i++
 		case strings.HasPrefix(name, "+"), strings.HasPrefix(name, "-I"):
-		case (arg.Literal || hasValue) && among(name, "-u -R --utc --date --reference --iso-8601 --rfc-3339"):
+		case (arg.Literal || hasValue) && inspect.Among(name, "-u -R --utc --date --reference --iso-8601 --rfc-3339"):
 		default:
 			return arg, true
 		}
@@ -128,7 +130,7 @@ func tarOffender(args []shell.Word) (shell.Word, bool) {
 		// The first word is options even without a dash.
 		isOption := i == 0 || arg.MayBeOption()
 		lists := strings.Trim(strings.TrimPrefix(arg.Text, "-"), "tvfzjJa") == "" ||
-			among(name, "--list --verbose --file --gzip --bzip2 --xz --wildcards --exclude")
+			inspect.Among(name, "--list --verbose --file --gzip --bzip2 --xz --wildcards --exclude")
 		// An archive named host:file is fetched by a remote shell.
 		if !arg.Literal || isOption && !lists || strings.Contains(arg.Text, ":") {
 			return arg, true

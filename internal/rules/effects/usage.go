@@ -3,6 +3,7 @@ package effects
 import (
 	"strings"
 
+	"signoff/internal/inspect"
 	"signoff/internal/inspect/shell"
 )
 
@@ -197,13 +198,13 @@ func unknownOffender(args []shell.Word) (shell.Word, bool) {
 		if !attached && i+1 < len(args) {
 			value = args[i+1].Text
 		}
-		if strings.HasPrefix(name, "-o") && !among(name[1:], commonLong) && name != "-o" {
+		if strings.HasPrefix(name, "-o") && !inspect.Among(name[1:], commonLong) && name != "-o" {
 			name, value = "-o", name[len("-o"):]
 		}
 		format, _, _ := strings.Cut(value, "=")
-		choosesFormat := among(name, "-o --output") &&
-			among(format, "json yaml text table tsv wide name jsonpath custom-columns")
-		isListed := strings.HasPrefix(name, "-") && among(strings.TrimLeft(name, "-"), "o "+commonLong+" "+toolLong)
+		choosesFormat := inspect.Among(name, "-o --output") &&
+			inspect.Among(format, "json yaml text table tsv wide name jsonpath custom-columns")
+		isListed := strings.HasPrefix(name, "-") && inspect.Among(strings.TrimLeft(name, "-"), "o "+commonLong+" "+toolLong)
 		if isListed && !choosesFormat {
 			return arg, true
 		}
