@@ -249,7 +249,8 @@ func (a *app) do(answer action) {
 		a.end()
 	case task:
 		a.loop.Go(func(ctx context.Context) {
-			if then := answer(ctx); then != nil {
+			then := answer(ctx)
+			if then != nil {
 				a.loop.Post(func() { a.do(then()) })
 			}
 		})

@@ -224,7 +224,8 @@ func (t *batchTargets) press(pressed keymap.Action) action {
 		t.compare()
 		return nil
 	}
-	if !t.move(pressed) {
+	moved := t.move(pressed)
+	if !moved {
 		return passOn{}
 	}
 	return nil
@@ -302,4 +303,14 @@ func (t *batchTargets) draw(side, above views.Size, focused bool) (left, top bod
 		}
 	}
 	return drawList(side), top
+}
+
+// handOverWarnings tells of a batch's targets that were sent on, and of those that another reviewer has taken.
+func (t *batchTargets) handOverWarnings() []string {
+	live := make([]*inbox.Row, len(t.kept))
+	for i, target := range t.kept {
+		live[i] = t.live[target.Key()]
+	}
+	warnings := []string{inbox.SentOnWarning(live), inbox.TakenWarning(live...)}
+	return slices.DeleteFunc(warnings, func(warning string) bool { return warning == "" })
 }

@@ -90,7 +90,8 @@ func (b *browser) browse(pressed keymap.Action) action {
 			return answer
 		}
 	}
-	if b.move(pressed) {
+	moved := b.move(pressed)
+	if moved {
 		return nil
 	}
 	switch {

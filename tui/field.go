@@ -76,7 +76,8 @@ func (f *field) read() bool {
 }
 
 func (f *field) changed() action {
-	if !f.read() {
+	differs := f.read()
+	if !differs {
 		return nil
 	}
 	return f.onChange(f.text)

@@ -275,7 +275,7 @@ func (s *historyScreen) headline() views.Text {
 func (s *historyScreen) banners() []views.Text {
 	banners := []views.Text{s.headline()}
 	for _, why := range s.unopened {
-		banners = append(banners, problemOr(why, ""))
+		banners = append(banners, views.Problem(why))
 	}
 	for _, walk := range s.walks {
 		source := walk.on.Source

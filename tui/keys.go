@@ -26,7 +26,12 @@ func (a *app) paste(text string) {
 func (a *app) press(key tea.KeyPressMsg) {
 	afterIgnoredEnter := a.noteInput(key.Code == tea.KeyEnter)
 	pressed := keymap.Lookup(a.top().scope(), key.String())
-	if a.catchRunOn(key, pressed) || a.takeAsPasted(key, pressed, afterIgnoredEnter) {
+	ranOn := a.catchRunOn(key, pressed)
+	if ranOn {
+		return
+	}
+	pasted := a.takeAsPasted(key, pressed, afterIgnoredEnter)
+	if pasted {
 		return
 	}
 	if !afterIgnoredEnter {

@@ -16,7 +16,7 @@ const notifyGap = 30 * time.Second
 // deployments: no agent's text leaves the screen.
 type notifier struct {
 	quiet, resting bool
-	untold         map[*inbox.Source]*untold
+	pending        map[*inbox.Source]*pendingNews
 }
 
 // news is a reason to ring.
@@ -61,21 +61,21 @@ func deadlineNews(row *inbox.Row, now time.Time) news {
 	return noNews
 }
 
-// untold is one deployment's news.
-type untold struct {
+// pendingNews is one deployment's news.
+type pendingNews struct {
 	counts [kindsOfNews]int
 	// warned holds the ids of those near a deadline that have been counted.
 	warned map[string]bool
 }
 
 func (n *notifier) note(d *deployment.Live, in *inbox.Inbox, arrived []*inbox.Row) {
-	if n.untold == nil {
-		n.untold = map[*inbox.Source]*untold{}
+	if n.pending == nil {
+		n.pending = map[*inbox.Source]*pendingNews{}
 	}
-	if n.untold[d.Source] == nil {
-		n.untold[d.Source] = &untold{warned: map[string]bool{}}
+	if n.pending[d.Source] == nil {
+		n.pending[d.Source] = &pendingNews{warned: map[string]bool{}}
 	}
-	pending := n.untold[d.Source]
+	pending := n.pending[d.Source]
 	for _, row := range arrived {
 		// What the viewer has just sent on is no news to them, even if it starts near its deadline.
 		if d.Decided(row.EscalatedFrom) == nil {
@@ -106,7 +106,7 @@ func (n *notifier) note(d *deployment.Live, in *inbox.Inbox, arrived []*inbox.Ro
 func (n *notifier) take(sources []*inbox.Source) string {
 	var parts []string
 	for _, source := range sources {
-		pending := n.untold[source]
+		pending := n.pending[source]
 		if pending == nil {
 			continue
 		}

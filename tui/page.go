@@ -60,7 +60,8 @@ func (s *pageScreen) loaded(entry *inbox.Entry, err error) action {
 	if s.entry == nil || string(s.entry.Wire) != string(entry.Wire) {
 		s.entry = entry
 	}
-	if row := s.on.Learn(s.entry); row != nil {
+	row := s.on.Learn(s.entry)
+	if row != nil {
 		s.row = row
 	}
 	atStart := s.atStart

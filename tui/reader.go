@@ -36,7 +36,7 @@ type version struct {
 }
 
 func versionOf(s views.Subject) version {
-	v := version{entry: s.Entry, context: s.Context, gone: s.Gone, exact: s.Exact, times: s.Times()}
+	v := version{entry: s.Entry, context: s.Context, gone: s.HowGone, exact: s.Exact, times: s.Times()}
 	v.change = s.Change
 	v.handOver = s.HandOver
 	if s.Attempt.Item != nil {

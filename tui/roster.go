@@ -107,7 +107,7 @@ func (s *rosterScreen) pickPerson() action {
 	people.note = views.Dim.Of("Reading the tenant's people…")
 	read := fetch(on.API.People, func(found client.Listing[client.Person], err error) action {
 		if err != nil {
-			people.note = problemOr("The people cannot be read. "+client.Explain(err), "")
+			people.note = views.Problem("The people cannot be read. " + client.Explain(err))
 			return nil
 		}
 		people.note = views.Dim.Of("The directory lists nobody.")
@@ -205,7 +205,7 @@ func (s *rosterScreen) draw(size views.Size) body {
 		const why = "Only reviewers and tenant admins can see the roster. Ask a tenant admin to add you."
 		return onePane(s.messagePane(size, views.Plain.Of(why)))
 	case directory.RosterErr != nil:
-		return onePane(s.messagePane(size, problemOr(client.Explain(directory.RosterErr), "")))
+		return onePane(s.messagePane(size, views.Problem(client.Explain(directory.RosterErr))))
 	case !directory.Viewer.Known:
 		return onePane(s.messagePane(size, problemOr(directory.Problem, "Reading the roster…")))
 	}

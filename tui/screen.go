@@ -38,8 +38,8 @@ type (
 		follow(deployment.Event) action
 	}
 	closer interface{ close() }
-	// shower has an approval in view, whose context is then read and which the common keys act on.
-	shower interface{ inView() subject }
+	// subjectView has an approval in view, whose context is then read and which the common keys act on.
+	subjectView interface{ inView() subject }
 	// lister knows which approval the next key is likely to bring into view.
 	lister interface{ upNext() subject }
 	// holder is open on rows that the inbox must keep up to date.
@@ -86,7 +86,7 @@ func (b body) beside(right body) body {
 // problemOr is a problem, or else the line that stands in while something is read.
 func problemOr(problem, reading string) views.Text {
 	if problem != "" {
-		return views.Warn.Of("▲ ").And(views.Plain, problem)
+		return views.Problem(problem)
 	}
 	return views.Dim.Of(reading)
 }

@@ -23,8 +23,8 @@ func (a *app) field() *field {
 }
 
 func (a *app) inView() subject {
-	if shower, shows := a.top().(shower); shows {
-		return shower.inView()
+	if view, shows := a.top().(subjectView); shows {
+		return view.inView()
 	}
 	return subject{}
 }

@@ -138,9 +138,9 @@ func (s *standingScreen) banners() []views.Text {
 	for _, d := range s.deployments {
 		read := s.read[d]
 		if read != nil && read.problem != "" {
-			banners = append(banners, s.about(d.Source, problemOr("This may be out of date. "+read.problem, "")))
+			banners = append(banners, s.about(d.Source, views.Problem("This may be out of date. "+read.problem)))
 		} else if read != nil && read.Cut {
-			banners = append(banners, s.about(d.Source, problemOr("More are in force than are listed.", "")))
+			banners = append(banners, s.about(d.Source, views.Problem("More are in force than are listed.")))
 		}
 	}
 	return banners

@@ -2,7 +2,6 @@ package tui
 
 import (
 	"context"
-	"slices"
 	"time"
 
 	"signoff/client"
@@ -76,14 +75,4 @@ func takeHints(row *inbox.Row) []views.Hint {
 		return []views.Hint{{Action: keymap.Take, Label: "give back"}}
 	}
 	return views.Hints(keymap.Take)
-}
-
-// handOverWarnings tells of a batch's targets that were sent on, and of those that another reviewer has taken.
-func (t *batchTargets) handOverWarnings() []string {
-	live := make([]*inbox.Row, len(t.kept))
-	for i, target := range t.kept {
-		live[i] = t.live[target.Key()]
-	}
-	warnings := []string{inbox.SentOnWarning(live), inbox.TakenWarning(live...)}
-	return slices.DeleteFunc(warnings, func(warning string) bool { return warning == "" })
 }

@@ -91,7 +91,8 @@ func (w *workspace) describe(shown subject, row *inbox.Row) views.Subject {
 		described.Context = w.context.found
 	}
 	if row != nil {
-		described.Gone = row.HowGone()
+		described.Departure = row.Departure
+		described.HowGone = row.HowGone()
 		described.Attempt = row.LatestAttempt()
 	}
 	return described

@@ -176,19 +176,19 @@ func FilterBanner(list *inbox.List, sources []*inbox.Source) Text {
 func SearchMistake(list *inbox.List, sources []*inbox.Source) Text {
 	terms, err := list.Filter().HistoryTerms(sources[0].AsOf)
 	if err != nil {
-		return Warn.Of("▲ ").And(Plain, inbox.Capital(err.Error())+".")
+		return Problem(inbox.Capital(err.Error()) + ".")
 	}
 	for _, name := range terms.Deciders {
 		known := inbox.MeansViewer(name) || len(list.Shown()) > 0
 		for _, source := range sources {
 			people := inbox.FindDecider(name, source.Viewer, source.Names).People
 			if len(people) > 1 {
-				return Warn.Of("▲ ").And(Plain, inbox.Ambiguous(name, people).Error()+".")
+				return Problem(inbox.Ambiguous(name, people).Error() + ".")
 			}
 			known = known || len(people) == 1
 		}
 		if !known {
-			return Warn.Of("▲ ").And(Plain, fmt.Sprintf("Nobody on the roster is called %q.", name))
+			return Problem(fmt.Sprintf("Nobody on the roster is called %q.", name))
 		}
 	}
 	return nil
@@ -198,3 +198,6 @@ func SearchMistake(list *inbox.List, sources []*inbox.Source) Text {
 func AssignmentName(assignment inbox.Assignment) string {
 	return [...]string{inbox.Yours: "assigned to you", inbox.Unassigned: "assigned to no one"}[assignment]
 }
+
+// Problem marks a sentence about something that is wrong.
+func Problem(sentence string) Text { return Warn.Of("▲ ").And(Plain, sentence) }

@@ -30,9 +30,10 @@ type Subject struct {
 	HandOver *inbox.HandOver
 	// Prose holds rendered Markdown by its source. Text that it lacks is shown literally.
 	Prose map[string]Text
-	// Gone and Attempt are those of its row, if it has one.
-	Gone    string
-	Attempt inbox.Attempt
+	// Departure, HowGone and Attempt are those of its row, if it has one.
+	Departure inbox.Departure
+	HowGone   string
+	Attempt   inbox.Attempt
 	// Exact shows JSON as it was sent, and prose as it was written.
 	Exact bool
 	// Change is arguments that the viewer is about to approve in place of the call's own.
@@ -61,6 +62,9 @@ func (s Subject) Whole() *inbox.Entry {
 	return s.Entry
 }
 
+// waits reports whether the approval is open, and not known to have left.
+func (s Subject) waits() bool { return !s.Status.Closed() && s.Departure == inbox.StillWaiting }
+
 // Findings is the entry's, and those from the conversation in its context.
 func (s Subject) Findings() []inspect.Finding { return s.WithContext(s.Context).Findings }
 
@@ -77,7 +81,7 @@ func (s Subject) Sources() []inspect.Source {
 
 func (w *writer) subject(s Subject) {
 	w.lead(s)
-	w.standing(s)
+	w.situation(s)
 	for _, warning := range warningsOf(s.Entry) {
 		w.labelled(Bad.Of("▲"), 2, Bad.Of(warning))
 		w.findingsEnd = len(w.lines)
@@ -116,8 +120,8 @@ func (w *writer) unchecked(sentences []string) {
 	}
 }
 
-// standing says who asks for what, and how the approval stands.
-func (w *writer) standing(s Subject) {
+// situation says who asks for what, and how the approval stands.
+func (w *writer) situation(s Subject) {
 	if !s.InStep {
 		w.para(leadText(s.Lead()))
 	}
@@ -152,7 +156,7 @@ func (w *writer) standing(s Subject) {
 	switch {
 	case attempt.Item != nil && (attempt.Outcome != inbox.Recorded || attempt.RunTrouble):
 		w.para(attemptText(attempt, s.Now).And(Plain, " "+attempt.Note))
-	case s.Gone == "" && s.Viewer.Known && whyNot != "":
+	case s.waits() && s.Viewer.Known && whyNot != "":
 		w.para(Warn.Of(whyNot))
 	}
 }
@@ -244,16 +248,15 @@ func (s Subject) assignment() Text {
 	if s.Status.Closed() {
 		return nil
 	}
-	assignee := s.Viewer.Assignee(s.Approval)
 	switch {
 	case s.Extras.Taken != nil:
 		return Accent.Of("taken by " + s.Viewer.Taker(s.Approval))
 	case s.Viewer.Owns(s.Approval):
 		return Accent.Of("assigned to you")
-	case assignee == "Assigned":
+	case s.AssignedTo != "" && !s.Viewer.KnowsOwn():
 		return Dim.Of("assigned")
 	}
-	return Dim.Of("assigned to " + strings.ToLower(assignee))
+	return Dim.Of("assigned to " + strings.ToLower(s.Viewer.Assignee(s.Approval)))
 }
 
 func (s Subject) status() Text {
@@ -261,8 +264,8 @@ func (s Subject) status() Text {
 	case s.Status.Closed():
 		how := inbox.Capital(inbox.HowClosed(s.Approval, s.Viewer, s.Names))
 		return dotted(statusStyle(s.Status).Of(how), Dim.Of(inbox.Span(s.Now.Sub(s.ClosedAt()))+" ago"))
-	case s.Gone != "":
-		return Warn.Of("No longer waiting: " + s.Gone)
+	case !s.waits():
+		return Warn.Of("No longer waiting: " + s.HowGone)
 	case inbox.Urgent(s.Approval, s.Now):
 		return Warn.Of("▲ " + inbox.Deadline(s.Approval, s.Now))
 	}

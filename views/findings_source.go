@@ -42,7 +42,7 @@ func Sources(s Subject) Layout {
 
 // record writes a small record whole. Of a long text it writes the part around the id.
 func (w *writer) record(source inspect.Source) {
-	const longestRecord, around = 2 << 10, 400
+	const longestRecord, margin = 2 << 10, 400
 	text := source.Record.Text
 	if source.Record.Container() && len(text) <= longestRecord {
 		w.value(source.Record, 2, true)
@@ -50,7 +50,7 @@ func (w *writer) record(source inspect.Source) {
 	}
 	// Lower case can change a text's length, which at worst moves the excerpt a little.
 	at := min(max(strings.Index(strings.ToLower(text), source.Match), 0), len(text))
-	from, to := runeStart(text, max(at-around, 0)), runeStart(text, min(at+len(source.Match)+around, len(text)))
+	from, to := runeStart(text, max(at-margin, 0)), runeStart(text, min(at+len(source.Match)+margin, len(text)))
 	var excerpt Text
 	if from > 0 {
 		excerpt = Dim.Of("… ")

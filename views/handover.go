@@ -2,7 +2,6 @@ package views
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 	"time"
 
@@ -72,7 +71,7 @@ func (w *writer) handOver(s Subject) {
 	case !handOver.Whole:
 		w.labelled(Accent.Of("↑"), 2, Plain.Of(inbox.SentFromOutOfReach))
 	}
-	if !s.Status.Closed() && s.Gone == "" {
+	if s.waits() {
 		w.labelled(nil, 2, Plain.Of(s.waited(handOver)))
 	}
 	if !s.InStep {
@@ -134,47 +133,4 @@ func HandOverNote(s Subject) Layout {
 		w.handOver(s)
 		w.longReasons(s)
 	})
-}
-
-// handOverTags marks a row that was sent on, or that someone has taken.
-func handOverTags(row *inbox.Row) Text {
-	var sentOn, taken Text
-	if row.HandedOver() {
-		sentOn = Accent.Of("↑ sent on")
-	}
-	taker := row.Source.Viewer.Taker(row.Approval)
-	if taker != "" {
-		taken = Accent.Of("taken by " + taker)
-	}
-	return dotted(sentOn, taken)
-}
-
-// closedAs leads a closed row with its rationale. Where that is long, it leaves room for the decider's name.
-func (t *Theme) closedAs(row *inbox.Row, width int) Text {
-	viewer, names := row.Source.Viewer, row.Source.Names
-	how := Dim.Of(inbox.HowClosed(row.Approval, viewer, names))
-	if row.Decision == nil {
-		return how
-	}
-	typed, _ := client.SplitMarker(row.Decision.Rationale)
-	if typed == "" {
-		return how
-	}
-	why := Data.Of(typed)
-	_, fits := t.fill(dotted(why, how), width)
-	if fits {
-		return dotted(why, how)
-	}
-	by := Dim.Of(" · " + inbox.DecidedBy(row.Approval, viewer, names))
-	// The last cell is for the mark that the rest of the line is cut.
-	room := width - t.Fit(by, width/2).width - 1
-	return slices.Concat(Text(t.Fit(why, room).spans), by)
-}
-
-// timeLeft agrees with inbox.Deadline, which the detail shows.
-func timeLeft(a *client.Approval, now time.Time) string {
-	if !a.ExpiresAt.After(now) {
-		return "due now"
-	}
-	return inbox.Span(a.ExpiresAt.Sub(now)) + " left"
 }

@@ -42,7 +42,7 @@ func (p Page) Layout() Layout {
 			w.section("Your unsent rationale")
 			w.quote(Data.Of(p.Draft), 0)
 		}
-		if !p.Status.Closed() && p.Gone == "" {
+		if p.waits() {
 			w.offers(p)
 		}
 		w.request(p)

@@ -117,7 +117,7 @@ func (r *reporter) batch(first endedCall) []client.CallReport {
 func (r *reporter) send(ctx context.Context, reports []client.CallReport) {
 	key := uuid.NewString()
 	err := r.api.ReportCalls(ctx, reports, key)
-	for transient(err) && ctx.Err() == nil {
+	for runtimeAway(err) && ctx.Err() == nil {
 		loop.Sleep(ctx, time.Second)
 		err = r.api.ReportCalls(ctx, reports, key)
 	}

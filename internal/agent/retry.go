@@ -11,8 +11,9 @@ import (
 
 const retryPause = 250 * time.Millisecond
 
-// transient reports whether the same call may work in a moment.
-func transient(err error) bool {
+// runtimeAway reports whether the same call may work in a moment.
+// It is narrower than client.Transient: an asker that is refused must hear so at once.
+func runtimeAway(err error) bool {
 	_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
 	_, unreachable := errors.AsType[*client.NetworkError](err)
 	status := client.AsError(err).Status

@@ -174,7 +174,7 @@ func (t *Ticket) update(ctx context.Context, patience time.Duration, call func()
 			t.Request = request
 			return nil
 		}
-		if !transient(err) || ctx.Err() != nil {
+		if !runtimeAway(err) || ctx.Err() != nil {
 			return err
 		}
 		if awaySince.IsZero() {

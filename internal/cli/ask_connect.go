@@ -3,7 +3,6 @@ package cli
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"os"
 	"os/signal"
 	"strings"
@@ -16,7 +15,6 @@ import (
 	"signoff/internal/agent"
 	"signoff/internal/local/store"
 	"signoff/internal/login"
-	"signoff/internal/safetext"
 	"signoff/internal/span"
 	"signoff/internal/xdg"
 )
@@ -57,29 +55,6 @@ func (f *gateFlags) register(cmd *cobra.Command) {
 		"the agent's token; $"+agentTokenVariable+" keeps it out of the process list")
 	flags.BoolVar(&f.allowHTTP, "allow-http", false, "let the token travel to another machine in clear text")
 	completeWith(cmd, "tier", client.Roles)
-}
-
-// setting is a flag's value, or else that of its environment variable.
-func setting(flag, variable string) string {
-	return cmp.Or(strings.TrimSpace(flag), strings.TrimSpace(os.Getenv(variable)))
-}
-
-// refuseEmpty keeps an unset shell variable, or a length of zero, from passing for a flag that was left out.
-// That would mean no TLS, no limit or no filter.
-func refuseEmpty(cmd *cobra.Command, names ...string) error {
-	for _, name := range names {
-		flag := cmd.Flag(name)
-		length, isSpan := flag.Value.(*span.Flag)
-		if flag.Changed && (isSpan && *length == 0 || strings.TrimSpace(flag.Value.String()) == "") {
-			return misuse("--%s is empty or zero: give it a value, or leave it out", name)
-		}
-	}
-	return nil
-}
-
-// stderrLog prints lines for the person who runs a command whose stdout belongs to a program.
-func stderrLog(cmd *cobra.Command) func(string) {
-	return func(line string) { fmt.Fprintln(cmd.ErrOrStderr(), safetext.Line(line)) }
 }
 
 // connect makes a gate. It calls itself defaultAgent unless the flags or its token say otherwise.

@@ -32,7 +32,8 @@ var sortWords = []string{"waiting", "deadline"}
 func (f *inboxFlags) register(cmd *cobra.Command) {
 	f.filterFlags.register(cmd)
 	flags := cmd.Flags()
-	flags.StringVar(&f.pollText, "poll", "", "how often to read, at least 1s (default 15s, or 2s on the embedded runtime)")
+	flags.StringVar(&f.pollText, "poll", "",
+		"how often to read Kindgi, at least 1s (default 15s); signoff's own runtime tells of changes at once")
 	flags.StringVar(&f.sort, "sort", "waiting", "the order: waiting or deadline")
 	flags.BoolVar(&f.quiet, "quiet", false, "ring no bell and send no notification")
 	completeWith(cmd, "sort", sortWords)

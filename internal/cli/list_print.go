@@ -105,7 +105,7 @@ func terminalColumns(found []listed, several bool, wanted selection, width int) 
 		case "ASKS":
 			c.text = func(l listed) string { return summaries[l.Entry] }
 		case "STATUS":
-			c.text = listed.standing
+			c.text = listed.statusInWords
 		}
 		if wanted.hasOpen() || !slices.Contains([]string{"TIER", "AGE", "ASSIGNED"}, c.heading) {
 			columns = append(columns, c)
@@ -142,8 +142,8 @@ func (l listed) agent() string    { return l.Agent }
 func (l listed) assignee() string { return l.Viewer.Assignee(l.Approval) }
 func (l listed) summary() string  { return views.Summary(l.Entry, pipedSummaryWidth) }
 
-// standing is the status for a person, to whom "pending" would not tell what has happened to it.
-func (l listed) standing() string {
+// statusInWords is the status for a person, to whom "pending" would not tell what has happened to it.
+func (l listed) statusInWords() string {
 	taker := l.Viewer.Taker(l.Approval)
 	switch {
 	case taker != "":

@@ -3,7 +3,10 @@ package cli
 import (
 	"bufio"
 	"encoding/json"
+	"fmt"
 	"io"
+
+	"github.com/spf13/cobra"
 
 	"signoff/internal/jsonvalue"
 	"signoff/internal/safetext"
@@ -84,4 +87,14 @@ func printJSONArray[T any](out io.Writer, items []T, element func(T) (json.RawMe
 	}
 	_, _ = buffered.WriteString("\n]\n")
 	return buffered.Flush()
+}
+
+// stderrLog prints lines for the person who runs a command whose stdout belongs to a program.
+func stderrLog(cmd *cobra.Command) func(string) {
+	return func(line string) { fmt.Fprintln(cmd.ErrOrStderr(), safetext.Line(line)) }
+}
+
+// warn prints a line about the command's result, apart from the result itself.
+func warn(cmd *cobra.Command, text string) {
+	fmt.Fprintln(cmd.ErrOrStderr(), "signoff:", safetext.Block(text))
 }

@@ -7,10 +7,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/spf13/cobra"
-
 	"signoff/client"
-	"signoff/internal/safetext"
 )
 
 // stragglerPatience is how long a runtime may stay silent once another one has finished.
@@ -89,11 +86,6 @@ func watchForSilence(ctx context.Context, start <-chan struct{}, giveUp func()) 
 
 // failure words what went wrong on one of several runtimes.
 func (c *connection) failure(err error) string { return c.Name + ": " + client.Explain(err) }
-
-// warn prints a line about the command's result, apart from the result itself.
-func warn(cmd *cobra.Command, text string) {
-	fmt.Fprintln(cmd.ErrOrStderr(), "signoff:", safetext.Block(text))
-}
 
 // label is an id as the commands print it: NAME/ID where there are several runtimes.
 func (c *connection) label(id string, several bool) string {

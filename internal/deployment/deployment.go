@@ -4,6 +4,7 @@ package deployment
 
 import (
 	"context"
+	"net/http"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -138,3 +139,18 @@ func (d *Deployment) Close() ([]*inbox.Batch, error) {
 
 // StartedHere reports whether a batch began after this deployment was opened.
 func (d *Deployment) StartedHere(batch *inbox.Batch) bool { return !batch.StartedAt.Before(d.openedAt) }
+
+// ReadPeople adds the tenant's people to the names, for a tenant admin. Nobody else may read them.
+func (d *Deployment) ReadPeople(ctx context.Context) error {
+	if !d.Source.Viewer.TenantAdmin {
+		return nil
+	}
+	people, err := d.API.People(ctx)
+	// A runtime need not have a directory.
+	if err != nil && client.AsError(err).Status != http.StatusNotFound {
+		return err
+	}
+	d.directory.people = people.Items
+	d.publishDirectory()
+	return nil
+}

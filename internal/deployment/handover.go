@@ -2,11 +2,9 @@ package deployment
 
 import (
 	"context"
-	"net/http"
 	"slices"
 	"time"
 
-	"signoff/client"
 	"signoff/internal/inbox"
 	"signoff/internal/loop"
 )
@@ -21,21 +19,6 @@ func (d *Deployment) ReadHandOvers(ctx context.Context, entries []*inbox.Entry) 
 	defer cancel()
 	wanted := d.Source.UnreadHandOvers(entries)
 	d.Source.LearnHandOvers(d.Feed.HandOvers(ctx, wanted, d.Source.Viewer))
-}
-
-// ReadPeople adds the tenant's people to the names, for a tenant admin. Nobody else may read them.
-func (d *Deployment) ReadPeople(ctx context.Context) error {
-	if !d.Source.Viewer.TenantAdmin {
-		return nil
-	}
-	people, err := d.API.People(ctx)
-	// A runtime need not have a directory.
-	if err != nil && client.AsError(err).Status != http.StatusNotFound {
-		return err
-	}
-	d.directory.people = people.Items
-	d.publishDirectory()
-	return nil
 }
 
 // readHandOvers learns who sent on the rows that were. What one round leaves waits for the poll's interval,

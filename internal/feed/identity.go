@@ -47,7 +47,7 @@ func (f *Feed) Identify(ctx context.Context) (Identity, error) {
 		ProjectID:     whoami.ProjectID,
 		MemberKey:     whoami.KeyRole == "member",
 		TellsChanges:  whoami.Features.Has(client.FeatureChanges),
-		TakesChanges:  whoami.Features.Has(client.FeatureEdit),
+		AllowsEdits:   whoami.Features.Has(client.FeatureEdit),
 		KeepsStanding: whoami.Features.Has(client.FeatureStanding),
 		CanTake:       whoami.Features.Has(client.FeatureTake),
 		OldRuntime:    whoami.Actor == "",

@@ -14,7 +14,7 @@ import (
 // WhyNoChange says why a call's arguments cannot be changed before it is approved, or "".
 func WhyNoChange(e *Entry, viewer Viewer) string {
 	switch {
-	case !viewer.TakesChanges:
+	case !viewer.AllowsEdits:
 		return "This runtime approves a call only as it was asked. To have it changed, reject it and say how."
 	case !e.IsCall():
 		return "Only a tool call has arguments to change."

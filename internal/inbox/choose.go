@@ -11,7 +11,7 @@ import (
 func (r *Row) Propose(verdict client.Verdict) Proposal {
 	return Proposal{
 		Viewer: r.Source.Viewer, Names: r.Source.Names, Verdict: verdict,
-		Entry: r.Entry, HowLeft: r.HowGone(), Attempt: r.Attempt,
+		Entry: r.Entry, Departure: r.Departure, HowGone: r.HowGone(), Attempt: r.Attempt,
 	}
 }
 

@@ -48,8 +48,10 @@ type Proposal struct {
 	Entry *Entry
 	// Names is used to say who closed it.
 	Names Names
-	// HowLeft is set for one that is known to wait no more, though Entry does not show it closed.
-	HowLeft string
+	// Departure is set for one that is known to wait no more, even if Entry does not show it closed.
+	// HowGone has the words for it.
+	Departure Departure
+	HowGone   string
 	// Attempt is the viewer's earlier decision on it, if any.
 	Attempt Attempt
 	// Shown is the reading that the person is looking at. It is nil where nobody is shown one.
@@ -63,15 +65,15 @@ type Proposal struct {
 type Obstacle struct {
 	Reason Reason
 
-	howLeft      string
+	howGone      string
 	needed, held client.Role
 }
 
 // Check answers "may this be sent?" for the Inbox, the commands and the engine.
 func (p Proposal) Check() Obstacle {
-	obstacle := Obstacle{Reason: p.reason(), needed: p.Entry.RequiredRole, held: p.Viewer.Role, howLeft: p.HowLeft}
-	if p.HowLeft == "" && p.Entry.Status.Closed() {
-		obstacle.howLeft = HowClosed(p.Entry.Approval, p.Viewer, p.Names)
+	obstacle := Obstacle{Reason: p.reason(), needed: p.Entry.RequiredRole, held: p.Viewer.Role, howGone: p.HowGone}
+	if p.Departure == StillWaiting && p.Entry.Status.Closed() {
+		obstacle.howGone = HowClosed(p.Entry.Approval, p.Viewer, p.Names)
 	}
 	return obstacle
 }
@@ -79,7 +81,7 @@ func (p Proposal) Check() Obstacle {
 func (p Proposal) reason() Reason {
 	lacking := p.Viewer.lacks(p.Entry.Approval, p.Verdict)
 	switch {
-	case p.HowLeft != "" || p.Entry.Status.Closed():
+	case p.Departure != StillWaiting || p.Entry.Status.Closed():
 		return NoLongerWaiting
 	case p.Attempt.Busy() && p.Attempt.Batch.Elsewhere:
 		return SendingElsewhere
@@ -163,7 +165,7 @@ var obstacleSentences = [...]string{
 func (o Obstacle) String() string {
 	switch o.Reason {
 	case NoLongerWaiting:
-		return "No longer waiting: " + o.howLeft + "."
+		return "No longer waiting: " + o.howGone + "."
 	case TierTooLow:
 		const format = "Read-only: it needs %s, and you are %s. A tenant admin can raise your role."
 		return fmt.Sprintf(format, AReviewer(o.needed), o.held)

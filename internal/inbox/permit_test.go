@@ -21,7 +21,7 @@ func TestEachObstacleHasItsReasonAndItsWords(t *testing.T) {
 	}{
 		{inbox.None, func(proposal) {}},
 		{inbox.NoLongerWaiting, func(p proposal) { p.Entry.Status = client.Expired }},
-		{inbox.NoLongerWaiting, func(p proposal) { p.HowLeft = "gone" }},
+		{inbox.NoLongerWaiting, func(p proposal) { p.Departure = inbox.LeftUnread }},
 		{inbox.SendingHere, func(p proposal) { p.Attempt = attempt(inbox.Queued, false) }},
 		{inbox.SendingElsewhere, func(p proposal) { p.Attempt = attempt(inbox.Sending, true) }},
 		{inbox.ViewerUnknown, func(p proposal) { p.Viewer = inbox.Viewer{} }},

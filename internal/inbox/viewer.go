@@ -23,8 +23,8 @@ type Viewer struct {
 	MemberKey bool
 	// TellsChanges marks a runtime that can say what has changed, so that nothing else has to be read.
 	TellsChanges bool
-	// TakesChanges marks one that approves a call with other arguments, and KeepsStanding one with standing approvals.
-	TakesChanges, KeepsStanding bool
+	// AllowsEdits marks one that approves a call with other arguments, and KeepsStanding one with standing approvals.
+	AllowsEdits, KeepsStanding bool
 	// CanTake marks a runtime on which a reviewer can take an approval and give it back.
 	CanTake bool
 	// OldRuntime marks a runtime before 0.1.6, some of whose refusals came after recording.
@@ -39,6 +39,9 @@ func (v Viewer) Asked(a *client.Approval) bool { return sameID(a.RequestedBy, v.
 
 // Owns reports whether the approval is assigned to the viewer.
 func (v Viewer) Owns(a *client.Approval) bool { return sameID(a.AssignedTo, v.ReviewerID) }
+
+// KnowsOwn reports whether Owns can be trusted: the viewer's roster row is known, or they have none.
+func (v Viewer) KnowsOwn() bool { return v.ReviewerID != "" || v.Known && v.Role == "" }
 
 // Made reports whether the decision is the viewer's.
 func (v Viewer) Made(d *client.Decision) bool {
@@ -58,7 +61,7 @@ func (v Viewer) Assignee(a *client.Approval) string {
 		return "No one"
 	case v.Owns(a):
 		return "You"
-	case v.ReviewerID == "" && (v.Role != "" || !v.Known):
+	case !v.KnowsOwn():
 		return "Assigned"
 	}
 	return "A reviewer"

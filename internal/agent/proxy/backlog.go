@@ -31,8 +31,11 @@ func (p *proxy) enqueue(m message) {
 func (p *proxy) resume() {
 	for len(p.deferred) > 0 {
 		next := p.deferred[0]
-		if methodOf(next.message) == methodCall && next.isRequest() && !p.readyFor(next) {
-			return
+		if methodOf(next.message) == methodCall && next.isRequest() {
+			ready := p.prepare(next)
+			if !ready {
+				return
+			}
 		}
 		p.deferred[0] = deferred{}
 		p.deferred = p.deferred[1:]
@@ -44,8 +47,8 @@ func (p *proxy) resume() {
 	}
 }
 
-// readyFor starts whatever a call has to wait for. That calls resume when it is done.
-func (p *proxy) readyFor(next deferred) bool {
+// prepare starts whatever a call has to wait for. That calls resume when it is done.
+func (p *proxy) prepare(next deferred) (ready bool) {
 	if p.retryListAfter > 0 && next.number > p.retryListAfter {
 		p.catalog.fresh = false
 	}

@@ -90,7 +90,8 @@ func (c *sdkConnection) closeRequest(id identifier) context.CancelFunc {
 }
 
 func (c *sdkConnection) giveUp(id identifier) {
-	if cancel := c.closeRequest(id); cancel != nil {
+	cancel := c.closeRequest(id)
+	if cancel != nil {
 		cancel()
 	}
 }

@@ -1,10 +1,14 @@
 package cli
 
 import (
+	"cmp"
+	"os"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
+
+	"signoff/internal/span"
 )
 
 // oneOf reads a word from a fixed set, in any letter case, with a dash, a space or an underscore between its parts.
@@ -30,4 +34,22 @@ func asStrings[Word ~string](words []Word) []string {
 func completeWith[Word ~string](cmd *cobra.Command, flag string, words []Word) {
 	completions := cobra.FixedCompletions(asStrings(words), cobra.ShellCompDirectiveNoFileComp)
 	cobra.CheckErr(cmd.RegisterFlagCompletionFunc(flag, completions))
+}
+
+// setting is a flag's value, or else that of its environment variable.
+func setting(flag, variable string) string {
+	return cmp.Or(strings.TrimSpace(flag), strings.TrimSpace(os.Getenv(variable)))
+}
+
+// refuseEmpty keeps an unset shell variable, or a length of zero, from passing for a flag that was left out.
+// That would mean no TLS, no limit or no filter.
+func refuseEmpty(cmd *cobra.Command, names ...string) error {
+	for _, name := range names {
+		flag := cmd.Flag(name)
+		length, isSpan := flag.Value.(*span.Flag)
+		if flag.Changed && (isSpan && *length == 0 || strings.TrimSpace(flag.Value.String()) == "") {
+			return misuse("--%s is empty or zero: give it a value, or leave it out", name)
+		}
+	}
+	return nil
 }

@@ -61,7 +61,7 @@ func (w *workspace) headline() views.Text {
 func (w *workspace) troubles() []views.Text {
 	var banners []views.Text
 	for _, why := range w.unopened {
-		banners = append(banners, views.Warn.Of("▲ ").And(views.Plain, why))
+		banners = append(banners, views.Problem(why))
 	}
 	for _, d := range w.deployments {
 		banners = append(banners, w.about(d.Source, w.troubleOf(d)))
@@ -115,7 +115,7 @@ func (w *workspace) limits() []views.Text {
 func (w *workspace) blindSpots() []views.Text {
 	var spots []views.Text
 	for _, sentence := range w.elsewhere {
-		spots = append(spots, problemOr(sentence, ""))
+		spots = append(spots, views.Problem(sentence))
 	}
 	for _, source := range w.sources() {
 		if reach := source.Viewer.Reach(source.Names); reach != "" {

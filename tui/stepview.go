@@ -1,0 +1,114 @@
+package tui
+
+import (
+	"slices"
+
+	"signoff/client"
+	"signoff/internal/inbox"
+	"signoff/keymap"
+	"signoff/views"
+)
+
+// minTargetsPane is the lines that are left for what is decided, however much the box has to say.
+const minTargetsPane = 4
+
+// banners leaves a low screen to what is decided, unless that cannot be trusted.
+func (s *step) banners() []views.Text {
+	if s.size.Height < lowScreen {
+		return s.troubles()
+	}
+	return slices.Concat([]views.Text{s.headline()}, s.troubles(), s.limits())
+}
+
+// split gives the sizes of the pane to the left, which is zero on a narrow screen, and of the one above the box.
+func (s *step) split(size views.Size) (side, above views.Size) {
+	side, column, wide := size.Split()
+	if !wide {
+		side = views.Size{}
+	}
+	return side, views.Size{Width: column.Width, Height: column.Height - s.box.Height}
+}
+
+func (s *step) fit(size views.Size) {
+	_, column, _ := size.Split()
+	s.rationale.fit(&s.theme, column.Inner().Width-views.FieldIndent, size.Height/4)
+	box := s.describe()
+	box.Length = s.rationale.length()
+	s.hasField = box.Obstacle == "" || box.Length > 0
+	if s.hasField {
+		box.Field = s.rationale.lines()
+	}
+	box.Roomy = s.size.Height >= lowScreen
+	most := views.Size{Width: column.Width, Height: column.Height - minTargetsPane}
+	s.box, s.fieldTop = s.theme.Box(box, most)
+	s.showsTerms = s.theme.ShowsTerms(box, most)
+
+	side, above := s.split(size)
+	fitTargets := func() { s.targets.fit(side, above, s.reviewing) }
+	fitTargets()
+	if !s.reviewing {
+		s.watchFindings(fitTargets)
+	}
+}
+
+func (s *step) draw(size views.Size) body {
+	side, above := s.split(size)
+	left, top := s.targets.draw(side, above, s.reviewing)
+	drawn := body{columns: []views.Column{{*top.first(), s.box}}}
+	if s.hasField && !s.reviewing {
+		drawn.cursor = s.rationale.cursor(side.Width+2+views.FieldIndent, above.Height+1+s.fieldTop)
+	}
+	if side.Width == 0 {
+		return drawn
+	}
+	return left.beside(drawn)
+}
+
+// warnOfOverflow says in a pane's border that what is decided goes on below it.
+func warnOfOverflow(pane *views.Pane, what string) {
+	scroll := keymap.Of(keymap.Step, keymap.ScrollDown).Keys[0]
+	pane.Note = views.Warn.Of("▲ " + what + " runs past the screen: " + scroll + " shows the rest")
+}
+
+func (s *step) footer() (views.Text, []views.Hint) {
+	leave := views.Hint{Action: keymap.Back, Label: "leave"}
+	if s.reviewing {
+		return nil, slices.Concat(views.Hints(keymap.Focus), s.targets.reviewHints(), []views.Hint{leave})
+	}
+	if s.describe().Obstacle != "" {
+		return nil, []views.Hint{leave}
+	}
+	newLine := views.Hint{Action: keymap.NewLine}
+	if s.shiftEnter && keymap.Lookup(keymap.Step, "shift+enter") == keymap.NewLine {
+		newLine.Key = "shift+enter"
+	}
+	confirm := views.Hint{Action: keymap.Confirm, Label: s.targets.verb()}
+	if s.findingsUnseen() {
+		confirm.Label = "more findings"
+	}
+	return nil, slices.Concat([]views.Hint{confirm, leave}, s.offerHints(), s.callHints(s.targets.main(), true),
+		[]views.Hint{{Action: keymap.Focus}, newLine, {Action: keymap.Recall}})
+}
+
+// offerHints names what this step can do besides recording as asked.
+func (s *step) offerHints() []views.Hint {
+	switch {
+	case s.likeIt.on():
+		return s.likeItHints()
+	case s.single == nil && len(s.sight.counts) > 0:
+		return []views.Hint{{Action: keymap.NextMatch, Label: "flagged"}}
+	case s.single == nil || s.verdict != client.Approve:
+		return nil
+	case len(s.choices()) > 0:
+		return views.Hints(keymap.Down)
+	}
+	var hints []views.Hint
+	entry, viewer := s.single.whole(), s.single.row.Source.Viewer
+	if viewer.KeepsStanding && entry.IsCall() && s.rationale.arguments == "" {
+		hints = append(hints, views.Hint{Action: keymap.LikeIt})
+	}
+	if inbox.WhyNoChange(entry, viewer) == "" {
+		hints = append(hints, views.Hint{Action: keymap.Edit})
+	}
+	return hints
+}
