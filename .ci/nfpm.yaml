@@ -11,5 +11,6 @@ contents:
   - {src: dist/stage/completions/signoff.bash, dst: /usr/share/bash-completion/completions/signoff}
   - {src: dist/stage/completions/_signoff, dst: /usr/share/zsh/vendor-completions/_signoff}
   - {src: dist/stage/completions/signoff.fish, dst: /usr/share/fish/vendor_completions.d/signoff.fish}
+  - {src: dist/stage/CHANGELOG.md, dst: /usr/share/doc/signoff/CHANGELOG.md}
   - {src: dist/stage/docs/*.md, dst: /usr/share/doc/signoff/}
   - {src: dist/stage/docs/recipes/*, dst: /usr/share/doc/signoff/recipes/}
