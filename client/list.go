@@ -18,6 +18,9 @@ const (
 	NewestFirst Order = "desc"
 )
 
+// MaxWaitTokens is how many WaitTokens one query may have.
+const MaxWaitTokens = 50
+
 // Query holds the filters of the approvals list. A zero field does not filter.
 type Query struct {
 	Statuses     []Status

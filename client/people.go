@@ -3,6 +3,7 @@ package client
 import (
 	"context"
 	"net/url"
+	"strings"
 	"time"
 )
 
@@ -77,6 +78,11 @@ type Project struct {
 	// The contract types these two as plain strings.
 	CreatedAt string `json:"createdAt"`
 	UpdatedAt string `json:"updatedAt"`
+}
+
+// Called reports whether name is the project's name or its slug, in any letter case.
+func (p Project) Called(name string) bool {
+	return strings.EqualFold(p.Name, name) || strings.EqualFold(p.Slug, name)
 }
 
 // Whoami reads the caller's identity.

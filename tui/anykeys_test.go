@@ -23,7 +23,9 @@ func TestAnyKeysLeaveAScreenThatFitsAndThatEscLeaves(t *testing.T) {
 	for _, letter := range "aaaarrewTxxX*jjkgGlstou[]vinN/fSmE1111234Rd?" {
 		keys = append(keys, tea.KeyPressMsg{Code: letter, Text: string(letter)})
 	}
-	commands := []string{"go test ./a", "go test ./b", "rm -rf /srv && sudo reboot", "echo 日本語 " + strings.Repeat("x", 300)}
+	commands := []string{
+		"go test ./a", "go test ./b", "rm -rf /srv && sudo reboot", "echo 日本語 " + strings.Repeat("x", 300),
+	}
 	for seed := range uint64(3) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			atOwnRuntime(t, func(s *seat, agent asker) {

@@ -111,7 +111,7 @@ func (f *filterFlags) findProject(ctx context.Context, c *connection) (string, e
 	var names, matches []string
 	for _, project := range projects {
 		names = append(names, project.Name)
-		if strings.EqualFold(project.Name, wanted) || strings.EqualFold(project.Slug, wanted) {
+		if project.Called(wanted) {
 			matches = append(matches, project.ID)
 		}
 	}

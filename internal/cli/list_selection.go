@@ -16,9 +16,6 @@ import (
 	"signoff/internal/span"
 )
 
-// maxWaitTokens is how many the API takes at once.
-const maxWaitTokens = 50
-
 var orders = []client.Order{client.OldestFirst, client.NewestFirst}
 
 func statusWords() []client.Status {
@@ -40,8 +37,9 @@ func (f *listFlags) selection(cmd *cobra.Command) (selection, error) {
 	switch {
 	case f.noDescendants && f.run == "":
 		return selection{}, misuse("--no-descendants needs --run: give the run's id")
-	case len(f.waitTokens) > maxWaitTokens:
-		return selection{}, misuse("--wait-token is given %d times: give it at most %d", len(f.waitTokens), maxWaitTokens)
+	case len(f.waitTokens) > client.MaxWaitTokens:
+		return selection{}, misuse("--wait-token is given %d times: give it at most %d",
+			len(f.waitTokens), client.MaxWaitTokens)
 	}
 	filter, err := f.filters.filter()
 	if err != nil {

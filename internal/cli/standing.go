@@ -11,10 +11,8 @@ import (
 
 	"signoff/client"
 	"signoff/internal/inbox"
+	"signoff/internal/login"
 )
-
-// minStandingPrefix keeps a slip of the finger from naming a standing approval.
-const minStandingPrefix = 4
 
 func standingCommand() *cobra.Command {
 	cmd := standingListCommand()
@@ -107,8 +105,8 @@ func standingRevokeCommand() *cobra.Command {
 
 func revokeStanding(cmd *cobra.Command, api *client.Client, inForce []client.Standing, given string) error {
 	prefix := strings.ToLower(strings.TrimSpace(given))
-	if len(prefix) < minStandingPrefix {
-		return misuse("%q is too short: give at least %d characters of the id", given, minStandingPrefix)
+	if len(prefix) < login.MinPrefix {
+		return misuse("%q is too short: give at least %d characters of the id", given, login.MinPrefix)
 	}
 	var ids []string
 	for _, standing := range inForce {

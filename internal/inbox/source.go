@@ -2,7 +2,6 @@ package inbox
 
 import (
 	"slices"
-	"strings"
 	"time"
 
 	"signoff/client"
@@ -50,8 +49,7 @@ func (s *Source) Narrow(filter Filter) (Filter, bool) {
 	}
 	if filter.Project != "" {
 		at := slices.IndexFunc(s.Names.Projects, func(project client.Project) bool {
-			return strings.EqualFold(project.Name, filter.Project) || strings.EqualFold(project.Slug, filter.Project) ||
-				sameID(project.ID, filter.Project)
+			return project.Called(filter.Project) || sameID(project.ID, filter.Project)
 		})
 		if at < 0 {
 			return Filter{}, false

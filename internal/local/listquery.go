@@ -14,10 +14,7 @@ import (
 	"signoff/internal/local/store"
 )
 
-const (
-	maxWaitTokens      = 50
-	maxWaitTokenLength = 512
-)
+const maxWaitTokenLength = 512
 
 // listQuery is the query string of GET /v1/approvals, understood.
 type listQuery struct {
@@ -106,9 +103,9 @@ func (q *listQuery) readRun() error {
 func (q *listQuery) readWaitTokens() error {
 	q.filter.WaitTokens = q.values["waitTokenId"]
 	misfit := func(token string) bool { return token == "" || len(token) > maxWaitTokenLength }
-	if len(q.filter.WaitTokens) > maxWaitTokens || slices.ContainsFunc(q.filter.WaitTokens, misfit) {
+	if len(q.filter.WaitTokens) > client.MaxWaitTokens || slices.ContainsFunc(q.filter.WaitTokens, misfit) {
 		return store.BadInput("waitTokenId may come up to %d times, each of 1 to %d characters",
-			maxWaitTokens, maxWaitTokenLength)
+			client.MaxWaitTokens, maxWaitTokenLength)
 	}
 	return nil
 }

@@ -26,7 +26,7 @@ func ask(c *call) (reply, error) {
 				return nil, err
 			}
 		}
-		return tx.HandOver(c.caller.Agent, id)
+		return tx.Deliver(c.caller.Agent, id)
 	})(c)
 	if err == nil && notice != nil {
 		c.runtime.onRequest(*notice)
@@ -77,13 +77,13 @@ func follow(c *call) (reply, error) {
 		return reply{}, err
 	}
 	if !ready {
-		return write(http.StatusOK, handOver)(c)
+		return write(http.StatusOK, deliver)(c)
 	}
 	return replyWith(http.StatusOK, request)
 }
 
-func handOver(tx *store.Tx, c *call) (*client.Request, error) {
-	return tx.HandOver(c.caller.Agent, c.id())
+func deliver(tx *store.Tx, c *call) (*client.Request, error) {
+	return tx.Deliver(c.caller.Agent, c.id())
 }
 
 func take(tx *store.Tx, c *call) (*client.Request, error) { return tx.Take(c.caller.Agent, c.id()) }

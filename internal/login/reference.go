@@ -8,8 +8,8 @@ import (
 	"github.com/google/uuid"
 )
 
-// minPrefix keeps a slip of the finger from naming an approval.
-const minPrefix = 4
+// MinPrefix keeps a slip of the finger from naming an approval, or a standing one.
+const MinPrefix = 4
 
 // Reference is an approval as a person names it: by its id or the start of it, by NAME/ID, or by its link.
 type Reference struct {
@@ -47,10 +47,10 @@ func ParseReference(text string) (Reference, error) {
 	}
 	reference.ID = strings.ToLower(id)
 	reference.Prefix = true
-	if isLink || len(id) < minPrefix || strings.Trim(reference.ID, "0123456789abcdef-") != "" {
+	if isLink || len(id) < MinPrefix || strings.Trim(reference.ID, "0123456789abcdef-") != "" {
 		return Reference{}, fmt.Errorf(
 			"%.80q names no approval: give its id, at least the id's first %d characters, or its console link",
-			text, minPrefix)
+			text, MinPrefix)
 	}
 	return reference, nil
 }

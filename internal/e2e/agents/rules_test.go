@@ -143,7 +143,9 @@ func TestRulesSuggestPrintsAFileThatWorksAndWritesNothing(t *testing.T) {
 
 func TestAMistakeInAConditionBreaksTheFileForEveryTool(t *testing.T) {
 	m := newMachine(t)
-	ask := func(line string) *process { return m.start("ask", "--tool", "Bash", "--arguments", shellArguments(line)) }
+	ask := func(line string) *process {
+		return m.start("ask", "--tool", "Bash", "--arguments", shellArguments(line))
+	}
 	m.writeFile(rulesPath, exampleRules)
 	ask("git status").exits(0)
 

@@ -34,9 +34,9 @@ func (tx *Tx) Take(agent, id string) (*client.Request, error) {
 	return requestOf(approval), nil
 }
 
-// HandOver reads a request for its asker. An asker that has not promised to take its answer
+// Deliver reads a request for its asker. An asker that has not promised to take its answer
 // may act on what it reads, so from here on nobody can say that the call did not run.
-func (tx *Tx) HandOver(agent, id string) (*client.Request, error) {
+func (tx *Tx) Deliver(agent, id string) (*client.Request, error) {
 	approval, err := tx.requestApproval(agent, id)
 	if err != nil {
 		return nil, err
@@ -47,7 +47,7 @@ func (tx *Tx) HandOver(agent, id string) (*client.Request, error) {
 	return requestOf(approval), nil
 }
 
-// Request is HandOver for a transaction that cannot write. If ready is false, it must not reach the asker.
+// Request is Deliver for a transaction that cannot write. If ready is false, it must not reach the asker.
 func (tx *Tx) Request(agent, id string) (request *client.Request, ready bool, err error) {
 	approval, err := tx.requestApproval(agent, id)
 	if err != nil {

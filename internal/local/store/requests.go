@@ -58,7 +58,7 @@ func (tx *Tx) AskRules(agent string, request client.NewRequest) (*client.Request
 		return nil, err
 	}
 	if repeated {
-		return tx.HandOver(agent, in.ID)
+		return tx.Deliver(agent, in.ID)
 	}
 	ruling := tx.judge(in)
 	if ruling.Verdict == rules.Ask {
@@ -183,5 +183,5 @@ func (tx *Tx) Cancel(agent, id string) (*client.Request, error) {
 	if !approval.Status.Closed() {
 		tx.check(tx.EndRun(id, client.RunCancelled, nil))
 	}
-	return tx.HandOver(agent, id)
+	return tx.Deliver(agent, id)
 }
