@@ -9,6 +9,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
+	"signoff/client"
 	"signoff/internal/inbox"
 	"signoff/views"
 )
@@ -33,6 +34,56 @@ func TestARowShowsWhatTellsItFromItsNeighbours(t *testing.T) {
 	}
 	assert.Equal(t, "k8s.delete_pod  cluster=production-eu-west-1 namespace=storefront pod=web-7d9f8c6b5d-frontend-x00q",
 		views.Summaries(entries, 200)[0])
+}
+
+func TestAShortSharedStartIsLeftWhole(t *testing.T) {
+	entries := []*inbox.Entry{
+		call("sh", `{"command":"go test ./pkg/a -run TestThis"}`), call("sh", `{"command":"go test ./pkg/b -run TestThat"}`),
+	}
+	assert.Contains(t, views.Summaries(entries, 31)[1], "command=go test ./pkg/b")
+}
+
+func TestARowLeavesOutAProjectNameAndASessionThatAllShare(t *testing.T) {
+	facts := func(secondProject, secondOrigin string) string {
+		var rows []*inbox.Row
+		for i, project := range []string{"Default", secondProject} {
+			entry := call("t", `{}`)
+			entry.ProjectID = fmt.Sprint("project", i)
+			entry.Origin = []string{"session one", secondOrigin}[i]
+			source := &inbox.Source{Names: inbox.NewNames([]client.Project{{ID: entry.ProjectID, Name: project}}, nil, nil)}
+			rows = append(rows, inbox.NewRow(source, entry))
+		}
+		drawn := (&views.Theme{}).Rows(views.Rows{Rows: rows, Contrast: inbox.Snapshot(rows).Contrast()}, 80)
+		return strings.TrimSpace(drawn[1].String())
+	}
+	assert.Equal(t, "t", facts("Default", "session one"))
+	assert.Equal(t, "t · Default · session one", facts("Support", "session two"))
+}
+
+func TestOutcomesTellTheirCallsApartOnANarrowScreen(t *testing.T) {
+	batch := &inbox.Batch{Verdict: client.Approve}
+	var rows []views.OutcomeRow
+	for n := range 3 {
+		item := &inbox.Item{Result: inbox.Result{Outcome: inbox.Recorded, Note: "The run continues."}}
+		entry := call("k8s.delete_pod", fmt.Sprintf(`{"namespace":"storefront","pod":"web-7d9f8c6b5d-frontend-x%dq"}`, n))
+		attempt := inbox.Attempt{Item: item, Batch: batch}
+		rows = append(rows, views.OutcomeRow{Attempt: attempt, Entry: entry, Where: views.Plain.Of("staging")})
+	}
+	for n, line := range (&views.Theme{}).Outcomes(rows, 0, time.Now(), 77) {
+		assert.Contains(t, line.String(), fmt.Sprintf("x%dq", n))
+	}
+}
+
+func TestABatchListsDecisiveArgumentsFirst(t *testing.T) {
+	var entries []*inbox.Entry
+	for n := range 2 {
+		const mail = `{"body":"Hello,\nit is number %d","subject":"Order %[1]d","to":["user%[1]d@shop.test"]}`
+		entries = append(entries, call("mail", fmt.Sprintf(mail, n)),
+			call("write", fmt.Sprintf(`{"content":"line\n%d","file_path":"f%[1]d.txt"}`, n)))
+	}
+	groups := inbox.NewDigest(rowsOf(entries...)).Groups
+	assert.Equal(t, []string{"to[]", "subject", "body"}, groups[0].Columns)
+	assert.Equal(t, []string{"file_path", "content"}, groups[1].Columns)
 }
 
 func TestRowsMaskSecretsAndTheDetailShowsThem(t *testing.T) {

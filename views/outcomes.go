@@ -85,16 +85,23 @@ type OutcomeRow struct {
 	Where Text
 }
 
-func (r OutcomeRow) subject() Text {
+func (r OutcomeRow) subject(contrast *inbox.Contrast, width int) Text {
 	if r.Entry == nil {
 		return Plain.Of(r.Subject).And(Dim, "  "+inbox.ShortID(r.ApprovalID))
 	}
-	return summary(r.Entry, Strong)
+	return summaryAmong(r.Entry, Strong, contrast, width)
 }
 
 // Outcomes draws one line a decision.
 func (t *Theme) Outcomes(rows []OutcomeRow, cursor int, now time.Time, width int) []Line {
-	const outcomeCells = 22
+	const outcomeCells, wideEnoughForNotes = 22, 100
+	var entries []*inbox.Entry
+	for _, row := range rows {
+		if row.Entry != nil {
+			entries = append(entries, row.Entry)
+		}
+	}
+	contrast := inbox.NewContrast(entries)
 	lines := make([]Line, len(rows))
 	for i, row := range rows {
 		outcome := cell{attemptText(row.Attempt, now), 13}
@@ -106,9 +113,15 @@ func (t *Theme) Outcomes(rows []OutcomeRow, cursor int, now time.Time, width int
 		if i == 0 || rows[i-1].Batch != row.Batch {
 			age.text = Dim.Of(inbox.Span(now.Sub(row.Batch.StartedAt)))
 		}
-		subject := cell{dotted(row.Where, row.subject()), max(width*45/100, 30)}
+		bar, subject := cell{cursorBar(i == cursor), 2}, cell{cells: max(width*45/100, 30)}
+		// On a narrow screen, which call it was matters more than a note that all went well. The pane below has that.
+		if width < wideEnoughForNotes && !row.Troubled() {
+			subject.cells = max(width-bar.cells-age.cells-outcome.cells, 1)
+		}
+		where := dotted(row.Where, Plain.Of(" "))
+		subject.text = dotted(row.Where, row.subject(contrast, subject.cells-t.Fit(where, width).width))
 		note := cell{text: slices.Concat(Plain.Of(" "), noteText(row.Attempt))}
-		lines[i] = t.columns(width, cell{cursorBar(i == cursor), 2}, age, outcome, subject, note)
+		lines[i] = t.columns(width, bar, age, outcome, subject, note)
 	}
 	return lines
 }
@@ -125,7 +138,7 @@ func OutcomeDetail(row OutcomeRow, now time.Time) Layout {
 			place = fmt.Sprintf("in a batch of %d (batch %s)", len(row.Batch.Items), row.Batch.ID)
 		}
 		did := "You tried to " + inbox.Verb(row.Batch.Verdict) + " it"
-		if row.Outcome == inbox.Recorded {
+		if row.Outcome == inbox.Recorded || row.Outcome.Pending() {
 			did = "You decided it"
 		}
 		w.para(Dim.Of(did + " " + inbox.Span(now.Sub(row.Batch.StartedAt)) + " ago, " + place + "."))

@@ -110,7 +110,7 @@ func (t *Theme) facts(r Rows, row *inbox.Row, width int) Text {
 		return Warn.Of("No longer waiting: " + row.HowGone())
 	}
 	viewer, names := row.Source.Viewer, row.Source.Names
-	var project, tier, assignee Text
+	var project, tier, assignee, origin Text
 	if r.Contrast.Projects() {
 		project = Dim.Of(names.Project(row.ProjectID))
 	}
@@ -131,7 +131,10 @@ func (t *Theme) facts(r Rows, row *inbox.Row, width int) Text {
 	default:
 		assignee = Dim.Of(viewer.Assignee(row.Approval))
 	}
-	return dotted(r.tags(row), Dim.Of(row.Agent), project, tier, assignee, Dim.Of(row.Origin))
+	if r.Contrast.Origins() {
+		origin = Dim.Of(row.Origin)
+	}
+	return dotted(r.tags(row), Dim.Of(row.Agent), project, tier, assignee, origin)
 }
 
 // tags is the viewer's attempt on an open row, and all that is marked on it.

@@ -80,6 +80,11 @@ func showingDifference(text string, others []string, room int) string {
 	if utf8.RuneCountInString(text[:min(same+visible, len(text))]) < room {
 		return text
 	}
+	// Leaving out a few letters would garble the start, to show little more of a difference that is in view.
+	const worthLeavingOut = 16
+	if utf8.RuneCountInString(text[:same]) < min(worthLeavingOut, room-1) {
+		return text
+	}
 	from := same
 	for from > 0 && same-from < longestLead {
 		before, size := utf8.DecodeLastRuneInString(text[:from])

@@ -22,7 +22,7 @@ var (
 	historyUnread      = []string{"Earlier decisions have not been read yet."}
 	waitingUnread      = []string{"Not all that waits was read, so the same call may wait again."}
 	conversationUnread = inbox.Checks{Unchecked: []string{"The conversation has not been read yet."}}
-	noConversation     = inbox.Checks{Unchecked: []string{"It came with no conversation to check against."}}
+	noConversation     = inbox.Checks{Unchecked: []string{"There is no conversation to check against."}}
 )
 
 // knowledge is what a feed has learnt about calls, and from which their findings come. It does no I/O.

@@ -1,11 +1,15 @@
 package inbox
 
+import "slices"
+
 // Contrast is what tells the entries of a list apart, so that a row need not repeat what all share.
 // A nil Contrast knows of no neighbours.
 type Contrast struct {
 	// Each of these is true if the entries differ in it.
-	projects, tiers, assignees bool
-	neighbours                 map[*Entry][2]*Entry
+	tiers, assignees, origins bool
+	neighbours                map[*Entry][2]*Entry
+	// projects has a row for each project, since their names may not be known yet.
+	projects []*Row
 }
 
 // NewContrast compares entries that are in the order of their list.
@@ -14,7 +18,7 @@ func NewContrast(entries []*Entry) *Contrast {
 	lastLike := map[string]*Entry{}
 	for _, entry := range entries {
 		first := entries[0]
-		c.projects = c.projects || entry.ProjectID != first.ProjectID
+		c.origins = c.origins || entry.Origin != first.Origin
 		c.tiers = c.tiers || entry.RequiredRole != first.RequiredRole
 		c.assignees = c.assignees || entry.AssignedTo != first.AssignedTo
 
@@ -27,8 +31,32 @@ func NewContrast(entries []*Entry) *Contrast {
 	return c
 }
 
-// Projects reports whether the project sets any entry apart.
-func (c *Contrast) Projects() bool { return c == nil || c.projects }
+// contrastOf is NewContrast for rows, which can also name their projects.
+func contrastOf(rows []*Row) *Contrast {
+	entries := make([]*Entry, len(rows))
+	var projects []*Row
+	seen := map[Key]bool{}
+	for i, row := range rows {
+		entries[i] = row.Entry
+		project := Key{Source: row.Source, ID: row.ProjectID}
+		if !seen[project] {
+			seen[project] = true
+			projects = append(projects, row)
+		}
+	}
+	c := NewContrast(entries)
+	c.projects = projects
+	return c
+}
+
+// Projects reports whether the project's name sets any row apart. Two deployments may each have a "Default".
+func (c *Contrast) Projects() bool {
+	name := func(row *Row) string { return row.Source.Names.Project(row.ProjectID) }
+	return c == nil || slices.ContainsFunc(c.projects, func(row *Row) bool { return name(row) != name(c.projects[0]) })
+}
+
+// Origins reports whether the place that it was asked from sets any entry apart.
+func (c *Contrast) Origins() bool { return c == nil || c.origins }
 
 // Tiers reports whether the tier sets any entry apart.
 func (c *Contrast) Tiers() bool { return c == nil || c.tiers }

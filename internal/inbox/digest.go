@@ -108,7 +108,7 @@ func groupsOf(rows []*Row) []Group {
 	return groups
 }
 
-// Unchecked says, in whole sentences, what could not be checked for how many targets, as their rows stand now.
+// Unchecked says, in whole sentences, what could not be checked, and for how many targets unless for all.
 func (d Digest) Unchecked() []string {
 	var sentences []string
 	counts := map[string]int{}
@@ -121,7 +121,9 @@ func (d Digest) Unchecked() []string {
 		}
 	}
 	for i, sentence := range sentences {
-		sentences[i] = fmt.Sprintf("%s (%d of %d).", strings.TrimSuffix(sentence, "."), counts[sentence], len(d.rows))
+		if counts[sentence] < len(d.rows) {
+			sentences[i] = fmt.Sprintf("%s (%d of %d).", strings.TrimSuffix(sentence, "."), counts[sentence], len(d.rows))
+		}
 	}
 	return sentences
 }
@@ -167,6 +169,7 @@ func (g *Group) compare(spansSources bool) {
 		}
 	}
 
+	orderAsPreviewed(columns, g.Targets[0].Row.Preview())
 	currencies := currenciesOf(columns, len(members))
 	// Where targets have little in common, a table would have as many columns as values.
 	const mostColumns = 64
@@ -183,6 +186,20 @@ func (g *Group) compare(spansSources bool) {
 			g.Totals = append(g.Totals, totalsOf(column, currencies)...)
 		}
 	}
+}
+
+// orderAsPreviewed puts the short and decisive arguments first, as a row does: a path before its file's content.
+func orderAsPreviewed(columns []*inspect.Column, preview Preview) {
+	rank := func(column *inspect.Column) int {
+		for i, member := range preview.Members {
+			rest, under := strings.CutPrefix(column.Path, member.Key)
+			if under && (rest == "" || rest[0] == '.' || rest[0] == '[') {
+				return i
+			}
+		}
+		return len(preview.Members)
+	}
+	slices.SortStableFunc(columns, func(a, b *inspect.Column) int { return cmp.Compare(rank(a), rank(b)) })
 }
 
 // fieldsOf gives an entry's values, and reports whether it has more.

@@ -45,11 +45,7 @@ func (l *List) Entries(source *Source) []*Entry {
 // Contrast is what tells the shown rows apart.
 func (l *List) Contrast() *Contrast {
 	if l.contrast == nil {
-		entries := make([]*Entry, len(l.shown))
-		for i, row := range l.shown {
-			entries[i] = row.Entry
-		}
-		l.contrast = NewContrast(entries)
+		l.contrast = contrastOf(l.shown)
 	}
 	return l.contrast
 }

@@ -146,7 +146,7 @@ func (b *Batch) Summary() string {
 		}
 	}
 	if stuck > 0 {
-		parts[0] += " (" + Count(stuck, "run") + " to check)"
+		parts[0] += fmt.Sprintf(" (%d then went wrong)", stuck)
 	}
 	for _, outcome := range []Outcome{Refused, NotKnown, Unsent} {
 		if count := b.Count(outcome); count > 0 {

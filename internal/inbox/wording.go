@@ -154,9 +154,9 @@ func AskBatch(size int, verdict client.Verdict) string {
 // BatchEffect says what a verdict does to a batch.
 func BatchEffect(verdict client.Verdict) string {
 	if verdict == client.Reject {
-		return "None of them happens. The rationale gets the batch's size and id added, and the agents read all of it."
+		return "None of them happens. The agents read your rationale, marked as a batch's."
 	}
-	return "They go ahead one by one. The rationale gets the batch's size and id added."
+	return "They go ahead one by one, each with your rationale, marked as a batch's."
 }
 
 // MayHaveLanded warns a person who decides an approval again.
