@@ -1,6 +1,7 @@
 package tui
 
 import (
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -29,18 +30,24 @@ func (s *step) pickChoice(by int) action {
 	return nil
 }
 
-// answer is the text to send. A choice's number stands for the choice, unless the choices are numbers themselves.
-func (s *step) answer() string {
-	choices, text := s.choices(), s.rationale.text
-	number, err := strconv.Atoi(strings.TrimSpace(text))
+// typedNumber gives the number in the field, if one there would stand for a choice.
+// It does not where the choices are numbers themselves.
+func (s *step) typedNumber() (number int, typed bool) {
+	number, err := strconv.Atoi(strings.TrimSpace(s.rationale.text))
 	isNumber := func(choice string) bool {
 		_, err := strconv.ParseFloat(choice, 64)
 		return err == nil
 	}
-	if err != nil || number < 1 || number > len(choices) || slices.ContainsFunc(choices, isNumber) {
-		return text
+	return number, err == nil && !slices.ContainsFunc(s.choices(), isNumber)
+}
+
+// answer is the text to send.
+func (s *step) answer() string {
+	number, typed := s.typedNumber()
+	if !typed || number < 1 || number > len(s.choices()) {
+		return s.rationale.text
 	}
-	return choices[number-1]
+	return s.choices()[number-1]
 }
 
 func (s *step) describeChoices(box *views.Box) {
@@ -49,8 +56,11 @@ func (s *step) describeChoices(box *views.Box) {
 	}
 	box.Question = "Answer " + s.single.shown.entry.Phrase() + "?"
 	box.Effect = "The agent is told to go ahead with your answer."
+	number, typed := s.typedNumber()
 	if slices.Contains(s.choices(), s.answer()) {
 		box.Effect = "The agent is told to go ahead with this choice: " + s.answer()
+	} else if typed {
+		box.Warnings = append(box.Warnings, fmt.Sprintf("There is no choice %d, so the answer is that number.", number))
 	}
 	box.Placeholder = "A choice's number, or another answer"
 }

@@ -89,6 +89,7 @@ func (a *app) releaseEnter(target confirmer, arrival console.Arrival) {
 	// Nothing is confirmed that is not on the screen.
 	top, _ := a.top().(confirmer)
 	if top == target && !a.size.TooSmall() {
+		a.status.flash = nil
 		a.do(target.confirm())
 	}
 }

@@ -22,14 +22,21 @@ func (s *seat) addCommands(commands ...string) []client.Approval {
 	return waiting
 }
 
+// The height decides on which line a page ends, and whether a notice takes that line from it.
 func TestEnterShowsEveryFindingBeforeItApproves(t *testing.T) {
+	for _, height := range []int{16, 23, 24, 25, 32} {
+		t.Run(fmt.Sprint(height), func(t *testing.T) { testEnterShowsEveryFinding(t, height) })
+	}
+}
+
+func testEnterShowsEveryFinding(t *testing.T, height int) {
 	atSeat(t, 0, func(s *seat, _ []client.Approval) {
 		var commands []string
 		for n := range 30 {
 			commands = append(commands, fmt.Sprintf("rm -rf /srv/dir%02d", n))
 		}
 		waiting := s.addCommands(commands...)
-		s.resize(80, 24).types("Xa").sees("enter more findings")
+		s.resize(80, height).types("Xa").sees("enter more findings")
 		var seen strings.Builder
 		for presses := 0; s.Get(waiting[0].ID).Status == client.Pending; presses++ {
 			seen.WriteString(s.screen())

@@ -34,7 +34,10 @@ func (a *app) press(key tea.KeyPressMsg) {
 	if pasted {
 		return
 	}
-	if !afterIgnoredEnter {
+	// An Enter that is held back leaves the notice up. A line of findings in its place would count as seen.
+	_, confirms := a.top().(confirmer)
+	heldBack := confirms && pressed == keymap.Confirm
+	if !afterIgnoredEnter && !heldBack {
 		a.status.flash = nil
 	}
 	a.dispatch(key, pressed)

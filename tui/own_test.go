@@ -68,7 +68,8 @@ func TestAChoiceIsPickedOrAnotherAnswerTyped(t *testing.T) {
 		assert.Equal(t, "Europe", agent.answer(numbered).Choice)
 
 		typed := agent.ask(question)
-		s.press(esc).types("a2 of them").press(down, enter)
+		s.press(esc).types("a7").sees("There is no choice 7").press(ctrl('u'), esc)
+		s.types("a2 of them").press(down, enter)
 		assert.Equal(t, "2 of them", agent.answer(typed).Answer)
 		assert.Empty(t, agent.answer(typed).Choice)
 	})

@@ -62,6 +62,12 @@ func TestFollowingOneSentOnAboveYourTierSaysSo(t *testing.T) {
 	})
 }
 
+func TestTheNoteOfWhatIsOffTheScreenKeepsItsKeyInANarrowPane(t *testing.T) {
+	atSeat(t, 60, func(s *seat, _ []client.Approval) {
+		s.resize(100, 24).types("Xa").sees("runs past the screen: pgdown").seesNo("…─╯")
+	})
+}
+
 func TestTheRationaleBoxGrowsAsYouType(t *testing.T) {
 	atSeat(t, 1, func(s *seat, _ []client.Approval) {
 		fieldLines := func() int { return strings.Count(s.screen(), "│ ▌") }

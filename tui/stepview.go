@@ -2,6 +2,7 @@ package tui
 
 import (
 	"slices"
+	"unicode/utf8"
 
 	"signoff/client"
 	"signoff/internal/inbox"
@@ -67,7 +68,12 @@ func (s *step) draw(size views.Size) body {
 // warnOfOverflow says in a pane's border that what is decided goes on below it.
 func warnOfOverflow(pane *views.Pane, what string) {
 	scroll := keymap.Of(keymap.Step, keymap.ScrollDown).Keys[0]
-	pane.Note = views.Warn.Of("▲ " + what + " runs past the screen: " + scroll + " shows the rest")
+	note := "▲ " + what + " runs past the screen: " + scroll
+	const ending, corners = " shows the rest", 4
+	if utf8.RuneCountInString(note+ending)+corners <= pane.Width {
+		note += ending
+	}
+	pane.Note = views.Warn.Of(note)
 }
 
 func (s *step) footer() (views.Text, []views.Hint) {
