@@ -28,6 +28,10 @@ func (l *Live) readHandOvers() {
 	if l.readingHandOvers || !viewer.Known || slices.ContainsFunc(l.Batches(), (*inbox.Batch).OnItsWay) {
 		return
 	}
+	// Between two pages of the first poll, the same pages of hand-overs would be read for each of them.
+	if l.polls.running && l.Source.Coverage() == inbox.Partial {
+		return
+	}
 	wanted := l.Source.UnreadHandOvers(l.inbox.Entries(l.Source))
 	if len(wanted) == 0 {
 		return
