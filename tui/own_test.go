@@ -129,7 +129,7 @@ func TestAStandingApprovalTakesWhatWaitsCoversWhatComesAndCanBeRevoked(t *testin
 		assert.Equal(t, client.Pending, agent.answer(other).Status)
 		assert.Equal(t, client.Approved, agent.run("go test ./c").Status)
 
-		s.press(esc).sees("1 standing approval", "rules allowed 1")
+		s.press(esc).sees("1 standing approval", "rules allowed 1 in 24 h")
 		s.types("4").sees("go test", "used 1 time", "by Ada Okafor").types("d").sees("Revoke this").press(enter)
 		s.wait(time.Second).sees("None is in force")
 		assert.Equal(t, client.Pending, agent.run("go test ./d").Status)

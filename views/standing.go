@@ -3,6 +3,7 @@ package views
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"signoff/client"
@@ -50,8 +51,15 @@ func (t *Theme) Standing(rows []StandingRow, cursor int, named bool, now time.Ti
 // RulesNote counts what was decided without a person. It is nil where nothing was, and no standing approval holds.
 func RulesNote(rules client.RulesState) Text {
 	var decided, standing Text
-	if rules.Allowed+rules.Denied > 0 {
-		decided = Dim.Of(fmt.Sprintf("rules allowed %d and denied %d in 24 h", rules.Allowed, rules.Denied))
+	var counts []string
+	if rules.Allowed > 0 {
+		counts = append(counts, fmt.Sprintf("allowed %d", rules.Allowed))
+	}
+	if rules.Denied > 0 {
+		counts = append(counts, fmt.Sprintf("denied %d", rules.Denied))
+	}
+	if counts != nil {
+		decided = Dim.Of("rules " + strings.Join(counts, " and ") + " in 24 h")
 	}
 	if rules.Standing > 0 {
 		standing = Accent.Of(inbox.Count(rules.Standing, "standing approval"))
