@@ -33,6 +33,12 @@ func secretsOf(token string) (inFailures, inAnswers secret) {
 	return secret(token), secret(token)
 }
 
+// HideToken marks another service's token wherever a text spells it, and leaves JSON valid.
+func HideToken(text, token string) string {
+	_, inAnswers := secretsOf(token)
+	return inAnswers.hideIn(text)
+}
+
 // hide marks the secret, whether it is spelled plainly or with the escapes of JSON or of a URL.
 // Every other byte stays as it is, and without the secret nothing is copied.
 func (s secret) hide(data []byte) []byte {

@@ -23,7 +23,16 @@ func runtimeAway(err error) bool {
 // mayHaveArrived reports whether a call could have had its effect in spite of err.
 // A gateway that answers 502 may well have passed it on.
 func mayHaveArrived(err error) bool {
-	status := client.AsError(err).Status
-	refused := status >= http.StatusMultipleChoices && status < http.StatusInternalServerError
-	return !refused && !client.NeverLeft(err)
+	return !TurnedAway(client.AsError(err).Status) && !client.NeverLeft(err)
+}
+
+// TurnedAway reports whether an HTTP status says that a request had no effect. A gateway answers 408 or 499 for
+// one that it passed on and then gave up on, and 303 points to the result of one.
+func TurnedAway(status int) bool {
+	const clientClosedRequest = 499
+	switch status {
+	case http.StatusSeeOther, http.StatusRequestTimeout, clientClosedRequest:
+		return false
+	}
+	return status >= http.StatusMultipleChoices && status < http.StatusInternalServerError
 }

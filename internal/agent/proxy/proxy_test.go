@@ -22,7 +22,10 @@ import (
 	"signoff/internal/local/localtest"
 )
 
-const patience = 30 * time.Second
+const (
+	patience = 30 * time.Second
+	token    = "key-of-the-server-7"
+)
 
 // versions are the newest MCP, which has no sessions, and the last that has a handshake.
 var versions = []string{"2026-07-28", "2025-11-25"}
@@ -55,9 +58,10 @@ func gate(t *testing.T, version string, server *mcp.Server, patterns ...string) 
 	options := &mcp.StreamableHTTPOptions{Stateless: version == versions[0]}
 	address := g.serve(mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return server }, options))
 	log := func(string) {}
+	header := http.Header{"X-Key": {"secret"}, "Authorization": {"Bearer " + token}}
 	config := proxy.Config{
 		Gate:     agent.NewGate(agent.Settings{API: g.world.Client(g.world.Agent("bot")), Log: log}),
-		Server:   proxy.Remote{URL: address, Header: http.Header{"X-Key": {"secret"}}, Log: log},
+		Server:   proxy.Remote{URL: address, Header: header, Log: log},
 		Patterns: patterns,
 	}
 	proxyIn, clientOut := io.Pipe()
@@ -252,6 +256,8 @@ func TestACallOverHTTPIsNeverSentTwice(t *testing.T) {
 		{func(http.ResponseWriter) { panic(http.ErrAbortHandler) }, "may have had its effect"},
 		{func(w http.ResponseWriter) { w.Header().Set("Content-Type", "text/event-stream") }, "may have had its effect"},
 		{answer(http.StatusBadGateway), "502 Bad Gateway. It may have had its effect"},
+		{answer(http.StatusRequestTimeout), "408 Request Timeout. It may have had its effect"},
+		{answer(http.StatusSeeOther), "may have had its effect"},
 		{answer(http.StatusTemporaryRedirect), "did not run: the server answered 307"},
 		{answer(http.StatusUnauthorized), "did not run: the server answered 401"},
 	}
@@ -278,6 +284,41 @@ func TestACallOverHTTPIsNeverSentTwice(t *testing.T) {
 		}
 		g.approved("pay", `{}`)
 	})
+}
+
+func TestAHeaderThatTheServerQuotesInAnErrorIsHidden(t *testing.T) {
+	t.Parallel()
+	server := mcp.NewServer(&mcp.Implementation{Name: "db"}, nil)
+	addTool(server, mcp.Tool{Name: "pay"})
+	g := gate(t, versions[1], server)
+	const complaint = `"` + token + ` has expired"`
+	for status, body := range map[int]string{
+		http.StatusUnauthorized: `"error":{"code":-32001,"message":` + complaint + `}`,
+		http.StatusOK:           `"result":{"isError":true,"content":[{"type":"text","text":` + complaint + `}]}`,
+	} {
+		held, await := g.call("pay", `{}`)
+		g.fault.Store(new(localtest.Fault(func(w http.ResponseWriter, r *http.Request, _ http.Handler) {
+			var request struct{ ID json.RawMessage }
+			_ = json.NewDecoder(r.Body).Decode(&request) // without the id, the call gets no answer
+			w.Header().Set("Content-Type", "application/json")
+			w.WriteHeader(status)
+			_, _ = io.WriteString(w, `{"jsonrpc":"2.0","id":`+string(request.ID)+`,`+body+`}`)
+		})))
+		g.decide(held, client.Approve, "")
+		const hidden = "[your token, hidden by signoff] has expired"
+		result, err := await()
+		if status == http.StatusOK {
+			require.NoError(t, err)
+			assert.Equal(t, &mcp.TextContent{Text: hidden}, result.Content[0])
+		} else {
+			require.ErrorContains(t, err, hidden)
+		}
+		g.fault.Store(nil)
+		require.Eventually(t, func() bool {
+			approval, err := g.ada.Approval(t.Context(), held.ID)
+			return err == nil && approval.Extras.Result != nil && approval.Extras.Result.Message == hidden
+		}, patience, time.Millisecond)
+	}
 }
 
 func TestCancellingACallThatRunsReachesTheServer(t *testing.T) {

@@ -14,6 +14,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"signoff/client"
+	"signoff/internal/agent"
 )
 
 const (
@@ -70,9 +71,24 @@ func (c *remoteConnection) inspect(m message) message {
 	}
 	// The SDK makes up an error without a code when a response's stream ends early.
 	if m.failure != "" && m.fate == "" && m.failure.get("code").Int() == 0 {
-		return unanswered(m.id, client.CallCancelled, m.failure.get("message").Str)
+		return unanswered(m.id, client.CallCancelled, c.hide(m.failure.get("message").Str))
+	}
+	m.failure = rawJSON(c.hide(string(m.failure)))
+	if m.result.get("isError").Bool() {
+		m.result = rawJSON(c.hide(string(m.result)))
 	}
 	return m
+}
+
+// hide keeps a header that the server quotes in an error from the model, the log and the audit trail.
+func (c *remoteConnection) hide(text string) string {
+	for _, values := range c.Header {
+		for _, value := range values {
+			// The token comes after a scheme such as Bearer, if there is one.
+			text = client.HideToken(text, value[strings.LastIndexByte(value, ' ')+1:])
+		}
+	}
+	return text
 }
 
 // write never fails: one request that does not get through is answered with an error, and the session goes on.
@@ -136,7 +152,7 @@ func (c *remoteConnection) failureOf(m message, err error, connected bool) messa
 	if m.method != "server/discover" {
 		c.Log("A request to the server failed: " + cause)
 	}
-	turnedAway := refused != nil && refused.status < http.StatusInternalServerError
+	turnedAway := refused != nil && agent.TurnedAway(refused.status)
 	if !connected || turnedAway || errors.Is(err, mcp.ErrSessionMissing) {
 		return unanswered(m.id, client.CallNotRun, cause)
 	}
@@ -151,7 +167,7 @@ func (c *remoteConnection) explain(err error) string {
 	if failed, ok := errors.AsType[*url.Error](err); ok {
 		err = failed.Err
 	}
-	return strings.ReplaceAll(err.Error(), c.URL.String(), c.URL.Host)
+	return c.hide(strings.ReplaceAll(err.Error(), c.URL.String(), c.URL.Host))
 }
 
 // listen opens the stream on which a server speaks unasked. The SDK opens it only for its own client, so this is

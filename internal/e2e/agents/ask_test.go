@@ -211,14 +211,18 @@ func TestAskThatHasLostItsParentTakesNoAnswer(t *testing.T) {
 	}, patience, 20*time.Millisecond)
 }
 
-func TestAGatewayThatForwardsTheQuestionButAnswers502LeavesItNotKnownAndWithdrawn(t *testing.T) {
-	world := localtest.New(t)
-	world.Intercept(func(w http.ResponseWriter, r *http.Request, runtime http.Handler) {
-		runtime.ServeHTTP(httptest.NewRecorder(), r)
-		w.WriteHeader(http.StatusBadGateway)
-	})
-	m := newMachine(t, "SIGNOFF_URL="+world.URL(), "SIGNOFF_TOKEN="+world.Agent("bot").Token)
-	m.start("ask", "Deploy?").exits(3).says("not known")
-	events := world.Events()
-	assert.Equal(t, "withdrawn", events[len(events)-1].Outcome)
+func TestAGatewayThatForwardsTheQuestionButFailsLeavesItNotKnownAndWithdrawn(t *testing.T) {
+	for _, status := range []int{http.StatusBadGateway, http.StatusRequestTimeout} {
+		t.Run(http.StatusText(status), func(t *testing.T) {
+			world := localtest.New(t)
+			world.Intercept(func(w http.ResponseWriter, r *http.Request, runtime http.Handler) {
+				runtime.ServeHTTP(httptest.NewRecorder(), r)
+				w.WriteHeader(status)
+			})
+			m := newMachine(t, "SIGNOFF_URL="+world.URL(), "SIGNOFF_TOKEN="+world.Agent("bot").Token)
+			m.start("ask", "Deploy?").exits(3).says("not known")
+			events := world.Events()
+			assert.Equal(t, "withdrawn", events[len(events)-1].Outcome)
+		})
+	}
 }
