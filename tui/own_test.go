@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"signoff/client"
+	"signoff/internal/deployment"
 	"signoff/internal/local/localtest"
 )
 
@@ -223,5 +224,18 @@ func TestAnIdleInboxOnlyListensYetStaysFreshAndNoticesAnOutage(t *testing.T) {
 		s.Intercept(nil)
 		agent.run("ls")
 		s.wait(30 * time.Second).sees("1 waiting").seesNo("Stale")
+	})
+}
+
+func TestAChangeIsForgottenOnceItsApprovalHasClosedUnseen(t *testing.T) {
+	atOwnRuntime(t, func(s *seat, agent asker) {
+		request := agent.call("shop.refund", `{"cents":500,"order":"B-1"}`)
+		s.types("aOnly 300").changeCents("300,").press(esc, esc)
+		s.leave()
+		s.decides(s.Reviewer("Ben Ito", client.Senior), request.ApprovalID, client.Reject, "")
+		s.start()
+		drafts := s.wait(time.Minute).app.deployments[0].Drafts
+		assert.Zero(t, drafts.Load(deployment.KeyFor(request.ApprovalID, client.Approve)))
+		assert.Equal(t, []string{"Only 300"}, drafts.Recent())
 	})
 }

@@ -75,6 +75,11 @@ func (l *Live) settle() {
 		return
 	}
 	l.decisions.settling = true
+	if l.Source.Coverage() == inbox.Complete && !l.polls.running && l.polls.problem == "" {
+		l.Drafts.forgetChanges(func(id string, draftedAt time.Time) bool {
+			return draftedAt.Before(l.polls.startedAt) && l.inbox.Row(inbox.Key{Source: l.Source, ID: id}) == nil
+		})
+	}
 	stillOpen := map[string]bool{}
 	for _, row := range l.inbox.All() {
 		if row.Source == l.Source && row.Attempt.Unsettled() && row.Listed() {
@@ -97,7 +102,7 @@ func (l *Live) settle() {
 func (l *Live) track() {
 	l.decisions.batches = l.Engine().Batches()
 	l.inbox.Track(l.Source, l.decisions.batches)
-	l.Drafts.forgetChanges(l.Source.KnownClosed)
+	l.Drafts.forgetChanges(func(id string, _ time.Time) bool { return l.Source.KnownClosed(id) })
 	limited := false
 	for _, batch := range l.decisions.batches {
 		limited = limited || batch.Live && batch.Count(inbox.Limited) > 0

@@ -120,13 +120,16 @@ func (d *Drafts) saveSoon() {
 
 // forgetChanges drops the edited arguments of approvals that have closed. Until then a change outlasts its
 // sending, so that trying again cannot approve the call as it was asked.
-func (d *Drafts) forgetChanges(closed func(approvalID string) bool) {
+// closed is told when the draft was last changed.
+func (d *Drafts) forgetChanges(closed func(approvalID string, draftedAt time.Time) bool) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	for key, draft := range d.held {
 		id, forApproving := strings.CutSuffix(key, KeyFor("", client.Approve))
-		if draft.Arguments != "" && forApproving && closed(id) {
-			d.keep(key, Draft{Text: draft.Text})
+		if draft.Arguments != "" && forApproving && closed(id, draft.changedAt) {
+			d.keep(key, Draft{})
+			// The text was written for the change, so it must not come back in a step without it.
+			d.keep(KeyOf(draft.Text), Draft{Text: draft.Text})
 		}
 	}
 }
