@@ -54,7 +54,7 @@ func TestChosenRowsThatAFilterHidesAreNotDecided(t *testing.T) {
 	hidden := d.Add(ask{Tool: "db.drop"})
 	term := d.open().Press("X/refund\r").Sees("3 chosen (1 hidden)")
 	term.Press("r").
-		Sees("Reject these 2?", "Leaves out 1 hidden by the filter", "the agents read all of it").
+		Sees("Reject these 2?", "Leaves out 1 hidden by the filter", "The agents read your rationale").
 		Enter().
 		Sees("2 rejected")
 	assert.Equal(t, ids(refunds...), d.sent())
