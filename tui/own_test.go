@@ -4,6 +4,8 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -232,6 +234,12 @@ func TestAChangeIsForgottenOnceItsApprovalHasClosedUnseen(t *testing.T) {
 		request := agent.call("shop.refund", `{"cents":500,"order":"B-1"}`)
 		s.types("aOnly 300").changeCents("300,").press(esc, esc)
 		s.leave()
+		// The files have the real time, which is far ahead of this test's clock.
+		drafted, err := filepath.Glob(filepath.Join(s.stateDir, "*", "drafts", "*"))
+		require.NoError(t, err)
+		for _, path := range drafted {
+			require.NoError(t, os.Chtimes(path, time.Time{}, time.Now().Add(-time.Minute)))
+		}
 		s.decides(s.Reviewer("Ben Ito", client.Senior), request.ApprovalID, client.Reject, "")
 		s.start()
 		drafts := s.wait(time.Minute).app.deployments[0].Drafts

@@ -103,7 +103,7 @@ func terminalColumns(found []listed, several bool, wanted selection, width int) 
 		case "ID":
 			c.text = func(l listed) string { return l.on.label(inbox.ShortID(l.ID), several) }
 		case "ASKS":
-			c.text = func(l listed) string { return summaries[l.Entry] }
+			c.text = func(l listed) string { return l.findingWords() + summaries[l.Entry] }
 		case "STATUS":
 			c.text = listed.statusInWords
 		}
@@ -133,6 +133,15 @@ func csvColumns(several bool) []column {
 		columns = append(columns, column{"deployment", func(l listed) string { return l.on.Name }})
 	}
 	return columns
+}
+
+// findingWords leads a line on a terminal, as it does a row in the Inbox.
+func (l listed) findingWords() string {
+	var words []string
+	for _, finding := range l.Findings() {
+		words = append(words, "▲ "+string(finding.Word)+"  ")
+	}
+	return strings.Join(slices.Compact(words), "")
 }
 
 func (l listed) status() string   { return string(l.Status) }

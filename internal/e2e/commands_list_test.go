@@ -148,3 +148,9 @@ func TestJSONHoldsEveryArgumentOfAListTooLargeForMemory(t *testing.T) {
 	}
 	assert.Equal(t, count, strings.Count(d.run("list", "--json").stdout, `"last": "the end"`))
 }
+
+func TestListOnATerminalMarksAFindingOfACallsOwnText(t *testing.T) {
+	d := newDesk(t)
+	d.Add(ask{Tool: "shell", Arguments: `{"command":"git push --force"}`})
+	d.start("list").Sees("▲ destructive shell")
+}

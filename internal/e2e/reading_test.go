@@ -4,6 +4,7 @@ import (
 	"net"
 	"net/http"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -122,9 +123,13 @@ func TestAnOldPollDoesNotBringBackADecidedRow(t *testing.T) {
 	d.refunds(2)
 	term := d.open("--poll", "1h")
 	read, answer := make(chan struct{}), make(chan struct{})
+	delay := sync.OnceFunc(func() {
+		close(read)
+		<-answer
+	})
 	d.Add(ask{Tool: "proof.of.poll"})
 	d.when(isList, func(w http.ResponseWriter, r *http.Request, runtime http.Handler) {
-		runtime.ServeHTTP(delayedWriter{w, func() { close(read); <-answer }}, r)
+		runtime.ServeHTTP(delayedWriter{w, delay}, r)
 	})
 	term.Press("R")
 	<-read
