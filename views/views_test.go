@@ -111,6 +111,9 @@ func FuzzNoSubjectEscapesItsPane(f *testing.F) {
 
 // Bytes drawn at random seldom make the clusters on which terminals and libraries disagree.
 func TestNoMixOfAwkwardCharactersEscapesItsPane(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it takes a minute under the race detector, and starts no goroutine")
+	}
 	awkward := []rune("a 1#\n\t東é\u0301\u200d\u200c\ufe0f\u20e3❤👩🏽🇳🇴" +
 		"\u1100\u1161\u11a8स्ते\u093f\u0d4e\u0e33ا\uff9e\u00a0\u3000")
 	random := rand.New(rand.NewPCG(1, 2))

@@ -30,6 +30,9 @@ func largeCall(n int, filler string) ask {
 const manyValues, oneText = "[%s0]", `"%s"`
 
 func TestAnApprovalWhoseBodyIsNotHeldCanBeFoundReadAndOnlyThenApproved(t *testing.T) {
+	if testing.Short() {
+		t.Skip("its 42 MiB of JSON take minutes under the race detector")
+	}
 	d := newDesk(t)
 	d.OfferFeatures()
 	var large []client.Approval
