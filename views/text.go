@@ -2,6 +2,7 @@ package views
 
 import (
 	"iter"
+	"math"
 	"slices"
 	"strings"
 	"unicode"
@@ -203,6 +204,10 @@ func (t *Theme) glyph(glyph string) string {
 func (t *Theme) Spread(left, right Text, width int) Line {
 	tail := t.Fit(right, width)
 	line := t.Fit(left, width-tail.width-min(tail.width, 1))
+	if width > math.MaxUint16 {
+		// No terminal is this wide. It is a pipe, whose lines have no end to reach for.
+		width = line.width + 2 + tail.width
+	}
 	line.pad(width - tail.width)
 	return line.join(tail)
 }

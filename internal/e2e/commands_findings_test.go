@@ -25,6 +25,7 @@ func TestCommandsGiveFindings(t *testing.T) {
 	invented := d.Add(ask{Arguments: `{"card":"card_7815826"}`, Said: []string{"Pay with card_4421486"}})
 
 	shown := d.run("show", push.ID).stdout
+	require.Less(t, len(shown), 10_000, "no line is padded to the width of a pipe")
 	assert.Regexp(t, `▲ destructive.*\n(.*\n)*▲ rejected before.*Ben Ito.*Not on main`, shown)
 	assert.Equal(t, ids(push, invented), d.listed("--search", "is:flagged"))
 	assert.Equal(t, ids(harmless), d.listed("--search", "-is:flagged"))

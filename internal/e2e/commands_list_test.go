@@ -140,6 +140,9 @@ func TestListByWaitTokenAndByOneRun(t *testing.T) {
 }
 
 func TestJSONHoldsEveryArgumentOfAListTooLargeForMemory(t *testing.T) {
+	if testing.Short() {
+		t.Skip("its JSON takes a minute under the race detector")
+	}
 	d := newDesk(t)
 	const size = 1 << 20
 	count := feed.HeldBytes/size + 2
