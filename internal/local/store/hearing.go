@@ -29,6 +29,7 @@ type hearing struct {
 	// beat is nil while none is due.
 	beat     *time.Timer
 	interval time.Duration
+	// lastBeat is zero while no lease is kept. It stays set during a beat, since a stall can fall there too.
 	lastBeat time.Time
 }
 
@@ -64,9 +65,9 @@ func (s *Store) noteWait(queuedAt time.Time) { s.noteStall(queuedAt, slowWrite) 
 func (s *Store) deafUntil() time.Time {
 	h := &s.hearing
 	h.mu.Lock()
-	beating, lastBeat, interval := h.beat != nil, h.lastBeat, h.interval
+	lastBeat, interval := h.lastBeat, h.interval
 	h.mu.Unlock()
-	if beating {
+	if !lastBeat.IsZero() {
 		s.noteStall(lastBeat, 2*interval)
 	}
 	h.mu.Lock()
@@ -88,6 +89,7 @@ func (s *Store) keeper() string {
 func (s *Store) keep(lease time.Duration) {
 	_ = s.peers.join() // without a pipe, others take this process for gone once the lease runs out
 	interval := min(lease/4, longestBeat)
+	lookedAt := wallTime()
 	s.deafUntil()
 	h := &s.hearing
 	h.mu.Lock()
@@ -99,7 +101,7 @@ func (s *Store) keep(lease time.Duration) {
 		h.beat.Stop()
 	}
 	h.interval = interval
-	h.lastBeat = wallTime()
+	h.lastBeat = lookedAt
 	h.beat = time.AfterFunc(interval, crash.Guarded(s.onBeat))
 }
 
@@ -118,5 +120,12 @@ func (s *Store) onBeat() {
 	})
 	if shortest.Valid {
 		s.keep(time.Duration(shortest.Int64) * time.Microsecond)
+		return
+	}
+	s.deafUntil()
+	s.hearing.mu.Lock()
+	defer s.hearing.mu.Unlock()
+	if s.hearing.beat == nil {
+		s.hearing.lastBeat = time.Time{}
 	}
 }
