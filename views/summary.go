@@ -18,6 +18,9 @@ func summary(e *inbox.Entry, style Style) Text { return summaryAmong(e, style, n
 func summaryAmong(e *inbox.Entry, style Style, contrast *inbox.Contrast, width int) Text {
 	preview := e.Preview()
 	text := style.Of(e.Heading)
+	if e.Extras.Arguments != nil {
+		text = text.And(Warn, " (changed)")
+	}
 	switch {
 	case e.Text != "":
 		return text.And(Plain, "  ").And(Data, preview.Whole.Text)

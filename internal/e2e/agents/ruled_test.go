@@ -107,7 +107,7 @@ func TestAListShowsTheArgumentsThatWereApproved(t *testing.T) {
 	require.NoError(t, m.owner().approveChanged(ask.waitsOn(), `{"cents":30000}`, ""))
 	for _, format := range []string{"--csv=false", "--csv"} {
 		listed := m.run("list", "--local", "--status", "approved", format)
-		assert.Contains(t, listed, "cents=30000")
+		assert.Contains(t, listed, "refund (changed)  cents=30000")
 		assert.NotContains(t, listed, "cents=50000")
 	}
 }
