@@ -106,7 +106,7 @@ func (p *proxy) draft(h *heldCall) (draft client.NewRequest, err error) {
 		draft.Call = p.catalog.describe(h.call)
 		draft.Call.Server = p.serverName()
 		draft.Session = p.sessionID
-		draft.Asker = client.Asker{Reports: true, CarriesChange: true}
+		draft.Asker = client.Asker{Reports: true, CarriesChange: p.catalog.canTellOfChange(h.call.name)}
 		if reason := p.catalog.holdsAllBecause(); reason != "" {
 			draft.Context = json.RawMessage(rawJSON(`{}`).with("heldBecause", toJSON(reason)))
 		}

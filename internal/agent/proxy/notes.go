@@ -67,6 +67,12 @@ func (c *catalog) hasRoomForNote(name string) bool {
 	return entry.plainOutput() && (c.widened[name] || !entry.closedOutput())
 }
 
+// canTellOfChange is false where a model might read a changed call's result without the note that says so.
+func (c *catalog) canTellOfChange(name string) bool {
+	kind := c.tools[name].get("outputSchema.type")
+	return c.hasRoomForNote(name) && (!kind.Exists() || kind.Str == "object")
+}
+
 // makeRoomForNote names noteKey in an output schema that would refuse it.
 func (c *catalog) makeRoomForNote(entry tool) tool {
 	if !entry.plainOutput() || !entry.closedOutput() {

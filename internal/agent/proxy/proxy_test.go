@@ -338,3 +338,23 @@ func TestCancellingACallThatRunsReachesTheServer(t *testing.T) {
 	require.ErrorIs(t, err, context.Canceled)
 	<-stopped
 }
+
+func TestACallCanBeChangedOnlyIfItsResultHasRoomToSaySo(t *testing.T) {
+	t.Parallel()
+	for schema, want := range map[string]bool{
+		`{"type":"object","additionalProperties":false}`:             true,
+		`{"type":"object","anyOf":[{"additionalProperties":false}]}`: false,
+		`{"type":"array"}`: false,
+	} {
+		server := mcp.NewServer(&mcp.Implementation{Name: "db"}, nil)
+		addTool(server, mcp.Tool{Name: "pay", OutputSchema: json.RawMessage(schema)})
+		g := gate(t, versions[0], server)
+		_, err := g.session.ListTools(t.Context(), nil)
+		require.NoError(t, err)
+		held, await := g.call("pay", `{}`)
+		assert.Equal(t, want, held.Extras.Asker.CarriesChange, schema)
+		g.decide(held, client.Reject, "")
+		_, err = await()
+		require.NoError(t, err)
+	}
+}
