@@ -74,7 +74,7 @@ func (e *exchange) askPerson(ctx context.Context, draft client.NewRequest) *agen
 	defer end(nil)
 	go e.watcher.watch(ctx, end)
 
-	draft.Conversation = e.watcher.atStart.conversation(len(e.input.Arguments))
+	draft.Conversation = e.watcher.atStart.conversation(string(e.input.Arguments))
 	e.limitWait()
 	ticket := e.gate.Open(ctx, draft)
 	if agent.Invalid(ticket.Err) && draft.Conversation != nil {

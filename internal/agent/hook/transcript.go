@@ -1,6 +1,7 @@
 package hook
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -13,6 +14,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"signoff/client"
+	"signoff/internal/inspect"
 	"signoff/internal/jsonvalue"
 )
 
@@ -23,6 +25,7 @@ const (
 	maxPartBytes = 32 << 10
 	// maxRequestBytes is what a call and its conversation may take together, within the runtime's 2 MiB.
 	maxRequestBytes = 1536 << 10
+	tokenMark       = "[the agent's token]"
 )
 
 // The roles of a conversation, as Kindgi names them.
@@ -76,7 +79,7 @@ func readTranscript(host *Host, path, token string) *transcript {
 	t.size = size
 	t.whole = size <= tailBytes
 	if token != "" {
-		text = strings.ReplaceAll(text, token, "[the agent's token]")
+		text = strings.ReplaceAll(text, token, tokenMark)
 	}
 	for line := range strings.Lines(strings.TrimPrefix(text, "\ufeff")) {
 		// The first line may be cut, and the last may still be on its way.
@@ -127,16 +130,16 @@ func (t *transcript) addResult(r row, id, text string, failed bool) {
 
 func timeOf(r row) time.Time { return r.Get("timestamp").Time().UTC() }
 
-// conversation is as much of the end as fits beside a call of the given size, or nil if there is none.
+// conversation is as much of the end as fits beside the held arguments, or nil if there is none.
 // It leaves out the calls that are still open: the held call would pass for a repeat of itself.
-func (t *transcript) conversation(callBytes int) *client.Transcript {
+func (t *transcript) conversation(held string) *client.Transcript {
 	conversation := &client.Transcript{Whole: t.whole}
-	room := min(client.MaxTranscriptBytes, maxRequestBytes-callBytes)
+	room := min(client.MaxTranscriptBytes, maxRequestBytes-len(held))
 	for _, turn := range slices.Backward(t.turns) {
 		if turn.callID != "" && !t.settled[turn.callID] {
 			continue
 		}
-		message, cut := t.message(turn)
+		message, cut := t.message(turn, held)
 		room -= len(message.Content)
 		if room < 0 || len(conversation.Messages) == client.MaxTranscriptMessages {
 			conversation.Whole = false
@@ -152,10 +155,11 @@ func (t *transcript) conversation(callBytes int) *client.Transcript {
 	return conversation
 }
 
-func (t *transcript) message(turn turn) (message client.Message, cut bool) {
+func (t *transcript) message(turn turn, held string) (message client.Message, cut bool) {
 	message = client.Message{Role: turn.role, CreatedAt: turn.at}
 	text := shorten(turn.text)
 	cut = text != turn.text
+	text = maskText("", text, held)
 	call := t.calls[turn.callID]
 	var content any = text
 	switch {
@@ -165,14 +169,49 @@ func (t *transcript) message(turn turn) (message client.Message, cut bool) {
 			content = map[string]string{"error": text}
 		}
 	case turn.callID != "":
-		cut = len(call.Arguments) > maxPartBytes
+		size := len(call.Arguments)
+		call.Arguments = maskArguments(call.Arguments, held)
+		cut = call.Arguments == nil
 		if cut {
-			call.Arguments = fmt.Appendf(nil, `{"leftOut":"%d bytes"}`, len(call.Arguments))
+			call.Arguments = fmt.Appendf(nil, `{"leftOut":"%d bytes"}`, size)
 		}
 		content = map[string]any{"text": "", "toolCalls": []toolCall{call}}
 	}
 	message.Content, _ = jsonvalue.Encode(content) // the arguments were checked as they were read
 	return message, cut
+}
+
+// maskText hides passwords and tokens. One that the held call has stays, or it would look as if the agent made it up.
+func maskText(key, text, held string) string {
+	parts := strings.Split(text, tokenMark)
+	for i, part := range parts {
+		parts[i] = inspect.MaskWhole(key, part, held)
+	}
+	return strings.Join(parts, tokenMark)
+}
+
+// maskArguments gives nil for arguments that are too long, or that spell a secret in a way that it cannot replace.
+func maskArguments(arguments json.RawMessage, held string) json.RawMessage {
+	if len(arguments) > maxPartBytes {
+		return nil
+	}
+	result := arguments
+	for value := range jsonvalue.Parse(string(arguments)).Walk() {
+		if value.Type != jsonvalue.String {
+			continue
+		}
+		masked := maskText(value.Key, value.Text, held)
+		if masked == value.Text {
+			continue
+		}
+		written, _ := jsonvalue.Encode(value.Text) // strings always encode
+		replacement, _ := jsonvalue.Encode(masked)
+		result = bytes.ReplaceAll(result, written, replacement)
+		if !bytes.Contains(arguments, written) || !json.Valid(result) {
+			return nil
+		}
+	}
+	return result
 }
 
 // shorten keeps both ends of a long text, since an error or a summary tends to come last.

@@ -103,6 +103,24 @@ func TestConversationGoesToTheServerWithoutTheAgentsToken(t *testing.T) {
 	assert.NoFileExists(t, m.storePath())
 }
 
+func TestSecretsInAConversationAreMaskedUnlessTheHeldCallHasThem(t *testing.T) {
+	m := newMachine(t)
+	result := strings.Repeat(`padding\n`, 1000) + `DB=postgres://app:hunter2@db/shop\nAPI_KEY=hunter3\n` +
+		`-----BEGIN PRIVATE KEY-----\nhunter4\n-----END PRIVATE KEY-----\norder B-1040 page_token=page-77`
+	rows := `{"type":"user","message":{"content":"My password: hunter5"}}
+{"type":"assistant","message":{"content":[{"type":"tool_use","id":"1","name":"T","input":` +
+		`{"password":"hunter6","command":"mysql -phunter7 shop","n":1.10}}]}}
+{"type":"user","message":{"content":[{"type":"tool_result","tool_use_id":"1","content":"` + result + `"}]}}`
+	call := running("list --after page-77")
+	call["transcript_path"] = m.writeFile("transcript.jsonl", rows)
+	lines, cut := m.owner().conversationOf(m.hook(claudeGate, call).waitsOn())
+	require.Len(t, lines, 3)
+	assert.False(t, cut)
+	assert.NotContains(t, strings.Join(lines, ""), "hunter")
+	assert.Contains(t, lines[1], `shop","n":1.10`)
+	assert.Contains(t, lines[2], "order B-1040 page_token=page-77")
+}
+
 func TestUnreadableTranscriptCostsOnlyTheConversation(t *testing.T) {
 	m := newMachine(t)
 	pipe := filepath.Join(m.home, "pipe")
