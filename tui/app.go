@@ -41,8 +41,6 @@ type app struct {
 	terminal terminal
 	// end makes Run return.
 	end func()
-	// firstPoll is called once, when the start is over.
-	firstPoll func()
 
 	enter    enterGuard
 	runOn    runOnWatch
@@ -74,7 +72,7 @@ func newApp(options Options, on loop.Loop, term terminal, end func()) *app {
 	w.inbox.SetFilter(options.Filter)
 	w.inbox.SetSort(options.Sort)
 
-	a := &app{workspace: w, loop: on, terminal: term, end: end, firstPoll: options.Started, tab: keymap.ShowInbox}
+	a := &app{workspace: w, loop: on, terminal: term, end: end, tab: keymap.ShowInbox}
 	a.startedAt = time.Now()
 	a.startsOnApproval = options.Open.ID != ""
 	a.notifier.quiet = options.Quiet
@@ -180,10 +178,6 @@ func (a *app) observe(event deployment.Event) {
 	if event.Polled || event.Renamed {
 		a.notifier.note(event.From, a.inbox, event.Arrived)
 		a.ring()
-	}
-	if event.Polled && a.firstPoll != nil {
-		a.firstPoll()
-		a.firstPoll = nil
 	}
 	a.tellFollowers(event)
 }

@@ -247,3 +247,11 @@ func TestAChangeIsForgottenOnceItsApprovalHasClosedUnseen(t *testing.T) {
 		assert.Equal(t, []string{"Only 300"}, drafts.Recent())
 	})
 }
+
+func TestWithdrawingARequestDoesNotClaimThatARunFails(t *testing.T) {
+	atOwnRuntime(t, func(s *seat, agent asker) {
+		call := &client.HeldCall{Tool: "Bash", Arguments: []byte(`{"command":"ls"}`)}
+		agent.ask(client.NewRequest{Call: call, Asker: client.Asker{Takes: true}})
+		s.types("w").sees("asks in its own terminal").seesNo("fails")
+	})
+}

@@ -38,8 +38,6 @@ type Options struct {
 	// Notice is shown until the first key.
 	Notice string
 	Quiet  bool
-	// Started, if set, is called when the first poll has ended.
-	Started func()
 }
 
 // Unfinished is a batch that the person should know about, because a decision is not known or was left unsent.

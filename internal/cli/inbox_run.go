@@ -11,7 +11,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"signoff/internal/config"
-	"signoff/internal/crash"
 	"signoff/internal/gc"
 	"signoff/internal/inbox"
 	"signoff/internal/safetext"
@@ -25,6 +24,7 @@ const (
 	embeddedPoll = 2 * time.Second
 	// idleGCPercent applies once the start is over. The Inbox then mostly idles, so memory counts for more than time.
 	idleGCPercent = 40
+	startIsOver   = 50 * time.Millisecond
 )
 
 // run shows the Inbox, starting on the first of the places if there is one.
@@ -57,11 +57,9 @@ func (f *inboxFlags) run(
 		}
 		options.Filter.Project, options.Filter.ProjectID = "", id
 	}
-	options.Started = func() {
-		gc.SetPercent(idleGCPercent)
-		// The start leaves garbage that an idle process would otherwise keep for minutes.
-		time.AfterFunc(time.Second, crash.Guarded(debug.FreeOSMemory))
-	}
+	time.AfterFunc(startIsOver, func() { gc.SetPercent(idleGCPercent) })
+	// The start leaves garbage that an idle process would otherwise keep for minutes.
+	time.AfterFunc(time.Second, debug.FreeOSMemory)
 
 	unfinished, err := tui.Run(cmd.Context(), options, os.Stdin, os.Stdout)
 	report, code := reportUnfinished(unfinished, len(all) > 1)

@@ -176,6 +176,11 @@ func (d *desk) status(a client.Approval) client.Status { return d.Get(a.ID).Stat
 func isDecision(r *http.Request) bool { return strings.HasSuffix(r.URL.Path, "/complete") }
 func isList(r *http.Request) bool     { return r.URL.Path == "/v1/approvals" }
 
+// isOpenList tells a poll from a read of the history.
+func isOpenList(r *http.Request) bool {
+	return isList(r) && strings.Contains(r.URL.RawQuery, "pending")
+}
+
 // sent is the ids of the decisions that reached the runtime, in order.
 func (d *desk) sent() []string {
 	var ids []string

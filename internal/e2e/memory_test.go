@@ -113,7 +113,6 @@ func BenchmarkLargeRequestsOnKindgi(b *testing.B) {
 	for n := range 10 {
 		wires = append(wires, string(d.Add(largeCall(n, manyValues)).Wire))
 	}
-	isOpenList := func(r *http.Request) bool { return isList(r) && strings.Contains(r.URL.RawQuery, "pending") }
 	d.when(isOpenList, func(w http.ResponseWriter, r *http.Request, _ http.Handler) {
 		query, ordered := r.URL.Query(), slices.Clone(wires)
 		if query.Get("order") == "desc" {

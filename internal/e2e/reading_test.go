@@ -3,6 +3,7 @@ package e2e
 import (
 	"net"
 	"net/http"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -128,7 +129,7 @@ func TestAnOldPollDoesNotBringBackADecidedRow(t *testing.T) {
 		<-answer
 	})
 	d.Add(ask{Tool: "proof.of.poll"})
-	d.when(isList, func(w http.ResponseWriter, r *http.Request, runtime http.Handler) {
+	d.when(isOpenList, func(w http.ResponseWriter, r *http.Request, runtime http.Handler) {
 		runtime.ServeHTTP(delayedWriter{w, delay}, r)
 	})
 	term.Press("R")
@@ -195,9 +196,14 @@ func TestRetryAfterHoldsBackEveryRead(t *testing.T) {
 	d := newDesk(t)
 	d.refunds(3)
 	term := d.open("--poll", "1s").Sees("The run is waiting")
+	d.eventually("only polls are left", func() bool {
+		requests := d.Requests()
+		notAPoll := func(r localtest.Request) bool { return !strings.Contains(r.Query.Get("status"), "pending") }
+		return !slices.ContainsFunc(requests[len(requests)-2:], notAPoll)
+	})
 	var limitedAt, nextAt atomic.Pointer[time.Time]
 	d.Intercept(func(w http.ResponseWriter, r *http.Request, runtime http.Handler) {
-		if isList(r) && limitedAt.CompareAndSwap(nil, new(time.Now())) {
+		if isOpenList(r) && limitedAt.CompareAndSwap(nil, new(time.Now())) {
 			w.Header().Set("Retry-After", "3")
 			localtest.Refuse(w, 429, "rate-limit-exceeded")
 			return

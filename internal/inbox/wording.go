@@ -186,6 +186,9 @@ func Effect(e *Entry, verdict client.Verdict) string {
 		next, _ := e.RequiredRole.Next()
 		return "It closes here, and a new approval opens for " + AReviewer(next) + "." + ifRunWaits(" The run keeps waiting.")
 	default:
+		if e.IsCall() && e.Extras.Asker.Takes {
+			return "It closes undecided. The agent is told so, or asks in its own terminal if it has a prompt for that."
+		}
 		return cmp.Or(e.Kind.withdraw, "It closes undecided"+ifRunWaits(", and the run that waits on it fails")+".")
 	}
 }

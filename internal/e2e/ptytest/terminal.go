@@ -13,6 +13,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/charmbracelet/x/ansi"
 	"github.com/charmbracelet/x/vt"
 	"github.com/creack/pty"
 	"github.com/stretchr/testify/require"
@@ -99,13 +100,25 @@ func Start(t testing.TB, cmd *exec.Cmd, options Options) *Terminal {
 	return term
 }
 
+// wholeFrames holds back a frame that has begun and not ended, as a terminal with synchronized output does.
+func wholeFrames(output []byte) []byte {
+	begun := bytes.LastIndex(output, []byte(ansi.SetModeSynchronizedOutput))
+	if begun > bytes.LastIndex(output, []byte(ansi.ResetModeSynchronizedOutput)) {
+		return output[:begun]
+	}
+	return output
+}
+
 func (term *Terminal) readOutput() {
-	for chunk := make([]byte, 64<<10); ; {
+	chunk, shown := make([]byte, 64<<10), 0
+	for {
 		n, err := term.pty.Read(chunk)
 		at := time.Now()
 		term.mu.Lock()
 		term.wire, term.readAt = append(term.wire, chunk[:n]...), at
-		_, _ = term.emulator.Write(chunk[:n])
+		whole := wholeFrames(term.wire[shown:])
+		_, _ = term.emulator.Write(whole)
+		shown += len(whole)
 		close(term.changed)
 		term.changed = make(chan struct{})
 		term.mu.Unlock()
