@@ -319,5 +319,9 @@ func TestUnderRandomFaultsNothingIsSentTwiceAndEveryOutcomeIsTrue(t *testing.T) 
 		})
 	})
 	t.Logf("%d batches", batches)
-	require.GreaterOrEqual(t, batches, 2000)
+	least := 2000
+	if testing.Short() {
+		least /= 5 // as rapid does with its cases
+	}
+	require.GreaterOrEqual(t, batches, least)
 }
