@@ -48,6 +48,8 @@ type Inbox struct {
 
 	tally         Tally
 	tallyRevision int
+	near          int
+	nearCountedAt moment
 }
 
 // New makes an inbox that has read nothing yet.
