@@ -7,7 +7,6 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"path/filepath"
-	"strings"
 	"testing"
 	"time"
 
@@ -28,6 +27,7 @@ const (
 // bigStore is a file with fsync on, served over loopback.
 type bigStore struct {
 	world    *localtest.World
+	durable  *local.Runtime
 	url      string
 	reviewer localtest.User
 	// open holds ids, spread evenly among the closed ones.
@@ -60,6 +60,7 @@ func newBigStore(b *testing.B) *bigStore {
 		server.Close()
 		require.NoError(b, durable.Close())
 	})
+	s.durable = durable
 	s.url = server.URL
 	return s
 }
@@ -78,12 +79,20 @@ func (s *bigStore) ask(b *testing.B, tx *store.Tx, i int) string {
 	return approval.ID
 }
 
-// send reads the whole answer, and decodes nothing.
-func (s *bigStore) send(b *testing.B, method, path, body string) {
-	request, err := http.NewRequestWithContext(b.Context(), method, s.url+path, strings.NewReader(body))
+func (s *bigStore) approveOldest(tx *store.Tx) error {
+	ada, err := tx.Caller(s.reviewer.UserID)
+	if err != nil {
+		return err
+	}
+	_, err = tx.Decide(ada, s.open[0], client.Approve, "Fine.")
+	return err
+}
+
+// get reads the whole answer, and decodes nothing.
+func (s *bigStore) get(b *testing.B, path string) {
+	request, err := http.NewRequestWithContext(b.Context(), http.MethodGet, s.url+path, nil)
 	require.NoError(b, err)
 	request.Header.Set("Authorization", "Bearer "+s.reviewer.Token)
-	request.Header.Set("Idempotency-Key", uuid.NewString())
 	response, err := http.DefaultClient.Do(request)
 	require.NoError(b, err)
 	_, err = io.Copy(io.Discard, response.Body)
@@ -111,17 +120,16 @@ func BenchmarkBigStore(b *testing.B) {
 		b.Run("list/"+list.name, func(b *testing.B) {
 			var latencies localtest.Latencies
 			for b.Loop() {
-				latencies.Time(func() { s.send(b, http.MethodGet, "/v1/approvals?limit=100&"+list.query, "") })
+				latencies.Time(func() { s.get(b, "/v1/approvals?limit=100&"+list.query) })
 			}
 			latencies.Report(b)
 		})
 	}
+	// Over HTTP, the answer would wait for an asker, and these requests have none.
 	b.Run("decide", func(b *testing.B) {
 		var latencies localtest.Latencies
 		for b.Loop() {
-			latencies.Time(func() {
-				s.send(b, http.MethodPost, "/v1/approvals/"+s.open[0]+"/complete", `{"decision":"approve","rationale":"Fine."}`)
-			})
+			latencies.Time(func() { require.NoError(b, s.durable.Store.Update(b.Context(), s.approveOldest)) })
 			// Another takes its place, so that as many stay open.
 			s.world.Update(func(tx *store.Tx) error {
 				s.open = append(s.open[1:], s.ask(b, tx, len(latencies)))
