@@ -15,7 +15,7 @@ Set TypingSpeed 70ms
 Hide
 Type "signoff demo"
 Enter
-Wait+Screen /The run is waiting/
+Wait+Screen /said by the user/
 Show
 Sleep 2s
 
