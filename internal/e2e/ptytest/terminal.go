@@ -161,9 +161,9 @@ func (term *Terminal) Until(what string, reached func(screen string) bool) time.
 	}
 }
 
-// Shows finds text even where it wraps inside a pane.
+// Shows finds text even where it wraps inside a pane, or in the middle of a word at the terminal's edge.
 func Shows(screen, text string) bool {
-	if strings.Contains(screen, text) {
+	if strings.Contains(screen, text) || strings.Contains(strings.ReplaceAll(screen, "\n", ""), text) {
 		return true
 	}
 	var whole, right []string

@@ -1,0 +1,17 @@
+package ptytest_test
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"signoff/internal/e2e/ptytest"
+)
+
+// A message that follows a temporary path wraps at another place in each run.
+func TestTextIsFoundWhereverItsLineWraps(t *testing.T) {
+	for _, screen := range []string{"is not a colour", "is not\na colour", "is not a col\nour"} {
+		assert.True(t, ptytest.Shows(screen, "not a colour"), screen)
+	}
+	assert.False(t, ptytest.Shows("is not\nthe colour", "not a colour"))
+}
