@@ -59,6 +59,7 @@ func Start(t testing.TB, cmd *exec.Cmd, options Options) *Terminal {
 		emulator: vt.NewEmulator(options.Width, options.Height),
 	}
 	term.emulator.SetCallbacks(vt.Callbacks{Title: func(title string) { term.title = title }})
+	term.emulator.RegisterCsiHandler('r', term.clampScrollRegion)
 	if options.Prepare != nil {
 		options.Prepare(term.emulator)
 	}
@@ -98,6 +99,16 @@ func Start(t testing.TB, cmd *exec.Cmd, options Options) *Terminal {
 		_ = term.emulator.InputPipe().(io.Closer).Close()
 	})
 	return term
+}
+
+// clampScrollRegion does what real terminals do with a frame that was drawn before the window shrank.
+// The emulator, whose own handler runs next, would panic.
+func (term *Terminal) clampScrollRegion(params ansi.Params) (handled bool) {
+	height := term.emulator.Height()
+	if bottom, _, _ := params.Param(1, height); bottom > height {
+		params[1] = ansi.Param(height)
+	}
+	return false
 }
 
 // wholeFrames holds back a frame that has begun and not ended, as a terminal with synchronized output does.

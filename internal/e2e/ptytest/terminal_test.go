@@ -1,6 +1,7 @@
 package ptytest_test
 
 import (
+	"os/exec"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -14,4 +15,10 @@ func TestTextIsFoundWhereverItsLineWraps(t *testing.T) {
 		assert.True(t, ptytest.Shows(screen, "not a colour"), screen)
 	}
 	assert.False(t, ptytest.Shows("is not\nthe colour", "not a colour"))
+}
+
+func TestAScrollRegionBelowTheScreenEndsAtItsLastLine(t *testing.T) {
+	scrollDown := exec.CommandContext(t.Context(), "printf", `\033[1;33r\033Mstill here`)
+	term := ptytest.Start(t, scrollDown, ptytest.Options{Width: 40, Height: 13})
+	assert.Zero(t, term.Sees("still here").ExitCode())
 }
