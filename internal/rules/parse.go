@@ -10,8 +10,6 @@ import (
 	"github.com/pelletier/go-toml/v2/unstable"
 
 	"signoff/client"
-	"signoff/internal/inspect"
-	"signoff/internal/safetext"
 )
 
 // MaxFileBytes is the size of the largest rules file.
@@ -224,84 +222,4 @@ func (r *fileReader) commands(value *unstable.Node) ([]prefix, error) {
 		commands = append(commands, command)
 	}
 	return commands, nil
-}
-
-// items lets one value stand for a list of one. An empty list stays whole, so that it is refused like an empty text.
-func items(value *unstable.Node) []*unstable.Node {
-	if value.Kind != unstable.Array || value.Child() == nil {
-		return []*unstable.Node{value}
-	}
-	var list []*unstable.Node
-	for children := value.Children(); children.Next(); {
-		list = append(list, children.Node())
-	}
-	return list
-}
-
-func text(value *unstable.Node) (string, error) {
-	written := strings.TrimSpace(string(value.Data))
-	switch {
-	case value.Kind == unstable.String && written == "", value.Kind == unstable.Array && value.Child() == nil:
-		return "", errors.New("is empty: fill it in, or leave the key out")
-	case value.Kind != unstable.String:
-		return "", errors.New("must be a text in quotes")
-	case safetext.HasHidden(written):
-		// A rule that denies would never match, and nobody could see why.
-		return "", fmt.Errorf("holds a hidden character: %s", safetext.Line(written))
-	}
-	return written, nil
-}
-
-func texts(value *unstable.Node) ([]string, error) {
-	var list []string
-	for _, item := range items(value) {
-		written, err := text(item)
-		if err != nil {
-			return nil, err
-		}
-		list = append(list, written)
-	}
-	return list, nil
-}
-
-// toolPatterns refuses the ways in which other programs name tools. A rule that denies would never match.
-func toolPatterns(value *unstable.Node) ([]string, error) {
-	patterns, err := texts(value)
-	for _, pattern := range patterns {
-		switch {
-		case strings.Contains(pattern, "("):
-			return nil, fmt.Errorf("%q is more than a name: put the rest in command or when", pattern)
-		case strings.ContainsAny(pattern, "|,"):
-			return nil, fmt.Errorf(`%q is several names: write a list, such as ["Edit", "Write"]`, pattern)
-		}
-	}
-	return patterns, err
-}
-
-func oneOf[T ~string](value *unstable.Node, choices []T) (T, error) {
-	written, err := text(value)
-	if err != nil {
-		return "", err
-	}
-	if choice := T(strings.ToLower(written)); slices.Contains(choices, choice) {
-		return choice, nil
-	}
-	last := len(choices) - 1
-	listed := ""
-	for _, choice := range choices[:last] {
-		listed = joinGiven(", ", listed, fmt.Sprintf("%q", choice))
-	}
-	return "", fmt.Errorf("cannot be %q: write %s or %q", written, listed, choices[last])
-}
-
-func findingWords(value *unstable.Node) ([]inspect.Word, error) {
-	var words []inspect.Word
-	for _, item := range items(value) {
-		word, err := oneOf(item, []inspect.Word{inspect.Destructive, hiddenText, inspect.LookAlike})
-		if err != nil {
-			return nil, err
-		}
-		words = append(words, word)
-	}
-	return words, nil
 }
