@@ -85,6 +85,16 @@ type HeldCall struct {
 	Effects     []Effect        `json:"effects,omitempty"`
 	// AlwaysAsk keeps every rule and standing approval from allowing the call. A rule can still deny it.
 	AlwaysAsk bool `json:"alwaysAsk,omitempty"`
+	Setting
+}
+
+// Setting is what a coding agent's hook knows of a call besides its text.
+type Setting struct {
+	Place Place `json:"place,omitzero"`
+	// OutsideSandbox is true if an approval lets the call leave its host's sandbox.
+	OutsideSandbox bool `json:"outsideSandbox,omitempty"`
+	// HostReason says why the host asks, where that is no routine prompt. No rule allows such a call.
+	HostReason string `json:"hostReason,omitempty"`
 }
 
 // Transcript is the end of an agent's conversation, oldest first. The runtime numbers the messages.

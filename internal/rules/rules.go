@@ -32,6 +32,7 @@ type Call struct {
 	Arguments                    json.RawMessage
 	// AlwaysAsk keeps anything from allowing the call. It can still be denied.
 	AlwaysAsk bool
+	client.Setting
 }
 
 // Identity is equal for calls of one tool with the same arguments.

@@ -1,19 +1,14 @@
 package hook
 
 import (
-	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"path/filepath"
 	"strings"
 
-	"github.com/google/uuid"
-
 	"signoff/client"
-	"signoff/internal/jsonvalue"
 	"signoff/internal/safetext"
 	"signoff/internal/textfile"
 )
@@ -61,21 +56,25 @@ func readInput(source io.Reader) (input, error) {
 
 // origin is a request that says who asks, and from where.
 func (in input) origin(host *Host) client.NewRequest {
+	_, project := in.place(host)
+	return in.originIn(host, project)
+}
+
+func (in input) originIn(host *Host, project string) client.NewRequest {
 	return client.NewRequest{
 		Host:     host.Title,
 		Session:  name(in.Session),
 		Subagent: name(in.SubagentType + " " + in.SubagentID[max(len(in.SubagentID)-shortIDLength, 0):]),
-		Project:  in.project(host),
+		Project:  project,
 	}
 }
 
 // call is the request for the call itself.
 func (in input) call(host *Host) client.NewRequest {
-	draft := in.origin(host)
+	place, project := in.place(host)
+	draft := in.originIn(host, project)
 	draft.Call = &client.HeldCall{Tool: in.Tool, Arguments: in.Arguments, Server: name(in.server())}
-	if in.Folder != "" {
-		draft.Context, _ = jsonvalue.Encode(map[string]string{"folder": in.Folder}) // strings always encode
-	}
+	draft.Call.Place = place
 	return draft
 }
 
@@ -86,23 +85,6 @@ func (in input) server() string {
 	}
 	server, _, _ := strings.Cut(rest, "__")
 	return server
-}
-
-func (in input) project(host *Host) string {
-	folder := in.Folder
-	if host == &claude {
-		// Its cwd follows every cd, while this stays where the session began.
-		folder = cmp.Or(os.Getenv("CLAUDE_PROJECT_DIR"), folder)
-	}
-	if folder == "" {
-		return ""
-	}
-	project := name(filepath.Base(folder))
-	if uuid.Validate(project) == nil {
-		// Some tools name each worktree so, and the runtime would take it for the id of a project.
-		return "folder " + project
-	}
-	return project
 }
 
 // transcriptPath is the file that holds this call. Claude Code names the parent's file to a subagent's hook.

@@ -135,7 +135,7 @@ func TestHookSaysWhoAsksAndFromWhere(t *testing.T) {
 	subject := gjson.ParseBytes(m.owner().sees(id, client.Pending).SubjectRef)
 	for key, want := range map[string]string{
 		"agentId": "claude", "host": "Claude Code", "session": "session-1", "subagent": "Explore 3fc290",
-		"server": "db-production", "arguments": arguments, "context.folder": "/home/ada/shop/src",
+		"server": "db-production", "arguments": arguments, "place.folder": "/home/ada/shop/src",
 	} {
 		assert.Equal(t, want, subject.Get(key).String(), key)
 	}

@@ -29,6 +29,7 @@ type requestSubject struct {
 	ToolID         string          `json:"toolId,omitempty"`
 	ToolVersion    string          `json:"toolVersion,omitempty"`
 	Arguments      json.RawMessage `json:"arguments,omitempty"`
+	client.Setting
 }
 
 // fileHeld stores a request for a person. A rule can raise its tier, and never lower it.
@@ -94,6 +95,7 @@ func (tx *Tx) draft(in incoming) client.Approval {
 		subject.Server = call.Server
 		subject.ToolID = call.Tool
 		subject.Arguments = call.Arguments
+		subject.Setting = call.Setting
 		subject.ToolVersion = tx.pinTool(in.agent, client.Tool{
 			ID: call.Tool, Description: call.Description, Mutating: call.Mutating, Effects: call.Effects,
 		})
