@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"signoff/internal/inspect"
-	"signoff/internal/inspect/shell"
 	"signoff/internal/jsonvalue"
+	"signoff/internal/shell"
 )
 
 // script is a command line or SQL, with the offsets at which its commands start.

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"signoff/internal/inspect/shell"
+	"signoff/internal/shell"
 )
 
 const (

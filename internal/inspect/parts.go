@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"signoff/internal/inspect/shell"
 	"signoff/internal/jsonvalue"
+	"signoff/internal/shell"
 )
 
 // Kind is what an argument holds. It is told from keys and content, and never from a tool's name.

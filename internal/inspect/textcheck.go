@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"slices"
 
-	"signoff/internal/inspect/shell"
 	"signoff/internal/jsonvalue"
+	"signoff/internal/shell"
 )
 
 // The bounds on the checks of one call's own text.

@@ -7,10 +7,10 @@ import (
 	"strings"
 
 	"signoff/internal/inspect"
-	"signoff/internal/inspect/shell"
 	"signoff/internal/jsonvalue"
 	"signoff/internal/rules/effects"
 	"signoff/internal/safetext"
+	"signoff/internal/shell"
 )
 
 // longestQuote bounds the agent's text in a reason.

@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"signoff/internal/inspect"
-	"signoff/internal/inspect/shell"
 	"signoff/internal/rules/effects"
+	"signoff/internal/shell"
 )
 
 // The programs and subcommands that decide how short a prefix may be.

@@ -9,8 +9,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"signoff/internal/inspect/shell"
 	"signoff/internal/rules"
+	"signoff/internal/shell"
 )
 
 var readers = []string{"find", "grep", "ls", "cat", "sort", "head", "tail", "wc", "xargs", "echo"}

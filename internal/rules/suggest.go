@@ -9,8 +9,8 @@ import (
 	"strconv"
 	"strings"
 
-	"signoff/internal/inspect/shell"
 	"signoff/internal/jsonvalue"
+	"signoff/internal/shell"
 )
 
 // ManyTimes is how often something must have been approved before a rule for it is suggested.

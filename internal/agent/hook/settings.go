@@ -14,8 +14,8 @@ import (
 	"github.com/google/renameio/v2"
 	"github.com/tidwall/gjson"
 
-	"signoff/internal/inspect/shell"
 	"signoff/internal/jsonvalue"
+	"signoff/internal/shell"
 	"signoff/internal/textfile"
 )
 

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"signoff/internal/inspect"
-	"signoff/internal/inspect/shell"
+	"signoff/internal/shell"
 )
 
 // shellOffender lets through the options that leave a script meaning what the parser takes it to mean.

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"signoff/internal/inspect"
-	"signoff/internal/inspect/shell"
+	"signoff/internal/shell"
 )
 
 // readers have no option or operand that writes or runs, in their GNU and BSD forms.

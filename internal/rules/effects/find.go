@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"signoff/internal/inspect"
-	"signoff/internal/inspect/shell"
+	"signoff/internal/shell"
 )
 
 // The words of find's expressions, in GNU and BSD. Any other is refused.

@@ -4,7 +4,7 @@ import (
 	"strings"
 
 	"signoff/internal/inspect"
-	"signoff/internal/inspect/shell"
+	"signoff/internal/shell"
 )
 
 // awkOffender lets through a program that is spelled out, and has no way to write or run.

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"signoff/internal/inspect"
-	"signoff/internal/inspect/shell"
+	"signoff/internal/shell"
 )
 
 // gitLong is what writes or runs in any subcommand of git.

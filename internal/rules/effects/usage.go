@@ -4,7 +4,7 @@ import (
 	"strings"
 
 	"signoff/internal/inspect"
-	"signoff/internal/inspect/shell"
+	"signoff/internal/shell"
 )
 
 // usage lists the options of a program that write or run.

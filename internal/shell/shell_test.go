@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 
-	"signoff/internal/inspect/shell"
+	"signoff/internal/shell"
 )
 
 // names lists the programs of a script, with ? for one that is not known and = for no program.
