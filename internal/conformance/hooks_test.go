@@ -86,7 +86,7 @@ func (s *session) breakRuntime() {
 func forEach(t *testing.T, hosts []host, check func(*testing.T, host)) {
 	t.Parallel()
 	for _, h := range hosts {
-		t.Run(h.name, func(t *testing.T) { check(t, h) })
+		t.Run(h.name+h.variant, func(t *testing.T) { check(t, h) })
 	}
 }
 
@@ -95,14 +95,32 @@ var (
 	relayHosts = []host{claude, codex}
 )
 
-func TestGateRunsAnApprovedCallAndTheModelReadsTheNote(t *testing.T) {
-	forEach(t, allHosts, func(t *testing.T, h host) {
-		s := gated(t, h)
-		s.model.think = s.awaitTranscript
-		s.runUnattended()
+// forEachHook starts a session behind the gate of every host, and one behind each of the relays.
+func forEachHook(t *testing.T, relays []host, check func(*testing.T, *session)) {
+	t.Parallel()
+	t.Run("gate", func(t *testing.T) {
+		forEach(t, allHosts, func(t *testing.T, h host) {
+			s := gated(t, h)
+			s.model.think = s.awaitTranscript
+			s.runUnattended()
+			check(t, s)
+		})
+	})
+	t.Run("relay", func(t *testing.T) {
+		forEach(t, relays, func(t *testing.T, h host) {
+			s := relayed(t, h)
+			s.model.think = s.awaitTranscript
+			s.runInTerminal()
+			check(t, s)
+		})
+	})
+}
+
+func TestApprovedCallRunsAndTheModelReadsTheNote(t *testing.T) {
+	forEachHook(t, []host{claude, codex, claudeByDefault, codexByDefault}, func(t *testing.T, s *session) {
 		request := s.request()
 		shown := s.signoff("show", "--local", request.ID).output()
-		for _, text := range []string{"touch mark", project, h.name, task} {
+		for _, text := range []string{"touch mark", project, s.host.name, task} {
 			assert.Contains(t, shown, text)
 		}
 		assert.False(t, s.made("mark"))
@@ -113,13 +131,24 @@ func TestGateRunsAnApprovedCallAndTheModelReadsTheNote(t *testing.T) {
 	})
 }
 
-func TestGateStopsARejectedCallAndTheModelReadsWhy(t *testing.T) {
-	forEach(t, allHosts, func(t *testing.T, h host) {
-		s := gated(t, h)
-		s.runUnattended()
+func TestRejectedCallDoesNotRunAndTheModelReadsWhy(t *testing.T) {
+	forEachHook(t, relayHosts, func(t *testing.T, s *session) {
 		s.decide(s.request(), client.Reject, "Not on a Friday")
 		s.assertModelReads("Not on a Friday")
 		assert.False(t, s.made("mark"))
+	})
+}
+
+func TestGateHoldsInAFolderThatIsNotTrusted(t *testing.T) {
+	forEach(t, []host{claude, codex}, func(t *testing.T, h host) {
+		s := gated(t, h)
+		cmd := h.unattended(s.machine)
+		cmd.Dir = s.path("download")
+		require.NoError(t, os.Mkdir(cmd.Dir, 0o700))
+		s.start(cmd)
+		s.decide(s.request(), client.Reject, "Not in this folder")
+		s.assertModelReads("Not in this folder")
+		assert.NoFileExists(t, s.path("download/mark"))
 	})
 }
 
@@ -178,26 +207,6 @@ func TestRequestLeavesTheInboxWhenItsTurnIsInterrupted(t *testing.T) {
 		s.request()
 		term.Press("\x1b")
 		s.inboxEmpties()
-		assert.False(t, s.made("mark"))
-	})
-}
-
-func TestRelayRunsAnApprovedCallAndTheModelReadsTheNote(t *testing.T) {
-	forEach(t, relayHosts, func(t *testing.T, h host) {
-		s := relayed(t, h)
-		s.runInTerminal()
-		s.decide(s.request(), client.Approve, "Only this once")
-		s.assertModelReads("Only this once")
-		assert.True(t, s.made("mark"))
-	})
-}
-
-func TestRelayStopsARejectedCallAndTheModelReadsWhy(t *testing.T) {
-	forEach(t, relayHosts, func(t *testing.T, h host) {
-		s := relayed(t, h)
-		s.runInTerminal()
-		s.decide(s.request(), client.Reject, "Not on a Friday")
-		s.assertModelReads("Not on a Friday")
 		assert.False(t, s.made("mark"))
 	})
 }
@@ -299,16 +308,6 @@ func (s *session) approveChanged() {
 	assert.False(s.t, s.made("mark"))
 }
 
-func TestGateRunsAChangedCallAndTheModelReadsWhatRan(t *testing.T) {
-	forEach(t, allHosts, func(t *testing.T, h host) {
-		s := gated(t, h)
-		s.runUnattended()
-		s.approveChanged()
-	})
-}
-
-func TestClaudeCodesRelayRunsAChangedCallAndTheModelReadsWhatRan(t *testing.T) {
-	s := relayed(t, claude)
-	s.runInTerminal()
-	s.approveChanged()
+func TestChangedCallRunsAndTheModelReadsWhatRan(t *testing.T) {
+	forEachHook(t, []host{claude}, func(_ *testing.T, s *session) { s.approveChanged() })
 }

@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"time"
 
 	"github.com/stretchr/testify/assert"
@@ -21,7 +22,8 @@ const (
 
 // host is a coding agent, as its maker publishes it.
 type host struct {
-	name string
+	// name is the host on signoff's command line. variant tells one way to start it from another.
+	name, variant string
 	// shellCall is how its model runs a command.
 	shellCall func(command string) toolCall
 	// promptedCall is one that the host would prompt for. It is nil for a host that has no relay.
@@ -75,11 +77,39 @@ var codex = host{
 		return m.inProject(npmProgram("codex"), "exec", "--skip-git-repo-check", "--sandbox", "danger-full-access", task)
 	},
 	interactive: func(m *machine) *exec.Cmd {
-		return m.inProject(npmProgram("codex"), "--no-daemon", "-a", "on-request", "--sandbox", "read-only", task)
+		return m.inProject(npmProgram("codex"), "--no-daemon", task)
 	},
 }
 
-const codexConfig = `model = "scripted"
+// claudeByDefault starts in auto mode, where it prompts only for what the user's settings ask about.
+var claudeByDefault = claude.startedBy(func(m *machine) *exec.Cmd {
+	m.write(project+"/.claude/settings.json", `{"permissions":{"ask":["Bash(touch:*)"]}}`)
+	return m.claude(task)
+})
+
+// codexByDefault starts a daemon, for which it copies 400 MB. So most checks do without.
+var codexByDefault = codex.startedBy(func(m *machine) *exec.Cmd {
+	m.t.Cleanup(m.stopCodexDaemon)
+	return m.inProject(npmProgram("codex"), task)
+})
+
+func (h host) startedBy(interactive func(*machine) *exec.Cmd) host {
+	h.variant = " by default"
+	h.interactive = interactive
+	return h
+}
+
+// stopCodexDaemon ends the daemon and its updater, which outlive the terminal.
+func (m *machine) stopCodexDaemon() {
+	for _, file := range []string{"daemon-updater.pid", "daemon.pid"} {
+		daemon := decode[struct{ PID int }](m.t, m.read(".codex/app-server-daemon/"+file))
+		require.Positive(m.t, daemon.PID)
+		assert.NoError(m.t, syscall.Kill(-daemon.PID, syscall.SIGKILL))
+	}
+}
+
+// codexConfig names a real model, since only those use code mode.
+const codexConfig = `model = "gpt-6-sol"
 model_provider = "scripted"
 chatgpt_base_url = "%[1]s"
 check_for_update_on_startup = false

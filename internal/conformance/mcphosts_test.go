@@ -37,8 +37,6 @@ func writeThroughHost(t *testing.T, h host) *session {
 		s.write(".gemini/settings.json", encode(t, settings))
 		run = h.unattended(s.machine)
 	case codex.name:
-		s.model.call.Name = "write_file"
-		s.model.namespace = "mcp__files"
 		const entry = "mcp_servers.files = { command = %q, args = %s, required = true, default_tools_approval_mode = %q }\n"
 		s.write(".codex/config.toml", s.read(".codex/config.toml")+fmt.Sprintf(entry, signoff, encode(t, args), "approve"))
 		run = h.unattended(s.machine)

@@ -25,8 +25,6 @@ type model struct {
 	t    *testing.T
 	url  string
 	call toolCall
-	// namespace is the group of the tool, in OpenAI's API.
-	namespace string
 	// think runs before the call is made.
 	think func()
 
@@ -54,20 +52,24 @@ func (m *model) read() string {
 	return m.afterCall.String()
 }
 
-// mustCall reads a request, which holds resultMarker once the call has been made. Requests that offer no tools are a
-// host's side errands, such as naming the session.
-func (m *model) mustCall(r *http.Request, resultMarker string) bool {
-	body, err := io.ReadAll(r.Body)
-	if err != nil || !strings.Contains(string(body), `"tools":[{`) {
+func bodyOf(r *http.Request) string {
+	body, _ := io.ReadAll(r.Body) // a request that is cut off has nobody waiting for its answer
+	return string(body)
+}
+
+// mustCall reads a request, which holds resultMarker once the call has been made.
+// It makes no call on a host's side errands, such as naming the session.
+func (m *model) mustCall(body, resultMarker string) bool {
+	if !strings.Contains(body, `"tools":[{`) || strings.Contains(body, "single-line task title") {
 		return false
 	}
-	if !strings.Contains(string(body), resultMarker) {
+	if !strings.Contains(body, resultMarker) {
 		m.think()
 		return true
 	}
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	m.afterCall.Write(body)
+	m.afterCall.WriteString(body)
 	return false
 }
 
@@ -85,7 +87,7 @@ func (m *model) answerAsAnthropic(w http.ResponseWriter, r *http.Request) {
 	id, stopReason := "msg_last", "end_turn"
 	block := object{"type": "text", "text": ""}
 	delta := object{"type": "text_delta", "text": lastWords}
-	if m.mustCall(r, callID) {
+	if m.mustCall(bodyOf(r), callID) {
 		id, stopReason = "msg_call", "tool_use"
 		block = object{"type": "tool_use", "id": callID, "name": m.call.Name, "input": object{}}
 		delta = object{"type": "input_json_delta", "partial_json": encode(m.t, m.call.Arguments)}
@@ -105,12 +107,8 @@ func (m *model) answerAsAnthropic(w http.ResponseWriter, r *http.Request) {
 func (m *model) answerAsOpenAI(w http.ResponseWriter, r *http.Request) {
 	words := object{"type": "output_text", "text": lastWords, "annotations": []object{}}
 	item := object{"type": "message", "id": "msg_last", "role": "assistant", "content": []object{words}}
-	if m.mustCall(r, callID) {
-		arguments := encode(m.t, m.call.Arguments)
-		item = object{"type": "function_call", "call_id": callID, "name": m.call.Name, "arguments": arguments}
-		if m.namespace != "" {
-			item["namespace"] = m.namespace
-		}
+	if body := bodyOf(r); m.mustCall(body, callID) {
+		item = m.openAICall(strings.Contains(body, `"type":"custom","name":"exec"`))
 	}
 	response := object{"id": "resp_1", "object": "response", "output": []object{item}}
 	if !strings.Contains(r.Header.Get("Accept"), "text/event-stream") {
@@ -124,9 +122,19 @@ func (m *model) answerAsOpenAI(w http.ResponseWriter, r *http.Request) {
 	)
 }
 
+// openAICall is a script in Codex's code mode, where the model's one tool runs JavaScript that calls the others.
+func (m *model) openAICall(codeMode bool) object {
+	arguments := encode(m.t, m.call.Arguments)
+	if !codeMode {
+		return object{"type": "function_call", "call_id": callID, "name": m.call.Name, "arguments": arguments}
+	}
+	script := fmt.Sprintf("text(await tools.%s(%s));", m.call.Name, arguments)
+	return object{"type": "custom_tool_call", "call_id": callID, "name": "exec", "input": script}
+}
+
 func (m *model) answerAsGoogle(w http.ResponseWriter, r *http.Request) {
 	part := object{"text": lastWords}
-	if m.mustCall(r, `"functionResponse"`) {
+	if m.mustCall(bodyOf(r), `"functionResponse"`) {
 		part = object{"functionCall": object{"name": m.call.Name, "args": m.call.Arguments}}
 	}
 	candidate := object{"content": object{"role": "model", "parts": []object{part}}, "finishReason": "STOP"}
