@@ -96,6 +96,9 @@ func (c *Client) Conversation(ctx context.Context, id string) (Listing[Message],
 	return pager.collect(ctx, MaxConversation/PageSize)
 }
 
+// CodeConversationRemoved is signoff's own runtime on a conversation that a prune has taken.
+const CodeConversationRemoved = "conversation-removed"
+
 // MaxConversation is the most messages that are read of one conversation.
 const MaxConversation = 1000
 

@@ -24,13 +24,6 @@ const (
 	CodeAnswerMissed = "answer-missed"
 )
 
-// The limits of the conversation that comes with a request.
-const (
-	MaxTranscriptMessages = 1000
-	// MaxTranscriptBytes counts the messages' contents.
-	MaxTranscriptBytes = 512 << 10
-)
-
 // NewRequest asks a person either a question, or to approve a call.
 type NewRequest struct {
 	// ID is a UUID of the asker's choosing, so that sending the request again opens nothing new.
@@ -95,13 +88,6 @@ type Setting struct {
 	OutsideSandbox bool `json:"outsideSandbox,omitempty"`
 	// HostReason says why the host asks, where that is no routine prompt. No rule allows such a call.
 	HostReason string `json:"hostReason,omitempty"`
-}
-
-// Transcript is the end of an agent's conversation, oldest first. The runtime numbers the messages.
-type Transcript struct {
-	Messages []Message `json:"messages"`
-	// Whole is true if no message, and no part of one, is left out.
-	Whole bool `json:"whole,omitempty"`
 }
 
 // Request is where a request stands. Its status is pending, approved, rejected, withdrawn or expired:
@@ -180,8 +166,21 @@ func (c *Client) request(ctx context.Context, id string, spec call) (*Request, e
 }
 
 // Ask opens a request, which a rule may close at once. With an ID or a Key it is safe to repeat.
+// Of its conversation it sends only what the runtime lacks.
 func (c *Client) Ask(ctx context.Context, request NewRequest) (*Request, error) {
-	return c.request(ctx, request.ID, call{method: http.MethodPost, path: requestsPath, body: request})
+	ask := func(conversation *Transcript) (*Request, error) {
+		body := request
+		body.Conversation = conversation
+		return c.request(ctx, request.ID, call{method: http.MethodPost, path: requestsPath, body: body})
+	}
+	if abridged := c.abridge(ctx, request.Conversation); abridged != nil {
+		opened, err := ask(abridged)
+		// A prune may have come between the two.
+		if AsError(err).Code != CodeMessagesUnknown {
+			return opened, err
+		}
+	}
+	return ask(request.Conversation)
 }
 
 // AskRules is Ask for a call that a rule decides. For any other it opens nothing and returns nil,

@@ -169,7 +169,7 @@ func TestAStoreThatWasReplacedNeverReadsAsEmpty(t *testing.T) {
 	for name, harm := range map[string]func(path string) error{
 		"removed":     os.Remove,
 		"log removed": func(path string) error { return os.Remove(path + "-wal") },
-		"replaced":    func(path string) error { return os.Rename(version1Store(t), path) },
+		"replaced":    func(path string) error { return os.Rename(frozenStore(t, 1), path) },
 		"upgraded": func(path string) error {
 			_, err := openSQL(t, path).ExecContext(t.Context(), "PRAGMA user_version = 99")
 			return err

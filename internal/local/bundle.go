@@ -65,6 +65,8 @@ type bundleBody struct {
 	ArgumentsText string           `json:"argumentsText,omitempty"`
 	Events        []store.Event    `json:"events"`
 	Messages      []client.Message `json:"messages,omitempty"`
+	// MessagesRemovedAt is when a prune took the messages that were asked for.
+	MessagesRemovedAt time.Time `json:"messagesRemovedAt,omitzero"`
 }
 
 func auditBundle(tx *store.Tx, c *call) (*signedBundle, error) {
@@ -120,8 +122,23 @@ func gatherBundle(tx *store.Tx, c *call, includeMessages bool) (*bundleBody, err
 		}
 		return true
 	})
-	if includeMessages {
-		body.Messages = tx.Messages(gjson.GetBytes(approval.SubjectRef, "conversationId").Str)
+	conversationID := gjson.GetBytes(approval.SubjectRef, "conversationId").Str
+	if includeMessages && conversationID != "" {
+		err = body.addMessages(tx, conversationID)
 	}
-	return body, nil
+	return body, err
+}
+
+func (b *bundleBody) addMessages(tx *store.Tx, conversationID string) error {
+	conversation, err := tx.Conversation(conversationID)
+	if err != nil {
+		return err
+	}
+	b.MessagesRemovedAt = conversation.RemovedAt
+	if !b.MessagesRemovedAt.IsZero() {
+		return nil
+	}
+	refs, err := tx.MessageRefs(conversationID)
+	b.Messages = tx.Messages(refs)
+	return err
 }

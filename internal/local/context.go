@@ -41,10 +41,15 @@ func getConversation(tx *store.Tx, c *call) (*store.Conversation, error) {
 }
 
 func listMessages(tx *store.Tx, c *call) (page client.Page[client.Message], err error) {
-	if _, err := getConversation(tx, c); err != nil {
+	refs, err := tx.MessageRefs(c.id())
+	if err != nil {
 		return page, err
 	}
-	return paginate(c, tx.Messages(c.id()))
+	wanted, err := paginate(c, refs)
+	page = client.Page[client.Message]{
+		Data: tx.Messages(wanted.Data), HasMore: wanted.HasMore, NextCursor: wanted.NextCursor,
+	}
+	return page, err
 }
 
 func getTool(tx *store.Tx, c *call) (*client.Tool, error) {

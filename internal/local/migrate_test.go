@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"compress/gzip"
 	"database/sql"
+	"fmt"
 	"io"
 	"net/http/httptest"
 	"os"
@@ -27,16 +28,26 @@ const (
 	version1Request = "00000000-0000-4000-8000-00000000000"
 )
 
-var version1Tables = map[string]string{
-	"tenant": "*", "people": "*", "reviewers": "*", "tokens": "*", "projects": "*", "approvals": "*", "runs": "*",
-	"journal": "*", "conversations": "*", "messages": "*", "promotions": "*", "tools": "*", "events": "*",
-	"replays": "*", "requests": "id, agent, digest, lease, lease_ends",
-}
+// testdata/store-v2.db.gz was written by signoff at format 2. Never make it anew. It has conversations that overlap,
+// with and without times, calls that rules decided, a standing approval, a changed call, and open requests.
+const (
+	version2Admin = "signoff_person_3X4DL2ALJN2YXHDUJCTUFMRBWB"
+	version2Agent = "signoff_agent_KUUE6QJYWEHXOX73WK4XWDH2VW"
+	// Two digits complete the id: 02 was changed, 07 allowed by a rule, and 11 waits after an escalation.
+	version2Request = "00000000-0000-4000-8000-0000000000"
+)
 
 func justAfterVersion1() time.Time { return time.Date(2027, 1, 2, 9, 41, 0, 0, time.UTC) }
+func justAfterVersion2() time.Time { return time.Date(2027, 1, 2, 13, 52, 0, 0, time.UTC) }
 
-func version1Store(t *testing.T) (path string) {
-	packed, err := os.ReadFile("testdata/store-v1.db.gz")
+func eachFrozenVersion(t *testing.T, test func(t *testing.T, version int64)) {
+	for _, version := range []int64{1, 2} {
+		t.Run(fmt.Sprint("version ", version), func(t *testing.T) { test(t, version) })
+	}
+}
+
+func frozenStore(t *testing.T, version int64) (path string) {
+	packed, err := os.ReadFile(fmt.Sprintf("testdata/store-v%d.db.gz", version))
 	require.NoError(t, err)
 	reader, err := gzip.NewReader(bytes.NewReader(packed))
 	require.NoError(t, err)
@@ -82,25 +93,55 @@ func rowsOf(t *testing.T, path, query string) (table [][]any) {
 	return table
 }
 
-// requireWhole compares every value of every table with the fixture's.
-func requireWhole(t *testing.T, path string, version int64) {
-	original := version1Store(t)
-	for table, columns := range version1Tables {
-		query := "SELECT " + columns + " FROM " + table
-		want := rowsOf(t, original, query)
-		require.NotEmpty(t, want, table)
-		require.Equal(t, want, rowsOf(t, path, query), table)
-	}
+// requireWhole compares a store, now of a version, with the frozen one that it was: every value of every table.
+func requireWhole(t *testing.T, path string, frozen, version int64) {
 	require.Equal(t, [][]any{{version}}, rowsOf(t, path, "PRAGMA user_version"))
 	require.Equal(t, [][]any{{"ok"}}, rowsOf(t, path, "PRAGMA integrity_check"))
+	original := frozenStore(t, frozen)
+	const tables = `
+		SELECT t.name, group_concat(c.name) FROM sqlite_schema AS t, pragma_table_info(t.name) AS c
+		WHERE t.type = 'table' GROUP BY t.name`
+	for _, table := range rowsOf(t, original, tables) {
+		if table[0] == "messages" && version != frozen {
+			requireSameMessages(t, original, path)
+			continue
+		}
+		query := fmt.Sprintf("SELECT %s FROM %s", table[1], table[0])
+		require.Equal(t, rowsOf(t, original, query), rowsOf(t, path, query), table[0])
+	}
+}
+
+// requireSameMessages wants each conversation to be served as the very bytes that the original has.
+func requireSameMessages(t *testing.T, original, path string) {
+	migrated, err := store.Open(path, store.Options{})
+	require.NoError(t, err)
+	defer migrated.Close()
+	var got [][]any
+	for _, conversation := range rowsOf(t, original, "SELECT id FROM conversations ORDER BY id") {
+		require.NoError(t, migrated.Peek(t.Context(), func(tx *store.Tx) error {
+			refs, err := tx.MessageRefs(conversation[0].(string))
+			for _, message := range tx.Messages(refs) {
+				got = append(got, []any{conversation[0], string(tx.JSON(message))})
+			}
+			return err
+		}))
+	}
+	require.NotEmpty(t, got)
+	require.Equal(t, rowsOf(t, original, "SELECT conversation_id, doc FROM messages ORDER BY 1, sequence"), got)
+}
+
+func sizeOf(t *testing.T, path string) int64 {
+	info, err := os.Stat(path)
+	require.NoError(t, err)
+	return info.Size()
 }
 
 func TestAVersion1StoreMigratesWholeAndGoesOn(t *testing.T) {
-	path := version1Store(t)
+	path := frozenStore(t, 1)
 	runtime, err := local.Open(path, local.Options{Now: justAfterVersion1})
 	require.NoError(t, err)
 	defer runtime.Close()
-	requireWhole(t, path, store.FormatVersion)
+	requireWhole(t, path, 1, store.FormatVersion)
 
 	fresh := filepath.Join(t.TempDir(), "signoff.db")
 	asOwner(t, fresh)
@@ -125,45 +166,71 @@ func TestAVersion1StoreMigratesWholeAndGoesOn(t *testing.T) {
 	mei.get("/v1/runs/"+version1Request+"3").has("status", "completed")
 }
 
+func TestAVersion2StoreMigratesWholeAndShrinks(t *testing.T) {
+	path := frozenStore(t, 2)
+	before := sizeOf(t, path)
+	runtime, err := local.Open(path, local.Options{Now: justAfterVersion2})
+	require.NoError(t, err)
+	defer runtime.Close()
+	assert.Less(t, sizeOf(t, path)+sizeOf(t, path+"-wal"), before*3/4)
+	requireWhole(t, path, 2, store.FormatVersion)
+	// bot sent 120 with times, one of them in a second form, and 52 without. Another agent sent 30 of the same.
+	assert.Equal(t, [][]any{{int64(120 + 1 + 52 + 30)}}, rowsOf(t, path, "SELECT count(*) FROM messages"))
+
+	server := httptest.NewServer(runtime.Handler())
+	defer server.Close()
+	bot := wire{t: t, url: server.URL, token: version2Agent}
+	mei := wire{t: t, url: server.URL, token: version2Admin}
+	bot.get(requests+"/"+version2Request+"02").has("status", "approved", "arguments.command", "rm -r build/tmp")
+	bot.get(requests+"/"+version2Request+"07").has("status", "approved", "rule.name", "the rule at rules.toml:1")
+	waiting := bot.get(requests+"/"+version2Request+"11").has("requiredRole", "senior").Get("approvalId").Str
+	mei.decide(waiting, "approve").has()
+	bot.post(requests+"/"+version2Request+"11/take", "").has("status", "approved", "delivery", "taken")
+	bot.post(requests, `{"key":"deploy-412","question":"Deploy build 412?"}`).has("status", "pending")
+	mei.get("/signoff/v1/standing").has("data.#.uses", "[1]")
+}
+
 func TestManyProcessesCanMigrateAtOnce(t *testing.T) {
-	path := version1Store(t)
-	var processes []process
-	for range 6 {
-		processes = append(processes, startProcess(t, "open", path))
-	}
-	for _, p := range processes {
-		assert.Equal(t, "opened", p.line())
-		require.NoError(t, p.Wait())
-	}
-	requireWhole(t, path, store.FormatVersion)
+	eachFrozenVersion(t, func(t *testing.T, version int64) {
+		path := frozenStore(t, version)
+		var processes []process
+		for range 6 {
+			processes = append(processes, startProcess(t, "open", path))
+		}
+		for _, p := range processes {
+			assert.Equal(t, "opened", p.line())
+			require.NoError(t, p.Wait())
+		}
+		requireWhole(t, path, version, store.FormatVersion)
+	})
 }
 
 func TestAKillInMidMigrationLeavesTheOldVersionWhole(t *testing.T) {
-	path := version1Store(t)
-	require.ErrorContains(t, startProcess(t, "die-before-commit", path).Wait(), "killed")
-	log, err := os.Stat(path + "-wal")
-	require.NoError(t, err)
-	require.Positive(t, log.Size(), "the migration had begun to write")
-	requireWhole(t, path, 1)
+	eachFrozenVersion(t, func(t *testing.T, version int64) {
+		path := frozenStore(t, version)
+		require.ErrorContains(t, startProcess(t, "die-before-commit", path).Wait(), "killed")
+		require.Positive(t, sizeOf(t, path+"-wal"), "the migration had begun to write")
+		requireWhole(t, path, version, version)
 
-	assert.Equal(t, "opened", startProcess(t, "open", path).line())
-	requireWhole(t, path, store.FormatVersion)
+		assert.Equal(t, "opened", startProcess(t, "open", path).line())
+		requireWhole(t, path, version, store.FormatVersion)
+	})
 }
 
 func TestAMigrationThatFailsChangesNothing(t *testing.T) {
-	path := version1Store(t)
+	path := frozenStore(t, 1)
 	execSQL(t, openSQL(t, path), "CREATE TABLE standing (c)")
 	_, err := local.Open(path, local.Options{})
 	require.ErrorContains(t, err, "nothing was changed")
-	requireWhole(t, path, 1)
+	requireWhole(t, path, 1, 1)
 	assert.Empty(t, rowsOf(t, path, "SELECT 1 FROM sqlite_schema WHERE name = 'changes'"))
 }
 
 func TestCountingWhatWaitsChangesNoStore(t *testing.T) {
-	old := version1Store(t)
+	old := frozenStore(t, 1)
 	_, err := store.CountOpen(t.Context(), old)
 	require.NoError(t, err)
-	requireWhole(t, old, 1)
+	requireWhole(t, old, 1, 1)
 
 	path := filepath.Join(t.TempDir(), "signoff.db")
 	count := func() int {

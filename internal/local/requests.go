@@ -14,6 +14,15 @@ func ask(c *call) (reply, error) {
 	if err != nil {
 		return reply{}, err
 	}
+	if outlined := request.Conversation; outlined != nil && len(outlined.Outline) > 0 {
+		// This is a read of its own, so that other changes need not wait for it.
+		request.Conversation, err = view(c, func(tx *store.Tx, c *call) (*client.Transcript, error) {
+			return tx.FillOutline(c.caller.Agent, *outlined)
+		})
+		if err != nil {
+			return reply{}, err
+		}
+	}
 	var notice *client.Notice
 	answer, err := write(http.StatusCreated, func(tx *store.Tx, c *call) (*client.Request, error) {
 		id, opened, err := tx.Ask(c.caller.Agent, request)
@@ -32,6 +41,14 @@ func ask(c *call) (reply, error) {
 		c.runtime.onRequest(*notice)
 	}
 	return answer, err
+}
+
+func listLacking(tx *store.Tx, c *call) (lacking client.Digests, err error) {
+	asked, err := decodeStrictly[client.Digests](c)
+	if err == nil {
+		lacking.Digests, err = tx.Lacking(c.caller.Agent, asked.Digests)
+	}
+	return lacking, err
 }
 
 func noticeOf(tx *store.Tx, agent string, request client.NewRequest, opened *client.Approval) (*client.Notice, error) {

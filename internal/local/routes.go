@@ -68,6 +68,7 @@ func (r *Runtime) routes(identify identifier) http.Handler {
 
 	route("POST /signoff/v1/requests", agents, withRules(ask))
 	route("POST /signoff/v1/rulings", agents, withRules(write(http.StatusOK, askRules)))
+	route("POST /signoff/v1/messages/lacking", agents, read(listLacking))
 	route("POST /signoff/v1/screenings", agents, withRules(read(screen)))
 	route("GET /signoff/v1/requests/{id}", agents, follow)
 	route("POST /signoff/v1/requests/{id}/take", agents, write(http.StatusOK, take))

@@ -3,10 +3,12 @@ package store
 import (
 	"cmp"
 	"database/sql"
+	"database/sql/driver"
 	"encoding/json"
 	"time"
 
 	"github.com/google/uuid"
+	"github.com/tidwall/gjson"
 
 	"signoff/client"
 )
@@ -31,9 +33,9 @@ func (tx *Tx) OpenApproval(draft client.Approval, deadline time.Duration) *clien
 const insertApproval = `
 	INSERT INTO approvals (
 		created_at, id, chain_id, open, status, tier, project_id, assigned_to, run_id, wait_token, expires_at,
-		decided_by, doc)
+		decided_by, conversation_id, doc)
 	VALUES (?1, ?2, coalesce((SELECT chain_id FROM approvals WHERE id = ?3), ?2),
-		?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13)
+		?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14)
 	ON CONFLICT (created_at) DO NOTHING`
 
 // insert stores a new approval, which is open unless it comes with a decision.
@@ -52,6 +54,7 @@ func (tx *Tx) insert(a client.Approval, deadline time.Duration) *client.Approval
 	if len(a.SubjectRef) == 0 {
 		a.SubjectRef = json.RawMessage(`{}`)
 	}
+	conversationID := optional(gjson.GetBytes(a.SubjectRef, "conversationId").Str)
 	// The time is the key, so one that is taken moves on by a microsecond.
 	for a.CreatedAt = tx.Now; ; a.CreatedAt = a.CreatedAt.Add(time.Microsecond) {
 		a.UpdatedAt = a.CreatedAt
@@ -59,7 +62,7 @@ func (tx *Tx) insert(a client.Approval, deadline time.Duration) *client.Approval
 		inserted := tx.exec(insertApproval,
 			a.CreatedAt.UnixMicro(), a.ID, a.EscalatedFrom, !a.Status.Closed(), a.Status, a.RequiredRole.Rank(),
 			optional(a.ProjectID), optional(a.AssignedTo), optional(a.Provenance.RunID), optional(a.WaitTokenID),
-			a.ExpiresAt.UnixMicro(), deciderOf(&a), tx.doc(a))
+			a.ExpiresAt.UnixMicro(), deciderOf(&a), conversationID, tx.approvalDoc(&a))
 		if inserted > 0 || tx.err != nil {
 			tx.noteChange(&a)
 			return &a
@@ -81,6 +84,14 @@ func (tx *Tx) ApprovalUpTo(tier client.Role, id string) (*client.Approval, error
 	return approval, err
 }
 
+// approvalDoc leaves an approval unpacked while someone waits for it, since it is then read often.
+func (tx *Tx) approvalDoc(approval *client.Approval) driver.Value {
+	if !approval.Status.Closed() || approval.Extras.Delivery == client.DeliveryAwaited {
+		return tx.doc(approval)
+	}
+	return tx.packed(approval)
+}
+
 // deciderOf is the decided_by column.
 func deciderOf(approval *client.Approval) sql.NullString {
 	if approval.Decision == nil {
@@ -92,7 +103,7 @@ func deciderOf(approval *client.Approval) sql.NullString {
 // save writes an approval that has closed, or has changed since.
 func (tx *Tx) save(approval *client.Approval) {
 	tx.exec(`UPDATE approvals SET open = FALSE, status = ?, decided_by = ?, doc = ? WHERE created_at = ?`,
-		approval.Status, deciderOf(approval), tx.doc(approval), approval.CreatedAt.UnixMicro())
+		approval.Status, deciderOf(approval), tx.approvalDoc(approval), approval.CreatedAt.UnixMicro())
 	tx.noteChange(approval)
 }
 

@@ -69,7 +69,7 @@ func (tx *Tx) record(event Event) {
 	}
 	tx.exec(`INSERT INTO events VALUES (NULL, ?, ?, (SELECT chain_id FROM approvals WHERE id = ?), ?, ?, ?)`,
 		event.At.UnixMicro(), optional(strings.ToLower(event.Agent)), event.ApprovalID, optional(event.RunID),
-		optional(strings.ToLower(event.Batch)), tx.doc(event))
+		optional(strings.ToLower(event.Batch)), tx.packed(event))
 }
 
 func (tx *Tx) recordAbout(approval *client.Approval, event Event) {
@@ -110,8 +110,8 @@ func (tx *Tx) Events(filter EventFilter, visit func(Event) bool) {
 	var position int64
 	var doc []byte
 	tx.scan("SELECT id, doc FROM events WHERE "+where.String()+" ORDER BY id", where.args, func() bool {
-		event := Event{Position: position}
-		tx.check(json.Unmarshal(doc, &event))
+		event := decode[Event](tx, doc)
+		event.Position = position
 		if event.Kind == EventAsked {
 			tx.addSubject(&event)
 		}

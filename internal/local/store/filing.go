@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"database/sql"
 	"encoding/json"
-	"slices"
 	"time"
 
 	"github.com/google/uuid"
@@ -106,24 +105,4 @@ func (tx *Tx) draft(in incoming) client.Approval {
 	}
 	draft.SubjectRef = tx.JSON(subject)
 	return draft
-}
-
-// addTranscript keeps every message before the request in time, whatever the agent's clock says:
-// a reader takes later ones for what happened after the decision.
-func (tx *Tx) addTranscript(agent, projectID string, messages []client.Message) (conversationID string) {
-	latest := tx.Now.Add(-time.Millisecond)
-	messages = slices.Clone(messages)
-	turns := 0
-	for i, message := range messages {
-		if message.CreatedAt.IsZero() || message.CreatedAt.After(latest) {
-			messages[i].CreatedAt = latest
-		}
-		if message.Role == "user" {
-			turns++
-		}
-	}
-	return tx.AddConversation(Conversation{
-		ProjectID: projectID, AgentID: agent, AgentVersion: "0.0.0", Title: "Conversation with " + agent,
-		OpenedAt: messages[0].CreatedAt, TurnCount: turns,
-	}, messages)
 }

@@ -37,6 +37,7 @@ func (tx *Tx) Approvals(filter Filter) (page []json.RawMessage, next int64) {
 	var doc []byte
 	size := 0
 	tx.scan(query, args, func() bool {
+		doc := tx.unpack(doc)
 		if len(page) == filter.Limit || len(page) > 0 && size+len(doc) > maxPageBytes {
 			next = last
 			return false

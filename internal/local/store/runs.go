@@ -19,7 +19,7 @@ func (tx *Tx) StartRun(run client.Run, input json.RawMessage) *client.Run {
 	run.Status = cmp.Or(run.Status, client.RunRunning)
 	run.CreatedAt = tx.Now
 	run.UpdatedAt = tx.Now
-	tx.exec(`INSERT INTO runs VALUES (?, ?, ?)`, run.ID, optional(run.ParentRunID), tx.doc(run))
+	tx.exec(`INSERT INTO runs VALUES (?, ?, ?)`, run.ID, optional(run.ParentRunID), tx.packed(run))
 	tx.log(run.ID, "run.started", journalPayload{Input: input})
 	if parent := tx.run(run.ParentRunID); parent != nil {
 		tx.setStatus(parent, client.RunSuspended)
@@ -80,7 +80,7 @@ func (tx *Tx) setStatus(run *client.Run, status client.RunStatus) {
 	if status.Ended() {
 		run.CompletedAt = tx.Now
 	}
-	tx.exec(`UPDATE runs SET doc = ? WHERE id = ?`, tx.doc(run), run.ID)
+	tx.exec(`UPDATE runs SET doc = ? WHERE id = ?`, tx.packed(run), run.ID)
 }
 
 func (tx *Tx) suspend(approval *client.Approval) {
@@ -190,7 +190,7 @@ type resumeValue struct {
 func (tx *Tx) log(runID, kind string, payload journalPayload) {
 	entry := client.JournalEntry{Kind: kind, Payload: tx.JSON(payload), Timestamp: tx.Now.Format(time.RFC3339Nano)}
 	entry.Sequence, _ = one[int](tx, `SELECT coalesce(max(sequence) + 1, 0) FROM journal WHERE run_id = ?`, runID)
-	tx.exec(`INSERT INTO journal VALUES (?, ?, ?)`, runID, entry.Sequence, tx.doc(entry))
+	tx.exec(`INSERT INTO journal VALUES (?, ?, ?)`, runID, entry.Sequence, tx.packed(entry))
 }
 
 // Journal reads a run's entries, oldest first.

@@ -58,6 +58,9 @@ func (tx *Tx) migrate(defaultProject string) error {
 			return err
 		}
 		tx.script(string(script))
+		if version == 3 {
+			tx.shareMessages()
+		}
 		tx.script(fmt.Sprintf(`PRAGMA user_version = %d`, version))
 	}
 	if found > 0 {

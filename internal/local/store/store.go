@@ -123,6 +123,9 @@ func (s *Store) load(defaultProject string) error {
 			return fmt.Errorf("writing format %d failed, and nothing was changed: %w", FormatVersion, err)
 		}
 	}
+	if version > 0 && version < FormatVersion {
+		_ = s.rewrite(ctx, 0) // without it the file keeps its size, and fills the freed space before it grows
+	}
 	return s.file.remember()
 }
 

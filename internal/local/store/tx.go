@@ -111,7 +111,7 @@ func column[T any](tx *Tx, query string, args ...any) (values []T) {
 
 // decode reads a doc column.
 func decode[T any](tx *Tx, doc []byte) (record T) {
-	tx.check(json.Unmarshal(doc, &record))
+	tx.check(json.Unmarshal(tx.unpack(doc), &record))
 	return record
 }
 

@@ -1,2 +1,20 @@
 -- The texts of a rules file that were read while it was still settling. See rulebook.go.
 CREATE TABLE settling_rules (path TEXT NOT NULL, text TEXT NOT NULL);
+
+-- Each message is stored once for its agent. See conversations.go.
+-- The step in migrate3.go empties copied_messages, and drops it.
+ALTER TABLE messages RENAME TO copied_messages;
+CREATE TABLE messages (id INTEGER PRIMARY KEY, digest BLOB NOT NULL UNIQUE, doc TEXT NOT NULL);
+-- The columns messages and passages are JSON arrays of ids. A conversation that was pruned has NULL.
+CREATE TABLE passages (id INTEGER PRIMARY KEY, digest BLOB NOT NULL UNIQUE, messages TEXT NOT NULL);
+ALTER TABLE conversations ADD COLUMN passages TEXT;
+-- The time of each message that has none, or a later one.
+ALTER TABLE conversations ADD COLUMN latest INTEGER;
+
+-- From this format on a doc may be packed, so SQL cannot look into it. See pack.go.
+ALTER TABLE approvals ADD COLUMN conversation_id TEXT;
+UPDATE approvals SET conversation_id = doc ->> '$.subjectRef.conversationId' WHERE instr(doc, '"conversationId"');
+
+-- One row. unfinished is true while the file may still hold bytes of what a prune removed.
+CREATE TABLE pruning (started_at INTEGER NOT NULL, unfinished INTEGER NOT NULL);
+INSERT INTO pruning VALUES (0, FALSE);

@@ -3,50 +3,11 @@ package store
 import (
 	"encoding/json"
 	"fmt"
-	"time"
 
 	"github.com/google/uuid"
 
 	"signoff/client"
 )
-
-// Conversation is the exchange that an agent's turns belong to.
-type Conversation struct {
-	ID           string    `json:"id"`
-	TenantID     string    `json:"tenantId"`
-	ProjectID    string    `json:"projectId,omitempty"`
-	AgentID      string    `json:"agentId"`
-	AgentVersion string    `json:"agentVersion"`
-	Title        string    `json:"title"`
-	Scope        struct{}  `json:"scope"`
-	Status       string    `json:"status"`
-	OpenedAt     time.Time `json:"openedAt"`
-	TurnCount    int       `json:"turnCount"`
-}
-
-// AddConversation stores a conversation with its messages, and returns its id.
-func (tx *Tx) AddConversation(c Conversation, messages []client.Message) string {
-	c.ID = uuid.NewString()
-	c.TenantID = tx.Tenant.ID
-	c.Status = "open"
-	tx.exec(`INSERT INTO conversations VALUES (?, ?)`, c.ID, tx.doc(c))
-	for i, message := range messages {
-		message.Sequence = i
-		tx.exec(`INSERT INTO messages VALUES (?, ?, ?)`, c.ID, i, tx.doc(message))
-	}
-	return c.ID
-}
-
-// Conversation reads one conversation.
-func (tx *Tx) Conversation(id string) (*Conversation, error) {
-	return found(document[Conversation](tx, `SELECT doc FROM conversations WHERE id = ?`, id), "conversation", id)
-}
-
-// Messages reads a conversation's messages, oldest first.
-func (tx *Tx) Messages(conversationID string) []client.Message {
-	const query = `SELECT doc FROM messages WHERE conversation_id = ? ORDER BY sequence`
-	return documents[client.Message](tx, query, conversationID)
-}
 
 // PublishTool puts a version of a tool in the registry.
 func (tx *Tx) PublishTool(tool client.Tool) {
