@@ -6,6 +6,12 @@ import (
 	"strings"
 )
 
+// The limits of a Place.
+const (
+	MaxPathLength = 4096
+	MaxLinks      = 256
+)
+
 // Place is where a call runs, as its asker found it. Its paths are absolute, with links followed.
 // It is zero if the asker did not say.
 type Place struct {
@@ -43,10 +49,12 @@ func (p Place) Project() string {
 }
 
 // Expand makes a path absolute, and leaves its links and its dots as they are.
-// It is not known if it starts from a folder that the place does not name.
+// It is not known if it starts from a folder that the place does not name, or is longer than a path can be.
 func (p Place) Expand(written string) (absolute string, known bool) {
 	first, rest, _ := strings.Cut(written, "/")
 	switch {
+	case len(written) > MaxPathLength:
+		return "", false
 	case path.IsAbs(written):
 		return written, true
 	case first == "~" || first == "$HOME" || first == "${HOME}":
@@ -89,6 +97,14 @@ func (p Place) followLinks(absolute string) string {
 func (p Place) InRoot(written string) bool {
 	resolved, known := p.Resolve(written)
 	return known && Within(resolved, cmp.Or(p.Root, p.Folder))
+}
+
+// Short writes a path in the home folder with ~.
+func (p Place) Short(file string) string {
+	if p.Home == "/" || !Within(file, p.Home) {
+		return file
+	}
+	return "~" + strings.TrimPrefix(file, p.Home)
 }
 
 // Within reports whether a clean path is a folder itself, or lies under it. Nothing is within "".

@@ -42,6 +42,11 @@ type StandingScope struct {
 	// Commands is what each command of a shell line must start with.
 	// Without it, the arguments must be those of the approval that the scope came from.
 	Commands []string `json:"commands,omitempty"`
+	// Folder is the one folder in which it holds, and Repo the repository throughout which it does. At most one is set.
+	Folder string `json:"folder,omitempty"`
+	Repo   string `json:"repo,omitempty"`
+	// OutsideSandbox is true if it lets calls leave their host's sandbox.
+	OutsideSandbox bool `json:"outsideSandbox,omitempty"`
 	// UpTo is the highest tier that is covered.
 	UpTo Role `json:"upTo"`
 }

@@ -161,7 +161,7 @@ func (s *standingScreen) whyEmpty() []views.Text {
 
 func (s *standingScreen) fit(size views.Size) {
 	rows, cursor := s.rows()
-	s.window.follow(cursor, len(rows), size.Inner().Height/views.RowHeight)
+	s.window.follow(cursor, len(rows), size.Inner().Height/views.StandingLines)
 }
 
 func (s *standingScreen) draw(size views.Size) body {

@@ -114,6 +114,9 @@ func (t *Theme) facts(r Rows, row *inbox.Row, width int) Text {
 	if r.Contrast.Projects() {
 		project = Dim.Of(names.Project(row.ProjectID))
 	}
+	if folder := row.FolderInTree(); folder != "" && r.Contrast.Folders() {
+		project = Dim.Of(folder)
+	}
 	if row.Status.Closed() {
 		var trouble Text
 		if fate := row.Fate(); fate.Trouble {

@@ -19,7 +19,10 @@ type StandingRow struct {
 // Scope spells out what it covers.
 func (r StandingRow) Scope() string { return inbox.StandingScope(r.StandingScope, r.ArgumentsStart) }
 
-// Standing draws each standing approval on two lines: what it covers, then whose it is and how it has been used.
+// StandingLines is the height of one standing approval.
+const StandingLines = 3
+
+// Standing draws each standing approval: what it covers, where it holds, then how it has been used and whose it is.
 func (t *Theme) Standing(rows []StandingRow, cursor int, named bool, now time.Time, width int) []Line {
 	var lines []Line
 	for i, row := range rows {
@@ -40,9 +43,10 @@ func (t *Theme) Standing(rows []StandingRow, cursor int, named bool, now time.Ti
 		}
 		until := "until " + row.ExpiresAt.Add(-row.Source.Skew).In(now.Location()).Format("Mon 15:04")
 		facts := dotted(where, Plain.Of("used "+inbox.Count(row.Uses, "time")), Dim.Of("by "+row.MakerName),
-			Dim.Of("for "+row.Agent), Dim.Of(row.Server), Dim.Of(row.Project))
+			Dim.Of("for "+row.Agent), Dim.Of(row.Server))
 		lines = append(lines,
 			t.Spread(slices.Concat(bar, style.Of(row.Tool+"  "), covers), Dim.Of(until), width),
+			t.Fit(slices.Concat(bar, Plain.Of(inbox.StandingPlace(row.StandingScope))), width),
 			t.Fit(slices.Concat(bar, facts), width))
 	}
 	return lines

@@ -13,6 +13,7 @@ import (
 	"signoff/internal/local"
 	"signoff/internal/local/store"
 	"signoff/internal/login"
+	"signoff/internal/locate"
 	"signoff/internal/xdg"
 )
 
@@ -21,7 +22,7 @@ const webhookVariable = "SIGNOFF_SLACK_WEBHOOK"
 // ownRules is the rules file in signoff's config folder. Without a home there is none, and everything is asked.
 func ownRules() store.RulesFile {
 	path, _ := xdg.RulesFile()
-	return store.RulesFile{Path: path}
+	return store.RulesFile{Path: path, LinksOn: locate.LinksOn}
 }
 
 func openEmbedded(options local.Options) (*local.Runtime, error) {

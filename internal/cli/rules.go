@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -41,6 +42,9 @@ func readRules(cmd *cobra.Command) (set *rules.Set, path string, err error) {
 		}
 	}
 	text, err := textfile.ReadFile(path, rules.MaxFileBytes)
+	if errors.Is(err, fs.ErrNotExist) {
+		err = cmp.Or(textfile.DanglingLink(path), err)
+	}
 	switch {
 	case errors.Is(err, fs.ErrNotExist) && !flag.Changed:
 		return nil, path, nil

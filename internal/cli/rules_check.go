@@ -3,6 +3,7 @@ package cli
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -11,6 +12,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"signoff/client"
 	"signoff/internal/inbox"
 	"signoff/internal/jsonvalue"
 	"signoff/internal/rules"
@@ -26,7 +28,8 @@ func rulesCheckCommand() *cobra.Command {
 		Use:   "check",
 		Short: "Say what the rules make of each call on stdin",
 		Long: "Read one call a line, as JSON with \"tool\" and \"arguments\", and print allow, ask or deny, a tab, " +
-			"and why.\nA line may also give \"agent\", \"server\" and \"project\".",
+			"and why.\nA line may also give \"agent\", \"server\" and \"project\", and where the call runs:\n" +
+			"\"folder\", \"root\", \"repo\" for a worktree, \"home\", and \"outside_sandbox\": true.",
 		Example: `  echo '{"tool": "Bash", "arguments": {"command": "git status | head"}}' | signoff rules check
   signoff rules check --rules draft.toml < calls.jsonl`,
 		Args: cobra.NoArgs,
@@ -99,8 +102,34 @@ func readCall(line []byte) (rules.Call, error) {
 		return rules.Call{}, errors.New("has arguments that are not an object")
 	}
 	name := func(key string) string { return strings.TrimSpace(fields.Get(key).Text) }
+	place, err := readPlace(fields)
 	return rules.Call{
-		Tool: name("tool"), Agent: name("agent"), Server: name("server"), Project: name("project"),
+		Tool: name("tool"), Agent: name("agent"), Server: name("server"), Project: cmp.Or(name("project"), place.Project()),
 		Arguments: json.RawMessage(arguments.Text),
-	}, nil
+		Setting:   client.Setting{Place: place, OutsideSandbox: name("outside_sandbox") == "true"},
+	}, err
+}
+
+// readPlace takes a line's folders as they are written, so they need not exist on this machine.
+func readPlace(fields jsonvalue.Value) (place client.Place, err error) {
+	place.Home, _ = os.UserHomeDir() // without one, paths that start with ~ are not known
+	read := func(key, fallback string) string {
+		written := fields.Get(key).Text
+		if written == "" || written == "null" {
+			return fallback
+		}
+		folder, isWhole := client.Place{Home: place.Home}.Resolve(written)
+		if !isWhole {
+			err = fmt.Errorf("has a %s that is not a whole path", key)
+		}
+		return folder
+	}
+	place.Home = read("home", place.Home)
+	place.Root = read("root", read("repo", ""))
+	place.Repo = read("repo", place.Root)
+	place.Folder = read("folder", place.Root)
+	if err == nil && place.Root != "" && !client.Within(place.Folder, place.Root) {
+		place.Root, place.Repo = "", ""
+	}
+	return place, err
 }

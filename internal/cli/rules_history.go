@@ -59,10 +59,12 @@ func (h *history) calls(during span.Period, statuses ...client.Status) iter.Seq[
 
 func callOf(approval *client.Approval, projects map[string]string) decidedCall {
 	subject := jsonvalue.ParseBytes(approval.SubjectRef)
+	var setting client.Setting
+	_ = json.Unmarshal(approval.SubjectRef, &setting) // the store wrote it from one
 	return decidedCall{approval: approval, Call: rules.Call{
 		Agent: subject.Get("agentId").Text, Server: subject.Get("server").Text, Project: projects[approval.ProjectID],
 		Tool: subject.Get("toolId").Text, Arguments: json.RawMessage(subject.Get("arguments").Text),
-		AlwaysAsk: approval.Extras.AlwaysAsk,
+		AlwaysAsk: approval.Extras.AlwaysAsk, Setting: setting,
 	}}
 }
 

@@ -65,10 +65,11 @@ func standingListCommand() *cobra.Command {
 
 // standingCalls says which of its tool's calls a standing approval covers.
 func standingCalls(standing *client.Standing) string {
+	which := "exactly " + standing.ArgumentsStart
 	if len(standing.Commands) > 0 {
-		return "commands that start with: " + strings.Join(standing.Commands, ", ")
+		which = "commands that start with: " + strings.Join(standing.Commands, ", ")
 	}
-	return "exactly " + standing.ArgumentsStart
+	return which + " (" + inbox.StandingPlace(standing.StandingScope) + ")"
 }
 
 func readStanding(ctx context.Context, api *client.Client) ([]client.Standing, error) {

@@ -58,6 +58,21 @@ func StandingScope(scope client.StandingScope, sameAs string) string {
 	if scope.Server != "" {
 		tool += " on " + scope.Server
 	}
-	const format = "calls of %s %s, by %s in session %s of %s, up to the %s tier"
-	return fmt.Sprintf(format, tool, which, scope.Agent, shortSession(scope.Session), scope.Project, scope.UpTo)
+	const format = "calls of %s %s, %s, by %s in session %s, up to the %s tier"
+	return fmt.Sprintf(format, tool, which, StandingPlace(scope), scope.Agent, shortSession(scope.Session), scope.UpTo)
+}
+
+// StandingPlace says where a standing approval holds.
+func StandingPlace(scope client.StandingScope) string {
+	where := "in " + scope.Project
+	switch {
+	case scope.Repo != "":
+		where = "anywhere in the repository " + scope.Repo
+	case scope.Folder != "":
+		where = "only in the folder " + scope.Folder
+	}
+	if scope.OutsideSandbox {
+		where += ", also outside the sandbox"
+	}
+	return where
 }

@@ -6,8 +6,8 @@ import "slices"
 // A nil Contrast knows of no neighbours.
 type Contrast struct {
 	// Each of these is true if the entries differ in it.
-	tiers, assignees, origins bool
-	neighbours                map[*Entry][2]*Entry
+	tiers, assignees, origins, folders bool
+	neighbours                         map[*Entry][2]*Entry
 	// projects has a row for each project, since their names may not be known yet.
 	projects []*Row
 }
@@ -19,6 +19,7 @@ func NewContrast(entries []*Entry) *Contrast {
 	for _, entry := range entries {
 		first := entries[0]
 		c.origins = c.origins || entry.Origin != first.Origin
+		c.folders = c.folders || entry.Setting.Place.Folder != first.Setting.Place.Folder
 		c.tiers = c.tiers || entry.RequiredRole != first.RequiredRole
 		c.assignees = c.assignees || entry.AssignedTo != first.AssignedTo
 
@@ -55,7 +56,10 @@ func (c *Contrast) Projects() bool {
 	return c == nil || slices.ContainsFunc(c.projects, func(row *Row) bool { return name(row) != name(c.projects[0]) })
 }
 
-// Origins reports whether the place that it was asked from sets any entry apart.
+// Folders reports whether the folder that it runs in sets any entry apart.
+func (c *Contrast) Folders() bool { return c == nil || c.folders }
+
+// Origins reports whether the program and session that asked set any entry apart.
 func (c *Contrast) Origins() bool { return c == nil || c.origins }
 
 // Tiers reports whether the tier sets any entry apart.

@@ -68,7 +68,13 @@ const (
 	agentPath   = "(agent)"
 	projectPath = "(project)"
 	sourcePath  = "(deployment)"
+	folderPath  = "(folder)"
+	sandboxPath = "(sandbox)"
+	reasonPath  = "(needs a person because)"
 )
+
+// labelPaths are those of them that a table shows, beside the text.
+var labelPaths = []string{agentPath, projectPath, sourcePath, folderPath, sandboxPath, reasonPath}
 
 // listedCharacters is the longest text that a summary lists whole.
 const listedCharacters = 400
@@ -174,7 +180,7 @@ func (g *Group) compare(spansSources bool) {
 	// Where targets have little in common, a table would have as many columns as values.
 	const mostColumns = 64
 	for _, column := range columns {
-		isCount := column.Derived && !slices.Contains([]string{agentPath, projectPath, sourcePath}, column.Path)
+		isCount := column.Derived && !slices.Contains(labelPaths, column.Path)
 		switch {
 		case isCount:
 		case len(g.Columns) == mostColumns:
@@ -191,6 +197,10 @@ func (g *Group) compare(spansSources bool) {
 // orderAsPreviewed puts the short and decisive arguments first, as a row does: a path before its file's content.
 func orderAsPreviewed(columns []*inspect.Column, preview Preview) {
 	rank := func(column *inspect.Column) int {
+		if column.Path == folderPath || column.Path == sandboxPath {
+			// These say more about a command than the model's own description of it.
+			return 0
+		}
 		for i, member := range preview.Members {
 			rest, under := strings.CutPrefix(column.Path, member.Key)
 			if under && (rest == "" || rest[0] == '.' || rest[0] == '[') {
@@ -220,6 +230,11 @@ func fieldsOf(row *Row, withSource bool) (fields []inspect.Field, more bool) {
 		}
 	}
 	add(textPath, entry.Text)
+	add(folderPath, entry.Folder())
+	if entry.Setting.OutsideSandbox {
+		add(sandboxPath, "outside")
+	}
+	add(reasonPath, entry.Setting.HostReason)
 	add(agentPath, entry.Agent)
 	add(projectPath, row.Source.Names.Project(entry.ProjectID))
 	if withSource {

@@ -24,6 +24,8 @@ type Entry struct {
 	ConversationID, CallID   string
 	// Origin says which program, and which of its sessions, asked. Only signoff's own runtime knows.
 	Origin string
+	// Setting is where a coding agent's call runs, and why its host asks.
+	Setting client.Setting
 	// Heading leads the row. Kindgi's own titles are boilerplate for most kinds.
 	Heading string
 	// Text is a question or a fact, to be shown literally.
@@ -87,7 +89,7 @@ func (e *Entry) readCall() *inspect.Call {
 		arguments.Text = strings.Clone(arguments.Text)
 	}
 	// The heading names the server too: the same tool on another server is another tool.
-	return inspect.NewCall(strings.Clone(e.Heading), arguments)
+	return inspect.NewCallIn(e.Setting.Place.Folder, strings.Clone(e.Heading), arguments)
 }
 
 // flagDeceit looks for hidden characters and repeated keys.

@@ -52,6 +52,7 @@ var ToolCall = &Kind{
 		}
 		e.Tool, e.ToolVersion, e.CallID = subject["toolId"].Text, subject["toolVersion"].Text, subject["callId"].Text
 		e.Heading, e.Details, e.Reason = e.Tool, subject["arguments"], subject["context"]
+		e.Setting = subject.setting()
 		if server := subject["server"].Text; server != "" {
 			e.Heading += " on " + server
 		}

@@ -18,16 +18,31 @@ const maxOrderedList = 128 << 10
 
 // Identify digests a call. Key order, spacing, escapes and trailing zeros make no difference.
 // The order of a list does, and so does that of a repeated key's values.
+// What a model says about a shell line, and how long it will wait for it, are left out.
 func Identify(tool string, arguments jsonvalue.Value) Identity {
-	return sha256.Sum256(appendCanonical(appendText(nil, tool), arguments))
+	out := appendText(nil, tool)
+	if arguments.Type != jsonvalue.Object {
+		return sha256.Sum256(appendCanonical(out, arguments))
+	}
+	members := slices.Collect(arguments.Items())
+	if slices.ContainsFunc(members, holdsCommand) {
+		members = slices.DeleteFunc(members, isRemark)
+	}
+	return sha256.Sum256(appendItems(append(out, byte(arguments.Type)), members))
 }
+
+func isRemark(member jsonvalue.Value) bool {
+	return !member.Container() && Among(PlainKey(member.Key), remarkKeys)
+}
+
+// In tells apart the calls that have the same text and run in different folders.
+func (i Identity) In(folder string) Identity { return sha256.Sum256(appendText(i[:], folder)) }
 
 func appendText(out []byte, text string) []byte {
 	return append(binary.AppendUvarint(out, uint64(len(text))), text...)
 }
 
 func appendCanonical(out []byte, value jsonvalue.Value) []byte {
-	const itemFollows, end = 1, 0
 	isHuge := len(value.Text) > maxOrderedList
 	switch {
 	case value.Type == jsonvalue.Number && strings.Contains(value.Text, ".") && !strings.ContainsAny(value.Text, "eE"):
@@ -39,7 +54,11 @@ func appendCanonical(out []byte, value jsonvalue.Value) []byte {
 	if !value.Container() {
 		return appendText(out, value.Text)
 	}
-	items := slices.Collect(value.Items())
+	return appendItems(out, slices.Collect(value.Items()))
+}
+
+func appendItems(out []byte, items []jsonvalue.Value) []byte {
+	const itemFollows, end = 1, 0
 	slices.SortStableFunc(items, func(a, b jsonvalue.Value) int { return cmp.Compare(a.Key, b.Key) })
 	for _, item := range items {
 		out = appendCanonical(appendText(append(out, itemFollows), item.Key), item)

@@ -95,6 +95,15 @@ func NewCall(tool string, arguments jsonvalue.Value) *Call {
 	return call
 }
 
+// NewCallIn is NewCall for a call whose folder is known. That is part of its identity, where it makes a difference.
+func NewCallIn(folder, tool string, arguments jsonvalue.Value) *Call {
+	call := NewCall(tool, arguments)
+	if folder != "" && dependsOnFolder(arguments) {
+		call.Identity = call.Identity.In(folder)
+	}
+	return call
+}
+
 // findingList keeps the first findings of each word, and counts the rest.
 type findingList struct {
 	kept  []Finding

@@ -12,14 +12,40 @@ import (
 // Judge gives the ruling on a call. Deny beats ask, ask beats allow, and no match means ask.
 // The caller passes only the standing approvals that are in force for this agent's run and this tier.
 func (s *Set) Judge(call Call, standing ...Standing) Ruling {
-	if s == nil {
-		s = &Set{}
-	}
 	if call.Tool == "" {
 		return asking("a question is always for a person")
 	}
 	subject := newSubject(call)
-	if ruling, found := s.restrict(subject); found {
+	var strictest Ruling
+	for i, version := range s.versions() {
+		if ruling := version.judge(subject, standing); i == 0 || ruling.isStricterThan(strictest) {
+			strictest = ruling
+		}
+	}
+	return strictest
+}
+
+// versions gives the set itself, and then the others that hold beside it. None is nil.
+func (s *Set) versions() []*Set {
+	if s == nil {
+		return []*Set{{}}
+	}
+	versions := []*Set{s}
+	for _, other := range s.others {
+		versions = append(versions, cmp.Or(other, &Set{}))
+	}
+	return versions
+}
+
+func (r Ruling) isStricterThan(other Ruling) bool {
+	order := []Verdict{Allow, Ask, Deny}
+	byVerdict := slices.Index(order, r.Verdict) - slices.Index(order, other.Verdict)
+	namesTheRule := r.Verdict == Ask && r.Rule != "" && other.Rule == ""
+	return cmp.Or(byVerdict, r.Tier.Rank()-other.Tier.Rank()) > 0 || byVerdict == 0 && namesTheRule
+}
+
+func (s *Set) judge(call *subject, standing []Standing) Ruling {
+	if ruling, found := s.restrict(call); found {
 		return ruling
 	}
 	switch {
@@ -27,8 +53,10 @@ func (s *Set) Judge(call Call, standing ...Standing) Ruling {
 		return asking("nothing is allowed while the rules file has a mistake")
 	case call.AlwaysAsk:
 		return asking("--always-ask names this tool")
+	case call.HostReason != "":
+		return asking(call.HostReason)
 	}
-	return s.allow(subject, standing)
+	return s.allow(call, standing)
 }
 
 func asking(reason string) Ruling { return Ruling{Verdict: Ask, Reason: reason} }
@@ -59,6 +87,13 @@ func (r *rule) restriction(call *subject) (verdict Verdict, doubt string) {
 		return "", ""
 	}
 	verdict = r.then
+	switch r.touchesRepo(call) {
+	case unlike:
+		return "", ""
+	case perhaps:
+		verdict, doubt = Ask, "the folder in which it runs is not known"
+	case alike:
+	}
 	if len(r.commands) > 0 {
 		switch likeness, prefix := closest(r.commands, call.shell()); likeness {
 		case unlike:
@@ -69,7 +104,7 @@ func (r *rule) restriction(call *subject) (verdict Verdict, doubt string) {
 		}
 	}
 	// Otherwise a call could shake off the rule by sending "500" for 500.
-	holds, err := r.when.holds(call.facts)
+	holds, err := r.when.holdsForAny(call.mayBe)
 	switch {
 	case err != nil:
 		return verdict, "its condition cannot be judged: " + err.Error()
@@ -84,6 +119,12 @@ func (s *Set) allow(call *subject, standing []Standing) Ruling {
 	candidates, whyNone := s.candidates(call, standing)
 	if len(candidates) == 0 {
 		return asking(whyNone)
+	}
+	if call.OutsideSandbox {
+		candidates = slices.DeleteFunc(candidates, func(r *rule) bool { return !r.outsideSandbox })
+		if len(candidates) == 0 {
+			return asking("it would run outside the sandbox, and no matching rule has outside_sandbox = true")
+		}
 	}
 	if obstacle := call.obstacle(); obstacle != "" {
 		return asking(obstacle)
@@ -100,7 +141,7 @@ func (s *Set) allow(call *subject, standing []Standing) Ruling {
 	}
 	used, whyNot := cover(call.shell(), candidates)
 	if whyNot != "" {
-		return asking(whyNot + namingFindings(findings))
+		return asking(whyNot + namingFindings(findings) + namingSandbox(call))
 	}
 	return s.allowedBy(used)
 }
@@ -112,14 +153,21 @@ func namingFindings(findings []inspect.Finding) string {
 	return fmt.Sprintf(" in a line with the finding %s", findings[0].Word)
 }
 
+func namingSandbox(call *subject) string {
+	if !call.OutsideSandbox {
+		return ""
+	}
+	return " outside the sandbox"
+}
+
 // candidates gives the allow rules, and then the standing approvals, that apply to a call apart from its commands.
 func (s *Set) candidates(call *subject, standing []Standing) (candidates []*rule, whyNone string) {
 	whyNone = "no rule matches"
 	for _, r := range s.allowing {
-		if !r.names(call) {
+		if !r.names(call) || !r.staysInRepo(call) {
 			continue
 		}
-		holds, err := r.when.holds(call.facts)
+		holds, err := r.when.holdsForAll(call.runsIn)
 		if err != nil {
 			whyNone = fmt.Sprintf("the condition of %s cannot be judged: %v", s.nameOf(r), err)
 		} else if holds {

@@ -15,7 +15,7 @@ import (
 // MaxFileBytes is the size of the largest rules file.
 const MaxFileBytes = 4 << 20
 
-const ruleKeys = "tool, agent, server, project, command, when, then, tier, reason and findings"
+const ruleKeys = "tool, agent, server, project, repo, command, when, then, tier, reason, findings and outside_sandbox"
 
 // Parse reads a rules file. name is what rulings and errors call it. An error reads "rules.toml:12: cause".
 func Parse(name string, text []byte) (*Set, error) {
@@ -153,6 +153,10 @@ func (r *fileReader) pair(key string, value *unstable.Node) error {
 		for i, project := range r.rule.projects {
 			r.rule.projects[i] = projectKey(project)
 		}
+	case "repo":
+		r.rule.repos, err = repoPatterns(value)
+	case "outside_sandbox":
+		r.rule.outsideSandbox, err = truth(value)
 	case "command":
 		r.rule.commands, err = r.commands(value)
 	case "when":
@@ -193,7 +197,7 @@ func (r *fileReader) finishRule() error {
 }
 
 func (r *rule) check() error {
-	narrowed := len(r.tools)+len(r.agents)+len(r.servers)+len(r.projects)+len(r.commands) > 0 || r.when != nil
+	narrowed := len(r.tools)+len(r.agents)+len(r.servers)+len(r.projects)+len(r.repos)+len(r.commands) > 0 || r.when != nil
 	switch {
 	case r.then == "":
 		return errors.New(`this rule has no then: add then = "allow", "ask" or "deny"`)
@@ -201,6 +205,8 @@ func (r *rule) check() error {
 		return errors.New(`this rule has a tier, which only goes with then = "ask"`)
 	case len(r.findings) > 0 && r.then != Allow:
 		return errors.New(`this rule has findings, which only go with then = "allow"`)
+	case r.outsideSandbox && r.then != Allow:
+		return errors.New(`this rule has outside_sandbox, which only goes with then = "allow"`)
 	case r.then == Allow && !narrowed:
 		return errors.New(`this rule would allow every call: name a tool, or write tool = "*" if you mean that`)
 	}

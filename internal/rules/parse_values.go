@@ -3,6 +3,7 @@ package rules
 import (
 	"errors"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
@@ -60,8 +61,34 @@ func toolPatterns(value *unstable.Node) ([]string, error) {
 		case strings.ContainsAny(pattern, "|,"):
 			return nil, fmt.Errorf(`%q is several names: write a list, such as ["Edit", "Write"]`, pattern)
 		}
+		if server, isMCP := strings.CutPrefix(pattern, "mcp__"); isMCP && !strings.Contains(server, "__") {
+			// That is Claude Code's name for all the tools of a server.
+			patterns = append(patterns, pattern+"__*")
+		}
 	}
 	return patterns, err
+}
+
+// repoPatterns refuses a bare name, which two repositories can share.
+func repoPatterns(value *unstable.Node) ([]string, error) {
+	patterns, err := texts(value)
+	for i, pattern := range patterns {
+		if home, isInHome := strings.CutPrefix(pattern+"/", "$HOME/"); isInHome {
+			pattern = "~/" + home
+		}
+		if strings.IndexAny(pattern, "/*") != 0 && !strings.HasPrefix(pattern+"/", "~/") {
+			return nil, fmt.Errorf(`%q is not a whole path: write one such as "~/code/shop", or use project for a name`, pattern)
+		}
+		patterns[i] = strings.TrimSuffix(path.Clean(pattern), "/.git")
+	}
+	return patterns, err
+}
+
+func truth(value *unstable.Node) (bool, error) {
+	if value.Kind != unstable.Bool {
+		return false, errors.New("must be true or false, with no quotes")
+	}
+	return string(value.Data) == "true", nil
 }
 
 func oneOf[T ~string](value *unstable.Node, choices []T) (T, error) {

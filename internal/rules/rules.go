@@ -33,6 +33,8 @@ type Call struct {
 	// AlwaysAsk keeps anything from allowing the call. It can still be denied.
 	AlwaysAsk bool
 	client.Setting
+	// LinksOn finds the symbolic links on the way to a path. It is nil where the caller's disk is out of reach.
+	LinksOn func(absolute string) []client.Link
 }
 
 // Identity is equal for calls of one tool with the same arguments.
@@ -68,6 +70,8 @@ type Set struct {
 	// strict holds the rules that deny or ask.
 	strict, allowing []*rule
 	broken           bool
+	// others holds the earlier versions of a file that may still be half written.
+	others []*Set
 }
 
 // Len counts the rules.
@@ -78,19 +82,23 @@ func (s *Set) Len() int {
 	return len(s.strict) + len(s.allowing)
 }
 
-// Broken is what stands of a good set while its file has a mistake: it denies and asks as before, and allows nothing.
-func (s *Set) Broken() *Set {
-	if s == nil {
-		return &Set{broken: true}
-	}
-	return &Set{file: s.file, strict: s.strict, broken: true}
+// Broken is what stands while the file has a mistake: its last good versions deny and ask as before, and allow nothing.
+func Broken(lastGood ...*Set) *Set { return StricterOf(&Set{broken: true}, lastGood...) }
+
+// StricterOf is a set that gives each call the strictest ruling of several, of which the first is the latest.
+func StricterOf(latest *Set, others ...*Set) *Set {
+	set := *latest
+	set.others = others
+	return &set
 }
 
 // rule is one [[rule]] of a file, or a standing approval. An empty list does not narrow it.
 type rule struct {
 	line                             int
 	tools, agents, servers, projects []string
+	repos                            []string
 	commands                         []prefix
+	outsideSandbox                   bool
 	when                             *when
 	then                             Verdict
 	tier                             client.Role
@@ -108,18 +116,27 @@ func (s *Set) nameOf(r *rule) string {
 
 // names reports whether the rule's patterns fit the call.
 func (r *rule) names(call *subject) bool {
-	return r.fits(r.tools, call.Tool) && r.fits(r.agents, call.Agent) &&
-		r.fits(r.servers, call.Server) && r.fits(r.projects, call.projectKey)
+	return r.fits(r.tools, call.tools()...) && r.namesAsker(call)
+}
+
+func (r *rule) namesAsker(call *subject) bool {
+	projects := call.projectKeys
+	if r.then == Allow {
+		projects = projects[:1]
+	}
+	return r.fits(r.agents, call.Agent) && r.fits(r.servers, call.Server) && r.fits(r.projects, projects...)
 }
 
 // fits is exact for a rule that allows. No other spelling of a name slips past one that denies or asks.
-func (r *rule) fits(patterns []string, name string) bool {
-	return len(patterns) == 0 || slices.ContainsFunc(patterns, func(pattern string) bool {
-		if r.then == Allow {
-			return match.Match(name, pattern)
+func (r *rule) fits(patterns []string, names ...string) bool {
+	for _, pattern := range patterns {
+		for _, name := range names {
+			if match.Match(name, pattern) || r.then != Allow && match.MatchNoCase(strings.TrimSpace(name), pattern) {
+				return true
+			}
 		}
-		return match.MatchNoCase(strings.TrimSpace(name), pattern)
-	})
+	}
+	return len(patterns) == 0
 }
 
 // projectKey drops what a runtime ignores in a project's name: "Web Shop" is web-shop.

@@ -140,12 +140,12 @@ func TestARuleMayNameAFindingForItsOwnCommands(t *testing.T) {
 }
 
 func TestABrokenSetKeepsItsDenialsAndAllowsNothing(t *testing.T) {
-	broken := parse(t, commandRule(rules.Allow, "ls")+commandRule(rules.Deny, "rm")).Broken()
+	broken := rules.Broken(parse(t, commandRule(rules.Allow, "ls")+commandRule(rules.Deny, "rm")))
 	expectLines(t, broken, rules.Deny, "rm x")
 	expectLines(t, broken, rules.Ask, "ls")
 	var none *rules.Set
 	standing := rules.Standing{Tool: "Bash", Commands: []string{"ls"}}
-	assert.Equal(t, rules.Ask, none.Broken().Judge(bash("ls"), standing).Verdict)
+	assert.Equal(t, rules.Ask, rules.Broken(none).Judge(bash("ls"), standing).Verdict)
 }
 
 func TestAMistakeIsRefusedWithItsLineAndCause(t *testing.T) {
@@ -251,7 +251,7 @@ func FuzzParseAndJudge(f *testing.F) {
 			require.Regexp(t, `^rules\.toml:\d+: `, err.Error())
 			return
 		}
-		require.NotEqual(t, rules.Allow, set.Broken().Judge(call("Bash", arguments)).Verdict)
+		require.NotEqual(t, rules.Allow, rules.Broken(set).Judge(call("Bash", arguments)).Verdict)
 		set.Offers(call("Bash", arguments))
 	})
 }

@@ -20,23 +20,30 @@ const hiddenText inspect.Word = "hidden text"
 // subject is a call being judged. What takes work is read once, and only if a rule needs it.
 type subject struct {
 	Call
-	projectKey string
 	// arguments is Absent if they are not JSON.
 	arguments jsonvalue.Value
-	facts     *condition.Facts
-	shell     func() *shellLine
-	identity  func() inspect.Identity
+	// runsIn is what a rule that allows must hold for, and mayBe what one that denies or asks is tried on.
+	runsIn, mayBe func() []*condition.Facts
+	// projectKeys starts with the project's own.
+	projectKeys []string
+	shell       func() *shellLine
+	identity    func() inspect.Identity
 }
 
 func newSubject(call Call) *subject {
-	s := &subject{Call: call, projectKey: projectKey(call.Project)}
+	s := &subject{Call: call}
+	for _, project := range s.projects() {
+		s.projectKeys = append(s.projectKeys, projectKey(project))
+	}
 	if len(call.Arguments) == 0 {
 		s.Arguments = json.RawMessage("{}")
 	}
 	if json.Valid(s.Arguments) {
 		s.arguments = jsonvalue.ParseBytes(s.Arguments)
 	}
-	s.facts = condition.NewFacts(s.arguments, call.Tool, call.Agent, call.Server, call.Project)
+	s.OutsideSandbox = s.OutsideSandbox || inspect.AsksToLeaveSandbox(s.arguments)
+	s.runsIn = sync.OnceValue(s.factsInEachFolder)
+	s.mayBe = sync.OnceValue(s.factsUnderEachName)
 	s.shell = sync.OnceValue(func() *shellLine { return readShell(call.Tool, s.arguments) })
 	s.identity = sync.OnceValue(call.Identity)
 	return s

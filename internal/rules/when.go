@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"cmp"
 	"sync"
 
 	"signoff/internal/rules/condition"
@@ -25,12 +26,35 @@ func (w *when) parse() (*condition.Condition, error) {
 	return w.parsed, w.mistake
 }
 
-func (w *when) holds(facts *condition.Facts) (bool, error) {
+// holdsForAll is the test of a rule that allows. The facts are only gathered if there is a condition.
+func (w *when) holdsForAll(facts func() []*condition.Facts) (bool, error) {
 	parsed, err := w.parse()
-	if err != nil {
-		return false, err
+	if parsed == nil {
+		return err == nil, err
 	}
-	return parsed.Holds(facts)
+	for _, each := range facts() {
+		if holds, err := parsed.Holds(each); err != nil || !holds {
+			return false, err
+		}
+	}
+	return true, nil
+}
+
+// holdsForAny is the test of a rule that denies or asks.
+func (w *when) holdsForAny(facts func() []*condition.Facts) (bool, error) {
+	parsed, err := w.parse()
+	if parsed == nil {
+		return err == nil, err
+	}
+	var doubt error
+	for _, each := range facts() {
+		holds, err := parsed.Holds(each)
+		if holds && err == nil {
+			return true, nil
+		}
+		doubt = cmp.Or(doubt, err)
+	}
+	return false, doubt
 }
 
 func (w *when) reads(key string) bool {

@@ -17,14 +17,14 @@ const (
 	unjudged outcome = "cannot be judged"
 )
 
-// judgeWhen tries a condition both ways. One that cannot be judged neither allows nor lifts a denial.
-func judgeWhen(t *testing.T, when, arguments string) outcome {
+// judgeCall tries a condition both ways. One that cannot be judged neither allows nor lifts a denial.
+func judgeCall(t *testing.T, when string, call rules.Call) outcome {
 	t.Helper()
 	rule := func(then rules.Verdict) string {
 		return fmt.Sprintf("[[rule]]\nwhen = '%s'\nthen = '%s'\n", when, then)
 	}
-	allows := parse(t, rule(rules.Allow)).Judge(call("pay", arguments)).Verdict == rules.Allow
-	denies := parse(t, allowEverything+rule(rules.Deny)).Judge(call("pay", arguments)).Verdict == rules.Deny
+	allows := parse(t, rule(rules.Allow)).Judge(call).Verdict == rules.Allow
+	denies := parse(t, allowEverything+rule(rules.Deny)).Judge(call).Verdict == rules.Deny
 	switch {
 	case allows:
 		assert.True(t, denies, when)
@@ -100,7 +100,7 @@ func TestConditions(t *testing.T) {
 		{`args.command == "./test.sh"`, `{"command":"./a;x/../test.sh"}`, unjudged},
 		{`args.command == "./test.sh"`, `{"command":"./test.sh"}`, holds},
 	} {
-		got := judgeWhen(t, example.when, example.arguments)
+		got := judgeCall(t, example.when, call("pay", example.arguments))
 		assert.Equal(t, example.want, got, "%s on %s", example.when, example.arguments)
 	}
 }

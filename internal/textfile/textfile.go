@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -35,4 +36,17 @@ func ReadFile(path string, limit int) ([]byte, error) {
 	}
 	defer file.Close()
 	return Read(file, limit)
+}
+
+// DanglingLink names the link that makes a file seem missing, or gives nil if it really is.
+func DanglingLink(path string) error {
+	for ; path != filepath.Dir(path); path = filepath.Dir(path) {
+		if _, err := os.Stat(path); err == nil {
+			break
+		}
+		if target, err := os.Readlink(path); err == nil {
+			return fmt.Errorf("%s is a link to %s, which is not there", path, target)
+		}
+	}
+	return nil
 }

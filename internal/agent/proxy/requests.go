@@ -117,6 +117,8 @@ func (p *proxy) call(request message) {
 	case len(p.held) > 0 && p.held[keyOf(call)] != nil:
 		// What held its twin no longer holds this one, and they must not both run.
 		p.hold(call)
+	case p.lacksRules():
+		p.refuseForLackOfRules(call)
 	default:
 		running := p.unheldRun(call.name)
 		p.request(call.message, func(response message) {

@@ -3,7 +3,6 @@ package proxy
 import (
 	"context"
 	"encoding/json"
-	"net/http"
 	"slices"
 	"time"
 
@@ -23,9 +22,12 @@ const (
 type screen struct {
 	// restrictedTools are patterns. They were read after the message numbered screenedUpTo came.
 	restrictedTools []string
-	screenedUpTo    int
-	screening       bool
-	restUntil       time.Time
+	// everRead is set once they have been read. Until then any tool may be denied, and unread says what went wrong.
+	everRead     bool
+	unread       error
+	screenedUpTo int
+	screening    bool
+	restUntil    time.Time
 	// judged is the number of the last call that was judged whole, and cleared is set if no rule applies to it.
 	judged  int
 	cleared bool
@@ -75,9 +77,13 @@ func (p *proxy) askRules(screening client.Screening, number int) {
 			p.screenedUpTo = upTo
 			p.judged = number
 			p.cleared = err == nil && !found.Applies
-			if err == nil {
+			switch {
+			case err == nil:
 				p.restrictedTools = found.Tools
-			} else if number == 0 {
+				p.everRead = true
+			case !p.everRead:
+				p.missRules(err)
+			case number == 0:
 				p.rest(err)
 			}
 			p.resume()
@@ -85,10 +91,32 @@ func (p *proxy) askRules(screening client.Screening, number int) {
 	})
 }
 
-// rest keeps a runtime that is away from slowing every call. One without the route is too old to have rules.
+// missRules notes why the rules have still not been read. The next call tries again.
+func (p *proxy) missRules(cause error) {
+	if p.unread == nil {
+		p.gate.Log("The rules could not be read, and no tool runs until they are. " + agent.Explain(cause))
+	}
+	p.unread = cause
+}
+
+// lacksRules reports whether a call that no pattern holds cannot be told from one that a rule denies.
+func (p *proxy) lacksRules() bool { return len(p.config.Patterns) > 0 && !p.everRead }
+
+// refuseForLackOfRules tells the model why its call did not run.
+func (p *proxy) refuseForLackOfRules(call toolCall) {
+	response := p.ownResponse(&heldCall{call: call}, agent.Outcome{
+		Status: agent.StatusFailed, Stop: true,
+		Message: "The tool did not run, since signoff has not been able to read its rules. " + agent.Explain(p.unread) +
+			" Stop, and tell the user.",
+	})
+	response.id = call.id
+	p.tell(response)
+}
+
+// rest keeps a runtime that is away from slowing every call.
 func (p *proxy) rest(cause error) {
-	if p.restUntil.IsZero() && client.AsError(cause).Status != http.StatusNotFound {
-		p.gate.Log("The rules could not be read, so calls that no pattern holds go by those last read, if any. " +
+	if p.restUntil.IsZero() {
+		p.gate.Log("The rules could not be read, so calls that no pattern holds go by those last read. " +
 			agent.Explain(cause))
 	}
 	p.restUntil = time.Now().Add(screenRest)

@@ -11,7 +11,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/google/renameio/v2"
 	"github.com/stretchr/testify/require"
 
 	"signoff/client"
@@ -178,10 +177,13 @@ func (w *World) CancelRun(runID string) {
 	w.Update(func(tx *store.Tx) error { return tx.EndRun(runID, client.RunCancelled, nil) })
 }
 
-// WriteRules replaces the runtime's rules file.
+// WriteRules replaces the runtime's rules file with one that has settled.
 func (w *World) WriteRules(text string) {
 	w.t.Helper()
-	require.NoError(w.t, renameio.WriteFile(w.rulesPath, []byte(text), 0o600))
+	draft, anHourAgo := w.rulesPath+".new", time.Now().Add(-time.Hour)
+	require.NoError(w.t, os.WriteFile(draft, []byte(text), 0o600))
+	require.NoError(w.t, os.Chtimes(draft, anHourAgo, anHourAgo))
+	require.NoError(w.t, os.Rename(draft, w.rulesPath))
 	w.Runtime.Store.Wake()
 }
 

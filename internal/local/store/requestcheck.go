@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
+	"path"
 	"slices"
 	"strings"
 	"time"
@@ -109,7 +110,31 @@ func checkCall(r *client.NewRequest) error {
 	}
 	call.Context = nil
 	r.Call = &call
-	return checkLength("server", call.Server)
+	return cmp.Or(checkLength("server", call.Server), checkSetting(call.Setting))
+}
+
+func checkSetting(setting client.Setting) error {
+	const mostNames, longestReason = 8, 500
+	place := setting.Place
+	switch {
+	case len(place.Links) > client.MaxLinks || len(place.Names) > mostNames:
+		return BadInput("A place can have up to %d links and %d names", client.MaxLinks, mostNames)
+	case utf8.RuneCountInString(setting.HostReason) > longestReason:
+		return BadInput("hostReason is longer than %d characters", longestReason)
+	case place.Root != "" && !client.Within(place.Folder, place.Root):
+		return BadInput("A place's folder must be its root, or lie under it")
+	}
+	paths := []string{place.Folder, place.Root, place.Repo, place.Home}
+	for _, link := range place.Links {
+		paths = append(paths, link.Path, link.Target)
+	}
+	for _, given := range paths {
+		if given != "" && (!path.IsAbs(given) || path.Clean(given) != given || len(given) > client.MaxPathLength) {
+			return BadInput("The paths of a place must start with /, have no . or .. or last slash, and at most %d bytes",
+				client.MaxPathLength)
+		}
+	}
+	return checkLength("branch", place.Branch)
 }
 
 func checkTranscript(transcript *client.Transcript) error {

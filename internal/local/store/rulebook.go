@@ -1,35 +1,30 @@
 package store
 
 import (
-	"bytes"
 	"context"
-	"errors"
-	"fmt"
-	"io/fs"
 	"path/filepath"
+	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 
 	"signoff/internal/rules"
-	"signoff/internal/textfile"
 )
 
-// RulesFile is where a runtime's rules are written. Without a Path everything is asked.
-type RulesFile struct {
-	Path string
-	// Required makes a file that is not there a broken one. It suits a file that somebody named.
-	Required bool
-}
-
 // rulebook is the rules file as it was last read.
+//
+// A half-written file is often a good one that lacks its denials. So a new text stands alone only once the file has
+// settled. Until then the earlier texts hold beside it, and each call gets the strictest of their rulings.
 type rulebook struct {
 	file    RulesFile
 	current atomic.Pointer[rulesInForce]
 
 	// loading is held while the file is read, so that an older reading never replaces a newer one.
 	loading sync.Mutex
-	// latest is the file's text, and lastGood the text that stands in for a broken one.
-	latest, lastGood parsedRules
+	// parsed saves parsing the same text again. It holds the texts that are in use.
+	parsed []*parsedRules
+	// kept is the text that the store is known to hold, with no other beside it. It may be nil.
+	kept *parsedRules
 }
 
 type rulesInForce struct {
@@ -38,43 +33,34 @@ type rulesInForce struct {
 	problem string
 }
 
-// parsedRules saves parsing the same text again. Its zero value is the empty text.
 type parsedRules struct {
-	text    []byte
+	text    string
 	set     *rules.Set
 	mistake error
-	// checked is true once the conditions are known to be good, or mistake says that they are not.
-	checked bool
 }
 
-func (p *parsedRules) update(path string, text []byte) {
-	if !bytes.Equal(text, p.text) {
-		p.text = text
-		p.set, p.mistake = rules.Skim(filepath.Base(path), text)
-		p.checked = false
+// parse does not look for mistakes in conditions. The caller holds loading.
+func (b *rulebook) parse(text string) *parsedRules {
+	if at := slices.IndexFunc(b.parsed, func(p *parsedRules) bool { return p.text == text }); at >= 0 {
+		return b.parsed[at]
 	}
-}
-
-// read brings latest up to date, and says what is wrong with the file. The caller holds loading.
-// It compares the text, since an edit can keep a file's size and time.
-func (b *rulebook) read() error {
-	text, err := textfile.ReadFile(b.file.Path, rules.MaxFileBytes)
-	absent := errors.Is(err, fs.ErrNotExist) && !b.file.Required
-	if err != nil && !absent {
-		return fmt.Errorf("%s cannot be read: %w", filepath.Base(b.file.Path), err)
-	}
-	b.latest.update(b.file.Path, text)
-	return b.latest.mistake
+	p := &parsedRules{text: text}
+	p.set, p.mistake = rules.Skim(filepath.Base(b.file.Path), []byte(text))
+	b.parsed = append(b.parsed, p)
+	return p
 }
 
 // readAhead parses the file while the store opens, which a hook would otherwise wait for in turn.
 func (b *rulebook) readAhead() {
 	b.loading.Lock()
 	defer b.loading.Unlock()
-	_ = b.read() // LoadRules finds the same
+	if text, err := b.file.read(); err == nil {
+		b.parse(text)
+	}
 }
 
 // LoadRules reads the rules file for the transactions that follow, and says what is wrong with it, if anything.
+// It compares the text, since an edit can keep a file's size and time.
 func (s *Store) LoadRules() (problem string) {
 	book := &s.rulebook
 	if book.file.Path == "" {
@@ -82,46 +68,91 @@ func (s *Store) LoadRules() (problem string) {
 	}
 	book.loading.Lock()
 	defer book.loading.Unlock()
-	err := book.read()
-	if err == nil && !book.latest.checked {
-		err = s.checkRules(&book.latest)
+	text, err := book.file.read()
+	if err == nil && book.kept != nil && book.kept.text == text {
+		return ""
+	}
+	book.kept = nil
+	known := s.knownRules()
+	if err == nil && text == "" && len(known) > 0 {
+		text, err = book.file.readOnceFilled()
+	}
+	book.parsed = slices.DeleteFunc(book.parsed, func(p *parsedRules) bool {
+		return p.text != text && !slices.Contains(known, p.text)
+	})
+	var inForce rulesInForce
+	if err == nil {
+		inForce.set, err = s.admitRules(book.parse(text), known)
 	}
 	if err != nil {
-		book.lastGood.update(book.file.Path, s.goodRules())
-		book.current.Store(&rulesInForce{set: book.lastGood.set.Broken(), problem: err.Error()})
-		return err.Error()
+		inForce.problem = err.Error()
+		inForce.set = rules.Broken(book.setsOf(known)...)
 	}
-	book.current.Store(&rulesInForce{set: book.latest.set})
-	return ""
+	book.current.Store(&inForce)
+	return inForce.problem
 }
 
-// checkRules looks for mistakes in the conditions of a new text, and keeps it if it has none.
-// A hook so pays only for the conditions that its call needs, once any process has found the text good.
-func (s *Store) checkRules(latest *parsedRules) error {
-	latest.checked = true
-	if bytes.Equal(latest.text, s.goodRules()) {
-		return nil
+// admitRules gives the rules that hold with this text in the file, and has the store remember it if it is good.
+func (s *Store) admitRules(latest *parsedRules, known []string) (*rules.Set, error) {
+	book := &s.rulebook
+	// A hook pays only for the conditions that its call needs, once any process has found the text good.
+	if latest.mistake == nil && !slices.Contains(known, latest.text) {
+		latest.mistake = latest.set.Check()
 	}
-	latest.mistake = latest.set.Check()
-	if latest.mistake == nil {
-		s.keepGoodRules(latest.text)
+	switch {
+	case latest.mistake != nil:
+		return nil, latest.mistake
+	case slices.Equal(known, []string{latest.text}), len(known) == 0 && latest.text == "":
+		book.kept = latest
+		return latest.set, nil
+	case len(known) == 0 || book.file.settled():
+		if s.keepRules(latest.text) == nil {
+			book.kept = latest
+		}
+		return latest.set, nil
 	}
-	return latest.mistake
+	// The start of a known text adds nothing to it.
+	if !slices.ContainsFunc(known, func(text string) bool { return strings.HasPrefix(text, latest.text) }) {
+		s.keepSettlingRules(latest.text)
+	}
+	return rules.StricterOf(latest.set, book.setsOf(known)...), nil
 }
 
-// goodRules reads the last text of the file that any process found good.
-// A hook is a new process for each call, so only the store can remember it.
-func (s *Store) goodRules() (text []byte) {
+func (b *rulebook) setsOf(texts []string) (sets []*rules.Set) {
+	for _, text := range texts {
+		sets = append(sets, b.parse(text).set)
+	}
+	return sets
+}
+
+// knownRules reads the last good text of the file that had settled, and the good ones that have been seen since.
+// A hook is a new process for each call, so only the store can remember them.
+func (s *Store) knownRules() (texts []string) {
+	const query = `
+		SELECT text FROM good_rules WHERE path = ?1 AND text != ''
+		UNION ALL SELECT text FROM settling_rules WHERE path = ?1`
 	_ = s.Peek(context.Background(), func(tx *Tx) error { // a store that cannot be read decides nothing
-		text, _ = one[[]byte](tx, `SELECT text FROM good_rules WHERE path = ?`, s.rulebook.file.Path)
+		texts = column[string](tx, query, s.rulebook.file.Path)
 		return nil
 	})
-	return text
+	return texts
 }
 
-func (s *Store) keepGoodRules(text []byte) {
-	_ = s.Update(context.Background(), func(tx *Tx) error { // nor does a store that cannot be written
-		tx.exec(`REPLACE INTO good_rules VALUES (?, ?)`, s.rulebook.file.Path, string(text))
+func (s *Store) keepRules(text string) error {
+	return s.Update(context.Background(), func(tx *Tx) error {
+		tx.exec(`REPLACE INTO good_rules VALUES (?, ?)`, s.rulebook.file.Path, text)
+		tx.exec(`DELETE FROM settling_rules WHERE path = ?`, s.rulebook.file.Path)
+		return nil
+	})
+}
+
+// keepSettlingRules keeps the latest few, since a program may rewrite the file for ever without a rest.
+func (s *Store) keepSettlingRules(text string) {
+	const most = 4
+	_ = s.Update(context.Background(), func(tx *Tx) error { // a store that cannot be written decides nothing
+		tx.exec(`INSERT INTO settling_rules VALUES (?, ?)`, s.rulebook.file.Path, text)
+		tx.exec(`DELETE FROM settling_rules WHERE path = ?1 AND rowid NOT IN
+			(SELECT rowid FROM settling_rules WHERE path = ?1 ORDER BY rowid DESC LIMIT ?2)`, s.rulebook.file.Path, most)
 		return nil
 	})
 }

@@ -38,7 +38,7 @@ func (tx *Tx) originOf(approval *client.Approval) (call origin, ok bool) {
 	call.Call = rules.Call{
 		Agent: subject.AgentID, Server: subject.Server, Project: project.Name,
 		Tool: subject.ToolID, Arguments: subject.Arguments, AlwaysAsk: approval.Extras.AlwaysAsk,
-		Setting: subject.Setting,
+		Setting: subject.Setting, LinksOn: tx.store.rulebook.file.LinksOn,
 	}
 	call.session = subject.Session
 	call.tier = approval.RequiredRole
@@ -53,7 +53,8 @@ func (tx *Tx) judge(in incoming) rules.Ruling {
 	// The project's own name, so that another spelling or its id gets round no rule.
 	call := origin{session: in.Session, tier: cmp.Or(in.Role, client.Standard), Call: rules.Call{
 		Agent: in.agent, Server: in.Call.Server, Project: in.project.Name,
-		Tool: in.Call.Tool, Arguments: in.Call.Arguments, AlwaysAsk: in.Call.AlwaysAsk, Setting: in.Call.Setting,
+		Tool: in.Call.Tool, Arguments: in.Call.Arguments, AlwaysAsk: in.Call.AlwaysAsk,
+		Setting: in.Call.Setting, LinksOn: tx.store.rulebook.file.LinksOn,
 	}}
 	return tx.rules().set.Judge(call.Call, tx.standingFor(call)...)
 }

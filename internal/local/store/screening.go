@@ -7,14 +7,10 @@ import (
 
 // Screen says what the deny and ask rules make of calls that an agent would run without asking. It writes nothing.
 func (tx *Tx) Screen(agent string, screening client.Screening) (client.Restrictions, error) {
-	inForce := tx.rules()
-	set := inForce.set
-	if set.Len() == 0 && inForce.problem == "" {
-		return client.Restrictions{}, nil
-	}
+	set := tx.rules().set
 	call := rules.Call{
 		Agent: agent, Server: screening.Server, Project: screening.Project,
-		Tool: screening.Tool, Arguments: screening.Arguments,
+		Tool: screening.Tool, Arguments: screening.Arguments, LinksOn: tx.store.rulebook.file.LinksOn,
 	}
 	project, err := tx.findProject(screening.Project)
 	if err != nil {

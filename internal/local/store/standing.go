@@ -42,6 +42,7 @@ func (tx *Tx) standingFor(call origin) (inForce []rules.Standing) {
 		if covers(standing.StandingScope, call) {
 			found := rules.Standing{
 				ID: standing.ID, Name: standingName(standing.ID), Tool: standing.Tool, Commands: standing.Commands,
+				Folder: standing.Folder, Repo: standing.Repo, OutsideSandbox: standing.OutsideSandbox,
 			}
 			copy(found.Identity[:], identity)
 			inForce = append(inForce, found)
@@ -67,7 +68,8 @@ func (tx *Tx) offers(approval *client.Approval) (call origin, offers []rules.Sta
 func scopeOf(call origin, offer rules.Standing, maker Caller) client.StandingScope {
 	return client.StandingScope{
 		Agent: call.Agent, Session: call.session, Project: call.Project, Server: call.Server, Tool: call.Tool,
-		Commands: offer.Commands, UpTo: maker.Reviewer.Role,
+		Commands: offer.Commands, Folder: offer.Folder, Repo: offer.Repo, OutsideSandbox: offer.OutsideSandbox,
+		UpTo: maker.Reviewer.Role,
 	}
 }
 

@@ -88,13 +88,17 @@ func (c *compiler) variable(name string) expression {
 	case "args":
 		return func(f *Facts) (*value, error) { return f.use(f.args) }
 	case "tool":
-		return func(f *Facts) (*value, error) { return f.tool, nil }
+		return func(f *Facts) (*value, error) { return text(f.Tool), nil }
 	case "agent":
-		return func(f *Facts) (*value, error) { return f.agent, nil }
+		return func(f *Facts) (*value, error) { return text(f.Agent), nil }
 	case "server":
-		return func(f *Facts) (*value, error) { return f.server, nil }
+		return func(f *Facts) (*value, error) { return text(f.Server), nil }
 	case "project":
-		return func(f *Facts) (*value, error) { return f.project, nil }
+		return func(f *Facts) (*value, error) { return text(f.Project), nil }
+	case "folder":
+		return func(f *Facts) (*value, error) { return folderValue(name, f.Place.Folder) }
+	case "root":
+		return func(f *Facts) (*value, error) { return folderValue(name, f.Place.Root) }
 	case "null":
 		return constant(null)
 	}

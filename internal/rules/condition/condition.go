@@ -13,6 +13,7 @@ import (
 	"github.com/expr-lang/expr/file"
 	"github.com/expr-lang/expr/parser"
 
+	"signoff/client"
 	"signoff/internal/jsonvalue"
 )
 
@@ -64,33 +65,40 @@ func (c *Condition) Holds(facts *Facts) (bool, error) {
 	if c == nil {
 		return true, nil
 	}
-	facts.cleanAll, facts.sawUnclean = false, false
+	facts.takeForPaths, facts.sawMaybePath = false, false
 	holds, err := truthOf(c.judge, facts)
-	if err != nil || !facts.sawUnclean {
+	if err != nil || !facts.sawMaybePath {
 		return holds, err
 	}
 	// Nothing says whether such a text is used as a path, so both readings have to agree.
-	facts.cleanAll = true
-	holdsIfCleaned, err := truthOf(c.judge, facts)
-	if err == nil && holds != holdsIfCleaned {
-		return false, errors.New("it depends on whether a text with .. or // in it is a path")
+	facts.takeForPaths = true
+	holdsAsPaths, err := truthOf(c.judge, facts)
+	if err == nil && holds != holdsAsPaths {
+		return false, errors.New("it depends on whether a text is used as a path")
 	}
 	return holds, err
 }
 
+// Call is what a condition can read.
+type Call struct {
+	Arguments                    jsonvalue.Value
+	Tool, Agent, Server, Project string
+	Place                        client.Place
+	// LinksOn finds the links on the way to a path. It is nil where the caller's disk is out of reach.
+	LinksOn func(absolute string) []client.Link
+}
+
 // Facts is one call, as conditions see it. It serves one goroutine.
 type Facts struct {
-	args, tool, agent, server, project *value
+	Call
+	args *value
 	// item is what # stands for.
 	item *value
-	// sawUnclean is set on reading a text that may be a path, and is not a clean one. cleanAll takes it for one.
-	sawUnclean, cleanAll bool
+	// sawMaybePath is set on reading a text that may be a path. takeForPaths takes each such text for one.
+	sawMaybePath, takeForPaths bool
 }
 
 // NewFacts holds a call.
-func NewFacts(arguments jsonvalue.Value, tool, agent, server, project string) *Facts {
-	return &Facts{
-		args: fromJSON(arguments, "args", false),
-		tool: text(tool), agent: text(agent), server: text(server), project: text(project),
-	}
+func NewFacts(call Call) *Facts {
+	return &Facts{Call: call, args: fromJSON(call.Arguments, "args", false)}
 }

@@ -46,11 +46,11 @@ func (c *compiler) function(name string, nodes []ast.Node) expression {
 func ofOne(name string, v *value) (*value, error) {
 	switch name {
 	case "lower":
-		return v.changed(strings.ToLower), v.mustBe(textKind)
+		return v.recased(strings.ToLower), v.mustBe(textKind)
 	case "upper":
-		return v.changed(strings.ToUpper), v.mustBe(textKind)
+		return v.recased(strings.ToUpper), v.mustBe(textKind)
 	case "trim":
-		return v.changed(strings.TrimSpace), v.mustBe(textKind)
+		return v.trimmed(), v.mustBe(textKind)
 	case "abs":
 		return &value{kind: numberKind, number: math.Abs(v.number)}, v.mustBe(numberKind)
 	case "keys":
@@ -66,8 +66,19 @@ func ofOne(name string, v *value) (*value, error) {
 	return count(utf8.RuneCountInString(v.text)), v.mustBe(textKind)
 }
 
-func (v *value) changed(change func(string) string) *value {
-	return &value{kind: textKind, name: v.name, text: change(v.text), isPath: v.isPath, written: change(v.written)}
+// recased keeps a path as it was written, since only that spelling leads through its links.
+func (v *value) recased(recase func(string) string) *value {
+	changed := *v
+	changed.text = recase(v.text)
+	changed.recase = recase
+	return &changed
+}
+
+func (v *value) trimmed() *value {
+	changed := *v
+	changed.text = strings.TrimSpace(v.text)
+	changed.written = strings.TrimSpace(v.written)
+	return &changed
 }
 
 func split(_ *Facts, whole, separator *value) (*value, error) {

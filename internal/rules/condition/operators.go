@@ -60,7 +60,7 @@ func equal(f *Facts, a, b *value) (bool, error) {
 	case a.kind == listKind:
 		return equalLists(f, a.members(), b.members())
 	case a.isPath || b.isPath:
-		return samePath(a, b)
+		return f.samePath(a, b)
 	}
 	return a.text == b.text && a.number == b.number && a.truth == b.truth, nil
 }
@@ -134,38 +134,34 @@ func inRange(operands []*value) (*value, error) {
 }
 
 func textTest(name string) operator {
-	return func(_ *Facts, a, b *value) (*value, error) {
+	return func(f *Facts, a, b *value) (*value, error) {
 		if err := cmp.Or(a.mustBe(textKind), b.mustBe(textKind)); err != nil {
 			return nil, err
 		}
+		var holds bool
+		var err error
 		switch {
-		case name == "startsWith" && a.isPath:
-			holds, err := a.pathStartsWith(b.text)
-			return truth(holds), err
-		case name == "startsWith":
-			return truth(strings.HasPrefix(a.text, b.text)), nil
-		case name == "endsWith" && a.isPath && !strings.HasPrefix(a.text, "/"):
-			// So that .env ends with "/.env", as ./.env does.
-			return truth(strings.HasSuffix("/"+a.text, b.text)), nil
-		case name == "endsWith":
-			return truth(strings.HasSuffix(a.text, b.text)), nil
-		case a.isPath && strings.Contains(b.text, ".."):
-			// Whoever looks for .. means the path as it was written.
-			return truth(strings.Contains(a.written, b.text)), nil
-		case a.isPath && !strings.HasPrefix(a.text, "/"):
-			// So that .git/config contains "/.git/", as ./.git/config does.
-			return truth(strings.Contains("/"+a.text+"/", b.text) && b.text != "/" || strings.Contains(a.text, b.text)), nil
+		case a.isPath && name == "startsWith":
+			holds, err = f.pathStartsWith(a, b.asWritten())
+		case a.isPath && name == "endsWith":
+			holds, err = f.pathEndsWith(a, b.text)
 		case a.isPath:
-			return truth(strings.Contains(a.text+"/", b.text)), nil
+			holds, err = f.pathContains(a, b.text)
+		case name == "startsWith":
+			holds = strings.HasPrefix(a.text, b.asWritten())
+		case name == "endsWith":
+			holds = strings.HasSuffix(a.text, b.text)
+		default:
+			holds = strings.Contains(a.text, b.text)
 		}
-		return truth(strings.Contains(a.text, b.text)), nil
+		return truth(holds), err
 	}
 }
 
 func arithmetic(name string) operator {
 	return func(_ *Facts, a, b *value) (*value, error) {
 		if name == "+" && a.kind == textKind && b.kind == textKind {
-			return fromText(a.text+b.text, a.isPath || b.isPath), nil
+			return joined(a, b), nil
 		}
 		if err := cmp.Or(a.mustBe(numberKind), b.mustBe(numberKind)); err != nil {
 			return nil, err
@@ -189,12 +185,16 @@ func arithmetic(name string) operator {
 	}
 }
 
-// fromText keeps what is made from a path a clean path.
-func fromText(result string, isPath bool) *value {
-	if isPath {
-		return text(result).cleaned()
+// joined keeps what is made from a path a path.
+func joined(a, b *value) *value {
+	switch {
+	case a.isPath && a.name == "":
+		// It was joined itself, and may end in the slash that cleaning drops.
+		return text(a.written + b.text).cleaned()
+	case a.isPath || b.isPath:
+		return text(a.text + b.text).cleaned()
 	}
-	return text(result)
+	return text(a.text + b.text)
 }
 
 func (c *compiler) matches(subject expression, node ast.Node) expression {
@@ -207,12 +207,11 @@ func (c *compiler) matches(subject expression, node ast.Node) expression {
 	}
 	// Most rules are for other tools, and compiling costs more than checking.
 	compiled := sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern.Value) })
-	return applied([]expression{subject}, func(operands []*value) (*value, error) {
-		subject := operands[0]
-		holds := compiled().MatchString(subject.text)
-		if !holds && subject.isPath && compiled().MatchString(subject.withWrittenEnds()) {
-			return nil, fmt.Errorf("%s matches only as it is written", cmp.Or(subject.name, "a path"))
+	return both(subject, constant(text(pattern.Value)), func(f *Facts, subject, pattern *value) (*value, error) {
+		if err := subject.mustBe(textKind); err != nil || !subject.isPath {
+			return truth(compiled().MatchString(subject.text)), err
 		}
-		return truth(holds), subject.mustBe(textKind)
+		holds, err := f.pathMatches(subject, pattern.text, compiled())
+		return truth(holds), err
 	})
 }

@@ -1,10 +1,13 @@
 package condition
 
 import (
+	"cmp"
 	"fmt"
 	"path"
 	"slices"
 	"strings"
+
+	"signoff/client"
 )
 
 // NamesPath reports whether a key says that its value is a path.
@@ -14,23 +17,34 @@ func NamesPath(key string) bool {
 	return slices.ContainsFunc(endings, func(ending string) bool { return strings.HasSuffix(key, ending) })
 }
 
-// mayBeUncleanPath reports whether a text under any other key would mean something else as a path.
-func mayBeUncleanPath(text string) bool {
-	const longestPath = 4096
-	isLine := len(text) <= longestPath && !strings.Contains(text, "\n")
-	return strings.Contains("/"+text+"/", "/../") || isLine && strings.Contains(text, "/") && clean(text) != text
+// MayBePath reports whether a text under any other key could mean something else as a path.
+func MayBePath(key, text string) bool {
+	if strings.Contains("/"+text+"/", "/../") || strings.HasPrefix(text, "file:///") {
+		return true
+	}
+	if len(text) > client.MaxPathLength || strings.Contains(text, "\n") || !strings.Contains(text, "/") {
+		return false
+	}
+	isEndOfMove := slices.Contains([]string{"source", "src", "destination", "dest", "target"}, strings.ToLower(key))
+	return clean(text) != text || startOf(text) != "" || isEndOfMove && !isURL(text)
+}
+
+func isURL(text string) bool {
+	scheme, _, found := strings.Cut(text, "://")
+	return found && !strings.Contains(scheme, "/")
 }
 
 // clean keeps the scheme and the host of a URL.
 func clean(text string) string {
-	if scheme, rest, isURL := strings.Cut(text, "://"); isURL && !strings.Contains(scheme, "/") {
-		host, inside, hasPath := strings.Cut(rest, "/")
-		if !hasPath {
-			return text
-		}
-		return scheme + "://" + host + path.Clean("/"+inside)
+	if !isURL(text) {
+		return path.Clean(text)
 	}
-	return path.Clean(text)
+	scheme, rest, _ := strings.Cut(text, "://")
+	host, inside, hasPath := strings.Cut(rest, "/")
+	if !hasPath {
+		return text
+	}
+	return scheme + "://" + host + path.Clean("/"+inside)
 }
 
 func (v *value) cleaned() *value {
@@ -40,58 +54,44 @@ func (v *value) cleaned() *value {
 	return &value{kind: textKind, name: v.name, source: v.source, text: clean(v.text), isPath: true, written: v.text}
 }
 
-// withWrittenEnds gives a cleaned path back the ./ that it started with, and the slash that it ended with.
-func (v *value) withWrittenEnds() string {
-	text := v.text
-	if strings.HasPrefix(v.written, "./") {
-		text = "./" + text
+// folderValue is written with a slash, so that nothing in /app-old starts with the folder /app.
+func folderValue(name, folder string) (*value, error) {
+	if folder == "" {
+		return nil, &missingError{"the call", name}
 	}
-	if strings.HasSuffix(v.written, "/") {
-		text = strings.TrimSuffix(text, "/") + "/"
-	}
-	return text
+	return &value{kind: textKind, name: name, text: folder, isPath: true, written: folder + "/"}, nil
 }
 
-// samePath compares two texts of which one is a path.
-func samePath(a, b *value) (bool, error) {
-	if a.text == "" || b.text == "" {
-		return a.text == b.text, nil
+func (v *value) asWritten() string { return cmp.Or(v.written, v.text) }
+
+// startOf names the folder from which a clean path sets out: "/", "~", "$NAME", some "../", or "" for the working one.
+func startOf(text string) string {
+	first, _, _ := strings.Cut(text, "/")
+	switch {
+	case path.IsAbs(text):
+		return "/"
+	case strings.HasPrefix(first, "~"), strings.HasPrefix(first, "$"):
+		return first
 	}
-	if !a.isPath {
-		a, b = b, a
+	rest := text + "/"
+	for strings.HasPrefix(rest, "../") {
+		rest = rest[len("../"):]
 	}
-	other := clean(b.text)
-	return a.text == other, a.comparableWith(other)
+	return strings.TrimSuffix(text+"/", rest)
 }
 
-// pathStartsWith takes a folder to be inside itself, so that /etc starts with "/etc/".
-func (v *value) pathStartsWith(start string) (bool, error) {
-	// What follows the last slash may be half a name.
-	if folder, name := path.Split(start); folder != "" && !strings.HasSuffix(folder, "://") {
-		start = strings.TrimSuffix(clean(folder), "/") + "/" + name
-	}
-	if inside, isHere := strings.CutPrefix(start, "./"); isHere {
-		return !path.IsAbs(v.text) && strings.HasPrefix(v.text+"/", inside), v.comparableWith(inside)
-	}
-	return strings.HasPrefix(v.text+"/", start), v.comparableWith(start)
+func (v *value) notKnown() error {
+	return fmt.Errorf("where %s leads is not known", cmp.Or(v.name, "a path"))
 }
 
-// comparableWith refuses a path that leads to a place that only the tool knows, unless the other starts alike.
-func (v *value) comparableWith(other string) error {
-	start := func(text string) string {
-		rest := text + "/"
-		for strings.HasPrefix(rest, "../") {
-			rest = rest[len("../"):]
-		}
-		if home, _, _ := strings.Cut(text, "/"); strings.HasPrefix(home, "~") {
-			return home
-		}
-		return (text + "/")[:len(text)+1-len(rest)]
+func (v *value) dependsOnSpelling() error {
+	return fmt.Errorf("it depends on how %s is spelled, or on a link", cmp.Or(v.name, "a path"))
+}
+
+// inItsCase gives a text the case that lower or upper gave the value.
+func (v *value) inItsCase(text string) string {
+	if v.recase == nil {
+		return text
 	}
-	// Cleaning ~/../x gives x, which is somewhere else.
-	leftHome := strings.HasPrefix(v.written, "~") && !strings.HasPrefix(v.text, "~")
-	if own := start(v.text); leftHome || own != "" && own != start(other) {
-		return fmt.Errorf("where %s leads is not known", v.name)
-	}
-	return nil
+	return v.recase(text)
 }

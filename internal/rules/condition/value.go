@@ -44,8 +44,11 @@ type value struct {
 	// isPath is true for a cleaned path, and for a list under a key such as "paths". written is the path as it came.
 	isPath  bool
 	written string
-	// asPath is the other reading of a text that may be a path.
-	asPath *value
+	// asPath is the other reading of a text that may be a path. guessed is true of that reading.
+	asPath  *value
+	guessed bool
+	// recase is what lower or upper has done to a path, and must do to its other spellings. It may be nil.
+	recase func(string) string
 
 	// items is read from source when it is first needed.
 	source jsonvalue.Value
@@ -81,8 +84,9 @@ func fromJSON(source jsonvalue.Value, name string, isPath bool) *value {
 		if isPath && !strings.Contains(v.text, "://") {
 			return v.cleaned()
 		}
-		if mayBeUncleanPath(v.text) {
+		if MayBePath(source.Key, v.text) {
 			v.asPath = v.cleaned()
+			v.asPath.guessed = true
 		}
 	case jsonvalue.Number:
 		number, exact := exactNumber(source.Text)
@@ -150,8 +154,8 @@ func (v *value) member(key string) (*value, error) {
 // use is the one way from a member of the call into a condition.
 func (f *Facts) use(v *value) (*value, error) {
 	if v.asPath != nil {
-		f.sawUnclean = true
-		if f.cleanAll {
+		f.sawMaybePath = true
+		if f.takeForPaths {
 			return v.asPath, nil
 		}
 	}

@@ -1,0 +1,147 @@
+package rules
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/match"
+
+	"signoff/client"
+	"signoff/internal/inspect"
+	"signoff/internal/rules/condition"
+)
+
+// factsInEachFolder gives the call as a condition sees it, once for each folder in which it runs something.
+func (s *subject) factsInEachFolder() (facts []*condition.Facts) {
+	for _, folder := range s.folders() {
+		facts = append(facts, condition.NewFacts(condition.Call{
+			Arguments: s.arguments, Tool: s.Tool, Agent: s.Agent, Server: s.Server, Project: s.Project,
+			Place: moved(s.Place, folder), LinksOn: s.LinksOn,
+		}))
+	}
+	return facts
+}
+
+// folders gives the folders in which the call runs something. One that is not known is "".
+func (s *subject) folders() []string {
+	written := inspect.WorkingFolder(s.arguments)
+	if written == "" || len(s.shell().commands) == 0 {
+		return []string{s.Place.Folder}
+	}
+	folder, known := s.Place.Resolve(written)
+	if !known {
+		return []string{""}
+	}
+	return []string{folder}
+}
+
+// moved is a place as seen from another folder. Outside the working tree, the repository is not known.
+func moved(place client.Place, folder string) client.Place {
+	place.Folder = folder
+	if !client.Within(folder, place.Root) {
+		place.Root, place.Repo, place.Branch = "", "", ""
+	}
+	return place
+}
+
+// factsUnderEachName adds the other names of the call's project and tool. None of them slips past a deny or ask rule.
+func (s *subject) factsUnderEachName() []*condition.Facts {
+	all := slices.Clone(s.runsIn())
+	for _, facts := range s.runsIn() {
+		for _, project := range s.projects() {
+			for _, tool := range s.tools() {
+				if project != s.Project || tool != s.Tool {
+					other := facts.Call
+					other.Project, other.Tool = project, tool
+					all = append(all, condition.NewFacts(other))
+				}
+			}
+		}
+	}
+	return all
+}
+
+// projects gives the call's project, and then the names of the folders that a rule may know it by.
+func (s *subject) projects() []string {
+	names := append([]string{s.Project}, s.Place.Names...)
+	for _, folder := range []string{s.Place.Repo, s.Place.Root, s.Place.Folder} {
+		if name := path.Base(folder); folder != "" && !slices.Contains(names, name) {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+// tools gives the names under which rules know the call's tool. Claude Code's own rules for Bash cover its Monitor.
+func (s *subject) tools() []string {
+	if s.Tool == "Monitor" && len(s.shell().commands) > 0 {
+		return []string{s.Tool, "Bash"}
+	}
+	return []string{s.Tool}
+}
+
+// staysInRepo is the test of a rule that allows: all of the call runs in a repository that the rule names.
+func (r *rule) staysInRepo(call *subject) bool {
+	if len(r.repos) == 0 {
+		return true
+	}
+	for _, facts := range call.runsIn() {
+		if facts.Place.Repo == "" {
+			return false
+		}
+	}
+	return slices.ContainsFunc(r.repos, func(pattern string) bool {
+		return slices.ContainsFunc(call.spellingsOf(pattern), func(spelling string) bool {
+			return match.Match(call.Place.Repo, spelling)
+		})
+	})
+}
+
+// touchesRepo is the test of a rule that denies or asks: the call starts or runs in or below a repository that it names.
+func (r *rule) touchesRepo(call *subject) likeness {
+	if len(r.repos) == 0 {
+		return alike
+	}
+	result := unlike
+	folders := []string{call.Place.Repo, call.Place.Folder}
+	for _, facts := range call.runsIn() {
+		folders = append(folders, facts.Place.Folder)
+		// A call that names no folder is no coding agent's, unless it runs commands.
+		if facts.Place.Folder == "" && len(call.shell().commands) > 0 {
+			result = perhaps
+		}
+	}
+	for _, pattern := range r.repos {
+		spellings := call.spellingsOf(pattern)
+		if len(spellings) == 0 {
+			spellings = []string{"*" + strings.TrimPrefix(pattern, "~")}
+		}
+		for _, spelling := range spellings {
+			if slices.ContainsFunc(folders, func(folder string) bool {
+				return folder != "" && match.MatchNoCase(folder+"/", strings.TrimSuffix(spelling, "/")+"/*")
+			}) {
+				return alike
+			}
+		}
+	}
+	return result
+}
+
+// spellingsOf writes a rule's repo as the call's place would: from / and with links followed.
+// It gives none for one in a home folder that is not known.
+func (s *subject) spellingsOf(pattern string) []string {
+	if strings.HasPrefix(pattern, "*") {
+		return []string{pattern}
+	}
+	place := s.Place
+	absolute, known := place.Expand(pattern)
+	if !known {
+		return nil
+	}
+	if s.LinksOn != nil {
+		place.Links = slices.Concat(place.Links, s.LinksOn(absolute))
+	}
+	resolved, _ := place.Resolve(pattern)
+	return []string{path.Clean(absolute), resolved}
+}
