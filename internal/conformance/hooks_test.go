@@ -269,7 +269,7 @@ reason = "Secrets live in the vault"
 `
 	run := func(t *testing.T, h host, command string) *session {
 		s := newSession(t, h, h.shellCall(command), "--gate")
-		s.write(".config/signoff/rules.toml", rules)
+		s.write(rulesFile, rules)
 		s.runUnattended()
 		return s
 	}

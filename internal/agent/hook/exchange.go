@@ -10,6 +10,7 @@ import (
 
 	"signoff/client"
 	"signoff/internal/agent"
+	"signoff/internal/agent/hook/permission"
 )
 
 // exchange puts one event of a host to the gate.
@@ -31,7 +32,9 @@ func (e *exchange) run(ctx context.Context) {
 		return
 	}
 	draft := e.input.call(e.hook.Host)
-	// Rules come first, since most calls end there and need neither the transcript nor the settings.
+	draft.Call.OutsideSandbox = e.leavesSandbox()
+	draft.Call.HostReason = e.hostReason(draft.Call.Place)
+	// Rules come first, since most calls end there and need no transcript.
 	e.limitWait()
 	ticket := e.gate.OpenByRule(ctx, draft)
 	if ticket == nil || agent.Invalid(ticket.Err) {
@@ -42,6 +45,9 @@ func (e *exchange) run(ctx context.Context) {
 	}
 	if !ticket.Approved() {
 		e.refuse(ticket)
+		return
+	}
+	if ticket.Request.Rule != nil && e.leftToHost(draft.Call.Place) {
 		return
 	}
 	approval, err := e.approval(ticket)
@@ -123,7 +129,7 @@ func (e *exchange) refuse(ticket *agent.Ticket) {
 func (e *exchange) approval(ticket *agent.Ticket) (answer, error) {
 	changed := ticket.Request.Arguments
 	approval := answer{decision: allow, arguments: changed}
-	if changed == nil && e.hook.Host == &claude && e.input.Tool == "ExitPlanMode" {
+	if changed == nil && e.hook.Host == &claude && e.input.Tool == permission.PlanTool {
 		// Claude Code prompts for this tool all the same, unless its input comes back.
 		approval.arguments = e.input.Arguments
 	}

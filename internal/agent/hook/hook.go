@@ -1,6 +1,7 @@
 package hook
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -84,7 +85,8 @@ func (h *Hook) work(ctx context.Context, giveUpAt time.Time) error {
 	if err != nil {
 		return err
 	}
-	if in.Event != h.Host.gate.name && in.Event != h.Host.relay.name {
+	event, decides := h.Host.event(in.Event)
+	if !decides {
 		return fmt.Errorf("%s is not an event of %s that signoff answers", in.Event, h.Host.Title)
 	}
 
@@ -95,10 +97,7 @@ func (h *Hook) work(ctx context.Context, giveUpAt time.Time) error {
 	defer done()
 	ctx, stop := whileHostListens(ctx, h.Stdout)
 	defer stop()
-	e := &exchange{hook: h, input: in, event: h.Host.gate, gate: gate, giveUpAt: giveUpAt}
-	if in.Event == h.Host.relay.name {
-		e.event = h.Host.relay
-	}
+	e := &exchange{hook: h, input: in, event: event, gate: gate, giveUpAt: giveUpAt}
 	e.run(ctx)
 	return nil
 }
@@ -107,13 +106,13 @@ func (h *Hook) work(ctx context.Context, giveUpAt time.Time) error {
 // Input that names no event is answered as a gate's: a relay's host finds that answer invalid, and prompts.
 func (h *Hook) fail(cause error) {
 	h.mu.Lock()
-	eventName := h.input.Event
+	eventName := cmp.Or(h.input.Event, h.Host.gate.name)
 	h.mu.Unlock()
 	reason := fmt.Sprintf("signoff could not ask for approval: %v.", cause)
 	switch {
-	case eventName == "" || eventName == h.Host.gate.name:
+	case eventName == h.Host.gate.name || eventName == h.Host.skillGate.name:
 		reason = "The tool did not run. " + reason + " Stop, and tell the user."
-		h.reply(h.Host.form(answer{decision: deny, text: reason}, h.Host.gate.name, false))
+		h.reply(h.Host.form(answer{decision: deny, text: reason}, eventName, false))
 	case eventName == h.Host.relay.name:
 		h.reply(output{SystemMessage: reason})
 	case slices.Contains(h.Host.afterEvents, eventName):

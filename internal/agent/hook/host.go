@@ -13,6 +13,8 @@ type Host struct {
 
 	// gate fires on every call. relay fires only where the host would prompt, and has no name if there is none.
 	gate, relay event
+	// skillGate is the gate for the commands that a skill runs as it loads. It has no name if there is none.
+	skillGate event
 	// afterEvents fire once a tool has run. They can tell the model what an answer could not.
 	afterEvents []string
 	form        answerForm
@@ -39,6 +41,7 @@ var claude = Host{
 	DefaultWait: 9 * time.Minute,
 	gate:        event{name: "PreToolUse", tellsModel: true, changesCall: true},
 	relay:       event{name: "PermissionRequest", changesCall: true},
+	skillGate:   event{name: "PreSkillShellCommand"},
 	afterEvents: []string{"PostToolUse", "PostToolUseFailure"},
 	form:        claudeAnswer,
 	readRow:     readClaudeRow,
@@ -66,6 +69,16 @@ var gemini = Host{
 	form:        geminiAnswer,
 	readRow:     readGeminiRow,
 	settings:    geminiSettings,
+}
+
+// event finds one at which the hook decides.
+func (h *Host) event(name string) (found event, decides bool) {
+	for _, e := range []event{h.gate, h.relay, h.skillGate} {
+		if e.name == name && name != "" {
+			return e, true
+		}
+	}
+	return event{}, false
 }
 
 // HasRelay reports whether the host can call a hook only where it would prompt.

@@ -36,6 +36,12 @@ type input struct {
 	MCP            struct {
 		Server string `json:"server_name"`
 	} `json:"mcp_context"`
+	Mode     string `json:"permission_mode"`
+	PromptID string `json:"prompt_id"`
+	// Suggestions are the lasting answers that Claude Code's prompt offers.
+	Suggestions []struct {
+		Folders []string `json:"directories"`
+	} `json:"permission_suggestions"`
 }
 
 // readInput fills in what it can even when it fails, since the event says how to answer.

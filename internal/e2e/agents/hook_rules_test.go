@@ -18,6 +18,7 @@ const hookRules = `
 tool = "Bash"
 project = "shop"
 command = ["git status"]
+outside_sandbox = true
 then = "allow"
 
 [[rule]]
