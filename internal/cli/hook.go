@@ -10,6 +10,7 @@ import (
 
 	"signoff/internal/agent"
 	"signoff/internal/agent/hook"
+	"signoff/internal/agent/hook/setup"
 	"signoff/internal/gc"
 	"signoff/internal/span"
 )
@@ -26,33 +27,34 @@ func hookCommand() *cobra.Command {
 		Use:   "hook",
 		Short: "Approve what Claude Code, Codex or Gemini CLI wants to do",
 		Example: `  signoff hook install claude           # what it would prompt for comes to the Inbox
-  signoff hook install codex --gate     # every call does`,
+  signoff hook install codex --gate     # so does what it would not prompt for
+  signoff hook status                   # is it working in this folder?`,
 		// Printing help and exiting 0 would let a call pass whose hook names no host, or a wrong one.
 		RunE: func(*cobra.Command, []string) error {
-			return misuse("name a host (claude, codex or gemini), or install or uninstall: see `signoff hook --help`")
+			return misuse("name a host (claude, codex or gemini), or install, uninstall or status: see `signoff hook --help`")
 		},
 	}
 	for _, host := range hook.Hosts {
 		cmd.AddCommand(hostCommand(host))
 	}
-	cmd.AddCommand(hookInstallCommand(), hookUninstallCommand())
+	cmd.AddCommand(hookInstallCommand(), hookUninstallCommand(), hookStatusCommand())
 	return cmd
 }
 
 func hostCommand(host *hook.Host) *cobra.Command {
-	var f gateFlags
+	var f hookFlags
 	cmd := &cobra.Command{
 		Use:   host.Name,
 		Short: "Be the hook of " + host.Title + ": read its JSON, ask, and answer",
 	}
-	f.register(cmd)
-	setSpanDefault(cmd, "lease", hookLease)
-	setSpanDefault(cmd, "wait", host.DefaultWait)
-	cmd.Flag("wait").Usage = "give up after this long, which must be less than the hook's time-out"
+	f.register(cmd, host)
 
 	// A mistake in the hook's own command line is answered like any other failure.
 	answer := func(cmd *cobra.Command, mistake error) error {
 		gc.SetPercent(hookGCPercent)
+		if err := f.useSavedEnv(cmd); err != nil && mistake == nil {
+			mistake = fmt.Errorf("%w: see `signoff hook status %s`", err, host.Name)
+		}
 		h := hook.Hook{
 			Host:   host,
 			Wait:   cmp.Or(time.Duration(f.wait), host.DefaultWait),
@@ -84,6 +86,21 @@ func hostCommand(host *hook.Host) *cobra.Command {
 		return answer(cmd, mistake)
 	})
 	return cmd
+}
+
+// hookFlags are those of a running hook.
+type hookFlags struct {
+	gateFlags
+	savedEnv string
+}
+
+func (f *hookFlags) register(cmd *cobra.Command, host *hook.Host) {
+	f.gateFlags.register(cmd)
+	setSpanDefault(cmd, "lease", hookLease)
+	setSpanDefault(cmd, "wait", host.DefaultWait)
+	cmd.Flag("wait").Usage = "give up after this long, which must be less than the hook's time-out"
+	cmd.Flags().StringVar(&f.savedEnv, setup.SavedEnvFlag, "",
+		"the private file in which install saved the token and other variables")
 }
 
 func setSpanDefault(cmd *cobra.Command, name string, length time.Duration) {

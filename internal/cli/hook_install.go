@@ -13,8 +13,8 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"signoff/internal/agent"
 	"signoff/internal/agent/hook"
+	"signoff/internal/agent/hook/setup"
 	"signoff/internal/safetext"
 )
 
@@ -31,77 +31,77 @@ func hookInstallCommand() *cobra.Command {
 		Use:   "install HOST",
 		Short: "Add signoff to the settings of claude, codex or gemini",
 		Long: `Show the change to the host's settings, ask, and make it. Every other setting stays as it is.
-Flags such as --tier and --url go into the hook's command.`,
-		Args:      cobra.ExactArgs(1),
-		ValidArgs: hostNames(),
-		RunE:      f.run,
+Flags such as --tier and --url go into the hook's command. ` + agentTokenVariable + ` goes into a private file.
+It ends with what signoff hook status says, and exits 0 once the change is made.`,
+		Args:              cobra.ExactArgs(1),
+		ValidArgsFunction: completeHost,
+		RunE:              f.run,
 	}
 	f.register(cmd)
 	setSpanDefault(cmd, "lease", hookLease)
 	setSpanDefault(cmd, "wait", installedWait)
 	cmd.Flag("wait").Usage = "how long a call waits for an answer; the host's time-out is set a little longer"
 	cmd.Flag("token").Hidden = true
-	cmd.Flags().BoolVar(&f.gate, "gate", false, "see every call, not only those that the host would prompt for")
+	cmd.Flags().BoolVar(&f.gate, "gate", false, "also see calls that the host would not prompt for")
 	cmd.Flags().BoolVarP(&f.yes, "yes", "y", false, "do not ask first")
 	return cmd
 }
 
 func (f *hookInstallFlags) run(cmd *cobra.Command, args []string) error {
-	installation, err := f.installation(cmd)
+	host, err := hostNamed(args[0])
 	if err != nil {
 		return err
 	}
-	settings, err := hostSettings(args[0])
+	installation, err := f.installation(cmd, host.Setup())
 	if err != nil {
 		return err
 	}
-	if err := settings.Install(installation); err != nil {
+	plan, err := host.Setup().Install(installation)
+	if err != nil {
 		return err
 	}
-	if err := saveSettings(cmd, settings, f.yes); err != nil {
+	if err := carryOut(cmd, plan, host, f.yes); err != nil {
 		return err
 	}
-	advice := settings.Advice(installation)
-	if address := setting(f.url, agentURLVariable); address == "" {
-		advice = append(advice, "Requests will wait in the Inbox. Open it with: "+localInboxCommand)
-	} else if f.url == "" {
-		advice = append(advice, "Start the agent with "+agentURLVariable+" and "+agentTokenVariable+" set as they are here.")
-	} else {
-		advice = append(advice, "Start the agent with "+agentTokenVariable+" set to an agent's token for that server.")
+	report, err := reportOn(host)
+	if err != nil {
+		return err
 	}
-	_, err = fmt.Fprintln(cmd.OutOrStdout(), strings.Join(advice, "\n"))
-	return err
+	fmt.Fprintln(cmd.OutOrStdout())
+	return report.print(cmd.OutOrStdout())
 }
 
 // installation checks the flags now, since a gate with a wrong one would deny every call.
-func (f *hookInstallFlags) installation(cmd *cobra.Command) (hook.Installation, error) {
-	installation := hook.Installation{Wait: time.Duration(f.wait), Gate: f.gate}
+func (f *hookInstallFlags) installation(cmd *cobra.Command, host *setup.Host) (setup.Installation, error) {
+	installation := setup.Installation{Wait: time.Duration(f.wait), Gate: f.gate}
 	if _, err := f.terms(cmd); err != nil {
 		return installation, err
 	}
 	switch {
 	case f.token != "":
-		return installation, misuse("a token does not belong in settings: start the agent with %s set", agentTokenVariable)
-	case installation.Wait > hook.MaxWait:
+		return installation, misuse("a token does not belong on a command line: run this with %s set", agentTokenVariable)
+	case installation.Wait > setup.MaxWait:
 		return installation, misuse("--wait can be at most 24d, since a host cannot count a longer time-out")
-	case f.url != "":
-		// This sends nothing, and the real token comes from the agent's environment.
-		if err := f.useServer(new(agent.Settings), f.url, "token"); err != nil {
-			return installation, err
-		}
 	}
+	address, token, err := f.destination()
+	if err != nil {
+		return installation, err
+	}
+	installation.Env = func(before setup.SavedEnv) setup.SavedEnv { return envToSave(host, address, token, before) }
 
 	installation.Flags = []string{"--wait", f.wait.String()}
+	if address != "" {
+		installation.Flags = append(installation.Flags, "--url", address)
+	}
 	cmd.Flags().Visit(func(flag *pflag.Flag) {
 		switch {
-		case slices.Contains([]string{"gate", "yes", "wait", "token"}, flag.Name):
+		case slices.Contains([]string{"gate", "yes", "wait", "token", "url"}, flag.Name):
 		case flag.NoOptDefVal != "":
 			installation.Flags = append(installation.Flags, "--"+flag.Name+"="+flag.Value.String())
 		default:
 			installation.Flags = append(installation.Flags, "--"+flag.Name, flag.Value.String())
 		}
 	})
-	var err error
 	installation.Program, err = ownPath()
 	return installation, err
 }
@@ -121,19 +121,20 @@ func ownPath() (string, error) {
 func hookUninstallCommand() *cobra.Command {
 	var yes bool
 	cmd := &cobra.Command{
-		Use:       "uninstall HOST",
-		Short:     "Take signoff out of the settings of claude, codex or gemini",
-		Args:      cobra.ExactArgs(1),
-		ValidArgs: hostNames(),
+		Use:               "uninstall HOST",
+		Short:             "Take signoff out of the settings of claude, codex or gemini",
+		Args:              cobra.ExactArgs(1),
+		ValidArgsFunction: completeHost,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			settings, err := hostSettings(args[0])
+			host, err := hostNamed(args[0])
 			if err != nil {
 				return err
 			}
-			if err := settings.Uninstall(); err != nil {
+			plan, err := host.Setup().Uninstall()
+			if err != nil {
 				return err
 			}
-			return saveSettings(cmd, settings, yes)
+			return carryOut(cmd, plan, host, yes)
 		},
 	}
 	cmd.Flags().BoolVarP(&yes, "yes", "y", false, "do not ask first")
@@ -148,24 +149,29 @@ func hostNames() []string {
 	return names
 }
 
-func hostSettings(name string) (*hook.Settings, error) {
+func completeHost(_ *cobra.Command, args []string, _ string) ([]string, cobra.ShellCompDirective) {
+	if len(args) > 0 {
+		return nil, cobra.ShellCompDirectiveNoFileComp
+	}
+	return hostNames(), cobra.ShellCompDirectiveNoFileComp
+}
+
+func hostNamed(name string) (*hook.Host, error) {
 	name, err := oneOf("the host", name, hostNames())
 	if err != nil {
 		return nil, err
 	}
-	return hook.Hosts[slices.Index(hostNames(), name)].ReadSettings()
+	return hook.Hosts[slices.Index(hostNames(), name)], nil
 }
 
-// saveSettings shows the change, and makes it once the person agrees.
-func saveSettings(cmd *cobra.Command, settings *hook.Settings, yes bool) error {
+// carryOut shows the changes, and makes them once the person agrees.
+func carryOut(cmd *cobra.Command, plan setup.Plan, host *hook.Host, yes bool) error {
 	out := cmd.OutOrStdout()
-	path := safetext.Line(settings.Path)
-	diff := settings.Diff()
-	if diff == "" {
-		_, err := fmt.Fprintln(out, path, "needs no change.")
+	if len(plan) == 0 {
+		_, err := fmt.Fprintln(out, host.Title, "needs no change.")
 		return err
 	}
-	fmt.Fprintln(out, safetext.Block(diff))
+	fmt.Fprintln(out, safetext.Block(plan.Show()))
 	if requireAsking(yes) != nil {
 		return misuse("there is no terminal to ask on, so nothing was changed: pass --yes to make this change")
 	}
@@ -174,9 +180,9 @@ func saveSettings(cmd *cobra.Command, settings *hook.Settings, yes bool) error {
 			return errors.New("nothing was changed")
 		}
 	}
-	if err := settings.Save(); err != nil {
+	if err := plan.Save(); err != nil {
 		return err
 	}
-	_, err := fmt.Fprintln(out, "Changed", path+".")
+	_, err := fmt.Fprintln(out, "Changed. Start", host.Title, "again for it to take effect.")
 	return err
 }

@@ -32,24 +32,31 @@ func (m *machine) installedHooks(event hookEvent) []gjson.Result {
 	return gjson.GetBytes(pretty.Spec([]byte(m.settings(event.host))), "hooks."+event.name+".#.hooks|@flatten").Array()
 }
 
+// runInstalled runs the command in the settings as its host would, with no variables but these and the home folder.
+func (m *machine) runInstalled(event hookEvent, env ...string) *process {
+	command := exec.CommandContext(m.t.Context(), "/bin/sh", "-c", m.installedHooks(event)[0].Get("command").Str)
+	command.Env, command.Stdin = append([]string{"HOME=" + m.home}, env...), strings.NewReader(event.input(nil))
+	return m.launch(command)
+}
+
 func TestInstallChoosesTheRelayWhereThereIsOneAndAGateFailsClosed(t *testing.T) {
 	m := newMachine(t)
 	for _, event := range relays {
-		assert.Contains(t, m.run("hook", "install", event.host, "--yes"), "This is a relay")
+		assert.Contains(t, m.run("hook", "install", event.host, "--yes"), ": the relay is")
 		require.Len(t, m.installedHooks(event), 1)
 		assert.False(t, m.installedHooks(event)[0].Get("onFailure").Exists(), "a failure must leave the prompt")
 	}
 	for _, event := range []hookEvent{claudeGate, codexGate} {
-		assert.Contains(t, m.run("hook", "install", event.host, "--yes", "--gate", "--wait", "2h"), "This is a gate")
+		assert.Contains(t, m.run("hook", "install", event.host, "--yes", "--gate", "--wait", "2h"), ": the gate is")
 		hook := m.installedHooks(event)[0]
 		assert.Equal(t, "block", hook.Get("onFailure").Str)
 		assert.EqualValues(t, 2*3600+60, hook.Get("timeout").Int())
 		assert.Contains(t, hook.Get("command").Str, "--wait 2h")
 		assert.Len(t, gjson.Get(m.settings(event.host), "hooks").Map(), 1, "the relay has gone")
 	}
-	assert.Contains(t, m.run("hook", "install", "codex", "--yes"), "trust the hooks in /hooks")
+	assert.Contains(t, m.run("hook", "install", "codex", "--yes"), "trust signoff's hooks in /hooks")
 
-	assert.Contains(t, m.run("hook", "install", "gemini", "--yes"), "This is a gate")
+	assert.Contains(t, m.run("hook", "install", "gemini", "--yes"), ": the gate is")
 	assert.EqualValues(t, (24*3600+60)*1000, m.installedHooks(geminiGate)[0].Get("timeout").Int())
 }
 
@@ -57,9 +64,8 @@ func TestInstalledCommandRunsInAShellWithItsFlags(t *testing.T) {
 	m := newMachine(t)
 	project := `Ada's $HOME; "shop"`
 	m.run("hook", "install", "gemini", "--yes", "--project", project, "--tier", "senior", "--allow-http")
-	command := exec.CommandContext(t.Context(), "/bin/sh", "-c", m.installedHooks(geminiGate)[0].Get("command").Str)
-	command.Env, command.Stdin = m.command().Env, strings.NewReader(geminiGate.input(nil))
-	hook := m.launch(command)
+	assert.NotRegexp(t, `\$[\w{]`, m.settings("gemini"), "Gemini CLI would put a variable's value there")
+	hook := m.runInstalled(geminiGate)
 	id := hook.waitsOn()
 	assert.Contains(t, m.run("list", "--local", "--project", project, "--tier", "senior"), id)
 	m.owner().decide(id, client.Approve, "")
@@ -207,4 +213,22 @@ func TestInstallDoesNotReplaceALinkToAMissingFile(t *testing.T) {
 	m.start("hook", "install", "claude", "--yes").exits(1).says("a link to dotfiles/claude.json")
 	_, err := os.Readlink(link)
 	assert.NoError(t, err)
+}
+
+func TestGeminisExtensionHasTheSameHooksAndGoesWithThem(t *testing.T) {
+	m := newMachine(t)
+	extension := filepath.Join(m.home, ".gemini/extensions/signoff")
+	for _, tier := range []string{"senior", "admin"} {
+		m.run("hook", "install", "gemini", "--yes", "--tier", tier)
+		hooks, err := os.ReadFile(filepath.Join(extension, "hooks/hooks.json"))
+		require.NoError(t, err)
+		assert.JSONEq(t, m.settings("gemini"), string(hooks))
+	}
+	m.run("hook", "uninstall", "gemini", "--yes")
+	assert.NoDirExists(t, extension)
+
+	theirs := m.writeFile(".gemini/extensions/signoff/gemini-extension.json", `{"name":"signoff","version":"3"}`)
+	m.run("hook", "install", "gemini", "--yes")
+	m.run("hook", "uninstall", "gemini", "--yes")
+	assert.FileExists(t, theirs)
 }

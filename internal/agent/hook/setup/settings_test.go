@@ -1,4 +1,4 @@
-package hook
+package setup
 
 import (
 	"flag"
@@ -40,18 +40,20 @@ func TestInstallingAndUninstallingKeepEveryOtherSettingInAnyLayout(t *testing.T)
 		{`{ "hooks" : { "AfterTool" : [ ` + ours + ` ] } , "a" : 1 }`, `{"a":1}`},
 		{`{ ` + strings.Replace(others, theirs, ours+" , "+theirs+" , "+ours, 1) + ` }`, `{` + others + `}`},
 	}
-	installation := Installation{Program: "/bin/signoff", Wait: time.Hour}
+	host := &Host{Name: "gemini", Format: Gemini, Gate: Events{[]string{"BeforeTool"}, []string{"AfterTool"}}}
+	hooks, err := host.plannedHooks(Installation{Program: "/bin/signoff", Wait: time.Hour})
+	require.NoError(t, err)
 	rapid.Check(t, func(t *rapid.T) {
 		file := rapid.SampledFrom(files).Draw(t, "file")
-		s := &Settings{host: &gemini, edited: layOut(t, file[0])}
-		require.NoError(t, s.Install(installation))
+		s := &settings{host: host, change: change{edited: layOut(t, file[0])}}
+		require.NoError(t, s.setHooks(hooks))
 		require.NoError(t, checkShape(s.edited))
 		require.Len(t, s.ownHooks(), 2)
 
 		installed := s.edited
-		require.NoError(t, s.Install(installation))
+		require.NoError(t, s.setHooks(hooks))
 		require.Equal(t, installed, s.edited)
-		require.NoError(t, s.Uninstall())
+		require.NoError(t, s.setHooks(nil))
 		require.JSONEq(t, file[1], s.edited.plain())
 	})
 }

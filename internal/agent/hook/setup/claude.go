@@ -1,0 +1,100 @@
+package setup
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/tidwall/gjson"
+)
+
+const claudeWithoutHooks = "a session started with --bare, --safe-mode or --restricted"
+
+// Claude is how Claude Code keeps its settings.
+var Claude = &Format{
+	path:            ".claude/settings.json",
+	variable:        "CLAUDE_CONFIG_DIR",
+	movedPath:       "settings.json",
+	timeoutUnit:     time.Second,
+	defaultTimeout:  10 * time.Minute,
+	blocksOnFailure: true,
+	look:            lookAtClaude,
+	gateMisses:      []string{claudeWithoutHooks},
+	relayMisses: []string{
+		"what auto mode, its default, runs without a prompt",
+		"what its allow rules, acceptEdits or bypassPermissions let run",
+		claudeWithoutHooks,
+	},
+}
+
+func lookAtClaude(s *survey) {
+	read := func(path ...string) layer { return s.readJSON(filepath.Join(path...), dialect{byteOrderMark: true}) }
+	user := read(s.userPath)
+	own := []layer{user}
+	if project := read(s.place.Folder, ".claude/settings.json"); !sameFile(project.path, user.path) {
+		own = append(own, project)
+	}
+	// Only local settings are also looked for at the top of the repository.
+	for _, folder := range slices.Compact([]string{s.place.Folder, cmp.Or(s.place.Repo, s.place.Folder)}) {
+		own = append(own, read(folder, ".claude/settings.local.json"))
+	}
+	admin := adminFolder("claude-code", "ClaudeCode")
+	managed := []layer{read(admin, "managed-settings.json")}
+	parts, _ := filepath.Glob(filepath.Join(admin, "managed-settings.d", "*.json")) // the pattern is well formed
+	for _, part := range parts {
+		managed = append(managed, read(part))
+	}
+
+	var ownHooks []*found
+	for _, l := range own {
+		ownHooks = append(ownHooks, s.addHooks(l)...)
+	}
+	for _, l := range managed {
+		s.addHooks(l)
+	}
+	for _, problem := range claudeSwitches(own, managed) {
+		skip(ownHooks, problem)
+	}
+	if value, file := lastSet(managed, "disableAllHooks"); value.Type == gjson.True {
+		problem := switchedOff("disableAllHooks", value, file)
+		problem.Cure = "Ask your administrator to remove that setting."
+		s.off = append(s.off, problem)
+	}
+	for _, l := range slices.Concat(own, managed) {
+		for name, value := range l.get("env").Map() {
+			s.env[name] = value.String()
+		}
+	}
+}
+
+// claudeSwitches finds what stops all hooks but an administrator's. The first of own is the user's settings.
+func claudeSwitches(own, managed []layer) (problems []Problem) {
+	const disableAll = "disableAllHooks"
+	// A project's shared settings can turn hooks off, but not on again.
+	deciding := slices.DeleteFunc(slices.Clone(own), func(l layer) bool {
+		return filepath.Base(l.path) == "settings.json" && l.get(disableAll).Type == gjson.False
+	})
+	byAdmin, _ := lastSet(managed, disableAll)
+	if value, file := lastSet(deciding, disableAll); value.Type == gjson.True && !byAdmin.Exists() {
+		problems = append(problems, switchedOff(disableAll, value, file))
+	}
+	for _, setting := range []string{"allowManagedHooksOnly", "strictPluginOnlyCustomization"} {
+		if value, file := lastSet(managed, setting); value.Type == gjson.True || lists(value, "hooks") {
+			problems = append(problems, onlyManaged(setting, file))
+		}
+	}
+	for _, variable := range []string{"CLAUDE_CODE_SIMPLE", "CLAUDE_CODE_SAFE_MODE"} {
+		isOn := func(value string) bool {
+			return slices.Contains([]string{"1", "true", "yes", "on"}, strings.ToLower(value))
+		}
+		if value, file := lastSet(slices.Concat(own[:1], managed), "env."+variable); isOn(value.String()) {
+			problems = append(problems, switchedOff("env."+variable, value, file))
+		} else if isOn(os.Getenv(variable)) {
+			problems = append(problems, Problem{Cause: "No hook runs while " + variable + " is set.", Cure: "Unset it."})
+		}
+	}
+	return problems
+}

@@ -1,0 +1,167 @@
+package setup
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/tidwall/gjson"
+	"github.com/tidwall/match"
+)
+
+// Gemini CLI drops the hooks in its settings in a folder that is not trusted, and those of an extension when it is
+// told which extensions to use. So signoff's are in both. It runs two hooks with the same command only once.
+
+const (
+	extensionName  = "signoff"
+	extensionHooks = "hooks/hooks.json"
+	manifestFile   = "gemini-extension.json"
+	manifest       = `{
+  "name": "` + extensionName + `",
+  "version": "1.0.0",
+  "description": "Asks signoff before a tool runs. Remove it with: signoff hook uninstall gemini"
+}
+`
+)
+
+// Gemini is how Gemini CLI keeps its settings.
+var Gemini = &Format{
+	path:           ".gemini/settings.json",
+	variable:       "GEMINI_CLI_HOME",
+	movedPath:      ".gemini/settings.json",
+	extension:      "extensions/" + extensionName,
+	timeoutUnit:    time.Millisecond,
+	defaultTimeout: time.Minute,
+	look:           lookAtGemini,
+	gateMisses:     []string{"a session started with --extensions in a folder that it does not trust"},
+}
+
+// extensionChanges gives an extension these hooks. With none it goes, but for what the user has put in it.
+func (h *Host) extensionChanges(folder string, hooks []plannedHook) ([]*change, error) {
+	s, err := h.readSettings(filepath.Join(folder, extensionHooks))
+	if err != nil {
+		return nil, err
+	}
+	if err := s.setHooks(hooks); err != nil {
+		return nil, err
+	}
+	s.summary, s.ownFolder = "the same hooks, for folders that "+h.Title+" does not trust", true
+	naming := &change{path: filepath.Join(folder, manifestFile), summary: "the name of their extension", ownFolder: true}
+	naming.saved, err = readDocument(naming.path)
+	naming.edited = naming.saved
+	if len(hooks) > 0 {
+		naming.edited = cmp.Or(naming.saved, manifest)
+	} else if len(s.edited.get().Map()) == 0 {
+		s.edited = ""
+		if naming.saved == manifest {
+			naming.edited = ""
+		}
+	}
+	return []*change{&s.change, naming}, err
+}
+
+func lookAtGemini(s *survey) {
+	read := func(path string) layer { return s.readJSON(path, dialect{comments: true}) }
+	systemPath := cmp.Or(os.Getenv("GEMINI_CLI_SYSTEM_SETTINGS_PATH"),
+		filepath.Join(adminFolder("gemini-cli", "GeminiCli"), "settings.json"))
+	defaultsPath := cmp.Or(os.Getenv("GEMINI_CLI_SYSTEM_DEFAULTS_PATH"),
+		filepath.Join(filepath.Dir(systemPath), "system-defaults.json"))
+	layers := []layer{read(defaultsPath), read(s.userPath), read(systemPath)}
+	trusted := s.geminiTrustsFolder(layers)
+	var inSettings []*found
+	for _, l := range layers {
+		inSettings = append(inSettings, s.addHooks(l)...)
+	}
+	if path := filepath.Join(s.place.Folder, ".gemini/settings.json"); !sameFile(path, s.userPath) {
+		project := read(path)
+		inSettings = append(inSettings, s.addHooks(project)...)
+		if trusted {
+			layers = slices.Insert(layers, 2, project)
+		}
+	}
+	if !trusted {
+		skip(inSettings, Problem{
+			Cause: "Gemini CLI does not trust this folder, so it drops the hooks in its settings.",
+			Cure:  "Trust the folder with /permissions, or get signoff's extension to load.",
+		})
+	}
+	s.lookAtExtension(layers)
+
+	if value, file := lastSet(layers, "hooksConfig.enabled"); value.Type == gjson.False {
+		s.off = append(s.off, switchedOff("hooksConfig.enabled", value, file))
+	}
+	for _, l := range layers {
+		for _, hook := range s.hooks {
+			if lists(l.get("hooksConfig.disabled"), cmp.Or(hook.hook.Get("name").Str, hook.command.line)) {
+				hook.skipped = append(hook.skipped, Problem{
+					Cause: "The " + hook.event + " hook is listed under hooksConfig.disabled in " + l.path + ".",
+					Cure:  "Take it off that list.",
+				})
+			}
+		}
+	}
+}
+
+func (s *survey) lookAtExtension(layers []layer) {
+	folder := filepath.Join(filepath.Dir(s.userPath), s.host.extension)
+	var hooks []*found
+	if s.readJSON(filepath.Join(folder, manifestFile), dialect{}).get("name").Str == extensionName {
+		hooks = s.addHooks(s.readJSON(filepath.Join(folder, extensionHooks), dialect{}))
+	}
+	if len(hooks) == 0 {
+		s.outdated = "Without signoff's extension, Gemini CLI drops the hook in any folder that it does not trust."
+	}
+	if allowed, file := lastSet(layers, "security.allowedExtensions"); len(allowed.Array()) > 0 {
+		skip(hooks, Problem{
+			Cause: "security.allowedExtensions in " + file + " keeps signoff's extension from loading.",
+			Cure:  "Remove that setting.",
+		})
+	}
+	// The last pattern that fits the folder counts. One that starts with ! turns the extension off.
+	enablement := s.readJSON(filepath.Join(filepath.Dir(folder), "extension-enablement.json"), dialect{})
+	enabled := true
+	for _, override := range enablement.get(extensionName + ".overrides").Array() {
+		pattern, disables := strings.CutPrefix(override.Str, "!")
+		if match.Match(s.place.Folder+"/", pattern) {
+			enabled = !disables
+		}
+	}
+	if !enabled {
+		skip(hooks, Problem{
+			Cause: "signoff's extension is disabled in Gemini CLI.",
+			Cure:  "Run: gemini extensions enable " + extensionName,
+		})
+	}
+	if len(hooks) > 0 && len(firing(hooks)) == 0 {
+		s.alsoMisses = []string{"anything in a folder that it does not trust. " + hooks[0].skipped[0].Cause}
+	}
+}
+
+// geminiTrustsFolder goes by the longest path in trustedFolders.json that covers the folder.
+func (s *survey) geminiTrustsFolder(layers []layer) bool {
+	enabled, _ := lastSet(layers, "security.folderTrust.enabled")
+	switch forced := os.Getenv("GEMINI_CLI_TRUST_WORKSPACE"); {
+	case forced == "false" || os.Getenv("GEMINI_RESTRICTED_MODE") == "true":
+		return false
+	case forced == "true" || enabled.Type == gjson.False:
+		return true
+	}
+	file := cmp.Or(os.Getenv("GEMINI_CLI_TRUSTED_FOLDERS_PATH"),
+		filepath.Join(filepath.Dir(s.userPath), "trustedFolders.json"))
+	trusted, longest := false, 0
+	s.readJSON(file, dialect{comments: true}).get("@this").ForEach(func(path, level gjson.Result) bool {
+		top := path.Str
+		if level.Str == "TRUST_PARENT" {
+			top = filepath.Dir(top)
+		}
+		below, err := filepath.Rel(realPath(top), s.place.Folder)
+		if err == nil && filepath.IsLocal(below) && len(path.Str) > longest {
+			trusted, longest = level.Str != "DO_NOT_TRUST", len(path.Str)
+		}
+		return true
+	})
+	return trusted
+}

@@ -1,0 +1,145 @@
+package setup
+
+import (
+	"encoding/json"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"time"
+
+	"github.com/tidwall/gjson"
+
+	"signoff/internal/jsonvalue"
+)
+
+const (
+	// MaxWait keeps a time-out within what a JavaScript timer can count. Past that, it would fire at once.
+	MaxWait = 24 * 24 * time.Hour
+	// timeoutMargin is how much longer the host waits than its hook.
+	timeoutMargin = time.Minute
+	// exitOnFailure does for a gate what a fail-closed option would: it turns a crash or a kill into a denial.
+	exitOnFailure = ` || { echo 'signoff failed, so the tool did not run.' >&2; exit 2; }`
+)
+
+// Installation is how signoff is to be set up in a host.
+type Installation struct {
+	// Program is the path of signoff, and Flags are for the hook that asks. They include its Wait.
+	Program string
+	Flags   []string
+	Wait    time.Duration
+	// Gate asks also about calls that the host would not prompt for. Without it, a host that has a relay uses that.
+	Gate bool
+	// Env gives the variables to save for the hook. It is told those that were saved before.
+	Env func(before SavedEnv) SavedEnv
+}
+
+// group is an entry in a host's list for an event.
+type group struct {
+	Matcher string        `json:"matcher"`
+	Hooks   []commandHook `json:"hooks"`
+}
+
+type commandHook struct {
+	Type      string `json:"type"`
+	Command   string `json:"command"`
+	Timeout   int64  `json:"timeout,omitempty"`
+	OnFailure string `json:"onFailure,omitempty"`
+}
+
+// plannedHook is a hook that an installation needs.
+type plannedHook struct {
+	event string
+	hook  commandHook
+}
+
+func (p plannedHook) group() group { return group{Matcher: "*", Hooks: []commandHook{p.hook}} }
+
+func (own installed) is(planned plannedHook) bool {
+	wanted, _ := jsonvalue.Encode(planned.group()) // strings and numbers always encode
+	return own.event == planned.event && reflect.DeepEqual(own.group.Value(), gjson.ParseBytes(wanted).Value())
+}
+
+// Install plans to put signoff's hooks in place of any that it had.
+func (h *Host) Install(i Installation) (Plan, error) {
+	user, err := h.readUserSettings()
+	if err != nil {
+		return nil, err
+	}
+	envFiles, err := user.savedEnvFiles()
+	if err != nil {
+		return nil, err
+	}
+	// The last file is the one in use. What cannot be read of it is replaced.
+	inUse := envFiles[len(envFiles)-1]
+	before, _ := parseSavedEnv(inUse.path, inUse.saved)
+	if env := i.Env(before); len(env) > 0 {
+		text, _ := json.MarshalIndent(env, "", "  ") // strings always encode
+		envFiles[0].edited = document(text) + "\n"
+		i.Flags = slices.Concat(i.Flags, []string{"--" + SavedEnvFlag, envFiles[0].path})
+	}
+	hooks, err := h.plannedHooks(i)
+	if err != nil {
+		return nil, err
+	}
+	changes, err := user.changesFor(hooks)
+	// A file of variables is there before a hook names it, and until none does.
+	if envFiles[0].edited == "" {
+		return newPlan(changes, envFiles), err
+	}
+	return newPlan(envFiles[:1], changes, envFiles[1:]), err
+}
+
+// Uninstall plans to take out signoff's hooks, and all that was saved for them.
+func (h *Host) Uninstall() (Plan, error) {
+	user, err := h.readUserSettings()
+	if err != nil {
+		return nil, err
+	}
+	envFiles, err := user.savedEnvFiles()
+	if err != nil {
+		return nil, err
+	}
+	changes, err := user.changesFor(nil)
+	return newPlan(changes, envFiles), err
+}
+
+func (h *Host) plannedHooks(i Installation) ([]plannedHook, error) {
+	words := []string{i.Program, "hook", h.Name}
+	bare, err := commandLine(words...)
+	if err != nil {
+		return nil, err
+	}
+	asking := commandHook{Type: "command", Timeout: int64((i.Wait + timeoutMargin) / h.timeoutUnit)}
+	asking.Command, err = commandLine(append(words, i.Flags...)...)
+	if err != nil {
+		return nil, err
+	}
+	gate := i.Gate || len(h.Relay.Asking) == 0
+	if gate && h.blocksOnFailure {
+		asking.OnFailure = "block"
+	} else if gate {
+		asking.Command += exitOnFailure
+	}
+
+	var hooks []plannedHook
+	for _, event := range h.events(gate).Asking {
+		hooks = append(hooks, plannedHook{event, asking})
+	}
+	for _, event := range h.events(gate).Passing {
+		// This one decides nothing, so its failure must not count against a tool that has run.
+		hooks = append(hooks, plannedHook{event, commandHook{Type: "command", Command: bare + " || true"}})
+	}
+	return hooks, nil
+}
+
+// changesFor sets the hooks in the user's settings, and in the extension beside them if the host needs one.
+func (s *settings) changesFor(hooks []plannedHook) ([]*change, error) {
+	if err := s.setHooks(hooks); err != nil {
+		return nil, err
+	}
+	if s.host.extension == "" {
+		return []*change{&s.change}, nil
+	}
+	extension, err := s.host.extensionChanges(filepath.Join(filepath.Dir(s.path), s.host.extension), hooks)
+	return append([]*change{&s.change}, extension...), err
+}

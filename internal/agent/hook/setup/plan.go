@@ -1,0 +1,142 @@
+package setup
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/aymanbagabas/go-udiff"
+	"github.com/google/renameio/v2"
+
+	"signoff/internal/textfile"
+)
+
+const maxSettingsBytes = 4 << 20
+
+// Plan is changes to files, in the order in which to make them. It is empty if all is as it should be.
+type Plan []*change
+
+// change is what a file holds, and what it is to hold. Empty text stands for no file.
+type change struct {
+	path          string
+	saved, edited document
+	// private is true for a SavedEnv. It is never shown, and only its owner may read it.
+	private bool
+	// summary is shown in place of the text.
+	summary string
+	// ownFolder is true if the file's folder has no other use, and goes with it.
+	ownFolder bool
+}
+
+func readDocument(path string) (document, error) {
+	text, err := textfile.ReadFile(path, maxSettingsBytes)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return "", fmt.Errorf("reading %s: %w", path, err)
+	}
+	return document(text), nil
+}
+
+func newPlan(changes ...[]*change) Plan {
+	return slices.DeleteFunc(slices.Concat(changes...), func(c *change) bool { return !c.needed() })
+}
+
+func (c *change) needed() bool {
+	if c.private && c.edited != "" {
+		// Writing it again makes it private again.
+		if _, err := ReadSavedEnv(c.path); err != nil {
+			return true
+		}
+	}
+	return c.edited != c.saved
+}
+
+// Show gives a diff of each file, or a line about it.
+func (p Plan) Show() string {
+	lines := func(d document) string { return strings.ReplaceAll(string(d), "\r\n", "\n") }
+	var diffs, notes strings.Builder
+	for _, c := range p {
+		switch {
+		case c.edited == "":
+			fmt.Fprintf(&notes, "Remove %s%s\n", c.path, c.held(c.saved))
+		case c.private || c.summary != "":
+			fmt.Fprintf(&notes, "Write %s%s\n", c.path, c.held(c.edited))
+		default:
+			diffs.WriteString(udiff.Unified(c.path, c.path, lines(c.saved), lines(c.edited)))
+		}
+	}
+	return diffs.String() + notes.String()
+}
+
+// held says what the file is for, on a line of its own. Of a SavedEnv it gives only the names.
+func (c *change) held(text document) string {
+	if !c.private {
+		return "\n  " + c.summary
+	}
+	env, _ := parseSavedEnv(c.path, text)
+	maps.DeleteFunc(env, func(_, value string) bool { return value == "" })
+	if len(env) == 0 {
+		return "\n  a private file that keeps other terminals' variables from the hook"
+	}
+	return "\n  a private file with " + strings.Join(slices.Sorted(maps.Keys(env)), ", ")
+}
+
+// Save makes the changes. It makes none if a file has changed since it was read.
+func (p Plan) Save() error {
+	for _, c := range p {
+		if err := c.check(); err != nil {
+			return err
+		}
+	}
+	for _, c := range p {
+		if err := c.save(); err != nil {
+			return fmt.Errorf("%s could not be changed: %w", c.path, err)
+		}
+	}
+	return nil
+}
+
+func (c *change) check() error {
+	now, err := readDocument(c.path)
+	if err != nil {
+		return err
+	}
+	if now != c.saved {
+		return fmt.Errorf("%s has changed meanwhile, and was left alone: run this again", c.path)
+	}
+	_, err = os.Stat(c.path)
+	if target, _ := os.Readlink(c.path); err != nil && target != "" {
+		return fmt.Errorf("%s was left alone, since it is a link to %s, which is not there: "+
+			"make that file and run this again", c.path, target)
+	}
+	return nil
+}
+
+func (c *change) save() error {
+	if c.edited == "" {
+		err := os.Remove(c.path)
+		if c.ownFolder {
+			_ = os.Remove(filepath.Dir(c.path)) // it stays if someone has put more in it
+		}
+		return err
+	}
+	if err := os.MkdirAll(filepath.Dir(c.path), 0o700); err != nil {
+		return err
+	}
+	if c.private {
+		// The new file takes the mode of the old one.
+		if err := os.Chmod(c.path, 0o600); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
+	}
+	// Settings are often a link into a repository of dotfiles, which must stay a link.
+	path, err := filepath.EvalSymlinks(c.path)
+	if err != nil {
+		path = c.path
+	}
+	return renameio.WriteFile(path, []byte(c.edited), 0o600)
+}
