@@ -10,6 +10,7 @@ import (
 	"signoff/client"
 	"signoff/internal/deployment"
 	"signoff/internal/local"
+	"signoff/internal/local/store"
 	"signoff/internal/login"
 	"signoff/internal/xdg"
 )
@@ -23,7 +24,9 @@ type connection struct {
 	fits func(login.Reference) bool
 	// embedded is true where a read costs no request.
 	embedded bool
-	close    func()
+	// store is nil unless this process has opened its file.
+	store *store.Store
+	close func()
 }
 
 // connections is the runtimes that a command works on.
@@ -109,6 +112,7 @@ func (c *connection) openStore(path string, settings *deployment.Config) error {
 	if err != nil {
 		return errors.Join(err, runtime.Close())
 	}
+	c.store = runtime.Store
 	c.close = func() { _ = runtime.Close() } // every change was committed when it was made
 	settings.API = inProcessClient(handler)
 	settings.Key = "local"

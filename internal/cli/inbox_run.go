@@ -61,9 +61,10 @@ func (f *inboxFlags) run(
 	// The start leaves garbage that an idle process would otherwise keep for minutes.
 	time.AfterFunc(time.Second, debug.FreeOSMemory)
 
+	stopPruning := all.pruneBehindInbox(cmd.Context())
 	unfinished, err := tui.Run(cmd.Context(), options, os.Stdin, os.Stdout)
 	report, code := reportUnfinished(unfinished, len(all) > 1)
-	printUnlessStuck(report)
+	printUnlessStuck(report + stopPruning())
 	if err != nil {
 		return &exitError{code: max(code, exitFailed), cause: err}
 	}

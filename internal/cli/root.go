@@ -68,7 +68,7 @@ func Root() *cobra.Command {
 	}
 	root.AddCommand(demoCommand(), listCommand(), showCommand(), decideCommand(), reviewersCommand(),
 		askCommand(), mcpCommand(), hookCommand(),
-		serveCommand(), tokenCommand(), auditCommand(), rulesCommand(), standingCommand())
+		serveCommand(), tokenCommand(), auditCommand(), pruneCommand(), rulesCommand(), standingCommand())
 	return root
 }
 

@@ -89,6 +89,8 @@ func (f *serveFlags) run(cmd *cobra.Command, _ []string) error {
 	if problem != "" {
 		stderrLog(cmd)("No rule allows anything until this is fixed: " + problem)
 	}
+	stopPruning := pruneByConfig(cmd.Context(), runtime.Store, func(err error) { warn(cmd, err.Error()) })
+	defer stopPruning()
 	linkURL := ""
 	if f.publicURL != "" {
 		linkURL = public.String()

@@ -4,9 +4,11 @@ package config
 import (
 	"fmt"
 	"strings"
+	"time"
 
 	"github.com/tidwall/gjson"
 
+	"signoff/internal/span"
 	"signoff/internal/xdg"
 )
 
@@ -20,6 +22,8 @@ type Config struct {
 	Keys map[string][]string
 	// Quiet turns the bell and notifications off.
 	Quiet bool
+	// PruneAfter is the age at which the store's conversations and rule-decided calls go. Zero keeps them.
+	PruneAfter time.Duration
 }
 
 // Profile is a named login. Whether it is whole is left to the login package, so that it fails on its own.
@@ -100,8 +104,10 @@ func (r *reader) setting(key, value gjson.Result) error {
 		return r.eachKey(value, `"keys"`, r.binding)
 	case "quiet":
 		return r.boolean(key, value, &r.config.Quiet)
+	case "pruneafter":
+		return r.pruneAfter(key, value)
 	}
-	return r.errorAt(key, "unknown key %.40q: the keys are profiles, searches, keys and quiet", key.Str)
+	return r.errorAt(key, "unknown key %.40q: the keys are profiles, searches, keys, quiet and pruneAfter", key.Str)
 }
 
 func (r *reader) profile(name, fields gjson.Result) error {
@@ -155,6 +161,16 @@ func (r *reader) binding(action, value gjson.Result) error {
 		keys = append(keys, key.Str)
 	}
 	r.config.Keys[action.Str] = keys
+	return nil
+}
+
+// pruneAfter takes no less than a day, which also catches "3m" written for three months.
+func (r *reader) pruneAfter(key, value gjson.Result) error {
+	age, err := span.Parse(value.Str)
+	if err != nil || age < 24*time.Hour {
+		return r.errorAt(key, `%.40q takes an age of a day or more, in days or weeks, such as "90d"`, key.Str)
+	}
+	r.config.PruneAfter = age
 	return nil
 }
 

@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -28,6 +29,7 @@ func TestAFileAsPeopleWriteIt(t *testing.T) {
   "searches": {"small": "cents<5000", "risky": "is:flagged"},
   "keys": {"approve": "A", "reject": ["R", "ctrl+x",], "withdraw": []},
   "quiet": true, // at night
+  "pruneAfter": "2 Weeks",
 }`
 	want := config.Config{
 		Path: "config.json",
@@ -35,9 +37,10 @@ func TestAFileAsPeopleWriteIt(t *testing.T) {
 			{Name: "prod", URL: "https://prod.test", TokenEnv: "PROD_TOKEN", Colour: "Red"},
 			{Name: "lab", URL: "http://lab.test", Token: "a//b", AllowHTTP: true, Colour: "blue"},
 		},
-		Searches: []config.Search{{Name: "small", Terms: "cents<5000"}, {Name: "risky", Terms: "is:flagged"}},
-		Keys:     map[string][]string{"approve": {"A"}, "reject": {"R", "ctrl+x"}, "withdraw": {}},
-		Quiet:    true,
+		Searches:   []config.Search{{Name: "small", Terms: "cents<5000"}, {Name: "risky", Terms: "is:flagged"}},
+		Keys:       map[string][]string{"approve": {"A"}, "reject": {"R", "ctrl+x"}, "withdraw": {}},
+		Quiet:      true,
+		PruneAfter: 14 * 24 * time.Hour,
 	}
 	inUTF16 := "\xff\xfe" + strings.Join(strings.Split(text, ""), "\x00") + "\x00"
 	for _, saved := range []string{text, "\ufeff" + strings.ReplaceAll(text, "\n", "\r\n"), inUTF16} {
@@ -67,6 +70,8 @@ func TestAMistakeIsNamedWithItsLineAndNoValue(t *testing.T) {
 		`{"profiles": {"p": "secret"}}`:                        "a profile must be an object",
 		`{"profiles": {"p": {"token": ["secret"]}}}`:           `"token" takes text in quotes`,
 		`{"quiet": "true"}`:                                    "true or false",
+		`{"pruneAfter": "3m"}`:                                 "an age of a day or more",
+		`{"pruneAfter": 90}`:                                   `such as "90d"`,
 		`{"keys": {"approve": 1}}`:                             `"approve" takes a key in quotes`,
 		`{"searches": {"all": " "}}`:                           "needs a name and terms",
 		`["secret"]`:                                           "the file must be an object",

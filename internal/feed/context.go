@@ -116,6 +116,8 @@ func whyUnread(err error) (why string, lasting bool) {
 	switch {
 	case status == http.StatusForbidden:
 		return "is not yours to read", true
+	case client.AsError(err).Code == client.CodeConversationRemoved:
+		return "was removed by signoff prune", true
 	case status == http.StatusNotFound, status == http.StatusGone, errors.Is(err, errAbsent):
 		return "was not found", true
 	case errors.Is(err, errLongConversation), errors.Is(err, client.ErrTooLarge):

@@ -23,6 +23,7 @@ const (
 	EventToolCall   EventKind = "tool-call"
 	EventRoster     EventKind = "roster"
 	EventStanding   EventKind = "standing"
+	EventPrune      EventKind = "prune"
 	EventToken      EventKind = "token"
 )
 
@@ -53,6 +54,7 @@ type Event struct {
 	StandingID string `json:"standingId,omitempty"`
 	// Standing is the standing approval as it stood when it was made or ended.
 	Standing *client.Standing `json:"standing,omitempty"`
+	Pruned   *Pruned          `json:"pruned,omitempty"`
 	// Message is a tool's error, or why a call did not run.
 	Message string `json:"message,omitempty"`
 	// Arguments is what a reviewer approved in place of the arguments that were asked about.

@@ -77,6 +77,16 @@ func (f *file) remember() error {
 	return nil
 }
 
+// Size is the bytes that the file and its log take.
+func (s *Store) Size() (size int64) {
+	for path := range s.file.opened {
+		if info, err := os.Stat(path); err == nil {
+			size += info.Size()
+		}
+	}
+	return size
+}
+
 // CheckFile refuses a store whose file was replaced or removed.
 // SQLite would go on with the old one, which no new request reaches.
 func (s *Store) CheckFile() error {

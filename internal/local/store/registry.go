@@ -28,6 +28,14 @@ func (tx *Tx) pinTool(agent string, tool client.Tool) string {
 	return tool.Version
 }
 
+// emptyUnusedTools takes the text of each pinned tool that no call names any more.
+// Its row stays, under a digest that nothing matches, so that its version is not given out again.
+func (tx *Tx) emptyUnusedTools() {
+	tx.exec(`
+		UPDATE tools SET digest = version, doc = json_object('id', id, 'version', version)
+		WHERE digest != version AND version NOT IN (SELECT tool_version FROM approvals WHERE tool_version NOT NULL)`)
+}
+
 // toolDoc fills in what the contract requires.
 func (tx *Tx) toolDoc(tool client.Tool) string {
 	if tool.Description == "" {

@@ -13,8 +13,10 @@ ALTER TABLE conversations ADD COLUMN latest INTEGER;
 
 -- From this format on a doc may be packed, so SQL cannot look into it. See pack.go.
 ALTER TABLE approvals ADD COLUMN conversation_id TEXT;
-UPDATE approvals SET conversation_id = doc ->> '$.subjectRef.conversationId' WHERE instr(doc, '"conversationId"');
+ALTER TABLE approvals ADD COLUMN tool_version TEXT;
+UPDATE approvals SET
+  conversation_id = doc ->> '$.subjectRef.conversationId', tool_version = doc ->> '$.subjectRef.toolVersion';
 
--- One row. unfinished is true while the file may still hold bytes of what a prune removed.
-CREATE TABLE pruning (started_at INTEGER NOT NULL, unfinished INTEGER NOT NULL);
-INSERT INTO pruning VALUES (0, FALSE);
+-- One row. While unfinished is above 0, the file may still hold bytes of what a prune removed.
+CREATE TABLE pruning (finished_at INTEGER NOT NULL, unfinished INTEGER NOT NULL);
+INSERT INTO pruning VALUES (0, 0);
