@@ -1,8 +1,12 @@
 // Package hook is the gate's front for coding agents. It reads what a host gives its hook, asks, and answers in the
-// host's form. It also puts the hook into a host's settings.
+// host's form.
 package hook
 
-import "time"
+import (
+	"time"
+
+	"signoff/internal/agent/hook/setup"
+)
 
 // Host is a coding agent, with what its hooks can and cannot do.
 type Host struct {
@@ -11,7 +15,7 @@ type Host struct {
 	// DefaultWait ends before the limit that the host sets on a hook whose settings name none.
 	DefaultWait time.Duration
 
-	// gate fires on every call. relay fires only where the host would prompt, and has no name if there is none.
+	// gate fires before a tool runs. relay fires only where the host would prompt, and has no name if there is none.
 	gate, relay event
 	// skillGate is the gate for the commands that a skill runs as it loads. It has no name if there is none.
 	skillGate event
@@ -20,7 +24,7 @@ type Host struct {
 	form        answerForm
 	readRow     func(*transcript, row)
 
-	settings settingsFormat
+	settings *setup.Format
 }
 
 // event is a moment at which a host lets a hook decide.
@@ -45,7 +49,7 @@ var claude = Host{
 	afterEvents: []string{"PostToolUse", "PostToolUseFailure"},
 	form:        claudeAnswer,
 	readRow:     readClaudeRow,
-	settings:    claudeSettings,
+	settings:    setup.Claude,
 }
 
 var codex = Host{
@@ -57,7 +61,7 @@ var codex = Host{
 	afterEvents: []string{"PostToolUse"},
 	form:        codexAnswer,
 	readRow:     readCodexRow,
-	settings:    codexSettings,
+	settings:    setup.Codex,
 }
 
 var gemini = Host{
@@ -68,7 +72,7 @@ var gemini = Host{
 	afterEvents: []string{"AfterTool"},
 	form:        geminiAnswer,
 	readRow:     readGeminiRow,
-	settings:    geminiSettings,
+	settings:    setup.Gemini,
 }
 
 // event finds one at which the hook decides.

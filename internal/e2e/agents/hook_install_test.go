@@ -52,8 +52,10 @@ func TestInstallChoosesTheRelayWhereThereIsOneAndAGateFailsClosed(t *testing.T) 
 		assert.Equal(t, "block", hook.Get("onFailure").Str)
 		assert.EqualValues(t, 2*3600+60, hook.Get("timeout").Int())
 		assert.Contains(t, hook.Get("command").Str, "--wait 2h")
-		assert.Len(t, gjson.Get(m.settings(event.host), "hooks").Map(), 1, "the relay has gone")
+		assert.NotRegexp(t, "PermissionRequest|PostToolUse", m.settings(event.host), "the relay has gone")
 	}
+	assert.Equal(t, m.installedHooks(claudeGate)[0].Raw,
+		m.installedHooks(hookEvent{host: "claude", name: "PreSkillShellCommand"})[0].Raw)
 	assert.Contains(t, m.run("hook", "install", "codex", "--yes"), "trust signoff's hooks in /hooks")
 
 	assert.Contains(t, m.run("hook", "install", "gemini", "--yes"), ": the gate is")
