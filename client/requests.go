@@ -34,6 +34,8 @@ type NewRequest struct {
 
 	Question string   `json:"question,omitempty"`
 	Choices  []string `json:"choices,omitempty"`
+	// Several lets the answer be a list of choices, as JoinChoices writes it.
+	Several bool `json:"several,omitempty"`
 
 	Call         *HeldCall       `json:"call,omitempty"`
 	Context      json.RawMessage `json:"context,omitempty"`
@@ -64,6 +66,8 @@ type Asker struct {
 	CarriesNote bool `json:"carriesNote,omitempty"`
 	// CarriesChange is true if the asker runs Request.Arguments in place of its own.
 	CarriesChange bool `json:"carriesChange,omitempty"`
+	// KeepsArguments is true if such a change can add and alter arguments, but not remove one.
+	KeepsArguments bool `json:"keepsArguments,omitempty"`
 }
 
 // HeldCall is a tool call that waits for approval, with what its server says of the tool.

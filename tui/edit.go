@@ -1,6 +1,7 @@
 package tui
 
 import (
+	"cmp"
 	"fmt"
 	"unicode/utf8"
 
@@ -40,7 +41,7 @@ func (s *step) edit() action {
 // editScreen changes a call's arguments. It decides nothing: the step below it shows the change, and records.
 type editScreen struct {
 	*workspace
-	subject string
+	entry *inbox.Entry
 	// asked is the arguments as the agent gave them, laid out for editing.
 	asked string
 	draft *rationale
@@ -48,7 +49,7 @@ type editScreen struct {
 }
 
 func newEditScreen(w *workspace, entry *inbox.Entry, asked string, draft *rationale) *editScreen {
-	s := &editScreen{workspace: w, subject: entry.Phrase(), asked: asked, draft: draft}
+	s := &editScreen{workspace: w, entry: entry, asked: asked, draft: draft}
 	text := draft.arguments
 	if text == "" {
 		text = asked
@@ -92,7 +93,7 @@ func (s *editScreen) press(pressed keymap.Action) action {
 }
 
 func (s *editScreen) banners() []views.Text {
-	return []views.Text{views.Strong.Of("Change the arguments").And(views.Dim, " of "+s.subject)}
+	return []views.Text{views.Strong.Of("Change the arguments").And(views.Dim, " of "+s.entry.Phrase())}
 }
 
 func (s *editScreen) fit(size views.Size) {
@@ -102,7 +103,8 @@ func (s *editScreen) fit(size views.Size) {
 
 func (s *editScreen) draw(size views.Size) body {
 	box := views.Box{Field: s.input.lines(), Length: s.input.length(), Bar: views.Accent, Focused: true}
-	_, err := s.draft.change()
+	change, err := s.draft.change()
+	err = cmp.Or(err, s.entry.CheckChange(change))
 	switch {
 	case err != nil:
 		box.Obstacle = "▲ " + inbox.Capital(err.Error())

@@ -78,6 +78,30 @@ func TestAChoiceIsPickedOrAnotherAnswerTyped(t *testing.T) {
 	})
 }
 
+func TestSeveralChoicesArePickedByTheirNumbers(t *testing.T) {
+	atOwnRuntime(t, func(s *seat, agent asker) {
+		question := client.NewRequest{Question: "Which regions?", Choices: []string{"EU", "Asia, east", "US"}, Several: true}
+		picked := agent.ask(question)
+		s.types("a").sees("You can pick several").types("3,2 9").sees("There is no choice 9").press(ctrl('u'))
+		s.types("3,2 3").sees("these choices").press(enter)
+		assert.Equal(t, `US, "Asia, east"`, agent.answer(picked).Answer)
+
+		question.Several = false
+		single := agent.ask(question)
+		s.press(esc).types("a1 2").press(enter)
+		assert.Equal(t, "1 2", agent.answer(single).Answer)
+	})
+}
+
+func TestAChangeThatTheAskerCouldNotRunIsStoppedInTheStep(t *testing.T) {
+	atOwnRuntime(t, func(s *seat, agent asker) {
+		call := &client.HeldCall{Tool: "shop.refund", Arguments: []byte(`{"cents":500}`)}
+		agent.ask(client.NewRequest{Call: call, Asker: client.Asker{CarriesChange: true, KeepsArguments: true}})
+		s.types("a").press(ctrl('o'), down, ctrl('e'), ctrl('u')).sees(`"cents" has to stay`)
+		s.press(esc).sees("cannot be sent").press(enter).sees("Nothing was sent")
+	})
+}
+
 // changeCents turns the 500 at the end of the editor's second line into another text.
 func (s *seat) changeCents(to string) *seat {
 	backspace := tea.KeyPressMsg{Code: tea.KeyBackspace}

@@ -1,6 +1,7 @@
 package tui
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"time"
@@ -102,7 +103,8 @@ func (t *singleTarget) obstacle() string {
 	proposal.Shown = t.whole()
 	proposal.Again = t.readAfresh()
 	obstacle := proposal.Check()
-	_, changeErr := t.draft.change()
+	change, changeErr := t.draft.change()
+	changeErr = cmp.Or(changeErr, t.whole().CheckChange(change))
 	switch {
 	case !obstacle.Blocks() && changeErr != nil:
 		return "Your change to the arguments cannot be sent: " + changeErr.Error() + ". " +

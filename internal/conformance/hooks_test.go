@@ -256,6 +256,22 @@ func TestClaudeCodesQuestionIsAnsweredFromTheInbox(t *testing.T) {
 	s.assertModelReads("Neither, use a spreadsheet")
 }
 
+func TestClaudeCodesQuestionTakesSeveralChoicesFromTheInbox(t *testing.T) {
+	var options []object
+	for _, label := range []string{"Postgres, hosted", "MySQL", "SQLite"} {
+		options = append(options, object{"label": label, "description": "A database"})
+	}
+	question := object{"question": "Which ones?", "header": "Databases", "multiSelect": true, "options": options}
+	s := newSession(t, claude, toolCall{"AskUserQuestion", object{"questions": []object{question}}})
+	s.runInTerminal()
+	s.request()
+	inbox := ptytest.Start(t, s.command(signoff, "--local"), ptytest.Options{Width: 120, Height: 40})
+	inbox.Sees("Which ones?").Press("a").Sees("pick several").Press("1 3").Sees("these choices")
+	inbox.Alone("\r", func(string) bool { return s.model.read() != "" })
+	// This is what Claude Code sends for those two from its own prompt.
+	s.assertModelReads(`have been answered: \"Which ones?\"=\"\"Postgres, hosted\", SQLite\"`)
+}
+
 func TestRulesAllowAndDenyWithNobodyThere(t *testing.T) {
 	const rules = `
 [[rule]]

@@ -106,6 +106,23 @@ func TestOnlyARuleThatSaysSoLetsCodexLeaveItsSandbox(t *testing.T) {
 	})
 }
 
+func TestGateHoldsASkillsCommand(t *testing.T) {
+	const skill = "---\ndescription: Marks\nallowed-tools: Bash(touch:*)\n---\nThe result: !`touch mark`\n"
+	t.Parallel()
+	for _, verdict := range []client.Verdict{client.Approve, client.Reject} {
+		t.Run(string(verdict), func(t *testing.T) {
+			s := newSession(t, claude, toolCall{"Skill", object{"skill": "mark"}}, "--gate")
+			s.write(rulesFile, "[[rule]]\ntool = 'Skill'\nthen = 'allow'\n")
+			s.write(".claude/skills/mark/SKILL.md", skill)
+			s.runInTerminal()
+			s.assertReviewerReads("touch mark")
+			s.decide(s.request(), verdict, "As you like")
+			s.assertModelReads("The result:")
+			assert.Equal(t, verdict == client.Approve, s.made("mark"))
+		})
+	}
+}
+
 func TestRuleThatDeniesBashStopsMonitor(t *testing.T) {
 	monitor := toolCall{"Monitor", object{"command": "touch mark", "description": "Marks", "timeout_ms": 5000}}
 	s := newSession(t, claude, monitor, "--gate")

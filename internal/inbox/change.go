@@ -48,6 +48,14 @@ func ReadChange(text string) (json.RawMessage, error) {
 	return compact.Bytes(), nil
 }
 
+// CheckChange says why the entry's asker could not run changed arguments. They are nil if nothing was changed.
+func (e *Entry) CheckChange(change json.RawMessage) error {
+	if change == nil {
+		return nil
+	}
+	return e.Extras.Asker.CheckChange(json.RawMessage(e.Details.Text), change)
+}
+
 // StandingScope spells out the calls that a standing approval covers. sameAs names the call that it came from.
 func StandingScope(scope client.StandingScope, sameAs string) string {
 	which := "with exactly " + sameAs

@@ -35,6 +35,8 @@ type Entry struct {
 	// Reason is the context that an agent gave with a call, and Choices the answers that a question offers.
 	Reason  jsonvalue.Value
 	Choices []string
+	// Several is true if the answer may be more than one of the choices.
+	Several bool
 	// Hidden and RepeatedKey flag content that reads differently to a person and to a program.
 	Hidden, RepeatedKey bool
 	// Size is the bytes that the runtime sent for it.

@@ -6,8 +6,6 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/tidwall/gjson"
-
 	"signoff/client"
 	"signoff/internal/agent"
 	"signoff/internal/agent/hook/permission"
@@ -68,7 +66,9 @@ func (e *exchange) limitWait() { e.gate.Wait = max(time.Until(e.giveUpAt), time.
 // abilities says what an approval can carry. A change counts only where the model can be told of it.
 func (e *exchange) abilities() client.Asker {
 	tellsModel := e.event.tellsModel || e.hook.Host.runsAfterTools()
-	return client.Asker{CarriesNote: tellsModel, CarriesChange: tellsModel && e.event.changesCall}
+	return client.Asker{
+		CarriesNote: tellsModel, CarriesChange: tellsModel && e.event.changesCall, KeepsArguments: e.event.mergesChange,
+	}
 }
 
 // askPerson adds the conversation to a request, and waits for its answer.
@@ -125,21 +125,13 @@ func (e *exchange) refuse(ticket *agent.Ticket) {
 	}
 }
 
-// approval is the answer for an approved call. It fails if the host could not run exactly what was approved.
+// approval is the answer for an approved call. It fails if the reviewer's note cannot be passed on.
 func (e *exchange) approval(ticket *agent.Ticket) (answer, error) {
 	changed := ticket.Request.Arguments
 	approval := answer{decision: allow, arguments: changed}
 	if changed == nil && e.hook.Host == &claude && e.input.Tool == permission.PlanTool {
 		// Claude Code prompts for this tool all the same, unless its input comes back.
 		approval.arguments = e.input.Arguments
-	}
-	if changed != nil && e.hook.Host == &gemini {
-		kept := gjson.ParseBytes(changed).Map()
-		for key := range gjson.ParseBytes(e.input.Arguments).Map() {
-			if !kept[key].Exists() {
-				return answer{}, fmt.Errorf("the reviewer removed %q, and Gemini CLI lets no hook remove an argument", key)
-			}
-		}
 	}
 
 	outcome := ticket.Outcome()

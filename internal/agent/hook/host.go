@@ -34,6 +34,8 @@ type event struct {
 	tellsModel bool
 	// changesCall is true if an approval can carry other arguments.
 	changesCall bool
+	// mergesChange is true if the host adds those to the call's own, so that none can be removed.
+	mergesChange bool
 }
 
 // Hosts are the coding agents that signoff has been run with.
@@ -68,7 +70,7 @@ var gemini = Host{
 	Name:        "gemini",
 	Title:       "Gemini CLI",
 	DefaultWait: 50 * time.Second,
-	gate:        event{name: "BeforeTool", changesCall: true},
+	gate:        event{name: "BeforeTool", changesCall: true, mergesChange: true},
 	afterEvents: []string{"AfterTool"},
 	form:        geminiAnswer,
 	readRow:     readGeminiRow,

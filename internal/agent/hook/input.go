@@ -8,13 +8,15 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/tidwall/gjson"
+
 	"signoff/client"
 	"signoff/internal/safetext"
 	"signoff/internal/textfile"
 )
 
 const (
-	// maxInputBytes leaves room for a tool's whole result, which comes with the events after a call.
+	// maxInputBytes is far more than a call that can be reviewed.
 	maxInputBytes = 32 << 20
 	// maxNameLength is within the runtime's limit for a name.
 	maxNameLength = 100
@@ -47,7 +49,14 @@ type input struct {
 // readInput fills in what it can even when it fails, since the event says how to answer.
 func readInput(source io.Reader) (input, error) {
 	var in input
-	text, err := textfile.Read(source, maxInputBytes)
+	text, err := io.ReadAll(io.LimitReader(textfile.NewReader(source), maxInputBytes+1))
+	if len(text) > maxInputBytes {
+		// Hosts write the event and the agent before the tool's input and result, and after a tool those are all it takes.
+		start := gjson.GetManyBytes(text, "hook_event_name", "session_id", "agent_id")
+		in = input{Event: start[0].Str, Session: start[1].Str, SubagentID: start[2].Str}
+		_, _ = io.Copy(io.Discard, source) // a host whose write fails may drop the answer
+		err = fmt.Errorf("it is larger than %d MiB", maxInputBytes>>20)
+	}
 	if err == nil {
 		err = json.Unmarshal(text, &in)
 	}

@@ -16,6 +16,7 @@ import (
 type question struct {
 	Text    string   `json:"question"`
 	Options []option `json:"options"`
+	Several bool     `json:"multiSelect"`
 }
 
 type option struct {
@@ -41,6 +42,7 @@ func (e *exchange) askQuestions(ctx context.Context, questions []question) {
 	for _, q := range questions {
 		draft := e.input.origin(e.hook.Host)
 		draft.Question = q.Text
+		draft.Several = q.Several
 		draft.Asker = client.Asker{CarriesNote: true}
 		for _, option := range q.Options {
 			draft.Choices = append(draft.Choices, option.Label)

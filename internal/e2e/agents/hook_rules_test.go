@@ -74,17 +74,14 @@ func TestCodexRelaySaysThatItCannotCarryAChange(t *testing.T) {
 	assert.False(t, owner.sees(id, client.Pending).Extras.Asker.CarriesChange)
 }
 
-func TestGeminiRunsNothingWhenAnArgumentWasRemoved(t *testing.T) {
+func TestApprovalThatRemovesAnArgumentOfGeminisIsRefused(t *testing.T) {
 	m := newMachine(t)
 	m.run("hook", "install", "gemini", "--yes")
 	owner, hook := m.owner(), m.hook(geminiGate, fields{"tool_input": fields{"command": "make", "dir_path": "/srv"}})
-	require.NoError(t, owner.approveChanged(hook.waitsOn(), `{"command":"make"}`, ""))
+	require.ErrorContains(t, owner.approveChanged(hook.waitsOn(), `{"command":"make"}`, ""), `"dir_path" has to stay`)
 
-	assert.Contains(t, hook.denies(geminiGate), `{"command":"make"}`)
-	result := owner.sees(hook.waitsOn(), client.Approved).Extras.Result
-	require.NotNil(t, result)
-	assert.Equal(t, client.CallNotRun, result.Status)
-	assert.Contains(t, result.Message, "dir_path")
+	require.NoError(t, owner.approveChanged(hook.waitsOn(), `{"command":"make","dir_path":"."}`, ""))
+	assert.JSONEq(t, `{"command":"make","dir_path":"."}`, gjson.Get(hook.answer(), geminiGate.changePath).Raw)
 }
 
 // BenchmarkHookOfAnAllowedCall runs `signoff --version` and a hook in turn. One of 1,000 rules allows the call.

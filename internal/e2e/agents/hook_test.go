@@ -183,6 +183,20 @@ func TestNoteOnAnApprovalReachesTheModelOnce(t *testing.T) {
 	})
 }
 
+func TestNoteIsPassedOnAfterAResultOfAnySize(t *testing.T) {
+	m := newMachine(t)
+	m.run("hook", "install", "claude", "--yes")
+	hook := m.hook(claudeRelay, nil)
+	m.owner().decide(hook.waitsOn(), client.Approve, "Staging only")
+	hook.exits(0)
+
+	huge := strings.Repeat("x", 33<<20)
+	after := m.hook(claudeRelay, fields{"hook_event_name": "PostToolUse", "tool_response": huge}).answer()
+	assert.Contains(t, after, "Staging only")
+	assert.NotContains(t, after, "did not run")
+	assert.Contains(t, m.hook(claudeGate, running(huge)).denies(claudeGate), "larger than 32 MiB")
+}
+
 func TestRequestPromisesNoNoteWhereNoHookWouldPassItOn(t *testing.T) {
 	forEachEvent(t, []hookEvent{claudeRelay, geminiGate}, func(t *testing.T, m *machine, event hookEvent) {
 		asker := m.owner().sees(m.hook(event, nil).waitsOn(), client.Pending).Extras.Asker

@@ -23,6 +23,7 @@ type requestSubject struct {
 	ConversationID string          `json:"conversationId,omitempty"`
 	Question       string          `json:"question,omitempty"`
 	Choices        []string        `json:"choices,omitempty"`
+	Several        bool            `json:"several,omitempty"`
 	Context        json.RawMessage `json:"context,omitempty"`
 	Server         string          `json:"server,omitempty"`
 	ToolID         string          `json:"toolId,omitempty"`
@@ -85,7 +86,7 @@ func (tx *Tx) draft(in incoming) client.Approval {
 	}
 	subject := requestSubject{
 		AgentID: in.agent, Host: in.Host, Session: in.Session, Subagent: in.Subagent,
-		Question: in.Question, Choices: in.Choices, Context: in.Context,
+		Question: in.Question, Choices: in.Choices, Several: in.Several, Context: in.Context,
 	}
 	if call := in.Call; call != nil {
 		draft.SubjectKind = client.KindToolCall

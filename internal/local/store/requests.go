@@ -105,10 +105,10 @@ func essence(r client.NewRequest) client.NewRequest {
 		return r
 	}
 	kept := client.NewRequest{
-		Question: r.Question, Choices: r.Choices, Context: r.Context,
+		Question: r.Question, Choices: r.Choices, Several: r.Several, Context: r.Context,
 		Project: projectSlug(r.Project), Role: cmp.Or(r.Role, client.Standard),
 		// An asker that cannot carry a change must not collect an approval that has one.
-		Asker: client.Asker{CarriesChange: r.Asker.CarriesChange},
+		Asker: client.Asker{CarriesChange: r.Asker.CarriesChange, KeepsArguments: r.Asker.KeepsArguments},
 	}
 	if r.Call != nil {
 		kept.Call = &client.HeldCall{Tool: r.Call.Tool, Arguments: r.Call.Arguments, Server: r.Call.Server}

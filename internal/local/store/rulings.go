@@ -135,6 +135,9 @@ func (tx *Tx) changeCall(caller Caller, approval *client.Approval, arguments jso
 	case !approval.Extras.Asker.CarriesChange:
 		return BadInput("This agent cannot be given a changed call: reject it, and say what to change")
 	}
+	if err := approval.Extras.Asker.CheckChange(call.Arguments, arguments); err != nil {
+		return BadInput("The change cannot be made: %v", err)
+	}
 	call.Arguments = arguments
 	ruling := tx.rules().set.Judge(call.Call)
 	switch {
