@@ -224,6 +224,6 @@ func (f *field) drawTopLine(pane *views.Pane, x int, prompt string) *console.Pos
 		margin = " "
 	}
 	text := views.Accent.Of(margin+prompt).And(views.Data, f.lines()[0])
-	pane.Lines = slices.Insert(pane.Lines, 0, f.theme.Fit(text, pane.Inner().Width+len(margin)))
+	pane.Lines = slices.Insert(pane.Lines, 0, f.theme.WithSecrets().Fit(text, pane.Inner().Width+len(margin)))
 	return f.cursor(x+2+promptCells, 1)
 }

@@ -84,7 +84,7 @@ func (t *Theme) Box(box Box, most Size) (pane Pane, fieldTop int) {
 		if i == 0 && box.Length == 0 {
 			content = Dim.Of(box.Placeholder)
 		}
-		lines = append(lines, t.Fit(slices.Concat(box.Bar.Of("▌ "), content), inner.Width))
+		lines = append(lines, t.WithSecrets().Fit(slices.Concat(box.Bar.Of("▌ "), content), inner.Width))
 	}
 	size := Size{most.Width, len(lines) + 2}
 	return Pane{Size: size, Lines: lines, Focused: box.Focused, Title: box.Title, Note: box.count()}, fieldTop

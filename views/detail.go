@@ -47,7 +47,7 @@ func Detail(s Subject) Layout {
 	return layout(func(w *writer) {
 		w.subject(s)
 		w.contextStart = len(w.lines)
-		w.context(s, false)
+		w.withSecrets(func() { w.context(s, false) })
 	})
 }
 
@@ -88,7 +88,7 @@ func (w *writer) subject(s Subject) {
 	}
 	w.findings(s.Findings(), s.Now)
 	w.gap()
-	w.body(s)
+	w.withSecrets(func() { w.body(s) })
 	w.subjectEnd = len(w.lines)
 	if w.full() {
 		return
@@ -96,12 +96,12 @@ func (w *writer) subject(s Subject) {
 	w.longReasons(s)
 	if reason := s.Whole().Reason; reason.Type != jsonvalue.Absent {
 		w.section("Context from the agent")
-		w.value(reason, 0, s.RepeatedKey)
+		w.withSecrets(func() { w.value(reason, 0, s.RepeatedKey) })
 	}
 	extra := jsonvalue.ParseBytes(s.Whole().Context)
 	if !extra.Empty() {
 		w.section("Context from the runtime")
-		w.value(extra, 0, s.RepeatedKey)
+		w.withSecrets(func() { w.value(extra, 0, s.RepeatedKey) })
 	}
 	if s.Decision != nil {
 		w.decision(s)

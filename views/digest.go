@@ -44,9 +44,9 @@ func Digest(digest inbox.Digest, now time.Time) Layout {
 				return
 			}
 			table := batchTable{writer: w, group: group}
-			table.start()
+			w.withSecrets(table.start)
 			for i := 0; len(group.Targets) > 1 && i < len(group.Targets) && !w.full(); i++ {
-				table.row(group.Targets[i])
+				w.withSecrets(func() { table.row(group.Targets[i]) })
 				if oneTable {
 					w.targetFindings(group.Targets[i], now, i == group.Flagged-1)
 				}

@@ -54,5 +54,5 @@ func (t *Theme) fieldHead(paragraph string, width int) string {
 // Cells is the room that text takes when it is drawn on one line.
 func (t *Theme) Cells(text string) int {
 	const unlimited = 1 << 30
-	return t.Fit(Data.Of(text), unlimited).width
+	return t.WithSecrets().Fit(Data.Of(text), unlimited).width
 }

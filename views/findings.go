@@ -91,7 +91,7 @@ func fieldsText(fields []inspect.Field) Text {
 	var text Text
 	for _, field := range fields[:min(len(fields), most)] {
 		if !field.Derived {
-			value := inspect.Mask(field.Path, safetext.Clip(field.Value.Shown(), longest))
+			value := safetext.MaskedStart(field.Path, field.Value.Shown(), longest)
 			text = append(text, Span{field.Path + "=", codeComment}, Span{value, Data}, Span{" ", Plain})
 		}
 	}

@@ -33,7 +33,7 @@ func Sources(s Subject) Layout {
 			place := Dim.Of(fmt.Sprintf("message %d", source.Message+1))
 			w.para(dotted(originText(source), place, codeComment.Of(source.At)))
 			start := len(w.lines)
-			w.record(source)
+			w.withSecrets(func() { w.record(source) })
 			copy(w.lines[start:], Highlight(w.lines[start:], source.Match))
 		}
 		w.unchecked(s.Unchecked())

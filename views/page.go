@@ -46,10 +46,10 @@ func (p Page) Layout() Layout {
 			w.offers(p)
 		}
 		w.request(p)
-		w.context(p.Subject, true)
+		w.withSecrets(func() { w.context(p.Subject, true) })
 		if !w.full() && p.Whole().Held() {
 			w.section("Every field")
-			w.value(p.otherFields(), 0, p.RepeatedKey)
+			w.withSecrets(func() { w.value(p.otherFields(), 0, p.RepeatedKey) })
 		}
 	})
 }

@@ -85,6 +85,9 @@ type piece struct {
 }
 
 func (t *Theme) pieces(text Text) iter.Seq[piece] {
+	if !t.showsSecrets {
+		text = text.masked()
+	}
 	return func(yield func(piece) bool) {
 		for _, span := range text {
 			for part := range safetext.Pieces(span.Text) {
@@ -182,6 +185,11 @@ func (t *Theme) Fit(text Text, width int) Line {
 }
 
 func (t *Theme) fill(text Text, width int) (line Line, whole bool) {
+	if !t.showsSecrets {
+		// Only what could reach the line is searched for secrets.
+		const bytesPerCell, longestSecret = 32, 4 << 10
+		text = text.clipped(longestSecret + bytesPerCell*min(max(width, 0), math.MaxUint16))
+	}
 	line.spans = make([]Span, 0, len(text)+3)
 	for p := range t.pieces(text) {
 		head, cells := t.cut(p.Text, width-line.width)

@@ -1,5 +1,5 @@
 // Package views turns state into what the terminal shows. It does no I/O and reads no clock.
-// All text goes through Theme.Fit or a writer, which is where remote text is made safe.
+// All text goes through Theme.Fit or a writer, which is where remote text is made safe and secrets are masked.
 package views
 
 import (
@@ -71,6 +71,8 @@ type Theme struct {
 	Stream bool
 	// Widths must measure text as the renderer does, or borders would shift.
 	Widths ansi.Method
+
+	showsSecrets bool
 
 	background Background
 	// greyText is true if the terminal's own text is as grey as a label, as in Solarized.

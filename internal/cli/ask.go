@@ -170,9 +170,9 @@ func (f *askFlags) print(out io.Writer, ticket *agent.Ticket) (err error) {
 	case request.Status == statusChanged:
 		_, err = fmt.Fprintf(out, "%s\n", safetext.JSON(request.Arguments))
 	case request.Choice != "":
-		_, err = fmt.Fprintln(out, safetext.Block(request.Choice))
+		_, err = fmt.Fprintln(out, safetext.BlockWithSecrets(request.Choice))
 	case ticket.Note() != "":
-		_, err = fmt.Fprintln(out, safetext.Block(ticket.Note()))
+		_, err = fmt.Fprintln(out, safetext.BlockWithSecrets(ticket.Note()))
 	}
 	return err
 }

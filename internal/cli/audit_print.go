@@ -113,9 +113,9 @@ func eventDetail(event store.Event) string {
 
 func startOf(text string) string {
 	const most = 200
-	clipped := safetext.Clip(text, most)
-	if clipped == text {
-		return text
+	start := safetext.MaskedStart("", text, most)
+	if !strings.HasSuffix(start, "…") {
+		return start
 	}
-	return clipped + " (--json has the rest)"
+	return start + " (--json has the rest)"
 }

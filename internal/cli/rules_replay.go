@@ -69,7 +69,7 @@ func (r *replay) add(call decidedCall, ruling rules.Ruling) {
 		}
 		r.wrong = append(r.wrong, []string{
 			call.approval.ID, stamp(call.approval.DecidedAt), outcome, ruling.Rule,
-			call.Tool + " " + safetext.Clip(string(call.Arguments), longestArguments),
+			call.Tool + " " + safetext.MaskedStart("", string(call.Arguments), longestArguments),
 		})
 	}
 }

@@ -166,7 +166,7 @@ func (e *Engine) setFate(approvalID string, fate inbox.Fate) {
 // withFate adds what became of the call to a recorded decision. A fate without a note leaves the note as it is.
 func withFate(result inbox.Result, fate inbox.Fate) inbox.Result {
 	if fate.Note != "" {
-		result.Note, result.RunTrouble = fate.Note, fate.Trouble
+		result.Note, result.RunTrouble, result.Untaken = fate.Note, fate.Trouble, fate.Untaken
 	}
 	if !fate.Open {
 		result.Follow = ""

@@ -75,6 +75,12 @@ func TestAnAnswerThatNobodyTakesEndsAsNotRun(t *testing.T) {
 	d.open().Press("l").Sees("▲ approved", "The agent had gone before it took the answer, so it was not run.")
 }
 
+func TestABatchDoesNotCountAnUntakenAnswerAsGoneWrong(t *testing.T) {
+	d := newDesk(t)
+	decided := d.run("decide", "approve", "--yes", d.holdCall().ApprovalID, d.holdCall().ApprovalID)
+	assert.Contains(t, decided.stderr, "2 approved (2 not collected yet).")
+}
+
 func TestOnKindgiAToolThatFailedShowsInTheOutcomeAndInHistory(t *testing.T) {
 	d := newDesk(t)
 	refund := d.refunds(1)[0]

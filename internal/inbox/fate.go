@@ -15,6 +15,8 @@ type Fate struct {
 	Note string
 	// Trouble is true if what was approved did not happen, or may not have.
 	Trouble bool
+	// Untaken is true if the only trouble is that the agent has yet to take the answer.
+	Untaken bool
 	// Open is true while a later read may tell more.
 	Open bool
 }
@@ -48,7 +50,8 @@ func FateOf(a *client.Approval) Fate {
 	case extras.Delivery == client.DeliveryAwaited && extras.Durable:
 		return Fate{Note: "The answer is kept until the agent comes for it.", Open: true}
 	case extras.Delivery == client.DeliveryAwaited:
-		return Fate{Note: "The agent has not taken the answer yet. It may have gone.", Trouble: approved, Open: true}
+		const note = "The agent has not taken the answer yet. It may have gone."
+		return Fate{Note: note, Trouble: approved, Untaken: approved, Open: true}
 	case extras.Delivery == client.DeliverySent:
 		return Fate{Note: "The answer was sent to the agent, which does not confirm it.", Open: resultComes}
 	case extras.Delivery == client.DeliveryTaken && approved:
@@ -61,7 +64,7 @@ func FateOf(a *client.Approval) Fate {
 
 // Fate is FateOf, unless the viewer's own outcome has learnt of trouble that this reading of the approval lacks.
 func (a Attempt) Fate(approval *client.Approval) Fate {
-	if a.Item != nil && a.Outcome == Recorded && a.RunTrouble {
+	if a.Item != nil && a.Outcome == Recorded && a.RunTrouble && !a.Untaken {
 		return Fate{Note: a.Note, Trouble: true}
 	}
 	return FateOf(approval)
@@ -87,7 +90,7 @@ func troubleWith(what, message string) Fate {
 	const longestMessage = 500
 	message = strings.TrimSpace(message)
 	if message != "" {
-		what += ": " + safetext.Clip(inspect.Mask("", message), longestMessage)
+		what += ": " + safetext.MaskedStart("", message, longestMessage)
 	}
 	return Fate{Note: strings.TrimSuffix(what, ".") + ".", Trouble: true}
 }

@@ -50,6 +50,8 @@ type Result struct {
 	Note string `json:"note,omitempty"`
 	// RunTrouble marks a recorded decision whose run did not go on as it should, or whose call failed.
 	RunTrouble bool `json:"runTrouble,omitempty"`
+	// Untaken marks a RunTrouble that is only an agent that has yet to take the answer.
+	Untaken bool `json:"untaken,omitempty"`
 	// Resuming marks a recorded decision whose call has not ended.
 	Resuming bool   `json:"resuming,omitempty"`
 	Follow   Follow `json:"follow,omitempty"`
@@ -138,22 +140,36 @@ func (b *Batch) Unsettled() bool {
 
 // Summary counts the results: "3 approved, 1 refused, 1 not known".
 func (b *Batch) Summary() string {
-	parts := []string{fmt.Sprintf("%d %s", b.Count(Recorded), Past(b.Verdict))}
-	stuck := 0
-	for i := range b.Items {
-		if b.Items[i].RunTrouble {
-			stuck++
-		}
-	}
-	if stuck > 0 {
-		parts[0] += fmt.Sprintf(" (%d then went wrong)", stuck)
-	}
+	parts := []string{fmt.Sprintf("%d %s%s", b.Count(Recorded), Past(b.Verdict), b.afterwards())}
 	for _, outcome := range []Outcome{Refused, NotKnown, Unsent} {
 		if count := b.Count(outcome); count > 0 {
 			parts = append(parts, fmt.Sprintf("%d %s", count, outcome.words()))
 		}
 	}
 	return strings.Join(parts, ", ")
+}
+
+// afterwards counts, in brackets, the recorded decisions that have not gone on as they should.
+func (b *Batch) afterwards() string {
+	wrong, untaken := 0, 0
+	for i := range b.Items {
+		if b.Items[i].Untaken {
+			untaken++
+		} else if b.Items[i].RunTrouble {
+			wrong++
+		}
+	}
+	var counts []string
+	if wrong > 0 {
+		counts = append(counts, fmt.Sprintf("%d then went wrong", wrong))
+	}
+	if untaken > 0 {
+		counts = append(counts, fmt.Sprintf("%d not collected yet", untaken))
+	}
+	if counts == nil {
+		return ""
+	}
+	return " (" + strings.Join(counts, ", ") + ")"
 }
 
 // Attempt is the decision that matters most for an approval, with its batch.

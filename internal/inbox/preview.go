@@ -7,10 +7,15 @@ import (
 	"signoff/internal/inspect"
 	"signoff/internal/jsonvalue"
 	"signoff/internal/safetext"
+	"signoff/internal/secret"
 )
 
-// previewMembers is the most arguments that a row can show.
-const previewMembers = 12
+const (
+	// previewMembers is the most arguments that a row can show.
+	previewMembers = 12
+	// keptCharacters is how much of a text is kept for a row.
+	keptCharacters = 300
+)
 
 // Preview is the start of what an approval asks, for a row or a list. Passwords and tokens are masked.
 // It shares no memory with the approval's body.
@@ -66,16 +71,15 @@ func (e *Entry) members(details jsonvalue.Value) (members []jsonvalue.Value, all
 }
 
 func masked(value jsonvalue.Value) jsonvalue.Value {
-	text := inspect.Mask(value.Key, value.Text)
-	if text == inspect.Masked {
+	text := safetext.MaskedStart(value.Key, value.Text, keptCharacters)
+	if text == secret.Masked {
 		value.Type = jsonvalue.String
 	}
-	value.Key, value.Text = startOf(value.Key), startOf(text)
+	value.Key, value.Text = startOf(value.Key), strings.Clone(text)
 	return value
 }
 
 // startOf gives a short copy of a text, with a mark where it is cut.
 func startOf(text string) string {
-	const keptCharacters = 300
 	return strings.Clone(safetext.Clip(text, keptCharacters))
 }

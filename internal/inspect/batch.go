@@ -10,6 +10,7 @@ import (
 	"unicode/utf8"
 
 	"signoff/internal/jsonvalue"
+	"signoff/internal/secret"
 )
 
 // Sample is a field of one member of a batch.
@@ -121,7 +122,7 @@ func (c *Column) flagPresence(members int, flag flagFunc) {
 }
 
 // shown keeps a secret out of the evidence, which goes into rows.
-func (s Sample) shown() string { return Mask(s.Path, s.Value.Shown()) }
+func (s Sample) shown() string { return secret.MaskValue(s.Path, s.Value.Shown()) }
 
 type measure struct {
 	Sample
@@ -228,7 +229,7 @@ func (c *Column) flagRare(traitOf func(jsonvalue.Value) string, against string, 
 	if !Few(rare, len(traits)) || commonest == "" {
 		return
 	}
-	usual := Mask(c.Path, commonest)
+	usual := secret.MaskValue(c.Path, commonest)
 	for i, sample := range c.Samples {
 		if isRare(traits[i]) {
 			report(sample, weight, fmt.Sprintf("%d %s%s", counts[commonest], against, BriefApart(usual, traits[i])))

@@ -111,6 +111,9 @@ func TestEarlierCallsOfTheConversation(t *testing.T) {
 		{other, `"{\"error\":{\"code\":4,\"message\":\"no seats\"}}"`, []string{failed + "no seats"}},
 		{other, `"Errors fell by half"`, nil},
 		{other, `{"error":null,"errors":[],"ok":true}`, nil},
+		{other, `{"ok":true,"error":""}`, nil},
+		{other, `{"error":{"code":0,"message":" "},"errors":[null],"exit_code":0.0}`, nil},
+		{other, `{"ok":false,"error":"","message":"no seats"}`, []string{failed + "no seats"}},
 	} {
 		report := shopTalk().calls("book", example.arguments, example.result).calls("look", `{}`, `"x"`).asks("book", asked)
 		assert.Equal(t, example.want, describe(report.Findings), example.result)

@@ -211,8 +211,7 @@ func ErrorIn(result jsonvalue.Value) string {
 	for member := range result.Items() {
 		switch key := PlainKey(member.Key); {
 		case Among(key, "error errors"):
-			isEmpty := member.Container() && member.Empty() || Among(member.Text, " null false 0")
-			failed = failed || !isEmpty
+			failed = failed || !saysNothing(member)
 		case key == "iserror":
 			failed = failed || member.Text == "true"
 		case Among(key, "ok success"):
@@ -220,18 +219,30 @@ func ErrorIn(result jsonvalue.Value) string {
 		case Among(key, "status kind"):
 			failed = failed || Among(strings.ToLower(member.Text), "error failed failure")
 		case Among(key, "exitcode returncode"):
-			failed = failed || member.Type == jsonvalue.Number && member.Text != "0"
+			failed = failed || member.Type == jsonvalue.Number && !saysNothing(member)
 		}
 	}
 	if !failed {
 		return ""
 	}
 	for value := range result.Walk() {
-		if value.Type == jsonvalue.String && value.Text != "" && Among(value.Key, "error message text stderr detail") {
+		if value.Type == jsonvalue.String && !saysNothing(value) && Among(value.Key, "error message text stderr detail") {
 			return value.Text
 		}
 	}
 	return result.Text
+}
+
+// saysNothing reports whether an error's field holds only what programs leave there when all went well:
+// null, false, zero or an empty text, also inside a list or an object.
+func saysNothing(field jsonvalue.Value) bool {
+	for value := range field.Walk() {
+		text := strings.ToLower(strings.TrimSpace(value.Text))
+		if !value.Container() && strings.Trim(text, "0.") != "" && !Among(text, "null false none nil <nil>") {
+			return false
+		}
+	}
+	return true
 }
 
 // readsAsError knows "Error: …", "ValueError: …" and their like, but not a text that merely speaks of errors.

@@ -7,6 +7,7 @@ import (
 	"unicode"
 
 	"signoff/internal/jsonvalue"
+	"signoff/internal/secret"
 )
 
 // maxIDs is the most ids of one call that are looked for.
@@ -51,7 +52,7 @@ func (l *referenceList) visit(part Part, path string) {
 		}
 	case part.Kind != Shell && isID(path, value):
 		l.add(path, value.Text)
-	case value.Type == jsonvalue.String && !isSecret(keyWords(path)):
+	case value.Type == jsonvalue.String && !secret.Named(path):
 		for _, link := range linksIn(value.Text) {
 			l.add(path, link)
 		}
@@ -78,7 +79,7 @@ func isID(path string, value jsonvalue.Value) bool {
 	const longestID = 128
 	text, words := value.Text, keyWords(path)
 	if value.Type != jsonvalue.String && value.Type != jsonvalue.Number || text == "" || len(text) > longestID ||
-		isSecret(words) || strings.Contains(text, "://") || strings.Contains(text, "@") {
+		secret.Named(path) || strings.Contains(text, "://") || strings.Contains(text, "@") {
 		return false
 	}
 	hasDigit := strings.ContainsFunc(text, unicode.IsDigit)

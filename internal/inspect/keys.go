@@ -64,10 +64,3 @@ func isQuantity(path string) bool {
 		"order invoice ticket issue number zip code pin port pid line offset page index version seed "+
 			"timestamp time date year at ts timeout")
 }
-
-// isSecret reports whether a key names a password or a token.
-func isSecret(words []string) bool {
-	return lastAmong(words, "password passwd pwd pass passphrase secret token apikey authorization auth credential "+
-		"credentials cookie cvv cvc pin otp pgpassword") ||
-		lastAmong(words, "key") && anyAmong(words, "api access secret private signing encryption license auth")
-}

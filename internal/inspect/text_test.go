@@ -192,29 +192,6 @@ func TestIdentityIgnoresOnlyHowACallIsWritten(t *testing.T) {
 	}
 }
 
-func TestMasksSecretsAndNothingElse(t *testing.T) {
-	for text, want := range map[string]string{
-		"postgres://app:hunter2@db/shop":                "postgres://app:•••@db/shop",
-		"DB_PASSWORD='a b' run --api-key abc -v":        "DB_PASSWORD=••• run --api-key ••• -v",
-		`curl -H "Authorization: Bearer abc.def-ghi" x`: `curl -H "Authorization: Bearer •••" x`,
-		"curl -u ada:pw x?token=abc&page=2":             "curl -u ada:••• x?token=•••&page=2",
-		"mysql -u root -phunter2 shop":                  "mysql -u root -p••• shop",
-		`{"password":"x","user":"ada"}`:                 `{"password":•••,"user":"ada"}`,
-		"use ghp_" + strings.Repeat("a", 36):            "use •••",
-		"ALTER USER a PASSWORD 'x'":                     "ALTER USER a PASSWORD •••",
-		`TOKEN="$(rm -r x)"; TOKEN=a;rm y`:              `TOKEN="$(rm -r x)"; TOKEN=•••;rm y`,
-		"mkdir -p https://x.test:8080/a@b the token is": "mkdir -p https://x.test:8080/a@b the token is",
-	} {
-		assert.Equal(t, want, inspect.Mask("command", text))
-	}
-	for _, key := range []string{"password", "db.apiKey", "X-Auth-Token", "client_secret"} {
-		assert.Equal(t, inspect.Masked, inspect.Mask(key, "abc"), key)
-	}
-	for _, key := range []string{"max_tokens", "key", "secret_name", "passengers"} {
-		assert.Equal(t, "abc", inspect.Mask(key, "abc"), key)
-	}
-}
-
 func FuzzNewCall(f *testing.F) {
 	for _, seed := range []string{"rm -rf x", "DO $a$ DROP", "--- a\n@@ -1,x\n-", "p\u0430ypal xn--", "a://b:c@d", "/*!"} {
 		f.Add(seed)
@@ -225,7 +202,6 @@ func FuzzNewCall(f *testing.F) {
 			require.Contains(t, inspect.Words, finding.Word)
 			require.Less(t, len(finding.Quote), 1000)
 		}
-		inspect.Mask("", text)
 	})
 }
 

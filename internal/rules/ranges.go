@@ -11,6 +11,7 @@ import (
 	"signoff/internal/inspect"
 	"signoff/internal/jsonvalue"
 	"signoff/internal/rules/condition"
+	"signoff/internal/secret"
 )
 
 // A text is listed in a suggested condition only if it is short, and one of a few.
@@ -33,6 +34,8 @@ type argumentRange struct {
 	irregular bool
 	// decisive is true if it has held a program, or said where something goes.
 	decisive bool
+	// secret is true if it has held one, which no rule may spell out.
+	secret bool
 	// values holds the distinct ones as a condition writes them, until there are too many.
 	values          []string
 	varied          bool
@@ -71,6 +74,7 @@ func (a *argumentRanges) rangeOf(value jsonvalue.Value) *argumentRange {
 func (r *argumentRange) add(value jsonvalue.Value, decisive bool) {
 	r.calls++
 	r.decisive = r.decisive || decisive
+	r.secret = r.secret || secret.FindInValue(value.Key, value.Text) != nil
 	r.irregular = r.irregular || value.Type != r.valueType
 
 	written := value.Text
@@ -96,7 +100,7 @@ func isEverywhere(folder string) bool {
 }
 
 // condition keeps a rule to what was approved. open names the arguments that it cannot narrow.
-// narrow is false if one of those decides what the call does.
+// narrow is false if one of those decides what the call does, or if the condition would hold a secret.
 func (a *argumentRanges) condition(tool string) (when string, open []string, narrow bool) {
 	name := strings.ToLower(tool)
 	runsText := slices.ContainsFunc([]string{"exec", "eval", "run", "python", "script", "shell", "bash", "terminal"},
@@ -107,7 +111,7 @@ func (a *argumentRanges) condition(tool string) (when string, open []string, nar
 		test := r.test()
 		switch {
 		case test == "" && (runsText || r.decisive || r.irregular || r.valueType != jsonvalue.String),
-			test == "" && condition.NamesPath(r.key):
+			test == "" && condition.NamesPath(r.key), test != "" && r.secret:
 			return "", nil, false
 		case test == "":
 			open = append(open, r.key)

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"signoff/internal/jsonvalue"
+	"signoff/internal/secret"
 	"signoff/internal/shell"
 )
 
@@ -36,7 +37,7 @@ type evidence struct {
 }
 
 // Suggest gives narrow rules for what was approved many times and never refused, most approved first.
-// It leaves out what the set already decides, and what no rule could allow.
+// It leaves out what the set already decides, what no rule could allow, and a rule that would hold a secret.
 func (s *Set) Suggest(approved, refused iter.Seq[Call]) []Suggestion {
 	if s == nil {
 		s = &Set{}
@@ -116,6 +117,9 @@ func (h habit) showsIn(call *subject) bool {
 }
 
 func (h habit) suggestion(e *evidence) (Suggestion, bool) {
+	if secret.Find(h.prefix) != nil || secret.Find(h.line) != nil {
+		return Suggestion{}, false
+	}
 	suggestion := Suggestion{Approvals: e.approvals}
 	var when string
 	switch {

@@ -1,4 +1,5 @@
-// Package safetext makes remote text visible: what a terminal would obey or hide is spelled out.
+// Package safetext makes remote text fit to show: what a terminal would obey or hide is spelled out,
+// and secrets are masked.
 package safetext
 
 import (
@@ -7,6 +8,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"signoff/internal/secret"
 )
 
 // Kind is what a Piece stands for.
@@ -169,11 +172,14 @@ func HasHidden(text string) bool {
 	return false
 }
 
-// Line makes text safe to print on one line.
-func Line(text string) string { return join(text, "↵", "→") }
+// Line makes text safe to print on one line, with its secrets masked.
+func Line(text string) string { return join(secret.Mask(text), "↵", "→") }
 
-// Block makes text safe to print, keeping its lines and tabs.
-func Block(text string) string { return join(text, "\n", "\t") }
+// Block is Line for text that keeps its lines and tabs.
+func Block(text string) string { return BlockWithSecrets(secret.Mask(text)) }
+
+// BlockWithSecrets is Block for what a program has asked for, and needs as it is.
+func BlockWithSecrets(text string) string { return join(text, "\n", "\t") }
 
 func join(text, lineBreak, tab string) string {
 	var safe strings.Builder
@@ -197,4 +203,12 @@ func Clip(text string, most int) string {
 		return head + "…"
 	}
 	return text
+}
+
+// MaskedStart is Clip for a value that may hold a secret, which could not be told once it is cut.
+// key is the value's key or path, or "".
+func MaskedStart(key, text string, most int) string {
+	// What follows a long secret moves up, so more is read than is kept.
+	const lookAhead = 2 << 10
+	return Clip(secret.MaskValue(key, Clip(text, most+lookAhead)), most)
 }

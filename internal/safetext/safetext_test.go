@@ -57,7 +57,7 @@ func FuzzNoControlGetsThrough(f *testing.F) {
 		require.True(t, utf8.ValidString(line))
 		require.False(t, strings.ContainsFunc(line, dangerous), "%q", line)
 		if !safetext.HasHidden(text) {
-			require.Equal(t, strings.ReplaceAll(text, "\r\n", "\n"), safetext.Block(text))
+			require.Equal(t, strings.ReplaceAll(text, "\r\n", "\n"), safetext.BlockWithSecrets(text))
 		}
 
 		encoded, err := json.Marshal(text)

@@ -94,7 +94,7 @@ func readGeminiRow(t *transcript, r row) {
 		response := call.Get("result.0.functionResponse.response")
 		if response.Exists() && !t.settled[callID] {
 			failure := response.Get("error")
-			t.addResult(r, callID, response.Get("output").Str+failure.Str, failure.Exists())
+			t.addResult(r, callID, response.Get("output").Str+failure.Str, failure.Str != "" || failure.IsObject())
 		}
 	}
 }

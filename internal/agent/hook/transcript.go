@@ -1,7 +1,7 @@
 package hook
 
 import (
-	"bytes"
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -14,7 +14,6 @@ import (
 	"github.com/tidwall/gjson"
 
 	"signoff/client"
-	"signoff/internal/inspect"
 	"signoff/internal/jsonvalue"
 )
 
@@ -135,11 +134,12 @@ func timeOf(r row) time.Time { return r.Get("timestamp").Time().UTC() }
 func (t *transcript) conversation(held string) *client.Transcript {
 	conversation := &client.Transcript{Whole: t.whole}
 	room := min(client.MaxTranscriptBytes, maxRequestBytes-len(held))
+	mask := newMasker(held)
 	for _, turn := range slices.Backward(t.turns) {
 		if turn.callID != "" && !t.settled[turn.callID] {
 			continue
 		}
-		message, cut := t.message(turn, held)
+		message, cut := t.message(turn, mask)
 		room -= len(message.Content)
 		if room < 0 || len(conversation.Messages) == client.MaxTranscriptMessages {
 			conversation.Whole = false
@@ -155,22 +155,23 @@ func (t *transcript) conversation(held string) *client.Transcript {
 	return conversation
 }
 
-func (t *transcript) message(turn turn, held string) (message client.Message, cut bool) {
+func (t *transcript) message(turn turn, mask masker) (message client.Message, cut bool) {
 	message = client.Message{Role: turn.role, CreatedAt: turn.at}
-	text := shorten(turn.text)
-	cut = text != turn.text
-	text = maskText("", text, held)
+	// A secret is masked first, since it could not be told once it is cut.
+	masked := mask.text("", turn.text)
+	text := shorten(masked)
+	cut = text != masked
 	call := t.calls[turn.callID]
 	var content any = text
 	switch {
 	case turn.role == roleTool:
 		message.ToolCall = client.ToolCallRef{ToolID: call.Name, InvocationID: turn.callID}
 		if turn.failed {
-			content = map[string]string{"error": text}
+			content = map[string]string{"error": cmp.Or(text, "failed")}
 		}
 	case turn.callID != "":
 		size := len(call.Arguments)
-		call.Arguments = maskArguments(call.Arguments, held)
+		call.Arguments = mask.arguments(call.Arguments)
 		cut = call.Arguments == nil
 		if cut {
 			call.Arguments = fmt.Appendf(nil, `{"leftOut":"%d bytes"}`, size)
@@ -179,39 +180,6 @@ func (t *transcript) message(turn turn, held string) (message client.Message, cu
 	}
 	message.Content, _ = jsonvalue.Encode(content) // the arguments were checked as they were read
 	return message, cut
-}
-
-// maskText hides passwords and tokens. One that the held call has stays, or it would look as if the agent made it up.
-func maskText(key, text, held string) string {
-	parts := strings.Split(text, tokenMark)
-	for i, part := range parts {
-		parts[i] = inspect.MaskWhole(key, part, held)
-	}
-	return strings.Join(parts, tokenMark)
-}
-
-// maskArguments gives nil for arguments that are too long, or that spell a secret in a way that it cannot replace.
-func maskArguments(arguments json.RawMessage, held string) json.RawMessage {
-	if len(arguments) > maxPartBytes {
-		return nil
-	}
-	result := arguments
-	for value := range jsonvalue.Parse(string(arguments)).Walk() {
-		if value.Type != jsonvalue.String {
-			continue
-		}
-		masked := maskText(value.Key, value.Text, held)
-		if masked == value.Text {
-			continue
-		}
-		written, _ := jsonvalue.Encode(value.Text) // strings always encode
-		replacement, _ := jsonvalue.Encode(masked)
-		result = bytes.ReplaceAll(result, written, replacement)
-		if !bytes.Contains(arguments, written) || !json.Valid(result) {
-			return nil
-		}
-	}
-	return result
 }
 
 // shorten keeps both ends of a long text, since an error or a summary tends to come last.

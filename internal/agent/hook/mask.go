@@ -1,0 +1,53 @@
+package hook
+
+import (
+	"bytes"
+	"encoding/json"
+	"index/suffixarray"
+	"slices"
+	"sync"
+
+	"signoff/internal/jsonvalue"
+	"signoff/internal/secret"
+)
+
+// masker hides the secrets of a conversation. One that the held call has stays,
+// or it would look as if the agent had made it up.
+type masker struct {
+	// held is indexed, since both it and the number of secrets can be large.
+	held func() *suffixarray.Index
+}
+
+func newMasker(held string) masker {
+	return masker{sync.OnceValue(func() *suffixarray.Index { return suffixarray.New([]byte(held)) })}
+}
+
+// text masks a value with its key, or a text with none.
+func (m masker) text(key, text string) string {
+	isHeld := func(span secret.Span) bool { return m.held().Lookup([]byte(text[span.Start:span.End]), 1) != nil }
+	return secret.Hide(text, slices.DeleteFunc(secret.FindInValue(key, text), isHeld))
+}
+
+// arguments gives nil for arguments that are too long, or that spell a secret in a way that it cannot replace.
+func (m masker) arguments(arguments json.RawMessage) json.RawMessage {
+	if len(arguments) > maxPartBytes {
+		return nil
+	}
+	result := arguments
+	for value := range jsonvalue.Parse(string(arguments)).Walk() {
+		if value.Type != jsonvalue.String {
+			continue
+		}
+		masked := m.text(value.Key, value.Text)
+		if masked == value.Text {
+			continue
+		}
+		written, _ := jsonvalue.Encode(value.Text) // strings always encode
+		replacement, _ := jsonvalue.Encode(masked)
+		result = bytes.ReplaceAll(result, written, replacement)
+		if !bytes.Contains(arguments, written) || !json.Valid(result) {
+			return nil
+		}
+	}
+	return result
+}

@@ -1,0 +1,64 @@
+package views
+
+import (
+	"strings"
+
+	"signoff/internal/secret"
+)
+
+// WithSecrets gives a theme that masks nothing. It is for what is under review, and for what a person types.
+func (t *Theme) WithSecrets() *Theme {
+	showing := *t
+	showing.showsSecrets = true
+	return &showing
+}
+
+// withSecrets lets write show secrets.
+func (w *writer) withSecrets(write func()) {
+	theme := w.Theme
+	w.Theme = theme.WithSecrets()
+	write()
+	w.Theme = theme
+}
+
+// masked hides the secrets of a text, also where a name and its value are in different spans.
+func (t Text) masked() Text {
+	var whole strings.Builder
+	for _, span := range t {
+		whole.WriteString(span.Text)
+	}
+	secrets := secret.Find(whole.String())
+	if len(secrets) == 0 {
+		return t
+	}
+	var masked Text
+	start := 0
+	for _, span := range t {
+		end := start + len(span.Text)
+		from := start
+		for len(secrets) > 0 && secrets[0].Start < end {
+			if secrets[0].Start >= from {
+				masked = append(masked, Span{span.Text[from-start : secrets[0].Start-start], span.Style}, Span{secret.Masked, Dim})
+			}
+			from = min(secrets[0].End, end)
+			if secrets[0].End > end {
+				break
+			}
+			secrets = secrets[1:]
+		}
+		masked = append(masked, Span{span.Text[from-start:], span.Style})
+		start = end
+	}
+	return masked
+}
+
+// clipped keeps the first bytes of a text, with a mark where it cuts.
+func (t Text) clipped(most int) Text {
+	for i, span := range t {
+		if len(span.Text) > most {
+			return t[:i].And(span.Style, span.Text[:runeStart(span.Text, most)]).And(Dim, "…")
+		}
+		most -= len(span.Text)
+	}
+	return t
+}
