@@ -7,9 +7,11 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"net/url"
+	"strings"
 	"sync/atomic"
 	"testing"
 	"time"
+	"unicode"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/stretchr/testify/assert"
@@ -239,6 +241,32 @@ func TestArgumentsThatBelongInHeadersGetThere(t *testing.T) {
 		schema := `{"type":"object","properties":{"region":{"type":"string","x-mcp-header":"Region"}}}`
 		addTool(server, mcp.Tool{Name: "query", InputSchema: json.RawMessage(schema)})
 		gate(t, version, server).approved("query", `{"region":"Zürich"}`)
+	})
+}
+
+func TestNamesThatAreNotASCIIReachTheServer(t *testing.T) {
+	eachVersion(t, func(t *testing.T, version string, server *mcp.Server) {
+		const tool, resource = "größe_注文", "file:///注文.txt"
+		addTool(server, mcp.Tool{Name: tool})
+		server.AddResource(&mcp.Resource{URI: resource, Name: "orders"},
+			func(context.Context, *mcp.ReadResourceRequest) (*mcp.ReadResourceResult, error) {
+				return &mcp.ReadResourceResult{Contents: []*mcp.ResourceContents{{Text: "two"}}}, nil
+			})
+		g := gate(t, version, server)
+		// An SDK server takes raw bytes in a header. Others refuse them, as the protocol tells them to.
+		refuseRawBytes := localtest.Fault(func(w http.ResponseWriter, r *http.Request, next http.Handler) {
+			if strings.ContainsFunc(r.Header.Get("Mcp-Name"), func(c rune) bool { return c > unicode.MaxASCII }) {
+				http.Error(w, "Mcp-Name is not ASCII", http.StatusBadRequest)
+				return
+			}
+			next.ServeHTTP(w, r)
+		})
+		g.fault.Store(&refuseRawBytes)
+
+		read, err := g.session.ReadResource(t.Context(), &mcp.ReadResourceParams{URI: resource})
+		require.NoError(t, err)
+		assert.Equal(t, "two", read.Contents[0].Text)
+		g.approved(tool, `{}`)
 	})
 }
 
