@@ -12,8 +12,8 @@ import (
 
 	"github.com/charmbracelet/x/term"
 	"github.com/spf13/cobra"
-	"golang.org/x/sys/unix"
 
+	"signoff/internal/console"
 	"signoff/internal/safetext"
 )
 
@@ -69,7 +69,7 @@ func discardInput(ctx context.Context) (discarded bool, err error) {
 
 	keys := make([]byte, 4096)
 	for ctx.Err() == nil {
-		waiting, err := inputWithin(quietBeforeAsking)
+		waiting, err := console.InputWithin(os.Stdin, quietBeforeAsking)
 		if err != nil || !waiting {
 			return discarded, err
 		}
@@ -83,17 +83,4 @@ func discardInput(ctx context.Context) (discarded bool, err error) {
 		discarded = true
 	}
 	return discarded, context.Cause(ctx)
-}
-
-// inputWithin waits for something to read on stdin. It uses select, since poll does not work on macOS's terminals.
-func inputWithin(wait time.Duration) (bool, error) {
-	for {
-		var readable unix.FdSet
-		readable.Set(unix.Stdin)
-		timeout := unix.NsecToTimeval(wait.Nanoseconds())
-		count, err := unix.Select(unix.Stdin+1, &readable, nil, nil, &timeout)
-		if !errors.Is(err, unix.EINTR) {
-			return count > 0, err
-		}
-	}
 }

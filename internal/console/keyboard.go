@@ -116,12 +116,24 @@ func (k *Keyboard) Arrival() Arrival {
 func (k *Keyboard) Unread() bool { return k.readable(0) }
 
 func (k *Keyboard) readable(wait time.Duration) bool {
+	waiting, err := InputWithin(k.File, wait)
+	return err == nil && waiting
+}
+
+// InputWithin waits for something to read from a terminal. It uses select, since poll does not work on macOS's.
+func InputWithin(terminal *os.File, wait time.Duration) (bool, error) {
 	deadline := time.Now().Add(wait)
+	fd := int(terminal.Fd())
+	if fd < 0 || fd >= unix.FD_SETSIZE {
+		return false, unix.EBADF
+	}
 	for {
-		left := max(time.Until(deadline), 0)
-		ready, err := unix.Poll([]unix.PollFd{{Fd: int32(k.Fd()), Events: unix.POLLIN}}, int(left.Milliseconds()))
+		var readable unix.FdSet
+		readable.Set(fd)
+		left := unix.NsecToTimeval(max(time.Until(deadline), 0).Nanoseconds())
+		count, err := unix.Select(fd+1, &readable, nil, nil, &left)
 		if !errors.Is(err, unix.EINTR) {
-			return err == nil && ready > 0
+			return count > 0, err
 		}
 	}
 }
