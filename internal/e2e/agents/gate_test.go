@@ -165,8 +165,9 @@ func (s *session) clog() {
 	s.request(2, "test/stall", `{}`)
 	s.says("stalled")
 	s.call(3, "echo", `{"moreThanAPipeHolds":"`+strings.Repeat("x", 2<<20)+`"}`)
-	s.write("signoff answers this line by itself, once it has read the others")
-	s.receive()
+	// signoff refuses a call without a name by itself, but only once it has passed on the calls before it.
+	s.call(4, "", `{}`)
+	s.response(4)
 }
 
 func TestAServerThatStopsReadingHidesNoCancellation(t *testing.T) {
