@@ -121,6 +121,9 @@ func (r *hookReport) follow(installed setup.Hook) {
 		r.followToServer(&f, installed)
 	} else {
 		r.followToStore(ownStore)
+		if f.savedEnv == "" && r.host.Setup().HasStaleEnvironment() {
+			r.add("Note", "Another terminal's variables can change the store and rules, until you run install.")
+		}
 	}
 }
 

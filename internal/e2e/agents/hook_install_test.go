@@ -234,3 +234,33 @@ func TestGeminisExtensionHasTheSameHooksAndGoesWithThem(t *testing.T) {
 	m.run("hook", "uninstall", "gemini", "--yes")
 	assert.FileExists(t, theirs)
 }
+
+func TestAHardLinkedFileStaysLinkedAndLosesNothingWhenAWriteFails(t *testing.T) {
+	m := newMachine(t)
+	const before = "{\n        \"theme\": \"dark\"\n}\n"
+	path, twin := m.writeFile(settingsFiles["claude"], before), filepath.Join(m.home, "dotfile.json")
+	require.NoError(t, os.Link(path, twin))
+	bothHold := func(want string) {
+		t.Helper()
+		text, err := os.ReadFile(twin)
+		require.NoError(t, err)
+		assert.Equal(t, want, string(text))
+		assert.Equal(t, want, m.settings("claude"))
+		beside, err := os.ReadDir(filepath.Dir(path))
+		require.NoError(t, err)
+		assert.Len(t, beside, 1)
+	}
+
+	// One block has room for the old text, and for only a part of the new.
+	const limited = `ulimit -f 1 && exec "$0" hook install claude --yes`
+	command := exec.CommandContext(t.Context(), "/bin/sh", "-c", limited, binary)
+	command.Env = m.command().Env
+	m.launch(command).exits(1).says("settings.json could not be changed")
+	bothHold(before)
+
+	m.run("hook", "install", "claude", "--yes")
+	require.Len(t, m.installedHooks(claudeRelay), 1)
+	bothHold(m.settings("claude"))
+	m.run("hook", "uninstall", "claude", "--yes")
+	bothHold(before)
+}

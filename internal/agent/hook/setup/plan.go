@@ -11,7 +11,6 @@ import (
 	"strings"
 
 	"github.com/aymanbagabas/go-udiff"
-	"github.com/google/renameio/v2"
 
 	"signoff/internal/textfile"
 )
@@ -108,10 +107,8 @@ func (c *change) check() error {
 	if now != c.saved {
 		return fmt.Errorf("%s has changed meanwhile, and was left alone: run this again", c.path)
 	}
-	_, err = os.Stat(c.path)
-	if target, _ := os.Readlink(c.path); err != nil && target != "" {
-		return fmt.Errorf("%s was left alone, since it is a link to %s, which is not there: "+
-			"make that file and run this again", c.path, target)
+	if err := textfile.DanglingLink(c.path); err != nil {
+		return fmt.Errorf("nothing was changed, since %w: make that and run this again", err)
 	}
 	return nil
 }
@@ -133,10 +130,5 @@ func (c *change) save() error {
 			return err
 		}
 	}
-	// Settings are often a link into a repository of dotfiles, which must stay a link.
-	path, err := filepath.EvalSymlinks(c.path)
-	if err != nil {
-		path = c.path
-	}
-	return renameio.WriteFile(path, []byte(c.edited), 0o600)
+	return rewrite(c.path, []byte(c.edited))
 }

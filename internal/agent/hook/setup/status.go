@@ -103,10 +103,10 @@ func (s *survey) problems(asking []*found, gate bool) (problems []Problem) {
 			}
 		}
 	}
-	// Hooks that were written by hand for one project are as their author wants them.
+	// Hooks that were written by hand for one project, or for some tools, are as their author wants them.
 	if at := slices.IndexFunc(asking, s.isInstalled); at >= 0 {
 		cure := s.installAgain(asking[at], gate)
-		if len(missing) > 0 {
+		if len(missing) > 0 && asking[at].seesAllTools() {
 			cause := "signoff has no hook for " + strings.Join(missing, " or ") + ", as it now should."
 			problems = append(problems, Problem{Cause: cause, Cure: cure})
 		}
