@@ -26,9 +26,9 @@ func hookCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "hook",
 		Short: "Approve what Claude Code, Codex or Gemini CLI wants to do",
-		Example: `  signoff hook install claude           # what it would prompt for comes to the Inbox
-  signoff hook install codex --gate     # so does what it would not prompt for
-  signoff hook status                   # is it working in this folder?`,
+		Example: `  signoff hook install claude         # its prompts come to the Inbox
+  signoff hook install codex --gate   # so do calls that it would not prompt for
+  signoff hook status                 # is it working in this folder?`,
 		// Printing help and exiting 0 would let a call pass whose hook names no host, or a wrong one.
 		RunE: func(*cobra.Command, []string) error {
 			return misuse("name a host (claude, codex or gemini), or install, uninstall or status: see `signoff hook --help`")

@@ -2,8 +2,10 @@ package cli
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -24,7 +26,7 @@ import (
 func hookStatusCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "status [HOST]",
-		Short: "Say whether the hook works in this folder, and what it does not see",
+		Short: "Say whether the hook works in this folder, and what it misses",
 		Long: `Read each host's settings as it would in this folder, and say where requests go.
 It exits 1 if a hook that is installed has a problem, or if none is installed.`,
 		Args:              cobra.MaximumNArgs(1),
@@ -176,12 +178,12 @@ func (r *hookReport) followToStore(ownStore string) {
 		r.add("Inbox", "XDG_DATA_HOME="+filepath.Dir(filepath.Dir(store))+" "+localInboxCommand)
 	}
 	path := ownRules().Path
-	switch set, _, err := readRules(rulesCommand()); {
+	switch set, err := readRulesFile(path); {
+	case errors.Is(err, fs.ErrNotExist):
+		r.add("Rules", "none, as there is no "+path)
 	case err != nil:
 		cause, _, _ := strings.Cut(err.Error(), "\n")
 		r.fault("The rules are broken: "+cause, "Correct "+path+". Until then, no rule allows a call.")
-	case set == nil:
-		r.add("Rules", "none, as there is no "+path)
 	default:
 		r.add("Rules", inbox.Count(set.Len(), "rule")+" in "+path)
 	}

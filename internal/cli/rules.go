@@ -41,23 +41,30 @@ func readRules(cmd *cobra.Command) (set *rules.Set, path string, err error) {
 			return nil, "", err
 		}
 	}
-	text, err := textfile.ReadFile(path, rules.MaxFileBytes)
-	if errors.Is(err, fs.ErrNotExist) {
-		err = cmp.Or(textfile.DanglingLink(path), err)
-	}
+	set, err = readRulesFile(path)
 	switch {
 	case errors.Is(err, fs.ErrNotExist) && !flag.Changed:
 		return nil, path, nil
 	case errors.Is(err, fs.ErrNotExist):
 		return nil, "", fmt.Errorf("there is no rules file at %s", path)
-	case err != nil:
-		return nil, "", fmt.Errorf("the rules in %s cannot be read: %w", path, err)
 	}
-	set, err = rules.Parse(filepath.Base(path), text)
+	return set, path, err
+}
+
+// readRulesFile gives fs.ErrNotExist for a file that is not there, but not for a link that leads nowhere.
+func readRulesFile(path string) (*rules.Set, error) {
+	text, err := textfile.ReadFile(path, rules.MaxFileBytes)
+	if errors.Is(err, fs.ErrNotExist) {
+		err = cmp.Or(textfile.DanglingLink(path), err)
+	}
 	if err != nil {
-		return nil, "", fmt.Errorf("%w\nCorrect that line of %s", err, path)
+		return nil, fmt.Errorf("the rules in %s cannot be read: %w", path, err)
 	}
-	return set, path, nil
+	set, err := rules.Parse(filepath.Base(path), text)
+	if err != nil {
+		return nil, fmt.Errorf("%w\nCorrect that line of %s", err, path)
+	}
+	return set, nil
 }
 
 // readRulesToTry is readRules for a command whose result means little without a file.

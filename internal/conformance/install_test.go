@@ -33,8 +33,8 @@ func (m *machine) set(file, path, value string) {
 	m.write(file, text)
 }
 
-// distrust leaves it to Gemini CLI's own file which folders it trusts.
-func (m *machine) distrust(level string) {
+// setGeminiTrust leaves it to Gemini CLI's own file whether it trusts the project.
+func (m *machine) setGeminiTrust(level string) {
 	m.env = slices.DeleteFunc(m.env, func(pair string) bool { return strings.HasPrefix(pair, "GEMINI_CLI_TRUST") })
 	m.write(".gemini/trustedFolders.json", encode(m.t, object{m.path(project): level}))
 }
@@ -50,7 +50,7 @@ func TestGeminiAsksOnceWhetherOrNotItTrustsTheFolder(t *testing.T) {
 		t.Run(level, func(t *testing.T) {
 			// A variable's name in a flag must not set the two copies of the hook apart.
 			s := gated(t, gemini, "--agent", "$HOME")
-			s.distrust(level)
+			s.setGeminiTrust(level)
 			s.inProjectSignoff("hook", "status").output()
 			s.runInTerminal()
 			s.decide(s.request(), client.Reject, "Not in this folder")
@@ -67,7 +67,7 @@ func (m *machine) inProjectSignoff(args ...string) *process {
 
 func TestInstallingAgainGivesGeminiTheExtensionThatAnOlderInstallationLacks(t *testing.T) {
 	s := gated(t, gemini)
-	s.distrust("DO_NOT_TRUST")
+	s.setGeminiTrust("DO_NOT_TRUST")
 	require.NoError(t, os.RemoveAll(s.path(".gemini/extensions")))
 	status := s.inProjectSignoff("hook", "status")
 	require.Equal(t, 1, status.wait())
@@ -75,6 +75,14 @@ func TestInstallingAgainGivesGeminiTheExtensionThatAnOlderInstallationLacks(t *t
 
 	s.signoff("hook", "install", "gemini", "--yes").output()
 	s.runInTerminal()
+	s.request()
+}
+
+func TestGeminisGateHoldsWithoutExtensionsInAFolderThatItTrusts(t *testing.T) {
+	s := gated(t, gemini)
+	cmd := gemini.unattended(s.machine)
+	cmd.Args = append(cmd.Args, "--extensions", "none")
+	s.start(cmd)
 	s.request()
 }
 

@@ -85,7 +85,7 @@ func lookAtGemini(s *survey) {
 	if !trusted {
 		skip(inSettings, Problem{
 			Cause: "Gemini CLI does not trust this folder, so it drops the hooks in its settings.",
-			Cure:  "Trust the folder with /permissions, or get signoff's extension to load.",
+			Cure:  "Trust the folder with /permissions.",
 		})
 	}
 	s.lookAtExtension(layers)

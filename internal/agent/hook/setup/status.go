@@ -107,7 +107,7 @@ func (s *survey) problems(asking []*found, gate bool) (problems []Problem) {
 	if at := slices.IndexFunc(asking, s.isInstalled); at >= 0 {
 		cure := s.installAgain(asking[at], gate)
 		if len(missing) > 0 && asking[at].seesAllTools() {
-			cause := "signoff has no hook for " + strings.Join(missing, " or ") + ", as it now should."
+			cause := "The installation is not whole: it has no hook for " + strings.Join(missing, " or ") + "."
 			problems = append(problems, Problem{Cause: cause, Cure: cure})
 		}
 		if s.outdated != "" {
