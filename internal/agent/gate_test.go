@@ -2,6 +2,7 @@ package agent_test
 
 import (
 	"context"
+	"math"
 	"net/http"
 	"net/http/httptest"
 	"strings"
@@ -150,4 +151,26 @@ func TestAnAnswerThatIsKeptOutlastsItsLease(t *testing.T) {
 	ticket.Keep(keeping)
 	ticket.Take(t.Context())
 	assert.True(t, ticket.Approved(), ticket.Err)
+}
+
+func TestAStoreThatFailsIsNamedAsTheCauseWhereverTheWaitEnds(t *testing.T) {
+	for name, failures := range map[string]int64{"in a pause": math.MaxInt64, "in a later try": 1} {
+		t.Run(name, func(t *testing.T) {
+			d := newDesk(t)
+			d.gate.Wait = time.Second
+			var tries atomic.Int64
+			d.world.Intercept(func(w http.ResponseWriter, r *http.Request, runtime http.Handler) {
+				switch {
+				case r.URL.Path != "/signoff/v1/requests":
+					runtime.ServeHTTP(w, r)
+				case tries.Add(1) <= failures:
+					localtest.Refuse(w, http.StatusInternalServerError, "persistence-error")
+				default:
+					<-r.Context().Done()
+				}
+			})
+			ticket := d.ask(t.Context(), client.NewRequest{Question: "Q"})
+			assert.Contains(t, agent.Explain(ticket.Err), "persistence-error")
+		})
+	}
 }

@@ -119,7 +119,7 @@ func (r *reporter) send(ctx context.Context, reports []client.CallReport) {
 	err := r.api.ReportCalls(ctx, reports, key)
 	for runtimeAway(err) && ctx.Err() == nil {
 		loop.Sleep(ctx, time.Second)
-		err = r.api.ReportCalls(ctx, reports, key)
+		err = causeOf(r.api.ReportCalls(ctx, reports, key), err)
 	}
 	if err == nil {
 		return

@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"context"
 	"crypto/tls"
 	"errors"
 	"net/http"
@@ -24,6 +25,16 @@ func runtimeAway(err error) bool {
 // A gateway that answers 502 may well have passed it on.
 func mayHaveArrived(err error) bool {
 	return !TurnedAway(client.AsError(err).Status) && !client.NeverLeft(err)
+}
+
+// causeOf gives the earlier try's failure where the latest was only cut short, so that a full disk is not
+// reported as a time-out. It never makes a call that may have arrived look like one that did not.
+func causeOf(latest, earlier error) error {
+	cutShort := errors.Is(latest, context.Canceled) || errors.Is(latest, context.DeadlineExceeded)
+	if cutShort && earlier != nil && mayHaveArrived(earlier) {
+		return earlier
+	}
+	return latest
 }
 
 // TurnedAway reports whether an HTTP status says that a request had no effect. A gateway answers 408 or 499 for

@@ -66,11 +66,11 @@ func (g *Gate) Open(ctx context.Context, draft client.NewRequest) *Ticket {
 		t.Err = err
 	case t.durable():
 		t.Err = notKnown{err}
-	case waiting.Err() != nil:
-		t.withdraw(ctx, nil)
 	default:
+		// The request may never have been stored. So if the withdrawal fails too, err is the cause to tell of.
+		givenUp := waiting.Err() != nil
 		t.withdraw(ctx, err)
-		if t.Request.WithdrawnBecause == client.BecauseRunCancelled {
+		if !givenUp && t.Request.WithdrawnBecause == client.BecauseRunCancelled {
 			t.Err = notKnown{err}
 		}
 	}
@@ -168,6 +168,7 @@ func (t *Ticket) untilGivenUp(ctx context.Context, atLeast time.Duration) (conte
 // update stores what call returns. It repeats call for as long as the runtime seems only to be away.
 func (t *Ticket) update(ctx context.Context, patience time.Duration, call func() (*client.Request, error)) error {
 	var awaySince time.Time
+	var earlier error
 	for {
 		request, err := call()
 		if err == nil {
@@ -175,8 +176,9 @@ func (t *Ticket) update(ctx context.Context, patience time.Duration, call func()
 			return nil
 		}
 		if !runtimeAway(err) || ctx.Err() != nil {
-			return err
+			return causeOf(err, earlier)
 		}
+		earlier = err
 		if awaySince.IsZero() {
 			awaySince = time.Now()
 			t.gate.Log(fmt.Sprintf("The runtime is away (%v). Trying again for %v.", err, patience))

@@ -2,8 +2,11 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"io/fs"
 	"net/url"
+	"os"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -12,8 +15,8 @@ import (
 	"signoff/internal/agent/slack"
 	"signoff/internal/local"
 	"signoff/internal/local/store"
-	"signoff/internal/login"
 	"signoff/internal/locate"
+	"signoff/internal/login"
 	"signoff/internal/xdg"
 )
 
@@ -96,7 +99,10 @@ func inExistingStore(cmd *cobra.Command, run transaction, work func(*store.Tx) e
 // requireStore keeps a missing store from looking like an empty one.
 func requireStore() error {
 	path, err := xdg.Store()
-	if err == nil && !localStoreExists() {
+	if err == nil {
+		_, err = os.Stat(path)
+	}
+	if errors.Is(err, fs.ErrNotExist) {
 		return fmt.Errorf("there is no store at %s: run this on the machine and under the account that has it", path)
 	}
 	return err

@@ -47,10 +47,10 @@ func conversationID(world *localtest.World, approvalID string) string {
 }
 
 // requireServed wants a request's conversation as it was sent, but numbered, and with every time before the request.
-func requireServed(t *testing.T, world *localtest.World, reader *client.Client, approvalID string, sent []client.Message) {
-	served, err := reader.Conversation(t.Context(), conversationID(world, approvalID))
+func requireServed(t *testing.T, world *localtest.World, reader *client.Client, id string, sent []client.Message) {
+	served, err := reader.Conversation(t.Context(), conversationID(world, id))
 	require.NoError(t, err)
-	latest := world.Get(approvalID).CreatedAt.Add(-time.Millisecond)
+	latest := world.Get(id).CreatedAt.Add(-time.Millisecond)
 	want := slices.Clone(sent)
 	for i, message := range want {
 		want[i].Sequence = i

@@ -9,6 +9,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -115,7 +116,7 @@ func requireWhole(t *testing.T, path string, frozen, version int64) {
 func requireSameMessages(t *testing.T, original, path string) {
 	migrated, err := store.Open(path, store.Options{})
 	require.NoError(t, err)
-	defer migrated.Close()
+	defer func() { require.NoError(t, migrated.Close()) }()
 	var got [][]any
 	for _, conversation := range rowsOf(t, original, "SELECT id FROM conversations ORDER BY id") {
 		require.NoError(t, migrated.Peek(t.Context(), func(tx *store.Tx) error {
@@ -164,6 +165,26 @@ func TestAVersion1StoreMigratesWholeAndGoesOn(t *testing.T) {
 	bot.get(requests+"/"+version1Request+"4").has("status", "rejected", "answer", "No.")
 	bot.post(calls, `{"calls":[{"tool":"pay","status":"ok","requestId":"`+version1Request+`3"}]}`).has()
 	mei.get("/v1/runs/"+version1Request+"3").has("status", "completed")
+}
+
+func TestWhetherAnAskerOfTheFirstReleaseActedIsNotKnown(t *testing.T) {
+	path := frozenStore(t, 1)
+	var later atomic.Int64
+	now := func() time.Time { return justAfterVersion1().Add(time.Duration(later.Load())) }
+	runtime, err := local.Open(path, local.Options{Now: now})
+	require.NoError(t, err)
+	defer runtime.Close()
+	server := httptest.NewServer(runtime.Handler())
+	defer server.Close()
+	mei := wire{t: t, url: server.URL, token: version1Admin}
+	waiting := mei.get("/v1/approvals?runId=" + version1Request + "1").Get("data.0.id").Str
+	mei.decide(waiting, "approve").has()
+	const asThatReleaseReads = `SELECT doc ->> 'status' FROM approvals WHERE run_id = '` + version1Request + `1'`
+	assert.Equal(t, [][]any{{"approved"}}, rowsOf(t, path, asThatReleaseReads))
+
+	later.Store(int64(2 * time.Hour))
+	mei.approval(waiting).has("signoff.delivery", "sent", "signoff.result", "")
+	mei.get("/signoff/v1/audit?approval="+waiting).has("data.#.outcome", `["approved","not-known"]`)
 }
 
 func TestAVersion2StoreMigratesWholeAndShrinks(t *testing.T) {

@@ -59,7 +59,8 @@ func TestAPruneTakesOnlyWhatIsOldAndThatNobodyNeeds(t *testing.T) {
 	reader := world.Client(world.Reviewer("Mei", client.Admin))
 	durable := func(key string, messages []client.Message) string {
 		return bot.post(requests, jsonOf(t, client.NewRequest{
-			Key: key, Question: "Q", DeadlineMs: (300 * day).Milliseconds(), Conversation: &client.Transcript{Messages: messages},
+			Key: key, Question: "Q", DeadlineMs: (300 * day).Milliseconds(),
+			Conversation: &client.Transcript{Messages: messages},
 		})).has().Get("approvalId").Str
 	}
 	decided := durable("decided", talk(0, 60))
@@ -132,7 +133,8 @@ func TestAPruneLeavesNoByteOfWhatItRemovedAndGivesTheSpaceBack(t *testing.T) {
 	for i := range 100 {
 		bot.key = fmt.Sprint(i)
 		route := []string{requests, rulings}[i%2]
-		const call = `{"call":{"tool":"Bash","arguments":{"command":"git status"},"description":"marker"},"asker":{"takes":true}}`
+		const call = `{"call":{"tool":"Bash","arguments":{"command":"git status"},"description":"marker"},` +
+			`"asker":{"takes":true}}`
 		answer := bot.post(route, call).has()
 		for _, id := range answer.Get("[id,approvalId,request.id,request.approvalId]").Array() {
 			traces = append(traces, []byte(id.Str))

@@ -180,3 +180,29 @@ func TestACallThatQueuedAcrossAnExpiryIsAsked(t *testing.T) {
 		return err
 	})
 }
+
+func TestAClockSetBackDoesNotLengthenAStandingApproval(t *testing.T) {
+	t.Parallel()
+	world, bot, ada := asking(t)
+	standFor(bot, ada, refund("500", ""), `{"lifeMs":1000}`)
+	world.Advance(-50 * time.Second)
+	ended := func() bool { return ada.get(standing).Get("data.#").Int() == 0 }
+	require.Eventually(t, ended, 20*time.Second, 20*time.Millisecond)
+	bot.post(requests, refund("500", "")).has("status", "pending")
+	assert.Equal(t, []string{"created", "expired"}, standingOutcomes(world))
+}
+
+func TestAClockFarBehindItsLastUseEndsAStandingApproval(t *testing.T) {
+	t.Parallel()
+	world, bot, ada := asking(t)
+	standFor(bot, ada, refund("500", ""), `{"lifeMs":3600000}`)
+	world.Advance(50 * time.Minute)
+	bot.post(requests, refund("500", "")).has("status", "approved")
+	world.Advance(-30 * time.Second)
+	bot.post(requests, refund("500", "")).has("status", "approved")
+	world.Advance(-40 * time.Minute)
+	bot.post(requests, refund("500", "")).has("status", "pending")
+	world.Advance(41 * time.Minute)
+	bot.post(requests, refund("500", "")).has("status", "pending")
+	assert.Equal(t, []string{"created", "expired"}, standingOutcomes(world))
+}

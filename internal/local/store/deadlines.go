@@ -22,7 +22,8 @@ func (tx *Tx) earliestDue() (at time.Time, found bool) {
 		SELECT min(due) FROM (
 			SELECT min(expires_at) AS due FROM approvals WHERE open
 			UNION ALL SELECT min(lease_ends) FROM requests WHERE lease_ends IS NOT NULL
-			UNION ALL SELECT min(ends_at) FROM standing WHERE ends_at IS NOT NULL)`)
+			UNION ALL SELECT min(iif(`+outlived+`, min(ends_at, ?3), ends_at)) FROM standing INDEXED BY standing_due
+				WHERE ends_at IS NOT NULL)`, tx.outlivedArgs()...)
 	return fromMicros(micros.Int64), micros.Valid
 }
 

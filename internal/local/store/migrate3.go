@@ -8,7 +8,7 @@ import (
 	"signoff/client"
 )
 
-// shareMessages is the part of the step to format 3 that SQL cannot do. Before it, each conversation had its own copies.
+// shareMessages is the part of the step to format 3 that SQL cannot do. Until then each conversation had copies.
 func (tx *Tx) shareMessages() {
 	askedAt := map[string]int64{}
 	var id string
@@ -37,7 +37,8 @@ func (tx *Tx) shareMessages() {
 // removeStamps takes off the time that the runtime gave to messages without one, which made each copy differ.
 // It does so only if reading them with the latest that it returns gives the same times back.
 func removeStamps(messages []client.Message, stamp time.Time) (latest sql.NullInt64) {
-	if slices.ContainsFunc(messages, func(m client.Message) bool { return m.CreatedAt.IsZero() || m.CreatedAt.After(stamp) }) {
+	wouldChange := func(m client.Message) bool { return !noLaterThan(stamp, m.CreatedAt).Equal(m.CreatedAt) }
+	if slices.ContainsFunc(messages, wouldChange) {
 		return latest
 	}
 	for i, message := range messages {

@@ -133,8 +133,9 @@ func (tx *Tx) makeStanding(by Caller, approval *client.Approval, wish client.New
 	if len(standing.Commands) == 0 {
 		standing.ArgumentsStart = safetext.Clip(string(call.Arguments), argumentsStartLength)
 	}
-	tx.exec(`INSERT INTO standing VALUES (?, ?, ?, ?, ?, ?, ?)`, standing.ID, standing.Agent, standing.Session,
-		approval.RequiredRole.Rank(), standing.ExpiresAt.UnixMicro(), offers[chosen].Identity[:], tx.doc(standing))
+	tx.exec(`INSERT INTO standing VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)`, standing.ID, standing.Agent, standing.Session,
+		approval.RequiredRole.Rank(), standing.ExpiresAt.UnixMicro(), offers[chosen].Identity[:], tx.doc(standing),
+		(uptime() + life).Microseconds(), tx.Now.UnixMicro())
 	tx.recordStanding(standing, Event{Outcome: "created", Actor: by.Actor(), ActorName: by.name()})
 	return standing, nil
 }
@@ -163,7 +164,8 @@ func (tx *Tx) RevokeStanding(caller Caller, id string) (*client.Standing, error)
 }
 
 func (tx *Tx) countUse(id string) {
-	tx.exec(`UPDATE standing SET doc = json_set(doc, '$.uses', (doc ->> 'uses') + 1) WHERE id = ?`, id)
+	const count = `UPDATE standing SET doc = json_set(doc, '$.uses', (doc ->> 'uses') + 1), used_at = ? WHERE id = ?`
+	tx.exec(count, tx.Now.UnixMicro(), id)
 }
 
 // followMaker ends the standing approvals of one who left the roster, and lowers those of one who was demoted.
@@ -180,10 +182,23 @@ func (tx *Tx) followMaker(maker *client.Reviewer) {
 	}
 }
 
+// outlived is true of a standing approval that must end whatever the clock says. Either its life has passed by the
+// machine's uptime, or the clock is behind its last use. The second is all that can tell after a restart.
+// Its parameters are outlivedArgs, whose third is the transaction's time.
+const outlived = `(ends_uptime <= ?1 OR used_at > ?2)`
+
+// outlivedArgs lets the clock be a little behind, as it is after an ordinary correction.
+func (tx *Tx) outlivedArgs() []any {
+	const correction = time.Minute
+	return []any{uptime().Microseconds(), tx.store.clock.now().Add(correction).UnixMicro(), tx.Now.UnixMicro()}
+}
+
 func (tx *Tx) dueStanding() (next due, overdue bool) {
-	const query = `SELECT id, ends_at FROM standing WHERE ends_at <= ? ORDER BY ends_at LIMIT 1`
+	const query = `
+		SELECT id, min(ends_at, ?3) FROM standing INDEXED BY standing_due
+		WHERE ends_at IS NOT NULL AND (ends_at <= ?3 OR ` + outlived + `) ORDER BY ends_at LIMIT 1`
 	var ends int64
-	overdue = tx.row(query, []any{tx.Now.UnixMicro()}, &next.id, &ends)
+	overdue = tx.row(query, tx.outlivedArgs(), &next.id, &ends)
 	next.at = fromMicros(ends)
 	next.apply = (*Tx).expireStanding
 	return next, overdue

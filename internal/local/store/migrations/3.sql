@@ -20,3 +20,8 @@ UPDATE approvals SET
 -- One row. While unfinished is above 0, the file may still hold bytes of what a prune removed.
 CREATE TABLE pruning (finished_at INTEGER NOT NULL, unfinished INTEGER NOT NULL);
 INSERT INTO pruning VALUES (0, 0);
+
+-- These end a standing approval although the clock was set back. See outlived in standing.go.
+ALTER TABLE standing ADD COLUMN ends_uptime INTEGER;
+ALTER TABLE standing ADD COLUMN used_at INTEGER;
+UPDATE standing SET used_at = unixepoch(doc ->> 'createdAt') * 1000000;
