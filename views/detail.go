@@ -138,6 +138,7 @@ func (w *writer) situation(s Subject) {
 			w.para(s.status())
 		}
 	}
+	w.setting(s.Entry)
 	if rule := s.Extras.HeldBy; rule != nil {
 		w.para(dotted(Dim.Of("Sent to a person by "+rule.Name), Dim.Of(rule.Reason)))
 	}

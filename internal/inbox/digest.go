@@ -168,7 +168,11 @@ func (g *Group) compare(spansSources bool) {
 		}
 	}
 	columns := inspect.Columns(members)
-	for i, oddity := range inspect.Outliers(columns, len(members)) {
+	// Why a host asks is told in plain words, and is no finding.
+	compared := slices.DeleteFunc(slices.Clone(columns), func(column *inspect.Column) bool {
+		return column.Path == sandboxPath || column.Path == reasonPath
+	})
+	for i, oddity := range inspect.Outliers(compared, len(members)) {
 		if len(oddity.Findings) > 0 {
 			target := &g.Targets[i]
 			target.Findings, target.weight = inspect.Merge(target.Findings, oddity.Findings), oddity.Weight
