@@ -10,13 +10,14 @@ import (
 
 func TestAReviewerSeesWhereACallRunsAndWhyItsHostAsks(t *testing.T) {
 	d := newDesk(t)
+	d.OfferFeatures()
 	coder := d.Client(d.Agent("coder"))
 	apply := func(folder string, setting client.Setting) {
 		setting.Place = client.Place{
 			Folder: "/home/ada/fix/" + folder, Root: "/home/ada/fix", Repo: "/home/ada/shop", Branch: "tax", Home: "/home/ada",
 		}
 		call := &client.HeldCall{Tool: "Bash", Arguments: []byte(`{"command":"terraform apply"}`), Setting: setting}
-		_, err := coder.Ask(t.Context(), client.NewRequest{Call: call, Session: "1"})
+		_, err := coder.Ask(t.Context(), client.NewRequest{Call: call, Session: "1", LeaseMs: 600_000})
 		require.NoError(t, err)
 	}
 	apply("staging", client.Setting{OutsideSandbox: true})
