@@ -18,7 +18,7 @@ import (
 	"github.com/tidwall/gjson"
 )
 
-// Command is a server that runs as a child process. Unlike the SDK's CommandTransport, it survives a stray print,
+// Command is a server that runs as a child process. It survives a stray print,
 // and stops whatever a launcher such as npx has started.
 type Command struct {
 	Words, Env []string

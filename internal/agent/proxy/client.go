@@ -7,7 +7,6 @@ import (
 	"io"
 	"slices"
 
-	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/tidwall/gjson"
 )
 
@@ -30,7 +29,7 @@ func (p *proxy) readClient(in io.Reader) {
 			switch {
 			case p.session.Err() != nil:
 			case err != nil:
-				p.refuseLine("", jsonrpc.CodeParseError, err)
+				p.refuseLine("", codeParseError, err)
 			default:
 				p.takeLine(value)
 			}
@@ -50,7 +49,7 @@ func (p *proxy) takeLine(line gjson.Result) {
 	for _, value := range values {
 		m, err := decode(value)
 		if err != nil {
-			p.refuseLine(m.id, jsonrpc.CodeInvalidRequest, err)
+			p.refuseLine(m.id, codeInvalidRequest, err)
 			continue
 		}
 		messages = append(messages, m)

@@ -45,7 +45,7 @@ type heldCall struct {
 	ctx    context.Context
 	cancel context.CancelCauseFunc
 	stage  stage
-	place
+	queuePosition
 	approvalID string
 	// collected ends the stage uncollected.
 	collected context.CancelFunc
@@ -66,13 +66,13 @@ type holds struct {
 	callers map[identifier]*caller
 	// byProgressToken finds the call that the server reports progress of.
 	byProgressToken map[identifier]*heldCall
-	line
+	callOrder
 }
 
 func newHolds() holds {
 	return holds{
 		held: map[callKey]*heldCall{}, callers: map[identifier]*caller{},
-		byProgressToken: map[identifier]*heldCall{}, line: newLine(),
+		byProgressToken: map[identifier]*heldCall{}, callOrder: newCallOrder(),
 	}
 }
 
@@ -94,7 +94,7 @@ func (p *proxy) hold(call toolCall) {
 	case p.session.Err() != nil:
 		p.finish(h, unanswered("", client.CallNotRun, context.Cause(p.session).Error()))
 	default:
-		p.enterLine(h)
+		p.enterQueue(h)
 		p.waiting.Go(func() { p.ask(h, draft) })
 	}
 }
@@ -190,7 +190,7 @@ func (p *proxy) release(h *heldCall, ticket *agent.Ticket) {
 		}
 		p.finish(h, p.withNote(h, response, h.note))
 	})
-	p.leaveLine(h, released)
+	p.leaveQueue(h, released)
 }
 
 // finish gives a call's end to whoever waits for it, or keeps it for the caller that was told to call again.
@@ -198,7 +198,7 @@ func (p *proxy) finish(h *heldCall, response message) {
 	if h.stage == ended {
 		return
 	}
-	p.leaveLine(h, ended)
+	p.leaveQueue(h, ended)
 	switch {
 	case h.task != nil:
 		p.finishTask(h.task, response)
@@ -236,7 +236,7 @@ func (p *proxy) forget(h *heldCall) {
 func (p *proxy) drop(h *heldCall) {
 	wasReleased := h.stage == released
 	h.cancel(errCancelled)
-	p.leaveLine(h, ended)
+	p.leaveQueue(h, ended)
 	p.forget(h)
 	if wasReleased {
 		p.cancelAtServer(message{method: methodCancelled, params: rawJSON(`{}`).with("requestId", rawJSON(h.serverID))})

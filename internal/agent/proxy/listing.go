@@ -3,7 +3,6 @@ package proxy
 import (
 	"time"
 
-	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/tidwall/gjson"
 )
 
@@ -21,7 +20,7 @@ func (p *proxy) listTools(like rawJSON) {
 		return
 	}
 	params := rawJSON(`{}`)
-	for _, key := range []string{mcp.MetaKeyProtocolVersion, mcp.MetaKeyClientInfo, mcp.MetaKeyClientCapabilities} {
+	for _, key := range []string{versionKey, clientInfoKey, capabilitiesKey} {
 		params = params.with(metaPath(key), rawJSON(like.get(metaPath(key)).Raw))
 	}
 	current := &listing{}

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/tidwall/gjson"
 
 	"signoff/internal/safetext"
@@ -51,7 +50,7 @@ func (p *proxy) instructions() string {
 func (p *proxy) learnServerName(result rawJSON) {
 	p.catalog.serverName = cmp.Or(
 		result.get("serverInfo.name").Str,
-		result.get(metaPath(mcp.MetaKeyServerInfo)+".name").Str,
+		result.get(metaPath(serverInfoKey)+".name").Str,
 		p.catalog.serverName,
 	)
 }

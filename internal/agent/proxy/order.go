@@ -12,8 +12,8 @@ import (
 // The rest of the batch may be other agents' calls, which never come here.
 const batchPatience = 2 * time.Second
 
-// line keeps the order in which the agent asked: for the reviewer's list, and for calls that are approved together.
-type line struct {
+// callOrder keeps the order in which the agent asked, for the reviewer's list and for calls that are approved together.
+type callOrder struct {
 	// queue is the calls that have neither gone to the server nor ended, oldest first.
 	queue []*heldCall
 	// lastOpened is closed once the newest request has been sent.
@@ -21,30 +21,30 @@ type line struct {
 	// outage is closed when a request could not be sent, so that those behind it do not wait out the runtime in turn.
 	outage chan struct{}
 	// arriving is the batches of which more approvals may come.
-	arriving map[string]*arrival
+	arriving map[string]*partialBatch
 }
 
-type arrival struct {
+type partialBatch struct {
 	missing int
 	limit   *time.Timer
 }
 
-// place is one call's place in the line.
-type place struct {
+// queuePosition is what one call waits on in the queue.
+type queuePosition struct {
 	previousOpened, opened, outage chan struct{}
 	batch                          string
 	// moved signals that the calls ahead have changed.
 	moved chan struct{}
 }
 
-func newLine() line {
-	l := line{lastOpened: make(chan struct{}), outage: make(chan struct{}), arriving: map[string]*arrival{}}
-	close(l.lastOpened)
-	return l
+func newCallOrder() callOrder {
+	order := callOrder{lastOpened: make(chan struct{}), outage: make(chan struct{}), arriving: map[string]*partialBatch{}}
+	close(order.lastOpened)
+	return order
 }
 
-func (p *proxy) enterLine(h *heldCall) {
-	h.place = place{
+func (p *proxy) enterQueue(h *heldCall) {
+	h.queuePosition = queuePosition{
 		previousOpened: p.lastOpened, opened: make(chan struct{}), outage: p.outage, moved: make(chan struct{}, 1),
 	}
 	p.lastOpened = h.opened
@@ -94,7 +94,7 @@ func (p *proxy) noteApproval(h *heldCall, request *client.Request) {
 func (p *proxy) countArrival(marker client.Marker) {
 	batch := p.arriving[marker.Batch]
 	if batch == nil {
-		batch = &arrival{missing: marker.Size}
+		batch = &partialBatch{missing: marker.Size}
 		batch.limit = p.after(batchPatience, func() {
 			delete(p.arriving, marker.Batch)
 			p.wakeNext()
@@ -146,7 +146,7 @@ func (p *proxy) awaitTurn(h *heldCall) {
 	}
 }
 
-func (p *proxy) leaveLine(h *heldCall, reached stage) {
+func (p *proxy) leaveQueue(h *heldCall, reached stage) {
 	h.stage = reached
 	p.queue = slices.DeleteFunc(p.queue, func(other *heldCall) bool { return other == h })
 	p.wakeNext()

@@ -39,7 +39,7 @@ type Config struct {
 
 // Server is an MCP server that can be reached: a Command or a Remote.
 type Server interface {
-	// start connects. It gives receive each of the server's messages in turn, and stopped the reason for its end.
+	// start connects. It gives receive each of the server's messages, and stopped the reason for its end.
 	start(receive func(message), stopped func(error)) (connection, error)
 	// names gives a name for a server that has none of its own, and the host that it works on, if that is known.
 	names() (fallback, host string)
@@ -89,7 +89,7 @@ func Run(ctx context.Context, in io.Reader, out io.Writer, config Config) error 
 		answerBatches: map[identifier]*answerBatch{}, inFlight: map[identifier]func(message){},
 	}
 	if config.Server == nil {
-		p.config.Server = builtin{config.Version}
+		p.config.Server = &builtin{version: config.Version}
 	}
 	p.session, p.end = context.WithCancelCause(ctx)
 	defer p.end(nil)

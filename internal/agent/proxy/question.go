@@ -1,11 +1,8 @@
 package proxy
 
 import (
-	"context"
 	"encoding/json"
 	"errors"
-
-	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"signoff/client"
 )
@@ -23,15 +20,13 @@ const (
 )
 
 func questionEntry() tool {
-	return tool(toJSON(&mcp.Tool{
-		Name: questionTool,
-		Description: "Ask a person a question and wait for the answer. " +
-			"Word it so that yes means go ahead, or give choices. " +
-			"The result's status is approved or rejected, and its answer is what they picked or typed. " +
-			"An error means that there is no answer: stop, and do not ask again.",
-		InputSchema: questionSchema,
-		Annotations: &mcp.ToolAnnotations{Title: "Ask a person", DestructiveHint: new(false), OpenWorldHint: new(false)},
-	}))
+	const description = "Ask a person a question and wait for the answer. " +
+		"Word it so that yes means go ahead, or give choices. " +
+		"The result's status is approved or rejected, and its answer is what they picked or typed. " +
+		"An error means that there is no answer: stop, and do not ask again."
+	entry := rawJSON(`{"annotations":{"title":"Ask a person","destructiveHint":false,"openWorldHint":false}}`)
+	entry = entry.with("name", toJSON(questionTool)).with("description", toJSON(description))
+	return tool(entry.with("inputSchema", toJSON(questionSchema)))
 }
 
 // parseQuestion reads the arguments of escalate_to_human.
@@ -62,24 +57,4 @@ func unquoted(value json.RawMessage) json.RawMessage {
 		return value
 	}
 	return json.RawMessage(text)
-}
-
-// builtin is a server with no tools. Behind it, escalate_to_human works as it does in front of any other.
-type builtin struct{ version string }
-
-func (builtin) names() (fallback, host string) { return "", "" }
-
-func (b builtin) start(receive func(message), stopped func(error)) (connection, error) {
-	options := &mcp.ServerOptions{Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}}}
-	server := mcp.NewServer(&mcp.Implementation{Name: "signoff", Version: b.version}, options)
-	near, far := mcp.NewInMemoryTransports()
-	if _, err := server.Connect(context.Background(), far, nil); err != nil {
-		return nil, err
-	}
-	c, err := connectSDK(near, receive)
-	if err != nil {
-		return nil, err
-	}
-	go c.read(stopped)
-	return c, nil
 }

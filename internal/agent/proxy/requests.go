@@ -5,19 +5,9 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/tidwall/gjson"
 
 	"signoff/client"
-)
-
-// The methods that are named in more than one place.
-const (
-	methodCall      = "tools/call"
-	methodList      = "tools/list"
-	methodCancelled = "notifications/cancelled"
-	methodProgress  = "notifications/progress"
-	methodReady     = "notifications/initialized"
 )
 
 // ownIDPrefix starts the ids of the requests that signoff makes itself.
@@ -54,7 +44,7 @@ func (p *proxy) route(m message) {
 		}
 	case !m.isRequest():
 		p.send(m)
-	case method == "initialize" || method == "server/discover":
+	case method == methodInitialize || method == methodDiscover:
 		p.forward(m, p.introduce)
 	case method == methodList:
 		firstPage := m.params.get("cursor").Str == ""
@@ -109,9 +99,9 @@ func (p *proxy) call(request message) {
 	call.inputSchema = p.catalog.tools[call.name].inputSchema()
 	switch {
 	case err != nil:
-		p.tell(errorResponse(call.id, jsonrpc.CodeInvalidParams, err.Error()))
+		p.tell(errorResponse(call.id, codeInvalidParams, err.Error()))
 	case p.callers[call.id] != nil:
-		p.tell(errorResponse(call.id, jsonrpc.CodeInvalidRequest, "a call with this id is waiting already"))
+		p.tell(errorResponse(call.id, codeInvalidRequest, "a call with this id is waiting already"))
 	case p.catalog.isQuestion(call.name) || p.catalog.holds(call.name) || p.restricted(call.name):
 		p.hold(call)
 	case len(p.held) > 0 && p.held[keyOf(call)] != nil:
@@ -155,7 +145,7 @@ func (p *proxy) forward(m message, edit func(result rawJSON) rawJSON) {
 	})
 }
 
-// request sends a request. then hears once how it ended: with a response, or with only a fate if it was cancelled.
+// request sends a request. then is told once how it ended: with a response, or with only a fate if it was cancelled.
 func (p *proxy) request(m message, then func(response message)) {
 	p.inFlight[m.id] = then
 	p.send(m)

@@ -5,8 +5,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
-
 	"signoff/client"
 )
 
@@ -43,7 +41,7 @@ func unanswered(id identifier, fate client.CallStatus, cause string) message {
 	if fate == client.CallNotRun {
 		text = "It did not run: " + cause + "."
 	}
-	response := errorResponse(id, jsonrpc.CodeInternalError, text)
+	response := errorResponse(id, codeInternalError, text)
 	response.fate = fate
 	return response
 }

@@ -3,15 +3,13 @@ package proxy
 import (
 	"strings"
 
-	"github.com/modelcontextprotocol/go-sdk/mcp"
-
 	"signoff/client"
 	"signoff/internal/agent"
 )
 
 // stateless reports whether a request is of MCP 2026-07-28 or later. Each then names its version,
 // and each result its type.
-func stateless(params rawJSON) bool { return params.get(metaPath(mcp.MetaKeyProtocolVersion)).Exists() }
+func stateless(params rawJSON) bool { return params.get(metaPath(versionKey)).Exists() }
 
 // ownResponse answers a call in the server's place.
 func (p *proxy) ownResponse(h *heldCall, outcome agent.Outcome) message {

@@ -78,7 +78,7 @@ func (p *proxy) observeTask(state rawJSON) {
 // finishHandedOver stops identical calls from joining a held call whose task at the server is over.
 func (p *proxy) finishHandedOver(running *run) {
 	if running.task != nil {
-		p.leaveLine(running.task.held, ended)
+		p.leaveQueue(running.task.held, ended)
 		p.forget(running.task.held)
 	}
 }

@@ -5,8 +5,6 @@ import (
 	"time"
 
 	"github.com/google/uuid"
-	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
-	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/tidwall/gjson"
 )
 
@@ -49,7 +47,7 @@ func wantsTask(params rawJSON) bool {
 	if !stateless(params) {
 		return params.get("task").IsObject()
 	}
-	return params.get(metaPath(mcp.MetaKeyClientCapabilities) + ".extensions." + gjson.Escape(tasksExtension)).Exists()
+	return params.get(metaPath(capabilitiesKey) + ".extensions." + gjson.Escape(tasksExtension)).Exists()
 }
 
 // joinAsTask answers a call with the task that stands for h.
@@ -159,7 +157,7 @@ func (p *proxy) taskRequest(m message) {
 	case m.method == "tasks/cancel":
 		p.cancelTask(t, m)
 	default:
-		p.tell(errorResponse(m.id, jsonrpc.CodeInvalidParams, "the task asks for no input"))
+		p.tell(errorResponse(m.id, codeInvalidParams, "the task asks for no input"))
 	}
 }
 
@@ -167,7 +165,7 @@ func (p *proxy) cancelTask(t *task, m message) {
 	wasWorking := t.status == taskWorking
 	if wasWorking {
 		p.drop(t.held)
-		p.closeTask(t, taskCancelled, errorResponse("", jsonrpc.CodeInternalError, "The task was cancelled."))
+		p.closeTask(t, taskCancelled, errorResponse("", codeInternalError, "The task was cancelled."))
 	}
 	switch {
 	case stateless(m.params):
@@ -175,7 +173,7 @@ func (p *proxy) cancelTask(t *task, m message) {
 	case wasWorking:
 		p.tell(message{id: m.id, result: t.state(m.params)})
 	default:
-		p.tell(errorResponse(m.id, jsonrpc.CodeInvalidParams, "the task has ended already"))
+		p.tell(errorResponse(m.id, codeInvalidParams, "the task has ended already"))
 	}
 }
 
