@@ -4,6 +4,7 @@ package agents_test
 import (
 	"bytes"
 	"context"
+	"flag"
 	"fmt"
 	"io/fs"
 	"os"
@@ -33,6 +34,8 @@ func TestMain(m *testing.M) {
 		serveWrapped(os.Args[2])
 		return
 	}
+	// Scenarios mostly wait, so more of them than there are cores can run at once.
+	_ = flag.Set("test.parallel", "16")
 	os.Exit(buildAndRun(m))
 }
 
