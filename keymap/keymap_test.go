@@ -65,7 +65,7 @@ func TestTheKeysPageIsUpToDate(t *testing.T) {
 	var page strings.Builder
 	page.WriteString("# Keys\n\n<!-- Generated from keymap/table.go by: go test ./keymap -update -->\n\n" +
 		"`?` shows these in the Inbox. No key decides by itself: it opens a step, and Enter records.\n" +
-		"While a field has the focus, every letter is text.\n\n" +
+		"While a field has the focus, every letter is text, and the [editing keys](deciding.md#typing) apply.\n\n" +
 		"To change keys, give the names below under `keys` in the [config file](config.md). " +
 		"A key that two actions\nwould share is an error. Enter and Ctrl+C stay as they are.\n\n" +
 		"```json\n" + `{"keys": {"approve": "A", "reject": ["R", "f2"], "refresh": "ctrl+l"}}` + "\n```\n")

@@ -48,7 +48,7 @@ type browser struct {
 	reader reader
 	// onDetail is true while the detail has the focus.
 	onDetail bool
-	search   *field
+	search   *lineInput
 	// setFilter is how the screen applies a filter.
 	setFilter func(inbox.Filter) action
 }
@@ -65,9 +65,9 @@ func (b *browser) upNext() subject {
 
 func (b *browser) field() *field {
 	if b.search != nil {
-		return b.search
+		return &b.search.field
 	}
-	return b.reader.search
+	return b.reader.search.fieldIfOpen()
 }
 
 func (b *browser) scopeOr(own keymap.Scope) keymap.Scope {
@@ -98,7 +98,7 @@ func (b *browser) browse(pressed keymap.Action) action {
 	case pressed == keymap.Focus:
 		b.onDetail = !b.onDetail && b.list.Current() != nil
 	case pressed == keymap.Find:
-		b.search = newLineField(b.list.Filter().Search, b.setSearch)
+		b.search = newLineInput(b.list.Filter().Search, b.setSearch)
 	case pressed == keymap.Confirm:
 		b.search = nil
 	case pressed == keymap.Back && b.search != nil:
@@ -122,7 +122,6 @@ func (b *browser) fit(size views.Size) {
 	}
 	lines := listSize.Inner().Height
 	if b.search != nil {
-		b.search.fitTopLine(&b.theme, listSize)
 		lines--
 	}
 	b.fitRows(lines)
@@ -154,7 +153,7 @@ func (b *browser) drawList(size views.Size, rows views.Rows, empty func() []view
 
 func (b *browser) withSearch(drawn body) body {
 	if b.search != nil {
-		drawn.cursor = b.search.drawTopLine(drawn.first(), 0, "/ ")
+		drawn.cursor = b.search.drawTopLine(&b.theme, drawn.first(), 0, "/ ")
 	}
 	return drawn
 }

@@ -111,7 +111,8 @@ func (s *step) describeChoices(box *views.Box) {
 	}
 	numbers := s.typedNumbers()
 	if at := slices.IndexFunc(numbers, s.isNoChoice); at >= 0 {
-		box.Warnings = append(box.Warnings, fmt.Sprintf("There is no choice %d, so the answer is what you typed.", numbers[at]))
+		warning := fmt.Sprintf("There is no choice %d, so the answer is what you typed.", numbers[at])
+		box.Warnings = append(box.Warnings, warning)
 	}
 }
 

@@ -45,7 +45,7 @@ type editScreen struct {
 	// asked is the arguments as the agent gave them, laid out for editing.
 	asked string
 	draft *rationale
-	input *field
+	input *textArea
 }
 
 func newEditScreen(w *workspace, entry *inbox.Entry, asked string, draft *rationale) *editScreen {
@@ -54,8 +54,8 @@ func newEditScreen(w *workspace, entry *inbox.Entry, asked string, draft *ration
 	if text == "" {
 		text = asked
 	}
-	s.input = newField(text, s.keep)
-	s.input.moveTo(0)
+	s.input = newTextArea(text, s.keep)
+	s.input.model.MoveToBegin()
 	return s
 }
 
@@ -74,7 +74,7 @@ func (s *editScreen) keep(text string) action {
 }
 
 func (s *editScreen) scope() keymap.Scope { return keymap.Editor }
-func (s *editScreen) field() *field       { return s.input }
+func (s *editScreen) field() *field       { return &s.input.field }
 func (s *editScreen) close()              { s.input.settle() }
 
 func (s *editScreen) press(pressed keymap.Action) action {
@@ -85,7 +85,7 @@ func (s *editScreen) press(pressed keymap.Action) action {
 		return closeScreen{s}
 	case keymap.Recall:
 		s.input.show(s.asked)
-		s.input.moveTo(0)
+		s.input.model.MoveToBegin()
 		return s.keep(s.asked)
 	default:
 		return passOn{}
@@ -98,11 +98,11 @@ func (s *editScreen) banners() []views.Text {
 
 func (s *editScreen) fit(size views.Size) {
 	// One line above the text says how it stands.
-	s.input.fit(&s.theme, size.Inner().Width-views.FieldIndent, size.Inner().Height-2)
+	s.input.fit(&s.theme, views.Size{Width: size.Inner().Width - views.FieldIndent, Height: size.Inner().Height - 2})
 }
 
 func (s *editScreen) draw(size views.Size) body {
-	box := views.Box{Field: s.input.lines(), Length: s.input.length(), Bar: views.Accent, Focused: true}
+	box := s.input.asFieldOf(views.Box{Bar: views.Accent, Focused: true})
 	change, err := s.draft.change()
 	err = cmp.Or(err, s.entry.CheckChange(change))
 	switch {
@@ -116,7 +116,7 @@ func (s *editScreen) draw(size views.Size) body {
 	pane, fieldTop := s.theme.Box(box, size)
 	pane.Height = size.Height
 	drawn := onePane(pane)
-	drawn.cursor = s.input.cursor(2+views.FieldIndent, 1+fieldTop)
+	drawn.cursor = cursorIn(s.input.shown, 0, fieldTop)
 	return drawn
 }
 

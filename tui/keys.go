@@ -70,7 +70,7 @@ func (a *app) dispatch(key tea.KeyPressMsg, pressed keymap.Action) {
 	confirmer, confirms := top.(confirmer)
 	switch {
 	case pressed == keymap.None && field != nil:
-		a.do(field.press(key))
+		a.do(field.send(key))
 	case pressed == keymap.None:
 		a.do(explainUnbound(key, top.scope()))
 	case leavesStep(pressed) && a.stepIsOpen():
@@ -82,7 +82,7 @@ func (a *app) dispatch(key tea.KeyPressMsg, pressed keymap.Action) {
 		// In a step, an arrow that picks nothing moves the text's cursor.
 		movesCursor := field != nil && (pressed == keymap.Up || pressed == keymap.Down)
 		if passedOn(answer) && movesCursor {
-			answer = field.press(key)
+			answer = field.send(key)
 		} else if passedOn(answer) {
 			answer = a.pressAnywhere(pressed)
 		}

@@ -89,7 +89,7 @@ func (s *pageScreen) follow(deployment.Event) action {
 }
 
 func (s *pageScreen) scope() keymap.Scope       { return s.reader.scopeOr(keymap.Page) }
-func (s *pageScreen) field() *field             { return s.reader.search }
+func (s *pageScreen) field() *field             { return s.reader.search.fieldIfOpen() }
 func (s *pageScreen) holds(row *inbox.Row) bool { return row == s.row }
 
 func (s *pageScreen) inView() subject {

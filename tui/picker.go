@@ -16,7 +16,7 @@ type picker struct {
 	note views.Text
 
 	choices, shown []choice
-	input          *field
+	input          *lineInput
 	cursor         int
 	window         window
 }
@@ -28,7 +28,7 @@ type choice struct {
 
 func newPicker(w *workspace, title string, choices []choice) *picker {
 	p := &picker{workspace: w, title: title}
-	p.input = newLineField("", p.narrow)
+	p.input = newLineInput("", p.narrow)
 	p.offer(choices)
 	return p
 }
@@ -55,7 +55,7 @@ func (p *picker) startOnActive() *picker {
 }
 
 func (p *picker) scope() keymap.Scope   { return keymap.Picker }
-func (p *picker) field() *field         { return p.input }
+func (p *picker) field() *field         { return &p.input.field }
 func (p *picker) banners() []views.Text { return []views.Text{views.Strong.Of(p.title)} }
 
 func (p *picker) press(pressed keymap.Action) action {
@@ -72,7 +72,6 @@ func (p *picker) press(pressed keymap.Action) action {
 }
 
 func (p *picker) fit(size views.Size) {
-	p.input.fitTopLine(&p.theme, size)
 	// The field and a blank line come first.
 	p.window.follow(p.cursor, len(p.shown), size.Inner().Height-2)
 }
@@ -93,7 +92,7 @@ func (p *picker) draw(size views.Size) body {
 	pane.Note = views.PlaceNote(p.cursor, len(p.shown))
 	pane.Lines = slices.Insert(pane.Lines, 0, views.Line{})
 	drawn := onePane(pane)
-	drawn.cursor = p.input.drawTopLine(drawn.first(), 0, "> ")
+	drawn.cursor = p.input.drawTopLine(&p.theme, drawn.first(), 0, "> ")
 	return drawn
 }
 

@@ -20,7 +20,7 @@ const wipedAtOnce = 20
 
 // rationale is a step's field. It saves what is typed, and what is dropped from a batch, as a draft.
 type rationale struct {
-	*field
+	*textArea
 	key     string
 	verdict client.Verdict
 	// places is the deployments of the step's targets. Each keeps the text, and the drops among its own.
@@ -30,8 +30,8 @@ type rationale struct {
 	arguments string
 	// replaces is the key of a draft that this one took over, or "".
 	replaces string
-	// warning tells of a draft that was not, or may not have been, written for this verdict.
-	warning string
+	// draftWarning tells of a draft that was not, or may not have been, written for this verdict.
+	draftWarning string
 
 	// typed is the text as it was last edited, and earlier what recall has been going through since.
 	typed   string
@@ -82,12 +82,12 @@ func singleRationale(w *workspace, row *inbox.Row, verdict client.Verdict) *rati
 		case draft.verdict == "":
 			r.typed = draft.text
 			r.replaces = draft.key
-			r.warning = "You wrote this rationale earlier, perhaps for another decision."
+			r.draftWarning = "You wrote this rationale earlier, perhaps for another decision."
 		default:
-			r.warning = otherDraftWarning(draft, "it")
+			r.draftWarning = otherDraftWarning(draft, "it")
 		}
 	}
-	r.field = newField(r.typed, r.edit)
+	r.textArea = newTextArea(r.typed, r.edit)
 	return r
 }
 
@@ -113,9 +113,9 @@ func batchRationale(w *workspace, rows []*inbox.Row, verdict client.Verdict, sen
 	if r.typed == "" && len(r.dropped) == 0 {
 		r.takeOverDrops(rows)
 	}
-	r.warning = r.opposedWarning(w, rows, allIDs)
+	r.draftWarning = r.opposedWarning(w, rows, allIDs)
 	r.typed = cmp.Or(r.typed, sent)
-	r.field = newField(r.typed, r.edit)
+	r.textArea = newTextArea(r.typed, r.edit)
 	return r
 }
 
@@ -192,7 +192,7 @@ func (r *rationale) notice(dropped int) action {
 // edit saves the draft. Text that one key replaces or wipes is kept too, for recall.
 func (r *rationale) edit(text string) action {
 	recalled := r.earlier != nil
-	if recalled || len(r.typed)-len(text) > wipedAtOnce {
+	if recalled || max(len(r.typed)-len(text), r.replaced) > wipedAtOnce {
 		r.keepForRecall(r.typed)
 	}
 	r.typed = text

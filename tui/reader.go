@@ -70,7 +70,7 @@ type reader struct {
 	inner views.Size
 	top   int
 
-	search  *field
+	search  *lineInput
 	index   *views.Index
 	query   string
 	matches []int
@@ -83,7 +83,6 @@ func (r *reader) fit(w *workspace, shown document, size views.Size) {
 	r.inner = size.Inner()
 	if r.search != nil {
 		r.inner.Height--
-		r.search.fitTopLine(r.theme, size)
 	}
 	shown.version.layoutRevision = w.layoutRevision
 	shown.version.width = r.inner.Width
@@ -166,7 +165,7 @@ func (r *reader) previousChange() action {
 
 func (r *reader) startSearch() {
 	from := r.top
-	r.search = newLineField("", func(text string) action {
+	r.search = newLineInput("", func(text string) action {
 		r.query = text
 		r.find()
 		next, _ := slices.BinarySearch(r.matches, from)
@@ -217,7 +216,7 @@ func (r *reader) draw(size views.Size, x int, focused bool) body {
 	}
 	drawn := onePane(pane)
 	if r.search != nil {
-		drawn.cursor = r.search.drawTopLine(drawn.first(), x, "/ ")
+		drawn.cursor = r.search.drawTopLine(r.theme, drawn.first(), x, "/ ")
 	}
 	return drawn
 }

@@ -14,7 +14,7 @@ type runOnScreen struct {
 	*workspace
 	drafts   *deployment.Drafts
 	draftKey string
-	input    *field
+	input    *textArea
 	// asKeys is the start of the text, which acted as keys.
 	asKeys string
 	// offer is the question of the step that those keys opened, or "".
@@ -24,7 +24,7 @@ type runOnScreen struct {
 func newRunOnScreen(w *workspace, drafts *deployment.Drafts, typed, asKeys, offer string) *runOnScreen {
 	s := &runOnScreen{workspace: w, drafts: drafts, asKeys: asKeys, offer: offer}
 	s.draftKey = deployment.KeyOf(time.Now().String())
-	s.input = newField(typed, s.keep)
+	s.input = newTextArea(typed, s.keep)
 	s.keep(typed)
 	return s
 }
@@ -35,7 +35,7 @@ func (s *runOnScreen) keep(text string) action {
 }
 
 func (s *runOnScreen) scope() keymap.Scope { return keymap.RunOn }
-func (s *runOnScreen) field() *field       { return s.input }
+func (s *runOnScreen) field() *field       { return &s.input.field }
 
 func (s *runOnScreen) press(pressed keymap.Action) action {
 	switch pressed {
@@ -63,24 +63,24 @@ func (s *runOnScreen) box() views.Box {
 		Title:    views.Warn.Of("Still typing?"),
 		Question: "Enter has sent your decision. What you type here decides nothing, and is kept.",
 		Effect:   "To add a line to a rationale, press " + keymap.Key(keymap.NewLine) + ".",
-		Field:    s.input.lines(), Length: s.input.length(), Bar: views.Warn, Focused: true,
+		Bar:      views.Warn, Focused: true,
 	}
 	if s.offer != "" {
 		meant := keymap.Of(keymap.RunOn, keymap.Focus).Keys[0]
 		box.Effect += " If this is for the next step, " + meant + " goes on to: " + s.offer
 	}
-	return box
+	return s.input.asFieldOf(box)
 }
 
 func (s *runOnScreen) fit(size views.Size) {
-	s.input.fit(&s.theme, size.Inner().Width-views.FieldIndent, size.Height/3)
+	s.input.fit(&s.theme, views.Size{Width: size.Inner().Width - views.FieldIndent, Height: size.Height / 3})
 }
 
 func (s *runOnScreen) draw(size views.Size) body {
 	pane, fieldTop := s.theme.Box(s.box(), size)
 	pane.Height = size.Height
 	drawn := onePane(pane)
-	drawn.cursor = s.input.cursor(2+views.FieldIndent, 1+fieldTop)
+	drawn.cursor = cursorIn(s.input.shown, 0, fieldTop)
 	return drawn
 }
 

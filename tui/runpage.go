@@ -47,7 +47,7 @@ func (s *runScreen) reload() action {
 }
 
 func (s *runScreen) scope() keymap.Scope { return s.reader.scopeOr(keymap.Page) }
-func (s *runScreen) field() *field       { return s.reader.search }
+func (s *runScreen) field() *field       { return s.reader.search.fieldIfOpen() }
 
 func (s *runScreen) press(pressed keymap.Action) action {
 	if pressed == keymap.OpenRun && s.run != nil {

@@ -20,7 +20,7 @@ func openSources(w *workspace, shown subject) action {
 }
 
 func (s *sourcesScreen) scope() keymap.Scope { return s.reader.scopeOr(keymap.Page) }
-func (s *sourcesScreen) field() *field       { return s.reader.search }
+func (s *sourcesScreen) field() *field       { return s.reader.search.fieldIfOpen() }
 func (s *sourcesScreen) inView() subject     { return s.shown }
 
 func (s *sourcesScreen) press(pressed keymap.Action) action {

@@ -125,8 +125,8 @@ func (s *step) describe() views.Box {
 	s.targets.describe(&box)
 	s.describeChoices(&box)
 	s.describeLikeIt(&box)
-	if s.rationale.warning != "" {
-		box.Warnings = append(box.Warnings, s.rationale.warning)
+	if s.rationale.draftWarning != "" {
+		box.Warnings = append(box.Warnings, s.rationale.draftWarning)
 	}
 	return box
 }
@@ -144,7 +144,7 @@ func (s *step) field() *field {
 	if s.reviewing {
 		return nil
 	}
-	return s.rationale.field
+	return &s.rationale.field
 }
 
 func (s *step) inView() subject                      { return s.targets.inView(s.reviewing) }

@@ -32,12 +32,11 @@ func (s *step) split(size views.Size) (side, above views.Size) {
 
 func (s *step) fit(size views.Size) {
 	_, column, _ := size.Split()
-	s.rationale.fit(&s.theme, column.Inner().Width-views.FieldIndent, size.Height/4)
+	s.rationale.fit(&s.theme, views.Size{Width: column.Inner().Width - views.FieldIndent, Height: size.Height / 4})
 	box := s.describe()
-	box.Length = s.rationale.length()
-	s.hasField = box.Obstacle == "" || box.Length > 0
+	s.hasField = box.Obstacle == "" || s.rationale.text != ""
 	if s.hasField {
-		box.Field = s.rationale.lines()
+		box = s.rationale.asFieldOf(box)
 	}
 	box.Roomy = s.size.Height >= lowScreen
 	most := views.Size{Width: column.Width, Height: column.Height - minTargetsPane}
@@ -57,7 +56,7 @@ func (s *step) draw(size views.Size) body {
 	left, top := s.targets.draw(side, above, s.reviewing)
 	drawn := body{columns: []views.Column{{*top.first(), s.box}}}
 	if s.hasField && !s.reviewing {
-		drawn.cursor = s.rationale.cursor(side.Width+2+views.FieldIndent, above.Height+1+s.fieldTop)
+		drawn.cursor = cursorIn(s.rationale.shown, side.Width, above.Height+s.fieldTop)
 	}
 	if side.Width == 0 {
 		return drawn

@@ -2,8 +2,6 @@ package views
 
 import (
 	"fmt"
-	"slices"
-	"strings"
 
 	"signoff/client"
 	"signoff/internal/inbox"
@@ -22,7 +20,7 @@ type Box struct {
 	// Aside is the first to be left out.
 	Aside string
 	// Field is the visible lines of the text, or nil if the box has no field. Bar is the style of the bar beside it.
-	Field       []string
+	Field       []Line
 	Bar         Style
 	Placeholder string
 	// Length is counted against Limit, if there is one.
@@ -46,9 +44,6 @@ func StepTitle(verdict client.Verdict, verb string, sources ...*inbox.Source) Te
 	}
 	return dotted(parts...)
 }
-
-// FieldIndent is the cells before the text of a field.
-const FieldIndent = 2
 
 // Box draws a box as tall as it needs, up to most.Height, and gives the line on which its field starts.
 // What does not fit is left out from the least needed on.
@@ -79,12 +74,11 @@ func (t *Theme) Box(box Box, most Size) (pane Pane, fieldTop int) {
 		lines = append(lines, Line{})
 	}
 	fieldTop = len(lines)
-	for i, text := range box.Field {
-		content := Data.Of(strings.TrimRight(text, " "))
+	for i, line := range box.Field {
 		if i == 0 && box.Length == 0 {
-			content = Dim.Of(box.Placeholder)
+			line = t.Fit(Dim.Of(box.Placeholder), inner.Width-FieldIndent)
 		}
-		lines = append(lines, t.WithSecrets().Fit(slices.Concat(box.Bar.Of("▌ "), content), inner.Width))
+		lines = append(lines, t.Lead(box.Bar.Of("▌ "), line))
 	}
 	size := Size{most.Width, len(lines) + 2}
 	return Pane{Size: size, Lines: lines, Focused: box.Focused, Title: box.Title, Note: box.count()}, fieldTop

@@ -61,7 +61,7 @@ func painted(theme *views.Theme, subject views.Subject, width int) string {
 func reversed(frame string) []string {
 	var pieces []string
 	for _, piece := range strings.Split(frame, "\x1b[") {
-		if parameters, text, _ := strings.Cut(piece, "m"); strings.HasSuffix(parameters, ";7") {
+		if parameters, text, _ := strings.Cut(piece, "m"); strings.Contains(";"+parameters+";", ";7;") {
 			pieces = append(pieces, text)
 		}
 	}

@@ -1,58 +1,59 @@
 package views
 
-import (
-	"strings"
-	"unicode/utf8"
+// FieldIndent is the cells before the text of a field.
+const FieldIndent = 2
 
-	"github.com/charmbracelet/x/ansi"
-)
-
-// FieldLine is one line of a field as it is wrapped. Start is where it begins in the text, in bytes.
-type FieldLine struct {
-	Start int
-	Text  string
+// FieldText is the rows in view of text that is being typed.
+type FieldText struct {
+	Rows      []Text
+	CursorRow int
+	// BeforeCursor is the start of the cursor's row.
+	BeforeCursor string
 }
 
-// WrapField breaks the text of a field at its line ends and, where it can, after spaces. It drops no character
-// but those line ends, and leaves a cell for the cursor after each line.
-func (t *Theme) WrapField(text string, width int) []FieldLine {
-	var lines []FieldLine
-	start := 0
-	for paragraph := range strings.SplitSeq(text, "\n") {
-		for {
-			head := t.fieldHead(paragraph, max(width-1, 1))
-			lines = append(lines, FieldLine{start, head})
-			start += len(head)
-			paragraph = paragraph[len(head):]
-			if paragraph == "" {
+// Field is text that is being typed, ready to draw, and the cursor's cell in it.
+type Field struct {
+	Lines            []Line
+	CursorX, CursorY int
+}
+
+// Field makes typed text safe to draw, with its secrets showing. A row that is too wide, as it can be once
+// its characters are spelled out, goes on in the next line. The cursor stays in view.
+func (t *Theme) Field(text FieldText, most Size) Field {
+	var field Field
+	for y, row := range text.Rows {
+		if y == text.CursorRow {
+			before := t.fold(Data.Of(text.BeforeCursor), most.Width)
+			field.CursorX = before[len(before)-1].width
+			field.CursorY = len(field.Lines) + len(before) - 1
+		}
+		field.Lines = append(field.Lines, t.fold(row, most.Width)...)
+	}
+	top := max(field.CursorY-most.Height+1, 0)
+	field.Lines = field.Lines[top:min(top+most.Height, len(field.Lines))]
+	field.CursorY -= top
+	return field
+}
+
+// fold breaks text at the width, and drops nothing that a line can hold.
+func (t *Theme) fold(text Text, width int) []Line {
+	lines := []Line{{}}
+	for p := range t.WithSecrets().pieces(text) {
+		for p.Text != "" {
+			line := &lines[len(lines)-1]
+			head, cells := t.cut(p.Text, width-line.width)
+			if head == "" && line.width == 0 {
 				break
 			}
+			line.add(head, p.Style, cells)
+			p.Text = p.Text[len(head):]
+			if p.Text != "" {
+				lines = append(lines, Line{})
+			}
 		}
-		start++
 	}
 	return lines
 }
 
-// fieldHead gives the start of a paragraph that goes on one line. It is empty only if the paragraph is.
-func (t *Theme) fieldHead(paragraph string, width int) string {
-	head, _ := t.cut(paragraph, width)
-	// Characters that are spelled out take more room than they measure.
-	for head != "" && t.Cells(head) > width {
-		_, size := utf8.DecodeLastRuneInString(head)
-		head = head[:len(head)-size]
-	}
-	if head == "" {
-		head, _ = ansi.FirstGraphemeCluster(paragraph, t.Widths)
-	}
-	space := strings.LastIndexByte(head, ' ')
-	if len(head) < len(paragraph) && space >= 0 {
-		return head[:space+1]
-	}
-	return head
-}
-
-// Cells is the room that text takes when it is drawn on one line.
-func (t *Theme) Cells(text string) int {
-	const unlimited = 1 << 30
-	return t.WithSecrets().Fit(Data.Of(text), unlimited).width
-}
+// Lead puts a prompt or a bar before a field's line.
+func (t *Theme) Lead(lead Text, line Line) Line { return t.Fit(lead, FieldIndent+1).join(line) }

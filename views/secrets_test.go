@@ -18,7 +18,9 @@ func TestAnyLineMasksASecretUnlessItsThemeShowsThem(t *testing.T) {
 	assert.Equal(t, []string{"run DB_PASS=••• now"}, plain(views.Message(text), 40))
 	assert.Equal(t, "run DB_PASS=hunter2 now", theme.WithSecrets().Fit(text, 40).String())
 
-	box, _ := theme.Box(views.Box{Field: []string{"DB_PASS=hunter2"}, Length: 15}, views.Size{Width: 40, Height: 9})
+	size := views.Size{Width: 40, Height: 9}
+	typed := theme.Field(views.FieldText{Rows: []views.Text{views.Data.Of("DB_PASS=hunter2")}}, size)
+	box, _ := theme.Box(views.Box{Field: typed.Lines, Length: 15}, size)
 	assert.Equal(t, "▌ DB_PASS=hunter2", box.Lines[0].String(), "what is being typed")
 }
 

@@ -27,6 +27,8 @@ const (
 	Bad
 	// Data is a string under review, which is never altered to suit the terminal.
 	Data
+	// Selected is Data that is selected in a field.
+	Selected
 	// The styles from here to addedWord are Data too, with a role in code or in a diff.
 	codeKeyword
 	codeName
@@ -91,32 +93,40 @@ func (t *Theme) SetForeground(foreground color.Color) {
 // SetBackground picks the palette. The one for an unknown background is readable on black and on white.
 func (t *Theme) SetBackground(background Background) {
 	t.background = background
-	colour := func(unknown, dark, light string) ansi.Style {
-		return ansi.Style{}.ForegroundColor(lipgloss.Color([...]string{unknown, dark, light}[background]))
+	for role, style := range t.styles() {
+		// Rendering every span would slow each frame, so the sequence that starts a style is taken once.
+		t.sgr[role], _, _ = strings.Cut(style.Render("x"), "x")
 	}
+}
+
+// styles gives each role its look. Only colours and attributes count: the layout is done in cells, by Line.
+func (t *Theme) styles() [styleCount]lipgloss.Style {
+	plain := lipgloss.NewStyle()
+	colour := func(unknown, dark, light string) lipgloss.Style {
+		return plain.Foreground(lipgloss.Color([...]string{unknown, dark, light}[t.background]))
+	}
+	badge := func(style lipgloss.Style) lipgloss.Style { return style.Bold(true).Reverse(true) }
 	dim, accent, bad := colour("244", "246", "243"), colour("32", "75", "25"), colour("167", "203", "160")
 	good, warn := colour("29", "78", "28"), colour("166", "215", "130")
 	purple, teal := colour("98", "183", "91"), colour("30", "80", "30")
-	for style, sgr := range map[Style]ansi.Style{
-		Dim: dim, heading: dim.Bold(), border: colour("244", "240", "249"),
-		Strong: ansi.Style{}.Bold(), Italic: ansi.Style{}.Italic(true),
-		Accent: accent, Title: accent.Bold(), Brand: accent.Bold().Reverse(true),
-		Good: good, Warn: warn, Bad: bad, number: purple, literal: teal,
-		codeKeyword: accent, codeName: ansi.Style{}.Bold(), codeString: teal, codeNumber: purple, codeComment: dim,
-		removed: bad, added: good, removedWord: bad.Bold().Reverse(true), addedWord: good.Bold().Reverse(true),
-		removedSpace: bad.Reverse(true), addedSpace: good.Reverse(true),
-		flagged: bad.Reverse(true), matched: ansi.Style{}.Reverse(true),
-	} {
-		t.sgr[style] = sgr.String()
+	text := plain
+	if t.greyText && t.background != UnknownBackground {
+		text = colour("", "253", "234")
 	}
-	t.sgr[Plain], t.sgr[Data] = "", ""
-	if t.greyText && background != UnknownBackground {
-		text := colour("", "253", "234")
-		t.sgr[Plain], t.sgr[Data], t.sgr[Strong] = text.String(), text.String(), text.Bold().String()
+	styles := [styleCount]lipgloss.Style{
+		Plain: text, Data: text, Strong: text.Bold(true), Italic: plain.Italic(true),
+		Dim: dim, heading: dim.Bold(true), border: colour("244", "240", "249"),
+		Accent: accent, Title: accent.Bold(true), Brand: badge(accent),
+		Good: good, Warn: warn, Bad: bad, number: purple, literal: teal,
+		codeKeyword: accent, codeName: plain.Bold(true), codeString: teal, codeNumber: purple, codeComment: dim,
+		removed: bad, added: good, removedWord: badge(bad), addedWord: badge(good),
+		removedSpace: bad.Reverse(true), addedSpace: good.Reverse(true),
+		flagged: bad.Reverse(true), matched: plain.Reverse(true), Selected: plain.Reverse(true),
 	}
 	for i, c := range profileColours {
-		t.sgr[firstProfileStyle+Style(i)] = colour(c.unknown, c.dark, c.light).Bold().Reverse(true).String()
+		styles[firstProfileStyle+Style(i)] = badge(colour(c.unknown, c.dark, c.light))
 	}
+	return styles
 }
 
 // asciiGlyphs stands in for signoff's own glyphs, cell for cell.

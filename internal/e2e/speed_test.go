@@ -299,22 +299,23 @@ func BenchmarkLarge(b *testing.B) {
 		report(b, "first-search-ms", float64(times[0].Milliseconds()), 0)
 		report(b, "search-p50-ms", milliseconds(times, 50), 0)
 	})
-	b.Run("10000-character-rationale", func(b *testing.B) {
-		d := deskFor(b)
-		d.refunds(1)
-		term := d.open().
-			Press("a").
-			Sees("0 of 10000").
-			Paste(strings.Repeat("some words of a paragraph ", 380)).
-			Sees("9880 of")
-		times, _ := timeKeys(
-			term,
-			50,
-			80*time.Millisecond,
-			func(n int) (string, string) { return "x", fmt.Sprint(9881+n, " of") },
-		)
-		report(b, "key-p50-ms", milliseconds(times, 50), 0)
-	})
+	for name, text := range map[string]string{
+		"500-character-rationale":        strings.Repeat("some words of a paragraph ", 19),
+		"10000-character-rationale":      strings.Repeat("some words of a paragraph ", 380),
+		"10000-characters-in-many-lines": strings.Repeat("some words on a short row\n", 380),
+	} {
+		b.Run(name, func(b *testing.B) {
+			d := deskFor(b)
+			d.refunds(1)
+			term := d.open().Press("a").Sees("0 of 10000").Paste(text).Sees(fmt.Sprint(len(text), " of"))
+			before := cpuMilliseconds(term)
+			times, _ := timeKeys(term, 100, 80*time.Millisecond, func(n int) (string, string) {
+				return "x", fmt.Sprint(len(text)+1+n, " of")
+			})
+			report(b, "key-p50-ms", milliseconds(times, 50), 0)
+			report(b, "key-cpu-ms", (cpuMilliseconds(term)-before)/float64(len(times)), 0)
+		})
+	}
 }
 
 // BenchmarkDay makes a day's polls at full speed. At each, one of 100 approvals leaves and another comes.
