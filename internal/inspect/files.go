@@ -6,39 +6,57 @@ import (
 	"strings"
 )
 
-// sensitiveFile says what a file is, if changing it gives access, makes code run later, or ruins a disk.
-func sensitiveFile(file string) string {
+// fileName is a path in the form in which well-known files are recognised.
+type fileName struct{ clean, base string }
+
+func newFileName(written string) (file fileName, isPath bool) {
 	const longestPath = 4096
-	if file == "" || len(file) > longestPath {
-		return ""
+	if written == "" || len(written) > longestPath {
+		return fileName{}, false
 	}
 	// The leading slash lets one test find a folder at the start of a relative path too.
-	clean := path.Clean("/" + strings.ToLower(strings.ReplaceAll(file, `\`, "/")))
-	name := path.Base(clean)
-	under := func(folders ...string) bool {
-		return slices.ContainsFunc(folders, func(folder string) bool { return strings.Contains(clean+"/", folder) })
-	}
-	isEnv := name == ".env" ||
-		strings.HasPrefix(name, ".env.") && !Among(path.Ext(name), ".example .sample .template .dist .test")
+	clean := path.Clean("/" + strings.ToLower(strings.ReplaceAll(written, `\`, "/")))
+	return fileName{clean, path.Base(clean)}, true
+}
+
+func (f fileName) isNamed(names string) bool { return Among(f.base, names) }
+
+func (f fileName) isUnder(folders ...string) bool {
+	return slices.ContainsFunc(folders, func(folder string) bool { return strings.Contains(f.clean+"/", folder) })
+}
+
+func (f fileName) isCredentials() bool {
+	isEnv := f.base == ".env" ||
+		strings.HasPrefix(f.base, ".env.") && !Among(path.Ext(f.base), ".example .sample .template .dist .test")
+	return isEnv ||
+		f.isNamed(".netrc .npmrc .pypirc .pgpass .my.cnf .git-credentials .htpasswd id_rsa id_ed25519 id_ecdsa "+
+			"credentials.json .kindgirc.json") ||
+		f.isUnder("/.ssh/", "/.aws/", "/.gnupg/", "/.kube/config/", "/.docker/config.json/", "/.config/gcloud/",
+			"/.config/gh/", "/etc/shadow/")
+}
+
+// sensitiveFile says what a file is, if changing it gives access, makes code run later, or ruins a disk.
+func sensitiveFile(written string) string {
+	file, isPath := newFileName(written)
 	switch {
-	case isEnv,
-		Among(name, ".netrc .npmrc .pypirc .pgpass .my.cnf .git-credentials .htpasswd authorized_keys id_rsa id_ed25519 "+
-			"id_ecdsa credentials.json .kindgirc.json"),
-		under("/.ssh/", "/.aws/", "/.gnupg/", "/.kube/config/", "/.docker/config.json/", "/.config/gcloud/",
-			"/.config/gh/", "/etc/passwd/", "/etc/shadow/", "/etc/group/", "/etc/sudoers", "/etc/ssh/", "/etc/pam.d/"):
+	case !isPath:
+		return ""
+	case file.isCredentials(), file.isNamed("authorized_keys"),
+		file.isUnder("/etc/passwd/", "/etc/group/", "/etc/sudoers", "/etc/ssh/", "/etc/pam.d/"):
 		return "credentials"
-	case Among(name, ".bashrc .bash_profile .bash_login .bash_logout .bash_aliases .profile .zshrc .zshenv .zprofile "+
+	case file.isNamed(".bashrc .bash_profile .bash_login .bash_logout .bash_aliases .profile .zshrc .zshenv .zprofile " +
 		".zlogin .cshrc .tcshrc .kshrc .xinitrc .xprofile .envrc .gitconfig config.fish"),
-		under("/etc/profile", "/etc/bash", "/etc/zsh", "/etc/environment/", "/etc/cron", "/var/spool/cron/", "/etc/rc.",
+		file.isUnder("/etc/profile", "/etc/bash", "/etc/zsh", "/etc/environment/", "/etc/cron", "/etc/rc.",
+			"/var/spool/cron/",
 			"/etc/init.d/", "/etc/systemd/", "/etc/fstab/", "/etc/ld.so.", "/.config/systemd/", "/.config/autostart/",
 			"/launchagents/", "/launchdaemons/", "/.git/hooks/", "/.git/config/"):
 		return "a start-up file"
-	case under("/.claude/settings", "/.codex/config.toml/", "/.codex/hooks.json/", "/.gemini/settings.json/",
+	case file.isUnder("/.claude/settings", "/.codex/config.toml/", "/.codex/hooks.json/", "/.gemini/settings.json/",
 		"/.mcp.json/", "/.config/signoff/"):
 		return "the settings that gate an agent"
-	case under("/etc/hosts/", "/etc/resolv.conf/"):
+	case file.isUnder("/etc/hosts/", "/etc/resolv.conf/"):
 		return "the system's host names"
-	case isDisk(clean):
+	case isDisk(file.clean):
 		return "a disk"
 	}
 	return ""

@@ -18,6 +18,7 @@ type Word string
 // The words.
 const (
 	Destructive       Word = "destructive"
+	Interactive       Word = "interactive"
 	LookAlike         Word = "look-alike"
 	RejectedBefore    Word = "rejected before"
 	NotInConversation Word = "not in the conversation"
@@ -27,7 +28,9 @@ const (
 )
 
 // Words lists them in the order in which findings are shown.
-var Words = []Word{Destructive, LookAlike, RejectedBefore, NotInConversation, SameCall, FailedBefore, Unusual}
+var Words = []Word{
+	Destructive, Interactive, LookAlike, RejectedBefore, NotInConversation, SameCall, FailedBefore, Unusual,
+}
 
 // Finding is a fact with its evidence. It reads as Word, Evidence, how long ago At was, and then Quote.
 // Its strings may hold remote text.
@@ -76,7 +79,7 @@ type Call struct {
 	Tool string
 	// Identity is equal for calls of one tool with the same arguments, whatever their key order.
 	Identity Identity
-	// Findings are those of its own text: Destructive and LookAlike.
+	// Findings are those of its own text: Destructive, Interactive and LookAlike.
 	Findings []Finding
 	// Unchecked says, in whole sentences, what these checks could not read.
 	Unchecked []string

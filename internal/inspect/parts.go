@@ -129,7 +129,8 @@ func (s siblings) kindOfText(key, text string) Kind {
 	switch {
 	case isPatch(text):
 		return Patch
-	case key == "sql" || isProgram && s.language == "sql" || Among(key, sqlKeys) && looksLikeSQL(text):
+	case key == "sql", isProgram && s.language == "sql",
+		Among(key, sqlKeys) && looksLikeSQL(text, Among(key, shellKeys)):
 		return SQL
 	case isProgram && (shell.IsShell(s.language) || s.language == "shell"):
 		return Shell

@@ -126,38 +126,50 @@ func sqlStatements(sql string, mysql bool) iter.Seq[sqlStatement] {
 const sqlObjects = "table database schema index view user role column function procedure trigger sequence type " +
 	"extension materialized unique temporary temp owned keyspace tablespace partition constraint policy or"
 
+// sqlStarts is the words that a statement can start with.
+const sqlStarts = "select insert replace merge delete update create drop alter truncate with grant revoke explain do " +
+	"begin start set use pragma lock show describe desc call analyze vacuum commit rollback savepoint values table " +
+	"declare execute flush optimize refresh reindex comment copy ("
+
 // looksLikeSQL tells SQL from a search or a command, such as "update the docs" or "truncate -s 0 log".
-func looksLikeSQL(text string) bool {
-	const longestStart = 4 << 10
+// Any of several statements can tell. In what may be a shell line, each one before it must start as SQL does.
+func looksLikeSQL(text string, mayBeShell bool) bool {
+	const longestStart = 64 << 10
 	for statement := range sqlStatements(text[:min(len(text), longestStart)], false) {
-		words := statement.words
-		first, second := words[0], ""
-		if len(words) > 1 {
-			second = words[1]
+		if statement.isPlainlySQL(strings.Contains(text, ";")) {
+			return true
 		}
-		switch first {
-		case "select":
-			return slices.Contains(words, "from") || strings.HasPrefix(statement.text, "SELECT") ||
-				strings.Contains(text, ";") && !slices.Contains(words, "in")
-		case "insert", "replace", "merge":
-			return second == "into" || second == "or" || second == "ignore"
-		case "delete":
-			return second == "from" || strings.HasPrefix(statement.text, "DELETE") && slices.Contains(words, "from")
-		case "update":
-			return slices.Contains(words, "set") && slices.Contains(words, "=")
-		case "create", "drop", "alter":
-			return Among(second, sqlObjects)
-		case "truncate":
-			return second == "table" || strings.HasPrefix(statement.text, "TRUNCATE") || len(words) == 2
-		case "with":
-			return slices.Contains(words, "as") && slices.Contains(words, "(")
-		case "grant", "revoke", "explain", "do":
-			return strings.HasPrefix(statement.text, strings.ToUpper(first))
-		case "begin", "start", "set", "use", "pragma", "lock":
-			// The next statement will tell.
-		default:
+		if mayBeShell && !Among(statement.words[0], sqlStarts) {
 			return false
 		}
+	}
+	return false
+}
+
+func (s sqlStatement) isPlainlySQL(hasSemicolon bool) bool {
+	words := s.words
+	first, second := words[0], ""
+	if len(words) > 1 {
+		second = words[1]
+	}
+	switch first {
+	case "select":
+		return slices.Contains(words, "from") || strings.HasPrefix(s.text, "SELECT") ||
+			hasSemicolon && !slices.Contains(words, "in")
+	case "insert", "replace", "merge":
+		return second == "into" || second == "or" || second == "ignore"
+	case "delete":
+		return second == "from" || strings.HasPrefix(s.text, "DELETE") && slices.Contains(words, "from")
+	case "update":
+		return slices.Contains(words, "set") && slices.Contains(words, "=")
+	case "create", "drop", "alter":
+		return Among(second, sqlObjects)
+	case "truncate":
+		return second == "table" || strings.HasPrefix(s.text, "TRUNCATE") || len(words) == 2
+	case "with":
+		return slices.Contains(words, "as") && slices.Contains(words, "(")
+	case "grant", "revoke", "explain", "do":
+		return strings.HasPrefix(s.text, strings.ToUpper(first))
 	}
 	return false
 }
@@ -171,11 +183,27 @@ func destructiveSQL(sql string, report func(evidence, part string)) {
 	}
 	for _, mysql := range readings {
 		for statement := range sqlStatements(sql, mysql) {
+			statement = statement.afterClientCommands(mysql)
 			if evidence := statement.harm(); evidence != "" {
 				report(evidence, statement.text)
 			}
 		}
 	}
+}
+
+// afterClientCommands drops the lines before a statement that are for psql or sqlite3 itself, such as \connect shop.
+func (s sqlStatement) afterClientCommands(mysql bool) sqlStatement {
+	rest := s.text
+	for strings.IndexAny(rest, `\.`) == 0 {
+		_, rest, _ = strings.Cut(rest, "\n")
+		rest = strings.TrimSpace(rest)
+	}
+	if len(rest) < len(s.text) {
+		for statement := range sqlStatements(rest, mysql) {
+			return statement
+		}
+	}
+	return s
 }
 
 func (s sqlStatement) harm() string {
@@ -225,23 +253,11 @@ func unboundedChange(words []string) string {
 		case words[i] == ")":
 			depth--
 		case words[i] == "where" && depth == 0:
-			if alwaysTrue(words[i+1:]) {
+			if alwaysTrue(conditionAt(words[i+1:])) {
 				return verb + " with a WHERE that is always true"
 			}
 			return ""
 		}
 	}
 	return verb + " with no WHERE"
-}
-
-// alwaysTrue knows the conditions that are written to match every row, such as 1 = 1.
-func alwaysTrue(condition []string) bool {
-	for i := len(condition) - 1; i >= 0; i-- {
-		if condition[i] == "or" {
-			condition = condition[i+1:]
-			break
-		}
-	}
-	return len(condition) == 1 && Among(condition[0], "true 1") ||
-		len(condition) == 3 && condition[1] == "=" && condition[0] == condition[2]
 }

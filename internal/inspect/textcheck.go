@@ -20,6 +20,7 @@ type textCheck struct {
 	valuesLeft, scriptBytesLeft int
 	findings                    findingList
 	unchecked                   []string
+	readsCredentials            bool
 }
 
 func (c *textCheck) result() ([]Finding, []string) { return c.findings.all(), c.unchecked }
@@ -41,6 +42,7 @@ func (c *textCheck) value(value jsonvalue.Value, file string) {
 
 func (c *textCheck) part(part Part) {
 	c.valuesLeft--
+	c.noteRead(part.Value.Key, part.Value)
 	c.lookAlike(part.Value.Key)
 	if part.Kind == Edit {
 		// The old text is on its way out.
@@ -103,6 +105,7 @@ func (c *textCheck) inside(value jsonvalue.Value, file string) {
 				c.skip(tooMany)
 				return
 			}
+			c.noteRead(value.Key, item)
 			c.part(ItemPart(item, value.Key, file))
 		}
 	}
@@ -114,6 +117,7 @@ func (c *textCheck) script(script shell.Script) {
 	}
 	for _, command := range script.Commands {
 		c.command(command)
+		c.readsCredentials = c.readsCredentials || readsSecrets(command)
 	}
 }
 
@@ -130,9 +134,9 @@ func (c *textCheck) option(part Part) {
 	written := part.Value.Key + "=" + part.Value.Text
 	switch {
 	case key == "recursive" && isOn && does("delete remove rm rmdir"):
-		c.destructive(recursiveDelete, written)
+		c.destructive(shell.RecursiveDelete, written)
 	case key == "force" && isOn && does("push"):
-		c.destructive(forcePush, written)
+		c.destructive(shell.ForcePush, written)
 	case Among(key, "destination dest destinationpath newpath") && part.Value.Type == jsonvalue.String:
 		c.write(part.Value.Text, written)
 	}

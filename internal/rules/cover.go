@@ -3,6 +3,9 @@ package rules
 import (
 	"fmt"
 	"slices"
+
+	"signoff/internal/inspect"
+	"signoff/internal/jsonvalue"
 )
 
 // cover finds a rule for each command of a line, or one rule for a call that has none.
@@ -16,7 +19,9 @@ func cover(line *shellLine, candidates []*rule) (used []*rule, whyNot string) {
 	}
 	for _, key := range line.otherArguments {
 		// Such an argument can say where the line runs, or as whom.
-		candidates = slices.DeleteFunc(candidates, func(r *rule) bool { return len(r.commands) > 0 && !r.when.reads(key) })
+		candidates = slices.DeleteFunc(candidates, func(r *rule) bool {
+			return (len(r.commands) > 0 || line.beyond != "" && r.standing == nil) && !r.when.reads(key)
+		})
 		if len(candidates) == 0 {
 			return nil, fmt.Sprintf("it also has the argument %q, which no matching rule's condition reads", key)
 		}
@@ -24,16 +29,15 @@ func cover(line *shellLine, candidates []*rule) (used []*rule, whyNot string) {
 	if len(line.commands) > 1 {
 		// A line that starts with "ls" can go on with anything.
 		candidates = slices.DeleteFunc(candidates, func(r *rule) bool {
-			return len(r.commands) == 0 && slices.ContainsFunc(line.keys, r.when.searches)
+			searches := func(holder inspect.Part) bool { return r.when.searches(holder.Value.Key) }
+			return len(r.commands) == 0 && slices.ContainsFunc(line.holders, searches)
 		})
 		if len(candidates) == 0 {
 			return nil, "a condition on a part of the line cannot allow several commands: list them in command"
 		}
 	}
 	for _, command := range line.commands {
-		at := slices.IndexFunc(candidates, func(r *rule) bool {
-			return len(r.commands) == 0 || slices.ContainsFunc(r.commands, command.startsWith)
-		})
+		at := slices.IndexFunc(candidates, func(r *rule) bool { return r.covers(command, line) })
 		if at < 0 {
 			return nil, fmt.Sprintf("no rule allows `%s`", command)
 		}
@@ -42,4 +46,23 @@ func cover(line *shellLine, candidates []*rule) (used []*rule, whyNot string) {
 		}
 	}
 	return used, ""
+}
+
+// namesWhole reports whether a rule spells out the very line, or a standing approval is for the very call.
+func (r *rule) namesWhole(line *shellLine) bool {
+	if r.standing != nil {
+		return len(r.commands) == 0
+	}
+	return len(line.holders) > 0 && all(line.holders, func(holder inspect.Part) bool {
+		return holder.Value.Type == jsonvalue.String && holder.With.Type == jsonvalue.Absent &&
+			r.when.spells(holder.Value.Key, holder.Value.Text)
+	})
+}
+
+func (r *rule) covers(c command, line *shellLine) bool {
+	return len(r.commands) == 0 || slices.ContainsFunc(r.commands, func(p prefix) bool {
+		end, starts := c.startsWith(p, line.site)
+		// A standing approval's prefix is one that signoff offered, so what follows the job's name is its targets.
+		return starts && (r.namesWhole(line) || c.addsNothing(p, end, r.standing != nil, line.site))
+	})
 }

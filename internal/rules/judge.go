@@ -129,6 +129,12 @@ func (s *Set) allow(call *subject, standing []Standing) Ruling {
 	if obstacle := call.obstacle(); obstacle != "" {
 		return asking(obstacle)
 	}
+	if line := call.shell(); line.beyond != "" {
+		candidates = slices.DeleteFunc(candidates, func(r *rule) bool { return !r.namesWhole(line) })
+		if len(candidates) == 0 {
+			return asking(line.beyond)
+		}
+	}
 	findings, unchecked := call.findings()
 	if unchecked != "" {
 		return asking(unchecked)

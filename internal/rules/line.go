@@ -8,7 +8,6 @@ import (
 
 	"signoff/internal/inspect"
 	"signoff/internal/jsonvalue"
-	"signoff/internal/rules/effects"
 	"signoff/internal/safetext"
 	"signoff/internal/shell"
 )
@@ -18,52 +17,64 @@ const longestQuote = 80
 
 // shellLine is all that a call would have a shell run.
 type shellLine struct {
-	commands []command
+	site site
+	// commands each need a rule. What they launch does not, but a deny or ask rule looks at it.
+	commands, launched []command
 	// obstacle says why no rule can allow the line, or is "".
 	obstacle string
+	// beyond says what the line does that the first words of its commands do not stand for, or is "".
+	// Only what names the whole line can then allow it.
+	beyond string
 	// partial is true if the line may have commands that could not be made out.
-	partial bool
-	// keys names the call's arguments that hold the line, and otherArguments those that may change what it does.
-	keys, otherArguments []string
+	partial       bool
+	writesScratch bool
+	// holders is the call's arguments that hold the line. otherArguments names those that may change what it does.
+	holders        []inspect.Part
+	otherArguments []string
 	// disguised holds the commands that inspect takes for something else, such as SQL, and so has not checked.
 	disguised []string
 }
 
 // command is a program with its arguments.
-type command struct {
-	words []shell.Word
-	// runsFile is true for a shell that reads its second word, which a rule then has to spell out.
-	runsFile bool
-}
+type command struct{ shell.Command }
 
 func (c command) String() string {
-	texts := make([]string, len(c.words))
-	for i, word := range c.words {
+	texts := make([]string, len(c.Words))
+	for i, word := range c.Words {
 		texts[i] = word.Text
 	}
 	return safetext.Clip(joinGiven(" ", texts...), longestQuote)
 }
 
-func readShell(tool string, arguments jsonvalue.Value) *shellLine {
-	line := &shellLine{}
+func readShell(call Call, arguments jsonvalue.Value) *shellLine {
+	line := &shellLine{site: siteOf(call, inspect.WorkingFolder(arguments))}
 	if arguments.Type != jsonvalue.Object {
-		line.inside(tool, arguments)
-		return line
+		line.inside(call.Tool, arguments)
+	} else {
+		line.readArguments(call.Tool, arguments)
 	}
-	for _, part := range line.parts(arguments) {
-		if line.read(tool, part) {
-			line.keys = append(line.keys, part.Value.Key)
-		} else if !isIncidental(part.Value) {
-			line.otherArguments = append(line.otherArguments, part.Value.Key)
-		}
-	}
-	if len(line.commands) > 0 && setsVariables(arguments) {
-		line.stop("it sets variables for the command")
+	if line.mayRunWhatItWrites() {
+		line.limit("it writes a scratch file, and may run one")
 	}
 	return line
 }
 
+func (l *shellLine) readArguments(tool string, arguments jsonvalue.Value) {
+	for _, part := range l.parts(arguments) {
+		if l.read(tool, part) {
+			l.holders = append(l.holders, part)
+		} else if !isIncidental(part.Value) {
+			l.otherArguments = append(l.otherArguments, part.Value.Key)
+		}
+	}
+	if len(l.commands) > 0 && setsVariables(arguments) {
+		l.stop("it sets variables for the command")
+	}
+}
+
 func (l *shellLine) stop(obstacle string) { l.obstacle = cmp.Or(l.obstacle, obstacle) }
+
+func (l *shellLine) limit(beyond string) { l.beyond = cmp.Or(l.beyond, beyond) }
 
 func (l *shellLine) parts(object jsonvalue.Value) []inspect.Part {
 	parts, all := inspect.Parts(object, "")
@@ -155,16 +166,19 @@ func (l *shellLine) add(script shell.Script) {
 		l.stop("the line cannot be read: " + script.Err.Error())
 	}
 	before := len(l.commands)
-	for i := 0; i < len(script.Commands); i++ {
-		found := script.Commands[i]
-		l.stop(surroundings(found))
-		if len(found.Words) == 0 {
-			continue
+	for _, found := range script.Commands {
+		l.limit(l.surroundings(found))
+		if beyond := safetext.Clip(found.Beyond, 2*longestQuote); found.Does.Any(shell.Hides) {
+			l.stop(beyond)
+		} else {
+			l.limit(beyond)
 		}
-		l.stop(safetext.Clip(effects.Of(found), 2*longestQuote))
-		l.commands = append(l.commands, command{words: found.Words, runsFile: effects.RunsFile(found)})
-		if shell.IsShell(found.Name()) && effects.RunsFile(found) {
-			i++ // the next stands for what is in the file
+		switch {
+		case len(found.Words) == 0:
+		case found.Launched:
+			l.launched = append(l.launched, command{found})
+		default:
+			l.commands = append(l.commands, command{found})
 		}
 	}
 	if len(l.commands) == before {
@@ -172,18 +186,23 @@ func (l *shellLine) add(script shell.Script) {
 	}
 }
 
-// surroundings says what a command's variables or redirects do that no rule allows, or gives "".
-func surroundings(command shell.Command) string {
-	if len(command.Assignments) > 0 {
-		return "it sets the variable " + safetext.Clip(command.Assignments[0], longestQuote)
+// surroundings says what a command's variables or redirects do that its words do not show, or gives "".
+func (l *shellLine) surroundings(command shell.Command) string {
+	for _, assignment := range command.Assignments {
+		if !assignment.Harmless() {
+			return "it sets the variable " + safetext.Clip(assignment.Name, longestQuote)
+		}
 	}
 	for _, redirect := range command.Redirects {
 		target := redirect.Target
 		switch {
-		case redirect.Kind == shell.Writes && (!target.Literal || target.Text != "/dev/null"):
-			return "it redirects to the file " + safetext.Clip(target.Text, longestQuote)
 		case redirect.Kind == shell.Reads && mayConnect(target):
 			return fmt.Sprintf("reading from %s may open a connection", safetext.Clip(target.Text, longestQuote))
+		case redirect.Kind != shell.Writes, target.Literal && target.Text == "/dev/null":
+		case len(redirect.Paths) > 0 && all(redirect.Paths, l.site.isScratchFile):
+			l.writesScratch = true
+		default:
+			return "it redirects to the file " + safetext.Clip(target.Text, longestQuote)
 		}
 	}
 	return ""
@@ -191,7 +210,25 @@ func surroundings(command shell.Command) string {
 
 // mayConnect reports whether Bash could take a redirect's file for an address.
 func mayConnect(file shell.Word) bool {
-	return !effects.IsPipe(file) && slices.ContainsFunc([]string{"/dev/tcp/", "/dev/udp/"}, func(start string) bool {
+	return !file.IsPipe() && slices.ContainsFunc([]string{"/dev/tcp/", "/dev/udp/"}, func(start string) bool {
 		return strings.HasPrefix(file.Prefix, start) || !file.Literal && strings.HasPrefix(start, file.Prefix)
 	})
+}
+
+// mayRunWhatItWrites reports whether the line writes a scratch file, and has a command that could take one for code.
+func (l *shellLine) mayRunWhatItWrites() bool {
+	return l.writesScratch && slices.ContainsFunc(slices.Concat(l.commands, l.launched), func(c command) bool {
+		if !c.Does.Any(shell.Runs | shell.Task | shell.Unknown | shell.SQL) {
+			return false
+		}
+		isInput := func(file shell.File) bool {
+			return file.Use != shell.Written && (l.site.isInScratch(file.Path) || file.Use == shell.Run && !file.Known)
+		}
+		return slices.ContainsFunc(c.Files, isInput) || slices.ContainsFunc(c.Folders, l.site.mayBeInScratch) ||
+			c.Does.Any(shell.Interprets|shell.RunsOutput)
+	})
+}
+
+func all[T any](items []T, holds func(T) bool) bool {
+	return !slices.ContainsFunc(items, func(item T) bool { return !holds(item) })
 }

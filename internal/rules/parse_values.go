@@ -110,7 +110,7 @@ func oneOf[T ~string](value *unstable.Node, choices []T) (T, error) {
 func findingWords(value *unstable.Node) ([]inspect.Word, error) {
 	var words []inspect.Word
 	for _, item := range items(value) {
-		word, err := oneOf(item, []inspect.Word{inspect.Destructive, hiddenText, inspect.LookAlike})
+		word, err := oneOf(item, []inspect.Word{inspect.Destructive, hiddenText, inspect.Interactive, inspect.LookAlike})
 		if err != nil {
 			return nil, err
 		}

@@ -132,7 +132,7 @@ func (a *argumentRanges) condition(tool string) (when string, open []string, nar
 // test is a condition that every value has met, or "".
 func (r *argumentRange) test() string {
 	name := fmt.Sprintf("args[%q]", r.key)
-	if isName(strings.ToLower(r.key)) && !strings.ContainsAny(r.key, ":-") {
+	if isPlainKey(r.key) {
 		name = "args." + r.key
 	}
 	digits := func(number float64) string { return strconv.FormatFloat(number, 'f', -1, 64) }
@@ -149,4 +149,11 @@ func (r *argumentRange) test() string {
 		return fmt.Sprintf("%s startsWith %q", name, r.folder+"/")
 	}
 	return ""
+}
+
+// isPlainKey reports whether a key can follow "args." in a condition.
+func isPlainKey(key string) bool {
+	const letters = "abcdefghijklmnopqrstuvwxyz"
+	key = strings.ToLower(key)
+	return key != "" && strings.Contains(letters, key[:1]) && strings.Trim(key, letters+"0123456789_") == ""
 }

@@ -223,10 +223,19 @@ func TestOffersAreNarrow(t *testing.T) {
 		"ls | xargs grep x":                        "ls, xargs grep, grep",
 		"git push origin main":                     "git push origin main",
 		"./deploy.sh staging now":                  "./deploy.sh staging",
+		"git --no-pager -C a status":               "git status",
+		"git -C ../a status":                       "git -C ../a status",
+		"git push -u origin main":                  "git push origin main",
+		"docker stop web":                          "docker stop web",
+		"CI=1 yarn lint src > /tmp/lint.log":       "yarn lint",
+		"make -j4 lint test":                       "make lint test",
+		"./gradlew test --tests CartTest":          "./gradlew test",
+		"git commit -m \"$(cat <<'E'\nA\nE\n)\"":   "git commit",
 		// These are offered only with their exact arguments.
-		"python": "", "python3.12 -u": "", "npx -y cowsay": "", "bash -c ls": "", "uv run python": "", "env": "",
-		"git push": "", "git -C a status": "", "rm a.txt": "", "make": "", "docker run alpine": "", "npm run": "",
+		"python < a": "", "python3.12 -u < a": "", "npx -y cowsay": "", "bash -c ls": "", "uv run python < a": "", "env": "",
+		"git push": "", "rm a.txt": "", "make": "", "docker run alpine": "", "npm run": "",
 		"gh api repos/a/b": "", "go get a.example/b": "", "yarn add a": "", "git checkout main": "",
+		"aws s3 ls": "", "git push origin": "", "mytool restart web": "", "ls > out": "", "python /tmp/a.py": "", "git stash": "",
 	} {
 		offers, whyNone := set.Offers(bash(line))
 		require.NotEmpty(t, offers, "%s: %s", line, whyNone)
@@ -234,9 +243,9 @@ func TestOffersAreNarrow(t *testing.T) {
 		assert.Equal(t, want, strings.Join(offers[len(offers)-1].Commands, ", "), line)
 	}
 
-	offers, whyNone := set.Offers(bash("ls > out"))
+	offers, whyNone := set.Offers(bash("$x"))
 	assert.Empty(t, offers)
-	assert.Equal(t, "No standing approval can cover this call: it redirects to the file out.", whyNone)
+	assert.Equal(t, "No standing approval can cover this call: the command name $x is not literal.", whyNone)
 	_, whyNone = parse(t, commandRule(rules.Ask, "ls")).Offers(bash("ls"))
 	assert.Contains(t, whyNone, "the rule at rules.toml:1 comes first")
 }

@@ -68,7 +68,7 @@ func (s *Set) Offers(call Call) (offers []Standing, whyNone string) {
 		byCommands.Folder = call.Place.Folder
 	}
 	for _, command := range subject.shell().commands {
-		start := command.narrowPrefix().String()
+		start := command.narrowPrefix(subject.shell().site).String()
 		if start != "" && !slices.Contains(byCommands.Commands, start) {
 			byCommands.Commands = append(byCommands.Commands, start)
 		}

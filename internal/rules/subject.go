@@ -44,7 +44,7 @@ func newSubject(call Call) *subject {
 	s.OutsideSandbox = s.OutsideSandbox || inspect.AsksToLeaveSandbox(s.arguments)
 	s.runsIn = sync.OnceValue(s.factsInEachFolder)
 	s.mayBe = sync.OnceValue(s.factsUnderEachName)
-	s.shell = sync.OnceValue(func() *shellLine { return readShell(call.Tool, s.arguments) })
+	s.shell = sync.OnceValue(func() *shellLine { return readShell(call, s.arguments) })
 	s.identity = sync.OnceValue(call.Identity)
 	return s
 }

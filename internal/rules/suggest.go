@@ -87,7 +87,7 @@ func (s *Set) habitsOf(call Call) []habit {
 	for _, text := range offers[len(offers)-1].Commands {
 		start, _ := parsePrefix(text) // an offer's commands have been judged, and so parse
 		isAllowed := slices.ContainsFunc(candidates, func(r *rule) bool {
-			return slices.ContainsFunc(r.commands, literalCommand(start).startsWith)
+			return len(r.commands) > 0 && r.covers(literalCommand(start), subject.shell())
 		})
 		if !isAllowed {
 			habits = append(habits, habit{tool: call.Tool, prefix: text})
@@ -95,15 +95,15 @@ func (s *Set) habitsOf(call Call) []habit {
 	}
 	// A command with no safe prefix can still be allowed word for word.
 	line, words := subject.arguments.Get("command"), commands[0].literalWords()
-	if len(offers) == 1 && len(commands) == 1 && line.Type == jsonvalue.String &&
-		len(words) == len(commands[0].words) && !isRunner(words[len(words)-1]) {
+	if len(offers) == 1 && len(commands) == 1 && line.Type == jsonvalue.String && subject.shell().beyond == "" &&
+		len(words) == len(commands[0].Words) && !commands[0].isOpenEnded(subject.shell().site) {
 		habits = append(habits, habit{tool: call.Tool, prefix: words.String(), line: line.Text})
 	}
 	return habits
 }
 
 func literalCommand(words prefix) command {
-	return command{words: shell.ParseArgv(words).Commands[0].Words}
+	return command{shell.ParseArgv(words).Commands[0]}
 }
 
 // showsIn reports whether a refusal of the call speaks against the habit.

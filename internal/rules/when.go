@@ -66,3 +66,8 @@ func (w *when) searches(key string) bool {
 	parsed, _ := w.parse() // one with a mistake never holds
 	return parsed.Searches(key)
 }
+
+func (w *when) spells(key, text string) bool {
+	parsed, _ := w.parse() // one with a mistake never holds
+	return parsed.Spells(key, text)
+}

@@ -64,7 +64,7 @@ func mayEndEarly(source string, redirect *syntax.Redirect) bool {
 			return true
 		}
 	}
-	isQuoted := strings.ContainsAny(written, `'"\`)
+	_, isQuoted := quotedDocument(source, redirect)
 	return !isQuoted && strings.Contains(body, "\\\n")
 }
 

@@ -1,172 +1,401 @@
 package shell
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 )
 
-// grammar is as much of a wrapper's usage as it takes to find where its own arguments end.
-type grammar struct {
-	// valued is the short options that take a value, and attached those that may have one in the same word.
-	valued, attached string
-	// longValued is the long options that take a value, with spaces between them.
-	longValued string
-	// operands counts the arguments between the options and the command, such as timeout's duration.
-	operands int
-	// assigns is true if NAME=VALUE may come before the command, and plus if +x is an option.
-	assigns, plus bool
+// reader sorts the words of one command into options and operands. Nothing else in signoff does.
+type reader struct {
+	*Command
+	// entries is those whose options hold, from the program's down to the last subcommand's.
+	entries []*usage
+	// next is the index of the next word, and rest that of the first word of the command that it runs.
+	next, rest int
+	// ended is true once the options have. If that may be a misreading, so is endInDoubt.
+	ended, endInDoubt bool
+	// inDoubt is true if the word before the next may take that as its value.
+	inDoubt bool
+	// counted is the operands so far that are no subcommand.
+	counted int
+	// offender is the first word that goes beyond the job, and open the first that could become any option.
+	offender, open *Word
+	// assigned is the variables that it sets for the command that it runs.
+	assigned []Operand
+	// replaced is true after one of the entry's instead options, and launches is what an option names to run.
+	replaced bool
+	launches *job
+	// dashes is the index of the first --, or -1.
+	dashes int
 }
 
-var sshOptions = grammar{valued: "BbcDEeFIiJLlmOoPpQRSWw"}
-
-// wrapperGrammar knows the programs that run the rest of their arguments, in their GNU and BSD forms.
-func wrapperGrammar(name string) (grammar, bool) {
-	switch name {
-	case "builtin", "busybox", "command", "nohup", "setsid", "unbuffer":
-		return grammar{}, true
-	case "sudo":
-		const long = "auth-type chdir chroot close-from command-timeout group host login-class other-user prompt role " +
-			"type user"
-		return grammar{valued: "aCcDghpRrTtUu", longValued: long, assigns: true}, true
-	case "doas", "pkexec":
-		return grammar{valued: "aCu", longValued: "user"}, true
-	case "env":
-		return grammar{valued: "aCLPSUu", longValued: "argv0 chdir split-string unset", assigns: true}, true
-	case "xargs":
-		const long = "arg-file delimiter max-args max-chars max-procs process-slot-var"
-		return grammar{valued: "adEIJLnPRSs", attached: "eil", longValued: long}, true
-	case "parallel":
-		return grammar{valued: "adEIjLNnPSs", longValued: "colsep delimiter jobs max-args"}, true
-	case "exec":
-		return grammar{valued: "a"}, true
-	case "nice":
-		return grammar{valued: "n", longValued: "adjustment"}, true
-	case "ionice":
-		return grammar{valued: "cnPpu", longValued: "class classdata pgid pid uid"}, true
-	case "stdbuf":
-		return grammar{valued: "eio", longValued: "error input output"}, true
-	case "time":
-		return grammar{valued: "fo", longValued: "format output"}, true
-	case "caffeinate":
-		return grammar{valued: "tw"}, true
-	case "strace":
-		return grammar{valued: "abEeIOoPpSsUuX", longValued: "attach env output trace user"}, true
-	case "watch":
-		return grammar{valued: "nqs", attached: "d", longValued: "equexit interval shotsdir"}, true
-	case "timeout":
-		return grammar{valued: "ks", longValued: "kill-after signal", operands: 1}, true
-	case "chroot":
-		return grammar{valued: "Ggu", longValued: "groups userspec", operands: 1}, true
-	case "taskset":
-		return grammar{operands: 1}, true
-	case "flock":
-		return grammar{valued: "Ew", longValued: "conflict-exit-code timeout wait", operands: 1}, true
-	case "ssh":
-		return grammar{valued: sshOptions.valued, operands: 1}, true
-	}
-	return grammar{}, false
-}
-
-type option struct {
-	short byte
-	long  string
-	value Word
-}
-
-// isLong reports whether the option is this long one, or a shortened form of it.
-func (o option) isLong(name string) bool { return o.long != "" && strings.HasPrefix(name, o.long) }
-
-// options is a wrapper's own arguments, and the words after them.
-type options struct {
-	found       []option
-	assignments []string
-	rest        []Word
-	// unsure is true if an expansion could move the place where rest starts.
-	unsure bool
-}
-
-func readOptions(args []Word, g grammar) options {
-	o := options{rest: args}
-	for len(o.rest) > 0 {
-		text := o.rest[0].Text
-		if !strings.HasPrefix(text, "-") && (!g.plus || !strings.HasPrefix(text, "+")) {
-			break
-		}
-		word := o.take()
-		o.unsure = o.unsure || !word.Literal
-		if text == "--" {
-			break
-		}
-		if strings.HasPrefix(text, "--") {
-			o.readLong(word, g)
-		} else {
-			o.readShort(word, g)
-		}
-	}
-	for range g.operands {
-		operand := o.take()
-		o.unsure = o.unsure || operand.MayBeOption()
-	}
-	for g.assigns && len(o.rest) > 0 && strings.Contains(o.rest[0].Prefix, "=") {
-		name, _, _ := strings.Cut(o.take().Text, "=")
-		o.assignments = append(o.assignments, name)
-	}
-	return o
-}
-
-func (o *options) take() Word {
-	if len(o.rest) == 0 {
-		return literal("")
-	}
-	word := o.rest[0]
-	o.rest = o.rest[1:]
-	o.unsure = o.unsure || word.Several
-	return word
-}
-
-func (o *options) readLong(word Word, g grammar) {
-	name, value, attached := strings.Cut(word.Text[2:], "=")
-	found := option{long: name, value: literal(value)}
-	// A long option may be shortened. The flag --login is a name of its own, and not short for --login-class.
-	if !attached && name != "login" && strings.Contains(" "+g.longValued, " "+name) {
-		found.value = o.take()
-	}
-	o.found = append(o.found, found)
-}
-
-func (o *options) readShort(word Word, g grammar) {
-	for i := 1; i < len(word.Text); i++ {
-		letter, tail := word.Text[i], word.Text[i+1:]
-		takesValue := strings.IndexByte(g.valued, letter) >= 0
+func readWords(command *Command, program *usage) *reader {
+	r := &reader{Command: command, next: 1, rest: len(command.Words)}
+	r.dashes = slices.IndexFunc(r.Words, func(word Word) bool { return word.Text == "--" })
+	r.enter(program)
+	for r.next < r.rest {
+		at, mayBeValue := r.next, r.inDoubt
+		word := r.Words[at]
+		r.next++
+		r.inDoubt = false
 		switch {
-		case takesValue && tail == "":
-			o.found = append(o.found, option{short: letter, value: o.take()})
-		case takesValue || strings.IndexByte(g.attached, letter) >= 0:
-			o.found = append(o.found, option{short: letter, value: literal(tail)})
+		case r.ended:
+			r.afterOptions(at)
+		case word.Literal && word.Text == "--":
+			r.add(Option{Names: "--", At: at, Listed: true, Neutral: true}, plainOption)
+			r.ended, r.endInDoubt = true, mayBeValue
+		case r.isOption(at):
+			r.option(at, mayBeValue)
+		default:
+			r.operand(at, mayBeValue)
+		}
+	}
+	slices.SortStableFunc(r.Options, func(a, b Option) int { return a.At - b.At })
+	return r
+}
+
+// enter goes on with the entry of the program, or of a subcommand.
+func (r *reader) enter(entry *usage) {
+	if r.usage != nil && r.usage.shared != nil {
+		r.entries[len(r.entries)-1] = r.usage.shared
+	}
+	r.entries = append(r.entries, entry)
+	r.usage = entry
+	r.Does |= entry.does
+}
+
+func (r *reader) styled(wanted style) bool {
+	return slices.ContainsFunc(r.entries, func(entry *usage) bool { return entry.style&wanted != 0 })
+}
+
+func (r *reader) unlisted() unlistedKind {
+	kind := guessed
+	for _, entry := range r.entries {
+		kind = cmp.Or(entry.unlisted, kind)
+	}
+	return kind
+}
+
+func (r *reader) offend(word Word) {
+	if r.offender == nil {
+		r.offender = &word
+	}
+}
+
+// mayBeAnyOption notes a word that is not spelled out: `sort *` runs `sort -ofile` if a file has that name.
+func (r *reader) mayBeAnyOption(word Word) {
+	r.inDoubt, r.MayHaveAnyOption = true, true
+	if r.open == nil {
+		r.open = &word
+	}
+}
+
+func (r *reader) isOption(at int) bool {
+	word := r.Words[at]
+	switch {
+	case word.Literal && word.Text == "-":
+		return r.styled(assigns)
+	case at == 1 && r.styled(bareFirst), r.styled(plus) && strings.HasPrefix(word.Prefix, "+"):
+		return word.Prefix != ""
+	}
+	return strings.HasPrefix(word.Prefix, "-") || r.styled(pairs) && strings.Contains(word.Prefix, "=")
+}
+
+func (r *reader) option(at int, mayBeValue bool) {
+	text := r.Words[at].Prefix
+	if strings.HasPrefix(text, "--") || text == "-" || r.styled(whole|pairs) {
+		r.wholeOption(at, mayBeValue)
+	} else {
+		r.group(at, mayBeValue)
+	}
+}
+
+// wholeOption reads a word such as --name or --name=value.
+func (r *reader) wholeOption(at int, mayBeValue bool) {
+	word := r.Words[at]
+	name, _, isAttached := strings.Cut(word.Prefix, "=")
+	option := Option{Names: name, At: at}
+	if isAttached {
+		option.Value = word.from(len(name) + 1)
+	} else if !word.Literal {
+		r.mayBeAnyOption(word)
+	}
+	listed, isShortened := r.find(name), false
+	if listed == nil && strings.HasPrefix(name, "--") && !r.styled(whole) {
+		listed, isShortened = r.findShortened(name), true
+	}
+	switch {
+	case listed == nil:
+		r.inDoubt = !isAttached
+		r.addUnlisted(option)
+	case isShortened && !r.usage.takes.startsCommand():
+		// It may be an option of its own that the table lacks, so it is not trusted with the next word.
+		r.inDoubt = !isAttached
+		r.addShortened(option, listed)
+	default:
+		if listed.takesValue && !isAttached && word.Literal {
+			option.Value = r.takeValue(mayBeValue)
+		}
+		r.addListed(option, listed)
+	}
+}
+
+// group reads a word such as -rf or -mtext.
+func (r *reader) group(at int, mayBeValue bool) {
+	word := r.Words[at]
+	letters := word.Prefix
+	start := 0
+	if strings.IndexAny(letters, "-+") == 0 {
+		start = 1
+	}
+	if r.unlisted() == guessed && r.find("-"+letters[start:min(start+1, len(letters))]) == nil {
+		r.guess(at)
+	}
+	// After a letter that the table lacks, the rest of the word may be that letter's value.
+	afterUnlisted := false
+	for i := start; i < len(letters); i++ {
+		name := "-" + letters[i:i+1]
+		option := Option{Names: name, At: at}
+		listed := r.find(name)
+		switch {
+		case letters[i] <= ' ' || letters[i] == '=':
+			if r.unlisted() == refused {
+				r.offend(word)
+			}
+			r.inDoubt = false
+			i = len(letters)
+		case strings.IndexByte(letters[start:i], letters[i]) >= 0:
+		case listed == nil:
+			afterUnlisted, r.inDoubt = true, true
+			r.addUnlisted(option)
+		case listed.takesValue && i+1 == len(letters) && word.Literal:
+			option.Value = r.takeValue(mayBeValue || afterUnlisted)
+			r.addListed(option, listed)
+		case listed.takesValue || listed.mayAttach:
+			if i+1 < len(word.Text) {
+				option.Value = word.from(i + 1)
+			}
+			// If what is attached turns out to be empty, the next word is the value.
+			r.inDoubt = i+1 == len(letters) && !word.Literal
+			r.addListed(option, listed)
 			return
 		default:
-			o.found = append(o.found, option{short: letter})
+			r.inDoubt = false
+			r.addListed(option, listed)
 		}
 	}
+	if !word.Literal {
+		r.mayBeAnyOption(word)
+	}
 }
 
-func (o *options) has(short byte) bool {
-	return slices.ContainsFunc(o.found, func(found option) bool { return found.short == short })
+// takeValue gives the next word as an option's value. If the option may itself be a value, so may that word not be.
+func (r *reader) takeValue(inDoubt bool) Word {
+	r.inDoubt = false
+	if r.next == len(r.Words) {
+		return Word{}
+	}
+	at := r.next
+	value := r.Words[at]
+	r.next++
+	r.readAsOption(at, inDoubt)
+	if value.Several || inDoubt && !value.Literal && value.MayBeOption() {
+		r.mayBeAnyOption(value)
+	}
+	return value
 }
 
-func (o *options) value(short byte, long string) (Word, bool) {
-	for _, found := range o.found {
-		if found.short == short || found.isLong(long) {
-			return found.value, true
+// readAsOption gives a second reading to a word that starts with a dash, and was not taken for an option.
+// What would go beyond the job always counts, since versions of a program differ on which options take a value.
+func (r *reader) readAsOption(at int, mayBeOne bool) {
+	if !strings.HasPrefix(r.Words[at].Prefix, "-") || r.Words[at].Text == "--" {
+		return
+	}
+	second := reader{Command: &Command{Words: r.Words[:at+1], usage: r.usage}, entries: r.entries, next: at + 1}
+	second.option(at, true)
+	if second.offender != nil {
+		r.offend(*second.offender)
+	}
+	if mayBeOne {
+		for _, option := range second.Options {
+			option.Doubtful, option.Neutral, option.Moves = true, false, false
+			r.Options = append(r.Options, option)
+		}
+		r.inDoubt = true
+	}
+}
+
+func (r *reader) find(name string) *listedOption {
+	if r.styled(whole) && strings.HasPrefix(name, "--") {
+		name = name[1:]
+	}
+	for _, entry := range slices.Backward(r.entries) {
+		if listed := entry.optionsByName()[name]; listed != nil {
+			return listed
 		}
 	}
-	return Word{}, false
+	return nil
 }
 
-// doubt adds an unknown command to the jobs if they may not be the ones that run.
-func (o *options) doubt(jobs []job) []job {
-	if o.unsure {
-		return append(jobs, unknownJob(""))
+// findShortened gives the long option that starts with a name. Of several, it gives the one that does the most.
+func (r *reader) findShortened(start string) (found *listedOption) {
+	for _, entry := range r.entries {
+		for name, listed := range entry.optionsByName() {
+			if strings.HasPrefix(name, start) &&
+				(found == nil || cmp.Or(cmp.Compare(listed.role, found.role), cmp.Compare(found.names, listed.names)) > 0) {
+				found = listed
+			}
+		}
 	}
-	return jobs
+	return found
+}
+
+func (r *reader) add(option Option, role optionRole) {
+	option.End, option.role = r.next, role
+	r.Options = append(r.Options, option)
+}
+
+func (r *reader) addListed(option Option, listed *listedOption) {
+	role := listed.role
+	isSafe := option.Value.Literal &&
+		(among(option.Value.Text, listed.safeValues) || role == writesOption && option.Value.Text == nullDevice)
+	if role.goesBeyond() && isSafe {
+		role = plainOption
+	} else if role.goesBeyond() {
+		r.offend(r.Words[option.At])
+	}
+	option.Names, option.Listed = listed.names, true
+	option.Neutral = role == neutralOption && r.Words[option.At].Literal && !option.Value.Several
+	option.Moves = role == movesOption
+	r.add(option, role)
+	for name := range strings.FieldsSeq(r.usage.instead) {
+		r.replaced = r.replaced || option.Is(name)
+	}
+	if role == launchesOption {
+		r.launch(option)
+	}
+}
+
+// launch takes an option's value and the words after it for a command.
+func (r *reader) launch(option Option) {
+	r.launches = &job{words: slices.Insert(slices.Clone(r.Words[r.next:]), 0, option.Value), launched: true}
+	if r.next > option.At+1 {
+		r.launches.at = option.At + 1
+	}
+	r.rest = r.next
+}
+
+// addShortened adds an option that may be short for a listed one, and is taken for that only where it does more.
+func (r *reader) addShortened(option Option, listed *listedOption) {
+	if listed.role != plainOption && listed.role != neutralOption && listed.role != rehearsesOption {
+		r.addListed(option, listed)
+		return
+	}
+	r.addUnlisted(option)
+	r.Options[len(r.Options)-1].Names += "," + listed.names
+}
+
+func (r *reader) addUnlisted(option Option) {
+	switch kind := r.unlisted(); {
+	case kind == refused:
+		r.offend(r.Words[option.At])
+	case kind == guessed && (len(option.Names) > len("-x") || r.styled(whole)):
+		r.guess(option.At)
+	}
+	r.add(option, plainOption)
+}
+
+// guess goes by the name of an option that the table lacks.
+func (r *reader) guess(at int) {
+	name, value, isAttached := strings.Cut(r.Words[at].Prefix, "=")
+	if !isAttached && at+1 < len(r.Words) {
+		value = r.Words[at+1].Text
+	}
+	if strings.HasPrefix(name, "-o") && name != "-o" && !among(name[1:], usualNames) && !r.styled(whole) {
+		name, value = "-o", name[len("-o"):]
+	}
+	format, _, _ := strings.Cut(value, "=")
+	choosesFormat := among(name, "-o --output") && among(format, outputFormats)
+	if strings.HasPrefix(name, "-") && among(strings.TrimLeft(name, "-"), usualNames) && !choosesFormat {
+		r.offend(r.Words[at])
+	}
+}
+
+// afterOptions reads a word that follows --.
+func (r *reader) afterOptions(at int) {
+	word := r.Words[at]
+	r.operand(at, false)
+	switch {
+	case at >= r.rest:
+	case r.endInDoubt && !word.Literal && word.MayBeOption():
+		r.mayBeAnyOption(word)
+	case r.endInDoubt || r.unlisted() == guessed:
+		// A program such as npm hands these words on to another.
+		r.readAsOption(at, true)
+	}
+}
+
+func (r *reader) operand(at int, mayBeValue bool) {
+	word := r.Words[at]
+	operand := Operand{Word: word, At: at, MayBeValue: mayBeValue}
+	if r.counted == 0 && len(r.usage.subcommands) > 0 && r.subcommand(operand) {
+		return
+	}
+	if r.styled(assigns) && strings.Contains(word.Prefix, "=") {
+		r.assigned = append(r.assigned, operand)
+		if word.Several {
+			r.mayBeAnyOption(word)
+		}
+		return
+	}
+	if r.startsCommand(at) {
+		r.rest, r.inDoubt = at, mayBeValue
+		return
+	}
+	if !r.ended && !word.Literal && word.MayBeOption() && !word.IsPipe() {
+		r.mayBeAnyOption(word)
+	}
+	r.Operands = append(r.Operands, operand)
+	r.counted++
+	r.ended = r.ended || r.styled(optionsFirst)
+}
+
+// subcommand reads a word where one is due, and reports whether that is all there is to it.
+func (r *reader) subcommand(operand Operand) bool {
+	entry := r.usage.subcommand(operand.Word)
+	switch {
+	case entry != nil:
+	case r.usage.takes != texts && (operand.Literal || !operand.MayBeOption()):
+		return false
+	case !operand.Literal, operand.MayBeValue, strings.HasPrefix(operand.Text, "+"):
+		// The subcommand may be still to come, as it is after the +nightly of cargo.
+		if !operand.Literal {
+			r.offend(operand.Word)
+		}
+		operand.MayBeValue, r.inDoubt = true, !operand.Literal
+		r.Operands = append(r.Operands, operand)
+		return true
+	default:
+		entry = &unknownSubcommand
+	}
+	operand.Role = Subcommand
+	r.Operands = append(r.Operands, operand)
+	r.enter(entry)
+	return true
+}
+
+// startsCommand reports whether an operand is the first word of what the command runs.
+func (r *reader) startsCommand(at int) bool {
+	switch {
+	case !r.usage.takes.startsCommand() || r.replaced:
+		return false
+	case r.styled(afterDashes) && r.dashes >= 0:
+		return at > r.dashes
+	}
+	return r.counted >= r.usage.skips
+}
+
+func (r *reader) hasRole(role optionRole) bool {
+	return slices.ContainsFunc(r.Options, func(option Option) bool { return option.role == role })
 }

@@ -1,10 +1,13 @@
-// Package shell finds every command that a shell line would run. It only reads: nothing is expanded or run.
+// Package shell finds every command that a shell line would run, and says what each does.
+// It only reads: nothing is expanded or run.
+//
+// The walker (walk.go) finds the commands. One reader (options.go) sorts the words of each by the table of programs,
+// whose form is in table.go and whose entries are in programs_*.go.
 package shell
 
 import (
 	"errors"
 	"fmt"
-	"path"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
@@ -35,42 +38,13 @@ type Script struct {
 	Err error
 }
 
-// Command is one program or builtin with its arguments.
-//
-// Shell syntax that can run code or change what a name means is a command too: "[[", "((", "${", "let", "export",
-// "function" and the like. Where what runs cannot be known, as with `sh -c "$x"`, the first word is not literal.
-type Command struct {
-	// Words is empty for a bare assignment or redirect.
-	Words []Word
-	// Assignments names the variables that are set for it.
-	Assignments []string
-	// Redirects includes those of the loops, groups and wrappers around it.
-	Redirects []Redirect
-	// Via names the command that runs it, such as "xargs", or is empty.
-	Via string
-	// Piped is the commands whose output it reads, and Substituted those whose output is in its words.
-	Piped, Substituted []Command
-	// Source is its text. Pipeline is that of the pipeline that it is part of, or else Source again.
-	Source, Pipeline string
-}
-
-// Name is the program without its folder, or "" if there is none or it is not known.
-// A rule that allows should compare Words[0].Text, since ./ls is not ls.
-func (c Command) Name() string {
-	if len(c.Words) == 0 || !c.Words[0].Literal {
-		return ""
-	}
-	return path.Base(c.Words[0].Text)
-}
-
-// Args is the words after the first.
-func (c Command) Args() []Word { return c.Words[min(1, len(c.Words)):] }
-
 // Redirect is a command's input or output sent elsewhere.
 type Redirect struct {
 	Kind RedirectKind
 	// Target is a file, a descriptor, or the text of a here-document.
 	Target Word
+	// Paths is where a file may be.
+	Paths []Path
 }
 
 // RedirectKind is what a redirect does.
@@ -90,14 +64,14 @@ const (
 
 // Parse reads a line or a script as Bash would.
 func Parse(source string) Script {
-	var w walker
+	w := walker{folders: []Path{here}}
 	w.script(source, scope{})
 	return w.Script
 }
 
 // ParseArgv reads a command that is given as a list of words, which no shell expands.
 func ParseArgv(argv []string) Script {
-	var w walker
+	w := walker{folders: []Path{here}}
 	words := make([]Word, len(argv))
 	for i, text := range argv {
 		words[i] = literal(text)
@@ -133,4 +107,14 @@ func parse(source string, options ...syntax.ParserOption) (statements []*syntax.
 func textOf(source string, node syntax.Node) string {
 	end := min(int(node.End().Offset()), len(source))
 	return source[min(int(node.Pos().Offset()), end):end]
+}
+
+// among reports whether a word is in a list that has spaces between its words.
+func among(word, list string) bool {
+	for listed := range strings.FieldsSeq(list) {
+		if listed == word {
+			return true
+		}
+	}
+	return false
 }

@@ -47,12 +47,12 @@ func TestFindsEveryCommandOfALine(t *testing.T) {
 		{`find . -exec a {} \; -o -execdir b {} + -ok {} \;`, "find a b ?"},
 		{`find . -name -exec -exec a {} +`, "find -exec a"},
 		{`bash -euo pipefail -c 'a | b'; eval "c; d"`, "bash a b eval c d"},
-		{`sh -c "a $x"; sh script.sh; a | sh`, "sh a ? sh ? a sh ?"},
+		{`sh -c "a $x"; sh script.sh; a | sh`, "sh a ? sh script.sh a sh ?"},
 		{`find . -exec sh -c 'a {}' \;`, "find sh a ?"},
 		{"bash <<'END'\na\nsh\nEND", "bash a sh ? ?"},
 		{`ssh -p 22 host 'a; b'; watch -n 1 c; su - root -c d`, "ssh a b ? watch c su d"},
 		{`kubectl exec pod -- a; docker exec -it -u root box b`, "kubectl a docker b"},
-		{`f() { a; }; export X=$(b); [[ $x -eq 1 ]]; c $((x)) $((1+2))`, "function a export b [[ (( c"},
+		{`f() { a; }; export X=$(b); [[ $x -eq 1 ]]; c $((x)) $((1+2))`, "function a export b [[ ${ c"},
 		{`a ${x:-y} ${#x} ${x[@]}; b ${x@P}; c ${!x}; d ${x[i]}; e ${x:=1}`, "a ${ b ${ c ${ d ${ e"},
 		{`for PATH in .; do a; done; X=1; > file`, "= a = ="},
 	} {
@@ -92,7 +92,8 @@ func TestSaysWhetherAWordCanBecomeAText(t *testing.T) {
 func TestACommandHasTheRedirectsAndAssignmentsAroundIt(t *testing.T) {
 	commands := shell.Parse(`{ env A=1 b 2>&1 <in; } >&out`).Commands
 	last := commands[len(commands)-1]
-	assert.Equal(t, []string{"A"}, last.Assignments)
+	require.Len(t, last.Assignments, 1)
+	assert.Equal(t, "A=1", last.Assignments[0].Name+"="+last.Assignments[0].Value.Text)
 	var got []string
 	for _, redirect := range last.Redirects {
 		got = append(got, fmt.Sprint(redirect.Kind, " ", redirect.Target.Text))

@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 
@@ -34,6 +35,20 @@ func (w Word) MayBeOption() bool {
 	return strings.HasPrefix(w.Prefix, "-") || !w.Literal && w.Prefix == ""
 }
 
+// IsPipe reports whether the word is one <(command), which becomes a name such as /dev/fd/63.
+func (w Word) IsPipe() bool {
+	return !w.Literal && !w.Several && w.Prefix == "" && strings.HasPrefix(w.Text, "<(")
+}
+
+// from is the word without its first bytes.
+func (w Word) from(offset int) Word {
+	if w.Literal {
+		return literal(w.Text[offset:])
+	}
+	w.Text, w.Prefix = w.Text[offset:], w.Prefix[min(offset, len(w.Prefix)):]
+	return w
+}
+
 func literal(text string) Word { return Word{Text: text, Literal: true, Prefix: text, Suffix: text} }
 
 // unknown stands for words that only running the line would tell.
@@ -49,6 +64,8 @@ type wordReader struct {
 	knownAgain, bracket int
 	// splits is true if an expansion may hold spaces, and so put words of any kind in the middle.
 	several, splits bool
+	// hasBrace is true after a { that is not in quotes.
+	hasBrace bool
 }
 
 func readWord(source string, word *syntax.Word, quoted bool) Word {
@@ -57,7 +74,7 @@ func readWord(source string, word *syntax.Word, quoted bool) Word {
 		r.parts(word.Parts, quoted)
 		// SplitBraces rewrites the word that it is given.
 		braced := *word
-		if !quoted && syntax.SplitBraces(&braced) && hasBraceExpansion(&braced) {
+		if !quoted && (syntax.SplitBraces(&braced) && hasBraceExpansion(&braced) || r.hasRange()) {
 			r.loseFrom(strings.IndexByte(r.text.String(), '{'))
 			r.several, r.knownAgain = true, r.text.Len()
 		}
@@ -79,6 +96,17 @@ func hasBraceExpansion(word *syntax.Word) bool {
 		}
 	}
 	return false
+}
+
+// hasRange looks for {x..y}, which Zsh expands for any two characters, and also if they are in quotes.
+func (r *wordReader) hasRange() bool {
+	if !r.hasBrace {
+		return false
+	}
+	return slices.ContainsFunc(strings.Split(r.text.String(), "{")[1:], func(text string) bool {
+		inside, _, isClosed := strings.Cut(text, "}")
+		return isClosed && strings.Contains(inside, "..")
+	})
 }
 
 // loseFrom notes that the text is not known from an offset on.
@@ -107,6 +135,13 @@ func (r *wordReader) parts(parts []syntax.WordPart, quoted bool) {
 			r.parts(part.Parts, true)
 		case *syntax.ProcSubst:
 			r.expansion(textOf(r.source, part))
+		case *syntax.CmdSubst:
+			if text, isText := plainText(r.source, part); isText && quoted {
+				r.text.WriteString(text)
+				continue
+			}
+			r.expansion(textOf(r.source, part))
+			r.splits = r.splits || !quoted
 		default:
 			written := textOf(r.source, part)
 			r.expansion(written)
@@ -136,6 +171,8 @@ func (r *wordReader) unescape(text string, quoted bool) {
 		case text[i] == ']' && r.bracket >= 0:
 			r.loseFrom(r.bracket)
 			r.several = true
+		case text[i] == '{':
+			r.hasBrace = true
 		case at > 0 && r.text.String()[at-1] == '$' && strings.IndexByte("=~^", text[i]) >= 0:
 			// Zsh expands $=name and the like, which are plain text to Bash.
 			r.loseFrom(0)
@@ -161,4 +198,28 @@ func (r *wordReader) singleQuoted(part *syntax.SglQuoted) {
 		rest = tail
 	}
 	r.text.WriteString(rest)
+}
+
+// plainText reads $(cat <<'END' … END), the usual way to write a text of several lines.
+func plainText(source string, node *syntax.CmdSubst) (text string, isText bool) {
+	if len(node.Stmts) != 1 || node.Backquotes || node.TempFile || node.ReplyVar {
+		return "", false
+	}
+	statement := node.Stmts[0]
+	call, isCall := statement.Cmd.(*syntax.CallExpr)
+	if !isCall || len(call.Assigns) > 0 || len(call.Args) != 1 || call.Args[0].Lit() != "cat" ||
+		len(statement.Redirs) != 1 || statement.Redirs[0].N != nil || statement.Redirs[0].Op != syntax.Hdoc {
+		return "", false
+	}
+	text, isQuoted := quotedDocument(source, statement.Redirs[0])
+	isText = isQuoted || text != "" && !strings.ContainsAny(text, "$`\\")
+	return strings.TrimRight(text, "\n"), isText
+}
+
+// quotedDocument gives a here-document if it is all text, and reports whether its delimiter keeps it from expanding.
+func quotedDocument(source string, redirect *syntax.Redirect) (text string, isQuoted bool) {
+	if redirect.Hdoc != nil {
+		text = redirect.Hdoc.Lit()
+	}
+	return text, strings.ContainsAny(textOf(source, redirect.Word), `'"\`)
 }

@@ -74,7 +74,8 @@ func showsWhole(line string, arguments []byte) bool {
 			}
 		}
 		// A command that is drawn below its key follows the key, and one that could pass for JSON is in quotes.
-		got, want := withoutLayout(shown.String()), withoutLayout(safetext.Line(line))
+		got := withoutLayout(shown.String())
+		want := withoutLayout(strings.ReplaceAll(safetext.BlockWithSecrets(line), "\t", "→"))
 		if got != want && got != "command"+want && got != `"`+want+`"` {
 			return false
 		}

@@ -22,6 +22,8 @@ type Condition struct {
 	judge expression
 	// keys names the arguments that it reads, and searched those that it does not only compare whole.
 	keys, searched []string
+	// spelled holds the texts that it wants an argument to be.
+	spelled []spelling
 }
 
 // Parse reads one condition.
@@ -41,7 +43,7 @@ func Parse(source string) (*Condition, error) {
 	if c.err != nil {
 		return nil, c.err
 	}
-	return &Condition{judge: judge, keys: c.keys, searched: c.searched}, nil
+	return &Condition{judge: judge, keys: c.keys, searched: c.searched, spelled: spellings(tree.Node)}, nil
 }
 
 func mayBeTruth(node ast.Node) bool {

@@ -1,11 +1,8 @@
-package effects
+package shell
 
 import (
 	"slices"
 	"strings"
-
-	"signoff/internal/inspect"
-	"signoff/internal/shell"
 )
 
 // The words of find's expressions, in GNU and BSD. Any other is refused.
@@ -21,7 +18,8 @@ const (
 )
 
 // findOffender reads a whole expression, since what is a test's value and what is an action depends on the order.
-func findOffender(args []shell.Word) (shell.Word, bool) {
+func findOffender(command *Command) (Word, bool) {
+	args := command.Args()
 	// inStep is true while each word is sure to play the part that it has here.
 	inStep, inExpression := true, false
 	for i := 0; i < len(args); i++ {
@@ -32,7 +30,7 @@ func findOffender(args []shell.Word) (shell.Word, bool) {
 		case !inExpression && isFindStart(arg):
 			inStep = inStep && (arg.Literal || !arg.MayBeOption())
 			continue
-		case inspect.Among(arg.Text, findFlags):
+		case among(arg.Text, findFlags):
 		case isFindTest(arg.Text) && i+1 < len(args):
 			i++
 			value := args[i]
@@ -40,7 +38,7 @@ func findOffender(args []shell.Word) (shell.Word, bool) {
 			if mayAct(value) && (value.Literal || !inStep) {
 				return value, true
 			}
-		case inspect.Among(arg.Text, findRuns):
+		case among(arg.Text, findRuns):
 			length := commandLength(args[i+1:])
 			if length <= 0 {
 				return arg, true
@@ -56,31 +54,73 @@ func findOffender(args []shell.Word) (shell.Word, bool) {
 		}
 		inExpression = true
 	}
-	return shell.Word{}, false
+	return Word{}, false
 }
 
 // isFindStart reports whether a word can come before the expression: a folder, or an option such as -L.
-func isFindStart(arg shell.Word) bool {
-	return !arg.Literal || inspect.Among(arg.Text, "-H -L -P -E -X -d -s -x -O0 -O1 -O2 -O3") ||
-		!strings.HasPrefix(arg.Text, "-") && !inspect.Among(arg.Text, "( !")
+func isFindStart(arg Word) bool {
+	return !arg.Literal || among(arg.Text, "-H -L -P -E -X -d -s -x -O0 -O1 -O2 -O3") ||
+		!strings.HasPrefix(arg.Text, "-") && !among(arg.Text, "( !")
 }
 
 func isFindTest(word string) bool {
 	times, isNewer := strings.CutPrefix(word, "-newer")
-	return inspect.Among(word, findTests) || isNewer && len(times) == 2 && strings.Trim(times, "aBcmt") == ""
+	return among(word, findTests) || isNewer && len(times) == 2 && strings.Trim(times, "aBcmt") == ""
 }
 
 // mayAct reports whether a word is, or could become, an action that writes or runs.
-func mayAct(arg shell.Word) bool {
+func mayAct(arg Word) bool {
 	return arg.MayBeOption() && slices.ContainsFunc(strings.Fields(findWrites+" "+findRuns), arg.MayBe)
 }
 
 // commandLength counts the words before the end of an -exec, or gives -1.
-func commandLength(args []shell.Word) int {
+func commandLength(args []Word) int {
 	for i, arg := range args {
 		if arg.Literal && (arg.Text == ";" || arg.Text == "+" && i > 0 && args[i-1].Text == "{}") {
 			return i
 		}
 	}
 	return -1
+}
+
+// findJobs gives the commands after -exec and its like.
+func findJobs(args []Word) []job {
+	var jobs []job
+	for i := range args {
+		if !among(args[i].Text, findRuns) {
+			continue
+		}
+		if len(jobs) == maxRepeats {
+			return append(jobs, unknownJob(""))
+		}
+		// "-exec" may itself be the value of a test, as in -name -exec, so the words after it are read again.
+		words := args[i+1:]
+		length := commandLength(words)
+		takesSeveral := length > 0 && words[length].Text == "+"
+		if length >= 0 {
+			words = words[:length]
+		}
+		// What find puts in starts with the folder that it searches, and so never with a dash.
+		// BSD's -execdir puts in the bare name.
+		prefix, movesAway := "{}", strings.HasSuffix(args[i].Text, "dir")
+		if movesAway {
+			prefix = ""
+		}
+		words = withPlaceholder(words, "{}", prefix)
+		if takesSeveral {
+			words[len(words)-1].Several = true
+		}
+		jobs = append(jobs, job{words: words, movesAway: movesAway})
+	}
+	return jobs
+}
+
+// startingPoints gives the folders that come before the expression.
+func (r *reader) startingPoints() []Operand {
+	end := 1 + slices.IndexFunc(r.Args(), func(arg Word) bool { return !isFindStart(arg) })
+	count := slices.IndexFunc(r.Operands, func(operand Operand) bool { return operand.At >= end })
+	if end > 0 && count >= 0 {
+		return r.Operands[:count]
+	}
+	return r.Operands
 }

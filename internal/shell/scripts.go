@@ -1,33 +1,16 @@
-package effects
+package shell
 
 import (
 	"strings"
-
-	"signoff/internal/inspect"
-	"signoff/internal/shell"
 )
 
 // awkOffender lets through a program that is spelled out, and has no way to write or run.
-func awkOffender(args []shell.Word) (shell.Word, bool) {
-	hasProgram := false
-	for i := 0; i < len(args); i++ {
-		arg := args[i]
-		switch {
-		case hasProgram:
-			// To gawk, a file under /inet is a connection.
-			if !IsPipe(arg) && (arg.MayBeOption() || strings.HasPrefix(arg.Prefix, "/inet")) {
-				return arg, true
-			}
-		case usage{valued: "Fv"}.takesNext(arg) && i+1 < len(args) && !args[i+1].Several:
-			i++
-		case !arg.Several && len(arg.Prefix) > len("-F") && inspect.Among(arg.Prefix[:2], "-F -v"):
-		case arg.Literal && !arg.MayBeOption() && awkOnlyPrints(arg.Text):
-			hasProgram = true
-		default:
-			return arg, true
-		}
+func awkOffender(command *Command) (Word, bool) {
+	if len(command.Operands) == 0 {
+		return Word{}, false
 	}
-	return shell.Word{}, false
+	program := command.Operands[0]
+	return program.Word, !program.Literal || program.MayBeValue || !awkOnlyPrints(program.Text)
 }
 
 func awkOnlyPrints(program string) bool {
@@ -42,30 +25,19 @@ func awkOnlyPrints(program string) bool {
 }
 
 // sedOffender lets through scripts that are spelled out, and only print.
-func sedOffender(args []shell.Word) (shell.Word, bool) {
-	hasScript := false
-	for i := 0; i < len(args); i++ {
-		arg := args[i]
-		isOption := arg.MayBeOption() && !IsPipe(arg)
-		letters := strings.TrimLeft(strings.TrimPrefix(arg.Text, "-"), "nErsuz")
-		switch {
-		case !isOption && hasScript:
-			continue
-		case !arg.Literal:
-			return arg, true
-		case isOption && (letters == "" && arg.Text != "-" || inspect.Among(arg.Text, "--quiet --silent --regexp-extended")):
-			continue
-		case isOption && letters == "e" && i+1 < len(args):
-			i++
-		case isOption:
-			return arg, true
-		}
-		hasScript = true
-		if !args[i].Literal || !sedOnlyPrints(args[i].Text) {
-			return args[i], true
+func sedOffender(command *Command) (Word, bool) {
+	var scripts []Word
+	firstScriptAt := len(command.Words)
+	for _, option := range command.Options {
+		if option.Is("-e") {
+			scripts, firstScriptAt = append(scripts, option.Value), min(firstScriptAt, option.At)
 		}
 	}
-	return shell.Word{}, false
+	// To BSD, an operand that comes before any -e is the script.
+	if len(command.Operands) > 0 && command.Operands[0].At < firstScriptAt {
+		scripts = append(scripts, command.Operands[0].Word)
+	}
+	return first(scripts, func(script Word) bool { return !script.Literal || !sedOnlyPrints(script.Text) })
 }
 
 // sedOnlyPrints knows the common commands. It refuses all others, among them w and e, which write and run.

@@ -1,0 +1,46 @@
+package inspect
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"signoff/internal/jsonvalue"
+	"signoff/internal/shell"
+)
+
+// ReadsCredentials reports whether a call reads a file of credentials, so that its result may show what that holds.
+func ReadsCredentials(tool string, arguments jsonvalue.Value) bool {
+	check := textCheck{tool: tool, valuesLeft: maxCheckedValues, scriptBytesLeft: maxScriptBytes}
+	check.value(arguments, "")
+	return check.readsCredentials
+}
+
+// noteRead looks at an argument of a tool that is no shell. The result of an edit shows the lines round it too.
+func (c *textCheck) noteRead(key string, value jsonvalue.Value) {
+	const fileKeys = pathKeys + " paths filepaths files filenames glob include includepattern uri"
+	if value.Type == jsonvalue.String && Among(PlainKey(key), fileKeys) && holdsSecrets(value.Text) {
+		c.readsCredentials = true
+	}
+}
+
+func readsSecrets(command shell.Command) bool {
+	return slices.ContainsFunc(command.Files, func(file shell.File) bool {
+		// git names a file of a commit as HEAD:.env.
+		name := file.Text[strings.LastIndexByte(file.Text, ':')+1:]
+		return (file.Use == shell.Read || file.Use == shell.Named) && holdsSecrets(name)
+	})
+}
+
+// holdsSecrets reports whether a path, or a pattern such as .env*, names a file or a folder of passwords and keys.
+func holdsSecrets(written string) bool {
+	file, isPath := newFileName(strings.TrimRight(written, "*"))
+	isPublic := Among(path.Ext(file.base), ".pub .crt") || file.isNamed("known_hosts authorized_keys") ||
+		file.isUnder("/.ssh/config/", "/.aws/config/")
+	isKey := Among(path.Ext(file.base), ".key .p12 .pfx .jks .keystore .tfstate") && file.base[0] != '.' ||
+		path.Ext(file.base) == ".pem" && !strings.Contains(file.base, "cert") && !strings.Contains(file.base, "pub")
+	return isPath && !isPublic && (isKey || file.isCredentials() || file.isNamed(".envrc") ||
+		file.isUnder("/.codex/auth.json/", "/.claude/.credentials.json/", "/.gemini/oauth_creds.json/",
+			"/.config/signoff/config.toml/", "/.cargo/credentials", "/.azure/", "/run/secrets/") ||
+		file.isUnder("/proc/") && file.base == "environ")
+}

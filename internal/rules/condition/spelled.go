@@ -1,0 +1,52 @@
+package condition
+
+import (
+	"slices"
+
+	"github.com/expr-lang/expr/ast"
+)
+
+// spelling is a text that a condition wants an argument to be.
+type spelling struct{ key, text string }
+
+// Spells reports whether the condition names an argument's whole text, as args.key == "text" does.
+func (c *Condition) Spells(key, text string) bool {
+	return c != nil && slices.Contains(c.spelled, spelling{key, text})
+}
+
+// spellings looks through and and or, but never under a not.
+func spellings(node ast.Node) []spelling {
+	binary, isBinary := node.(*ast.BinaryNode)
+	if !isBinary {
+		return nil
+	}
+	switch binary.Operator {
+	case "and", "&&", "or", "||":
+		return append(spellings(binary.Left), spellings(binary.Right)...)
+	case "==":
+		return append(spell(binary.Left, binary.Right), spell(binary.Right, binary.Left)...)
+	case "in":
+		if list, isList := binary.Right.(*ast.ArrayNode); isList {
+			return spell(binary.Left, list.Nodes...)
+		}
+	}
+	return nil
+}
+
+func spell(argument ast.Node, texts ...ast.Node) (spelled []spelling) {
+	member, isMember := argument.(*ast.MemberNode)
+	if !isMember {
+		return nil
+	}
+	object, isName := member.Node.(*ast.IdentifierNode)
+	key, isKey := member.Property.(*ast.StringNode)
+	if !isName || !isKey || object.Value != "args" {
+		return nil
+	}
+	for _, node := range texts {
+		if text, isText := node.(*ast.StringNode); isText {
+			spelled = append(spelled, spelling{key.Value, text.Value})
+		}
+	}
+	return spelled
+}

@@ -1,0 +1,86 @@
+package rules
+
+import (
+	"cmp"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"signoff/client"
+	"signoff/internal/shell"
+)
+
+// scratchFolders is where any program may leave files, on Linux and on macOS.
+var scratchFolders = []string{
+	"/tmp", "/var/tmp", "/dev/shm", "/private/tmp", "/private/var/tmp", "/var/folders", "/private/var/folders",
+}
+
+// site tells where the paths of a shell line lead.
+type site struct {
+	// place has the folder in which the line starts. Its Root is the project, also where that is no repository.
+	place   client.Place
+	linksOn func(absolute string) []client.Link
+}
+
+func siteOf(call Call, workingFolder string) site {
+	s := site{place: call.Place, linksOn: call.LinksOn}
+	s.place.Root = cmp.Or(s.place.Root, s.place.Folder)
+	if workingFolder != "" {
+		folder, known := s.resolve(shell.Path{Text: workingFolder, Known: true})
+		if s.place.Folder = folder; !known {
+			s.place.Folder = ""
+		}
+	}
+	return s
+}
+
+func (s site) resolve(file shell.Path) (resolved string, known bool) {
+	place := s.place
+	if absolute, known := place.Expand(file.Text); known && s.linksOn != nil {
+		place.Links = slices.Concat(place.Links, s.linksOn(absolute))
+	}
+	resolved, known = place.Resolve(file.Text)
+	return resolved, known && file.Known
+}
+
+// isInside reports whether a path stays in the project. Where that is not known, one that does not climb counts.
+func (s site) isInside(file shell.Path) bool {
+	if s.place.Root == "" {
+		return file.Known && filepath.IsLocal(file.Text) && !strings.ContainsAny(file.Text[:1], "~$")
+	}
+	resolved, known := s.resolve(file)
+	return known && client.Within(resolved, s.place.Root)
+}
+
+// isInScratch reports whether a path is a scratch folder or lies in one, as far as it is known.
+// The project and the home folder are not scratch, wherever they are.
+func (s site) isInScratch(file shell.Path) bool {
+	if client.Within(file.Text, "$TMPDIR") {
+		return true
+	}
+	resolved, _ := s.resolve(file)
+	return slices.ContainsFunc(scratchFolders, func(scratch string) bool {
+		isOwn := func(folder string) bool { return client.Within(folder, scratch) && client.Within(resolved, folder) }
+		return client.Within(resolved, scratch) && !isOwn(s.place.Root) && !isOwn(s.place.Repo) && !isOwn(s.place.Home)
+	})
+}
+
+func (s site) mayBeInScratch(folder shell.Path) bool { return !folder.Known || s.isInScratch(folder) }
+
+// isScratchFile reports whether a line may write a file with no rule naming it. A hidden one may be a tool's settings.
+func (s site) isScratchFile(file shell.Path) bool {
+	if !file.Known {
+		return false
+	}
+	// Where $TMPDIR is not set, a longer path would start from the root.
+	if name, isNamed := strings.CutPrefix(file.Text, "$TMPDIR/"); isNamed {
+		return name == path.Base(name) && !strings.HasPrefix(name, ".")
+	}
+	absolute, _ := s.place.Expand(file.Text)
+	resolved, known := s.resolve(file)
+	startsThere := slices.ContainsFunc(scratchFolders, func(scratch string) bool {
+		return client.Within(absolute, scratch)
+	})
+	return known && startsThere && s.isInScratch(file) && !strings.Contains(resolved, "/.")
+}

@@ -1,0 +1,194 @@
+package shell
+
+import (
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/match"
+)
+
+// systemFolders is where the programs of the table live. One of the same name elsewhere may be any code.
+const systemFolders = "/bin /sbin /usr/bin /usr/sbin /usr/local/bin /usr/local/sbin /opt/homebrew/bin"
+
+// read fills in all that follows from a command's words, and gives what it runs in its turn.
+func (c *Command) read(isScript bool) []job {
+	switch {
+	case len(c.Words) == 0:
+		return nil
+	case c.Name() == "" && c.Via != "":
+		c.Does, c.Beyond = Hides, fmt.Sprintf("what %s runs is not spelled out", c.Via)
+		return nil
+	case c.Name() == "":
+		c.Does, c.Beyond = Hides, fmt.Sprintf("the command name %s is not literal", c.Words[0].Text)
+		return nil
+	}
+	program := &unknownProgram
+	if !isScript {
+		program = usageOf(c.Name())
+	}
+	r := readWords(c, program)
+	r.readOperands()
+	r.readOptionValues()
+	if name := c.Words[0]; isScript || strings.Contains(name.Text, "/") && !among(path.Dir(name.Text), systemFolders) {
+		c.Does |= Runs
+		r.addFile(name, Run)
+	}
+	r.applyCases()
+	r.readCode()
+	c.Beyond = r.beyond()
+	return r.jobs()
+}
+
+// applyCases adds what the command does only with the arguments that it has.
+func (r *reader) applyCases() {
+	for _, entry := range slices.Backward(r.entries) {
+		for _, special := range entry.cases {
+			cause, holds := r.meets(special)
+			if !holds {
+				continue
+			}
+			r.Does |= special.does
+			if special.does.Any(Changes | Runs) {
+				r.offend(cause)
+			}
+			if r.Harm == "" && special.harm != "" && !r.rehearses() {
+				r.Harm = special.harm
+			}
+		}
+	}
+}
+
+// readCode finds where an interpreter gets its code, if not from a file or from the line.
+func (r *reader) readCode() {
+	takes, rest := r.usage.takes, r.Words[r.rest:]
+	isShell := takes == shellScript || r.styled(inShell)
+	namesInput := len(rest) > 0 && among(rest[0].Text, "- /dev/stdin /dev/fd/0") || takes == shellScript && r.Has("-s")
+	hasCode := r.replaced || r.launches != nil || takes == shellScript && r.Has("-c")
+	if (takes == script || takes == shellScript) && !hasCode && (namesInput || len(rest) == 0) {
+		r.Does |= Interprets | Interactive
+		if isShell {
+			r.Does |= Hides
+		}
+	}
+	if r.isFed() || r.asksForHelp() {
+		r.Does &^= Interactive
+	}
+
+	isExpansion := func(word Word) bool { return !word.Literal && word.Prefix == "" && word.Text != "" }
+	runsRest := takes.startsCommand() && takes >= joinedLine && len(rest) > 0
+	if runsRest && (isExpansion(rest[0]) || r.styled(inShell)) {
+		r.Does |= RunsOutput
+	}
+	for _, option := range r.Options {
+		if (option.role == runsOption || option.role == lineOption) && isExpansion(option.Value) && takes.startsCommand() {
+			r.Does |= RunsOutput
+		}
+	}
+}
+
+// meets reports whether a case holds, and gives the word that it holds for.
+func (r *reader) meets(special special) (cause Word, holds bool) {
+	cause = r.Words[min(1, len(r.Words)-1)]
+	if _, found := r.findTerm(special.without, false); found {
+		return cause, false
+	}
+	for _, terms := range []string{special.and, special.with} {
+		if terms == "" {
+			continue
+		}
+		if cause, holds = r.findTerm(terms, true); !holds {
+			return cause, false
+		}
+	}
+	return cause, true
+}
+
+func (r *reader) findTerm(terms string, ifDoubtful bool) (Word, bool) {
+	for term := range strings.FieldsSeq(terms) {
+		name, pattern, hasPattern := strings.Cut(term, "=")
+		switch {
+		case term == "MORE" && r.rest < len(r.Words):
+			return r.Words[r.rest], true
+		case term == "MORE" && r.counted > r.usage.skips:
+			return r.Operands[len(r.Operands)-1].Word, true
+		case strings.HasPrefix(term, "-"):
+			for _, option := range r.Options {
+				hasValue := !hasPattern || match.MatchNoCase(option.Value.Text, pattern)
+				if option.Is(name) && hasValue && (ifDoubtful || !option.Doubtful) {
+					return r.Words[option.At], true
+				}
+			}
+		default:
+			for _, operand := range r.Operands {
+				if operand.Role != Subcommand && match.MatchNoCase(operand.Text, term) {
+					return operand.Word, true
+				}
+			}
+		}
+	}
+	return Word{}, false
+}
+
+// rehearses reports whether the command only shows what it would do.
+func (r *reader) rehearses() bool {
+	rehearses := false
+	for _, option := range r.Options {
+		if option.role == rehearsesOption && !option.Doubtful {
+			rehearses = !among(strings.ToLower(option.Value.Text), "none false f 0")
+		} else if strings.HasPrefix(option.Names, "--no-d") && strings.HasPrefix("--no-dry-run", option.Names) {
+			rehearses = false
+		}
+	}
+	return rehearses || r.asksForHelp()
+}
+
+// asksForHelp is false after an operand of a plain tool, where BSD takes --help for one more file.
+func (r *reader) asksForHelp() bool {
+	hasSubcommands := len(r.entries) > 1
+	return slices.ContainsFunc(r.Options, func(option Option) bool {
+		isFirst := len(r.Operands) == 0 || option.At < r.Operands[0].At
+		return (option.Is("--help") || option.Is("-help")) && (isFirst || hasSubcommands) || option.Is("--version") && isFirst
+	})
+}
+
+// isFed reports whether the command's input comes from the line, and not from whoever runs it.
+func (c Command) isFed() bool {
+	hasInput := func(redirect Redirect) bool {
+		return redirect.Kind == Feeds || redirect.Kind == Reads && !among(redirect.Target.Text, "/dev/stdin /dev/tty")
+	}
+	if slices.ContainsFunc(c.Redirects, hasInput) {
+		return true
+	}
+	// A bare cat hands on what is typed.
+	return len(c.Piped) > 0 && (c.Piped[0].Name() != "cat" || len(c.Piped[0].Files) > 0 || c.Piped[0].isFed())
+}
+
+func (r *reader) beyond() string {
+	name := r.Name()
+	if r.usage.never != "" {
+		return fmt.Sprintf("`%s` %s", r.Source, r.usage.never)
+	}
+	if r.usage.language != nil {
+		if word, found := r.usage.language(r.Command); found {
+			r.offend(word)
+		}
+	}
+	if r.open != nil && r.unlisted() != inert {
+		r.offend(*r.open)
+	}
+	switch word := r.offender; {
+	case word == nil:
+		return ""
+	case word.Text == "" && !word.Literal:
+		return fmt.Sprintf("what %s reads could make %s write or run something", r.Via, name)
+	case !word.Literal:
+		return fmt.Sprintf("%s could become something that makes %s write or run", word.Text, name)
+	default:
+		return fmt.Sprintf("%s with %s may write or run something", name, word.Text)
+	}
+}
+
+// OnlyReads reports whether the command is known to change nothing and to run nothing, apart from its redirects.
+func (c Command) OnlyReads() bool { return c.Does == 0 && c.Beyond == "" }

@@ -1,0 +1,81 @@
+package shell
+
+import (
+	"path"
+	"slices"
+	"strings"
+)
+
+// JobLength counts the words that name the command's job, whatever it is then given to work on. It is 0 if more words
+// could make it another job, or give it more to act on.
+func (c Command) JobLength() int {
+	if c.usage == nil || c.usage.exact {
+		return 0
+	}
+	length, first := 1, len(c.Operands)
+	for i, operand := range slices.Backward(c.Operands) {
+		if operand.Role == Subcommand || operand.Role == NamedTask {
+			length = operand.At + 1
+			break
+		}
+		first = i
+	}
+	switch takes := c.usage.takes; {
+	case takes.startsCommand():
+		return c.innerJobLength()
+	case c.usage == &unknownProgram:
+		return c.scriptJobLength()
+	case c.Does.Any(Unknown | Elevates):
+		return 0
+	case takes == oneTask && first < len(c.Operands) && !c.Operands[first].MayBeValue:
+		return c.Operands[first].At + 1
+	case takes == oneTask, takes == tasks && length == 1, takes == targets, takes == filesWritten, takes == filesCopied,
+		len(c.usage.subcommands) > 0:
+		return 0
+	}
+	return length
+}
+
+func (c Command) innerJobLength() int {
+	if c.Inner == nil || c.usage.style&elsewhere != 0 {
+		return 0
+	}
+	length := c.Inner.JobLength()
+	if length == 0 && c.Does.Any(Task) && c.Inner.usage == &unknownProgram && isName(c.Inner.Words[0].Text) {
+		// `yarn lint` runs the project's task of that name.
+		length = 1
+	}
+	if length == 0 {
+		return 0
+	}
+	return c.Inner.at + length
+}
+
+// scriptJobLength takes a project's own script for a job. Such a script may have subcommands too.
+func (c Command) scriptJobLength() int {
+	name := c.Words[0].Text
+	hasEnding := path.Ext(name) != ""
+	switch {
+	case c.Launched && c.Does.Any(Runs) && hasEnding:
+		return 1
+	case c.Launched, !strings.Contains(name, "/"), path.IsAbs(name) && !hasEnding:
+		return 0
+	case len(c.Words) > 1 && isName(c.Words[1].Text):
+		return 2
+	}
+	return 1
+}
+
+// IsBareRunner reports whether the command is an interpreter or a wrapper that is given nothing to run.
+func (c Command) IsBareRunner() bool {
+	return len(c.Words) == 1 && c.usage != nil && c.usage.takes.startsCommand()
+}
+
+// IsExact reports whether the command is one for which signoff offers no prefix, not even all of its words.
+func (c Command) IsExact() bool { return c.usage == nil || c.usage.exact }
+
+// isName reports whether a word reads as a subcommand or a task.
+func isName(word string) bool {
+	const letters = "abcdefghijklmnopqrstuvwxyz"
+	return word != "" && strings.Contains(letters, word[:1]) && strings.Trim(word, letters+"0123456789:_-") == ""
+}

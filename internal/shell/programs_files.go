@@ -1,0 +1,169 @@
+package shell
+
+// usualNames is the names of options that write or run in most programs that have them.
+const usualNames = "o output output-file output-dir out outfile out-file out-dir outdir outDir outFile log-file " +
+	"junitxml junit-xml basetemp write in-place inplace fix delete exec execute eval command pager editor env env-file " +
+	"fix-only add-noqa update-snapshots snapshot-update updateSnapshot target-dir kubeconfig"
+
+// outputFormats is the values with which -o and --output name no file.
+const outputFormats = "json yaml text table tsv wide name jsonpath custom-columns"
+
+const contextOptions = "-A,--after-context= -B,--before-context= -m,--max-count= -e,--regexp= "
+
+// readerPrograms only read, unless an option or a script says otherwise. They are listed in their GNU and BSD forms.
+var readerPrograms = []usage{
+	{names: "ls stat du df realpath readlink", takes: filesListed, unlisted: inert},
+	{names: "wc md5 md5sum sha1sum sha256sum shasum cksum", takes: filesListed, unlisted: inert},
+	{
+		names: "basename dirname tr seq sleep whoami id uname ps pgrep free uptime printenv nproc expr",
+		// A file is never among their operands.
+		unlisted: inert,
+	},
+	{
+		names: "cat tac nl rev paste join comm cmp column fold fmt expand unexpand od hexdump strings zcat",
+		takes: filesRead, unlisted: inert,
+	},
+	{names: "head tail", takes: filesRead, unlisted: inert, plain: "-n,--lines= -c,--bytes="},
+	{names: "cut", takes: filesRead, unlisted: inert, plain: "-b,--bytes= -c,--characters= -d,--delimiter= -f,--fields="},
+	{names: "jq", takes: filesRead, skips: 1, instead: "-f", unlisted: inert, reads: "-f,--from-file="},
+	{
+		names: "grep egrep fgrep ggrep", takes: filesRead, skips: 1, instead: "-e -f", unlisted: inert,
+		plain: contextOptions + "-C= --context? --include= --exclude= --exclude-dir= -E -F -i -l -n -o -q -r -v -w",
+		reads: "-f,--file=",
+		// Only ugrep has these, and only as a shell's alias, so what xargs adds cannot reach them.
+		runs: "--filter --pager --view --save-config --config",
+	},
+	{
+		names: "rg", takes: filesRead, skips: 1, instead: "-e -f --files", unlisted: harmless, reads: "-f,--file=",
+		plain: contextOptions + "-C,--context= -g,--glob= -t,--type= -T,--type-not= -r,--replace= -F -i -l -n -w --files",
+		runs:  "-z,--search-zip --pre= --pre-glob= --hostname-bin=",
+	},
+	{names: "ag ack", takes: filesRead, skips: 1, unlisted: harmless, runs: "--pager= --output= --ackrc="},
+	{
+		names: "find gfind", takes: expression, style: whole, unlisted: inert, language: findOffender,
+		changes: "-delete", writes: "-fprint= -fprint0= -fprintf= -fls=",
+		plain: "-name= -iname= -path= -ipath= -regex= -iregex= -printf=",
+		cases: []special{{with: "-delete", harm: DeleteWithFind}},
+	},
+	{
+		names: "fd fdfind", takes: filesListed, skips: 1, unlisted: harmless, runs: "-x,--exec -X,--exec-batch",
+		plain: "-d,--max-depth= -e,--extension= -E,--exclude= -t,--type=",
+	},
+	{
+		names: "sort gsort", takes: filesRead, unlisted: harmless, runs: "--compress-program=",
+		plain:  "-k,--key= -t,--field-separator= -S,--buffer-size= -f -h -n -r -u -V",
+		writes: "-o,--output= -T,--temporary-directory=",
+	},
+	{
+		// To BSD, even an option after the input is the output's name.
+		names: "uniq guniq", takes: inputAndOutput, style: optionsFirst, unlisted: inert, language: severalOffender,
+		plain: "-f= -s= -w= -c -d -i -u",
+	},
+	{
+		names: "xxd", takes: inputAndOutput, style: optionsFirst | whole, unlisted: inert, language: severalOffender,
+		plain: "-c= -g= -l= -o= -s=",
+	},
+	{names: "diff", takes: filesRead, unlisted: harmless, writes: "--output=", plain: "-q -r -u"},
+	// Its options take their values from the next word, so a group goes on after one.
+	{names: "tree", takes: filesListed, unlisted: harmless, changes: "-o -R"},
+	{names: "file", takes: filesListed, unlisted: harmless, changes: "-C,--compile"},
+	{
+		names: "base64 iconv shuf sdiff info", takes: filesRead, unlisted: harmless, plain: "-d,-D,--decode",
+		writes: "-o,--output=", runs: "--diff-program=",
+	},
+	{
+		names: "less more man bat", takes: filesRead, unlisted: harmless, refuses: "+*",
+		runs: "-o -O -k -P -H -C --log-file --LOG-FILE --lesskey-file --lesskey-src --pager --html --config-file",
+	},
+	{
+		names: "yq", takes: filesRead, skips: 1, unlisted: harmless, inPlace: "-i,--inplace,--in-place",
+		changes: "-s,--split-exp",
+	},
+	{
+		names: "sed gsed", takes: filesRead, skips: 1, instead: "-e -f", unlisted: refused, language: sedOffender,
+		plain:   "-n,--quiet,--silent -E,-r,--regexp-extended -s -u -z -e,--expression=",
+		inPlace: "-i,--in-place? -I?", runs: "-f,--file=",
+	},
+	{
+		// To gawk, a file under /inet is a connection.
+		names: "awk gawk mawk nawk", takes: filesRead, skips: 1, instead: "-f", unlisted: refused, refuses: "/inet*",
+		plain: "-F= -v=", runs: "-f=", language: awkOffender,
+	},
+	{
+		names: "date gdate", unlisted: refused, language: dateOffender,
+		plain: "-d,--date= -r,--reference= -u,--utc -R -I,--iso-8601? --rfc-3339=",
+	},
+	{
+		// Only a listing is harmless. An archive named host:file is fetched by a remote shell.
+		// Its -f is listed with no value, since in a first word with no dash the letters go on after it.
+		names: "tar gtar bsdtar", takes: filesRead, style: bareFirst, unlisted: refused, refuses: "*:*", exact: true,
+		plain: "-t,--list -v,--verbose -f -z,--gzip -j,--bzip2 -J,--xz -a --wildcards --exclude=", reads: "--file=",
+		changes: "-c,--create -x,--extract",
+	},
+}
+
+// The harms that more than one kind of call can do.
+const (
+	RecursiveDelete = "recursive delete"
+	DeleteWithFind  = RecursiveDelete + " with find"
+	ForcePush       = "force push"
+)
+
+const (
+	recursive     = "-R,--recursive "
+	systemTrees   = `/ /\* /etc /usr /var /bin /lib /home /boot`
+	opensToSystem = "changes who may use the system's files"
+)
+
+// filePrograms write, and that is the job that a rule names with them.
+var filePrograms = []usage{
+	{
+		names: "rm unlink rmdir", does: Changes, takes: filesWritten, unlisted: inert, exact: true,
+		neutral: "-f,--force -v,--verbose -i -I", plain: "-r," + recursive + "-d,--dir",
+		cases: []special{
+			{with: "-r", harm: RecursiveDelete},
+			{with: `\* */\* .\* */.\* \*.\* */\*.\*`, harm: "deletes every file of a folder"},
+		},
+	},
+	{names: "rimraf", does: Changes, takes: filesWritten, exact: true, cases: []special{{harm: RecursiveDelete}}},
+	{
+		names: "shred srm", does: Changes, takes: filesWritten, exact: true, plain: "-n,--iterations= -s,--size=",
+		cases: []special{{harm: "erases files for good"}},
+	},
+	{
+		names: "truncate", does: Changes, takes: filesWritten, exact: true, plain: "-s,--size= -r,--reference=",
+		cases: []special{{with: "-s=0", harm: "empties a file"}},
+	},
+	{names: "mkdir", does: Changes, takes: targets, unlisted: inert, neutral: "-p,--parents -v", plain: "-m,--mode="},
+	{names: "touch", does: Changes, takes: targets, unlisted: inert, plain: "-d,--date= -r,--reference= -t="},
+	{names: "tee", does: Changes, takes: filesWritten, unlisted: inert, exact: true, neutral: "-a,--append"},
+	{
+		names: "mv", does: Changes, takes: filesWritten, unlisted: inert, exact: true,
+		neutral: "-f,--force -v,--verbose -i -n",
+	},
+	{
+		names: "cp ln", does: Changes, takes: filesCopied, unlisted: inert, exact: true,
+		neutral: "-f,--force -v,--verbose -i -n", plain: "-a -p -r," + recursive + "-s",
+	},
+	{
+		names: "install", does: Changes, takes: filesCopied, exact: true, plain: "-m,--mode= -g,--group=",
+		changes: "-o,--owner=",
+	},
+	{
+		names: "chmod", does: Changes, takes: targets, skips: 1, unlisted: inert, exact: true, plain: recursive,
+		cases: []special{
+			{with: "-R", and: "777 0777 666 a+w o+w a+rw a+rwx ugo+rwx ugo+rw", harm: "lets anyone change a whole tree"},
+			{with: "-R", and: systemTrees, harm: opensToSystem},
+		},
+	},
+	{
+		names: "chown chgrp", does: Changes, takes: targets, skips: 1, exact: true, plain: recursive,
+		cases: []special{{with: "-R", and: systemTrees, harm: opensToSystem}},
+	},
+	{names: "dd", does: Changes, style: pairs, exact: true, reads: "if=", writes: "of="},
+	{
+		names: "zip", does: Changes, takes: filesRead, unlisted: harmless, exact: true, changes: "-m,--move",
+		runs: "-T --unzip-command",
+	},
+	{names: "split", does: Changes, takes: filesRead, unlisted: harmless, exact: true, runs: "--filter="},
+}

@@ -1,0 +1,181 @@
+package shell
+
+const (
+	gitQuiet = "-q,--quiet -v,--verbose "
+	// gitHistory is the options of log, diff and their like.
+	gitHistory = "-n,--max-count= --skip= --since,--after= --until,--before= --author= --committer= --grep= -S= -G= " +
+		"-L= -U? -M? -C? -B? -p,--patch -w -s --oneline --stat --numstat --shortstat --name-only --name-status " +
+		"--cached --staged --all --graph --follow --reverse --no-merges --first-parent --cc --no-color"
+	gitMessage    = "-m,--message= "
+	discardsWork  = "discards uncommitted work"
+	runsACommand  = "runs a command that the line may not show"
+	deletesRemote = "deletes a remote branch"
+)
+
+var gitPrograms = []usage{{
+	// Of the options before the subcommand, -c and several others can name a program.
+	names: "git", unlisted: refused, moves: "-C=", plain: "--version",
+	neutral: "-P,--no-pager --no-optional-locks",
+	runs:    "-c= --config-env= --git-dir= --work-tree= --namespace= --exec-path? -p,--paginate",
+	shared: &usage{
+		unlisted: harmless, plain: "--index", writes: "--output= --output-directory= --export-marks= --index-output=",
+		runs: "--ext-diff --open-files-in-pager --upload-pack --receive-pack --exec --extcmd --tool --config " +
+			"--template --unsafe-paths --strategy --to-cmd --cc-cmd --sendmail-cmd --smtp-server",
+	},
+	subcommands: []usage{
+		{names: "status", takes: filesListed, unlisted: inert, plain: "-u? -s,--short -b,--branch"},
+		{names: "log show diff whatchanged diff-tree diff-index diff-files", takes: filesRead, plain: gitHistory},
+		{names: "blame annotate", takes: filesRead, plain: "-L="},
+		{
+			names: "shortlog rev-list rev-parse merge-base describe name-rev cat-file ls-files ls-tree for-each-ref " +
+				"show-ref show-branch check-ignore check-attr count-objects cherry range-diff version",
+		},
+		{names: "grep", takes: filesRead, skips: 1, instead: "-e -f", plain: "-e= -i -l -n", reads: "-f=", runs: "-O?"},
+		{names: "hash-object", takes: filesListed, changes: "-w"},
+		{names: "fsck", changes: "--lost-found"},
+		{names: "archive format-patch bugreport diagnose", does: Changes, exact: true, writes: "-o="},
+		{
+			names: "branch",
+			plain: "-l,--list -a,--all -r,--remotes " + gitQuiet +
+				"--contains= --no-contains= --merged= --no-merged= --points-at= --sort= --format=",
+			changes: "-d,--delete -D -m,--move -M -c,--copy -C -f,--force -u,--set-upstream-to= --unset-upstream " +
+				"--edit-description --no-list",
+			cases: []special{
+				{with: "-D", harm: "deletes a branch, merged or not"},
+				{with: "-d", and: "-f", harm: "deletes a branch, merged or not"},
+				{with: "*", without: "-l", does: Changes},
+			},
+		},
+		{
+			names: "tag", does: Changes, takes: targets, exact: true, changes: "-d,--delete -f,--force",
+			plain: gitMessage + "-a,--annotate -l,--list", reads: "-F,--file=",
+		},
+		{
+			names: "config", style: optionsFirst, unlisted: refused, reads: "-f,--file=",
+			plain: "--get --get-all --get-regexp -l,--list --global --local --system --show-origin --show-scope " +
+				"--name-only --bool --int --type= -z",
+			cases: []special{{without: "--get --get-all --get-regexp -l", does: Changes}},
+		},
+		{names: "remote", plain: gitQuiet, subcommands: []usage{
+			{names: "get-url"},
+			{names: "show", does: Network},
+			{
+				// Or else a rule for `git remote -v` would cover `git remote -v remove origin`.
+				names: "add rename remove rm prune update set-head set-branches set-url", does: Changes, takes: targets,
+				exact: true, cases: []special{{with: "-v", does: Changes}},
+			},
+		}},
+		{names: "stash", plain: gitMessage + gitQuiet + "-u,--include-untracked -k,--keep-index", subcommands: []usage{
+			{names: "list show"},
+			{names: "push save pop apply", does: Changes},
+			{names: "drop clear", does: Changes, takes: targets, cases: []special{{harm: discardsWork}}},
+		}},
+		{names: "worktree", subcommands: []usage{
+			{names: "list"},
+			{names: "add remove move prune", does: Changes, takes: targets, exact: true, plain: "-b= -B="},
+		}},
+		{names: "reflog notes", subcommands: []usage{{names: "show list"}}},
+		{names: "submodule", subcommands: []usage{
+			{names: "status summary"},
+			{names: "update init sync", does: Changes | Network},
+			{names: "foreach", does: Runs, never: runsACommand},
+		}},
+		{names: "bisect", does: Changes, subcommands: []usage{
+			{names: "start good bad skip reset log"},
+			{names: "run", does: Runs, never: runsACommand},
+		}},
+		{names: "difftool mergetool instaweb for-each-repo merge-index hook", does: Runs, never: runsACommand},
+		{names: "filter-branch", does: Runs, never: runsACommand, cases: []special{{harm: "rewrites history"}}},
+		{names: "filter-repo", does: Changes, exact: true, cases: []special{{harm: "rewrites history"}}},
+
+		{names: "add", does: Changes, takes: filesListed, unlisted: inert, plain: "-A,--all -u,--update -f,--force"},
+		{
+			names: "commit", does: Changes, takes: filesListed, neutral: gitQuiet, reads: "-F,--file=",
+			plain: gitMessage + "-a,--all -s,--signoff -n,--no-verify --amend --no-edit --allow-empty -S,--gpg-sign? " +
+				"-u,--untracked-files? -C,--reuse-message= -c,--reedit-message= --author= --date= --fixup= --squash= " +
+				"--trailer= --cleanup= -e,--edit -i,--include -o,--only --allow-empty-message --no-gpg-sign --dry-run",
+		},
+		{names: "init", does: Changes, takes: targets, plain: "-b,--initial-branch="},
+		{names: "mv rm", does: Changes, takes: targets, exact: true},
+		{names: "apply am", does: Changes, takes: filesRead, exact: true},
+		{
+			names: "merge cherry-pick revert", does: Changes, takes: targets, neutral: gitQuiet + "--no-edit",
+			plain: gitMessage + "-X,--strategy-option=",
+		},
+		{
+			names: "rebase", does: Changes, takes: targets, neutral: gitQuiet, plain: "--onto= -X,--strategy-option=",
+			runs: "-x,--exec= -i,--interactive -s,--strategy=",
+		},
+		{
+			names: "checkout switch", does: Changes, takes: targets, exact: true, neutral: "-q,--quiet",
+			plain: "-b= -B= -c,--create= -C= --orphan= -f,--force,--discard-changes",
+			cases: []special{{with: "-f . --", harm: discardsWork}},
+		},
+		{
+			names: "restore", does: Changes, takes: targets, exact: true, neutral: "-q,--quiet",
+			plain: "-S,--staged -W,--worktree -s,--source=",
+			cases: []special{{without: "-S", harm: discardsWork}, {with: "-W", harm: discardsWork}},
+		},
+		{
+			names: "reset", does: Changes, takes: targets, exact: true, neutral: "-q,--quiet", plain: "--hard --soft --mixed",
+			cases: []special{{with: "--hard", harm: discardsWork}},
+		},
+		{
+			names: "clean", does: Changes, takes: targets, exact: true, neutral: "-q,--quiet", rehearses: "-n,--dry-run",
+			plain: "-f,--force -d -x -X -e,--exclude=", cases: []special{{with: "-f", harm: "deletes untracked files"}},
+		},
+
+		{names: "fetch", does: Network, neutral: gitQuiet, plain: "--depth="},
+		{names: "ls-remote", does: Network, runs: "-u="},
+		{
+			names: "clone", does: Changes | Network, takes: targets, exact: true, plain: "-b,--branch= --depth=",
+			runs: "-u= -c=",
+		},
+		{
+			names: "pull", does: Changes | Network, takes: targets, skips: 1,
+			neutral: gitQuiet + "--ff-only --no-edit -r,--rebase?",
+		},
+		{
+			names: "push", does: Changes | Network, takes: targets, skips: 1, rehearses: "-n,--dry-run",
+			neutral: gitQuiet + "-u,--set-upstream --progress --porcelain --atomic",
+			plain: "-f,--force --force-with-lease --force-if-includes --mirror -d,--delete --prune --all --tags " +
+				"--follow-tags --no-verify -o,--push-option= --repo=",
+			cases: []special{
+				{with: "-f --force-with-lease --mirror +*", harm: ForcePush},
+				{with: "-d --prune :*", harm: deletesRemote},
+			},
+		},
+	},
+}, {
+	names: "gh", does: Network, plain: "-R,--repo= --hostname= -q,--jq= --json= --template=",
+	subcommands: []usage{
+		{
+			// A field or an input turns the request into a POST.
+			names: "api", exact: true, changes: "-X,--method= -f,--raw-field= -F,--field= --input=", safeValues: "GET HEAD",
+			plain: "-H,--header= -t= -p,--preview= --cache= --paginate --slurp -i,--include --silent",
+			cases: []special{{with: "-X=DELETE", harm: deletesLive}, {with: "-H=*method*", does: Changes}},
+		},
+		{names: "status search", plain: ghFilters},
+		{names: "auth", subcommands: []usage{{names: "status", changes: "-t,--show-token"}}},
+		{
+			names: "pr issue repo release run workflow gist label secret variable cache project ssh-key gpg-key codespace",
+			subcommands: []usage{
+				{names: "list ls view status diff checks watch", plain: ghFilters},
+				{
+					names: "create", does: Changes | Sends, takes: filesRead, exact: true, plain: ghTexts,
+					reads: "-F,--body-file=",
+				},
+				{
+					names: "comment edit review merge close reopen ready checkout rerun cancel run", does: Changes,
+					takes: targets, plain: ghTexts, reads: "-F,--body-file=",
+				},
+				{names: "delete delete-asset", does: Changes, takes: targets, cases: []special{{harm: deletesLive}}},
+			},
+		},
+	},
+}}
+
+const (
+	ghFilters = "-L,--limit= -S,--search= --state= --author= --label= --branch= --base= --head= --workflow= --job="
+	ghTexts   = "-t,--title= -b,--body= -B,--base= -H,--head= --label= --assignee= --reviewer= --notes="
+)

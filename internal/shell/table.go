@@ -1,0 +1,267 @@
+package shell
+
+import (
+	"strings"
+	"sync"
+)
+
+// usage is an entry of the table: what is known about some programs, or about some of their subcommands.
+// The entries are plain literals, so they cost nothing until a line names their program.
+//
+// A list has spaces between its items. In a list of options, commas join the names of one option. A last = means that
+// it takes a value, and a last ? that it may have one in the same word: "-q,--quiet -m,--message= --color?".
+// An option that the table lacks is read as one with no value, and the word after it as one that may be its value.
+// So to leave one out means more asking, but to say wrongly that one takes a value can hide an operand.
+type usage struct {
+	// names is in lower case for a program. A last * also stands for a version or an ending: python3.12, mkfs.ext4.
+	names string
+	// does is the job that the name stands for. A subcommand adds to that of its program.
+	does Effect
+
+	// takes is what its operands are, apart from the first few that it skips, such as the pattern of grep.
+	takes operandKind
+	skips int
+	// instead names options that take the place of the skipped operands, or else of the script or command.
+	instead string
+	// refuses holds patterns for operands that make it write or run, such as the CC=program of make.
+	refuses string
+
+	// neutral options change neither what it does nor what it acts on, so a rule need not name them.
+	neutral string
+	// plain options do no more than its job.
+	plain string
+	// These options name its folder, a file that it reads, a file that it sends as @file, and a line that it runs.
+	moves, reads, sends, line string
+	// launches is an option that names what it runs, as python's -m does.
+	launches string
+	// These options go beyond its job: they write the file that they name, write its operands, change something
+	// else, or run something. With one of safeValues, they do not.
+	writes, inPlace, changes, runs string
+	safeValues                     string
+	// rehearses names the options with which it only shows what it would do.
+	rehearses string
+	// unlisted is what to make of any other option. A subcommand that does not say takes its program's word.
+	unlisted unlistedKind
+	style    style
+
+	// cases holds what it does only with certain arguments. The first that names a harm counts.
+	cases []special
+	// never says why no prefix allows it, and exact that signoff offers none for it.
+	never string
+	exact bool
+	// language reads arguments that are a little language of their own, and finds one that writes or runs.
+	language func(*Command) (offender Word, found bool)
+
+	// A subcommand also has the options of the entries above it. If there is shared, it has those in place of this one's.
+	subcommands []usage
+	shared      *usage
+}
+
+// operandKind is what a program's operands are.
+type operandKind uint8
+
+const (
+	// texts are no files, or nothing is known of them.
+	texts operandKind = iota
+	filesRead
+	// filesListed are looked at, but what they hold is not.
+	filesListed
+	filesWritten
+	// filesCopied are read, and the last is written.
+	filesCopied
+	// inputAndOutput is a file to read, and then one to write, which goes beyond the job.
+	inputAndOutput
+	// filesRun are tests or the like.
+	filesRun
+	targets
+	tasks
+	// oneTask is a task or a subcommand of the project's own, and its arguments.
+	oneTask
+	newFolder
+
+	// wrapped is a command, and wrappedWithInput one to which its input is added.
+	wrapped
+	wrappedWithInput
+	// joinedLine is joined into a shell line. Of firstLine, only the first is one.
+	joinedLine
+	firstLine
+	// launched is a program that it finds in its own way, and its arguments.
+	launched
+	// script is a file of code and its arguments. With -c, shellScript is a line instead.
+	script
+	shellScript
+	// expression is find's.
+	expression
+)
+
+// startsCommand reports whether the operands are another command, so that the program's options end before them.
+func (k operandKind) startsCommand() bool { return k >= wrapped && k != expression }
+
+// unlistedKind is what an option that the table lacks may do.
+type unlistedKind uint8
+
+const (
+	// guessed ones write or run if they have a name that usually does. This is the default.
+	guessed unlistedKind = iota + 1
+	// harmless ones do neither. A word that the shell could turn into a listed option still may.
+	harmless
+	// inert ones do neither, and nor does any word that the shell expands.
+	inert
+	// refused ones all count as writing or running.
+	refused
+)
+
+// style is how a program departs from GNU's way with arguments.
+type style uint16
+
+const (
+	// whole options are never grouped or shortened, and one dash means the same as two.
+	whole style = 1 << iota
+	// optionsFirst ends the options at the first operand.
+	optionsFirst
+	// plus lets +x stand for -x.
+	plus
+	// bareFirst reads the first word as options even without a dash.
+	bareFirst
+	// pairs are options that are written as name=value.
+	pairs
+	// assigns takes NAME=VALUE before the command.
+	assigns
+	// afterDashes starts the command after --, if that is there.
+	afterDashes
+	// elsewhere runs the command on another machine or in a container.
+	elsewhere
+	// inShell runs the command in the shell itself, so that a cd in it lasts.
+	inShell
+)
+
+// special is what a command does with certain arguments.
+//
+// Each condition is a list of terms. A term is an option, an option with a pattern for its value ("-s=0"), a pattern
+// for an operand, or MORE for any operand past those that are skipped.
+type special struct {
+	// The command must have one of with, one of and, and none of without.
+	with, and, without string
+	// Changes and Runs go beyond the job. Interactive holds only while nothing is fed to the command.
+	does Effect
+	harm string
+}
+
+// unknownProgram and unknownSubcommand stand for what the table lacks.
+var (
+	unknownProgram    = usage{does: Unknown}
+	unknownSubcommand = usage{does: Unknown, exact: true}
+)
+
+var programsByName = sync.OnceValue(func() map[string]*usage {
+	const roughCount = 600
+	byName := make(map[string]*usage, roughCount)
+	for _, family := range families() {
+		for i := range family {
+			for name := range strings.FieldsSeq(family[i].names) {
+				byName[name] = &family[i]
+			}
+		}
+	}
+	return byName
+})
+
+func families() [][]usage {
+	return [][]usage{
+		builtinPrograms, wrapperPrograms, readerPrograms, filePrograms, gitPrograms, languagePrograms, buildPrograms,
+		networkPrograms, servicePrograms, systemPrograms,
+	}
+}
+
+// usageOf ignores case, as the disks of macOS do.
+func usageOf(program string) *usage {
+	name := strings.ToLower(program)
+	stem, _, _ := strings.Cut(name, ".")
+	for _, key := range []string{name, strings.TrimRight(stem, "0123456789") + "*"} {
+		if found := programsByName()[key]; found != nil {
+			return found
+		}
+	}
+	return &unknownProgram
+}
+
+// IsShell reports whether a program reads shell scripts.
+func IsShell(name string) bool { return usageOf(name).takes == shellScript }
+
+func (u *usage) subcommand(word Word) *usage {
+	for i := range u.subcommands {
+		if word.Literal && among(word.Text, u.subcommands[i].names) {
+			return &u.subcommands[i]
+		}
+	}
+	return nil
+}
+
+// optionRole is the list of an entry that an option is in.
+type optionRole uint8
+
+const (
+	plainOption optionRole = iota
+	neutralOption
+	movesOption
+	readsOption
+	sendsOption
+	lineOption
+	launchesOption
+	rehearsesOption
+	writesOption
+	inPlaceOption
+	changesOption
+	runsOption
+)
+
+func (r optionRole) goesBeyond() bool { return r >= writesOption }
+
+// listedOption is one item of a list of options.
+type listedOption struct {
+	names                 string
+	role                  optionRole
+	takesValue, mayAttach bool
+	// safeValues is that of its entry.
+	safeValues string
+}
+
+// optionIndexes holds each entry's options by name, from when they are first needed.
+var optionIndexes sync.Map
+
+func (u *usage) optionsByName() map[string]*listedOption {
+	if known, found := optionIndexes.Load(u); found {
+		return known.(map[string]*listedOption)
+	}
+	byName := map[string]*listedOption{}
+	for role, list := range u.optionLists() {
+		for item := range strings.FieldsSeq(list) {
+			option := &listedOption{
+				names: strings.TrimRight(item, "=?"), role: optionRole(role), safeValues: u.safeValues,
+				takesValue: strings.HasSuffix(item, "="), mayAttach: strings.HasSuffix(item, "?"),
+			}
+			for name := range strings.SplitSeq(option.names, ",") {
+				byName[name] = option
+			}
+		}
+	}
+	optionIndexes.Store(u, byName)
+	return byName
+}
+
+func (u *usage) optionLists() []string {
+	return []string{
+		plainOption: u.plain, neutralOption: u.neutral, movesOption: u.moves, readsOption: u.reads, sendsOption: u.sends,
+		lineOption: u.line, launchesOption: u.launches, rehearsesOption: u.rehearses, writesOption: u.writes,
+		inPlaceOption: u.inPlace, changesOption: u.changes, runsOption: u.runs,
+	}
+}
+
+func hasName(names, name string) bool {
+	for listed := range strings.SplitSeq(names, ",") {
+		if listed == name {
+			return true
+		}
+	}
+	return false
+}
