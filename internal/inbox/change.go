@@ -66,8 +66,11 @@ func StandingScope(scope client.StandingScope, sameAs string) string {
 	if scope.Server != "" {
 		tool += " on " + scope.Server
 	}
-	const format = "calls of %s %s, %s, by %s in session %s, up to the %s tier"
-	return fmt.Sprintf(format, tool, which, StandingPlace(scope), scope.Agent, shortSession(scope.Session), scope.UpTo)
+	asker := scope.Agent + " in session " + shortSession(scope.Session) + " of " + scope.Project
+	if scope.Repo != "" || scope.Folder != "" || scope.OutsideSandbox {
+		which += ", " + StandingPlace(scope)
+	}
+	return fmt.Sprintf("calls of %s %s, by %s, up to the %s tier", tool, which, asker, scope.UpTo)
 }
 
 // StandingPlace says where a standing approval holds.
