@@ -28,6 +28,7 @@ func askingAt(t *testing.T, path string) (world *localtest.World, bot, ada wire)
 }
 
 func TestARequestIsOpenedOnceAndFollowedToItsAnswer(t *testing.T) {
+	t.Parallel()
 	_, bot, ada := asking(t)
 	id := uuid.NewString()
 	body := `{"id":"` + strings.ToUpper(id) + `","question":" Deploy? ","project":"platform"}`
@@ -46,6 +47,7 @@ func TestARequestIsOpenedOnceAndFollowedToItsAnswer(t *testing.T) {
 }
 
 func TestAnAgentsTokenCanOnlyAskAndFollowItsOwn(t *testing.T) {
+	t.Parallel()
 	world, bot, ada := asking(t)
 	mine := bot.post(requests, `{"question":"Q"}`)
 	id, approval := mine.Get("id").Str, "/v1/approvals/"+mine.Get("approvalId").Str
@@ -68,6 +70,7 @@ func TestAnAgentsTokenCanOnlyAskAndFollowItsOwn(t *testing.T) {
 }
 
 func TestNoAgentCanChangeWhatIsShownOfAnothersCall(t *testing.T) {
+	t.Parallel()
 	world, bot, ada := asking(t)
 	hold := func(w wire, description string) string {
 		id := w.post(requests, `{"call":{"tool":"drop","arguments":{},"description":"`+description+`"}}`).
@@ -83,6 +86,7 @@ func TestNoAgentCanChangeWhatIsShownOfAnothersCall(t *testing.T) {
 }
 
 func TestALeaseLastsWhileItIsRenewed(t *testing.T) {
+	t.Parallel()
 	world, bot, ada := asking(t)
 	request := bot.post(requests, `{"question":"Q","leaseMs":60000,"deadlineMs":3600000}`)
 	path := requests + "/" + request.Get("id").Str
@@ -97,15 +101,17 @@ func TestALeaseLastsWhileItIsRenewed(t *testing.T) {
 }
 
 func TestAServersAbsenceDoesNotCountAgainstALease(t *testing.T) {
+	t.Parallel()
 	world, bot, _ := asking(t)
 	path := requests + "/" + bot.post(requests, `{"question":"Q"}`).Get("id").Str
 	world.Advance(time.Hour)
-	world.Runtime.Store.ExcuseAskers(time.Minute)
+	world.Runtime.Store.RestartLeases(time.Minute)
 	world.Advance(50 * time.Second)
 	bot.get(path).has("status", "pending")
 }
 
 func TestTheLimitsOfARequest(t *testing.T) {
+	t.Parallel()
 	world, bot, _ := asking(t)
 	nested := func(levels int) string {
 		return `{"question":"[[\"{{","context":` + strings.Repeat(`{"a":`, levels-1) + "1" + strings.Repeat("}", levels)
@@ -138,6 +144,7 @@ func TestTheLimitsOfARequest(t *testing.T) {
 }
 
 func TestATokenRevokedWhileItsBodyArrivesChangesNothing(t *testing.T) {
+	t.Parallel()
 	world, bot, watcher := asking(t)
 	approval := world.Add(localtest.Ask{})
 	ben := as(t, world, world.Reviewer("Ben", client.Admin))
@@ -174,6 +181,7 @@ func (r revoking) Read([]byte) (int, error) {
 }
 
 func TestApprovedCallsDoNotCountAsOpen(t *testing.T) {
+	t.Parallel()
 	world, bot, ada := asking(t)
 	userID := ada.get("/v1/identity/whoami").Get("userId").Str
 	world.Update(func(tx *store.Tx) error {

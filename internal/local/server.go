@@ -21,7 +21,7 @@ const (
 // publicURL is where people reach it, if that is not the address in their requests.
 func (r *Runtime) Serve(ctx context.Context, listener net.Listener, publicURL string, errorLog *log.Logger) error {
 	r.publicURL = publicURL
-	r.Store.ExcuseAskers(restartGrace)
+	r.Store.RestartLeases(restartGrace)
 	server := &http.Server{
 		Handler: r.Handler(), ErrorLog: errorLog, MaxHeaderBytes: 64 << 10,
 		ReadHeaderTimeout: 10 * time.Second, ReadTimeout: time.Minute,
@@ -38,7 +38,7 @@ func (r *Runtime) Serve(ctx context.Context, listener net.Listener, publicURL st
 		return err
 	case <-ctx.Done():
 	}
-	r.Store.ExcuseAskers(shutdownWait)
+	r.Store.RestartLeases(shutdownWait)
 	patience, cancel := context.WithTimeout(context.WithoutCancel(ctx), shutdownWait)
 	defer cancel()
 	_ = server.Shutdown(patience) // whoever is still there is cut off next

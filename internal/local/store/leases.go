@@ -23,14 +23,14 @@ const (
 	resultWait = 24 * time.Hour
 	// longestFlush bounds how many renewals one change has to write.
 	longestFlush = time.Second
-	// minComeback gives an asker that was turned away time for its pause before the next try.
-	minComeback = 2 * time.Second
+	// minGrace gives an asker that was turned away time for its pause before the next try.
+	minGrace = 2 * time.Second
 )
 
 // startLease gives the columns lease, lease_ends and keeper of a new request.
 func (tx *Tx) startLease(lease time.Duration) (micros, ends int64, keeper sql.NullString) {
 	if lease != endlessLease {
-		tx.store.keep(lease)
+		tx.store.watchForStalls(lease)
 		keeper = optional(tx.store.keeper())
 	}
 	return lease.Microseconds(), tx.Now.Add(lease).UnixMicro(), keeper
@@ -46,7 +46,7 @@ type renewals struct {
 }
 
 // Renew starts the lease of a request afresh, while that waits or its answer does. It returns the lease's length.
-// It does not write, so an asker is heard on a store that is locked or full too.
+// It does not write, so a renewal counts on a store that is locked or full too.
 func (tx *Tx) Renew(request *client.Request) time.Duration {
 	micros, _ := one[int64](tx, `SELECT lease FROM requests WHERE id = ?`, request.ID)
 	lease := time.Duration(micros) * time.Microsecond
@@ -55,7 +55,7 @@ func (tx *Tx) Renew(request *client.Request) time.Duration {
 		return lease
 	}
 	s := tx.store
-	s.keep(lease)
+	s.watchForStalls(lease)
 	s.renewals.mu.Lock()
 	defer s.renewals.mu.Unlock()
 	s.renewals.heardAt[request.ID] = tx.Now
@@ -106,9 +106,9 @@ func (tx *Tx) dueLease() (next due, overdue bool) {
 			overdue = !tx.store.peers.alive(keeper)
 			return !overdue
 		}
-		comeback := tx.store.deafUntil().Add(max(time.Duration(lease)*time.Microsecond, minComeback))
-		if comeback.After(next.at) {
-			next.at = comeback
+		graceEnds := tx.store.stalledUntil().Add(max(time.Duration(lease)*time.Microsecond, minGrace))
+		if graceEnds.After(next.at) {
+			next.at = graceEnds
 		}
 		overdue = !next.at.After(tx.Now)
 		return !overdue

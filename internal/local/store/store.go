@@ -50,7 +50,7 @@ type Store struct {
 	contended       atomic.Bool
 	peers           *peers
 	watcher         watcher
-	hearing         hearing
+	stalls          stallDetector
 	renewals        renewals
 	rulebook        rulebook
 	closed          chan struct{}
@@ -188,7 +188,7 @@ func (s *Store) Update(ctx context.Context, change func(*Tx) error) error {
 	s.noteWait(queuedAt)
 	if err != nil {
 		if !refused(err) && ctx.Err() == nil {
-			s.ExcuseAskers(0)
+			s.RestartLeases(0)
 		}
 		return err
 	}

@@ -8,7 +8,7 @@ import (
 )
 
 // A signal cannot be aimed at so short a moment, so this holds the store's one connection instead.
-func TestAStallInTheMiddleOfABeatIsNoticed(t *testing.T) {
+func TestAStallInTheMiddleOfATickIsNoticed(t *testing.T) {
 	s, err := Open("", Options{Throwaway: true})
 	require.NoError(t, err)
 	t.Cleanup(func() { require.NoError(t, s.Close()) })
@@ -16,6 +16,6 @@ func TestAStallInTheMiddleOfABeatIsNoticed(t *testing.T) {
 	defer func() { s.writer <- connection }()
 
 	began := time.Now()
-	s.keep(MinWait)
-	require.Eventually(t, func() bool { return s.deafUntil().After(began) }, 10*time.Second, 10*time.Millisecond)
+	s.watchForStalls(MinWait)
+	require.Eventually(t, func() bool { return s.stalledUntil().After(began) }, 10*time.Second, 10*time.Millisecond)
 }
