@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"os"
-	"runtime/debug"
 	"strings"
 	"time"
 
@@ -58,8 +57,6 @@ func (f *inboxFlags) run(
 		options.Filter.Project, options.Filter.ProjectID = "", id
 	}
 	time.AfterFunc(startIsOver, func() { gc.SetPercent(idleGCPercent) })
-	// The start leaves garbage that an idle process would otherwise keep for minutes.
-	time.AfterFunc(time.Second, debug.FreeOSMemory)
 
 	stopPruning := all.pruneBehindInbox(cmd.Context())
 	unfinished, err := tui.Run(cmd.Context(), options, os.Stdin, os.Stdout)

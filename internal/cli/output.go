@@ -2,6 +2,7 @@ package cli
 
 import (
 	"bufio"
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -14,56 +15,41 @@ import (
 
 // printJSON writes an indented value whose hidden characters are escaped.
 func printJSON[T any](out io.Writer, value T) error {
-	buffered := bufio.NewWriter(out)
-	if err := writeJSON(buffered, value, 0); err != nil {
-		return err
-	}
-	_ = buffered.WriteByte('\n') // a failed write fails the later ones too
-	return buffered.Flush()
-}
-
-// writeJSON indents as json.Indent does, starting at some depth, but holds none of the result:
-// indented, an approval full of small or deeply nested values is many times its size.
-func writeJSON[T any](out *bufio.Writer, value T, depth int) error {
-	encoded, err := jsonvalue.Encode(value)
+	text, err := formatJSON(value, "")
 	if err != nil {
 		return err
 	}
-	var inString, escaped bool
-	var previous byte
-	for _, c := range safetext.JSON(encoded) {
-		opened, closes := previous == '{' || previous == '[', c == '}' || c == ']'
-		switch {
-		case inString:
-		case opened && closes:
-		case opened:
-			depth++
-			writeLineStart(out, depth)
-		case closes:
-			depth--
-			writeLineStart(out, depth)
-		case previous == ',':
-			writeLineStart(out, depth)
-		case previous == ':':
-			_ = out.WriteByte(' ')
-		}
-		if err := out.WriteByte(c); err != nil {
-			return err
-		}
-		if c == '"' && !escaped {
-			inString = !inString
-		}
-		previous, escaped = c, c == '\\' && !escaped
-	}
-	return nil
+	_, err = out.Write(append(text, '\n'))
+	return err
 }
 
-// writeLineStart leaves a failure to the next write, which fails too.
-func writeLineStart(out *bufio.Writer, depth int) {
-	_ = out.WriteByte('\n')
-	for range depth {
-		_, _ = out.WriteString("  ")
+// formatJSON starts each line after the first with prefix.
+func formatJSON[T any](value T, prefix string) ([]byte, error) {
+	encoded, err := jsonvalue.Encode(value)
+	if err != nil {
+		return nil, err
 	}
+	text := safetext.JSON(encoded)
+	if swellsWhenIndented(text) {
+		return text, nil
+	}
+	var indented bytes.Buffer
+	err = json.Indent(&indented, text, prefix, "  ")
+	return indented.Bytes(), err
+}
+
+// swellsWhenIndented is true of large JSON that nests deeply. Indented, 2 MiB of it can take gigabytes.
+func swellsWhenIndented(text []byte) bool {
+	const small = 8 << 10
+	if len(text) <= small {
+		return false
+	}
+	for value := range jsonvalue.ParseBytes(text).Walk() {
+		if value.Type == jsonvalue.Nested {
+			return true
+		}
+	}
+	return false
 }
 
 // printJSONArray is printJSON for an array that may be larger than memory: it makes each element in its turn.
@@ -79,8 +65,12 @@ func printJSONArray[T any](out io.Writer, items []T, element func(T) (json.RawMe
 		if err != nil {
 			return err
 		}
+		text, err := formatJSON(value, "  ")
+		if err != nil {
+			return err
+		}
 		_, _ = buffered.WriteString(before) // a failed write fails the later ones too
-		if err := writeJSON(buffered, value, 1); err != nil {
+		if _, err := buffered.Write(text); err != nil {
 			return err
 		}
 		before = ",\n  "

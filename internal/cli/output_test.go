@@ -3,6 +3,7 @@ package cli
 import (
 	"bytes"
 	"encoding/json"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -19,4 +20,11 @@ func TestJSONIsIndentedAsTheStandardLibraryDoes(t *testing.T) {
 		require.NoError(t, printJSONArray(&got, []string{text, text}, element))
 		assert.Equal(t, want.String()+"\n", got.String())
 	}
+}
+
+func TestJSONThatIndentingWouldSwellStaysOnOneLine(t *testing.T) {
+	text := strings.Repeat("[", 1000) + strings.Repeat("0,", 100_000) + "1.50" + strings.Repeat("]", 1000)
+	var got bytes.Buffer
+	require.NoError(t, printJSON(&got, json.RawMessage(text)))
+	assert.Equal(t, text+"\n", got.String())
 }
