@@ -2,6 +2,7 @@ package agent_test
 
 import (
 	"context"
+	"flag"
 	"math"
 	"net/http"
 	"net/http/httptest"
@@ -17,6 +18,12 @@ import (
 	"signoff/internal/agent"
 	"signoff/internal/local/localtest"
 )
+
+func TestMain(m *testing.M) {
+	// The tests only wait, so more of them than there are cores can run at once.
+	_ = flag.Set("test.parallel", "16")
+	m.Run()
+}
 
 type desk struct {
 	t     *testing.T
@@ -65,6 +72,7 @@ func (d desk) approveJustBeforeTheCancel(onFollow func()) {
 }
 
 func TestALostAnswerDoesNotAskTwice(t *testing.T) {
+	t.Parallel()
 	d := newDesk(t)
 	var calls, waited atomic.Int64
 	d.world.Intercept(func(w http.ResponseWriter, r *http.Request, runtime http.Handler) {
@@ -82,6 +90,7 @@ func TestALostAnswerDoesNotAskTwice(t *testing.T) {
 }
 
 func TestAnApprovalAsTheWaitRunsOutCounts(t *testing.T) {
+	t.Parallel()
 	d := newDesk(t)
 	d.gate.Wait = 500 * time.Millisecond
 	d.approveJustBeforeTheCancel(func() {})
@@ -90,6 +99,7 @@ func TestAnApprovalAsTheWaitRunsOutCounts(t *testing.T) {
 }
 
 func TestAnApprovalAsTheCallerCancelsDoesNotCount(t *testing.T) {
+	t.Parallel()
 	d := newDesk(t)
 	ctx, cancel := context.WithCancel(t.Context())
 	d.approveJustBeforeTheCancel(cancel)
@@ -100,6 +110,7 @@ func TestAnApprovalAsTheCallerCancelsDoesNotCount(t *testing.T) {
 }
 
 func TestAnotherServersAnswerIsNoApproval(t *testing.T) {
+	t.Parallel()
 	d := newDesk(t)
 	d.world.Intercept(func(w http.ResponseWriter, _ *http.Request, _ http.Handler) {
 		_, _ = w.Write([]byte(`{"status":"approved"}`))
@@ -115,6 +126,7 @@ func TestAnotherServersAnswerIsNoApproval(t *testing.T) {
 }
 
 func TestAnApprovalThatCannotBeConfirmedIsNotActedOn(t *testing.T) {
+	t.Parallel()
 	d := newDesk(t)
 	d.world.Intercept(func(w http.ResponseWriter, r *http.Request, runtime http.Handler) {
 		if strings.HasSuffix(r.URL.Path, "/take") {
@@ -133,6 +145,7 @@ func TestAnApprovalThatCannotBeConfirmedIsNotActedOn(t *testing.T) {
 }
 
 func TestAnAnswerThatIsKeptOutlastsItsLease(t *testing.T) {
+	t.Parallel()
 	d := newDesk(t)
 	d.gate.Lease = 3 * time.Second
 	ticket := d.gate.Open(t.Context(), client.NewRequest{Question: "Q"})
@@ -154,8 +167,10 @@ func TestAnAnswerThatIsKeptOutlastsItsLease(t *testing.T) {
 }
 
 func TestAStoreThatFailsIsNamedAsTheCauseWhereverTheWaitEnds(t *testing.T) {
+	t.Parallel()
 	for name, failures := range map[string]int64{"in a pause": math.MaxInt64, "in a later try": 1} {
 		t.Run(name, func(t *testing.T) {
+			t.Parallel()
 			d := newDesk(t)
 			d.gate.Wait = time.Second
 			var tries atomic.Int64

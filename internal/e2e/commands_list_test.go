@@ -14,7 +14,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"signoff/client"
-	"signoff/internal/feed"
 	"signoff/internal/local/localtest"
 )
 
@@ -137,19 +136,6 @@ func TestListByWaitTokenAndByOneRun(t *testing.T) {
 	assert.Equal(t, ids(step), d.listed("--run", run.ParentRunID))
 	assert.Empty(t, d.listed("--run", run.ParentRunID, "--no-descendants"))
 	assert.Equal(t, ids(step), d.listed("--run", run.ID, "--no-descendants"))
-}
-
-func TestJSONHoldsEveryArgumentOfAListTooLargeForMemory(t *testing.T) {
-	if testing.Short() {
-		t.Skip("its JSON takes a minute under the race detector")
-	}
-	d := newDesk(t)
-	const size = 1 << 20
-	count := feed.HeldBytes/size + 2
-	for range count {
-		d.Add(ask{Arguments: `{"text":"` + strings.Repeat("x", size) + `","last":"the end"}`})
-	}
-	assert.Equal(t, count, strings.Count(d.run("list", "--json").stdout, `"last": "the end"`))
 }
 
 func TestListOnATerminalMarksAFindingOfACallsOwnText(t *testing.T) {

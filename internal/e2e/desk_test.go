@@ -2,7 +2,6 @@ package e2e
 
 import (
 	"bytes"
-	"flag"
 	"fmt"
 	"io/fs"
 	"net/http"
@@ -21,32 +20,13 @@ import (
 	"signoff/client"
 	_ "signoff/internal/cli" // so that `go test` runs these again when the binary's code changes
 	"signoff/internal/e2e/ptytest"
+	"signoff/internal/e2e/scenarios"
 	"signoff/internal/local/localtest"
 )
 
 var binary string
 
-func TestMain(m *testing.M) {
-	// Scenarios mostly wait, so more of them than there are cores can run at once.
-	_ = flag.Set("test.parallel", "8")
-	dir, err := os.MkdirTemp("", "signoff-e2e-")
-	if err != nil {
-		panic(err)
-	}
-	defer os.RemoveAll(dir)
-	// SIGNOFF_BINARY names an installed binary to test in place of a fresh build.
-	if binary = os.Getenv("SIGNOFF_BINARY"); binary != "" {
-		m.Run()
-		return
-	}
-	binary = filepath.Join(dir, "signoff")
-	build := exec.Command("go", "build", "-o", binary, "signoff")
-	build.Env = append(os.Environ(), "CGO_ENABLED=0")
-	if output, err := build.CombinedOutput(); err != nil {
-		panic(fmt.Sprintf("%v\n%s", err, output))
-	}
-	m.Run()
-}
+func TestMain(m *testing.M) { scenarios.Main(m, &binary) }
 
 type ask = localtest.Ask
 
@@ -66,6 +46,7 @@ func newDesk(t *testing.T) *desk {
 }
 
 func deskFor(t testing.TB) *desk {
+	scenarios.DependOnSources("../..")
 	world := localtest.New(t)
 	d := &desk{World: world, t: t, home: t.TempDir(), Options: ptytest.Options{Width: 120, Height: 40}}
 	d.ada, d.ben = world.Reviewer("Ada Okafor", client.Senior), world.Reviewer("Ben Ito", client.Senior)

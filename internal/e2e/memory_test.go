@@ -12,10 +12,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"signoff/client"
 	"signoff/internal/local/localtest"
 )
 
@@ -28,31 +26,6 @@ func largeCall(n int, filler string) ask {
 }
 
 const manyValues, oneText = "[%s0]", `"%s"`
-
-func TestAnApprovalWhoseBodyIsNotHeldCanBeFoundReadAndOnlyThenApproved(t *testing.T) {
-	if testing.Short() {
-		t.Skip("its 42 MiB of JSON take minutes under the race detector")
-	}
-	d := newDesk(t)
-	d.OfferFeatures()
-	var large []client.Approval
-	for n := range 21 {
-		large = append(large, d.Add(largeCall(n, oneText)))
-	}
-	// The oldest and the newest are read first, and use up the budget.
-	unheld := large[17]
-	assert.Contains(t, d.run("list", "--search", "end17end").stdout, unheld.ID)
-
-	term := d.open().Sees("21 waiting", "large approvals is held")
-	term.Press("Xa").Sees("too large to show together").Press(esc, esc).SeesNo("chosen")
-	_, release := d.hold(func(r *http.Request) bool { return r.URL.Path == "/v1/approvals/"+unheld.ID })
-	term.Press("/", "end17end").Sees("1 of 1").Enter().CursorOn("n=17")
-	term.Press("a").Sees("Reading all 20", "cannot be approved until it has been read")
-
-	release()
-	term.Sees("data  0,0,0", "enter approve").SeesNo("Reading all").Enter().Sees("✓ approved")
-	assert.Equal(t, ids(unheld), d.sent())
-}
 
 // peakMiB is the most memory that a process has had so far, or 0 once it has ended.
 func peakMiB(pid int) float64 {

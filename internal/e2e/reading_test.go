@@ -264,7 +264,7 @@ func TestATenantAdminReadsButCannotDecideOffTheRosterOrAboveTheirTier(t *testing
 		Sees("Read-only: you are a tenant admin but not on the reviewer roster", "db.drop")
 	term.Press("a").Sees("Approve shop.refund").SeesNo("enter approve")
 
-	term = d.as(d.Person("Sam Admin", client.Standard, true)).open("--tier", "admin").CursorOn("db.drop")
+	term = d.as(d.Person("Sam Admin", client.Standard, true)).open("--tier", "admin", "--poll", "1s").CursorOn("db.drop")
 	term.Press("r").
 		Sees("it needs an admin reviewer, and you are standard").
 		Press(esc, esc).

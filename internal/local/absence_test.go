@@ -111,6 +111,7 @@ func TestALivingProcessEndsTheLeaseThatItStoppedRenewing(t *testing.T) {
 }
 
 func TestAStoreThatCannotBeWrittenIsReadAndWithdrawsNothing(t *testing.T) {
+	t.Parallel()
 	path := newStorePath(t)
 	world, bot, ada := askingAt(t, path)
 	overdue := world.Add(localtest.Ask{Deadline: time.Second})
@@ -132,6 +133,7 @@ func TestAStoreThatCannotBeWrittenIsReadAndWithdrawsNothing(t *testing.T) {
 }
 
 func TestADecisionMadeInTimeBeatsAnotherProcesssExpiry(t *testing.T) {
+	t.Parallel()
 	path := newStorePath(t)
 	world, _, ada := askingAt(t, path)
 	approval := world.Add(localtest.Ask{Deadline: time.Hour})
@@ -155,6 +157,7 @@ func TestADecisionMadeInTimeBeatsAnotherProcesssExpiry(t *testing.T) {
 }
 
 func TestTheMarkOfAKilledDecisionHoldsADeadlineOnlyBriefly(t *testing.T) {
+	t.Parallel()
 	world, _, ada := askingAt(t, newStorePath(t))
 	approval := world.Add(localtest.Ask{Deadline: 10 * time.Second})
 	world.Runtime.Store.HoldDeadline(approval.ID)
@@ -166,6 +169,7 @@ func TestTheMarkOfAKilledDecisionHoldsADeadlineOnlyBriefly(t *testing.T) {
 }
 
 func TestAStoreThatWasReplacedNeverReadsAsEmpty(t *testing.T) {
+	t.Parallel()
 	for name, harm := range map[string]func(path string) error{
 		"removed":     os.Remove,
 		"log removed": func(path string) error { return os.Remove(path + "-wal") },

@@ -19,6 +19,7 @@ import (
 const changesAfter = "/signoff/v1/changes?after="
 
 func TestChangesNamesWhatChangedAndCarriesNoBodies(t *testing.T) {
+	t.Parallel()
 	world, ada := reviewing(t, client.Senior)
 	ada.get("/v1/identity/whoami").has(`signoffFeatures.#(=="changes")`, "changes")
 	first := world.Add(localtest.Ask{Deadline: time.Hour})
@@ -40,6 +41,7 @@ func TestChangesNamesWhatChangedAndCarriesNoBodies(t *testing.T) {
 }
 
 func TestARevisionHoldsOnlyForItsStoreAndItsTier(t *testing.T) {
+	t.Parallel()
 	world := localtest.New(t)
 	user := world.Reviewer("Ada", client.Standard)
 	ada := as(t, world, user)
@@ -76,6 +78,7 @@ func TestAWaitEndsWithAChangeInAnotherProcess(t *testing.T) {
 }
 
 func TestAWaitEndsWhenItsTokenIsRevoked(t *testing.T) {
+	t.Parallel()
 	world, ada := reviewing(t, client.Standard)
 	revision := ada.get(changesAfter).Get("revision").Str
 	waited := make(chan answer)
@@ -89,6 +92,7 @@ func TestAWaitEndsWhenItsTokenIsRevoked(t *testing.T) {
 }
 
 func TestAPageIsBoundedInBytesAndOneAgentsRequestsKeepTheirOrder(t *testing.T) {
+	t.Parallel()
 	_, bot, ada := asking(t)
 	var asked, listed []string
 	for i := range 30 {
@@ -113,6 +117,7 @@ func TestAPageIsBoundedInBytesAndOneAgentsRequestsKeepTheirOrder(t *testing.T) {
 }
 
 func TestALinkInABrowserSaysHowToOpenIt(t *testing.T) {
+	t.Parallel()
 	world := localtest.New(t)
 	const id = "768af741-645a-4071-bb57-7c063bbd5437"
 	for path, command := range map[string]string{

@@ -17,6 +17,7 @@ import (
 )
 
 func TestACallComesWithItsConversationAndTool(t *testing.T) {
+	t.Parallel()
 	world, ada := reviewing(t, client.Standard)
 	call := world.Add(
 		localtest.Ask{
@@ -43,6 +44,7 @@ func TestACallComesWithItsConversationAndTool(t *testing.T) {
 }
 
 func TestAGatesMessageIsInTheJournalOnly(t *testing.T) {
+	t.Parallel()
 	world, ada := reviewing(t, client.Standard)
 	gate := world.Add(localtest.Ask{Kind: client.KindSessionGate, Said: []string{"Hello", "Hi", "The one that waits"}})
 	journal := "/v1/runs/" + gate.Provenance.RunID + "/journal"
@@ -56,6 +58,7 @@ func TestAGatesMessageIsInTheJournalOnly(t *testing.T) {
 }
 
 func TestAPromotionFollowsItsApproval(t *testing.T) {
+	t.Parallel()
 	world, mei := reviewing(t, client.Admin)
 	id := world.Add(localtest.Ask{Kind: client.KindPromotion, Role: client.Senior}).ID
 	const promotions = "/v1/agents/shop.clerk/promotions"
@@ -67,6 +70,7 @@ func TestAPromotionFollowsItsApproval(t *testing.T) {
 }
 
 func TestAnAuditBundleIsSignedWithThePublishedKey(t *testing.T) {
+	t.Parallel()
 	world, ada := reviewing(t, client.Standard)
 	id := world.Add(localtest.Ask{Arguments: `{"z":1.10,"a":2}`, Said: []string{"Hello"}}).ID
 	path := "/v1/approvals/" + id + "/audit-bundle"

@@ -69,6 +69,7 @@ func bytesSent(world *localtest.World) (size int) {
 }
 
 func TestEveryConversationReadsAsItWasSentWhateverItShares(t *testing.T) {
+	t.Parallel()
 	world := localtest.New(t)
 	bot := world.Client(world.Agent("bot"))
 	ada := world.Client(world.Reviewer("Ada", client.Admin))
@@ -91,6 +92,7 @@ func TestEveryConversationReadsAsItWasSentWhateverItShares(t *testing.T) {
 }
 
 func TestASessionSendsAndStoresEachMessageOnce(t *testing.T) {
+	t.Parallel()
 	path := newStorePath(t)
 	world := localtest.At(t, path)
 	bot := client.New(world.URL(), world.Agent("bot").Token, nil)
@@ -114,6 +116,7 @@ func TestASessionSendsAndStoresEachMessageOnce(t *testing.T) {
 }
 
 func TestAnAgentCanNeitherDetectNorUseAnothersMessages(t *testing.T) {
+	t.Parallel()
 	world, bot, ada := asking(t)
 	other := as(t, world, world.Agent("other"))
 	messages := talk(0, 40)
@@ -131,6 +134,7 @@ func TestAnAgentCanNeitherDetectNorUseAnothersMessages(t *testing.T) {
 }
 
 func TestAnOutlineIsHeldToTheLimitsOfAConversation(t *testing.T) {
+	t.Parallel()
 	_, bot, _ := asking(t)
 	repeat := func(message client.Message, times int) answer {
 		return bot.post(requests, jsonOf(t, client.NewRequest{Question: "Q", Conversation: &client.Transcript{
@@ -148,6 +152,7 @@ func TestAnOutlineIsHeldToTheLimitsOfAConversation(t *testing.T) {
 }
 
 func TestAServerThatDoesNotSayWhatItLacksGetsTheWholeConversation(t *testing.T) {
+	t.Parallel()
 	world := localtest.New(t)
 	world.Intercept(func(w http.ResponseWriter, r *http.Request, next http.Handler) {
 		if r.URL.Path == lacking {

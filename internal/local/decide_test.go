@@ -13,6 +13,7 @@ import (
 )
 
 func TestEachDecisionHasItsFateForTheRun(t *testing.T) {
+	t.Parallel()
 	world, ada := reviewing(t, client.Standard)
 	for _, c := range []struct{ kind, verdict, status, run, failure string }{
 		{client.KindToolCall, "approve", "approved", "completed", ""},
@@ -37,6 +38,7 @@ func TestEachDecisionHasItsFateForTheRun(t *testing.T) {
 }
 
 func TestEscalationLinksBothWaysAndKeepsTheRunWaiting(t *testing.T) {
+	t.Parallel()
 	world := localtest.New(t)
 	assignee := world.Reviewer("Ben", client.Standard)
 	ben, mei := as(t, world, assignee), as(t, world, world.Reviewer("Mei", client.Admin))
@@ -55,6 +57,7 @@ func TestEscalationLinksBothWaysAndKeepsTheRunWaiting(t *testing.T) {
 }
 
 func TestWhoeverAskedMayRejectButNotApprove(t *testing.T) {
+	t.Parallel()
 	world := localtest.New(t)
 	asker := world.Reviewer("Ada", client.Admin)
 	ada := as(t, world, asker)
@@ -65,6 +68,7 @@ func TestWhoeverAskedMayRejectButNotApprove(t *testing.T) {
 }
 
 func TestABadDecisionRecordsNothing(t *testing.T) {
+	t.Parallel()
 	world, ada := reviewing(t, client.Standard)
 	id := world.Add(localtest.Ask{}).ID
 	for _, body := range []string{
@@ -79,6 +83,7 @@ func TestABadDecisionRecordsNothing(t *testing.T) {
 }
 
 func TestDeadlinesEscalateThenExpireWithNobodyLooking(t *testing.T) {
+	t.Parallel()
 	world, mei := reviewing(t, client.Admin)
 	first := world.Add(localtest.Ask{Deadline: time.Hour})
 	world.Advance(10 * time.Hour)
@@ -91,6 +96,7 @@ func TestDeadlinesEscalateThenExpireWithNobodyLooking(t *testing.T) {
 }
 
 func TestADecisionInTimeWinsAndALateOneIsRefused(t *testing.T) {
+	t.Parallel()
 	world, ada := reviewing(t, client.Standard)
 	timely, late := world.Add(localtest.Ask{Deadline: time.Hour}), world.Add(localtest.Ask{Deadline: time.Hour})
 	world.Advance(59 * time.Minute)
@@ -101,6 +107,7 @@ func TestADecisionInTimeWinsAndALateOneIsRefused(t *testing.T) {
 }
 
 func TestARunTakesOnlyWhatItWaitsOnWithIt(t *testing.T) {
+	t.Parallel()
 	world, ada := reviewing(t, client.Standard)
 	call := world.Add(localtest.Ask{Flow: "nightly"})
 	fact := world.Add(localtest.Ask{Kind: client.KindMemoryFact, RunID: call.Provenance.RunID})
@@ -115,6 +122,7 @@ func TestARunTakesOnlyWhatItWaitsOnWithIt(t *testing.T) {
 }
 
 func TestARunWaitsForAllOfItsApprovals(t *testing.T) {
+	t.Parallel()
 	world, ada := reviewing(t, client.Standard)
 	first := world.Add(localtest.Ask{})
 	second := world.Add(localtest.Ask{RunID: first.Provenance.RunID})
@@ -126,6 +134,7 @@ func TestARunWaitsForAllOfItsApprovals(t *testing.T) {
 }
 
 func TestAnIdempotencyKeyReplaysOnlyTheSameSuccess(t *testing.T) {
+	t.Parallel()
 	world, ada := reviewing(t, client.Standard)
 	ben := as(t, world, world.Reviewer("Ben", client.Standard))
 	ada.key, ben.key = "k1", "k1"
@@ -147,6 +156,7 @@ func TestAnIdempotencyKeyReplaysOnlyTheSameSuccess(t *testing.T) {
 }
 
 func TestArgumentsKeepTheirBytes(t *testing.T) {
+	t.Parallel()
 	const arguments = `{"z":1.10,"a":12345678901234567890123,"z":"<b>&\u202e` + "\u2028" + `","e":1E+2}`
 	world, mei := reviewing(t, client.Admin)
 	id := world.Add(localtest.Ask{Arguments: arguments}).ID

@@ -40,6 +40,7 @@ func callOutcomes(world *localtest.World) (outcomes []string) {
 }
 
 func TestADecisionSaysThatTheRunGoesOnOnceTheAskerHasTakenIt(t *testing.T) {
+	t.Parallel()
 	for _, verdict := range []string{"approve", "reject"} {
 		_, bot, ada := asking(t)
 		request := bot.hold(payment)

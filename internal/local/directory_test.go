@@ -14,6 +14,7 @@ import (
 const roster = "/v1/approvals/reviewers"
 
 func TestIdentity(t *testing.T) {
+	t.Parallel()
 	world := localtest.New(t)
 	me, other := world.Reviewer("Ada Okafor", client.Senior), world.Person("Noor Haddad", "", true)
 	ada, noor := as(t, world, me), as(t, world, other)
@@ -39,6 +40,7 @@ func TestIdentity(t *testing.T) {
 }
 
 func TestTheRosterTakesEffectAtOnce(t *testing.T) {
+	t.Parallel()
 	world := localtest.New(t)
 	newcomer := world.Person("Priya", "", false)
 	admin, priya := as(t, world, world.Person("Noor", "", true)), as(t, world, newcomer)
@@ -70,6 +72,7 @@ func TestTheRosterTakesEffectAtOnce(t *testing.T) {
 }
 
 func TestATokenStopsWorkingWhenRevokedOrExpired(t *testing.T) {
+	t.Parallel()
 	world := localtest.New(t)
 	userID := world.Reviewer("Ada", client.Standard).UserID
 	var brief, revoked localtest.User

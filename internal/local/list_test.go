@@ -13,6 +13,7 @@ import (
 )
 
 func TestListFilters(t *testing.T) {
+	t.Parallel()
 	world := localtest.New(t)
 	me := world.Reviewer("Ada", client.Senior)
 	ada := as(t, world, me)
@@ -45,6 +46,7 @@ func TestListFilters(t *testing.T) {
 }
 
 func TestListRefusesBadValues(t *testing.T) {
+	t.Parallel()
 	_, ada := reviewing(t, client.Senior)
 	for _, query := range []string{
 		"status=open", "assignedTo=", "decidedBy=ada", "order=", "requiredRole=boss", "createdAfter=2026-10-12", "cursor=x",
@@ -61,6 +63,7 @@ func TestListRefusesBadValues(t *testing.T) {
 }
 
 func TestPagesHaveTheirLimitsAndOrder(t *testing.T) {
+	t.Parallel()
 	world, ada := reviewing(t, client.Standard)
 	var added []client.Approval
 	for range 102 {
@@ -76,6 +79,7 @@ func TestPagesHaveTheirLimitsAndOrder(t *testing.T) {
 }
 
 func TestTenantAdminsReadEveryTierButDecideOnlyTheirOwn(t *testing.T) {
+	t.Parallel()
 	world := localtest.New(t)
 	low, high := world.Add(localtest.Ask{}), world.Add(localtest.Ask{Role: client.Admin})
 

@@ -138,6 +138,7 @@ func sizeOf(t *testing.T, path string) int64 {
 }
 
 func TestAVersion1StoreMigratesWholeAndGoesOn(t *testing.T) {
+	t.Parallel()
 	path := frozenStore(t, 1)
 	runtime, err := local.Open(path, local.Options{Now: justAfterVersion1})
 	require.NoError(t, err)
@@ -168,6 +169,7 @@ func TestAVersion1StoreMigratesWholeAndGoesOn(t *testing.T) {
 }
 
 func TestWhetherAnAskerOfTheFirstReleaseActedIsNotKnown(t *testing.T) {
+	t.Parallel()
 	path := frozenStore(t, 1)
 	var later atomic.Int64
 	now := func() time.Time { return justAfterVersion1().Add(time.Duration(later.Load())) }
@@ -188,6 +190,7 @@ func TestWhetherAnAskerOfTheFirstReleaseActedIsNotKnown(t *testing.T) {
 }
 
 func TestAVersion2StoreMigratesWholeAndShrinks(t *testing.T) {
+	t.Parallel()
 	path := frozenStore(t, 2)
 	before := sizeOf(t, path)
 	runtime, err := local.Open(path, local.Options{Now: justAfterVersion2})
@@ -212,6 +215,7 @@ func TestAVersion2StoreMigratesWholeAndShrinks(t *testing.T) {
 }
 
 func TestManyProcessesCanMigrateAtOnce(t *testing.T) {
+	t.Parallel()
 	eachFrozenVersion(t, func(t *testing.T, version int64) {
 		path := frozenStore(t, version)
 		var processes []process
@@ -227,6 +231,7 @@ func TestManyProcessesCanMigrateAtOnce(t *testing.T) {
 }
 
 func TestAKillInMidMigrationLeavesTheOldVersionWhole(t *testing.T) {
+	t.Parallel()
 	eachFrozenVersion(t, func(t *testing.T, version int64) {
 		path := frozenStore(t, version)
 		require.ErrorContains(t, startProcess(t, "die-before-commit", path).Wait(), "killed")
@@ -239,6 +244,7 @@ func TestAKillInMidMigrationLeavesTheOldVersionWhole(t *testing.T) {
 }
 
 func TestAMigrationThatFailsChangesNothing(t *testing.T) {
+	t.Parallel()
 	path := frozenStore(t, 1)
 	execSQL(t, openSQL(t, path), "CREATE TABLE standing (c)")
 	_, err := local.Open(path, local.Options{})
@@ -248,6 +254,7 @@ func TestAMigrationThatFailsChangesNothing(t *testing.T) {
 }
 
 func TestCountingWhatWaitsChangesNoStore(t *testing.T) {
+	t.Parallel()
 	old := frozenStore(t, 1)
 	_, err := store.CountOpen(t.Context(), old)
 	require.NoError(t, err)

@@ -125,6 +125,7 @@ func (m *model) check(t *rapid.T) {
 }
 
 func TestTheRulesAgreeWithAModel(t *testing.T) {
+	t.Parallel()
 	rapid.Check(t, func(t *rapid.T) {
 		m := &model{world: localtest.New(t)}
 		for _, role := range client.Roles {
@@ -136,6 +137,7 @@ func TestTheRulesAgreeWithAModel(t *testing.T) {
 }
 
 func TestPagingGivesEachApprovalOnceEvenAtOneInstant(t *testing.T) {
+	t.Parallel()
 	world, ada := reviewing(t, client.Standard)
 	var want []string
 	world.Update(func(tx *store.Tx) error {

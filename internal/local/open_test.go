@@ -29,6 +29,7 @@ func asOwner(t *testing.T, path string) (*client.Client, *client.Whoami) {
 }
 
 func TestTheStoresFilesArePrivate(t *testing.T) {
+	t.Parallel()
 	folder := filepath.Join(t.TempDir(), "odd ?#%20 name")
 	path := filepath.Join(folder, "signoff.db")
 	asOwner(t, path)
@@ -42,6 +43,7 @@ func TestTheStoresFilesArePrivate(t *testing.T) {
 }
 
 func TestTheOwnerIsBackAfterRemovingThemselves(t *testing.T) {
+	t.Parallel()
 	path := filepath.Join(t.TempDir(), "signoff.db")
 	api, before := asOwner(t, path)
 	permissions, err := api.Permissions(t.Context())
@@ -54,6 +56,7 @@ func TestTheOwnerIsBackAfterRemovingThemselves(t *testing.T) {
 }
 
 func TestManyCanCreateTheStoreAtOnce(t *testing.T) {
+	t.Parallel()
 	path := filepath.Join(t.TempDir(), "signoff.db")
 	owners := make([]string, 12)
 	var opening sync.WaitGroup
@@ -70,6 +73,7 @@ func TestManyCanCreateTheStoreAtOnce(t *testing.T) {
 }
 
 func TestAFileThatIsNotOursIsRefused(t *testing.T) {
+	t.Parallel()
 	for statement, reason := range map[string]string{
 		"PRAGMA user_version = 99": "upgrade signoff", "CREATE TABLE t (c)": "another program's",
 	} {

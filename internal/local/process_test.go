@@ -26,7 +26,8 @@ const partVariable = "LOCAL_TEST_PART"
 func TestMain(m *testing.M) {
 	part, path, isChild := strings.Cut(os.Getenv(partVariable), ":")
 	if !isChild {
-		// rapid defines both flags. Given on the command line, they still win.
+		// Given on the command line, these flags still win. Many tests only wait, so more can run than there are cores.
+		_ = flag.Set("test.parallel", "16")
 		_ = flag.Set("rapid.seed", "1")
 		_ = flag.Set("rapid.checks", "40")
 		os.Exit(m.Run())

@@ -53,6 +53,7 @@ func filesOf(t *testing.T, path string) []byte {
 }
 
 func TestAPruneTakesOnlyWhatIsOldAndThatNobodyNeeds(t *testing.T) {
+	t.Parallel()
 	world, bot, ada := asking(t)
 	world.WriteRules(someRules)
 	api := world.Client(world.Agent("bot"))
@@ -116,6 +117,7 @@ func TestAPruneTakesOnlyWhatIsOldAndThatNobodyNeeds(t *testing.T) {
 }
 
 func TestACallThatWaitsForItsResultOutlivesAPrune(t *testing.T) {
+	t.Parallel()
 	world, bot, _ := asking(t)
 	world.WriteRules(someRules)
 	id := bot.post(requests, allowedCall(`"asker":{"takes":true,"reports":true}`)).Get("id").Str
@@ -125,6 +127,7 @@ func TestACallThatWaitsForItsResultOutlivesAPrune(t *testing.T) {
 }
 
 func TestAPruneLeavesNoByteOfWhatItRemovedAndGivesTheSpaceBack(t *testing.T) {
+	t.Parallel()
 	path := newStorePath(t)
 	world, bot, _ := askingAt(t, path)
 	world.WriteRules(someRules)
@@ -169,6 +172,7 @@ func TestAPruneLeavesNoByteOfWhatItRemovedAndGivesTheSpaceBack(t *testing.T) {
 }
 
 func TestAPruneOfAMigratedStoreKeepsWhatPeopleDid(t *testing.T) {
+	t.Parallel()
 	path := frozenStore(t, 2)
 	const denied, waiting = `"command":"git push"`, "terraform apply"
 	runtime, err := local.Open(path, local.Options{Now: justAfterVersion2})
@@ -188,6 +192,7 @@ func TestAPruneOfAMigratedStoreKeepsWhatPeopleDid(t *testing.T) {
 }
 
 func TestAPruneWhileAConversationIsOnItsWayLosesNoneOfIt(t *testing.T) {
+	t.Parallel()
 	world := localtest.New(t)
 	bot := client.New(world.URL(), world.Agent("bot").Token, nil)
 	askAndCancel(t, bot, talk(0, 40))
@@ -204,6 +209,7 @@ func TestAPruneWhileAConversationIsOnItsWayLosesNoneOfIt(t *testing.T) {
 }
 
 func TestAStoreIsPrunedByItselfOnceADayAndUntilAPruneIsFinished(t *testing.T) {
+	t.Parallel()
 	path := newStorePath(t)
 	world := localtest.At(t, path)
 	bot := world.Client(world.Agent("bot"))

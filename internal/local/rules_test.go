@@ -53,6 +53,7 @@ func refund(cents, more string) string {
 }
 
 func TestWhatARuleDecidesIsKeptUnderNoPersonsName(t *testing.T) {
+	t.Parallel()
 	world, bot, ada := asking(t)
 	bot.post(requests, shell("git status", "")).has("status", "pending")
 	world.WriteRules(someRules)
@@ -80,6 +81,7 @@ func TestWhatARuleDecidesIsKeptUnderNoPersonsName(t *testing.T) {
 }
 
 func TestAHeldRequestNamesItsRuleWhichOnlyRaisesItsTier(t *testing.T) {
+	t.Parallel()
 	world, bot, ada := asking(t)
 	world.WriteRules(someRules)
 	ada.approval(bot.hold(refund("5000", "")).approval).
@@ -89,6 +91,7 @@ func TestAHeldRequestNamesItsRuleWhichOnlyRaisesItsTier(t *testing.T) {
 }
 
 func TestNoRuleAllowsAQuestionOrAnAlwaysAskCall(t *testing.T) {
+	t.Parallel()
 	world, bot, ada := asking(t)
 	world.WriteRules("[[rule]]\ntool = \"*\"\nthen = \"allow\"\n")
 	bot.post(requests, `{"call":{"tool":"read","arguments":{}}}`).has("status", "approved")
@@ -98,6 +101,7 @@ func TestNoRuleAllowsAQuestionOrAnAlwaysAskCall(t *testing.T) {
 }
 
 func TestAnotherSpellingOfAProjectGetsRoundNoRule(t *testing.T) {
+	t.Parallel()
 	world, bot, _ := asking(t)
 	world.WriteRules(someRules)
 	for _, project := range []string{"Platform", " PLATFORM ", world.ProjectID("Platform")} {
@@ -107,6 +111,7 @@ func TestAnotherSpellingOfAProjectGetsRoundNoRule(t *testing.T) {
 }
 
 func TestAskingTheRulesOpensNothingForAPerson(t *testing.T) {
+	t.Parallel()
 	world, bot, ada := asking(t)
 	world.WriteRules(someRules)
 	const id = `,"id":"00000000-0000-4000-8000-000000000001"`
@@ -118,6 +123,7 @@ func TestAskingTheRulesOpensNothingForAPerson(t *testing.T) {
 }
 
 func TestABrokenFileAllowsNothingAndKeepsItsDenials(t *testing.T) {
+	t.Parallel()
 	path := newStorePath(t)
 	rulesFile := store.RulesFile{Path: filepath.Join(t.TempDir(), "rules.toml"), Required: true}
 	notices := 0
@@ -150,6 +156,7 @@ func TestABrokenFileAllowsNothingAndKeepsItsDenials(t *testing.T) {
 }
 
 func TestAWaitingInboxHearsThatTheRulesBrokeAndWereMended(t *testing.T) {
+	t.Parallel()
 	world, _, ada := asking(t)
 	world.WriteRules(someRules)
 	revision := ada.get("/v1/approvals").Get("signoffRevision").Str
@@ -187,6 +194,7 @@ func TestAChangedCallRunsAsEditedAndBothAreKept(t *testing.T) {
 }
 
 func TestAChangeThatCannotRunRecordsNothing(t *testing.T) {
+	t.Parallel()
 	world, bot, _ := asking(t)
 	ben := as(t, world, world.Reviewer("Ben", client.Standard))
 	world.WriteRules(someRules)

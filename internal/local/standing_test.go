@@ -90,6 +90,7 @@ func TestAnOfferListsTheCallsThatWaitAndNothingWiderCanBeMade(t *testing.T) {
 }
 
 func TestAStandingApprovalEndsAndIsAudited(t *testing.T) {
+	t.Parallel()
 	for outcome, end := range map[string]func(world *localtest.World, maker localtest.User, id string){
 		"expired": func(world *localtest.World, _ localtest.User, _ string) { world.Advance(time.Hour) },
 		"revoked": func(world *localtest.World, _ localtest.User, id string) {

@@ -9,6 +9,7 @@ import (
 )
 
 func TestACallSaysWhereItComesFromAndWhy(t *testing.T) {
+	t.Parallel()
 	_, bot, ada := asking(t)
 	request := bot.hold(`{"call":{"tool":"query","arguments":{},"server":"db-staging"},"context":{"why":"A report"},
 		"host":"Codex","session":"s1","subagent":"tester","asker":{"carriesNote":true}}`)
@@ -20,6 +21,7 @@ func TestACallSaysWhereItComesFromAndWhy(t *testing.T) {
 }
 
 func TestAnUnknownFieldIsRefusedByName(t *testing.T) {
+	t.Parallel()
 	_, bot, _ := asking(t)
 	for name, body := range map[string]string{
 		"tier": `{"question":"Q","tier":"admin"}`,
@@ -32,6 +34,7 @@ func TestAnUnknownFieldIsRefusedByName(t *testing.T) {
 }
 
 func TestAConversationIsServedAsKindgisIs(t *testing.T) {
+	t.Parallel()
 	_, bot, ada := asking(t)
 	const messages = `[{"role":"user","content":"Refund <B-77>"},
 		{"role":"agent","content":{"text":"","toolCalls":[{"id":"c1","name":"find","arguments":{"n":1.50}}]}},

@@ -1,6 +1,9 @@
 package slack_test
 
 import (
+	"crypto/rand"
+	"errors"
+	"flag"
 	"io"
 	"net/http"
 	"net/http/httptest"
@@ -19,6 +22,20 @@ import (
 	"signoff/client"
 	"signoff/internal/agent/slack"
 )
+
+func TestMain(m *testing.M) {
+	// The tests only wait, so more of them than there are cores can run at once.
+	_ = flag.Set("test.parallel", "16")
+	data, err := os.MkdirTemp("", "slack")
+	if err != nil {
+		panic(err)
+	}
+	defer os.RemoveAll(data)
+	if err := errors.Join(os.Mkdir(filepath.Join(data, "signoff"), 0o700), os.Setenv("XDG_DATA_HOME", data)); err != nil {
+		panic(err)
+	}
+	m.Run()
+}
 
 type post struct {
 	gjson.Result
@@ -40,13 +57,11 @@ type channel struct {
 const neverAnswers = 0
 
 func newChannel(t *testing.T, statuses ...int) *channel {
-	data := t.TempDir()
-	require.NoError(t, os.Mkdir(filepath.Join(data, "signoff"), 0o700))
-	t.Setenv("XDG_DATA_HOME", data)
 	c := &channel{t: t, posts: make(chan post, 100), statuses: statuses}
 	server := httptest.NewServer(c)
 	t.Cleanup(server.Close)
-	c.url = server.URL + "/hook-secret"
+	// Each webhook has a spool of its own, even if its port is used again.
+	c.url = server.URL + "/hook-secret/" + rand.Text()
 	return c
 }
 
@@ -93,6 +108,7 @@ func refunds(from, to int) []client.Notice {
 }
 
 func TestANameCannotMentionOrLink(t *testing.T) {
+	t.Parallel()
 	const bait = "<!channel> @here <https://bait.example|click> &lt;\u202e"
 	c := newChannel(t)
 	long := bait + strings.Repeat("\u200b", 5000)
@@ -108,6 +124,7 @@ func TestANameCannotMentionOrLink(t *testing.T) {
 }
 
 func TestABurstIsFoldedIntoADigestASecondLater(t *testing.T) {
+	t.Parallel()
 	c := newChannel(t)
 	notifier := c.notifier(refunds(0, 1)...)
 	first := <-c.posts
@@ -123,6 +140,7 @@ func TestABurstIsFoldedIntoADigestASecondLater(t *testing.T) {
 }
 
 func TestARateLimitHoldsBackTheMessagesOfEveryProcess(t *testing.T) {
+	t.Parallel()
 	c := newChannel(t, http.StatusTooManyRequests)
 	one := c.notifier(refunds(0, 1)...)
 	refused := <-c.posts
@@ -137,6 +155,7 @@ func TestARateLimitHoldsBackTheMessagesOfEveryProcess(t *testing.T) {
 }
 
 func TestAFailureIsLoggedWithoutTheWebhook(t *testing.T) {
+	t.Parallel()
 	for _, statuses := range [][]int{{http.StatusNotFound}, {http.StatusTemporaryRedirect}, {500, 502, 503}} {
 		c := newChannel(t, statuses...)
 		c.notifier(refunds(1, 2)...).Close(time.Minute)
@@ -148,6 +167,7 @@ func TestAFailureIsLoggedWithoutTheWebhook(t *testing.T) {
 }
 
 func TestWhatACloseDropsIsLoggedAndNotPostedLater(t *testing.T) {
+	t.Parallel()
 	c := newChannel(t, neverAnswers)
 	notifier := c.notifier(refunds(0, 3)...)
 	<-c.posts

@@ -3,16 +3,11 @@ package agents_test
 
 import (
 	"bytes"
-	"context"
-	"flag"
-	"fmt"
-	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
 	"slices"
-	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -21,6 +16,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"signoff/client"
+	"signoff/internal/e2e/scenarios"
 	"signoff/internal/local"
 )
 
@@ -34,30 +30,7 @@ func TestMain(m *testing.M) {
 		serveWrapped(os.Args[2])
 		return
 	}
-	// Scenarios mostly wait, so more of them than there are cores can run at once.
-	_ = flag.Set("test.parallel", "16")
-	os.Exit(buildAndRun(m))
-}
-
-func buildAndRun(m *testing.M) int {
-	// SIGNOFF_BINARY names a binary to test in place of a fresh build.
-	binary = os.Getenv("SIGNOFF_BINARY")
-	if binary != "" {
-		return m.Run()
-	}
-	folder, err := os.MkdirTemp("", "signoff-agents")
-	if err != nil {
-		fmt.Println(err)
-		return 1
-	}
-	defer os.RemoveAll(folder)
-	binary = filepath.Join(folder, "signoff")
-	output, err := exec.CommandContext(context.Background(), "go", "build", "-o", binary, "signoff").CombinedOutput()
-	if err != nil {
-		fmt.Println(err, string(output))
-		return 1
-	}
-	return m.Run()
+	scenarios.Main(m, &binary)
 }
 
 // machine is one account: its own home folder, and so its own store.
@@ -67,20 +40,8 @@ type machine struct {
 	env  []string
 }
 
-// statSources makes go test's cache depend on the binary's sources, which it otherwise knows nothing of.
-var statSources = sync.OnceValue(func() error {
-	return filepath.WalkDir("../../..", func(path string, entry fs.DirEntry, err error) error {
-		if extension := filepath.Ext(path); err == nil && (extension == ".go" || extension == ".sql") {
-			_, err = os.Stat(path)
-		} else if strings.HasSuffix(path, "/.git") && entry.IsDir() {
-			return filepath.SkipDir
-		}
-		return err
-	})
-})
-
 func newMachine(t testing.TB, env ...string) *machine {
-	require.NoError(t, statSources())
+	scenarios.DependOnSources("../../..")
 	if test, ok := t.(*testing.T); ok {
 		test.Parallel()
 	}
