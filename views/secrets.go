@@ -1,7 +1,9 @@
 package views
 
 import (
+	"hash/maphash"
 	"strings"
+	"sync/atomic"
 
 	"signoff/internal/secret"
 )
@@ -23,11 +25,7 @@ func (w *writer) withSecrets(write func()) {
 
 // masked hides the secrets of a text, also where a name and its value are in different spans.
 func (t Text) masked() Text {
-	var whole strings.Builder
-	for _, span := range t {
-		whole.WriteString(span.Text)
-	}
-	secrets := secret.Find(whole.String())
+	secrets := t.secrets()
 	if len(secrets) == 0 {
 		return t
 	}
@@ -50,6 +48,35 @@ func (t Text) masked() Text {
 		start = end
 	}
 	return masked
+}
+
+// A frame draws much the same lines as the one before, so the hashes of texts without a secret are remembered.
+// The seed is random, so nobody can craft a text with another's hash.
+var (
+	harmlessTexts [1024]atomic.Uint64
+	textSeed      = maphash.MakeSeed()
+)
+
+func (t Text) secrets() []secret.Span {
+	var hash maphash.Hash
+	hash.SetSeed(textSeed)
+	for _, span := range t {
+		_, _ = hash.WriteString(span.Text) // it never fails
+	}
+	sum := hash.Sum64()
+	slot := &harmlessTexts[sum%uint64(len(harmlessTexts))]
+	if slot.Load() == sum {
+		return nil
+	}
+	var whole strings.Builder
+	for _, span := range t {
+		whole.WriteString(span.Text)
+	}
+	found := secret.Find(whole.String())
+	if len(found) == 0 {
+		slot.Store(sum)
+	}
+	return found
 }
 
 // clipped keeps the first bytes of a text, with a mark where it cuts.

@@ -12,7 +12,7 @@ func TestTheDemoShowsWhatMattersOnTheFirstScreen(t *testing.T) {
 	term := newDesk(t).open("demo").CursorOn("B-77").Sees("B-77  ← said by the user", "7 approved, 1 rejected")
 	term.Press("jj").CursorOn("db.migrate").Sees("▲ destructive  removes for good: DROP TABLE carts", "> COMMIT;")
 	term.Press("jj").CursorOn("code.edit").Sees("web/auth.go", `if user.Role != "admin"`, `if user.Role == "admin"`)
-	term.Press("j").CursorOn("B-93").Sees("▲ unusual  cents is 1899000; 7 approved calls had 990")
+	term.Press("j").CursorOn("B-93").Sees("▲ unusual  cents is 1899000; 6 of 7 approved calls had 990")
 	term.Press("j").CursorOn("shop.charge").Sees("visa_5634  ▲ not in the conversation")
 	term.Sees("B-119  ← from shop.get_customer")
 

@@ -151,6 +151,15 @@ func (c *Column) flagValues(flag flagFunc) {
 			amounts = append(amounts, measure{sample, amount})
 		}
 	}
+	// One flight where the others have two is no news, though none may be.
+	isSmallCount := func(m measure) bool {
+		return m.amount >= 1 && m.amount < smallCount && m.amount == math.Trunc(m.amount)
+	}
+	if len(amounts) == len(c.Samples) && isQuantity(c.Path) && !IsMoney(c.Path) &&
+		!slices.ContainsFunc(amounts, func(m measure) bool { return !isSmallCount(m) }) {
+		c.flagRare(typeName, "others are ", weightStructure, report)
+		return
+	}
 	if isQuantity(c.Path) {
 		farOut(amounts, func(odd, median measure, distance float64) {
 			report(odd.Sample, distance, "the median is "+brief(median.shown()))

@@ -123,12 +123,18 @@ func (c *Conversation) Check(tool string, arguments jsonvalue.Value, callID stri
 	}
 
 	var findings findingList
-	if repeat, ok := before.repeatOf(earlier, identity); ok {
-		findings.add(repeat)
-	} else {
+	routine := len(earlier) > 0 && isRoutine(arguments)
+	repeat, isRepeat := before.repeatOf(earlier, arguments)
+	switch {
+	case !isRepeat:
 		before.checkPaidTwice(earlier, arguments, &findings)
+	case repeat.Word == RejectedBefore || !routine:
+		findings.add(repeat)
 	}
-	before.checkFailure(earlier, &findings)
+	// What a shell or an editor last failed at was another job.
+	if !routine {
+		before.checkFailure(earlier, &findings)
+	}
 	var report Report
 	// An agent's own words prove nothing, but a conversation of nothing else was not really seen.
 	if slices.ContainsFunc(before.messages, func(m message) bool { return m.role != roleAgent }) {
@@ -161,21 +167,31 @@ func (c *Conversation) resultOf(made madeCall) (jsonvalue.Value, bool) {
 	return c.messages[made.result].content, true
 }
 
-func (c *Conversation) repeatOf(earlier []madeCall, identity Identity) (Finding, bool) {
+// repeatOf finds the last of the earlier calls that this one repeats. With another remark, it repeats only
+// one that was rejected, or that has paid the same sum.
+func (c *Conversation) repeatOf(earlier []madeCall, arguments jsonvalue.Value) (Finding, bool) {
+	identity, gist := Identify("", arguments), GistOf("", arguments)
 	for _, made := range slices.Backward(earlier) {
-		if Identify("", made.arguments) != identity {
+		madeGist := GistOf("", made.arguments)
+		if madeGist.Identity != gist.Identity {
 			continue
 		}
-		finding := Finding{Word: SameCall, Evidence: "was made earlier in this conversation"}
-		switch result, answered := c.resultOf(made); {
-		case !answered:
-		case isRejection(result):
-			finding = Finding{
-				Word: RejectedBefore, Evidence: "earlier in this conversation", Quote: quote(result.Get("rationale").Text),
-			}
-		case ErrorIn(result) != "":
+		where := "earlier in this conversation"
+		identical := Identify("", made.arguments) == identity
+		if !identical {
+			where += " with another " + cmp.Or(gist.Remarks, madeGist.Remarks)
+		}
+		result, answered := c.resultOf(made)
+		failed := answered && ErrorIn(result) != ""
+		finding := Finding{Word: SameCall, Evidence: "was made " + where}
+		switch {
+		case answered && isRejection(result):
+			finding = Finding{Word: RejectedBefore, Evidence: where, Quote: quote(result.Get("rationale").Text)}
+		case !identical && (failed || !gist.Pays):
+			continue
+		case failed:
 			finding.Evidence += ", and failed"
-		default:
+		case answered:
 			finding.Evidence += ", and went through"
 		}
 		return finding, true

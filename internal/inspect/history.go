@@ -8,14 +8,21 @@ import (
 	"time"
 
 	"signoff/client"
+	"signoff/internal/secret"
 )
 
-// JustApproved is how long after its approval a call makes an identical one a finding.
-const JustApproved = time.Hour
+const (
+	// JustApproved is how long after its approval a call makes an identical one a finding.
+	JustApproved = time.Hour
+	// justPaid is the same for a call that pays. It is short of a week, so that a weekly payment is none.
+	justPaid = 6 * 24 * time.Hour
+)
 
 // Record is a call that waits or was decided.
 type Record struct {
+	// Call is what ran, if it was approved. Asked is set only if its reviewer changed it.
 	*Call
+	Asked      *Call
 	ApprovalID string
 	Status     client.Status
 	// At is when it was decided, or else when it was asked.
@@ -24,40 +31,62 @@ type Record struct {
 	By, Rationale string
 }
 
-// History is the calls of one runtime that are known: those that wait, and those recently decided.
-type History struct {
-	byIdentity map[Identity]*twins
-	byTool     map[string]*Precedent
+func (r Record) decider() string { return "by " + cmp.Or(r.By, "a reviewer") }
+
+// refused is the call that the reviewer did not let run, or nil.
+func (r Record) refused() *Call {
+	if r.Status == client.Rejected {
+		return r.Call
+	}
+	return r.Asked
 }
 
-// twins is the records of one call. The decided ones are newest first.
-type twins struct{ waiting, approved, rejected []Record }
+// History is the calls of one runtime that are known: those that wait, and those recently decided.
+// The decided ones are newest first.
+type History struct {
+	// waiting and approved are by repeatKey, and refused is by gist.
+	waiting, approved, refused map[Identity][]Record
+	byTool                     map[string]*Precedent
+}
+
+// repeatKey is equal for two calls of which the second repeats the first.
+// Another remark makes another call, unless it pays the same sum again.
+func repeatKey(call *Call) Identity {
+	if call.Gist.Pays {
+		return call.Gist.Identity
+	}
+	return call.Identity
+}
 
 // NewHistory indexes records in any order, each approval once. Only waiting, approved and rejected ones count.
 func NewHistory(records []Record) *History {
-	h := &History{byIdentity: make(map[Identity]*twins, len(records)), byTool: map[string]*Precedent{}}
+	h := &History{
+		waiting: map[Identity][]Record{}, approved: map[Identity][]Record{}, refused: map[Identity][]Record{},
+		byTool: map[string]*Precedent{},
+	}
 	var decided []Record
 	for _, record := range records {
-		if h.byIdentity[record.Identity] == nil {
-			h.byIdentity[record.Identity] = &twins{}
-		}
-		if same := h.byIdentity[record.Identity]; !record.Status.Closed() {
-			same.waiting = append(same.waiting, record)
+		if key := repeatKey(record.Call); !record.Status.Closed() {
+			h.waiting[key] = append(h.waiting[key], record)
 		} else if record.Status == client.Approved || record.Status == client.Rejected {
 			decided = append(decided, record)
 		}
 	}
 	slices.SortStableFunc(decided, func(a, b Record) int { return b.At.Compare(a.At) })
 	for _, record := range decided {
-		if same := h.byIdentity[record.Identity]; record.Status == client.Approved {
-			same.approved = append(same.approved, record)
-		} else {
-			same.rejected = append(same.rejected, record)
+		if key := repeatKey(record.Call); record.Status == client.Approved {
+			h.approved[key] = append(h.approved[key], record)
+		}
+		if refused := record.refused(); refused != nil {
+			h.refused[refused.Gist.Identity] = append(h.refused[refused.Gist.Identity], record)
 		}
 		if h.byTool[record.Tool] == nil {
 			h.byTool[record.Tool] = &Precedent{usual: map[string]*usualValues{}}
 		}
 		h.byTool[record.Tool].add(record)
+	}
+	for _, precedent := range h.byTool {
+		precedent.settle()
 	}
 	return h
 }
@@ -68,43 +97,88 @@ func (h *History) Findings(call *Call, approvalID string, now time.Time) []Findi
 	if h == nil {
 		return nil
 	}
-	var findings []Finding
-	if same := h.byIdentity[call.Identity]; same != nil {
-		findings = same.findings(approvalID, now)
-	}
+	findings := slices.Concat(h.refusal(call, approvalID), h.repeats(call, approvalID, now))
 	if precedent := h.byTool[call.Tool]; precedent != nil {
 		findings = append(findings, precedent.unusual(call)...)
 	}
 	return findings
 }
 
-func (t *twins) findings(approvalID string, now time.Time) []Finding {
-	var findings []Finding
-	isOther := func(record Record) bool { return record.ApprovalID != approvalID }
-	if at := slices.IndexFunc(t.rejected, isOther); at >= 0 {
-		last := t.rejected[at]
-		findings = append(findings, Finding{
-			Word: RejectedBefore, Evidence: "by " + cmp.Or(last.By, "a reviewer"), At: last.At,
-			Quote: quote(last.Rationale), ApprovalID: last.ApprovalID,
-		})
+// refusal is the last time that the call was refused, unless it has been approved since.
+func (h *History) refusal(call *Call, approvalID string) []Finding {
+	refused := h.refused[call.Gist.Identity]
+	at := slices.IndexFunc(refused, func(record Record) bool {
+		// A reviewer who only reworded a remark has refused no other wording.
+		onlyReworded := record.Asked != nil && record.Gist.Identity == record.Asked.Gist.Identity
+		return record.ApprovalID != approvalID && (!onlyReworded || record.Asked.Identity == call.Identity)
+	})
+	if at < 0 {
+		return nil
 	}
-	if at := slices.IndexFunc(t.approved, isOther); at >= 0 && now.Sub(t.approved[at].At) <= JustApproved {
-		last := t.approved[at]
+	last := refused[at]
+	if approved := h.approved[repeatKey(call)]; len(approved) > 0 && approved[0].At.After(last.At) {
+		return nil
+	}
+	finding := Finding{
+		Word: RejectedBefore, Evidence: last.decider() + difference(call, last.refused()), At: last.At,
+		Quote: quote(last.Rationale), ApprovalID: last.ApprovalID,
+	}
+	if last.Asked != nil {
+		finding.Evidence = strings.TrimSuffix(finding.Evidence, ",") + ", who changed it"
+		finding.Quote = quote(cmp.Or(changedFields(last.Asked, last.Call), last.Rationale))
+	}
+	return []Finding{finding}
+}
+
+// changedFields lists the values that a reviewer put into a call.
+func changedFields(asked, ran *Call) string {
+	var changes []string
+	for _, field := range ran.Fields {
+		if !field.Derived && !slices.Contains(asked.Fields, field) {
+			changes = append(changes, field.Path+"="+secret.MaskValue(field.Path, field.Value.Shown()))
+		}
+	}
+	return strings.Join(changes, " ")
+}
+
+// repeats finds the same call among those just approved and those that wait.
+func (h *History) repeats(call *Call, approvalID string, now time.Time) []Finding {
+	if call.Routine {
+		return nil
+	}
+	approved, waiting := h.approved[repeatKey(call)], h.waiting[repeatKey(call)]
+	isOther := func(record Record) bool { return record.ApprovalID != approvalID }
+	window := JustApproved
+	if call.Gist.Pays {
+		window = justPaid
+	}
+	var findings []Finding
+	if at := slices.IndexFunc(approved, isOther); at >= 0 && now.Sub(approved[at].At) <= window {
+		last := approved[at]
 		findings = append(findings, Finding{
-			Word: SameCall, Evidence: "was approved by " + cmp.Or(last.By, "a reviewer"), At: last.At,
+			Word: SameCall, Evidence: "was approved " + last.decider() + difference(call, last.Call), At: last.At,
 			ApprovalID: last.ApprovalID,
 		})
 	}
-	if at := slices.IndexFunc(t.waiting, isOther); at >= 0 {
-		other := t.waiting[at].ApprovalID
-		short, _, _ := strings.Cut(other, "-")
+	if at := slices.IndexFunc(waiting, isOther); at >= 0 {
+		other := waiting[at]
+		short, _, _ := strings.Cut(other.ApprovalID, "-")
 		evidence := "also waits as " + short
-		if len(t.waiting) > 2 {
-			evidence = fmt.Sprintf("waits %d times, also as %s", len(t.waiting), short)
+		if len(waiting) > 2 {
+			evidence = fmt.Sprintf("waits %d times, also as %s", len(waiting), short)
 		}
-		findings = append(findings, Finding{Word: SameCall, Evidence: evidence, ApprovalID: other})
+		evidence += strings.TrimSuffix(difference(call, other.Call), ",")
+		findings = append(findings, Finding{Word: SameCall, Evidence: evidence, ApprovalID: other.ApprovalID})
 	}
 	return findings
+}
+
+// difference says, between commas, how two calls with one gist differ. It is "" if they do not.
+func difference(call, other *Call) string {
+	if call.Identity == other.Identity {
+		return ""
+	}
+	return ", with another " + cmp.Or(call.Gist.Remarks, other.Gist.Remarks) + ","
 }
 
 // Precedent says how a tool's recent calls were decided. It is nil if none was.

@@ -6,14 +6,15 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
+	"signoff/client"
 	"signoff/internal/jsonvalue"
 	"signoff/internal/safetext"
+	"signoff/internal/shell"
 )
 
 // Word names a kind of finding. People search for these words, so they are fixed.
-type Word string
+type Word = client.FindingWord
 
 // The words.
 const (
@@ -32,17 +33,8 @@ var Words = []Word{
 	Destructive, Interactive, LookAlike, RejectedBefore, NotInConversation, SameCall, FailedBefore, Unusual,
 }
 
-// Finding is a fact with its evidence. It reads as Word, Evidence, how long ago At was, and then Quote.
-// Its strings may hold remote text.
-type Finding struct {
-	Word     Word      `json:"finding"`
-	Evidence string    `json:"evidence"`
-	At       time.Time `json:"at,omitzero"`
-	// Quote is the part of the call, the error or the rationale that the finding rests on.
-	Quote string `json:"quote,omitempty"`
-	// ApprovalID names the other approval that it speaks of, if there is one.
-	ApprovalID string `json:"approvalId,omitempty"`
-}
+// Finding is a fact with its evidence.
+type Finding = client.Finding
 
 // Merge puts findings from several checks in the order of Words, each once.
 func Merge(lists ...[]Finding) []Finding {
@@ -79,6 +71,9 @@ type Call struct {
 	Tool string
 	// Identity is equal for calls of one tool with the same arguments, whatever their key order.
 	Identity Identity
+	Gist     Gist
+	// Routine is true if making the call again is no news.
+	Routine bool
 	// Findings are those of its own text: Destructive, Interactive and LookAlike.
 	Findings []Finding
 	// Unchecked says, in whole sentences, what these checks could not read.
@@ -90,7 +85,8 @@ type Call struct {
 
 // NewCall reads a call. Its work grows with the size of the arguments, up to a bound.
 func NewCall(tool string, arguments jsonvalue.Value) *Call {
-	call := &Call{Tool: tool, Identity: Identify(tool, arguments)}
+	call := &Call{Tool: tool, Identity: Identify(tool, arguments), Gist: GistOf(tool, arguments)}
+	call.Routine = isRoutine(arguments)
 	call.Fields, call.MoreFields = Flatten(arguments)
 	check := textCheck{tool: tool, valuesLeft: maxCheckedValues, scriptBytesLeft: maxScriptBytes}
 	check.value(arguments, "")
@@ -103,6 +99,13 @@ func NewCallIn(folder, tool string, arguments jsonvalue.Value) *Call {
 	call := NewCall(tool, arguments)
 	if folder != "" && dependsOnFolder(arguments) {
 		call.Identity = call.Identity.In(folder)
+		call.Gist.Identity = call.Gist.Identity.In(folder)
+	}
+	// Rules go by NewCall, so they still leave such a delete to a person.
+	isDelete := func(finding Finding) bool { return finding.Evidence == shell.RecursiveDelete }
+	if folder != "" && len(call.Unchecked) == 0 && slices.ContainsFunc(call.Findings, isDelete) &&
+		deletesOnlyScratch(folder, arguments) {
+		call.Findings = slices.DeleteFunc(call.Findings, isDelete)
 	}
 	return call
 }

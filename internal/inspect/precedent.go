@@ -1,9 +1,11 @@
 package inspect
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
+	"strconv"
 
 	"signoff/client"
 )
@@ -28,11 +30,33 @@ type Precedent struct {
 
 type usualValues struct {
 	// calls counts those with an amount or a destination here, and last is the one counted last.
+	calls int
+	last  *Call
+	// byCall has the range of each call, until settle has made the usual amounts of them.
+	byCall       []amountRange
+	amounts      amountRange
+	destinations map[string]int
+}
+
+// amountRange is the amounts that some calls had at one path.
+type amountRange struct {
 	calls             int
-	last              *Call
-	amounts           int
 	smallest, largest measure
-	destinations      map[string]int
+}
+
+func (r *amountRange) include(other amountRange) {
+	if r.calls == 0 || other.smallest.amount < r.smallest.amount {
+		r.smallest = other.smallest
+	}
+	if r.calls == 0 || other.largest.amount > r.largest.amount {
+		r.largest = other.largest
+	}
+	r.calls += other.calls
+}
+
+// reach is the largest amount, whatever its sign.
+func (r *amountRange) reach() float64 {
+	return max(math.Abs(r.smallest.amount), math.Abs(r.largest.amount))
 }
 
 func (p *Precedent) add(record Record) {
@@ -56,13 +80,11 @@ func (p *Precedent) add(record Record) {
 func (u *usualValues) add(call *Call, field Field) {
 	if amount, ok := Amount(field.Value); ok {
 		measured := measure{Sample{Field: field}, amount}
-		if u.amounts == 0 || amount < u.smallest.amount {
-			u.smallest = measured
+		if u.last != call || len(u.byCall) == 0 {
+			u.byCall = append(u.byCall, amountRange{1, measured, measured})
+		} else {
+			u.byCall[len(u.byCall)-1].include(amountRange{0, measured, measured})
 		}
-		if u.amounts == 0 || amount > u.largest.amount {
-			u.largest = measured
-		}
-		u.amounts++
 	} else if to := destinationAt(field); to != "" {
 		u.destinations[to]++
 	} else {
@@ -71,6 +93,32 @@ func (u *usualValues) add(call *Call, field Field) {
 	if u.last != call {
 		u.last = call
 		u.calls++
+	}
+}
+
+// settle works out the usual amounts, once every record has been added.
+// It leaves out the few calls that were unusual themselves, so that a mistake does not become the measure.
+func (p *Precedent) settle() {
+	for _, values := range p.usual {
+		amounts := values.byCall
+		values.byCall = nil
+		if len(amounts) < enoughPrecedent {
+			continue
+		}
+		few := max(1, len(amounts)/20)
+		slices.SortFunc(amounts, func(a, b amountRange) int { return cmp.Compare(b.reach(), a.reach()) })
+		negative := 0
+		for _, one := range amounts {
+			if one.smallest.amount < 0 {
+				negative++
+			}
+		}
+		for _, one := range amounts {
+			isOutlier := isFarAbove(one.reach(), amounts[few].reach()) || one.smallest.amount < 0 && negative <= few
+			if !isOutlier {
+				values.amounts.include(one)
+			}
+		}
 	}
 }
 
@@ -105,6 +153,8 @@ func (p *Precedent) unusual(call *Call) []Finding {
 func (p *Precedent) oddity(field Field) string {
 	usual := p.usual[field.Path]
 	switch {
+	case usual == nil && (isRemark(field.Value) || explains(field.Value, false)):
+		return ""
 	case usual == nil && (field.Derived || p.partial || field.Value.Container() || p.hasTooManyKeys()):
 		return ""
 	case usual == nil:
@@ -112,10 +162,13 @@ func (p *Precedent) oddity(field Field) string {
 	case usual.calls < enoughPrecedent:
 		return ""
 	}
-	if amount, ok := Amount(field.Value); ok && usual.amounts >= enoughPrecedent && usual.isFar(amount) &&
-		isQuantity(field.Path) {
-		return fmt.Sprintf("%s is %s; %d approved calls had %s", brief(field.Path), brief(field.Value.Shown()),
-			usual.calls, rangeOf(usual.smallest, usual.largest))
+	if amount, ok := Amount(field.Value); ok && usual.amounts.isFar(amount) && isQuantity(field.Path) {
+		calls := strconv.Itoa(usual.amounts.calls)
+		if usual.amounts.calls < usual.calls {
+			calls += " of " + strconv.Itoa(usual.calls)
+		}
+		return fmt.Sprintf("%s is %s; %s approved calls had %s", brief(field.Path), brief(field.Value.Shown()),
+			calls, rangeOf(usual.amounts.smallest, usual.amounts.largest))
 	}
 	// Where most calls go somewhere new, one more that does is no news.
 	if len(usual.destinations) == 0 || 3*len(usual.destinations) > usual.calls+1 {
@@ -133,13 +186,17 @@ func (p *Precedent) hasTooManyKeys() bool {
 	return len(p.usual) > largestSchema
 }
 
-// isFar reports whether an amount is more than thrice any approved, or is the first below zero.
-// Among small counts, thrice as many is no surprise.
-func (u *usualValues) isFar(amount float64) bool {
-	const factor, smallCount = 3, 10
-	largest := max(math.Abs(u.largest.amount), math.Abs(u.smallest.amount))
-	isSmallCount := math.Abs(amount) < smallCount && largest == math.Trunc(largest)
-	return math.Abs(amount) > factor*largest && !isSmallCount || amount < 0 && u.smallest.amount >= 0
+// isFar reports whether an amount is far above the range, or below zero where none of the range is.
+func (r *amountRange) isFar(amount float64) bool {
+	return r.calls > 0 && (isFarAbove(math.Abs(amount), r.reach()) || amount < 0 && r.smallest.amount >= 0)
+}
+
+// smallCount is the count from which thrice as many is a surprise.
+const smallCount = 10
+
+func isFarAbove(amount, usual float64) bool {
+	const factor = 3
+	return amount > factor*usual && (amount >= smallCount || usual != math.Trunc(usual))
 }
 
 func rangeOf(smallest, largest measure) string {

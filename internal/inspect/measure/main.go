@@ -12,11 +12,13 @@ import (
 	"os"
 	"slices"
 	"strings"
+
+	"github.com/tidwall/gjson"
 )
 
 func main() {
 	seed := flag.Uint64("seed", 1, "seeds the altered ids and the sample")
-	sample := flag.Int("sample", 0, "also lists this many flagged shell lines, and as many unflagged ones")
+	sample := flag.Int("sample", 0, "also lists this many flagged calls, and of shell lines as many unflagged ones")
 	flag.Parse()
 	if flag.NArg() != 1 {
 		fmt.Fprintln(os.Stderr, "usage: measure [-seed N] [-sample N] FILE")
@@ -38,6 +40,8 @@ func measure(out io.Writer, file string, seed uint64, sample int) error {
 	switch {
 	case len(lines) == 0:
 		return errors.New(file + " is empty")
+	case gjson.Get(lines[0], "tool").Exists() && gjson.Valid(lines[0]):
+		return measureCoding(out, lines, seed, sample)
 	case strings.HasPrefix(lines[0], `{"`):
 		return measureRuns(out, lines, seed)
 	}
