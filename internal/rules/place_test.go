@@ -3,6 +3,7 @@ package rules_test
 import (
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 
@@ -155,6 +156,20 @@ func TestACallCannotLeaveTheRepositoryOfItsRule(t *testing.T) {
 	assert.Equal(t, rules.Ask, allows.Judge(at(inShop, makeIn("../docs"))).Verdict)
 	assert.Equal(t, rules.Ask, allows.Judge(bash("make")).Verdict)
 
+	for line, want := range map[string]rules.Verdict{
+		"cd .. && make": rules.Allow, "make -C ../api": rules.Allow,
+		"cd ../../blog && make": rules.Ask, "cd ../docs && make": rules.Ask, `cd "$x" && make`: rules.Ask,
+	} {
+		withCd := parse(t, commandRule(rules.Allow, "cd")+commandRule(rules.Allow, "make")+rule)
+		assert.Equal(t, want, withCd.Judge(at(inShop, bash(line))).Verdict, line)
+	}
+
+	for line, want := range map[string]rules.Verdict{
+		"cd ../shop && make": rules.Deny, "make -C ~/code/shop/web": rules.Deny, `cd "$x" && make`: rules.Ask,
+		"cd ../shop-old && make": rules.Allow,
+	} {
+		assert.Equal(t, want, denies.Judge(at(inBlog, bash(line))).Verdict, line)
+	}
 	assert.Equal(t, rules.Deny, denies.Judge(at(inBlog, makeIn("../shop"))).Verdict)
 	assert.Equal(t, rules.Deny, denies.Judge(at(inSubmodule, bash("make"))).Verdict)
 	assert.Equal(t, rules.Allow, denies.Judge(at(inBlog, bash("make"))).Verdict)
@@ -250,4 +265,29 @@ func TestMistakesInTheKeysOfAPlaceAreRefused(t *testing.T) {
 		_, err := rules.Parse("rules.toml", []byte("[[rule]]\n"+rule))
 		assert.ErrorContains(t, err, want)
 	}
+}
+
+func TestAConditionReadsTheFolderThatALineMovesTo(t *testing.T) {
+	const when = `folder startsWith root + "/infra/prod/"`
+	assert.Equal(t, holds, judgeCall(t, when, at(inShop, bash("cd ../infra/prod && ls"))))
+	assert.Equal(t, fails, judgeCall(t, when, at(inShop, bash("cd ../infra/production && ls"))))
+	assert.Equal(t, unjudged, judgeCall(t, when, at(inShop, bash("ls; cd ../infra/prod && ls"))))
+}
+
+func TestASuggestionNamesItsRepositoryAndTheSandbox(t *testing.T) {
+	var approved []rules.Call
+	for range rules.ManyTimes {
+		leaving := at(inFolder("/tmp/fix/web", "/tmp/fix", "/srv/shop"), bash("go vet ./..."))
+		leaving.OutsideSandbox = true
+		approved = append(approved, at(inShop, bash("go test ./...")), leaving)
+	}
+	approved = append(approved, at(inFolder("/srv/shop", "/srv/shop", "/srv/shop"), bash("go test ./...")))
+	var suggested []string
+	for _, suggestion := range parse(t, "").Suggest(slices.Values(approved), slices.Values([]rules.Call{})) {
+		suggested = append(suggested, strings.ReplaceAll(suggestion.Rule, "\n", " "))
+	}
+	assert.Equal(t, []string{
+		`[[rule]] tool = "Bash" repo = "/home/ada/code/shop" command = ["go test"] then = "allow" `,
+		`[[rule]] tool = "Bash" repo = "/srv/shop" command = ["go vet"] outside_sandbox = true then = "allow" `,
+	}, suggested)
 }

@@ -27,7 +27,12 @@ type Suggestion struct {
 }
 
 // habit is something that was approved again and again: a tool, a prefix, or one whole line.
-type habit struct{ tool, prefix, line string }
+// What was approved in one repository says nothing of another, nor what stayed in a sandbox of what leaves it.
+type habit struct {
+	tool, prefix, line string
+	repo               string
+	outsideSandbox     bool
+}
 
 type evidence struct {
 	approvals int
@@ -45,6 +50,8 @@ func (s *Set) Suggest(approved, refused iter.Seq[Call]) []Suggestion {
 	habits := map[habit]*evidence{}
 	for call := range approved {
 		for _, h := range s.habitsOf(call) {
+			h.repo = call.Place.Repo
+			h.outsideSandbox = newSubject(call).OutsideSandbox
 			if habits[h] == nil {
 				habits[h] = &evidence{example: call}
 			}
@@ -87,7 +94,8 @@ func (s *Set) habitsOf(call Call) []habit {
 	for _, text := range offers[len(offers)-1].Commands {
 		start, _ := parsePrefix(text) // an offer's commands have been judged, and so parse
 		isAllowed := slices.ContainsFunc(candidates, func(r *rule) bool {
-			return len(r.commands) > 0 && r.covers(literalCommand(start), subject.shell())
+			reaches := r.outsideSandbox || !subject.OutsideSandbox
+			return reaches && len(r.commands) > 0 && r.covers(literalCommand(start), subject.shell())
 		})
 		if !isAllowed {
 			habits = append(habits, habit{tool: call.Tool, prefix: text})
@@ -133,13 +141,19 @@ func (h habit) suggestion(e *evidence) (Suggestion, bool) {
 		}
 	}
 
-	asPattern := strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`).Replace(h.tool)
-	suggestion.Rule = fmt.Sprintf("[[rule]]\ntool = %s\n", tomlText(asPattern))
+	asPattern := strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`).Replace
+	suggestion.Rule = fmt.Sprintf("[[rule]]\ntool = %s\n", tomlText(asPattern(h.tool)))
+	if h.repo != "" {
+		suggestion.Rule += fmt.Sprintf("repo = %s\n", tomlText(asPattern(h.repo)))
+	}
 	if h.prefix != "" {
 		suggestion.Rule += fmt.Sprintf("command = [%s]\n", tomlText(h.prefix))
 	}
 	if when != "" {
 		suggestion.Rule += fmt.Sprintf("when = %s\n", tomlText(when))
+	}
+	if h.outsideSandbox {
+		suggestion.Rule += "outside_sandbox = true\n"
 	}
 	suggestion.Rule += "then = \"allow\"\n"
 

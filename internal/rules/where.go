@@ -8,8 +8,8 @@ import (
 	"github.com/tidwall/match"
 
 	"signoff/client"
-	"signoff/internal/inspect"
 	"signoff/internal/rules/condition"
+	"signoff/internal/shell"
 )
 
 // factsInEachFolder gives the call as a condition sees it, once for each folder in which it runs something.
@@ -24,17 +24,30 @@ func (s *subject) factsInEachFolder() (facts []*condition.Facts) {
 }
 
 // folders gives the folders in which the call runs something. One that is not known is "".
-func (s *subject) folders() []string {
-	written := inspect.WorkingFolder(s.arguments)
-	if written == "" || len(s.shell().commands) == 0 {
+func (s *subject) folders() (folders []string) {
+	line := s.shell()
+	var seen []shell.Path
+	for _, command := range line.all() {
+		for _, written := range command.Folders {
+			if command.Name() == "cd" || slices.Contains(seen, written) {
+				continue
+			}
+			seen = append(seen, written)
+			folder, known := line.site.resolve(written)
+			if !known {
+				folder = ""
+			}
+			folders = append(folders, folder)
+		}
+	}
+	if len(folders) == 0 {
 		return []string{s.Place.Folder}
 	}
-	folder, known := s.Place.Resolve(written)
-	if !known {
-		return []string{""}
-	}
-	return []string{folder}
+	return folders
 }
+
+// all gives the line's commands, and what they launch.
+func (l *shellLine) all() []command { return slices.Concat(l.commands, l.launched) }
 
 // moved is a place as seen from another folder. Outside the working tree, the repository is not known.
 func moved(place client.Place, folder string) client.Place {

@@ -8,7 +8,6 @@ import (
 	"github.com/google/uuid"
 
 	"signoff/client"
-	"signoff/internal/jsonvalue"
 	"signoff/internal/locate"
 	"signoff/internal/rules"
 )
@@ -42,9 +41,10 @@ func (in input) place(host *Host) (place client.Place, project string) {
 
 // followPaths adds the links on the way to each path that the call names, so that a server knows where they lead.
 func (in input) followPaths(place *client.Place) {
-	for written := range rules.PathsIn(jsonvalue.ParseBytes(in.Arguments)) {
-		if absolute, known := place.Expand(written); known {
-			locate.Follow(place, absolute)
-		}
+	call := rules.Call{Tool: in.Tool, Arguments: in.Arguments, Setting: client.Setting{Place: *place}}
+	paths := call.Paths()
+	slices.Sort(paths)
+	for _, path := range slices.Compact(paths) {
+		locate.Follow(place, path)
 	}
 }

@@ -161,3 +161,13 @@ func TestNoToolRunsUntilTheRulesHaveBeenRead(t *testing.T) {
 	runtime.signal(os.Kill).exits(-1)
 	refused(down, "reach")
 }
+
+func TestAServerKnowsWhereTheLinksOfAShellLineLead(t *testing.T) {
+	team := newMachine(t)
+	team.writeFile(".config/signoff/rules.toml", "[[rule]]\ncommand = 'git status'\nthen = 'allow'")
+	m := team.agentOf(team.serve())
+	home := m.shopWithWorktree()
+	require.NoError(t, os.Symlink("..", home+"/shop/up"))
+	assert.Equal(t, codexGate.allowed, m.hook(codexGate, runningIn(home+"/shop", "git -C web status")).answer())
+	m.hook(codexGate, runningIn(home+"/shop", "git -C up status")).waitsOn()
+}

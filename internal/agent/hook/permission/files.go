@@ -12,9 +12,6 @@ import (
 	"signoff/internal/shell"
 )
 
-// maxFolders bounds how many folders a line is taken to run in.
-const maxFolders = 16
-
 var (
 	readingTools = []string{"Read", "Grep", "Glob", "LSP"}
 	writingTools = []string{"Edit", "Write", "MultiEdit", "NotebookEdit"}
@@ -47,43 +44,46 @@ func (i inspection) findFiles() []file {
 	}
 	var files []file
 	for _, key := range keys {
-		files = append(files, i.filesAt(i.Arguments.Get(key).Str, []string{i.Place.Folder}, changed)...)
+		files = append(files, i.fileAt(i.Arguments.Get(key).Str, changed)...)
 	}
 	return files
 }
 
-// filesAt gives what a path stands for in each of the folders.
-func (c Call) filesAt(written string, folders []string, changed bool) []file {
-	var files []file
-	for _, folder := range folders {
-		from := client.Place{Folder: folder, Home: c.Place.Home}
-		if absolute, known := from.Expand(written); known && written != "" {
-			files = append(files, file{named: path.Clean(absolute), real: c.follow(absolute), changed: changed})
-		}
+// fileAt gives nothing for a path that does not say where it starts.
+func (c Call) fileAt(written string, changed bool) []file {
+	absolute, known := c.Place.Expand(written)
+	if !known || written == "" {
+		return nil
 	}
-	return files
+	return []file{{named: path.Clean(absolute), real: c.follow(absolute), changed: changed}}
 }
 
 func isCd(command shell.Command) bool { return command.Name() == "cd" || command.Name() == "pushd" }
 
-// filesOfLine takes each command to run in any folder that the line has been in, since a cd may fail or be undone.
 func (i inspection) filesOfLine() []file {
 	var files []file
-	folders := []string{i.Place.Folder}
 	for _, command := range i.script.Commands {
-		for _, redirect := range command.Redirects {
-			if redirect.Kind == shell.Writes || redirect.Kind == shell.Reads {
-				files = append(files, i.filesAt(redirect.Target.Text, folders, redirect.Kind == shell.Writes)...)
-			}
+		for _, named := range command.Files {
+			files = append(files, i.fileAt(named.Text, named.Use == shell.Written)...)
 		}
+		if command.OnlyReads() {
+			continue
+		}
+		// Any word of another command may name a file that it changes.
 		for _, word := range command.Args() {
 			_, value, _ := strings.Cut(word.Text, "=")
-			named := append(i.filesAt(word.Text, folders, !isCd(command)), i.filesAt(value, folders, true)...)
-			files = append(files, named...)
-			if isCd(command) && len(named) > 0 && len(folders) < maxFolders {
-				folders = append(folders, named[len(named)-1].real)
+			for _, folder := range command.Folders {
+				files = append(files, i.fileAt(inFolder(folder, word.Text), true)...)
+				files = append(files, i.fileAt(inFolder(folder, value), true)...)
 			}
 		}
 	}
 	return files
+}
+
+func inFolder(folder shell.Path, written string) string {
+	if written == "" || strings.IndexAny(written, "/~$") == 0 || folder.Text == "" {
+		return written
+	}
+	return folder.Text + "/" + written
 }

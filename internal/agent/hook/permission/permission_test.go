@@ -136,7 +136,7 @@ func TestProtectedPathsAreFoundHoweverTheyAreReached(t *testing.T) {
 	}
 	for _, call := range []string{
 		"Write .github/ci.yml", "Write .gitignore", "Write .claude/worktrees/fix/a.go", "Read .git/config", "Bash rm *",
-		"Bash make < .envrc",
+		"Bash make < .envrc", "Bash cat .git/config",
 	} {
 		assert.Empty(t, h.why(call), call)
 	}
