@@ -35,6 +35,7 @@ var Codex = &Format{
 	blocksOnFailure: true,
 	// Its daemon runs hooks with the variables of whichever terminal first started it.
 	staleEnvironment: true,
+	pause:            pauseCodex,
 	look:             lookAtCodex,
 	gateMisses:       []string{codexTyping, codexSearch},
 	relayMisses: []string{

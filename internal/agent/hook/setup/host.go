@@ -37,6 +37,8 @@ type Format struct {
 	blocksOnFailure bool
 	// staleEnvironment is true if a hook may get the variables of another terminal than the agent's.
 	staleEnvironment bool
+	// pause, if set, plans a change that keeps the model waiting for a hook, or that takes this back.
+	pause func(folder string, installing bool) *change
 	// look reads the settings that hold in a folder, as the host would.
 	look func(*survey)
 	// gateMisses and relayMisses are calls that never reach the hook, with no way for signoff to change that.

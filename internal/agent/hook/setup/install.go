@@ -132,14 +132,18 @@ func (h *Host) plannedHooks(i Installation) ([]plannedHook, error) {
 	return hooks, nil
 }
 
-// changesFor sets the hooks in the user's settings, and in the extension beside them if the host needs one.
+// changesFor sets the hooks in the user's settings, and makes the changes beside them that the host needs.
 func (s *settings) changesFor(hooks []plannedHook) ([]*change, error) {
 	if err := s.setHooks(hooks); err != nil {
 		return nil, err
 	}
+	changes := []*change{&s.change}
+	if s.host.pause != nil {
+		changes = append(changes, s.host.pause(filepath.Dir(s.path), len(hooks) > 0))
+	}
 	if s.host.extension == "" {
-		return []*change{&s.change}, nil
+		return changes, nil
 	}
 	extension, err := s.host.extensionChanges(filepath.Join(filepath.Dir(s.path), s.host.extension), hooks)
-	return append([]*change{&s.change}, extension...), err
+	return append(changes, extension...), err
 }
