@@ -46,6 +46,8 @@ type Extras struct {
 	Arguments json.RawMessage `json:"arguments,omitempty"`
 
 	Delivery Delivery `json:"delivery,omitempty"`
+	// MissedBecause is why the asker gave the answer up, if it said. It is one of LeavingReasons.
+	MissedBecause string `json:"missedBecause,omitempty"`
 	// Result is how an approved call ended, once that is known.
 	Result *CallResult `json:"result,omitempty"`
 }

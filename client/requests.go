@@ -213,7 +213,7 @@ func (c *Client) Take(ctx context.Context, id string) (*Request, error) {
 
 // Cancel withdraws a request that still waits, and reads how it stands then.
 func (c *Client) Cancel(ctx context.Context, id string) (*Request, error) {
-	return c.request(ctx, id, call{method: http.MethodPost, path: requestPath(id) + "/cancel", body: struct{}{}})
+	return c.Leave(ctx, id, Leaving{})
 }
 
 // ReportCalls adds calls to the audit trail. A repeat under the same key adds nothing.

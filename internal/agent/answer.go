@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"sync"
 	"time"
 
 	"signoff/client"
@@ -23,6 +24,19 @@ func (t *Ticket) Keep(ctx context.Context) {
 		loop.Sleep(ctx, cmp.Or(t.gate.Lease/3, keepInterval))
 	}
 }
+
+// KeepDuring is Keep for as long as work takes, which must not use the ticket.
+func (t *Ticket) KeepDuring(ctx context.Context, work func() error) error {
+	ctx, stop := context.WithCancel(ctx)
+	var keeping sync.WaitGroup
+	defer keeping.Wait()
+	defer stop()
+	keeping.Go(func() { t.Keep(ctx) })
+	return work()
+}
+
+// GiveUp lets go of an answer without taking it. ctx must have ended with a client.Leaving that says why.
+func (t *Ticket) GiveUp(ctx context.Context) { t.withdraw(ctx, nil) }
 
 // Take accepts the answer, and tells the reviewer that the run continues. So call it only when the front can act.
 // If ctx has ended, even an approval is let go, and the audit trail says that its call did not run.

@@ -25,6 +25,15 @@ type Outcome struct {
 
 // Outcome words how the ticket ended.
 func (t *Ticket) Outcome() Outcome {
+	outcome := t.Decision()
+	if t.draft.Call != nil && !t.Approved() {
+		outcome.Message = "The tool did not run. " + outcome.Message
+	}
+	return outcome
+}
+
+// Decision is the Outcome without what became of the call, so it can be had before the answer is taken.
+func (t *Ticket) Decision() Outcome {
 	const stop = " Stop: do not go ahead, and do not ask again."
 	request := t.Request
 	outcome := Outcome{Status: request.Status, DecidedBy: request.DeciderName, ApprovalID: request.ApprovalID}
@@ -58,9 +67,6 @@ func (t *Ticket) Outcome() Outcome {
 	default:
 		outcome.Stop = true
 		outcome.Message = Ending(request) + stop
-	}
-	if t.draft.Call != nil && !t.Approved() {
-		outcome.Message = "The tool did not run. " + outcome.Message
 	}
 	return outcome
 }

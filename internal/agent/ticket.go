@@ -145,11 +145,13 @@ func (t *Ticket) Announce() {
 		t.Request.Role, t.gate.Place, t.gate.InboxCommand, t.Request.ApprovalID))
 }
 
-// withdraw ends a wait that failed, or that was given up if failure is nil. A decision that came first stands.
+// withdraw ends a wait that failed, or that was given up if failure is nil. A decision that came first stands,
+// unless ctx has ended with a client.Leaving.
 func (t *Ticket) withdraw(ctx context.Context, failure error) {
+	why, _ := errors.AsType[client.Leaving](context.Cause(ctx))
 	ctx, stop := context.WithTimeout(context.WithoutCancel(ctx), partingPatience)
 	defer stop()
-	request, err := t.gate.API.Cancel(ctx, t.Request.ID)
+	request, err := t.gate.API.Leave(ctx, t.Request.ID, why)
 	if err != nil {
 		t.Err = notKnown{cmp.Or(failure, err)}
 		return

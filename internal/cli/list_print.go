@@ -182,7 +182,7 @@ func (l listed) closedAt() string {
 
 func (l listed) rationale() string {
 	if l.Decision == nil {
-		return ""
+		return inbox.HowLeft(l.Approval)
 	}
 	return l.Decision.Rationale
 }

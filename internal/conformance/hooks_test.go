@@ -238,15 +238,6 @@ func TestRelayLeavesTheHostsPromptWhenTheRuntimeIsBroken(t *testing.T) {
 	})
 }
 
-func TestRelayedRequestLeavesTheInboxOnceAnsweredInClaudeCode(t *testing.T) {
-	// The request must leave as the call starts, and not only when it ends.
-	s := newSession(t, claude, claude.promptedCall("touch mark; sleep 600"))
-	term := s.runInTerminal()
-	s.request()
-	s.answerPrompt(term)
-	s.inboxEmpties()
-}
-
 func TestClaudeCodesQuestionIsAnsweredFromTheInbox(t *testing.T) {
 	options := []object{{"label": "Postgres", "description": "A server"}, {"label": "SQLite", "description": "A file"}}
 	question := object{"question": "Which database?", "header": "Database", "multiSelect": false, "options": options}

@@ -7,6 +7,7 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"regexp"
 	"strings"
 	"sync"
 	"testing"
@@ -20,11 +21,18 @@ const (
 	lastWords = "The script has ended."
 )
 
+var scriptEnded = regexp.MustCompile(`Script (completed|failed)\\nWall time`)
+
 // model stands in for the APIs of Anthropic, OpenAI and Google. It makes one tool call, and then ends its turn.
 type model struct {
 	t    *testing.T
 	url  string
 	call toolCall
+	// twice makes the call two times at once, in Anthropic's API.
+	twice bool
+	// In Codex's code mode, pragma is the first line of the script. polls asks for its result until it has ended.
+	pragma string
+	polls  bool
 	// think runs before the call is made.
 	think func()
 
@@ -85,20 +93,27 @@ func (m *model) stream(w http.ResponseWriter, events ...object) {
 
 func (m *model) answerAsAnthropic(w http.ResponseWriter, r *http.Request) {
 	id, stopReason := "msg_last", "end_turn"
-	block := object{"type": "text", "text": ""}
+	blocks := []object{{"type": "text", "text": ""}}
 	delta := object{"type": "text_delta", "text": lastWords}
 	if m.mustCall(bodyOf(r), callID) {
 		id, stopReason = "msg_call", "tool_use"
-		block = object{"type": "tool_use", "id": callID, "name": m.call.Name, "input": object{}}
+		blocks = []object{{"type": "tool_use", "id": callID, "name": m.call.Name, "input": object{}}}
+		if m.twice {
+			blocks = append(blocks, object{"type": "tool_use", "id": "call_twin", "name": m.call.Name, "input": object{}})
+		}
 		delta = object{"type": "input_json_delta", "partial_json": encode(m.t, m.call.Arguments)}
 	}
 	usage := object{"input_tokens": 1, "output_tokens": 1}
 	message := object{"id": id, "role": "assistant", "model": "scripted", "content": []object{}, "usage": usage}
+	m.stream(w, object{"type": "message_start", "message": message})
+	for index, block := range blocks {
+		m.stream(w,
+			object{"type": "content_block_start", "index": index, "content_block": block},
+			object{"type": "content_block_delta", "index": index, "delta": delta},
+			object{"type": "content_block_stop", "index": index},
+		)
+	}
 	m.stream(w,
-		object{"type": "message_start", "message": message},
-		object{"type": "content_block_start", "index": 0, "content_block": block},
-		object{"type": "content_block_delta", "index": 0, "delta": delta},
-		object{"type": "content_block_stop", "index": 0},
 		object{"type": "message_delta", "delta": object{"stop_reason": stopReason}, "usage": usage},
 		object{"type": "message_stop"},
 	)
@@ -109,6 +124,9 @@ func (m *model) answerAsOpenAI(w http.ResponseWriter, r *http.Request) {
 	item := object{"type": "message", "id": "msg_last", "role": "assistant", "content": []object{words}}
 	if body := bodyOf(r); m.mustCall(body, callID) {
 		item = m.openAICall(strings.Contains(body, `"type":"custom","name":"exec"`))
+	} else if m.polls && strings.Contains(body, callID) && !scriptEnded.MatchString(body) {
+		id := fmt.Sprint("call_wait_", len(body))
+		item = object{"type": "function_call", "call_id": id, "name": "wait", "arguments": `{"cell_id":"1"}`}
 	}
 	response := object{"id": "resp_1", "object": "response", "output": []object{item}}
 	if !strings.Contains(r.Header.Get("Accept"), "text/event-stream") {
@@ -128,7 +146,7 @@ func (m *model) openAICall(codeMode bool) object {
 	if !codeMode {
 		return object{"type": "function_call", "call_id": callID, "name": m.call.Name, "arguments": arguments}
 	}
-	script := fmt.Sprintf("text(await tools.%s(%s));", m.call.Name, arguments)
+	script := fmt.Sprintf("%stext(await tools.%s(%s));", m.pragma, m.call.Name, arguments)
 	return object{"type": "custom_tool_call", "call_id": callID, "name": "exec", "input": script}
 }
 

@@ -41,6 +41,8 @@ func FateOf(a *client.Approval) Fate {
 	approved := a.Status == client.Approved
 	resultComes := approved && extras.Asker.Reports
 	switch {
+	case extras.MissedBecause != "":
+		return givenUpFate(extras, approved)
 	case extras.Delivery == client.DeliveryMissed && approved:
 		return Fate{Note: "The agent had gone before it took the answer, so it was not run.", Trouble: true}
 	case extras.Delivery == client.DeliveryMissed:
@@ -60,6 +62,22 @@ func FateOf(a *client.Approval) Fate {
 		return Fate{Note: RunGoesOn(client.Reject)}
 	}
 	return Fate{}
+}
+
+// givenUpFate is for an answer that its asker gave up, and said why.
+func givenUpFate(extras client.Extras, approved bool) Fate {
+	switch because := extras.MissedBecause; {
+	case because == client.BecauseAllowedAtHost:
+		otherwise := !approved || extras.Arguments != nil
+		return Fate{Note: "It had been " + howLeft[because] + ", and ran as it was asked.", Trouble: otherwise}
+	case because == client.BecauseRefusedAtHost:
+		return Fate{Note: "It had been " + howLeft[because] + ", so it was not run.", Trouble: approved}
+	case because == client.BecauseAnsweredAtHost || because == client.BecauseLeftToHost:
+		return Fate{Note: "It had been " + howLeft[because] + ", so this answer did not count.", Trouble: true}
+	case extras.Result != nil:
+		return resultFate(extras.Result.Status, extras.Result.Message)
+	}
+	return Fate{Note: "The agent had gone on without waiting, so it never read the answer."}
 }
 
 // Fate is FateOf, unless the viewer's own outcome has learnt of trouble that this reading of the approval lacks.

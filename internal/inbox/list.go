@@ -1,6 +1,10 @@
 package inbox
 
-import "slices"
+import (
+	"slices"
+
+	"signoff/client"
+)
 
 // List is rows in order, narrowed by a filter, with a cursor that follows its row.
 type List struct {
@@ -174,7 +178,9 @@ func (l *List) reorder() {
 func (l *List) tidy() {
 	current := l.Current()
 	l.all = slices.DeleteFunc(l.all, func(row *Row) bool {
-		if row.Gone() && row != current && l.holds(row) {
+		// Whoever answered in the agent's window knows that it has left, and their next key is meant for another.
+		stays := row == current && !client.AnsweredAtHost(row.WithdrawnBecause)
+		if row.Gone() && !stays && l.holds(row) {
 			l.remove(row)
 		}
 		return !l.holds(row)

@@ -111,11 +111,25 @@ func DecidedBy(a *client.Approval, viewer Viewer, names Names) string {
 	return names.Decider(a.Decision)
 }
 
+// howLeft words the reasons that an asker gives for leaving a request.
+var howLeft = map[string]string{
+	client.BecauseAllowedAtHost:  "allowed in the agent's own window",
+	client.BecauseRefusedAtHost:  "refused in the agent's own window",
+	client.BecauseAnsweredAtHost: "answered in the agent's own window",
+	client.BecauseLeftToHost:     "left to the agent's own window",
+	client.BecauseMovedOn:        "withdrawn, as the agent went on without it",
+}
+
+// HowLeft says why its asker left an approval undecided. It is "" unless the asker gave a reason.
+func HowLeft(a *client.Approval) string { return howLeft[a.WithdrawnBecause] }
+
 // HowClosed says who decided a closed approval, or why it closed without a decision.
 func HowClosed(a *client.Approval, viewer Viewer, names Names) string {
 	switch {
 	case a.Decision != nil:
 		return Past(a.Decision.Verdict) + " by " + DecidedBy(a, viewer, names)
+	case HowLeft(a) != "":
+		return HowLeft(a)
 	case a.WithdrawnBecause == client.BecauseRunCancelled:
 		return "withdrawn, as its run was cancelled"
 	case a.WithdrawnBecause == client.BecauseRunEnded:

@@ -105,7 +105,13 @@ func deliver(tx *store.Tx, c *call) (*client.Request, error) {
 
 func take(tx *store.Tx, c *call) (*client.Request, error) { return tx.Take(c.caller.Agent, c.id()) }
 
-func cancel(tx *store.Tx, c *call) (*client.Request, error) { return tx.Cancel(c.caller.Agent, c.id()) }
+func cancel(tx *store.Tx, c *call) (*client.Request, error) {
+	why, err := decodeStrictly[client.Leaving](c)
+	if err != nil {
+		return nil, err
+	}
+	return tx.Leave(c.caller.Agent, c.id(), why)
+}
 
 func reportCalls(tx *store.Tx, c *call) (struct{}, error) {
 	reports, err := decodeStrictly[client.CallReports](c)

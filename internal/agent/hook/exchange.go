@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"time"
 
 	"signoff/client"
@@ -20,6 +21,8 @@ type exchange struct {
 	giveUpAt time.Time
 	// watcher is nil until a person has to be asked.
 	watcher *watcher
+	// left is why the request was given up, if the hook knows more than that its wait ended.
+	left client.Leaving
 }
 
 func (e *exchange) isRelay() bool { return e.event == e.hook.Host.relay }
@@ -43,18 +46,15 @@ func (e *exchange) run(ctx context.Context) {
 	}
 	if !ticket.Approved() {
 		e.refuse(ticket)
+		if client.AnsweredAtHost(e.left.Because) && e.watcher.hasTwin() {
+			e.repeatTwinsAnswer(ctx)
+		}
 		return
 	}
 	if ticket.Request.Rule != nil && e.leftToHost(draft.Call.Place) {
 		return
 	}
-	approval, err := e.approval(ticket)
-	if err != nil {
-		ticket.Report(client.CallNotRun, err.Error())
-		e.reply(answer{decision: deny, text: fmt.Sprintf("The tool did not run: %v. %s", err, ticket.Outcome().Text())})
-		return
-	}
-	delivered := e.reply(approval)
+	delivered := e.reply(e.approval(ticket))
 	if !delivered {
 		ticket.Report(client.CallNotRun, "The agent did not take the answer.")
 	}
@@ -71,15 +71,68 @@ func (e *exchange) abilities() client.Asker {
 	}
 }
 
-// askPerson adds the conversation to a request, and waits for its answer.
+// askPerson waits for an answer. It takes one only if the model will get it, since that tells the reviewer so.
 func (e *exchange) askPerson(ctx context.Context, draft client.NewRequest) *agent.Ticket {
 	if e.watcher == nil {
-		e.watcher = newWatcher(e.hook.Host, e.input, e.hook.Token)
+		e.watcher = e.newWatcher()
 	}
 	ctx, end := context.WithCancelCause(ctx)
 	defer end(nil)
 	go e.watcher.watch(ctx, end)
 
+	ticket := e.open(ctx, draft)
+	e.wait(ctx, ticket)
+	var notePath string
+	if ticket.Request.Delivery == client.DeliveryAwaited {
+		var err error
+		if notePath, err = e.prepare(ctx, ticket); err != nil {
+			end(err)
+		}
+	}
+	if errors.As(context.Cause(ctx), &e.left) && ticket.Request.Delivery == client.DeliveryAwaited {
+		ticket.GiveUp(ctx)
+	}
+	e.take(ctx, ticket)
+	if notePath != "" && !ticket.Approved() {
+		_ = os.Remove(notePath) // it is in a folder that was just written to
+	}
+	return ticket
+}
+
+// wait is the ticket's Wait. If that is cut short, the runtime is told why.
+func (e *exchange) wait(ctx context.Context, ticket *agent.Ticket) {
+	waiting, end := context.WithCancelCause(context.WithoutCancel(ctx))
+	defer end(nil)
+	stopFollowing := context.AfterFunc(ctx, func() { end(e.watcher.explain(context.Cause(ctx))) })
+	defer stopFollowing()
+	if e.isRelay() {
+		var stop context.CancelFunc
+		waiting, stop = context.WithDeadlineCause(waiting, e.giveUpAt, errLeftToHost)
+		defer stop()
+	}
+	ticket.Wait(waiting)
+	if ticket.Request.Delivery != client.DeliveryAwaited {
+		e.left, _ = errors.AsType[client.Leaving](context.Cause(waiting))
+	}
+}
+
+// prepare does all that can fail before an answer is taken. It gives the file in which it left a note, if it did.
+func (e *exchange) prepare(ctx context.Context, ticket *agent.Ticket) (notePath string, err error) {
+	err = ticket.KeepDuring(ctx, func() error { return e.watcher.awaitModel(ctx, e.giveUpAt) })
+	note := e.note(ticket)
+	if err != nil || ctx.Err() != nil || note == "" || e.event.tellsModel || !e.abilities().CarriesNote {
+		return "", err
+	}
+	notePath, err = leaveNote(e.input, note)
+	if err != nil {
+		message := fmt.Sprintf("The reviewer's note could not be passed on (%v)", err)
+		return "", client.Leaving{Because: client.BecauseUnusable, Message: message}
+	}
+	return notePath, nil
+}
+
+// open sends a request with its conversation.
+func (e *exchange) open(ctx context.Context, draft client.NewRequest) *agent.Ticket {
 	draft.Conversation = e.watcher.atStart.conversation(string(e.input.Arguments))
 	e.limitWait()
 	ticket := e.gate.Open(ctx, draft)
@@ -99,11 +152,6 @@ func (e *exchange) askPerson(ctx context.Context, draft client.NewRequest) *agen
 		e.limitWait()
 		ticket = e.gate.Open(ctx, draft)
 	}
-	ticket.Wait(ctx)
-	if e.watcher.settled() {
-		end(errAnsweredInTerminal)
-	}
-	e.take(ctx, ticket)
 	return ticket
 }
 
@@ -118,41 +166,47 @@ func (e *exchange) take(ctx context.Context, ticket *agent.Ticket) {
 // refuse answers for a ticket that was not approved.
 func (e *exchange) refuse(ticket *agent.Ticket) {
 	switch {
+	case e.left.Because == client.BecauseMovedOn || e.left.Because == client.BecauseUnusable:
+		e.reply(answer{decision: deny, text: "The tool did not run. " + e.left.Message + ". Stop, and tell the user."})
+	case e.left.Because != "" && ticket.Request.Status.Closed():
+		// The host's own prompt has been answered, or will be.
 	case !e.isRelay() || ticket.Request.Status == client.Rejected:
 		e.reply(answer{decision: deny, text: ticket.Outcome().Text()})
-	case ticket.Err != nil && !errors.Is(ticket.Err, errAnsweredInTerminal):
+	case ticket.Err != nil:
 		e.hook.reply(output{SystemMessage: "signoff got no answer. " + agent.Explain(ticket.Err)})
 	}
 }
 
-// approval is the answer for an approved call. It fails if the reviewer's note cannot be passed on.
-func (e *exchange) approval(ticket *agent.Ticket) (answer, error) {
-	changed := ticket.Request.Arguments
-	approval := answer{decision: allow, arguments: changed}
-	if changed == nil && e.hook.Host == &claude && e.input.Tool == permission.PlanTool {
+// approval is the answer for an approved call.
+func (e *exchange) approval(ticket *agent.Ticket) answer {
+	approval := answer{decision: allow, arguments: ticket.Request.Arguments}
+	if approval.arguments == nil && e.hook.Host == &claude && e.input.Tool == permission.PlanTool {
 		// Claude Code prompts for this tool all the same, unless its input comes back.
 		approval.arguments = e.input.Arguments
 	}
+	if e.event.tellsModel {
+		approval.text = e.note(ticket)
+	}
+	return approval
+}
 
-	outcome := ticket.Outcome()
-	if ticket.Request.Rule != nil || changed == nil && outcome.Rationale == "" {
-		return approval, nil
+// note is what the model must be told of a person's approval of its call, or "".
+func (e *exchange) note(ticket *agent.Ticket) string {
+	request, outcome := ticket.Request, ticket.Decision()
+	if request.Status != client.Approved || request.Rule != nil || request.Arguments == nil && outcome.Rationale == "" {
+		return ""
 	}
 	note := fmt.Sprintf("About your call of %s: %s", e.input.Tool, outcome.Text())
-	if changed != nil {
+	if request.Arguments != nil {
 		note += "\nThe call was made with those arguments, so do not repeat it."
 	}
-	switch {
-	case e.event.tellsModel:
-		approval.text = note
-	case e.abilities().CarriesNote:
-		if err := leaveNote(e.input, note); err != nil {
-			return answer{}, fmt.Errorf("the reviewer's note could not be passed on (%w)", err)
-		}
-	}
-	return approval, nil
+	return note
 }
 
 func (e *exchange) reply(a answer) (delivered bool) {
-	return e.hook.reply(e.hook.Host.form(a, e.event.name, e.isRelay()))
+	out := e.hook.Host.form(a, e.event.name, e.isRelay())
+	if e.watcher != nil && e.watcher.hasTwin() {
+		newTwins(e.input).share(out)
+	}
+	return e.hook.reply(out)
 }

@@ -4,6 +4,8 @@ import (
 	"strings"
 
 	"github.com/tidwall/gjson"
+
+	"signoff/client"
 )
 
 // No host documents its transcript. These readers follow the versions that internal/conformance runs, and skip any row
@@ -28,7 +30,7 @@ func readClaudeRow(t *transcript, r row) {
 	case "assistant":
 		role = roleAgent
 	case "call-started":
-		t.settled[r.Get("toolUseId").Str] = true
+		t.addEnding(r, r.Get("toolUseId").Str, client.BecauseAllowedAtHost)
 		return
 	default:
 		return
@@ -43,12 +45,28 @@ func readClaudeRow(t *transcript, r row) {
 		case "tool_use":
 			t.addCall(r, part.Get("id").Str, part.Get("name").Str, part.Get("input").Raw)
 		case "tool_result":
+			t.addEnding(r, part.Get("tool_use_id").Str, howAnswered(r, part))
 			t.addResult(r, part.Get("tool_use_id").Str, textOf(part.Get("content")), part.Get("is_error").Bool())
 		}
 	}
 }
 
+// howAnswered reads from a result of Claude Code's whether its call was allowed or refused. It gives "" if it cannot.
+func howAnswered(r row, result gjson.Result) string {
+	switch {
+	case !result.Get("is_error").Bool() || r.Get("permissionDecision.decision").Str == "accept":
+		return client.BecauseAllowedAtHost
+	case r.Get("toolDenialKind").Exists() || strings.HasPrefix(textOf(result.Get("content")), "The user doesn't want"):
+		return client.BecauseRefusedAtHost
+	}
+	return ""
+}
+
 func readCodexRow(t *transcript, r row) {
+	if event := r.Get("payload.type").Str; event == "task_complete" || event == "turn_aborted" {
+		turn := r.Get("payload.turn_id").Str
+		t.endedTurns[turn] = turn != ""
+	}
 	if r.Get("type").Str != "response_item" {
 		return
 	}

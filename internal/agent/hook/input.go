@@ -28,6 +28,7 @@ const (
 type input struct {
 	Event          string          `json:"hook_event_name"`
 	Session        string          `json:"session_id"`
+	Turn           string          `json:"turn_id"`
 	SubagentID     string          `json:"agent_id"`
 	SubagentType   string          `json:"agent_type"`
 	Folder         string          `json:"cwd"`

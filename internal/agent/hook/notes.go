@@ -26,24 +26,25 @@ func notesOf(in input) (folder, prefix string, err error) {
 	return filepath.Join(state, "notes"), fmt.Sprintf("%x-", agentID[:16]), err
 }
 
-func leaveNote(in input, note string) error {
+func leaveNote(in input, note string) (path string, err error) {
 	folder, prefix, err := notesOf(in)
 	if err != nil {
-		return err
+		return "", err
 	}
 	if err := os.MkdirAll(folder, 0o700); err != nil {
-		return err
+		return "", err
 	}
-	removeOldNotes(folder)
-	return renameio.WriteFile(filepath.Join(folder, fmt.Sprint(prefix, time.Now().UnixNano())), []byte(note), 0o600)
+	removeOldFiles(folder, noteLife)
+	path = filepath.Join(folder, fmt.Sprint(prefix, time.Now().UnixNano()))
+	return path, renameio.WriteFile(path, []byte(note), 0o600)
 }
 
-// removeOldNotes does what it can. What it misses is tried again with the next note.
-func removeOldNotes(folder string) {
+// removeOldFiles does what it can. What it misses is tried again the next time.
+func removeOldFiles(folder string, life time.Duration) {
 	files, _ := os.ReadDir(folder)
 	for _, file := range files {
 		info, err := file.Info()
-		if err == nil && time.Since(info.ModTime()) > noteLife {
+		if err == nil && time.Since(info.ModTime()) > life {
 			_ = os.Remove(filepath.Join(folder, file.Name()))
 		}
 	}

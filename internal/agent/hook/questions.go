@@ -12,6 +12,8 @@ import (
 	"signoff/internal/jsonvalue"
 )
 
+const questionTool = "AskUserQuestion"
+
 // question is one of those that Claude Code's AskUserQuestion tool puts to its user.
 type question struct {
 	Text    string   `json:"question"`
@@ -26,7 +28,7 @@ type option struct {
 
 // questions is empty for a call of any other tool.
 func (e *exchange) questions() []question {
-	if e.hook.Host != &claude || e.input.Tool != "AskUserQuestion" {
+	if e.hook.Host != &claude || e.input.Tool != questionTool {
 		return nil
 	}
 	var questions []question

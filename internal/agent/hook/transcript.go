@@ -47,8 +47,19 @@ type transcript struct {
 	calls map[string]toolCall
 	// settled has the ids of the calls that have started, or have a result.
 	settled map[string]bool
+	// endings says more about those, for Claude Code.
+	endings map[string]ending
+	// endedTurns has the ids of Codex's turns that are over.
+	endedTurns map[string]bool
 	// rows has the ids of the rows seen, for a host that writes a row again when it changes.
 	rows map[string]bool
+}
+
+// ending is when a call stopped waiting for permission, and how it was answered.
+type ending struct {
+	at time.Time
+	// because is one of the client's reasons for leaving a request, or "" if the transcript does not say.
+	because string
 }
 
 // turn is something said, a call, or the result of a call.
@@ -70,7 +81,10 @@ type toolCall struct {
 
 // readTranscript gives an empty transcript for a file that is missing or in an unknown format.
 func readTranscript(host *Host, path, token string) *transcript {
-	t := &transcript{calls: map[string]toolCall{}, settled: map[string]bool{}, rows: map[string]bool{}}
+	t := &transcript{
+		calls: map[string]toolCall{}, settled: map[string]bool{}, endings: map[string]ending{},
+		endedTurns: map[string]bool{}, rows: map[string]bool{},
+	}
 	text, size, err := readTail(path)
 	if err != nil {
 		return t
@@ -124,6 +138,14 @@ func (t *transcript) addResult(r row, id, text string, failed bool) {
 	if id != "" {
 		t.settled[id] = true
 		t.turns = append(t.turns, turn{role: roleTool, at: timeOf(r), text: text, callID: id, failed: failed})
+	}
+}
+
+// addEnding keeps the first that it is told of: a call that has started was allowed, whatever its result.
+func (t *transcript) addEnding(r row, id, because string) {
+	if !t.settled[id] && id != "" {
+		t.settled[id] = true
+		t.endings[id] = ending{at: timeOf(r), because: because}
 	}
 }
 

@@ -4,19 +4,25 @@ import (
 	"context"
 	"errors"
 	"os"
-	"reflect"
 	"sync"
 	"time"
 
-	"github.com/tidwall/gjson"
 	"golang.org/x/sys/unix"
 
+	"signoff/client"
 	"signoff/internal/agent"
+	"signoff/internal/loop"
 )
 
 const watchInterval = 250 * time.Millisecond
 
-var errAnsweredInTerminal = errors.New("it was answered in the agent's own terminal first")
+// The ways in which a host stops needing its hook's answer.
+var (
+	errInterrupted = errors.New("the call was stopped in the agent's own window first")
+	errLeftToHost  = client.Leaving{
+		Because: client.BecauseLeftToHost, Message: "Nobody answered in time, so it was left to the agent's own prompt",
+	}
+)
 
 // whileHostListens ends the context once nobody is left to read the answer.
 // A shell between the host and its hook can outlive the host, so the parent process alone does not tell.
@@ -35,78 +41,103 @@ func whileHostListens(ctx context.Context, stdout *os.File) (context.Context, co
 	return agent.WhileParentLives(ctx)
 }
 
-// watcher follows a transcript for the sign that a call was settled without its hook. Claude Code leaves a relay
-// running when its own prompt is answered, and Gemini CLI leaves a gate running when its turn is cancelled.
+// follower reads one host's transcript for what has become of the hook's call.
+type follower interface {
+	// follow says why the call needs no answer any more, or else whether the model would get one now.
+	follow(now *transcript) (modelWaits bool, over error)
+}
+
+// watcher follows a transcript while a person is asked, since hosts leave a hook running that they no longer need:
+// Claude Code when its own prompt is answered, Codex when its model moves on, Gemini CLI when its turn is cancelled.
 type watcher struct {
-	input   input
 	path    string
 	read    func() *transcript
 	atStart *transcript
+	own     ownCall
 
-	mu         sync.Mutex
-	size       int64
-	wasSettled bool
+	mu       sync.Mutex
+	follower follower
+	now      *transcript
+	// over is why the call needs no answer, as found at overAt.
+	over   error
+	overAt time.Time
 }
 
-func newWatcher(host *Host, in input, token string) *watcher {
-	w := &watcher{input: in, path: in.transcriptPath(host)}
-	w.read = func() *transcript { return readTranscript(host, w.path, token) }
+func (e *exchange) newWatcher() *watcher {
+	host := e.hook.Host
+	w := &watcher{path: e.input.transcriptPath(host)}
+	w.read = func() *transcript { return readTranscript(host, w.path, e.hook.Token) }
 	w.atStart = w.read()
-	w.size = w.atStart.size
+	w.now = w.atStart
+	w.own = ownCall{input: e.input, atStart: w.atStart, startedAt: e.giveUpAt.Add(-e.hook.Wait)}
+	switch {
+	case host == &codex:
+		w.follower = &codexScript{turn: e.input.Turn, startedAt: w.own.startedAt, isRelay: e.isRelay()}
+	case e.isRelay():
+		w.follower = newClaudePrompt(w.own)
+	default:
+		w.follower = w.own
+	}
 	return w
 }
 
+// watch ends a wait once its call needs no answer.
 func (w *watcher) watch(ctx context.Context, end context.CancelCauseFunc) {
-	ticker := time.NewTicker(watchInterval)
-	defer ticker.Stop()
-	for !w.settled() {
-		select {
-		case <-ticker.C:
-		case <-ctx.Done():
-			return
+	for loop.Sleep(ctx, watchInterval) {
+		if _, over := w.look(); over != nil {
+			end(over)
 		}
 	}
-	end(errAnsweredInTerminal)
 }
 
-// settled reads the transcript again if it has grown, and reports whether the host has run or dropped the call.
-func (w *watcher) settled() bool {
+// latest reads the transcript again if it has grown.
+func (w *watcher) latest() *transcript {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	info, err := os.Stat(w.path)
-	if err == nil && info.Size() != w.size && !w.wasSettled {
-		w.size = info.Size()
-		now := w.read()
-		w.wasSettled = now.settled[w.ownCall(now)]
+	if info, err := os.Stat(w.path); err == nil && info.Size() != w.now.size {
+		w.now = w.read()
 	}
-	return w.wasSettled
+	return w.now
 }
 
-// ownCall gives the id of the hook's call, or "". Some events come without it, and with arguments that the host has
-// completed or made absolute. The call is then the latest open one of that tool that has the most arguments in common.
-func (w *watcher) ownCall(now *transcript) string {
-	if w.input.CallID != "" {
-		return w.input.CallID
+// look asks the follower, until that has said once that the call needs no answer.
+func (w *watcher) look() (modelWaits bool, over error) {
+	now := w.latest()
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.over == nil {
+		w.overAt = time.Now()
+		modelWaits, w.over = w.follower.follow(now)
 	}
-	arguments := gjson.ParseBytes(w.input.Arguments).Map()
-	id, most := "", min(len(arguments), 1)
-	for _, turn := range now.turns {
-		call := now.calls[turn.callID]
-		if turn.role != roleAgent || call.Name != w.input.Tool || w.atStart.settled[call.ID] {
-			continue
-		}
-		common := 0
-		for key, value := range gjson.ParseBytes(call.Arguments).Map() {
-			if sameValue(arguments[key], value) {
-				common++
-			}
-		}
-		if common >= most {
-			id, most = call.ID, common
-		}
-	}
-	return id
+	return modelWaits, w.over
 }
 
-// sameValue ignores the order of keys, which a host changes as it writes its transcript.
-func sameValue(a, b gjson.Result) bool { return reflect.DeepEqual(a.Value(), b.Value()) }
+// explain gives a better cause for the end of a wait, if the transcript has one.
+// Claude Code stops its hook when its own prompt is refused, and kills it 1.5 seconds later.
+func (w *watcher) explain(cause error) error {
+	const tries, pause = 6, 50 * time.Millisecond
+	if _, isPrompt := w.follower.(*claudePrompt); !isPrompt {
+		return cause
+	}
+	for range tries {
+		if _, over := w.look(); over != nil {
+			return over
+		}
+		time.Sleep(pause)
+	}
+	return cause
+}
+
+// awaitModel returns once the model would get an answer, or with why it never will.
+func (w *watcher) awaitModel(ctx context.Context, giveUpAt time.Time) error {
+	for {
+		modelWaits, over := w.look()
+		if modelWaits || over != nil || ctx.Err() != nil {
+			return over
+		}
+		if time.Now().After(giveUpAt) {
+			return errMovedOn
+		}
+		loop.Sleep(ctx, watchInterval)
+	}
+}

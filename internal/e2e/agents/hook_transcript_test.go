@@ -148,48 +148,6 @@ func TestOnlyTheEndOfALongTranscriptIsSent(t *testing.T) {
 	assert.Less(t, len(strings.Join(lines, "")), client.MaxTranscriptBytes)
 }
 
-func TestRequestLeavesOnceItsCallIsSettledInTheTerminal(t *testing.T) {
-	t.Parallel()
-	for name, scenario := range map[string]struct {
-		event             hookEvent
-		transcript, added string
-	}{
-		"Claude Code starts it": {claudeRelay, transcripts[claudeGate], `{"type":"call-started","toolUseId":"2"}`},
-		"Claude Code records its result": {
-			claudeRelay, transcripts[claudeGate],
-			`{"type":"user","message":{"content":[{"type":"tool_result","tool_use_id":"2","is_error":true}]}}`,
-		},
-		"Gemini CLI cancels it": {
-			geminiGate, transcripts[geminiGate],
-			`{"id":"d","toolCalls":[{"id":"2","result":[{"functionResponse":{"response":{"error":"Cancelled"}}}]}]}`,
-		},
-	} {
-		t.Run(name, func(t *testing.T) {
-			m := newMachine(t)
-			path := m.writeFile("transcript.jsonl", scenario.transcript)
-			hook := m.hook(scenario.event, fields{"transcript_path": path})
-			id := hook.waitsOn()
-			appendLine(t, path, scenario.added)
-			m.owner().sees(id, client.Withdrawn)
-			assert.NotContains(t, hook.answer(), "allow")
-		})
-	}
-}
-
-func TestRequestStaysWhileOnlyOtherCallsAreSettled(t *testing.T) {
-	m := newMachine(t)
-	use := `{"type":"assistant","message":{"content":[{"type":"tool_use","id":"%s","name":"Bash","input":%s}]}}`
-	started := `{"type":"call-started","toolUseId":"%s"}`
-	// The same command has run before, and the held call itself has not been written yet.
-	path := m.writeFile("transcript.jsonl", fmt.Sprintf(use+"\n"+started+"\n", "0", heldInput, "0"))
-	hook := m.hook(claudeRelay, fields{"transcript_path": path})
-	id := hook.waitsOn()
-	appendLine(t, path, fmt.Sprintf(use+"\n"+started, "3", `{"command":"ls"}`, "3"))
-
-	m.owner().decide(id, client.Approve, "")
-	assert.Equal(t, claudeRelay.allowed, hook.answer())
-}
-
 func appendLine(t *testing.T, path, line string) {
 	file, err := os.OpenFile(path, os.O_APPEND|os.O_WRONLY, 0)
 	require.NoError(t, err)
