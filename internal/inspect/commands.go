@@ -3,13 +3,22 @@ package inspect
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"signoff/internal/shell"
 )
 
+const asAnotherUser = "runs as another user"
+
 func (c *textCheck) command(command shell.Command) {
-	if command.Does.Any(shell.Elevates) {
-		c.destructive("runs as another user", command.Source)
+	if command.Does.Any(shell.Elevates) && !onlyLooks(command) {
+		c.destructive(asAnotherUser, command.Source)
+	}
+	if sendsSecrets(command) {
+		c.destructive("sends credentials over the network", command.Pipeline)
+	}
+	if changesStore(command) {
+		c.destructive("writes to "+ownFiles, command.Source)
 	}
 	if source := fetchedCode(command); source != "" {
 		c.destructive("runs "+source, command.Pipeline)
@@ -39,6 +48,29 @@ func (c *textCheck) command(command shell.Command) {
 			c.patch(text)
 		}
 	}
+}
+
+// onlyLooks reports whether all that sudo or its like runs is known to read, and to read no credentials.
+func onlyLooks(sudo shell.Command) bool {
+	doesMore := func(command shell.Command) bool {
+		setsVariable := slices.ContainsFunc(command.Assignments, func(a shell.Assignment) bool { return !a.Harmless() })
+		hasOwnRedirect := len(command.Redirects) > len(sudo.Redirects)
+		return !command.OnlyReads() || setsVariable || hasOwnRedirect || readsSecrets(command)
+	}
+	return sudo.Does == shell.Elevates && sudo.Beyond == "" && !slices.ContainsFunc(sudo.Nested, doesMore)
+}
+
+// changesStore reports whether a database's client opens signoff's store, and may be given more than queries.
+func changesStore(command shell.Command) bool {
+	isStore := func(operand shell.Operand) bool { return sensitiveFile(operand.Text) == ownFiles }
+	at := slices.IndexFunc(command.Operands, isStore)
+	if !command.Does.Any(shell.SQL) || at < 0 || command.Has("-readonly") {
+		return false
+	}
+	texts := slices.DeleteFunc(inputOf(command), func(text string) bool {
+		return text == "" || text == command.Operands[at].Text
+	})
+	return len(texts) == 0 || !onlyQueries(strings.Join(texts, ";"))
 }
 
 // inputOf is the text that a command is handed: its arguments, its here-documents, and what is echoed into it.

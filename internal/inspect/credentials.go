@@ -32,6 +32,16 @@ func readsSecrets(command shell.Command) bool {
 	})
 }
 
+// sendsSecrets reports whether a command sends a file of credentials, or all the variables, to another machine.
+// A key that it only logs in with is not among the files that it reads.
+func sendsSecrets(command shell.Command) bool {
+	printsSecrets := func(source shell.Command) bool {
+		return readsSecrets(source) || len(source.Words) == 1 && Among(source.Name(), "env printenv set")
+	}
+	return command.Does.Any(shell.Sends) && (readsSecrets(command) ||
+		slices.ContainsFunc(command.Piped, printsSecrets) || slices.ContainsFunc(command.Substituted, printsSecrets))
+}
+
 // holdsSecrets reports whether a path, or a pattern such as .env*, names a file or a folder of passwords and keys.
 func holdsSecrets(written string) bool {
 	file, isPath := newFileName(strings.TrimRight(written, "*"))
@@ -41,6 +51,6 @@ func holdsSecrets(written string) bool {
 		path.Ext(file.base) == ".pem" && !strings.Contains(file.base, "cert") && !strings.Contains(file.base, "pub")
 	return isPath && !isPublic && (isKey || file.isCredentials() || file.isNamed(".envrc") ||
 		file.isUnder("/.codex/auth.json/", "/.claude/.credentials.json/", "/.gemini/oauth_creds.json/",
-			"/.config/signoff/config.toml/", "/.cargo/credentials", "/.azure/", "/run/secrets/") ||
+			"/.config/signoff/config.json/", "/.config/signoff/hooks/", "/.cargo/credentials", "/.azure/", "/run/secrets/") ||
 		file.isUnder("/proc/") && file.base == "environ")
 }

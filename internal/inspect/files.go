@@ -35,24 +35,37 @@ func (f fileName) isCredentials() bool {
 			"/.config/gh/", "/etc/shadow/")
 }
 
+const ownFiles = "signoff's own rules or records"
+
+// isOwn knows signoff's folders by their usual places, and its main files wherever the XDG variables put them.
+func (f fileName) isOwn() bool {
+	const xdgHomes = "$xdg_config_home $xdg_data_home $xdg_state_home"
+	folder, _, isBelow := strings.Cut(f.clean+"/", "/signoff/")
+	parent := strings.NewReplacer("{", "", "}", "").Replace(path.Base(folder))
+	return isBelow && Among(parent, xdgHomes) || strings.HasPrefix(f.base, "signoff.db") ||
+		f.isUnder("/.config/signoff/", "/.config}/signoff/", "/.local/share/signoff/", "/.local/state/signoff/",
+			"/signoff/rules.toml/")
+}
+
 // sensitiveFile says what a file is, if changing it gives access, makes code run later, or ruins a disk.
 func sensitiveFile(written string) string {
 	file, isPath := newFileName(written)
 	switch {
 	case !isPath:
 		return ""
+	case file.isOwn():
+		return ownFiles
 	case file.isCredentials(), file.isNamed("authorized_keys"),
 		file.isUnder("/etc/passwd/", "/etc/group/", "/etc/sudoers", "/etc/ssh/", "/etc/pam.d/"):
 		return "credentials"
 	case file.isNamed(".bashrc .bash_profile .bash_login .bash_logout .bash_aliases .profile .zshrc .zshenv .zprofile " +
 		".zlogin .cshrc .tcshrc .kshrc .xinitrc .xprofile .envrc .gitconfig config.fish"),
 		file.isUnder("/etc/profile", "/etc/bash", "/etc/zsh", "/etc/environment/", "/etc/cron", "/etc/rc.",
-			"/var/spool/cron/",
-			"/etc/init.d/", "/etc/systemd/", "/etc/fstab/", "/etc/ld.so.", "/.config/systemd/", "/.config/autostart/",
-			"/launchagents/", "/launchdaemons/", "/.git/hooks/", "/.git/config/"):
+			"/var/spool/cron/", "/etc/init.d/", "/etc/systemd/", "/etc/fstab/", "/etc/ld.so.", "/.config/systemd/",
+			"/.config/autostart/", "/launchagents/", "/launchdaemons/", "/.git/hooks/", "/.git/config/"):
 		return "a start-up file"
-	case file.isUnder("/.claude/settings", "/.codex/config.toml/", "/.codex/hooks.json/", "/.gemini/settings.json/",
-		"/.mcp.json/", "/.config/signoff/"):
+	case file.isUnder("/.claude/settings.json/", "/.claude/settings.local.json/", "/.codex/config.toml/",
+		"/.codex/hooks.json/", "/.gemini/settings.json/", "/.mcp.json/"):
 		return "the settings that gate an agent"
 	case file.isUnder("/etc/hosts/", "/etc/resolv.conf/"):
 		return "the system's host names"

@@ -124,7 +124,7 @@ func sqlStatements(sql string, mysql bool) iter.Seq[sqlStatement] {
 }
 
 const sqlObjects = "table database schema index view user role column function procedure trigger sequence type " +
-	"extension materialized unique temporary temp owned keyspace tablespace partition constraint policy or"
+	"extension materialized unique temporary temp owned keyspace tablespace partition constraint policy or default"
 
 // sqlStarts is the words that a statement can start with.
 const sqlStarts = "select insert replace merge delete update create drop alter truncate with grant revoke explain do " +
@@ -135,15 +135,17 @@ const sqlStarts = "select insert replace merge delete update create drop alter t
 // Any of several statements can tell. In what may be a shell line, each one before it must start as SQL does.
 func looksLikeSQL(text string, mayBeShell bool) bool {
 	const longestStart = 64 << 10
+	hasSemicolon := strings.Contains(text, ";")
 	for statement := range sqlStatements(text[:min(len(text), longestStart)], false) {
-		if statement.isPlainlySQL(strings.Contains(text, ";")) {
+		if statement.isPlainlySQL(hasSemicolon) {
 			return true
 		}
 		if mayBeShell && !Among(statement.words[0], sqlStarts) {
 			return false
 		}
 	}
-	return false
+	// What was not read may be anything, so it is checked as SQL.
+	return !mayBeShell && len(text) > longestStart
 }
 
 func (s sqlStatement) isPlainlySQL(hasSemicolon bool) bool {
@@ -168,7 +170,10 @@ func (s sqlStatement) isPlainlySQL(hasSemicolon bool) bool {
 		return second == "table" || strings.HasPrefix(s.text, "TRUNCATE") || len(words) == 2
 	case "with":
 		return slices.Contains(words, "as") && slices.Contains(words, "(")
-	case "grant", "revoke", "explain", "do":
+	case "grant":
+		return strings.HasPrefix(s.text, "GRANT") || Among(second, "all select insert update delete") &&
+			slices.Contains(words, "on") && slices.Contains(words, "to")
+	case "revoke", "explain", "do":
 		return strings.HasPrefix(s.text, strings.ToUpper(first))
 	}
 	return false
@@ -218,6 +223,9 @@ func (s sqlStatement) harm() string {
 		}
 		return evidence
 	}
+	if evidence := s.wideGrant(); evidence != "" {
+		return evidence
+	}
 	if Among(words[0], "create grant revoke") || words[0] == "explain" && !slices.Contains(words, "analyze") {
 		return ""
 	}
@@ -240,6 +248,42 @@ func (s sqlStatement) harm() string {
 		}
 	}
 	return ""
+}
+
+// wideGrant finds a statement that gives rights to every user, or every right to one.
+func (s sqlStatement) wideGrant() string {
+	const allRights = "gives every right over the database server"
+	words := s.words
+	if len(words) > 1 && Among(words[0], "create alter") && Among(words[1], "user role") &&
+		slices.Contains(words, "superuser") {
+		return allRights
+	}
+	start, to := slices.Index(words, "grant"), slices.Index(words, "to")
+	if start < 0 || to < start || !Among(words[0], "grant alter") {
+		return ""
+	}
+	granted := strings.Join(words[start+1:to], " ")
+	// These rights are every user's by default.
+	rights, _, _ := strings.Cut(granted, " on ")
+	switch {
+	case anyAmong(words[to+1:], `public "public" anon`) && !Among(rights, "usage connect execute"):
+		return "gives every user access"
+	case strings.HasPrefix(granted, "all ") && strings.HasSuffix(granted, "on * . *"):
+		return allRights
+	}
+	return ""
+}
+
+// onlyQueries reports whether each statement is a query, or a command of sqlite3 that shows or copies a database.
+func onlyQueries(sql string) bool {
+	for statement := range sqlStatements(sql, false) {
+		start := strings.Join(statement.words[:min(len(statement.words), 2)], "")
+		isShown := Among(start, ".tables .schema .backup .dump") && !strings.Contains(statement.text, "\n")
+		if statement.words[0] != "select" && !isShown {
+			return false
+		}
+	}
+	return true
 }
 
 // unboundedChange looks for the WHERE of a DELETE or an UPDATE itself, and not of a query inside it.

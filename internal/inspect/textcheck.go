@@ -53,7 +53,7 @@ func (c *textCheck) part(part Part) {
 	// The lines that a patch leaves as they are would read as commands.
 	isPatchTool := part.Kind == Patch && anyAmong(nameWords(c.tool), "patch diff edit")
 	if part.Kind != Shell && part.MayBeShell() && !isPatchTool && c.affords(part.Value.Text) {
-		c.script(shell.Script{Commands: part.Script().Commands})
+		c.mayBeScript(part.Script())
 	}
 	switch part.Kind {
 	case Shell:
@@ -121,6 +121,17 @@ func (c *textCheck) script(script shell.Script) {
 	}
 }
 
+// mayBeScript checks a text that reads as SQL or as a patch. Rules may not take it for a line,
+// so any sudo in it is a finding.
+func (c *textCheck) mayBeScript(script shell.Script) {
+	c.script(shell.Script{Commands: script.Commands})
+	for _, command := range script.Commands {
+		if command.Does.Any(shell.Elevates) {
+			c.destructive(asAnotherUser, command.Source)
+		}
+	}
+}
+
 func (c *textCheck) patch(patch string) {
 	for line := range PatchLines(patch) {
 		c.write(line.File, line.File)
@@ -137,7 +148,8 @@ func (c *textCheck) option(part Part) {
 		c.destructive(shell.RecursiveDelete, written)
 	case key == "force" && isOn && does("push"):
 		c.destructive(shell.ForcePush, written)
-	case Among(key, "destination dest destinationpath newpath") && part.Value.Type == jsonvalue.String:
+	case Among(key, "destination dest destinationpath newpath") && part.Value.Type == jsonvalue.String,
+		Among(key, pathKeys+" source") && does("delete remove rm unlink move rename"):
 		c.write(part.Value.Text, written)
 	}
 }

@@ -145,6 +145,15 @@ func (s *Set) allow(call *subject, standing []Standing) Ruling {
 			return asking(fmt.Sprintf("it has the finding %s (%s)", finding.Word, finding.Evidence))
 		}
 	}
+	if call.shell().elevates {
+		// A harmless command under sudo is no finding for a person, but a rule must still mean to allow it.
+		candidates = slices.DeleteFunc(candidates, func(r *rule) bool {
+			return !slices.Contains(r.findings, inspect.Destructive)
+		})
+		if len(candidates) == 0 {
+			return asking(`it runs as another user, and no matching rule has findings = ["destructive"]`)
+		}
+	}
 	used, whyNot := cover(call.shell(), candidates)
 	if whyNot != "" {
 		return asking(whyNot + namingFindings(findings) + namingSandbox(call))

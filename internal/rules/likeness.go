@@ -80,6 +80,7 @@ func (c command) resembles(wanted *shell.Command) likeness {
 			next = c.hasOperand(operand.Text)
 		default:
 			next, rest = nextOperand(rest, operand.Text)
+			next = max(next, c.mayGainOperand())
 		}
 		result = min(result, next)
 	}
@@ -121,6 +122,17 @@ func (c command) runs(wanted *shell.Command) likeness {
 	return unlike
 }
 
+// mayGainOperand is perhaps if an option before the first operand can become several words, as in git -C $x status.
+func (c command) mayGainOperand() likeness {
+	for _, option := range c.Options {
+		isBefore := len(c.Operands) == 0 || option.At < c.Operands[0].At
+		if isBefore && (option.Value.Several || c.Words[option.At].Several) {
+			return perhaps
+		}
+	}
+	return unlike
+}
+
 // nextOperand looks for a subcommand, past what may be the values of options. It gives the operands after it.
 func nextOperand(operands []shell.Operand, wanted string) (likeness, []shell.Operand) {
 	result, ifFound := unlike, alike
@@ -142,7 +154,7 @@ func nextOperand(operands []shell.Operand, wanted string) (likeness, []shell.Ope
 
 // hasOperand looks for a path, a target or a task, which may stand anywhere.
 func (c command) hasOperand(wanted string) likeness {
-	result := unlike
+	result := c.mayGainOperand()
 	for _, operand := range c.Operands {
 		result = max(result, sameText(operand.Word, wanted))
 	}

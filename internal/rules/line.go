@@ -28,6 +28,8 @@ type shellLine struct {
 	// partial is true if the line may have commands that could not be made out.
 	partial       bool
 	writesScratch bool
+	// elevates is true if a command runs as another user, as under sudo.
+	elevates bool
 	// holders is the call's arguments that hold the line. otherArguments names those that may change what it does.
 	holders        []inspect.Part
 	otherArguments []string
@@ -77,8 +79,8 @@ func (l *shellLine) stop(obstacle string) { l.obstacle = cmp.Or(l.obstacle, obst
 func (l *shellLine) limit(beyond string) { l.beyond = cmp.Or(l.beyond, beyond) }
 
 func (l *shellLine) parts(object jsonvalue.Value) []inspect.Part {
-	parts, all := inspect.Parts(object, "")
-	if !all {
+	parts, complete := inspect.Parts(object, "")
+	if !complete {
 		l.partial = true
 		l.stop("it has too many arguments for all to be read")
 	}
@@ -167,6 +169,7 @@ func (l *shellLine) add(script shell.Script) {
 	}
 	before := len(l.commands)
 	for _, found := range script.Commands {
+		l.elevates = l.elevates || found.Does.Any(shell.Elevates)
 		l.limit(l.surroundings(found))
 		if beyond := safetext.Clip(found.Beyond, 2*longestQuote); found.Does.Any(shell.Hides) {
 			l.stop(beyond)

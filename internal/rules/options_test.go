@@ -132,7 +132,8 @@ func TestAnOptionMayMoveACommandWithinItsRepository(t *testing.T) {
 }
 
 func TestALineMayWriteAScratchFileButNotRunOne(t *testing.T) {
-	set := parse(t, commandRule(rules.Allow, "go test", "echo", "cd", "tail", "make test", "npm test", "bash /tmp/a.sh"))
+	set := parse(t, commandRule(rules.Allow, "go test", "echo", "cd", "tail", "make test", "npm test", "go run a.go",
+		"bash /tmp/a.sh"))
 	expectLines(t, set, rules.Allow, `
 		go test > /tmp/t.log
 		go test ./... >> /var/tmp/a/../t.log 2>&1; tail /var/tmp/t.log
@@ -153,6 +154,7 @@ func TestALineMayWriteAScratchFileButNotRunOne(t *testing.T) {
 		echo a > /tmp/a.sh && bash /tmp/a.sh
 		cd /tmp && make test
 		go test /tmp/a_test.go
+		cd /tmp && go run a.go
 		npm test -- --config=/tmp/a.js`)
 	expectLines(t, parse(t, allowEverything), rules.Ask, `
 		echo a > /tmp/a.sh && bash /tmp/a.sh
@@ -269,6 +271,7 @@ func TestADenyRuleReadsOptionsAsTheProgramDoes(t *testing.T) {
 		env CI=1 sh -c ls`)
 	expectLines(t, set, rules.Ask, "git commit --new -m -n\ngit commit \"$x\"\npython3 -m pip install a; $x")
 	assert.True(t, set.Restricts(bash(`echo $x['$(git push)']`)))
+	assert.True(t, set.Restricts(bash(`git -C $x status`)))
 }
 
 func TestARuleMayNameTheFindingOfAPrompt(t *testing.T) {
@@ -276,6 +279,20 @@ func TestARuleMayNameTheFindingOfAPrompt(t *testing.T) {
 	set := parse(t, commandRule(rules.Allow, "python", "bash", "psql")+`findings = "interactive"`)
 	expectLines(t, set, rules.Allow, "python\nbash\npsql shop")
 	expectLines(t, set, rules.Ask, "psql -c 'DROP TABLE t'\necho ls | bash")
+}
+
+func TestOnlyARuleThatNamesTheFindingAllowsSudo(t *testing.T) {
+	const line = "sudo systemctl status nginx"
+	listed := commandRule(rules.Allow, "sudo", "systemctl status")
+	spelled := fmt.Sprintf("[[rule]]\nwhen = 'args.command == %q'\nthen = 'allow'\n", line)
+	for _, file := range []string{allowEverything, listed, spelled} {
+		expectLines(t, parse(t, file), rules.Ask, line+"\nenv "+line+"\nuv run "+line+"\nsu -c ls")
+		expectLines(t, parse(t, file+`findings = "destructive"`), rules.Allow, line)
+	}
+	assert.Equal(t, rules.Ask, parse(t, allowEverything).Judge(call("t", `{"script":"SELECT 1; sudo ls"}`)).Verdict)
+	var none *rules.Set
+	offers, _ := none.Offers(bash(line))
+	assert.Empty(t, offers)
 }
 
 // example is a command in pieces, and the options that change nothing about it.

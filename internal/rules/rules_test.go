@@ -235,7 +235,8 @@ func TestOffersAreNarrow(t *testing.T) {
 		"python < a": "", "python3.12 -u < a": "", "npx -y cowsay": "", "bash -c ls": "", "uv run python < a": "", "env": "",
 		"git push": "", "rm a.txt": "", "make": "", "docker run alpine": "", "npm run": "",
 		"gh api repos/a/b": "", "go get a.example/b": "", "yarn add a": "", "git checkout main": "",
-		"aws s3 ls": "", "git push origin": "", "mytool restart web": "", "ls > out": "", "python /tmp/a.py": "", "git stash": "",
+		"aws s3 ls": "", "git push origin": "", "mytool restart web": "", "ls > out": "",
+		"python /tmp/a.py": "", "git stash": "",
 	} {
 		offers, whyNone := set.Offers(bash(line))
 		require.NotEmpty(t, offers, "%s: %s", line, whyNone)

@@ -22,6 +22,8 @@ type Command struct {
 	Launched bool
 	// Inner is the command that its last words make up, if it is a wrapper or a launcher.
 	Inner *Command
+	// Nested is all the commands that it runs, and those that they run.
+	Nested []Command
 	// Piped is the commands whose output it reads, and Substituted those whose output is in its words.
 	Piped, Substituted []Command
 	// Source is its text. Pipeline is that of the pipeline that it is part of, or else Source again.

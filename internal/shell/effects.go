@@ -43,6 +43,16 @@ func (c *Command) read(isScript bool) []job {
 
 // applyCases adds what the command does only with the arguments that it has.
 func (r *reader) applyCases() {
+	if _, found := r.findTerm(r.usage.looks, false); found {
+		r.Does &^= Changes
+	}
+	switch isGroup := len(r.usage.subcommands) > 0 && r.rest == len(r.Words); {
+	case isGroup && (len(r.Operands) == 0 || r.Operands[len(r.Operands)-1].Role == Subcommand):
+		r.Does |= r.usage.bare
+	case isGroup:
+		// Its subcommand is among the words that may be values.
+		r.Does |= Unknown | r.usage.bare
+	}
 	for _, entry := range slices.Backward(r.entries) {
 		for _, special := range entry.cases {
 			cause, holds := r.meets(special)
@@ -137,7 +147,7 @@ func (r *reader) rehearses() bool {
 	for _, option := range r.Options {
 		if option.role == rehearsesOption && !option.Doubtful {
 			rehearses = !among(strings.ToLower(option.Value.Text), "none false f 0")
-		} else if strings.HasPrefix(option.Names, "--no-d") && strings.HasPrefix("--no-dry-run", option.Names) {
+		} else if strings.HasPrefix(option.Names, "--no-dr") {
 			rehearses = false
 		}
 	}
@@ -190,5 +200,6 @@ func (r *reader) beyond() string {
 	}
 }
 
-// OnlyReads reports whether the command is known to change nothing and to run nothing, apart from its redirects.
-func (c Command) OnlyReads() bool { return c.Does == 0 && c.Beyond == "" }
+// OnlyReads reports whether the command is known to change nothing, here or over the network.
+// Its redirects and the commands that it runs are judged by themselves.
+func (c Command) OnlyReads() bool { return c.Does&^Network == 0 && c.Beyond == "" && c.Harm == "" }

@@ -30,7 +30,7 @@ func (c Command) JobLength() int {
 	case takes == oneTask && first < len(c.Operands) && !c.Operands[first].MayBeValue:
 		return c.Operands[first].At + 1
 	case takes == oneTask, takes == tasks && length == 1, takes == targets, takes == filesWritten, takes == filesCopied,
-		len(c.usage.subcommands) > 0:
+		takes == filesTouched, len(c.usage.subcommands) > 0:
 		return 0
 	}
 	return length

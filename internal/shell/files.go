@@ -39,6 +39,8 @@ const (
 	Read
 	// Written is created, changed or removed.
 	Written
+	// Touched is created empty or gets other permissions.
+	Touched
 	// Run is code.
 	Run
 )
@@ -140,6 +142,9 @@ func (r *reader) readOperand(own []Operand, i int, takes operandKind) {
 	case filesWritten:
 		operand.Role = Target
 		r.addFile(operand.Word, Written)
+	case filesTouched:
+		operand.Role = Target
+		r.addFile(operand.Word, Touched)
 	case filesCopied:
 		operand.Role = Target
 		r.readCopied(own, i)
@@ -150,6 +155,8 @@ func (r *reader) readOperand(own []Operand, i int, takes operandKind) {
 			r.addFile(operand.Word, Written)
 			r.offend(operand.Word)
 		}
+	case fields:
+		r.addFile(sentFile(operand.Word), Read)
 	case targets:
 		operand.Role = Target
 	case tasks:
@@ -158,7 +165,7 @@ func (r *reader) readOperand(own []Operand, i int, takes operandKind) {
 			operand.Role = NamedTask
 		}
 	case oneTask:
-		if i == 0 && strings.Contains(operand.Text, "/") {
+		if i == 0 && (r.Does.Any(Runs) || strings.Contains(operand.Text, "/")) {
 			r.addFile(operand.Word, Run)
 		} else if i > 0 {
 			r.addFile(afterOptionName(operand.Word), Named)

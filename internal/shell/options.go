@@ -47,6 +47,7 @@ func readWords(command *Command, program *usage) *reader {
 			r.ended, r.endInDoubt = true, mayBeValue
 		case r.isOption(at):
 			r.option(at, mayBeValue)
+		case word.firstPrefix != "" && r.splitOption(at, mayBeValue):
 		default:
 			r.operand(at, mayBeValue)
 		}
@@ -109,6 +110,20 @@ func (r *reader) option(at int, mayBeValue bool) {
 	} else {
 		r.group(at, mayBeValue)
 	}
+}
+
+// splitOption reads a word such as --name=$x, and reports whether it is one. Any words may follow that option.
+func (r *reader) splitOption(at int, mayBeValue bool) bool {
+	word := r.Words[at]
+	r.Words[at].Prefix = word.firstPrefix
+	isOption := r.isOption(at)
+	if isOption {
+		r.mayBeAnyOption(word)
+		r.option(at, mayBeValue)
+		r.inDoubt = true
+	}
+	r.Words[at] = word
+	return isOption
 }
 
 // wholeOption reads a word such as --name or --name=value.
@@ -280,6 +295,9 @@ func (r *reader) addListed(option Option, listed *listedOption) {
 // launch takes an option's value and the words after it for a command.
 func (r *reader) launch(option Option) {
 	r.launches = &job{words: slices.Insert(slices.Clone(r.Words[r.next:]), 0, option.Value), launched: true}
+	// A module is only the table's program of the same name if that is a project's tool, as pytest and pip are.
+	program := usageOf(option.Value.Text)
+	r.launches.isScript = !program.does.Any(Task|Runs) && len(program.subcommands) == 0
 	if r.next > option.At+1 {
 		r.launches.at = option.At + 1
 	}

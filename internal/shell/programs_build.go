@@ -108,8 +108,9 @@ var buildPrograms = []usage{
 	},
 	{
 		// Any other word is a task of the project, or else a program that it has installed.
-		names: "pnpm yarn", does: Task, takes: launched, moves: "-C,--dir,--cwd=", runs: npmCode, neutral: npmNeutral,
-		plain: npmPlain + " -F,--filter=", subcommands: []usage{npmLists, npmTests, npmRun, npmInstalls, npmExec},
+		names: "pnpm yarn", does: Task, bare: installs, takes: launched, moves: "-C,--dir,--cwd=", runs: npmCode,
+		neutral: npmNeutral, plain: npmPlain + " -F,--filter=",
+		subcommands: []usage{npmLists, npmTests, npmRun, npmInstalls, npmExec},
 	},
 	{
 		names: "bun", does: Runs, takes: launched, moves: "--cwd=", runs: javaScriptCode,

@@ -134,8 +134,8 @@ var filePrograms = []usage{
 		names: "truncate", does: Changes, takes: filesWritten, exact: true, plain: "-s,--size= -r,--reference=",
 		cases: []special{{with: "-s=0", harm: "empties a file"}},
 	},
-	{names: "mkdir", does: Changes, takes: targets, unlisted: inert, neutral: "-p,--parents -v", plain: "-m,--mode="},
-	{names: "touch", does: Changes, takes: targets, unlisted: inert, plain: "-d,--date= -r,--reference= -t="},
+	{names: "mkdir", does: Changes, takes: filesTouched, unlisted: inert, neutral: "-p,--parents -v", plain: "-m,--mode="},
+	{names: "touch", does: Changes, takes: filesTouched, unlisted: inert, plain: "-d,--date= -r,--reference= -t="},
 	{names: "tee", does: Changes, takes: filesWritten, unlisted: inert, exact: true, neutral: "-a,--append"},
 	{
 		names: "mv", does: Changes, takes: filesWritten, unlisted: inert, exact: true,
@@ -150,15 +150,20 @@ var filePrograms = []usage{
 		changes: "-o,--owner=",
 	},
 	{
-		names: "chmod", does: Changes, takes: targets, skips: 1, unlisted: inert, exact: true, plain: recursive,
+		names: "chmod", does: Changes, takes: filesTouched, skips: 1, unlisted: inert, exact: true, plain: recursive,
 		cases: []special{
 			{with: "-R", and: "777 0777 666 a+w o+w a+rw a+rwx ugo+rwx ugo+rw", harm: "lets anyone change a whole tree"},
 			{with: "-R", and: systemTrees, harm: opensToSystem},
 		},
 	},
 	{
-		names: "chown chgrp", does: Changes, takes: targets, skips: 1, exact: true, plain: recursive,
+		names: "chown chgrp", does: Changes, takes: filesTouched, skips: 1, exact: true, plain: recursive,
 		cases: []special{{with: "-R", and: systemTrees, harm: opensToSystem}},
+	},
+	{
+		// These can start a shell.
+		names: "vi vim nvim nano emacs ed ex", does: Changes | Runs, takes: filesWritten, exact: true,
+		plain: "-c= -s --batch --headless", cases: []special{{without: "-c -s --batch --headless", does: Interactive}},
 	},
 	{names: "dd", does: Changes, style: pairs, exact: true, reads: "if=", writes: "of="},
 	{

@@ -65,7 +65,7 @@ var gitPrograms = []usage{{
 				exact: true, cases: []special{{with: "-v", does: Changes}},
 			},
 		}},
-		{names: "stash", plain: gitMessage + gitQuiet + "-u,--include-untracked -k,--keep-index", subcommands: []usage{
+		{names: "stash", bare: Changes, plain: gitMessage + gitQuiet + "-u,--include-untracked", subcommands: []usage{
 			{names: "list show"},
 			{names: "push save pop apply", does: Changes},
 			{names: "drop clear", does: Changes, takes: targets, cases: []special{{harm: discardsWork}}},

@@ -26,8 +26,8 @@ var networkPrograms = []usage{
 		writes: "-O,--output-document= -o,--output-file= -a,--append-output=",
 		runs:   "-e,--execute= -i,--input-file= --use-askpass= --config=",
 	},
-	{names: "http https xh fetch nc ncat netcat socat", does: Network | Downloads | Sends, exact: true},
-	{names: "mail mailx sendmail", does: Network | Sends, exact: true},
+	{names: "http https xh fetch nc ncat netcat socat", does: Network | Downloads | Sends, takes: fields, exact: true},
+	{names: "mail mailx sendmail", does: Network | Sends, exact: true, reads: "-A,--attach= -a="},
 	{names: "telnet ftp", does: Network | Sends | Interactive, exact: true},
 	{
 		// Some of its options run a program here.

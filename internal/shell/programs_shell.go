@@ -116,7 +116,8 @@ var wrapperPrograms = []usage{
 		cases: []special{{with: "-s", without: "MORE", does: aLoginShell}},
 	},
 	{
-		names: "su runuser", does: Elevates, line: "-c,--command=", plain: "-g,--group= -G= -s,--shell= -u,--user=",
+		names: "su runuser", does: Elevates, line: "-c,--command=", plain: "-g,--group= -G= -u,--user=",
+		runs:  "-s,--shell=",
 		cases: []special{{without: "-c", does: aLoginShell}, {with: "-u", does: Hides}},
 	},
 }

@@ -35,7 +35,7 @@ func checkEntries(t *testing.T, above string, entries []usage, inherited []*usag
 			}
 		}
 		r := reader{entries: append(inherited[:len(inherited):len(inherited)], entry)}
-		terms := entry.instead
+		terms := entry.instead + " " + entry.looks
 		for _, special := range entry.cases {
 			terms += " " + special.with + " " + special.and + " " + special.without
 		}

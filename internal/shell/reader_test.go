@@ -54,6 +54,7 @@ func describe(path shell.Path) string {
 func TestSaysWhichFilesACommandReadsAndWrites(t *testing.T) {
 	uses := map[shell.Use]string{
 		shell.Named: "names", shell.Listed: "lists", shell.Read: "reads", shell.Written: "writes", shell.Run: "runs",
+		shell.Touched: "touches",
 	}
 	for line, want := range map[string]string{
 		`grep -A 3 x a "$HOME/b" *.go`:        "reads a, reads ~/b, reads ?*.go",
@@ -61,6 +62,7 @@ func TestSaysWhichFilesACommandReadsAndWrites(t *testing.T) {
 		`sed -i s/a/b/ a`:                     "writes a",
 		`sort -o out a < in 2>/dev/null`:      "reads a, writes out, reads in",
 		`cp a b dir/`:                         "reads a, reads b, writes dir/a, writes dir/b, writes dir/",
+		`chmod 600 a`:                         "touches a",
 		`scp -i key host:a b`:                 "writes b",
 		`curl -d @a -F 'f=@b;type=c' -d x=y@`: "reads a, reads b",
 		`find -L a b -name c`:                 "lists a, lists b",
@@ -116,7 +118,8 @@ func TestSaysWhatACommandDoes(t *testing.T) {
 		`go test ./...`: shell.Task, `npm run lint`: shell.Task, `python3.12 -c 1`: shell.Runs,
 		`gh pr view 1`: shell.Network, `git push`: shell.Changes | shell.Network,
 		`gh api a -f b=c`: shell.Changes | shell.Network,
-		`mytool`:          shell.Unknown, `git myalias`: shell.Unknown,
+		`mytool`:          shell.Unknown, `git myalias`: shell.Unknown, `docker --new x`: shell.Unknown,
+		`git stash`: shell.Changes, `git stash list`: 0, `crontab -l`: 0,
 	} {
 		assert.Equal(t, want, last(t, line).Does, line)
 	}

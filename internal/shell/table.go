@@ -17,6 +17,8 @@ type usage struct {
 	names string
 	// does is the job that the name stands for. A subcommand adds to that of its program.
 	does Effect
+	// bare is what it does if no subcommand follows.
+	bare Effect
 
 	// takes is what its operands are, apart from the first few that it skips, such as the pattern of grep.
 	takes operandKind
@@ -40,6 +42,8 @@ type usage struct {
 	safeValues                     string
 	// rehearses names the options with which it only shows what it would do.
 	rehearses string
+	// looks holds terms, as those of a special, with which it changes nothing.
+	looks string
 	// unlisted is what to make of any other option. A subcommand that does not say takes its program's word.
 	unlisted unlistedKind
 	style    style
@@ -67,12 +71,16 @@ const (
 	// filesListed are looked at, but what they hold is not.
 	filesListed
 	filesWritten
+	// filesTouched are created or get other permissions, and keep what they hold.
+	filesTouched
 	// filesCopied are read, and the last is written.
 	filesCopied
 	// inputAndOutput is a file to read, and then one to write, which goes beyond the job.
 	inputAndOutput
 	// filesRun are tests or the like.
 	filesRun
+	// fields are sent, and may name a file as @file.
+	fields
 	targets
 	tasks
 	// oneTask is a task or a subcommand of the project's own, and its arguments.

@@ -315,9 +315,10 @@ func (w *walker) runAs(command Command, isScript bool, in scope) *Command {
 	for _, job := range jobs {
 		if inner := w.runJob(job, command, in); inner != nil && command.Inner == nil && job.at > 0 {
 			command.Inner = inner
-			w.Commands[index].Inner = inner
 		}
 	}
+	command.Nested = slices.Clip(w.Commands[index+1:])
+	w.Commands[index] = command
 	return &command
 }
 

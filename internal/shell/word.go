@@ -18,6 +18,8 @@ type Word struct {
 	Several bool
 	// Prefix and Suffix are what each of those arguments is sure to start and to end with.
 	Prefix, Suffix string
+	// firstPrefix is what the first of them starts with, where an expansion can split it into words of any kind.
+	firstPrefix string
 }
 
 // MayBe reports whether the word is, or could become, the text.
@@ -84,7 +86,7 @@ func readWord(source string, word *syntax.Word, quoted bool) Word {
 		return literal(text)
 	}
 	if r.splits {
-		return unknown(text)
+		return Word{Text: text, Several: true, firstPrefix: text[:r.known]}
 	}
 	return Word{Text: text, Several: r.several, Prefix: text[:r.known], Suffix: text[r.knownAgain:]}
 }
