@@ -23,8 +23,13 @@ func WorkingFolder(arguments jsonvalue.Value) string {
 	return ""
 }
 
-// LeavesSandbox reports whether an argument asks the host to run the call outside its sandbox.
-func LeavesSandbox(argument jsonvalue.Value) bool {
+// DescribesRun reports whether an argument beside a shell line is a remark on it, its folder or its sandbox.
+func DescribesRun(argument jsonvalue.Value) bool {
+	return Among(PlainKey(argument.Key), remarkKeys+" "+folderKeys) || leavesSandbox(argument)
+}
+
+// leavesSandbox reports whether an argument asks the host to run the call outside its sandbox.
+func leavesSandbox(argument jsonvalue.Value) bool {
 	switch PlainKey(argument.Key) {
 	case "dangerouslydisablesandbox", "withescalatedpermissions":
 		return !Among(argument.Text, "false null")
@@ -37,7 +42,7 @@ func LeavesSandbox(argument jsonvalue.Value) bool {
 // AsksToLeaveSandbox reports whether any argument of a call does.
 func AsksToLeaveSandbox(arguments jsonvalue.Value) bool {
 	for value := range arguments.Items() {
-		if LeavesSandbox(value) {
+		if leavesSandbox(value) {
 			return true
 		}
 	}

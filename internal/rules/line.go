@@ -74,6 +74,9 @@ func (l *shellLine) readArguments(tool string, arguments jsonvalue.Value) {
 	}
 }
 
+// all gives the line's commands, and what they launch.
+func (l *shellLine) all() []command { return slices.Concat(l.commands, l.launched) }
+
 func (l *shellLine) stop(obstacle string) { l.obstacle = cmp.Or(l.obstacle, obstacle) }
 
 func (l *shellLine) limit(beyond string) { l.beyond = cmp.Or(l.beyond, beyond) }
@@ -147,10 +150,10 @@ func isUnset(value jsonvalue.Value) bool {
 }
 
 // isIncidental reports whether an argument beside a shell line leaves it meaning what it says.
+// Its folder and its sandbox are judged by themselves.
 func isIncidental(value jsonvalue.Value) bool {
-	return isUnset(value) || value.Type == jsonvalue.Number || hasKey(value,
-		"description", "explanation", "justification", "reason", "timeout", "runinbackground", "isbackground",
-		"background", "cwd", "workdir", "workingdirectory", "workingdir", "directory", "dir", "dirpath")
+	return isUnset(value) || value.Type == jsonvalue.Number || inspect.DescribesRun(value) ||
+		hasKey(value, "reason", "runinbackground", "isbackground", "background")
 }
 
 func setsVariables(arguments jsonvalue.Value) bool {
@@ -220,7 +223,7 @@ func mayConnect(file shell.Word) bool {
 
 // mayRunWhatItWrites reports whether the line writes a scratch file, and has a command that could take one for code.
 func (l *shellLine) mayRunWhatItWrites() bool {
-	return l.writesScratch && slices.ContainsFunc(slices.Concat(l.commands, l.launched), func(c command) bool {
+	return l.writesScratch && slices.ContainsFunc(l.all(), func(c command) bool {
 		if !c.Does.Any(shell.Runs | shell.Task | shell.Unknown | shell.SQL) {
 			return false
 		}

@@ -214,8 +214,8 @@ func TestOnlyARuleThatSaysSoLetsACallLeaveTheSandbox(t *testing.T) {
 		for _, rule := range []string{allowEverything, commandRule(rules.Allow, "make test")} {
 			assert.Contains(t, parse(t, rule).Judge(leaving).Why(), "outside the sandbox")
 			assert.Equal(t, rules.Ask, parse(t, rule+"outside_sandbox = false").Judge(leaving).Verdict)
+			assert.Equal(t, rules.Allow, parse(t, rule+"outside_sandbox = true").Judge(leaving).Verdict)
 		}
-		assert.Equal(t, rules.Allow, parse(t, allowEverything+"outside_sandbox = true").Judge(leaving).Verdict)
 	}
 	mixed := parse(t, commandRule(rules.Allow, "ls")+commandRule(rules.Allow, "make test")+"outside_sandbox = true")
 	both := bash("make test && ls")

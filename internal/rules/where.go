@@ -46,9 +46,6 @@ func (s *subject) folders() (folders []string) {
 	return folders
 }
 
-// all gives the line's commands, and what they launch.
-func (l *shellLine) all() []command { return slices.Concat(l.commands, l.launched) }
-
 // moved is a place as seen from another folder. Outside the working tree, the repository is not known.
 func moved(place client.Place, folder string) client.Place {
 	place.Folder = folder
