@@ -22,14 +22,24 @@ const maxOrderedList = 128 << 10
 func Identify(tool string, arguments jsonvalue.Value) Identity {
 	out := appendText(nil, tool)
 	if arguments.Type != jsonvalue.Object {
-		return sha256.Sum256(appendCanonical(out, arguments))
+		return sha256.Sum256(appendCanonical(out, arguments, trimZeros))
 	}
 	members := slices.Collect(arguments.Items())
 	if slices.ContainsFunc(members, holdsCommand) {
 		members = slices.DeleteFunc(members, isRemark)
 	}
-	return sha256.Sum256(appendItems(append(out, byte(arguments.Type)), members))
+	return sha256.Sum256(appendItems(append(out, byte(arguments.Type)), members, trimZeros))
 }
+
+// IdentifyStrictly leaves nothing out, and tells 5 from 5.0. Only key order, spacing and escapes make no difference.
+func IdentifyStrictly(value jsonvalue.Value) Identity {
+	return sha256.Sum256(appendCanonical(nil, value, keepZeros))
+}
+
+// zeros says what becomes of those at the end of a fraction.
+type zeros bool
+
+const trimZeros, keepZeros zeros = true, false
 
 func isRemark(member jsonvalue.Value) bool {
 	return !member.Container() && Among(PlainKey(member.Key), remarkKeys)
@@ -42,10 +52,11 @@ func appendText(out []byte, text string) []byte {
 	return append(binary.AppendUvarint(out, uint64(len(text))), text...)
 }
 
-func appendCanonical(out []byte, value jsonvalue.Value) []byte {
+func appendCanonical(out []byte, value jsonvalue.Value, trailing zeros) []byte {
 	isHuge := len(value.Text) > maxOrderedList
+	isDecimal := value.Type == jsonvalue.Number && strings.Contains(value.Text, ".")
 	switch {
-	case value.Type == jsonvalue.Number && strings.Contains(value.Text, ".") && !strings.ContainsAny(value.Text, "eE"):
+	case isDecimal && trailing == trimZeros && !strings.ContainsAny(value.Text, "eE"):
 		value.Text = strings.TrimSuffix(strings.TrimRight(value.Text, "0"), ".")
 	case value.Type == jsonvalue.Array && isHuge:
 		value.Type = jsonvalue.Nested
@@ -54,14 +65,14 @@ func appendCanonical(out []byte, value jsonvalue.Value) []byte {
 	if !value.Container() {
 		return appendText(out, value.Text)
 	}
-	return appendItems(out, slices.Collect(value.Items()))
+	return appendItems(out, slices.Collect(value.Items()), trailing)
 }
 
-func appendItems(out []byte, items []jsonvalue.Value) []byte {
+func appendItems(out []byte, items []jsonvalue.Value, trailing zeros) []byte {
 	const itemFollows, end = 1, 0
 	slices.SortStableFunc(items, func(a, b jsonvalue.Value) int { return cmp.Compare(a.Key, b.Key) })
 	for _, item := range items {
-		out = appendCanonical(appendText(append(out, itemFollows), item.Key), item)
+		out = appendCanonical(appendText(append(out, itemFollows), item.Key), item, trailing)
 	}
 	return append(out, end)
 }

@@ -45,7 +45,7 @@ func GistOf(tool string, arguments jsonvalue.Value) Gist {
 	if len(kept) == 0 {
 		return Gist{Identity: Identify(tool, arguments)}
 	}
-	gist.Identity = sha256.Sum256(appendItems(appendText(nil, tool), kept))
+	gist.Identity = sha256.Sum256(appendItems(appendText(nil, tool), kept, trimZeros))
 	gist.Remarks = strings.Clone(brief(strings.Join(remarks, " or ")))
 	return gist
 }

@@ -1,56 +1,29 @@
 package proxy
 
 import (
-	"crypto/sha256"
-	"io"
 	"slices"
-	"strings"
 	"time"
 
-	"github.com/tidwall/gjson"
+	"signoff/internal/inspect"
+	"signoff/internal/jsonvalue"
 )
 
 const (
 	progressInterval = 5 * time.Second
 	// progressStep is tiny, to leave the numbers free for the tool's own once it runs.
 	progressStep = 1e-6
-	// sortDepth is how deep the order of keys is ignored when calls are compared.
-	sortDepth = 16
 )
 
 // callKey is equal for identical calls.
 type callKey struct {
-	digest [sha256.Size]byte
+	digest inspect.Identity
 	asTask bool
 }
 
 // keyOf leaves out what a client makes afresh for each try, and the order of keys, which a model may not repeat.
 func keyOf(call toolCall) callKey {
 	params := call.params.with("_meta", "").with("task", "").with("arguments", call.arguments)
-	hash := sha256.New()
-	writeSorted(hash, gjson.Parse(string(params)), sortDepth)
-	return callKey{digest: [sha256.Size]byte(hash.Sum(nil)), asTask: wantsTask(call.params)}
-}
-
-func writeSorted(out io.Writer, value gjson.Result, depth int) {
-	if value.Type != gjson.JSON || depth == 0 {
-		_, _ = io.WriteString(out, value.Raw+",")
-		return
-	}
-	type member struct{ key, value gjson.Result }
-	var members []member
-	value.ForEach(func(key, value gjson.Result) bool {
-		members = append(members, member{key, value})
-		return true
-	})
-	// Being stable, it keeps the order of an array and of a repeated key.
-	slices.SortStableFunc(members, func(a, b member) int { return strings.Compare(a.key.Str, b.key.Str) })
-	_, _ = io.WriteString(out, value.Raw[:1])
-	for _, m := range members {
-		_, _ = io.WriteString(out, m.key.Raw)
-		writeSorted(out, m.value, depth-1)
-	}
-	_, _ = io.WriteString(out, ")")
+	return callKey{digest: inspect.IdentifyStrictly(jsonvalue.Parse(string(params))), asTask: wantsTask(call.params)}
 }
 
 // caller is one tools/call request that waits for a held call.
