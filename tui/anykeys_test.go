@@ -16,6 +16,7 @@ import (
 
 // Keys come at random while requests arrive and leave and the window changes size.
 func TestAnyKeysLeaveAScreenThatFitsAndThatEscLeaves(t *testing.T) {
+	t.Parallel()
 	keys := []tea.KeyPressMsg{
 		enter, enter, enter, esc, esc, esc, esc, tab, tab, down, {Code: tea.KeyUp}, {Code: tea.KeyPgDown},
 		{Code: tea.KeyBackspace}, ctrl('y'), ctrl('y'), ctrl('o'), ctrl('n'), ctrl('p'), ctrl('r'), ctrl('d'),

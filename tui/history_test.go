@@ -46,6 +46,7 @@ func TestHistoryAnswersAnAuditorFromTheSearchAndFromTheMenu(t *testing.T) {
 }
 
 func TestHistoryReadsOnForATimeWithinABoundAndSaysHowFarItGot(t *testing.T) {
+	t.Parallel()
 	atSeat(t, 0, func(s *seat, _ []client.Approval) {
 		// One an hour, from 1,100 hours ago on.
 		for hours := 1100; hours > 0; hours-- {

@@ -17,6 +17,7 @@ import (
 var onlyTheFirstRejected = []client.Status{client.Rejected, client.Pending, client.Pending}
 
 func TestTypingThatRunsOnDecidesNothingAndIsKept(t *testing.T) {
+	t.Parallel()
 	lines := []string{
 		"ask first", "wait for finance", "every time", "really", "a refund like this", "the amount", "please ask",
 		"quite high", "sorry", "be", "ja", "* ask Ben", "3 days", "eBay order", "Ask first", "first, ask",
@@ -46,6 +47,7 @@ func TestTypingThatRunsOnDecidesNothingAndIsKept(t *testing.T) {
 }
 
 func TestNoLineOfWordsAfterARationaleDecides(t *testing.T) {
+	t.Parallel()
 	const alphabet = "aaeerrwwjktxX*/fo123?lscdqSm "
 	random := rand.New(rand.NewPCG(1, 2))
 	for range 150 {

@@ -69,7 +69,6 @@ func bytesSent(world *localtest.World) (size int) {
 }
 
 func TestEveryConversationReadsAsItWasSentWhateverItShares(t *testing.T) {
-	t.Parallel()
 	world := localtest.New(t)
 	bot := world.Client(world.Agent("bot"))
 	ada := world.Client(world.Reviewer("Ada", client.Admin))

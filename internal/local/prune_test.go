@@ -127,7 +127,6 @@ func TestACallThatWaitsForItsResultOutlivesAPrune(t *testing.T) {
 }
 
 func TestAPruneLeavesNoByteOfWhatItRemovedAndGivesTheSpaceBack(t *testing.T) {
-	t.Parallel()
 	path := newStorePath(t)
 	world, bot, _ := askingAt(t, path)
 	world.WriteRules(someRules)
