@@ -33,10 +33,18 @@ func (c *Client) Approval(ctx context.Context, id string) (*Approval, error) {
 func (c *Client) Complete(
 	ctx context.Context, id string, verdict Verdict, rationale, idempotencyKey string,
 ) (*Completion, error) {
+	return c.CompleteReviewed(ctx, id, verdict, rationale, nil, idempotencyKey)
+}
+
+// CompleteReviewed is Complete with what the reviewer was shown, which may be nil.
+func (c *Client) CompleteReviewed(
+	ctx context.Context, id string, verdict Verdict, rationale string, review *Review, idempotencyKey string,
+) (*Completion, error) {
 	body := struct {
 		Verdict   Verdict `json:"decision"`
 		Rationale string  `json:"rationale,omitempty"`
-	}{verdict, rationale}
+		Review    *Review `json:"signoffReview,omitempty"`
+	}{verdict, rationale, review}
 	spec := call{path: approvalPath(id) + "/complete", body: body, idempotencyKey: idempotencyKey}
 	return c.decide(ctx, id, verdict, spec)
 }

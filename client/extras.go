@@ -19,6 +19,8 @@ const (
 	FeatureStanding Feature = "standing"
 	// FeatureTake is TakeApproval and GiveBack.
 	FeatureTake Feature = "take"
+	// FeatureReviews is a Review with a decision, and a Query for what people decided.
+	FeatureReviews Feature = "reviews"
 )
 
 // Features is what a runtime says of itself in Whoami. Kindgi says nothing.
@@ -44,6 +46,8 @@ type Extras struct {
 	DecidedBy *Rule `json:"decidedBy,omitempty"`
 	// Arguments is what was approved, if the reviewer changed the call. The subject keeps what was asked.
 	Arguments json.RawMessage `json:"arguments,omitempty"`
+	// Review is nil if the decision came with none, as from a rule or a script.
+	Review *Review `json:"review,omitempty"`
 
 	Delivery Delivery `json:"delivery,omitempty"`
 	// MissedBecause is why the asker gave the answer up, if it said. It is one of LeavingReasons.

@@ -33,6 +33,8 @@ type Query struct {
 	WaitTokens   []string
 	AssignedToMe bool
 	DecidedByMe  bool
+	// DecidedByPeople leaves out what rules decided. It needs FeatureReviews.
+	DecidedByPeople bool
 }
 
 func (q Query) values(statuses []Status) url.Values {
@@ -70,6 +72,8 @@ func (q Query) values(statuses []Status) url.Values {
 	}
 	if q.DecidedByMe {
 		set("decidedBy", "me")
+	} else if q.DecidedByPeople {
+		set("decidedBy", "people")
 	}
 	return values
 }

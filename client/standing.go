@@ -22,6 +22,7 @@ type Approving struct {
 	Arguments json.RawMessage `json:"arguments,omitempty"`
 	// Standing also approves calls like this one. It needs FeatureStanding, and cannot go with Arguments.
 	Standing *NewStanding `json:"standing,omitempty"`
+	Review   *Review      `json:"signoffReview,omitempty"`
 }
 
 // NewStanding picks one of an approval's StandingOffers.

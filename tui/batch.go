@@ -175,7 +175,7 @@ func (t *batchTargets) plans() []placedPlan {
 	for _, share := range t.shares() {
 		plan := placedPlan{on: t.deploymentOf(share.source)}
 		for _, row := range share.rows {
-			target := decide.Target{Entry: row.Entry}
+			target := decide.Target{Entry: row.Entry, Review: inbox.NewReview(t.flagged[row], row.Unchecked)}
 			if obstacle := t.obstacle(row); obstacle.Blocks() {
 				target.Refusal = obstacle.String() + " Nothing was sent for it."
 				target.Closed = obstacle.Reason == inbox.NoLongerWaiting

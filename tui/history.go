@@ -280,7 +280,11 @@ func (s *historyScreen) banners() []views.Text {
 	for _, walk := range s.walks {
 		source := walk.on.Source
 		reach := walk.reach(s.terms(source.AsOf).Period.Since)
-		for _, text := range []views.Text{walk.trouble(), s.own[walk.on].trouble(), reach} {
+		var unreviewed views.Text
+		if note := inbox.UnreviewedNote(s.list.Entries(source), s.list.Filter()); note != "" {
+			unreviewed = views.Warn.Of("▲ " + note)
+		}
+		for _, text := range []views.Text{walk.trouble(), s.own[walk.on].trouble(), reach, unreviewed} {
 			banners = append(banners, s.about(source, text))
 		}
 	}

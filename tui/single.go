@@ -156,7 +156,10 @@ func (t *singleTarget) describe(box *views.Box) {
 
 func (t *singleTarget) plans() []placedPlan {
 	change, _ := t.draft.change() // one that cannot be sent is an obstacle
-	plan := decide.Plan{Targets: []decide.Target{{Entry: t.whole(), Arguments: change}}, Again: t.readAfresh()}
+	shown := t.subject()
+	review := inbox.NewReview(shown.Findings(), shown.Unchecked())
+	target := decide.Target{Entry: t.whole(), Arguments: change, Review: review}
+	plan := decide.Plan{Targets: []decide.Target{target}, Again: t.readAfresh()}
 	return []placedPlan{{plan, t.on}}
 }
 

@@ -108,6 +108,8 @@ func (w *writer) subject(s Subject) {
 	}
 	if !s.Status.Closed() {
 		w.precedent(s.Precedent, s.Now)
+	}
+	if !s.Status.Closed() || s.Decision != nil {
 		w.unchecked(s.Unchecked())
 	}
 }
@@ -342,6 +344,9 @@ func (w *writer) decision(s Subject) {
 	w.section("Decision")
 	w.field("by", dotted(Plain.Of(name), Dim.Of(string(d.ReviewerRole))))
 	w.field("at", s.moment(d.DecidedAt))
+	if review := s.Extras.Review; review != nil && s.IsCall() {
+		w.field("was shown", Plain.Of(inbox.Count(len(review.Findings), "finding")))
+	}
 	w.field("signed in", Plain.Of(d.SessionProvider))
 	if d.FactText != "" {
 		w.para(Dim.Of("The fact was kept in the reviewer's words:"))

@@ -77,6 +77,9 @@ func (w *writer) precedent(precedent *inspect.Precedent, now time.Time) {
 		if record.Status == client.Rejected {
 			mark = Bad.Of("✗ ")
 		}
+		if record.Asked != nil {
+			mark = mark.And(Warn, "(changed) ")
+		}
 		when := dotted(Dim.Of(record.By), Dim.Of(inbox.Span(now.Sub(record.At))))
 		w.put(w.Spread(slices.Concat(mark, fieldsText(record.Fields)), when, w.width))
 		if record.Status == client.Rejected && record.Rationale != "" {

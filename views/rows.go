@@ -122,7 +122,7 @@ func (t *Theme) facts(r Rows, row *inbox.Row, width int) Text {
 		if fate := row.Fate(); fate.Trouble {
 			trouble = Warn.Of(fate.Note)
 		}
-		return dotted(trouble, t.closedAs(row, width), Dim.Of(row.Agent), project)
+		return dotted(trouble, findingTags(row.Findings), t.closedAs(row, width), Dim.Of(row.Agent), project)
 	}
 	if r.Contrast.Tiers() {
 		tier = Dim.Of(string(row.RequiredRole))

@@ -38,6 +38,10 @@ func (events trail) printJSON(out io.Writer) error {
 func (events trail) printTable(out io.Writer) error {
 	rows, err := events.rows(func(event store.Event) []string {
 		cells := eventCells(event, inbox.ShortID(event.ApprovalID))
+		if words := shownFindings(event); words != "" {
+			detail := &cells[len(cells)-1]
+			*detail = strings.TrimSpace("▲ " + words + "  " + *detail)
+		}
 		for i, cell := range cells {
 			cells[i] = cmp.Or(cell, "-")
 		}
@@ -50,11 +54,14 @@ func (events trail) printTable(out io.Writer) error {
 }
 
 func (events trail) printCSV(out io.Writer) error {
-	rows, err := events.rows(func(event store.Event) []string { return eventCells(event, event.ApprovalID) })
+	rows, err := events.rows(func(event store.Event) []string {
+		return append(eventCells(event, event.ApprovalID), shownFindings(event))
+	})
 	if err != nil {
 		return err
 	}
-	return printCSV(out, []string{"time", "event", "outcome", "agent", "approval", "who", "about", "detail"}, rows)
+	heading := []string{"time", "event", "outcome", "agent", "approval", "who", "about", "detail", "findings"}
+	return printCSV(out, heading, rows)
 }
 
 func (events trail) rows(cells func(store.Event) []string) ([][]string, error) {
@@ -73,6 +80,13 @@ func eventCells(event store.Event, approval string) []string {
 		stamp(event.At), string(event.Kind), event.Outcome, event.Agent, approval,
 		cmp.Or(event.ActorName, decidingRule(event)), event.About, eventDetail(event),
 	}
+}
+
+func shownFindings(event store.Event) string {
+	if event.Review == nil {
+		return ""
+	}
+	return wordsOf(event.Review.Findings)
 }
 
 func decidingRule(event store.Event) string {

@@ -87,6 +87,8 @@ type share struct {
 	entries []*inbox.Entry
 	// earlier is an attempt on the only entry that may have landed.
 	earlier inbox.Attempt
+	// reviews holds, by id, what the question showed.
+	reviews map[string]*client.Review
 }
 
 func (f *decideFlags) run(cmd *cobra.Command, args []string) error {
@@ -146,7 +148,7 @@ func readShares(ctx context.Context, all connections, places []place, report *ou
 	involved := slices.DeleteFunc(slices.Clone(all), func(c *connection) bool { return ids[c] == nil })
 	answers := askEach(ctx, involved, func(ctx context.Context, c *connection) (*share, error) {
 		entries, err := c.entries(ctx, ids[c])
-		return &share{on: c, entries: entries}, err
+		return &share{on: c, entries: entries, reviews: map[string]*client.Review{}}, err
 	})
 
 	var shares []*share
@@ -230,7 +232,7 @@ func (f *decideFlags) send(shares []*share, report *outcomeReport) error {
 	for _, s := range shares {
 		plan := decide.Plan{Verdict: report.verdict, Rationale: f.rationale, Again: s.earlier.Unsettled()}
 		for _, entry := range s.entries {
-			plan.Targets = append(plan.Targets, decide.Target{Entry: entry})
+			plan.Targets = append(plan.Targets, decide.Target{Entry: entry, Review: s.reviews[entry.ID]})
 		}
 		batchID, err := s.on.Engine().Start(plan)
 		switch {

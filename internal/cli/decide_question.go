@@ -39,6 +39,7 @@ func askAboutOne(cmd *cobra.Command, s *share, verdict client.Verdict) error {
 	if err := printLayout(out, views.Brief(subject)); err != nil {
 		return err
 	}
+	s.reviews[subject.ID] = inbox.NewReview(subject.Findings(), subject.Unchecked())
 	effect := inbox.Effect(subject.Entry, verdict)
 	taken := inbox.TakenWarning(inbox.NewRow(s.on.Source, subject.Entry))
 	if taken != "" {
@@ -68,6 +69,11 @@ func askAboutBatch(cmd *cobra.Command, shares []*share, verdict client.Verdict) 
 			fmt.Fprintln(out, safetext.Line(inbox.Count(len(rows), "approval")+" on "+c.Title))
 		}
 		digest := inbox.NewDigest(rows)
+		for _, group := range digest.Groups {
+			for _, target := range group.Targets {
+				shares[i].reviews[target.Row.ID] = inbox.NewReview(target.Findings, target.Row.Unchecked)
+			}
+		}
 		if err := printLayout(out, views.Digest(digest, time.Now())); err != nil {
 			return err
 		}
@@ -127,10 +133,9 @@ func printHandOvers(out io.Writer, c *connection, rows []*inbox.Row) error {
 
 // flagReminder goes next to the question, since long arguments or a long batch scroll the findings out of sight.
 func flagReminder(howMany string, findings []inspect.Finding) string {
-	words := asStrings(inspect.WordsOf(findings))
 	reminder := "▲ " + howMany + " flagged above"
-	if len(words) > 0 {
-		reminder += ": " + strings.Join(words, ", ")
+	if len(findings) > 0 {
+		reminder += ": " + wordsOf(findings)
 	}
 	return reminder + "."
 }

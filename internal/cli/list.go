@@ -76,7 +76,11 @@ type listed struct {
 }
 
 // listing is what one runtime has that matches.
-type listing = client.Listing[*inbox.Entry]
+type listing struct {
+	client.Listing[*inbox.Entry]
+	// unchecked says what the search could not check, or is "".
+	unchecked string
+}
 
 func (f *listFlags) list(cmd *cobra.Command, _ []string) error {
 	wanted, err := f.selection(cmd)
@@ -156,7 +160,8 @@ func (f *listFlags) read(ctx context.Context, c *connection, wanted selection) (
 		wanted.query.Order = client.NewestFirst
 		limit = 10 * feed.MaxLimit
 	}
-	found, err := c.Feed.Search(wanted.query, viewer).Find(ctx, limit, keep, wanted.filter, names)
+	search := c.Feed.Search(wanted.query, viewer)
+	found, err := search.Find(ctx, limit, keep, wanted.filter, names)
 	if err != nil {
 		return listing{}, err
 	}
@@ -179,7 +184,7 @@ func (f *listFlags) read(ctx context.Context, c *connection, wanted selection) (
 	if f.json.findings {
 		found.Items = c.examine(ctx, found.Items)
 	}
-	return found, nil
+	return listing{found, search.Caveat()}, nil
 }
 
 // merge puts the runtimes' approvals in one order, up to the limit.
@@ -227,7 +232,8 @@ func caveats(answers []answer[listing]) (notes []string, code int) {
 			continue
 		}
 		source := a.from.Source
-		for _, note := range []string{source.Viewer.Reach(source.Names), handOverCaveat(source, a.value.Items)} {
+		reach, handOvers := source.Viewer.Reach(source.Names), handOverCaveat(source, a.value.Items)
+		for _, note := range []string{reach, handOvers, a.value.unchecked} {
 			switch {
 			case note == "":
 			case len(answers) > 1:

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"signoff/internal/inbox"
+	"signoff/internal/inspect"
 	"signoff/views"
 )
 
@@ -132,7 +133,12 @@ func csvColumns(several bool) []column {
 	if several {
 		columns = append(columns, column{"deployment", func(l listed) string { return l.on.Name }})
 	}
-	return columns
+	return append(columns, column{"findings", func(l listed) string { return wordsOf(l.Findings()) }})
+}
+
+// wordsOf lists the kinds of some findings.
+func wordsOf(findings []inspect.Finding) string {
+	return strings.Join(asStrings(inspect.WordsOf(findings)), ", ")
 }
 
 // findingWords leads a line on a terminal, as it does a row in the Inbox.

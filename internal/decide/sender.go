@@ -34,7 +34,6 @@ type sender struct {
 	engine           *Engine
 	record           *record
 	verdict          client.Verdict
-	rationale        string
 	items            []inbox.Item
 	terms            map[string]client.Approving
 	earlierUnsettled bool
@@ -210,10 +209,11 @@ func (s *sender) call(i int, key string) (answered <-chan answer, pending contex
 }
 
 func (s *sender) post(id, key string) (*client.Completion, error) {
-	if terms, found := s.terms[id]; found {
+	terms := s.terms[id]
+	if terms.Arguments != nil || terms.Standing != nil {
 		return s.engine.api.ApproveWith(s.engine.calls, id, terms, key)
 	}
-	return s.engine.api.Complete(s.engine.calls, id, s.verdict, s.rationale, key)
+	return s.engine.api.CompleteReviewed(s.engine.calls, id, s.verdict, terms.Rationale, terms.Review, key)
 }
 
 // probe reads the approval while the answer takes long: the decision is recorded before the run resumes.

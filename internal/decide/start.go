@@ -41,6 +41,8 @@ type Target struct {
 	// Arguments, if set, runs in place of the call's own. Standing, if set, also approves calls like it.
 	Arguments json.RawMessage
 	Standing  *client.NewStanding
+	// Review is nil if nobody was shown the approval.
+	Review *client.Review
 }
 
 // CheckRationale refuses one that is too long, since cutting it could change its meaning.
@@ -96,8 +98,8 @@ func (e *Engine) submit(plan Plan) (batchID string, claimed <-chan error, err er
 	e.records[r.file] = r
 	e.notify()
 
-	s := &sender{engine: e, record: r, verdict: plan.Verdict, rationale: sentRationale(r.batch), items: items}
-	s.terms = plan.terms(s.rationale)
+	s := &sender{engine: e, record: r, verdict: plan.Verdict, items: items}
+	s.terms = plan.terms(sentRationale(r.batch), e.viewer)
 	claim := make(chan error, 1)
 	e.background(func() {
 		lock, err := s.claim(plan, header)
@@ -115,13 +117,18 @@ func (e *Engine) submit(plan Plan) (batchID string, claimed <-chan error, err er
 	return header.ID, claim, nil
 }
 
-// terms gives, by id, the approvals that carry more than a rationale.
-func (p Plan) terms(rationale string) map[string]client.Approving {
-	terms := map[string]client.Approving{}
+// terms gives, by id, what goes with each decision. A runtime that keeps no reviews is sent none.
+func (p Plan) terms(rationale string, viewer inbox.Viewer) map[string]client.Approving {
+	terms := make(map[string]client.Approving, len(p.Targets))
 	for _, target := range p.Targets {
-		if p.Verdict == client.Approve && (target.Arguments != nil || target.Standing != nil) {
-			terms[target.ID] = client.Approving{Rationale: rationale, Arguments: target.Arguments, Standing: target.Standing}
+		sent := client.Approving{Rationale: rationale}
+		if p.Verdict == client.Approve {
+			sent.Arguments, sent.Standing = target.Arguments, target.Standing
 		}
+		if viewer.KeepsReviews {
+			sent.Review = target.Review
+		}
+		terms[target.ID] = sent
 	}
 	return terms
 }
@@ -200,6 +207,7 @@ func (p Plan) items(viewer inbox.Viewer, attempts inbox.AttemptIndex) ([]inbox.I
 		}
 		if target.Arguments != nil {
 			item.Subject += ", with your change"
+			item.Changed = true
 		}
 		name := item.Subject + " (" + inbox.ShortID(target.ID) + ")"
 		switch {

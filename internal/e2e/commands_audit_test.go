@@ -44,7 +44,7 @@ func TestAuditReadsAServerForATenantAdmin(t *testing.T) {
 	records, err := csv.NewReader(strings.NewReader(sheet.stdout)).ReadAll()
 	require.NoError(t, err)
 	require.Len(t, records, 3)
-	assert.Equal(t, []string{asked[0].ID, "Ben Ito", "shop.refund", "'@SUM(A1)"}, records[2][4:])
+	assert.Equal(t, []string{asked[0].ID, "Ben Ito", "shop.refund", "'@SUM(A1)", ""}, records[2][4:])
 	assert.Empty(t, d.run("audit", "--until", "1h").stdout)
 }
 

@@ -50,6 +50,7 @@ func (f *Feed) Identify(ctx context.Context) (Identity, error) {
 		AllowsEdits:   whoami.Features.Has(client.FeatureEdit),
 		KeepsStanding: whoami.Features.Has(client.FeatureStanding),
 		CanTake:       whoami.Features.Has(client.FeatureTake),
+		KeepsReviews:  whoami.Features.Has(client.FeatureReviews),
 		OldRuntime:    whoami.Actor == "",
 	}
 	if whoami.TenantAdmin != nil {

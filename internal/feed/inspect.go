@@ -101,7 +101,7 @@ func (f *Feed) inspectRound(ctx context.Context, entries []*inbox.Entry, focus F
 		}
 	}
 	// History goes by when a call was asked, so it can lack an old one that was only just decided.
-	for _, id := range f.known.departedTwins(departedPerRound) {
+	for _, id := range f.known.toReadBack(departedPerRound) {
 		_, err := f.Entry(ctx, id)
 		if !client.Transient(err) {
 			f.known.giveUp(id)
@@ -130,15 +130,18 @@ func (f *Feed) inspectRound(ctx context.Context, entries []*inbox.Entry, focus F
 // readHistory reads the latest decisions. After the first time it stops at the first page that has a known one.
 func (f *Feed) readHistory(ctx context.Context, entries []*inbox.Entry, first bool) error {
 	caughtUp := false
+	// There can be any number of pages of what rules decide.
+	query := client.Query{DecidedByPeople: f.known.listsByPeople()}
 	learn := func(e *inbox.Entry) bool {
-		// What rules decide is not remembered, and there can be pages of it.
-		caughtUp = caughtUp || !first && (f.known.isDecided(e.ID) || e.Extras.DecidedBy != nil)
+		caughtUp = caughtUp || !first && f.known.isDecided(e.ID)
 		f.known.learn(e)
 		return !caughtUp
 	}
-	all, err := f.scan(ctx, []client.Status{client.Approved, client.Rejected}, historyPages, learn)
+	query.Statuses = []client.Status{client.Approved, client.Rejected}
+	all, err := f.scan(ctx, query, historyPages, learn)
 	if err == nil && first && !all {
-		_, err = f.scan(ctx, []client.Status{client.Rejected}, rejectionPages, learn)
+		query.Statuses = []client.Status{client.Rejected}
+		_, err = f.scan(ctx, query, rejectionPages, learn)
 	}
 	f.known.historyRead(entries, err)
 	return err
@@ -147,9 +150,10 @@ func (f *Feed) readHistory(ctx context.Context, entries []*inbox.Entry, first bo
 // scan shows visit the newest approvals, and reports whether those were all.
 // It ends after a page on which visit last said false.
 func (f *Feed) scan(
-	ctx context.Context, statuses []client.Status, pages int, visit func(*inbox.Entry) (goOn bool),
+	ctx context.Context, query client.Query, pages int, visit func(*inbox.Entry) (goOn bool),
 ) (all bool, err error) {
-	search := f.Search(client.Query{Statuses: statuses, Order: client.NewestFirst}, inbox.Viewer{})
+	query.Order = client.NewestFirst
+	search := f.Search(query, inbox.Viewer{})
 	bytes, goOn := 0, true
 	for goOn && !search.Done() && search.pages < pages && bytes < scanBytes {
 		_, err := search.page(ctx, func(e *inbox.Entry) bool {
@@ -191,7 +195,8 @@ func (f *Feed) examine(ctx context.Context, entries []*inbox.Entry, conversation
 	var reading sync.WaitGroup
 	reading.Go(func() {
 		defer crash.Guard()
-		allWaiting, waitingErr = f.scan(ctx, client.OpenStatuses, waitingPages, func(e *inbox.Entry) bool {
+		open := client.Query{Statuses: client.OpenStatuses}
+		allWaiting, waitingErr = f.scan(ctx, open, waitingPages, func(e *inbox.Entry) bool {
 			waiting = append(waiting, e)
 			return true
 		})

@@ -188,3 +188,21 @@ func TestOnItsOwnRuntimeAPollReadsOnlyWhatHasChanged(t *testing.T) {
 		assert.Equal(t, []string{second.ID, third.ID}, []string{entries[0].ID, entries[1].ID})
 	}))
 }
+
+func TestTheViewersOwnChangeIsReadBackAndNotTakenForWhatWasAsked(t *testing.T) {
+	world := localtest.New(t)
+	world.OfferFeatures()
+	r := newReviewer(t, world)
+	call := &client.HeldCall{Tool: "shop.refund", Arguments: []byte(`{"cents":50000}`)}
+	request := client.NewRequest{Call: call, Asker: client.Asker{CarriesChange: true}}
+	asked, err := r.Client(r.Agent("clerk")).Ask(t.Context(), request)
+	require.NoError(t, err)
+	other := r.Add(refund(1))
+	r.inspected()
+
+	_, err = r.ben.ApproveWith(t.Context(), asked.ApprovalID, client.Approving{Arguments: []byte(`{"cents":5000}`)}, "")
+	require.NoError(t, err)
+	item := inbox.Item{ApprovalID: asked.ApprovalID, Changed: true, Result: inbox.Result{Outcome: inbox.Recorded}}
+	r.focus.Batches = []*inbox.Batch{{Verdict: client.Approve, Items: []inbox.Item{item}}}
+	assert.Equal(t, "5000", find(r.inspected(), other).Precedent.Recent[0].Fields[0].Value.Text)
+}

@@ -37,6 +37,8 @@ type knowledge struct {
 	// departed is calls that wait no more, until it is known how they were decided.
 	departed map[string]*inspect.Call
 	decided  map[string]inspect.Record
+	// changed is the calls that the viewer approved with a change, until they have been read back.
+	changed map[string]bool
 	// The indexes are nil after a change, until they are needed.
 	waitingIndex, decidedIndex *inspect.History
 
@@ -96,7 +98,7 @@ func (k *knowledge) setWaiting(entries []*inbox.Entry, all bool) {
 }
 
 // learn takes in any reading of an approval.
-// It keeps those of calls that a person approved as asked, or that were rejected.
+// It keeps those of calls that a person approved or rejected.
 func (k *knowledge) learn(e *inbox.Entry) {
 	if !e.Status.Closed() {
 		return
@@ -104,14 +106,16 @@ func (k *knowledge) learn(e *inbox.Entry) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	delete(k.departed, e.ID)
-	// What a rule allowed, no person has looked at.
-	approvedAsAsked := e.Status == client.Approved && e.Extras.Arguments == nil && e.Extras.DecidedBy == nil
-	decided := approvedAsAsked || e.Status == client.Rejected
+	// What a rule decided, no person has looked at.
+	decided := e.Extras.DecidedBy == nil && (e.Status == client.Approved || e.Status == client.Rejected)
 	if e.Call == nil || !decided {
 		k.forget(e.ID)
 		return
 	}
 	record := inspect.Record{Call: e.Call, ApprovalID: e.ID, Status: e.Status, At: e.ClosedAt()}
+	if e.Changed != nil {
+		record.Call, record.Asked = e.Changed, e.Call
+	}
 	if e.Decision != nil {
 		record.By, record.Rationale = inbox.DecidedBy(e.Approval, k.viewer, k.names), e.Decision.Rationale
 	}
@@ -122,6 +126,7 @@ func (k *knowledge) learn(e *inbox.Entry) {
 func (k *knowledge) learnOwn(batches []*inbox.Batch, now time.Time) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
+	k.changed = map[string]bool{}
 	calls := maps.Clone(k.departed)
 	for _, record := range k.waiting {
 		calls[record.ApprovalID] = record.Call
@@ -132,7 +137,13 @@ func (k *knowledge) learnOwn(batches []*inbox.Batch, now time.Time) {
 		}
 		for _, item := range batch.Items {
 			_, known := k.decided[item.ApprovalID]
-			if call := calls[item.ApprovalID]; call != nil && !known && item.Outcome == inbox.Recorded {
+			call := calls[item.ApprovalID]
+			switch {
+			case call == nil || known || item.Outcome != inbox.Recorded:
+			case item.Changed:
+				// The journal does not say what it was changed to.
+				k.changed[item.ApprovalID] = true
+			default:
 				delete(k.departed, item.ApprovalID)
 				k.remember(inspect.Record{
 					Call: call, ApprovalID: item.ApprovalID, Status: batch.Verdict.Status(),
@@ -250,6 +261,12 @@ func (k *knowledge) historyRead(entries []*inbox.Entry, err error) {
 	}
 }
 
+func (k *knowledge) listsByPeople() bool {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	return k.viewer.KeepsReviews
+}
+
 func (k *knowledge) isDecided(id string) bool {
 	k.mu.Lock()
 	defer k.mu.Unlock()
@@ -257,17 +274,17 @@ func (k *knowledge) isDecided(id string) bool {
 	return known
 }
 
-// departedTwins gives up to so many calls that left with no known decision, and that now wait again.
-func (k *knowledge) departedTwins(most int) []string {
+// toReadBack gives up to so many calls that left with no known decision, and that now wait again or were changed.
+func (k *knowledge) toReadBack(most int) []string {
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	waits := make(map[inspect.Identity]bool, len(k.waiting))
 	for _, record := range k.waiting {
-		waits[record.Identity] = true
+		waits[record.Gist.Identity] = true
 	}
 	var ids []string
 	for id, call := range k.departed {
-		if waits[call.Identity] && len(ids) < most {
+		if (waits[call.Gist.Identity] || k.changed[id]) && len(ids) < most {
 			ids = append(ids, id)
 		}
 	}

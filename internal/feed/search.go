@@ -27,6 +27,8 @@ type Search struct {
 	read int
 	// unordered is true once a page shows that the runtime ignores the order.
 	unordered bool
+	// caveat is what Find could not check.
+	caveat string
 }
 
 // Search starts a walk. It makes no request yet.
@@ -142,11 +144,15 @@ func (s *Search) Find(
 	if err != nil {
 		return found, fmt.Errorf("not all that findings need could be read: %w", err)
 	}
+	s.caveat = inbox.UnreviewedNote(examined, filter)
 	matches := filter.Matcher(s.viewer, names, s.feed.api.Now())
 	examined = slices.DeleteFunc(examined, func(e *inbox.Entry) bool { return !matches(e) })
 	found.Items, found.Cut = examined[:min(len(examined), limit)], found.Cut || len(examined) > limit
 	return found, nil
 }
+
+// Caveat is a sentence on what Find could not check, or "".
+func (s *Search) Caveat() string { return s.caveat }
 
 // pastGap reaches from the other end what is newer than those found, and gives it oldest first.
 func (s *Search) pastGap(

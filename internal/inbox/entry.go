@@ -44,7 +44,10 @@ type Entry struct {
 
 	// Call is nil for a subject that is no call.
 	Call *inspect.Call
-	// Findings is the call's own and those of its Insight. Unchecked says what could not be checked.
+	// Changed is the call as it was approved, if its reviewer changed it.
+	Changed *inspect.Call
+	// Findings is the call's own and those of its Insight, or those that its reviewer was shown.
+	// Unchecked says what could not be checked.
 	Findings  []inspect.Finding
 	Unchecked []string
 	Precedent *inspect.Precedent
@@ -77,16 +80,18 @@ func NewEntry(approval *client.Approval) *Entry {
 	e.flagDeceit(jsonvalue.ParseBytes(approval.Context))
 	e.searchText, e.preview = sync.OnceValue(e.words), sync.OnceValue(e.makePreview)
 	if e.IsCall() {
-		e.Call = e.readCall()
-		e.Findings, e.Unchecked = e.Call.Findings, e.Call.Unchecked
+		e.Call = e.readCall(e.Details)
+		if e.Extras.Arguments != nil {
+			e.Changed = e.readCall(jsonvalue.ParseBytes(e.Extras.Arguments))
+		}
 	}
+	e.gatherFindings()
 	return e
 }
 
 // readCall copies small arguments out of a large approval, since a Call outlives the body.
-func (e *Entry) readCall() *inspect.Call {
+func (e *Entry) readCall(arguments jsonvalue.Value) *inspect.Call {
 	const small, largestShared = 4 << 10, 16 << 10
-	arguments := e.Details
 	if e.Size > small && len(arguments.Text) <= largestShared {
 		arguments.Text = strings.Clone(arguments.Text)
 	}

@@ -3,7 +3,9 @@ package inbox
 import (
 	"slices"
 
+	"signoff/client"
 	"signoff/internal/inspect"
+	"signoff/internal/safetext"
 )
 
 // Checks is what comparing a call with something found, and what it could not check, in whole sentences.
@@ -45,9 +47,66 @@ func (e *Entry) With(insight Insight) *Entry {
 	}
 	next := *e
 	next.insight, next.Precedent = insight, insight.Precedent
-	next.Findings = inspect.Merge(e.Call.Findings, insight.History.Findings, insight.Conversation.Findings)
-	next.Unchecked = slices.Concat(e.Call.Unchecked, insight.History.Unchecked, insight.Conversation.Unchecked)
+	next.gatherFindings()
 	return &next
+}
+
+// notReviewed is said of a closed call that has no review.
+const notReviewed = "The findings that its reviewer saw are not on record, and it was not compared with earlier calls."
+
+// gatherFindings sets Findings and Unchecked. A decided call has those of its review.
+func (e *Entry) gatherFindings() {
+	if review := e.Extras.Review; review != nil && e.Status.Closed() {
+		e.Findings, e.Unchecked = review.Findings, review.Unchecked
+		// The review is its client's word, which cannot clear what the call's own text shows.
+		if e.Call != nil {
+			isShown := func(own inspect.Finding) bool { return slices.Contains(inspect.WordsOf(review.Findings), own.Word) }
+			e.Findings = inspect.Merge(e.Findings, slices.DeleteFunc(slices.Clone(e.Call.Findings), isShown))
+		}
+		return
+	}
+	if e.Call == nil {
+		return
+	}
+	history, conversation := e.insight.History, e.insight.Conversation
+	e.Findings = inspect.Merge(e.Call.Findings, history.Findings, conversation.Findings)
+	e.Unchecked = slices.Concat(e.Call.Unchecked, history.Unchecked, conversation.Unchecked)
+	if e.LacksReview() {
+		e.Unchecked = append(e.Unchecked, notReviewed)
+	}
+}
+
+// LacksReview reports whether a person decided the call, and it is not known what they were shown.
+func (e *Entry) LacksReview() bool {
+	return e.Call != nil && e.Decision != nil && e.Extras.DecidedBy == nil && e.Extras.Review == nil
+}
+
+// UnreviewedNote says how many entries a search for findings could judge only by their own text, or is "".
+func UnreviewedNote(entries []*Entry, filter Filter) string {
+	if _, byFlag := filter.WithoutFlags(); !byFlag {
+		return ""
+	}
+	count := 0
+	for _, entry := range entries {
+		if entry.LacksReview() {
+			count++
+		}
+	}
+	if count == 0 {
+		return ""
+	}
+	return "is:flagged checks only the text of " + Count(count, "call") + " with no findings on record."
+}
+
+// NewReview is what a reviewer was shown, to be recorded with their decision.
+func NewReview(findings []inspect.Finding, unchecked []string) *client.Review {
+	// A sentence may quote a runtime's error, which must not make the decision too large to send.
+	const longestSentence = 500
+	review := &client.Review{Findings: findings}
+	for _, sentence := range unchecked {
+		review.Unchecked = append(review.Unchecked, safetext.Clip(sentence, longestSentence))
+	}
+	return review
 }
 
 // WithContext adds what was found in the conversation that a context holds. The context may be nil.

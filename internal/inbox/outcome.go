@@ -74,6 +74,8 @@ type Item struct {
 	Subject string `json:"subject"`
 	RunID   string `json:"runId,omitempty"`
 	CallID  string `json:"callId,omitempty"`
+	// Changed is true if the call was approved with other arguments.
+	Changed bool `json:"changed,omitempty"`
 	Result
 }
 

@@ -27,6 +27,8 @@ type Viewer struct {
 	AllowsEdits, KeepsStanding bool
 	// CanTake marks a runtime on which a reviewer can take an approval and give it back.
 	CanTake bool
+	// KeepsReviews marks one that records the findings shown, and can list what people decided apart from rules.
+	KeepsReviews bool
 	// OldRuntime marks a runtime before 0.1.6, some of whose refusals came after recording.
 	OldRuntime bool
 }

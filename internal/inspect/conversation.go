@@ -124,7 +124,7 @@ func (c *Conversation) Check(tool string, arguments jsonvalue.Value, callID stri
 
 	var findings findingList
 	routine := len(earlier) > 0 && isRoutine(arguments)
-	repeat, isRepeat := before.repeatOf(earlier, arguments)
+	repeat, isRepeat := before.repeatOf(earlier, arguments, identity)
 	switch {
 	case !isRepeat:
 		before.checkPaidTwice(earlier, arguments, &findings)
@@ -169,15 +169,16 @@ func (c *Conversation) resultOf(made madeCall) (jsonvalue.Value, bool) {
 
 // repeatOf finds the last of the earlier calls that this one repeats. With another remark, it repeats only
 // one that was rejected, or that has paid the same sum.
-func (c *Conversation) repeatOf(earlier []madeCall, arguments jsonvalue.Value) (Finding, bool) {
-	identity, gist := Identify("", arguments), GistOf("", arguments)
+func (c *Conversation) repeatOf(earlier []madeCall, arguments jsonvalue.Value, identity Identity) (Finding, bool) {
+	gist := gistOf("", arguments, identity)
 	for _, made := range slices.Backward(earlier) {
-		madeGist := GistOf("", made.arguments)
+		madeIdentity := Identify("", made.arguments)
+		madeGist := gistOf("", made.arguments, madeIdentity)
 		if madeGist.Identity != gist.Identity {
 			continue
 		}
 		where := "earlier in this conversation"
-		identical := Identify("", made.arguments) == identity
+		identical := madeIdentity == identity
 		if !identical {
 			where += " with another " + cmp.Or(gist.Remarks, madeGist.Remarks)
 		}

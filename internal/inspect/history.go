@@ -134,7 +134,8 @@ func (h *History) refusal(call *Call, approvalID string) []Finding {
 func changedFields(asked, ran *Call) string {
 	var changes []string
 	for _, field := range ran.Fields {
-		if !field.Derived && !slices.Contains(asked.Fields, field) {
+		isSame := func(other Field) bool { return other.Path == field.Path && other.Value.Shown() == field.Value.Shown() }
+		if !field.Derived && !slices.ContainsFunc(asked.Fields, isSame) {
 			changes = append(changes, field.Path+"="+secret.MaskValue(field.Path, field.Value.Shown()))
 		}
 	}

@@ -20,15 +20,18 @@ const maxOrderedList = 128 << 10
 // The order of a list does, and so does that of a repeated key's values.
 // What a model says about a shell line, and how long it will wait for it, are left out.
 func Identify(tool string, arguments jsonvalue.Value) Identity {
-	out := appendText(nil, tool)
 	if arguments.Type != jsonvalue.Object {
-		return sha256.Sum256(appendCanonical(out, arguments, trimZeros))
+		return sha256.Sum256(appendCanonical(appendText(nil, tool), arguments, trimZeros))
 	}
 	members := slices.Collect(arguments.Items())
 	if slices.ContainsFunc(members, holdsCommand) {
 		members = slices.DeleteFunc(members, isRemark)
 	}
-	return sha256.Sum256(appendItems(append(out, byte(arguments.Type)), members, trimZeros))
+	return identifyMembers(tool, members)
+}
+
+func identifyMembers(tool string, members []jsonvalue.Value) Identity {
+	return sha256.Sum256(appendItems(append(appendText(nil, tool), byte(jsonvalue.Object)), members, trimZeros))
 }
 
 // IdentifyStrictly leaves nothing out, and tells 5 from 5.0. Only key order, spacing and escapes make no difference.

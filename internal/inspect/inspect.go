@@ -85,8 +85,8 @@ type Call struct {
 
 // NewCall reads a call. Its work grows with the size of the arguments, up to a bound.
 func NewCall(tool string, arguments jsonvalue.Value) *Call {
-	call := &Call{Tool: tool, Identity: Identify(tool, arguments), Gist: GistOf(tool, arguments)}
-	call.Routine = isRoutine(arguments)
+	call := &Call{Tool: tool, Identity: Identify(tool, arguments), Routine: isRoutine(arguments)}
+	call.Gist = gistOf(tool, arguments, call.Identity)
 	call.Fields, call.MoreFields = Flatten(arguments)
 	check := textCheck{tool: tool, valuesLeft: maxCheckedValues, scriptBytesLeft: maxScriptBytes}
 	check.value(arguments, "")

@@ -1,7 +1,6 @@
 package inspect
 
 import (
-	"crypto/sha256"
 	"path"
 	"slices"
 	"strings"
@@ -22,19 +21,20 @@ type Gist struct {
 	Pays bool
 }
 
-// GistOf reads a call's gist. No standing approval goes by it, since a remark may matter to the tool.
-func GistOf(tool string, arguments jsonvalue.Value) Gist {
+// gistOf reads the gist of a call whose identity is known.
+// No standing approval goes by it, since a remark may matter to the tool.
+func gistOf(tool string, arguments jsonvalue.Value, identity Identity) Gist {
 	members, all := arguments.List(maxMembers)
 	if arguments.Type != jsonvalue.Object || !all {
-		return Gist{Identity: Identify(tool, arguments)}
+		return Gist{Identity: identity}
 	}
-	gist := Gist{Pays: pays(arguments)}
+	if slices.ContainsFunc(members, holdsCommand) {
+		members = slices.DeleteFunc(members, isRemark)
+	}
+	gist := Gist{Identity: identity, Pays: pays(arguments)}
 	var kept []jsonvalue.Value
 	var remarks []string
 	for _, member := range members {
-		if isRemark(member) && slices.ContainsFunc(members, holdsCommand) {
-			continue
-		}
 		if explains(member, gist.Pays) {
 			remarks = append(remarks, member.Key)
 		} else {
@@ -42,11 +42,10 @@ func GistOf(tool string, arguments jsonvalue.Value) Gist {
 		}
 	}
 	// Where nothing else is said, the remark is the call.
-	if len(kept) == 0 {
-		return Gist{Identity: Identify(tool, arguments)}
+	if len(remarks) > 0 && len(kept) > 0 {
+		gist.Identity = identifyMembers(tool, kept)
+		gist.Remarks = strings.Clone(brief(strings.Join(remarks, " or ")))
 	}
-	gist.Identity = sha256.Sum256(appendItems(appendText(nil, tool), kept, trimZeros))
-	gist.Remarks = strings.Clone(brief(strings.Join(remarks, " or ")))
 	return gist
 }
 
@@ -65,7 +64,8 @@ func pays(arguments jsonvalue.Value) bool {
 	var hasSum, hasID bool
 	left := maxFields
 	for value := range arguments.Walk() {
-		if left--; left < 0 || hasSum && hasID {
+		left--
+		if left < 0 || hasSum && hasID {
 			break
 		}
 		if amount, isAmount := Amount(value); isAmount && IsMoney(value.Key) {
@@ -91,7 +91,7 @@ func isRoutine(arguments jsonvalue.Value) bool {
 			routine = true
 		case part.Kind == SQL && addsRows(part.Value.Text):
 			return false
-		case part.Kind == Shell && len(part.Value.Text) <= maxScriptBytes && slices.ContainsFunc(part.Script().Commands, sends):
+		case part.Kind == Shell && slices.ContainsFunc(part.Script().Commands, sends):
 			return false
 		case part.Kind == SQL || part.Kind == Shell:
 			routine = true

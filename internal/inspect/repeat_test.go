@@ -33,13 +33,14 @@ func TestARewordedRemarkDoesNotHideARejection(t *testing.T) {
 
 func TestALaterApprovalOverrulesARejection(t *testing.T) {
 	const line = `{"command":"make deploy"}`
-	older, newer := 2*time.Minute, time.Minute
-	assert.Empty(t, findingsAfter(line, record("a", line, client.Rejected, older), record("b", line, client.Approved, newer)))
-	assert.Len(t, findingsAfter(line, record("a", line, client.Rejected, newer), record("b", line, client.Approved, older)), 1)
+	rejected := record("a", line, client.Rejected, time.Minute)
+	assert.Empty(t, findingsAfter(line, rejected, record("b", line, client.Approved, 0)))
+	assert.Len(t, findingsAfter(line, rejected, record("b", line, client.Approved, time.Hour)), 1)
 }
 
 func TestPayingTheSameSumAgainForAnotherReason(t *testing.T) {
-	const first, second = `{"order":"B-77","cents":4200,"reason":"late"}`, `{"order":"B-77","cents":4200,"reason":"broken"}`
+	const first = `{"order":"B-77","cents":4200,"reason":"late"}`
+	const second = `{"order":"B-77","cents":4200,"reason":"broken"}`
 	assert.Equal(t, []string{"same call|was approved by Ben, with another reason,"},
 		findingsAfter(second, record("a", first, client.Approved, 48*time.Hour)))
 	assert.Equal(t, []string{"same call|also waits as a, with another reason"},

@@ -93,6 +93,7 @@ func complete(tx *store.Tx, c *call) (*client.Completion, error) {
 		Verdict   client.Verdict  `json:"decision"`
 		Rationale json.RawMessage `json:"rationale"`
 		Value     json.RawMessage `json:"value"`
+		Review    *client.Review  `json:"signoffReview"`
 	}](c)
 	if err != nil {
 		return nil, err
@@ -107,5 +108,5 @@ func complete(tx *store.Tx, c *call) (*client.Completion, error) {
 	if body.Value != nil {
 		return nil, store.BadInput("value must be left out: a run here resumes with the decision and its rationale only")
 	}
-	return tx.Decide(c.caller, c.id(), body.Verdict, rationale)
+	return tx.DecideReviewed(c.caller, c.id(), body.Verdict, rationale, body.Review)
 }

@@ -9,7 +9,9 @@ func whoami(tx *store.Tx, c *call) (client.Whoami, error) {
 	me := client.Whoami{
 		TenantID: tx.Tenant.ID, Scopes: []string{}, Actor: c.caller.Actor(), User: c.caller.Person,
 		ReviewerRole: c.caller.Reviewer.Role, TenantAdmin: &c.caller.TenantAdmin,
-		Features: client.Features{client.FeatureChanges, client.FeatureEdit, client.FeatureStanding, client.FeatureTake},
+		Features: client.Features{
+			client.FeatureChanges, client.FeatureEdit, client.FeatureStanding, client.FeatureTake, client.FeatureReviews,
+		},
 	}
 	if me.User != nil {
 		me.UserID = me.User.UserID

@@ -34,7 +34,7 @@ func parseListQuery(c *call, tenant store.Tenant) (*listQuery, error) {
 		func() error { return q.readScope(tenant) },
 		func() error { return q.readOrder(c) },
 		func() error { return q.readMe("assignedTo", &q.filter.AssignedTo) },
-		func() error { return q.readMe("decidedBy", &q.filter.DecidedBy) },
+		q.readDecider,
 	} {
 		if err := read(); err != nil {
 			return nil, err
@@ -132,6 +132,14 @@ func (q *listQuery) readOrder(c *call) (err error) {
 	q.filter.OldestFirst = q.order == client.OldestFirst
 	q.filter.After, err = c.position(string(q.order))
 	return err
+}
+
+func (q *listQuery) readDecider() error {
+	if q.values.Get("decidedBy") == "people" {
+		q.filter.DecidedByPeople = true
+		return nil
+	}
+	return q.readMe("decidedBy", &q.filter.DecidedBy)
 }
 
 func (q *listQuery) readMe(name string, reviewerID *string) error {

@@ -38,17 +38,20 @@ func asJSON(text string) string {
 var forms = []string{
 	"DB_PASSWORD=«Ab$rest»\nPORT=80", "DB_PASS=«1234»", "SECRET_KEY_BASE=«RANDOM»", "export PGPASSWORD=«a&b!c»; psql",
 	"DB_PASSWORD='«a b»' run --api-key «abc123» -v", "run --password «letmein» --token=«abc»", "MAILGUN_KEY=«RANDOM»",
-	"x?token=«abc»&page=2", "?sv=2024&sig=«RANDOM%3D»", "Server=db;Pwd=«hunter2»;Port=1", "//npm.test/:_authToken=«RANDOM»",
+	"x?token=«abc»&page=2", "?sv=2024&sig=«RANDOM%3D»", "Server=db;Pwd=«hunter2»;Port=1",
+	"//npm.test/:_authToken=«RANDOM»",
 	`{"password":"«x»","user":"ada","cvv":«123»}`, `{"name":"API_KEY","value":"«abc»"}`, `{"token":["«abc»"]}`,
 	"db:\n  password: «supersecret»\n  user: ada", "12\tclient_secret: «s3cr3t!»", "My password is «hunter2»",
-	`const apiKey: string = "«abc»"`, "token := `«RANDOM»`", `os.Setenv("API_KEY", "«abc123»")`, "<password>«hunter2»</password>",
+	`const apiKey: string = "«abc»"`, "token := `«RANDOM»`", `os.Setenv("API_KEY", "«abc123»")`,
+	"<password>«hunter2»</password>",
 	"machine x login ada password «hunter2»", "aws configure set aws_secret_access_key «RANDOM»",
 	"ALTER USER a PASSWORD '«x»'", "CREATE USER a IDENTIFIED BY '«x»'",
 	"postgres://app:«p@ss$1»@db/shop", "https://«RANDOM»@git.test/a.git", "app:«hunter2»@tcp(db)/shop",
 	"https://hooks.slack.com/services/«T0/B0/RANDOM»", "https://api.telegram.org/bot12345678:«AARANDOM»",
 	`curl -H "Authorization: Bearer «abc.def-ghi»" x`, "Authorization: Basic «YWRhOnB3ZA==»", "Cookie: «a=1; sid=abc»",
 	"curl -u ada:«pw» x", "curl -u «RANDOM»: x", "mysql -u root -p«hunter2» shop", "sshpass -p «abc» ssh -p 22 x",
-	"docker login -u ada -p «abc»", "use «ghp_RANDOM».", "-«whsec_RANDOM»", "+«signoff_person_RANDOM»", "«SG.RANDOM.RANDOM»",
+	"docker login -u ada -p «abc»", "use «ghp_RANDOM».", "-«whsec_RANDOM»", "+«signoff_person_RANDOM»",
+	"«SG.RANDOM.RANDOM»",
 	"«AKIA" + strings.Repeat("A2", 8) + "»", "«eyJRANDOM.eyJRANDOM.RANDOM»",
 	// What a limit has cut.
 	"use «ghp_a1B2»…", "postgres://app:«hunt»…", `PASSWORD="«a b»…`,
@@ -77,16 +80,19 @@ func TestMasksTheWholeSecretAndNothingAroundIt(t *testing.T) {
 }
 
 func TestLeavesCodeIdsPathsHashesAndProseAlone(t *testing.T) {
-	const hash, id = "9f86d081884c7d659a2feaa0c55ad015a3bf4f1b2b0b822cd15d6c15b0f00a08", "3f2a9c1b-7d4e-4b6a-9c1d-5e8f7a6b4c3d"
+	const hash = "9f86d081884c7d659a2feaa0c55ad015a3bf4f1b2b0b822cd15d6c15b0f00a08"
+	const id = "3f2a9c1b-7d4e-4b6a-9c1d-5e8f7a6b4c3d"
 	for _, text := range []string{
 		hash + "\n" + hash + "\n", "commit " + hash[:40], "h1:" + random(2, 43) + "=", "toolu_" + alphanumeric(3, 24),
 		"token " + id + " was revoked", "cache_key=" + hash, "page_token=" + hash, "max_tokens: 4096",
-		`TOKEN="$(rm -r x)"`, "TOKEN=`pwd`", "PASSWORD=$DB_PASSWORD", "password: ${{ secrets.DB }}", "PWD=/home/ada", "TOKEN= make",
+		`TOKEN="$(rm -r x)"`, "TOKEN=`pwd`", "PASSWORD=$DB_PASSWORD", "password: ${{ secrets.DB }}",
+		"PWD=/home/ada", "TOKEN= make",
 		"token := r.Header.Get(name)", "Token: token,", "connect(password=password, token=self.token)", "password: str",
 		`input("Password: ")`, `["password", "email"]`, `"jsonwebtoken": "^9.0.0"`, "--- PASS: TestOAuth2 (0.00s)",
 		"invalid token: expired", "pass --token or set it", "--token-file /run/token", "--password-stdin < file",
 		"npm_config_registry_for_scope", "sk-learn-tutorial-for-beginners", "hf_hub_download(repo)", "Bearer authentication",
-		"mkdir -p https://x.test:8080/a@b", "docker run -u 1000:1000 x", "date -u +%H:%M", "mysql -p shop", "git@host:a/b.git",
+		"mkdir -p https://x.test:8080/a@b", "docker run -u 1000:1000 x", "date -u +%H:%M", "mysql -p shop",
+		"git@host:a/b.git",
 		"reset_password  user_id=u1234567", "get_token session=" + hash,
 		"-----BEGIN CERTIFICATE-----\n" + random(4, 64) + "\n" + random(5, 64) + "\n-----END CERTIFICATE-----",
 	} {
@@ -110,7 +116,8 @@ func TestNoLineOfAPrivateKeyIsLeftHoweverItIsShownOrCut(t *testing.T) {
 		lines := append([]string{"-----BEGIN " + label + "-----", "Comment: of Ada", ""}, body...)
 		lines = append(lines, "-----END "+label+"-----", "rm -rf build")
 		for _, format := range []string{
-			"%[2]s\n", "%[2]s\r\n", "+%[2]s\n", "-%[2]s\n", "%6d\t%s\n", "%6d→%s\n", "deploy/id.pem:%d:%s\n", "  \"%[2]s\\n\" +\n",
+			"%[2]s\n", "%[2]s\r\n", "+%[2]s\n", "-%[2]s\n", "%6d\t%s\n", "%6d→%s\n", "deploy/id.pem:%d:%s\n",
+			"  \"%[2]s\\n\" +\n",
 		} {
 			for _, part := range [][]string{lines, lines[:4], lines[3:6], lines[4:], lines[5:]} {
 				var text string
@@ -155,7 +162,8 @@ func FuzzSpansAreInOrderAndHideNoCommand(f *testing.F) {
 // BenchmarkFind takes 4 MiB of code, and of each start of a secret that never comes to one.
 func BenchmarkFind(b *testing.B) {
 	for _, piece := range []string{
-		"\tif token, err := store.Load(ctx, key); err != nil {\n", "a", "a/", "key=", `key="`, "a://", "a:", "a://b:", "sk_.", "mysql ",
+		"\tif token, err := store.Load(ctx, key); err != nil {\n", "a", "a/", "key=", `key="`, "a://", "a:",
+		"a://b:", "sk_.", "mysql ",
 		"-u", " -u a", "cookie:a", "key>", "-----BEGIN A-----", "-----BEGIN PRIVATE KEY----- a ", "aB3aB3aB3aB3aB3aB3\n",
 		"kind: Secret\ndata:\n", "Bearer ", "cookie: a=b&", "token=a&",
 	} {

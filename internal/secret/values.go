@@ -105,7 +105,8 @@ func isPlaceholder(text string) bool {
 	}
 	switch name := text[1:]; text[0] {
 	case '$':
-		return strings.HasPrefix(name, "{") || nameBytes.span(name) == len(name) && (strings.ToUpper(name) == name || !isMixed(name))
+		isVariable := nameBytes.span(name) == len(name) && (strings.ToUpper(name) == name || !isMixed(name))
+		return isVariable || strings.HasPrefix(name, "{")
 	case '%':
 		return len(name) <= 2 || name[0] == '(' || strings.HasSuffix(name, "%")
 	case '{', '<', '[':
@@ -135,7 +136,8 @@ func isPath(text string) bool {
 	if strings.HasPrefix(text, "http://") || strings.HasPrefix(text, "https://") {
 		return true
 	}
-	if version := strings.TrimLeft(text, "^~>="); strings.Count(version, ".") == 2 && strings.Trim(version, "0123456789.") == "" {
+	version := strings.TrimLeft(text, "^~>=")
+	if strings.Count(version, ".") == 2 && strings.Trim(version, "0123456789.") == "" {
 		return true
 	}
 	startsAsPath := text[0] == '/' || strings.HasPrefix(text, "~/") || strings.HasPrefix(text, "./") ||

@@ -156,10 +156,13 @@ func timeOf(r row) time.Time { return r.Get("timestamp").Time().UTC() }
 func (t *transcript) conversation(held string) *client.Transcript {
 	conversation := &client.Transcript{Whole: t.whole}
 	room := min(client.MaxTranscriptBytes, maxRequestBytes-len(held))
-	mask := newMasker(held)
+	mask, withheld := newMasker(held), t.withheld()
 	for _, turn := range slices.Backward(t.turns) {
 		if turn.callID != "" && !t.settled[turn.callID] {
 			continue
+		}
+		if turn.role == roleTool && withheld[turn.callID] {
+			turn.text, conversation.Whole = credentialsMark, false
 		}
 		message, cut := t.message(turn, mask)
 		room -= len(message.Content)

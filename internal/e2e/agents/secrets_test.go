@@ -3,6 +3,8 @@ package agents_test
 import (
 	"crypto/rand"
 	"encoding/json"
+	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -50,4 +52,35 @@ func TestAnAnswerReachesItsAskerWithItsSecret(t *testing.T) {
 	asking, answer := m.start("ask", "Which login?"), "password="+rand.Text()
 	m.owner().decide(asking.waitsOn(), client.Approve, answer)
 	assert.Equal(t, answer+"\n", asking.exits(0).stdout.String())
+}
+
+func TestTheResultOfReadingAFileOfCredentialsIsNotSent(t *testing.T) {
+	claude := func(id, tool, input, result string) string {
+		return fmt.Sprintf(`{"type":"assistant","message":{"content":[{"type":"tool_use","id":%[1]q,"name":%q,"input":%s}]}}
+{"type":"user","message":{"content":[{"type":"tool_result","tool_use_id":%[1]q,"content":%[4]q}]}}
+`, id, tool, input, result)
+	}
+	codex := func(id, call, result string) string {
+		return fmt.Sprintf(`{"type":"response_item","payload":{"call_id":%[1]q,%s}}
+{"type":"response_item","payload":{"call_id":%[1]q,"type":"function_call_output","output":%[3]q}}
+`, id, call, result)
+	}
+	const script = `"type":"custom_tool_call","name":"exec","input":"text(await tools.exec_command({cmd: \"%s\"}));"`
+	m := newMachine(t)
+	for host, rows := range map[hookEvent]string{
+		claudeGate: claude("1", "Read", `{"file_path":"/srv/.env"}`, "DB=hunter") +
+			claude("2", "Bash", `{"command":"cat ~/.pgpass | head"}`, "db:ada:hunter") +
+			claude("3", "Read", `{"file_path":"/srv/.env.example"}`, "DB=shown"),
+		codexGate: codex("1", fmt.Sprintf(script, "cat .env"), "DB=hunter") +
+			codex("2", `"type":"function_call","name":"wait","arguments":"{}"`, "KV=hunter") +
+			codex("3", fmt.Sprintf(script, "cat notes"), "DB=shown"),
+	} {
+		hook := m.hook(host, fields{"transcript_path": m.writeFile("transcript.jsonl", rows)})
+		lines, cut := m.owner().conversationOf(hook.waitsOn())
+		sent := strings.Join(lines, "\n")
+		assert.NotContains(t, sent, "hunter")
+		assert.Equal(t, 2, strings.Count(sent, "[not sent: this call read a file of credentials]"))
+		assert.Contains(t, sent, "DB=shown")
+		assert.True(t, cut, "an id from such a result is not made up")
+	}
 }

@@ -130,6 +130,7 @@ func (tx *Tx) escalate(approval *client.Approval, tier client.Role, event Event)
 	twin.EscalatedFrom = approval.ID
 	twin.AssignedTo = ""
 	twin.Extras.Taken = nil
+	twin.Extras.Review = nil
 	twin.Decision = nil
 	next := tx.insert(twin, approval.ExpiresAt.Sub(approval.CreatedAt))
 	approval.EscalatedTo = next.ID

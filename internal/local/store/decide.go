@@ -11,10 +11,18 @@ import (
 
 // Decide records a reviewer's decision, and applies it to the run that waits.
 func (tx *Tx) Decide(caller Caller, id string, verdict client.Verdict, rationale string) (*client.Completion, error) {
+	return tx.DecideReviewed(caller, id, verdict, rationale, nil)
+}
+
+// DecideReviewed also records what the reviewer was shown.
+func (tx *Tx) DecideReviewed(
+	caller Caller, id string, verdict client.Verdict, rationale string, review *client.Review,
+) (*client.Completion, error) {
 	approval, err := tx.decidable(caller, id, verdict)
 	if err != nil {
 		return nil, err
 	}
+	approval.Extras.Review = review
 	return tx.decide(caller, approval, verdict, rationale), nil
 }
 
@@ -33,7 +41,7 @@ func (tx *Tx) decide(by Caller, a *client.Approval, verdict client.Verdict, rati
 	_, marker := client.SplitMarker(rationale)
 	event := Event{
 		Kind: EventDecided, Actor: decision.DecidedBy, ActorName: decision.DeciderName,
-		Rationale: rationale, Batch: marker.Batch, Arguments: a.Extras.Arguments,
+		Rationale: rationale, Batch: marker.Batch, Arguments: a.Extras.Arguments, Review: a.Extras.Review,
 	}
 	switch {
 	case verdict == client.Escalate:

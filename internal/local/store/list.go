@@ -18,6 +18,7 @@ type Filter struct {
 	Statuses              []client.Status
 	ProjectID             string
 	AssignedTo, DecidedBy string // reviewers' ids
+	DecidedByPeople       bool
 	RunID                 string
 	WithDescendants       bool
 	WaitTokens            []string
@@ -93,6 +94,8 @@ func (f Filter) sql() (query string, args []any) {
 	where.add(f.ProjectID != "", "project_id = ?", f.ProjectID)
 	where.add(f.AssignedTo != "", "assigned_to = ?", f.AssignedTo)
 	where.add(f.DecidedBy != "", "decided_by = ?", f.DecidedBy)
+	// A rule has no row there, and a reviewer keeps theirs for good.
+	where.add(f.DecidedByPeople, "decided_by IN (SELECT id FROM reviewers)")
 	where.add(f.RunID != "" && !f.WithDescendants, "run_id = ?", f.RunID)
 	where.add(f.RunID != "" && f.WithDescendants, runAndDescendants, f.RunID)
 	where.add(!f.CreatedAfter.IsZero(), "created_at > ?", f.CreatedAfter.UnixMicro())
@@ -130,9 +133,9 @@ func (f Filter) index() string {
 		return "approvals_run"
 	case f.AssignedTo != "":
 		return "approvals_assigned"
-	case f.DecidedBy != "" && f.ProjectID != "":
+	case (f.DecidedBy != "" || f.DecidedByPeople) && f.ProjectID != "":
 		return "approvals_decided_in"
-	case f.DecidedBy != "":
+	case f.DecidedBy != "" || f.DecidedByPeople:
 		return "approvals_decided"
 	case f.ProjectID != "":
 		return "approvals_project"

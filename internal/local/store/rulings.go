@@ -117,6 +117,7 @@ func (tx *Tx) Approve(caller Caller, id string, with client.Approving) (*client.
 	if err != nil {
 		return nil, err
 	}
+	approval.Extras.Review = with.Review
 	done := tx.decide(caller, approval, client.Approve, with.Rationale)
 	done.Standing = standing
 	return done, nil

@@ -1,0 +1,53 @@
+package hook
+
+import (
+	"regexp"
+	"slices"
+	"sync"
+
+	"github.com/tidwall/gjson"
+
+	"signoff/internal/inspect"
+	"signoff/internal/jsonvalue"
+)
+
+// credentialsMark takes the place of a result that may show a file of credentials.
+const credentialsMark = "[not sent: this call read a file of credentials]"
+
+// withheld gives the ids of the calls whose results are not sent. Such a file may hold secrets in any form.
+func (t *transcript) withheld() map[string]bool {
+	withheld := map[string]bool{}
+	// Codex collects the later output of a command with calls of its own, which name no file.
+	lastRead := false
+	for _, turn := range t.turns {
+		if turn.role != roleAgent || turn.callID == "" {
+			continue
+		}
+		call := t.calls[turn.callID]
+		collects := call.Name == "wait" || call.Name == "write_stdin"
+		lastRead = readsCredentials(call) || collects && lastRead
+		withheld[call.ID] = lastRead
+	}
+	return withheld
+}
+
+// scriptStrings finds the strings of JavaScript, in each of its three quotes.
+var scriptStrings = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`"(?:[^"\\]|\\.)*"|'[^']*'|` + "`[^`]*`")
+})
+
+func readsCredentials(call toolCall) bool {
+	arguments := jsonvalue.ParseBytes(call.Arguments)
+	if call.Name != "exec" {
+		return inspect.ReadsCredentials(call.Name, arguments)
+	}
+	// In Codex's code mode a call is a script, and any of its strings may be a command or a path.
+	return slices.ContainsFunc(scriptStrings().FindAllString(arguments.Get("command").Text, -1), func(quoted string) bool {
+		text := quoted[1 : len(quoted)-1]
+		if quoted[0] == '"' {
+			text = gjson.Parse(quoted).Str
+		}
+		asArguments, _ := jsonvalue.Encode(map[string]string{"command": text, "uri": text}) // strings always encode
+		return inspect.ReadsCredentials(call.Name, jsonvalue.ParseBytes(asArguments))
+	})
+}
