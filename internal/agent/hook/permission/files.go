@@ -1,6 +1,7 @@
 package permission
 
 import (
+	"cmp"
 	"os"
 	"path"
 	"regexp"
@@ -13,8 +14,9 @@ import (
 )
 
 var (
-	readingTools = []string{"Read", "Grep", "Glob", "LSP"}
-	writingTools = []string{"Edit", "Write", "MultiEdit", "NotebookEdit"}
+	readingTools    = []string{"Read", "Grep", "Glob", "LSP"}
+	writingTools    = []string{"Edit", "Write", "MultiEdit", "NotebookEdit"}
+	copyingPrograms = []string{"cp", "mv", "ln", "install"}
 	// scratch is where any program may write.
 	scratch  = []string{"/dev/null", "/dev/stdout", "/dev/stderr", "/tmp", "/private/tmp", path.Clean(os.TempDir())}
 	subshell = regexp.MustCompile(`(^|[\s;&|])[({]`)
@@ -22,7 +24,7 @@ var (
 
 // file is a path that a call names.
 type file struct {
-	// named is absolute, and real has its links followed too.
+	// named is absolute, and real has its links followed too. real is "" if only running the line would tell.
 	named, real string
 	// changed is true if the call may write or remove it.
 	changed bool
@@ -44,46 +46,74 @@ func (i inspection) findFiles() []file {
 	}
 	var files []file
 	for _, key := range keys {
-		files = append(files, i.fileAt(i.Arguments.Get(key).Str, changed)...)
+		if written := i.Arguments.Get(key).Str; written != "" {
+			files = append(files, i.fileAt(written, changed))
+		}
 	}
 	return files
 }
 
-// fileAt gives nothing for a path that does not say where it starts.
-func (c Call) fileAt(written string, changed bool) []file {
+func (c Call) fileAt(written string, changed bool) file {
+	if rest, isScratch := strings.CutPrefix(written, "$TMPDIR"); isScratch {
+		written = os.TempDir() + rest
+	}
 	absolute, known := c.Place.Expand(written)
 	if !known || written == "" {
-		return nil
+		return file{named: "/" + written, changed: changed}
 	}
-	return []file{{named: path.Clean(absolute), real: c.follow(absolute), changed: changed}}
+	return file{named: path.Clean(absolute), real: c.follow(absolute), changed: changed}
 }
-
-func isCd(command shell.Command) bool { return command.Name() == "cd" || command.Name() == "pushd" }
 
 func (i inspection) filesOfLine() []file {
 	var files []file
 	for _, command := range i.script.Commands {
-		for _, named := range command.Files {
-			files = append(files, i.fileAt(named.Text, named.Use == shell.Written)...)
+		for _, folder := range command.Folders {
+			files = append(files, i.fileAt(folder.Text, false))
 		}
-		if command.OnlyReads() {
-			continue
-		}
-		// Any word of another command may name a file that it changes.
-		for _, word := range command.Args() {
-			_, value, _ := strings.Cut(word.Text, "=")
-			for _, folder := range command.Folders {
-				files = append(files, i.fileAt(inFolder(folder, word.Text), true)...)
-				files = append(files, i.fileAt(inFolder(folder, value), true)...)
+		for _, used := range slices.Concat(command.Files, otherNames(command)) {
+			isGuess := used.Use == shell.Named
+			f := i.fileAt(used.Text, used.Use == shell.Written || isGuess && !command.OnlyReads())
+			// An argument such as /api/users is seldom a file, and Claude Code does not limit where programs are.
+			if used.Use != shell.Run && (!isGuess || startsOnDisk(f.real)) {
+				files = append(files, f)
 			}
 		}
 	}
 	return files
 }
 
-func inFolder(folder shell.Path, written string) string {
-	if written == "" || strings.IndexAny(written, "/~$") == 0 || folder.Text == "" {
-		return written
+// otherNames gives the arguments of a command that changes something, since any of them may be a file that it writes.
+// For a copy they are the names that its sources would have inside the destination.
+func otherNames(command shell.Command) []shell.File {
+	if !command.Does.Any(shell.Changes) {
+		return nil
 	}
-	return folder.Text + "/" + written
+	var names []string
+	for _, option := range command.Options {
+		names = append(names, option.Value.Text)
+	}
+	for _, operand := range command.Operands {
+		name := operand.Text
+		if slices.Contains(copyingPrograms, command.Name()) {
+			name = command.Operands[len(command.Operands)-1].Text + "/" + path.Base(name)
+		}
+		names = append(names, name)
+	}
+	var files []shell.File
+	for _, folder := range command.Folders {
+		for _, name := range names {
+			if strings.IndexAny(name, "/~$") != 0 {
+				name = cmp.Or(folder.Text, "$PWD") + "/" + name
+			}
+			files = append(files, shell.File{Path: shell.Path{Text: name}, Use: shell.Named})
+		}
+	}
+	return files
+}
+
+// startsOnDisk reports whether the first folder of an absolute path exists.
+func startsOnDisk(absolute string) bool {
+	first, _, _ := strings.Cut(strings.TrimPrefix(absolute, "/"), "/")
+	_, err := os.Lstat("/" + first)
+	return absolute != "" && err == nil
 }

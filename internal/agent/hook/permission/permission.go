@@ -94,6 +94,7 @@ func modeReason(mode string) string {
 
 // changesFolder reports whether a line has a cd or a subshell. Claude Code often offers nothing for one of those.
 func (i inspection) changesFolder() bool {
+	isCd := func(command shell.Command) bool { return command.Name() == "cd" || command.Name() == "pushd" }
 	return subshell.MatchString(i.line) || slices.ContainsFunc(i.script.Commands, isCd)
 }
 

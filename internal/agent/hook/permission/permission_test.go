@@ -130,13 +130,19 @@ func TestProtectedPathsAreFoundHoweverTheyAreReached(t *testing.T) {
 		"Bash touch .{idea,other}/a":                ".idea",
 		"Bash dd if=a of=.mcp.json":                 ".mcp.json",
 		"Monitor sh -c 'sed -i s/a/b/ .git/config'": ".git",
+		"Bash chmod +x hooks/pre-commit":            ".husky",
+		"Bash mkdir -p .vscode":                     ".vscode",
+		"Bash curl -o .envrc example.com":           ".envrc",
+		"Bash git config -f .git/config a.b c":      ".git",
+		"Bash mv .idea old":                         ".idea",
+		"Bash tar xf a.tar -C .husky":               ".husky",
 		"Bash cp templates/.npmrc .":                ".npmrc",
 	} {
 		assert.Equal(t, "Claude Code protects "+name, h.why(call), call)
 	}
 	for _, call := range []string{
 		"Write .github/ci.yml", "Write .gitignore", "Write .claude/worktrees/fix/a.go", "Read .git/config", "Bash rm *",
-		"Bash make < .envrc", "Bash cat .git/config",
+		"Bash make < .envrc", "Bash cat .git/HEAD && make", "Bash grep -r --exclude-dir=.git a .", "Bash ~/.cargo/bin/just", "Bash cat .git/config",
 	} {
 		assert.Empty(t, h.why(call), call)
 	}
@@ -171,10 +177,16 @@ func TestPromptThatOffersNothingIsNoRoutine(t *testing.T) {
 func TestWorkingFoldersAreALimit(t *testing.T) {
 	h := newHome(t)
 	h.write("shop/.claude/settings.json", `{"permissions":{"additionalDirectories":["../docs"]}}`)
-	for _, call := range []string{"Read ~/.ssh/config", "Write up/a", "Bash cat ../a", "Bash cd .. && ls", "Grep /etc"} {
+	for _, call := range []string{
+		"Read ~/.ssh/config", "Write up/a", "Grep /etc", "Bash cat ../a", "Bash cd .. && ls", "Bash mkdir /usr/new", "Bash cat $A",
+		"Bash git -C ../bank log",
+	} {
 		assert.True(t, h.call(call).Guarded(), call)
 	}
-	for _, call := range []string{"Edit a.go", "Write ~/docs/a", "Bash /bin/make >/tmp/log 2>/dev/null", "WebFetch /a"} {
+	for _, call := range []string{
+		"Edit a.go", "Write ~/docs/a", "WebFetch /a", "Bash /bin/make >/tmp/log 2>/dev/null", "Bash grep /etc/ a.go",
+		"Bash fetch /api/users", "Bash cd web && make > $TMPDIR/log",
+	} {
 		assert.False(t, h.call(call).Guarded(), call)
 	}
 
