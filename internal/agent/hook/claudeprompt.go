@@ -85,7 +85,7 @@ func (p *claudePrompt) answered(because string) client.Leaving {
 
 // isOpen is false once the session has waited on a prompt, and is at work again.
 func (p *claudePrompt) isOpen() bool {
-	text, _, _ := readTail(p.statusPath) // a session that says nothing is taken to wait
+	text, _, _ := readTail(p.statusPath, tailBytes) // a session that says nothing is taken to wait
 	switch status := gjson.Get(text, "status").Str; {
 	case status == "waiting":
 		p.wasShown = true

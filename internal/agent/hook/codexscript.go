@@ -20,6 +20,16 @@ var (
 	errPolledTooLong = errors.New("the wait ended before anyone answered")
 )
 
+// turnHasEnded reports whether a call comes from a script that Codex has left running past its turn.
+// It comes before the rules, so it reads only the last rows.
+func (e *exchange) turnHasEnded() bool {
+	const lastRows = 32 << 10
+	if e.hook.Host != &codex {
+		return false
+	}
+	return readTranscriptEnd(&codex, e.input.TranscriptPath, "", lastRows).endedTurns[e.input.Turn]
+}
+
 // codexScript follows the script that made a call in Codex's code mode.
 //
 // Codex may tell the model that the script still runs, and let it go on. The model then gets the result only if it asks

@@ -32,6 +32,12 @@ func (e *exchange) run(ctx context.Context) {
 		e.askQuestions(ctx, questions)
 		return
 	}
+	if e.turnHasEnded() {
+		const why = "The agent's turn had ended"
+		e.gate.Report(client.CallReport{Tool: e.input.Tool, Status: client.CallNotRun, Message: why})
+		e.reply(answer{decision: deny, text: "The tool did not run. " + why + "."})
+		return
+	}
 	draft := e.input.call(e.hook.Host)
 	draft.Call.OutsideSandbox = e.leavesSandbox()
 	draft.Call.HostReason = e.hostReason(draft.Call.Place)
@@ -51,7 +57,7 @@ func (e *exchange) run(ctx context.Context) {
 		}
 		return
 	}
-	if ticket.Request.Rule != nil && e.leftToHost(draft.Call.Place) {
+	if ticket.Request.Rule != nil && e.keepsQuiet(draft.Call.Place) {
 		return
 	}
 	delivered := e.reply(e.approval(ticket))

@@ -37,9 +37,9 @@ func (e *exchange) hostReason(where client.Place) string {
 	return ""
 }
 
-// leftToHost reports whether a gate must keep quiet about a call that a rule allows, so that the host's own checks run.
+// keepsQuiet reports whether a gate must keep quiet about a call that a rule allows, so that the host's own checks run.
 // Only Claude Code skips any for a gate's "allow".
-func (e *exchange) leftToHost(where client.Place) bool {
+func (e *exchange) keepsQuiet(where client.Place) bool {
 	return e.event == claude.gate && e.hook.Host == &claude && e.input.claudeCall(where).Guarded()
 }
 

@@ -81,16 +81,20 @@ type toolCall struct {
 
 // readTranscript gives an empty transcript for a file that is missing or in an unknown format.
 func readTranscript(host *Host, path, token string) *transcript {
+	return readTranscriptEnd(host, path, token, tailBytes)
+}
+
+func readTranscriptEnd(host *Host, path, token string, most int64) *transcript {
 	t := &transcript{
 		calls: map[string]toolCall{}, settled: map[string]bool{}, endings: map[string]ending{},
 		endedTurns: map[string]bool{}, rows: map[string]bool{},
 	}
-	text, size, err := readTail(path)
+	text, size, err := readTail(path, most)
 	if err != nil {
 		return t
 	}
 	t.size = size
-	t.whole = size <= tailBytes
+	t.whole = size <= most
 	if token != "" {
 		text = strings.ReplaceAll(text, token, tokenMark)
 	}
@@ -103,7 +107,7 @@ func readTranscript(host *Host, path, token string) *transcript {
 	return t
 }
 
-func readTail(path string) (text string, size int64, err error) {
+func readTail(path string, most int64) (text string, size int64, err error) {
 	// Without O_NONBLOCK, opening a named pipe would wait for a writer.
 	file, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
 	if err != nil {
@@ -114,7 +118,7 @@ func readTail(path string) (text string, size int64, err error) {
 	if err != nil {
 		return "", 0, err
 	}
-	length := min(info.Size(), tailBytes)
+	length := min(info.Size(), most)
 	tail, err := io.ReadAll(io.NewSectionReader(file, info.Size()-length, length))
 	return strings.ToValidUTF8(string(tail), "\ufffd"), info.Size(), err
 }

@@ -70,7 +70,7 @@ func (t twins) claim(callID string) bool {
 	return !errors.Is(err, fs.ErrExist)
 }
 
-// share tells the others of an answer that this hook is about to give. If it cannot, they leave it to the host's prompt.
+// share tells the others of an answer that this hook is about to give. If it cannot, the host's prompt remains.
 func (t twins) share(answer output) {
 	var text bytes.Buffer
 	if t.makeFolder() == nil && answer.writeTo(&text) == nil {

@@ -101,3 +101,16 @@ func TestRequestLeavesWithCodexsTurn(t *testing.T) {
 		assert.Contains(t, m.run("list", "--local", "--status", "closed"), "the agent went on without it")
 	})
 }
+
+func TestNoRuleRunsACallOfCodexsAfterItsTurn(t *testing.T) {
+	forEachEvent(t, codexEvents, func(t *testing.T, m *machine, event hookEvent) {
+		m.writeFile(".config/signoff/rules.toml", hookRules)
+		call := running("git status")
+		call["transcript_path"] = m.writeFile("transcript.jsonl", codexTurnEnded)
+		call["turn_id"] = "turn-2"
+		assert.Equal(t, event.allowed, m.hook(event, call).answer())
+		call["turn_id"] = "turn-1"
+		assert.Contains(t, m.hook(event, call).denies(event), "turn had ended")
+		assert.Contains(t, m.run("audit"), "turn had ended")
+	})
+}

@@ -125,7 +125,7 @@ func TestApprovingOneOfTwoIdenticalCallsLeavesTheOtherWaiting(t *testing.T) {
 	m := newMachine(t)
 	hooks, transcript := m.twinRelays(2)
 	m.owner().decide(hooks[1].waitsOn(), client.Approve, "")
-	assert.Equal(t, relayAllowed, hooks[1].answer())
+	assert.JSONEq(t, relayAllowed, hooks[1].answer())
 	appendLine(t, transcript, fmt.Sprintf(claudeStarted, "2"))
 
 	m.owner().decide(hooks[0].waitsOn(), client.Reject, "Once is enough")

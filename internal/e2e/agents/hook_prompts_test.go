@@ -36,8 +36,8 @@ func TestARuleMustSayThatACallMayLeaveTheSandbox(t *testing.T) {
 	assert.True(t, m.heldFor(codexRelay, nil).Get("outsideSandbox").Bool())
 	assert.True(t, m.heldFor(claudeRelay, unsandboxed).Get("outsideSandbox").Bool())
 
-	assert.Equal(t, relayAllowed, m.hook(codexRelay, running("make fetch")).answer())
-	assert.Equal(t, relayAllowed, m.hook(codexRelay, fields{"tool_name": "mcp__forge__merge"}).answer())
+	assert.JSONEq(t, relayAllowed, m.hook(codexRelay, running("make fetch")).answer())
+	assert.JSONEq(t, relayAllowed, m.hook(codexRelay, fields{"tool_name": "mcp__forge__merge"}).answer())
 	assert.Empty(t, m.hook(codexGate, nil).answer(), "Codex still prompts after its gate")
 }
 
@@ -45,11 +45,12 @@ func TestNoRuleAnswersWhatClaudeCodeHasAReasonToAsk(t *testing.T) {
 	m := newMachine(t)
 	m.writeFile(".config/signoff/rules.toml", allowingMuch)
 	m.writeFile(".claude/settings.json", `{"permissions":{"ask":["Bash(cat:*)"]}}`)
+	task := fields{"file_path": ".vscode/tasks.json"}
 	outside := []fields{{"type": "addDirectories", "directories": []string{"/srv"}}}
 	for reason, call := range map[string]fields{
 		"your Claude Code settings ask about Bash(cat:*)": running("make deploy; cat log"),
 		"Claude Code is in plan mode":                     {"permission_mode": "plan"},
-		"Claude Code protects .vscode":                    {"tool_name": "Write", "tool_input": fields{"file_path": ".vscode/a"}},
+		"Claude Code protects .vscode":                    {"tool_name": "Write", "tool_input": task},
 		"/srv is outside":                                 {"permission_suggestions": outside},
 		"asks about it each time":                         {"prompt_id": "p1"},
 		"ends Claude Code's plan mode":                    {"tool_name": "ExitPlanMode"},
@@ -57,7 +58,7 @@ func TestNoRuleAnswersWhatClaudeCodeHasAReasonToAsk(t *testing.T) {
 		assert.Contains(t, m.heldFor(claudeRelay, call).Get("hostReason").Str, reason)
 	}
 	routine := fields{"prompt_id": "p1", "permission_mode": "default", "permission_suggestions": []fields{}}
-	assert.Equal(t, relayAllowed, m.hook(claudeRelay, routine).answer())
+	assert.JSONEq(t, relayAllowed, m.hook(claudeRelay, routine).answer())
 }
 
 func TestARuleAtClaudeCodesGateLiftsNoneOfItsLimits(t *testing.T) {

@@ -142,7 +142,8 @@ func TestProtectedPathsAreFoundHoweverTheyAreReached(t *testing.T) {
 	}
 	for _, call := range []string{
 		"Write .github/ci.yml", "Write .gitignore", "Write .claude/worktrees/fix/a.go", "Read .git/config", "Bash rm *",
-		"Bash make < .envrc", "Bash cat .git/HEAD && make", "Bash grep -r --exclude-dir=.git a .", "Bash ~/.cargo/bin/just", "Bash cat .git/config",
+		"Bash make < .envrc", "Bash cat .git/HEAD && make",
+		"Bash grep -r --exclude-dir=.git a .", "Bash ~/.cargo/bin/just", "Bash cat .git/config",
 	} {
 		assert.Empty(t, h.why(call), call)
 	}
@@ -178,8 +179,8 @@ func TestWorkingFoldersAreALimit(t *testing.T) {
 	h := newHome(t)
 	h.write("shop/.claude/settings.json", `{"permissions":{"additionalDirectories":["../docs"]}}`)
 	for _, call := range []string{
-		"Read ~/.ssh/config", "Write up/a", "Grep /etc", "Bash cat ../a", "Bash cd .. && ls", "Bash mkdir /usr/new", "Bash cat $A",
-		"Bash git -C ../bank log",
+		"Read ~/.ssh/config", "Write up/a", "Grep /etc", "Bash cat ../a", "Bash cd .. && ls", "Bash mkdir /usr/new",
+		"Bash cat $A", "Bash git -C ../bank log",
 	} {
 		assert.True(t, h.call(call).Guarded(), call)
 	}
