@@ -1,10 +1,9 @@
-// Package cli is the commands and their flags.
+// Package cli is the command tree. The commands are in review, ask and admin, by who uses them.
 package cli
 
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"log"
@@ -15,7 +14,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"signoff/client"
+	"signoff/internal/cli/admin"
+	"signoff/internal/cli/ask"
+	"signoff/internal/cli/cmdutil"
+	"signoff/internal/cli/review"
 	"signoff/internal/safetext"
 )
 
@@ -34,15 +36,15 @@ func Main() int {
 	markStart(root, &started)
 	command, err := root.ExecuteContextC(ctx)
 	if err == nil {
-		return exitDone
+		return cmdutil.ExitDone
 	}
 	if !started {
-		err = misuse("%w\nRun `%s --help` for usage.", err, command.CommandPath())
+		err = cmdutil.Misuse("%w\nRun `%s --help` for usage.", err, command.CommandPath())
 	}
 	if err.Error() != "" {
 		fmt.Fprintln(os.Stderr, "signoff:", safetext.Block(err.Error()))
 	}
-	return exitCode(err)
+	return cmdutil.ExitCode(err)
 }
 
 func markStart(command *cobra.Command, started *bool) {
@@ -59,26 +61,17 @@ func markStart(command *cobra.Command, started *bool) {
 
 // Root is the whole command tree.
 func Root() *cobra.Command {
-	root := inboxCommand()
+	root := review.InboxCommand()
 	root.SilenceErrors = true
 	root.SilenceUsage = true
 	root.Version = version
 	if build, ok := debug.ReadBuildInfo(); ok {
 		root.Version = cmp.Or(version, build.Main.Version, "(devel)")
 	}
-	root.AddCommand(demoCommand(), listCommand(), showCommand(), decideCommand(), reviewersCommand(),
-		askCommand(), mcpCommand(), hookCommand(),
-		serveCommand(), tokenCommand(), auditCommand(), pruneCommand(), rulesCommand(), standingCommand())
+	root.AddCommand(review.DemoCommand(), review.ListCommand(), review.ShowCommand(), review.DecideCommand(),
+		review.StandingCommand())
+	root.AddCommand(ask.Command(), ask.MCPCommand(), ask.HookCommand())
+	root.AddCommand(admin.ServeCommand(), admin.TokenCommand(), admin.ReviewersCommand(), admin.AuditCommand(),
+		admin.RulesCommand(), admin.PruneCommand())
 	return root
-}
-
-// explained words a failed call with its cause and the next step.
-func explained(err error) error {
-	if err == nil {
-		return nil
-	}
-	if _, isWorded := errors.AsType[*exitError](err); isWorded {
-		return err
-	}
-	return errors.New(client.Explain(err))
 }

@@ -1,0 +1,190 @@
+package ask
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"signoff/internal/agent/hook"
+	"signoff/internal/agent/hook/setup"
+	"signoff/internal/cli/cmdutil"
+	"signoff/internal/safetext"
+)
+
+const installedWait = 24 * time.Hour
+
+type hookInstallFlags struct {
+	gateFlags
+	gate, yes bool
+}
+
+func hookInstallCommand() *cobra.Command {
+	var f hookInstallFlags
+	cmd := &cobra.Command{
+		Use:   "install HOST",
+		Short: "Add signoff to the settings of claude, codex or gemini",
+		Long: `Show the change to the host's settings, ask, and make it. Every other setting stays as it is.
+Flags such as --tier and --url go into the hook's command. ` + cmdutil.AgentTokenVariable + ` goes into a private file.
+It ends with what signoff hook status says, and exits 0 once the change is made.`,
+		Args:              cobra.ExactArgs(1),
+		ValidArgsFunction: completeHost,
+		RunE:              f.run,
+	}
+	f.register(cmd)
+	setSpanDefault(cmd, "lease", hookLease)
+	setSpanDefault(cmd, "wait", installedWait)
+	cmd.Flag("wait").Usage = "how long a call waits for an answer; the host's time-out is set a little longer"
+	cmd.Flag("token").Hidden = true
+	cmd.Flags().BoolVar(&f.gate, "gate", false, "also see calls that the host would not prompt for")
+	cmd.Flags().BoolVarP(&f.yes, "yes", "y", false, "do not ask first")
+	return cmd
+}
+
+func (f *hookInstallFlags) run(cmd *cobra.Command, args []string) error {
+	host, err := hostNamed(args[0])
+	if err != nil {
+		return err
+	}
+	installation, err := f.installation(cmd, host.Setup())
+	if err != nil {
+		return err
+	}
+	plan, err := host.Setup().Install(installation)
+	if err != nil {
+		return err
+	}
+	if err := carryOut(cmd, plan, host, f.yes); err != nil {
+		return err
+	}
+	report, err := reportOn(host)
+	if err != nil {
+		return err
+	}
+	fmt.Fprintln(cmd.OutOrStdout())
+	return report.print(cmd.OutOrStdout())
+}
+
+// installation checks the flags now, since a gate with a wrong one would deny every call.
+func (f *hookInstallFlags) installation(cmd *cobra.Command, host *setup.Host) (setup.Installation, error) {
+	installation := setup.Installation{Wait: time.Duration(f.wait), Gate: f.gate}
+	if _, err := f.terms(cmd); err != nil {
+		return installation, err
+	}
+	switch {
+	case f.token != "":
+		return installation, cmdutil.Misuse("a token does not belong on a command line: run this with %s set",
+			cmdutil.AgentTokenVariable)
+	case installation.Wait > setup.MaxWait:
+		return installation, cmdutil.Misuse("--wait can be at most 24d, since a host cannot count a longer time-out")
+	}
+	address, token, err := f.destination()
+	if err != nil {
+		return installation, err
+	}
+	installation.Env = func(before setup.SavedEnv) setup.SavedEnv { return envToSave(host, address, token, before) }
+
+	installation.Flags = []string{"--wait", f.wait.String()}
+	if address != "" {
+		installation.Flags = append(installation.Flags, "--url", address)
+	}
+	cmd.Flags().Visit(func(flag *pflag.Flag) {
+		switch {
+		case slices.Contains([]string{"gate", "yes", "wait", "token", "url"}, flag.Name):
+		case flag.NoOptDefVal != "":
+			installation.Flags = append(installation.Flags, "--"+flag.Name+"="+flag.Value.String())
+		default:
+			installation.Flags = append(installation.Flags, "--"+flag.Name, flag.Value.String())
+		}
+	})
+	installation.Program, err = ownPath()
+	return installation, err
+}
+
+// ownPath is the path that signoff was started by. Unlike the file behind a link, it stays valid across an upgrade.
+func ownPath() (string, error) {
+	path, err := exec.LookPath(os.Args[0])
+	if err != nil {
+		return "", err
+	}
+	if strings.Contains(path, "/go-build") {
+		return "", cmdutil.Misuse("`go run` keeps no binary for a hook to call: run `go install .`, and then signoff itself")
+	}
+	return filepath.Abs(path)
+}
+
+func hookUninstallCommand() *cobra.Command {
+	var yes bool
+	cmd := &cobra.Command{
+		Use:               "uninstall HOST",
+		Short:             "Take signoff out of the settings of claude, codex or gemini",
+		Args:              cobra.ExactArgs(1),
+		ValidArgsFunction: completeHost,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			host, err := hostNamed(args[0])
+			if err != nil {
+				return err
+			}
+			plan, err := host.Setup().Uninstall()
+			if err != nil {
+				return err
+			}
+			return carryOut(cmd, plan, host, yes)
+		},
+	}
+	cmd.Flags().BoolVarP(&yes, "yes", "y", false, "do not ask first")
+	return cmd
+}
+
+func hostNames() []string {
+	var names []string
+	for _, host := range hook.Hosts {
+		names = append(names, host.Name)
+	}
+	return names
+}
+
+func completeHost(_ *cobra.Command, args []string, _ string) ([]string, cobra.ShellCompDirective) {
+	if len(args) > 0 {
+		return nil, cobra.ShellCompDirectiveNoFileComp
+	}
+	return hostNames(), cobra.ShellCompDirectiveNoFileComp
+}
+
+func hostNamed(name string) (*hook.Host, error) {
+	name, err := cmdutil.OneOf("the host", name, hostNames())
+	if err != nil {
+		return nil, err
+	}
+	return hook.Hosts[slices.Index(hostNames(), name)], nil
+}
+
+// carryOut shows the changes, and makes them once the person agrees.
+func carryOut(cmd *cobra.Command, plan setup.Plan, host *hook.Host, yes bool) error {
+	out := cmd.OutOrStdout()
+	if len(plan) == 0 {
+		_, err := fmt.Fprintln(out, host.Title, "needs no change.")
+		return err
+	}
+	fmt.Fprintln(out, safetext.Block(plan.Show()))
+	if cmdutil.RequireAsking(yes) != nil {
+		return cmdutil.Misuse("there is no terminal to ask on, so nothing was changed: pass --yes to make this change")
+	}
+	if !yes {
+		if err := cmdutil.Confirm(cmd, "Make this change?"); err != nil {
+			return errors.New("nothing was changed")
+		}
+	}
+	if err := plan.Save(); err != nil {
+		return err
+	}
+	_, err := fmt.Fprintln(out, "Changed. Start", host.Title, "again for it to take effect.")
+	return err
+}

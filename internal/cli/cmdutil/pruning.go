@@ -1,0 +1,69 @@
+package cmdutil
+
+import (
+	"context"
+	"fmt"
+	"sync"
+	"time"
+
+	"signoff/internal/config"
+	"signoff/internal/crash"
+	"signoff/internal/inbox"
+	"signoff/internal/local/store"
+	"signoff/internal/loop"
+)
+
+// pruneCheck is how often a process that stays up looks whether a prune is due.
+const pruneCheck = time.Hour
+
+// PruneByConfig prunes a store in the background as the config file says, until stop. It reads the file each time,
+// so that taking the key out ends it. Only processes that stay up call it: a hook must not wait for a prune.
+func PruneByConfig(ctx context.Context, s *store.Store, onFailure func(error)) (stop func()) {
+	ctx, cancel := context.WithCancel(ctx)
+	var working sync.WaitGroup
+	working.Go(func() {
+		defer crash.Guard()
+		for {
+			if err := pruneIfDue(ctx, s); err != nil && ctx.Err() == nil {
+				onFailure(err)
+			}
+			if !loop.Sleep(ctx, pruneCheck) {
+				return
+			}
+		}
+	})
+	return func() {
+		cancel()
+		working.Wait()
+	}
+}
+
+func pruneIfDue(ctx context.Context, s *store.Store) error {
+	settings, err := config.Load()
+	if err != nil {
+		return fmt.Errorf("nothing is pruned until the config file is fixed: %w", err)
+	}
+	if settings.PruneAfter == 0 {
+		return nil
+	}
+	removed, err := s.PruneIfDue(ctx, settings.PruneAfter, "pruneAfter")
+	if err != nil {
+		return UnfinishedPrune(removed, err)
+	}
+	return nil
+}
+
+// DescribePruned words what a prune removes.
+func DescribePruned(p store.Pruned) string {
+	return fmt.Sprintf("%s and %s that rules decided, from before %s",
+		inbox.Count(p.Conversations, "conversation"), inbox.Count(p.Calls, "call"), Stamp(p.Before))
+}
+
+// UnfinishedPrune words a prune that failed, with what it had removed by then.
+func UnfinishedPrune(removed store.Pruned, cause error) error {
+	if removed.Conversations+removed.Calls == 0 {
+		return fmt.Errorf("the prune did not finish: %w. Run `signoff prune` again", cause)
+	}
+	return fmt.Errorf("the prune did not finish: %w. It removed %s, but their bytes may still be in the file. "+
+		"Run `signoff prune` again", cause, DescribePruned(removed))
+}

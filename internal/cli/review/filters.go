@@ -1,0 +1,128 @@
+package review
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/google/uuid"
+	"github.com/spf13/cobra"
+
+	"signoff/client"
+	"signoff/internal/cli/cmdutil"
+	"signoff/internal/config"
+	"signoff/internal/feed"
+	"signoff/internal/inbox"
+)
+
+// filterFlags are the filters that the Inbox and list share.
+type filterFlags struct {
+	project, tier, tool, agent string
+	search, saved              string
+	yours, unassigned          bool
+	limit                      int
+	cmd                        *cobra.Command
+}
+
+func (f *filterFlags) register(cmd *cobra.Command) {
+	f.cmd = cmd
+	flags := cmd.Flags()
+	flags.StringVar(&f.project, "project", "", "only this project, by name, slug or id")
+	flags.StringVar(&f.tier, "tier", "", "only this tier: standard, senior or admin")
+	flags.StringVar(&f.tool, "tool", "", "only calls of the tool with exactly this `name`; * stands for any text")
+	flags.StringVar(&f.agent, "agent", "", "only the agent with exactly this `name`; * stands for any text")
+	flags.StringVar(&f.search, "search", "",
+		"only those that match all these `terms`: words, -word, tool:, agent:, project:, is:flagged, cents<5000")
+	flags.StringVar(&f.saved, "saved", "", "only those found by the search of this `name` in the config file")
+	flags.BoolVar(&f.yours, "yours", false, "only those assigned to you")
+	flags.BoolVar(&f.unassigned, "unassigned", false, "only those assigned to no one")
+	flags.IntVar(&f.limit, "limit", 500, fmt.Sprintf("the most approvals to read, up to %d", feed.MaxLimit))
+	cmd.MarkFlagsMutuallyExclusive("yours", "unassigned")
+	cmdutil.CompleteWith(cmd, "tier", client.Roles)
+}
+
+// filter checks the flags. The project needs the runtime, so it is left to findProject.
+func (f *filterFlags) filter() (inbox.Filter, error) {
+	if err := cmdutil.RefuseEmpty(f.cmd, "project", "tier", "tool", "agent", "search", "saved"); err != nil {
+		return inbox.Filter{}, err
+	}
+	if f.limit < 1 || f.limit > feed.MaxLimit {
+		return inbox.Filter{}, cmdutil.Misuse("--limit is %d: give 1 to %d", f.limit, feed.MaxLimit)
+	}
+	savedTerms, err := f.savedTerms()
+	if err != nil {
+		return inbox.Filter{}, err
+	}
+	filter := inbox.Filter{
+		Tool:   strings.TrimSpace(f.tool),
+		Agent:  strings.TrimSpace(f.agent),
+		Search: strings.TrimSpace(savedTerms + " " + f.search),
+	}
+	if _, err := filter.HistoryTerms(time.Now()); err != nil {
+		return inbox.Filter{}, cmdutil.Misuse("in the search, %w", err)
+	}
+	switch {
+	case f.yours:
+		filter.Assignment = inbox.Yours
+	case f.unassigned:
+		filter.Assignment = inbox.Unassigned
+	}
+	if f.tier != "" {
+		filter.Tier, err = cmdutil.OneOf("--tier", f.tier, client.Roles)
+	}
+	return filter, err
+}
+
+func (f *filterFlags) savedTerms() (string, error) {
+	if f.saved == "" {
+		return "", nil
+	}
+	settings, err := config.Load()
+	if err != nil {
+		return "", err
+	}
+	var names []string
+	for _, search := range settings.Searches {
+		if strings.EqualFold(search.Name, strings.TrimSpace(f.saved)) {
+			return search.Terms, nil
+		}
+		names = append(names, search.Name)
+	}
+	return "", cmdutil.Misuse(`%s has no search called %q (it has: %s): check the name, or add it under "searches"`,
+		settings.Path, f.saved, cmp.Or(strings.Join(names, ", "), "none"))
+}
+
+// unknownName is a name in a filter that means nothing on one runtime. Another runtime may know it.
+type unknownName struct{ error }
+
+func (f *filterFlags) findProject(ctx context.Context, c *cmdutil.Connection) (string, error) {
+	wanted := strings.TrimSpace(f.project)
+	if wanted == "" {
+		return "", nil
+	}
+	if id, err := uuid.Parse(wanted); err == nil {
+		return id.String(), nil
+	}
+	projects, err := c.Feed.Projects(ctx)
+	if err != nil {
+		return "", cmdutil.Explained(err)
+	}
+	var names, matches []string
+	for _, project := range projects {
+		names = append(names, project.Name)
+		if project.Called(wanted) {
+			matches = append(matches, project.ID)
+		}
+	}
+	switch len(matches) {
+	case 0:
+		err := fmt.Errorf("you can read no project called %q: pick one of %s", wanted, strings.Join(names, ", "))
+		return "", cmdutil.Misuse("%w", unknownName{err})
+	case 1:
+		return matches[0], nil
+	}
+	return "", cmdutil.Misuse("several projects are called %q: give one of the ids %s",
+		wanted, strings.Join(matches, ", "))
+}

@@ -1,0 +1,162 @@
+package review
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"signoff/internal/cli/cmdutil"
+	"signoff/internal/config"
+	"signoff/internal/gc"
+	"signoff/internal/inbox"
+	"signoff/internal/safetext"
+	"signoff/keymap"
+	"signoff/tui"
+	"signoff/views"
+)
+
+const (
+	remotePoll   = 15 * time.Second
+	embeddedPoll = 2 * time.Second
+	// idleGCPercent applies once the start is over. The Inbox then mostly idles, so memory counts for more than time.
+	idleGCPercent = 40
+	startIsOver   = 50 * time.Millisecond
+)
+
+// run shows the Inbox, starting on the first of the places if there is one.
+func (f *inboxFlags) run(
+	cmd *cobra.Command, all cmdutil.Connections, places []place, settings config.Config, options tui.Options,
+) error {
+	if err := requireScreen(); err != nil {
+		return err
+	}
+	if err := applySettings(settings, &options); err != nil {
+		return err
+	}
+	for _, c := range all {
+		if c.Err != nil {
+			options.Unopened = append(options.Unopened, c.Failure(c.Err))
+			continue
+		}
+		c.Poll = cmp.Or(f.poll, defaultPoll(c))
+		options.Deployments = append(options.Deployments, c.Deployment)
+		if len(places) > 0 && places[0].on == c {
+			options.Open = inbox.Key{Source: c.Source, ID: places[0].id}
+		}
+	}
+	// Each of several runtimes looks the name up for itself, so that a slow one holds up no other.
+	options.Filter.Project = strings.TrimSpace(f.project)
+	if len(all) == 1 {
+		id, err := f.findProject(cmd.Context(), all[0])
+		if err != nil {
+			return err
+		}
+		options.Filter.Project, options.Filter.ProjectID = "", id
+	}
+	time.AfterFunc(startIsOver, func() { gc.SetPercent(idleGCPercent) })
+
+	stopPruning := pruneBehindInbox(cmd.Context(), all)
+	unfinished, err := tui.Run(cmd.Context(), options, os.Stdin, os.Stdout)
+	report, code := reportUnfinished(unfinished, len(all) > 1)
+	printUnlessStuck(report + stopPruning())
+	if err != nil {
+		return &cmdutil.ExitError{Code: max(code, cmdutil.ExitFailed), Cause: err}
+	}
+	return cmdutil.ExitWith(code)
+}
+
+func requireScreen() error {
+	const instead = "`signoff list`, `signoff show` and `signoff decide` work without one"
+	if !cmdutil.IsTerminal(os.Stdin) || !cmdutil.IsTerminal(os.Stdout) {
+		return cmdutil.Misuse("the Inbox needs a terminal, and there is none: over SSH, use ssh -t. %s", instead)
+	}
+	if os.Getenv("TERM") == "dumb" {
+		return cmdutil.Misuse("the Inbox needs a terminal that can move its cursor, and TERM is dumb. %s", instead)
+	}
+	return nil
+}
+
+// applySettings checks and applies the parts of the config file that only the Inbox uses.
+func applySettings(settings config.Config, options *tui.Options) error {
+	for _, profile := range settings.Profiles {
+		if err := views.CheckColour(profile.Colour); err != nil {
+			return fmt.Errorf("%s, profile %q: %w", settings.Path, profile.Name, err)
+		}
+	}
+	table, err := keymap.Remapped(keymap.Groups, settings.Keys)
+	if err != nil {
+		return fmt.Errorf(`%s, under "keys": %w`, settings.Path, err)
+	}
+	keymap.Groups = table
+	options.Quiet = options.Quiet || settings.Quiet
+	options.Searches = settings.Searches
+	return nil
+}
+
+func defaultPoll(c *cmdutil.Connection) time.Duration {
+	if c.Embedded {
+		return embeddedPoll
+	}
+	return remotePoll
+}
+
+func reportUnfinished(unfinished []tui.Unfinished, several bool) (text string, code int) {
+	var report strings.Builder
+	code = cmdutil.ExitDone
+	for _, batch := range unfinished {
+		if len(batch.Items) > 1 {
+			fmt.Fprintf(&report, "Batch %s on %s: %s.\n", batch.ID, safetext.Line(batch.Source.Title), batch.Summary())
+		}
+		for _, item := range batch.Items {
+			if item.Outcome != inbox.NotKnown {
+				continue
+			}
+			code = cmdutil.ExitNotKnown
+			id := item.ApprovalID
+			if several {
+				id = batch.Source.Name + "/" + id
+			}
+			fmt.Fprintf(&report, "Not known: whether %s (%s) was %s. The next start reads what became of it.\n",
+				safetext.Line(item.Subject), safetext.Line(id), inbox.Past(batch.Verdict))
+		}
+	}
+	return report.String(), code
+}
+
+// printUnlessStuck gives up on a terminal that takes no output, so that the process cannot outlive it.
+func printUnlessStuck(text string) {
+	printed := make(chan struct{})
+	go func() {
+		defer close(printed)
+		if text != "" {
+			fmt.Print(text)
+		}
+	}()
+	select {
+	case <-printed:
+	case <-time.After(time.Second):
+	}
+}
+
+// pruneBehindInbox is PruneByConfig for the store that the Inbox has open, if any.
+// The screen is taken, so a failure waits for stop, which gives it as a line to print.
+func pruneBehindInbox(ctx context.Context, all cmdutil.Connections) (stop func() string) {
+	at := slices.IndexFunc(all, func(c *cmdutil.Connection) bool { return c.Store != nil })
+	if at < 0 {
+		return func() string { return "" }
+	}
+	failure := ""
+	stopPruning := cmdutil.PruneByConfig(ctx, all[at].Store, func(err error) {
+		failure = "signoff: " + safetext.Line(err.Error()) + "\n"
+	})
+	return func() string {
+		stopPruning()
+		return failure
+	}
+}

@@ -1,0 +1,258 @@
+package review
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"signoff/client"
+	"signoff/internal/cli/cmdutil"
+	"signoff/internal/feed"
+	"signoff/internal/inbox"
+	"signoff/views"
+)
+
+type listFlags struct {
+	logins  cmdutil.LoginFlags
+	filters filterFlags
+
+	statuses, waitTokens []string
+	order, org, run      string
+	noDescendants        bool
+	decidedBy            string
+	period               cmdutil.PeriodFlags
+	json                 jsonFlags
+	csv                  bool
+}
+
+// ListCommand is `signoff list`.
+func ListCommand() *cobra.Command {
+	var f listFlags
+	cmd := &cobra.Command{
+		Use:   "list",
+		Short: "List approvals: the open ones, oldest first",
+		Long: `List approvals: the open ones, oldest first.
+
+In a pipe each approval is one line of tab-separated fields: id, status, tier, age, project,
+agent, assignee and what is asked. With closed ones: then who decided, when, why,
+and what went wrong with the call.
+
+With several runtimes the id is NAME/ID, which show and decide take. If the list is cut, stderr says so.`,
+		Example: `  signoff list --tool shop.refund --search 'cents<5000'
+  signoff list --profile prod --decided-by ben --status approved --since yesterday --until yesterday --csv`,
+		Args: cobra.NoArgs,
+		RunE: f.list,
+	}
+	f.logins.RegisterSeveral(cmd)
+	f.filters.register(cmd)
+	f.period.Register(cmd)
+	f.json.register(cmd)
+	flags := cmd.Flags()
+	flags.StringSliceVar(&f.statuses, "status", nil,
+		"statuses, or open, closed or all (default open, or closed when asked about a decider, an outcome or a time)")
+	flags.StringVar(&f.decidedBy, "decided-by", "", "only those decided by this `person`: me, a name, an email or an id")
+	flags.StringVar(&f.order, "order", "asc", "asc for the oldest first, desc for the newest")
+	flags.StringVar(&f.org, "org", "", "only the projects of the org with this id")
+	flags.StringVar(&f.run, "run", "", "only the run with this id, and the runs inside it")
+	flags.BoolVar(&f.noDescendants, "no-descendants", false, "with --run: leave out the runs inside it")
+	flags.StringArrayVar(&f.waitTokens, "wait-token", nil, "only those with this wait token `id`; repeat it for several")
+	flags.BoolVar(&f.csv, "csv", false, "print CSV with a heading, for a spreadsheet")
+	cmd.MarkFlagsMutuallyExclusive("project", "org")
+	cmd.MarkFlagsMutuallyExclusive("json", "csv")
+	cmd.MarkFlagsMutuallyExclusive("findings", "csv")
+	cmdutil.CompleteWith(cmd, "status", statusWords())
+	cmdutil.CompleteWith(cmd, "order", orders)
+	return cmd
+}
+
+// listed is an approval, with the runtime that it is on.
+type listed struct {
+	views.Subject
+	on *cmdutil.Connection
+}
+
+// listing is what one runtime has that matches.
+type listing struct {
+	client.Listing[*inbox.Entry]
+	// unchecked says what the search could not check, or is "".
+	unchecked string
+}
+
+func (f *listFlags) list(cmd *cobra.Command, _ []string) error {
+	wanted, err := f.selection(cmd)
+	if err != nil {
+		return err
+	}
+	all, err := f.logins.ConnectAll()
+	if err != nil {
+		return err
+	}
+	defer all.Close()
+	answers := askEach(cmd.Context(), all, func(ctx context.Context, c *cmdutil.Connection) (listing, error) {
+		return f.read(ctx, c, wanted)
+	})
+	if len(all) == 1 && answers[0].err != nil {
+		return cmdutil.Explained(answers[0].err)
+	}
+
+	found, isCut := merge(answers, wanted.query.Order, f.filters.limit)
+	notes, code := caveats(answers)
+	switch {
+	case isCut:
+		notes = append(notes, fmt.Sprintf(
+			"there may be more than these %d: raise --limit, or narrow the list with a filter", len(found)))
+	case len(found) == 0 && wanted.hasOpen():
+		notes = append(notes, findOtherStores(&f.logins, all).waiting(cmd.Context())...)
+	}
+	// An empty list is printed only if it is true.
+	if len(found) > 0 || code == cmdutil.ExitDone {
+		err = f.print(cmd, all, found, wanted)
+	}
+	for _, note := range notes {
+		cmdutil.Warn(cmd, note)
+	}
+	if err != nil {
+		return cmdutil.Explained(err)
+	}
+	return cmdutil.ExitWith(code)
+}
+
+func (f *listFlags) read(ctx context.Context, c *cmdutil.Connection, wanted selection) (listing, error) {
+	awaitIdentity := startIdentifying(ctx, c)
+	var err error
+	wanted.query.ProjectID, err = f.filters.findProject(ctx, c)
+	if err != nil {
+		return listing{}, err
+	}
+	// The list waits for the viewer, the names and the clock only if a filter goes by them.
+	var viewer inbox.Viewer
+	var names inbox.Names
+	var terms inbox.HistoryTerms
+	var unknownDecider error
+	if wanted.query.AssignedToMe || f.decidedBy != "" || f.period.IsSet() || wanted.filter.Search != "" {
+		if err := awaitIdentity(); err != nil {
+			return listing{}, err
+		}
+		terms, _ = wanted.filter.HistoryTerms(c.API.Now()) // the filter has been checked
+		unknownDecider, err = checkDeciders(ctx, c, append(terms.Deciders, strings.TrimSpace(f.decidedBy)))
+		if err != nil {
+			return listing{}, err
+		}
+		viewer, names = c.Source.Viewer, c.Source.Names
+	}
+	wanted.period, err = f.period.At(c.API.Now())
+	if err != nil {
+		return listing{}, err
+	}
+	wanted.query.DecidedByMe = inbox.MeansViewer(f.decidedBy) || terms.Yours
+	decider := inbox.FindDecider(f.decidedBy, viewer, names)
+
+	keep := func(e *inbox.Entry) bool { return wanted.holds(e) && (f.decidedBy == "" || decider.Decided(e)) }
+	limit := f.filters.limit
+	// A recent period is at the newest end of a history that may be too long to read.
+	since := cmp.Or(wanted.period.Since, terms.Period.Since)
+	fromNewest := !since.IsZero() && wanted.query.Order == client.OldestFirst
+	if fromNewest {
+		wanted.query.Order = client.NewestFirst
+		limit = 10 * feed.MaxLimit
+	}
+	search := c.Feed.Search(wanted.query, viewer)
+	found, err := search.Find(ctx, limit, keep, wanted.filter, names)
+	if err != nil {
+		return listing{}, err
+	}
+	if fromNewest {
+		slices.Reverse(found.Items)
+	}
+
+	switch {
+	case len(found.Items) > 0:
+	case found.Cut:
+		return listing{}, errors.New(
+			"none could be read, but the runtime holds more than it let signoff reach: narrow the list with --project or --tier")
+	case unknownDecider != nil:
+		return listing{}, unknownDecider
+	}
+	if err := awaitIdentity(); err != nil {
+		return listing{}, err
+	}
+	c.ReadHandOvers(ctx, found.Items)
+	if f.json.findings {
+		found.Items = examine(ctx, c, found.Items)
+	}
+	return listing{found, search.Caveat()}, nil
+}
+
+// merge puts the runtimes' approvals in one order, up to the limit.
+func merge(answers []answer[listing], order client.Order, limit int) (found []listed, isCut bool) {
+	// Two logins can be to one tenant at one address.
+	type identity struct{ address, tenant, id string }
+	seen := map[identity]bool{}
+	for _, a := range answers {
+		if a.err != nil {
+			continue
+		}
+		isCut = isCut || a.value.Cut
+		for _, entry := range a.value.Items {
+			key := identity{a.from.Key, entry.TenantID, entry.ID}
+			if !seen[key] || a.from.Embedded {
+				found = append(found, listed{subjectOn(a.from, entry), a.from})
+			}
+			seen[key] = true
+		}
+	}
+	// Each runtime has its own clock, so it is the ages that compare.
+	askedAt := func(l listed) time.Time { return l.FirstAsked().Add(-l.on.Source.Skew) }
+	slices.SortStableFunc(found, func(a, b listed) int {
+		if order == client.NewestFirst {
+			a, b = b, a
+		}
+		return askedAt(a).Compare(askedAt(b))
+	})
+	return found[:min(len(found), limit)], isCut || len(found) > limit
+}
+
+// caveats says what the list leaves out, and gives the exit code for that.
+func caveats(answers []answer[listing]) (notes []string, code int) {
+	isUnknownName := func(a answer[listing]) bool {
+		_, is := errors.AsType[unknownName](a.err)
+		return is
+	}
+	oneKnewTheNames := slices.ContainsFunc(answers, func(a answer[listing]) bool { return a.err == nil })
+	for _, a := range answers {
+		if a.err != nil {
+			if !isUnknownName(a) || !oneKnewTheNames {
+				notes = append(notes, a.from.Failure(a.err))
+				code = max(code, cmdutil.ExitCode(a.err))
+			}
+			continue
+		}
+		source := a.from.Source
+		reach, handOvers := source.Viewer.Reach(source.Names), handOverCaveat(source, a.value.Items)
+		for _, note := range []string{reach, handOvers, a.value.unchecked} {
+			switch {
+			case note == "":
+			case len(answers) > 1:
+				notes = append(notes, a.from.Name+": "+note)
+			default:
+				notes = append(notes, note)
+			}
+		}
+	}
+	return notes, code
+}
+
+func handOverCaveat(source *inbox.Source, entries []*inbox.Entry) string {
+	unread := len(source.UnreadHandOvers(entries))
+	if unread == 0 {
+		return ""
+	}
+	const format = "for %s, the age counts only from being sent on: `signoff show ID` gives the whole wait"
+	return fmt.Sprintf(format, inbox.Count(unread, "approval"))
+}

@@ -1,0 +1,198 @@
+package review
+
+import (
+	"encoding/json"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"signoff/internal/cli/cmdutil"
+	"signoff/internal/inbox"
+	"signoff/views"
+)
+
+// pipedSummaryWidth is how much of what is asked a line holds in a pipe or in CSV.
+const pipedSummaryWidth = 200
+
+// column is one field of list's output.
+type column struct {
+	heading string
+	text    func(listed) string
+}
+
+func (f *listFlags) print(cmd *cobra.Command, all cmdutil.Connections, found []listed, wanted selection) error {
+	out, several := cmd.OutOrStdout(), len(all) > 1
+	switch {
+	case f.json.wanted():
+		return cmdutil.PrintJSONArray(out, found, func(l listed) (json.RawMessage, error) {
+			return f.json.record(cmd.Context(), l.on, l.Entry, several)
+		})
+	case f.csv:
+		heading, rows := tabulate(found, csvColumns(several))
+		return cmdutil.PrintCSV(out, heading, rows)
+	case len(found) == 0:
+		var titles []string
+		for _, c := range all {
+			titles = append(titles, c.Title)
+		}
+		cmdutil.StderrLog(cmd)("No such approvals on " + strings.Join(titles, ", ") + ".")
+		return nil
+	}
+	columns := pipeColumns(several, wanted)
+	if cmdutil.IsTerminal(out) {
+		columns = terminalColumns(found, several, wanted, cmdutil.TerminalWidth(out))
+	}
+	heading, rows := tabulate(found, columns)
+	return cmdutil.PrintTable(out, heading, rows)
+}
+
+func tabulate(found []listed, columns []column) (heading []string, rows [][]string) {
+	for _, c := range columns {
+		heading = append(heading, c.heading)
+	}
+	for _, l := range found {
+		row := make([]string, len(columns))
+		for i, c := range columns {
+			row[i] = c.text(l)
+		}
+		rows = append(rows, row)
+	}
+	return heading, rows
+}
+
+// pipeColumns keeps its order for good, since scripts cut by number.
+func pipeColumns(several bool, wanted selection) []column {
+	columns := []column{
+		{"ID", func(l listed) string { return l.on.Label(l.ID, several) }},
+		{"STATUS", listed.status},
+		{"TIER", listed.tier},
+		{"AGE", func(l listed) string { return inbox.Span(l.Now.Sub(l.FirstAsked())) }},
+		{"PROJECT", listed.project},
+		{"AGENT", listed.agent},
+		{"ASSIGNED", listed.assignee},
+		{"ASKS", listed.summary},
+	}
+	if wanted.hasClosed() {
+		columns = append(columns,
+			column{"DECIDED BY", listed.decider}, column{"CLOSED", listed.closedAt},
+			column{"RATIONALE", listed.rationale}, column{"TROUBLE", listed.trouble})
+	}
+	return columns
+}
+
+// terminalColumns shortens the id, and makes room for the decision where all are closed.
+func terminalColumns(found []listed, several bool, wanted selection, width int) []column {
+	const othersWidth, leastSummaryWidth = 80, 40
+	summaryWidth := max(width-othersWidth, leastSummaryWidth)
+	if wanted.hasClosed() {
+		summaryWidth = leastSummaryWidth
+	}
+	entries := make([]*inbox.Entry, len(found))
+	for i, l := range found {
+		entries[i] = l.Entry
+	}
+	// In so few cells, each line has to show what tells it from the others.
+	summaries := map[*inbox.Entry]string{}
+	for i, summary := range views.Summaries(entries, summaryWidth) {
+		summaries[entries[i]] = summary
+	}
+
+	var columns []column
+	for _, c := range pipeColumns(several, wanted) {
+		switch c.heading {
+		case "ID":
+			c.text = func(l listed) string { return l.on.Label(inbox.ShortID(l.ID), several) }
+		case "ASKS":
+			c.text = func(l listed) string { return l.findingWords() + summaries[l.Entry] }
+		case "STATUS":
+			c.text = listed.statusInWords
+		}
+		if wanted.hasOpen() || !slices.Contains([]string{"TIER", "AGE", "ASSIGNED"}, c.heading) {
+			columns = append(columns, c)
+		}
+	}
+	return columns
+}
+
+func csvColumns(several bool) []column {
+	columns := []column{
+		{"id", func(l listed) string { return l.ID }},
+		{"status", listed.status},
+		{"tier", listed.tier},
+		{"asked_at", func(l listed) string { return cmdutil.Stamp(l.CreatedAt) }},
+		{"project", listed.project},
+		{"agent", listed.agent},
+		{"assigned", listed.assignee},
+		{"asks", listed.summary},
+		{"decided_by", listed.decider},
+		{"closed_at", listed.closedAt},
+		{"rationale", listed.rationale},
+		{"trouble", listed.trouble},
+	}
+	if several {
+		columns = append(columns, column{"deployment", func(l listed) string { return l.on.Name }})
+	}
+	return append(columns, column{"findings", func(l listed) string { return cmdutil.WordsOf(l.Findings()) }})
+}
+
+// findingWords leads a line on a terminal, as it does a row in the Inbox.
+func (l listed) findingWords() string {
+	var words []string
+	for _, finding := range l.Findings() {
+		words = append(words, "▲ "+string(finding.Word)+"  ")
+	}
+	return strings.Join(slices.Compact(words), "")
+}
+
+func (l listed) status() string   { return string(l.Status) }
+func (l listed) tier() string     { return string(l.RequiredRole) }
+func (l listed) project() string  { return l.Names.Project(l.ProjectID) }
+func (l listed) agent() string    { return l.Agent }
+func (l listed) assignee() string { return l.Viewer.Assignee(l.Approval) }
+func (l listed) summary() string  { return views.Summary(l.Entry, pipedSummaryWidth) }
+
+// statusInWords is the status for a person, to whom "pending" would not tell what has happened to it.
+func (l listed) statusInWords() string {
+	taker := l.Viewer.Taker(l.Approval)
+	switch {
+	case taker != "":
+		return "taken by " + taker
+	case l.HandedOver():
+		return l.status() + ", sent on"
+	}
+	return l.status()
+}
+
+func (l listed) decider() string {
+	switch {
+	case l.Extras.DecidedBy != nil:
+		return l.Extras.DecidedBy.Name
+	case l.Decision != nil:
+		return l.Names.Decider(l.Decision)
+	}
+	return ""
+}
+
+func (l listed) closedAt() string {
+	if !l.Status.Closed() {
+		return ""
+	}
+	return cmdutil.Stamp(l.ClosedAt())
+}
+
+func (l listed) rationale() string {
+	if l.Decision == nil {
+		return inbox.HowLeft(l.Approval)
+	}
+	return l.Decision.Rationale
+}
+
+// trouble keeps an approved call that failed, or never ran, from reading as done.
+func (l listed) trouble() string {
+	fate := inbox.FateOf(l.Approval)
+	if !fate.Trouble {
+		return ""
+	}
+	return fate.Note
+}

@@ -1,0 +1,204 @@
+package review
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/google/uuid"
+
+	"signoff/client"
+	"signoff/internal/cli/cmdutil"
+	"signoff/internal/feed"
+	"signoff/internal/inbox"
+	"signoff/internal/login"
+)
+
+// closedSearched bounds how far back an id is looked for on each of several runtimes.
+const closedSearched = 1000
+
+// parseReferences reads the approvals that a command line names.
+func parseReferences(args []string) ([]login.Reference, error) {
+	references := make([]login.Reference, len(args))
+	for i, arg := range args {
+		var err error
+		references[i], err = login.ParseReference(arg)
+		if err != nil {
+			return nil, cmdutil.Misuse("%w", err)
+		}
+	}
+	return references, nil
+}
+
+// place is where an approval is. A restored backup has the same ids, so an id alone does not say.
+type place struct {
+	on *cmdutil.Connection
+	id string
+}
+
+func (p place) String() string { return p.on.Label(p.id, true) }
+
+// locate finds each reference's runtime and whole id, and gives each place once, in the order given.
+// It sends no id to a runtime that may not have it: where several fit, it reads their lists.
+// doubts has a sentence for each runtime that could not be ruled out as a second holder of some id.
+func locate(ctx context.Context, all cmdutil.Connections, references []login.Reference) ([]place, []string, error) {
+	var searched cmdutil.Connections
+	for _, c := range all {
+		isInQuestion := func(r login.Reference) bool { return c.Fits(r) && len(fittingOf(all, r)) > 1 }
+		if slices.ContainsFunc(references, isInQuestion) {
+			searched = append(searched, c)
+		}
+	}
+	indexes := askEach(ctx, searched, readIndex)
+
+	var places []place
+	var doubts []string
+	for _, reference := range references {
+		fitting := fittingOf(all, reference)
+		found := place{on: fitting[0], id: reference.ID}
+		if len(fitting) > 1 {
+			var newDoubts []string
+			var err error
+			found, newDoubts, err = lookUp(reference, indexes)
+			if err != nil {
+				return nil, nil, err
+			}
+			doubts = append(doubts, newDoubts...)
+		}
+		places = append(places, found)
+	}
+	for _, c := range all {
+		if err := expand(ctx, c, places); err != nil {
+			return nil, nil, err
+		}
+	}
+	slices.Sort(doubts)
+	return withoutRepeats(places), slices.Compact(doubts), nil
+}
+
+func fittingOf(all cmdutil.Connections, reference login.Reference) cmdutil.Connections {
+	return slices.DeleteFunc(slices.Clone(all), func(c *cmdutil.Connection) bool { return !c.Fits(reference) })
+}
+
+// expand makes whole the ids of those places on this runtime that have only the start of one.
+func expand(ctx context.Context, c *cmdutil.Connection, places []place) error {
+	var partial []*place
+	var prefixes []string
+	for i, p := range places {
+		if p.on == c && uuid.Validate(p.id) != nil {
+			partial = append(partial, &places[i])
+			prefixes = append(prefixes, p.id)
+		}
+	}
+	if len(partial) == 0 {
+		return nil
+	}
+	if c.Err != nil {
+		return c.Err
+	}
+	ids, err := c.Feed.Expand(ctx, prefixes)
+	for i, id := range ids {
+		partial[i].id = id
+	}
+	return cmdutil.Explained(err)
+}
+
+func withoutRepeats(places []place) []place {
+	var unique []place
+	seen := map[place]bool{}
+	for _, p := range places {
+		if !seen[p] {
+			unique = append(unique, p)
+		}
+		seen[p] = true
+	}
+	return unique
+}
+
+// index is the ids that a runtime lists, open and closed, each with the time it was asked.
+type index struct {
+	askedAt map[string]time.Time
+	// wholeAfter is zero if the runtime has no others. If it has, they were asked no later than this.
+	wholeAfter time.Time
+}
+
+func readIndex(ctx context.Context, c *cmdutil.Connection) (index, error) {
+	found := index{askedAt: map[string]time.Time{}}
+	read := func(statuses []client.Status, limit int) error {
+		search := c.Feed.Search(client.Query{Statuses: statuses, Order: client.NewestFirst}, inbox.Viewer{})
+		oldest := c.API.Now()
+		for count := 0; !search.Done() && count < limit; {
+			entries, err := search.More(ctx)
+			if err != nil {
+				return err
+			}
+			count += len(entries)
+			for _, entry := range entries {
+				found.askedAt[strings.ToLower(entry.ID)] = entry.CreatedAt
+				oldest = entry.CreatedAt
+			}
+		}
+		if isCut := !search.Done() || search.Gap(); isCut && oldest.After(found.wholeAfter) {
+			found.wholeAfter = oldest
+		}
+		return nil
+	}
+	// Open first: one that closes between the two reads is then in both, and not in neither.
+	if err := read(client.OpenStatuses, feed.MaxLimit); err != nil {
+		return index{}, err
+	}
+	err := read(client.ClosedStatuses, closedSearched)
+	return found, err
+}
+
+// lookUp gives the one place in the indexes that a reference matches.
+func lookUp(reference login.Reference, indexes []answer[index]) (place, []string, error) {
+	indexes = slices.DeleteFunc(slices.Clone(indexes), func(a answer[index]) bool { return !a.from.Fits(reference) })
+	var matches []place
+	var askedAt time.Time
+	for _, listed := range indexes {
+		for id, at := range listed.value.askedAt {
+			if strings.HasPrefix(id, reference.ID) {
+				matches = append(matches, place{on: listed.from, id: id})
+				askedAt = at
+			}
+		}
+	}
+	if len(matches) > 1 {
+		return place{}, nil, cmdutil.Misuse("%s could be %s or %s: give the one that you mean in this form",
+			reference.ID, matches[0], matches[1])
+	}
+
+	var doubts []string
+	for _, listed := range indexes {
+		wholeAfter := listed.value.wholeAfter
+		switch {
+		case len(matches) == 1 && matches[0].on == listed.from:
+		case listed.err != nil:
+			doubts = append(doubts, listed.from.Failure(listed.err))
+		case !wholeAfter.IsZero() && !askedAt.After(wholeAfter):
+			// A copy of an approval was asked at the same time as the original.
+			doubts = append(doubts, listed.from.Name+": It holds more approvals than are searched for an id.")
+		}
+	}
+	if len(matches) == 0 {
+		missing := fmt.Sprintf("%s was found on no deployment: check it with `signoff list`, or give it as NAME/ID",
+			reference.ID)
+		return place{}, nil, errors.New(strings.Join(append([]string{missing}, doubts...), "\n"))
+	}
+	return matches[0], doubts, nil
+}
+
+// mayHaveItToo words locate's doubts.
+func mayHaveItToo(doubts []string) string {
+	return "not every deployment could be searched, so another may have the same id. Give NAME/ID to be sure.\n" +
+		strings.Join(doubts, "\n")
+}
+
+// needNames reports whether the output has to say which deployment each approval is on.
+func needNames(all cmdutil.Connections, references []login.Reference) bool {
+	return len(all) > 1 || slices.ContainsFunc(references, func(r login.Reference) bool { return r.Deployment != "" })
+}

@@ -1,0 +1,84 @@
+package review
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"signoff/internal/cli/cmdutil"
+	"signoff/internal/safetext"
+	"signoff/views"
+)
+
+type showFlags struct {
+	logins cmdutil.LoginFlags
+	json   jsonFlags
+}
+
+// ShowCommand is `signoff show`.
+func ShowCommand() *cobra.Command {
+	var f showFlags
+	cmd := &cobra.Command{
+		Use:   "show ID",
+		Short: "Print one approval with its context",
+		Long: `Print one approval with its context.
+
+ID is an id, a unique start of one, NAME/ID as list prints it, or a console link.`,
+		Args:              cobra.ExactArgs(1),
+		ValidArgsFunction: cobra.NoFileCompletions,
+		RunE:              f.show,
+	}
+	f.logins.RegisterSeveral(cmd)
+	f.json.register(cmd)
+	return cmd
+}
+
+func (f *showFlags) show(cmd *cobra.Command, args []string) error {
+	references, err := parseReferences(args)
+	if err != nil {
+		return err
+	}
+	all, err := f.logins.ConnectAll(references...)
+	if err != nil {
+		return err
+	}
+	defer all.Close()
+	places, doubts, err := locate(cmd.Context(), all, references)
+	if err != nil {
+		return err
+	}
+	if err := f.print(cmd, places[0], needNames(all, references)); err != nil {
+		return cmdutil.Explained(err)
+	}
+	if len(doubts) > 0 {
+		return errors.New(mayHaveItToo(doubts))
+	}
+	return nil
+}
+
+func (f *showFlags) print(cmd *cobra.Command, at place, named bool) error {
+	ctx, out, c := cmd.Context(), cmd.OutOrStdout(), at.on
+	if c.Err != nil {
+		return c.Err
+	}
+	entries, err := readEntries(ctx, c, []string{at.id})
+	if err != nil {
+		return err
+	}
+	subject := subjectOn(c, entries[0])
+	if f.json.findings || !f.json.wanted() {
+		subject = inFull(ctx, c, entries[0])
+	}
+	if f.json.wanted() {
+		record, err := f.json.record(ctx, c, subject.WithContext(subject.Context), named)
+		if err != nil {
+			return err
+		}
+		return cmdutil.PrintJSON(out, record)
+	}
+	if named {
+		fmt.Fprintln(out, safetext.Line("On "+c.Title))
+	}
+	return cmdutil.PrintLayout(out, views.Page{Subject: subject, Link: c.Link(subject.ID)}.Layout())
+}

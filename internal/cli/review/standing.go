@@ -1,0 +1,124 @@
+package review
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"signoff/client"
+	"signoff/internal/cli/cmdutil"
+	"signoff/internal/inbox"
+	"signoff/internal/login"
+)
+
+// StandingCommand is `signoff standing`.
+func StandingCommand() *cobra.Command {
+	cmd := standingListCommand()
+	cmd.Use = "standing"
+	cmd.Short = "List and revoke standing approvals"
+	cmd.AddCommand(standingListCommand(), standingRevokeCommand())
+	return cmd
+}
+
+// standingAction is what a subcommand does with the standing approvals in force.
+type standingAction func(cmd *cobra.Command, api *client.Client, inForce []client.Standing) error
+
+// withStanding gives a command the login flags, and runs action on what that runtime has.
+func withStanding(cmd *cobra.Command, action standingAction) *cobra.Command {
+	var logins cmdutil.LoginFlags
+	logins.Register(cmd)
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		c, err := logins.Connect()
+		if err != nil {
+			return err
+		}
+		defer c.Close()
+		inForce, err := readStanding(cmd.Context(), c.API)
+		if err != nil {
+			return err
+		}
+		return action(cmd, c.API, inForce)
+	}
+	return cmd
+}
+
+func standingListCommand() *cobra.Command {
+	cmd := &cobra.Command{Use: "list", Short: "List the standing approvals in force", Args: cobra.NoArgs}
+	asJSON := cmd.Flags().Bool("json", false, "print a JSON array")
+	return withStanding(cmd, func(cmd *cobra.Command, _ *client.Client, inForce []client.Standing) error {
+		if *asJSON {
+			return cmdutil.PrintJSON(cmd.OutOrStdout(), append([]client.Standing{}, inForce...))
+		}
+		var rows [][]string
+		for _, s := range inForce {
+			rows = append(rows, []string{
+				inbox.ShortID(s.ID), s.Agent, s.Session, s.Tool,
+				strconv.Itoa(s.Uses), s.MakerName, cmdutil.Stamp(s.ExpiresAt), cmdutil.StandingCalls(&s),
+			})
+		}
+		headings := []string{"ID", "AGENT", "RUN", "TOOL", "USES", "MADE BY", "ENDS", "CALLS"}
+		return cmdutil.PrintTable(cmd.OutOrStdout(), headings, rows)
+	})
+}
+
+func readStanding(ctx context.Context, api *client.Client) ([]client.Standing, error) {
+	me, err := api.Whoami(ctx)
+	if err != nil {
+		return nil, cmdutil.Explained(err)
+	}
+	if !me.Features.Has(client.FeatureStanding) {
+		return nil, errors.New("this runtime has no standing approvals: only signoff's own does, with --local or a server")
+	}
+	listing, err := api.Standing(ctx)
+	if err == nil && listing.Cut {
+		return nil, errors.New("the runtime gave only part of the standing approvals: try again")
+	}
+	return listing.Items, cmdutil.Explained(err)
+}
+
+func standingRevokeCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:               "revoke ID...",
+		Short:             "End standing approvals at once, given their ids or unique starts of them",
+		Args:              cobra.MinimumNArgs(1),
+		ValidArgsFunction: cobra.NoFileCompletions,
+	}
+	return withStanding(cmd, func(cmd *cobra.Command, api *client.Client, inForce []client.Standing) error {
+		// One that is not found must not keep the others in force.
+		var failures error
+		for _, given := range cmd.Flags().Args() {
+			failures = errors.Join(failures, revokeStanding(cmd, api, inForce, given))
+		}
+		return failures
+	})
+}
+
+func revokeStanding(cmd *cobra.Command, api *client.Client, inForce []client.Standing, given string) error {
+	prefix := strings.ToLower(strings.TrimSpace(given))
+	if len(prefix) < login.MinPrefix {
+		return cmdutil.Misuse("%q is too short: give at least %d characters of the id", given, login.MinPrefix)
+	}
+	var ids []string
+	for _, standing := range inForce {
+		if strings.HasPrefix(standing.ID, prefix) {
+			ids = append(ids, standing.ID)
+		}
+	}
+	if len(ids) == 0 {
+		return fmt.Errorf("no standing approval in force starts with %q: `signoff standing` lists them", given)
+	}
+	if len(ids) > 1 {
+		return cmdutil.Misuse("several standing approvals start with %q: give more of the id", given)
+	}
+	revoked, err := api.RevokeStanding(cmd.Context(), ids[0])
+	if err != nil {
+		return cmdutil.Explained(err)
+	}
+	cmdutil.StderrLog(cmd)(fmt.Sprintf("Standing approval %s, for %s, has ended.",
+		inbox.ShortID(revoked.ID), revoked.Tool))
+	return nil
+}
