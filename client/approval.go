@@ -81,6 +81,26 @@ func (v Verdict) Status() Status {
 	return ""
 }
 
+// Verb is the verdict as an order: "approve", "send on".
+func (v Verdict) Verb() string {
+	if v == Escalate {
+		return "send on"
+	}
+	return string(v)
+}
+
+// Past is the verdict as something done: "approved", "sent on".
+func (v Verdict) Past() string {
+	switch v.Status() {
+	case Escalated:
+		return "sent on"
+	case "":
+		return "decided"
+	default:
+		return string(v.Status())
+	}
+}
+
 // Subject kinds. The set is open, and Kindgi 0.4.0 renames two of them.
 const (
 	KindToolCall    = "tool-call:pending"

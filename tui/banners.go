@@ -9,6 +9,7 @@ import (
 	"signoff/internal/deployment"
 	"signoff/internal/inbox"
 	"signoff/internal/loop"
+	"signoff/internal/query"
 	"signoff/keymap"
 	"signoff/views"
 )
@@ -39,7 +40,7 @@ func (w *workspace) lookElsewhere(look func(context.Context) []string) action {
 func (w *workspace) headline() views.Text {
 	coverage, stale := w.coverage()
 	headline := views.Headline(w.inbox.Tally(), w.inbox.NearDeadline(time.Now()), coverage, stale, time.Now())
-	if w.inbox.Tally().Waiting == 0 && !stale && coverage == inbox.Complete && w.blindSpots() != nil {
+	if w.inbox.Tally().Waiting == 0 && !stale && coverage == query.Complete && w.blindSpots() != nil {
 		headline = views.Plain.Of("Nothing waits here")
 	}
 	var rules client.RulesState
@@ -51,7 +52,7 @@ func (w *workspace) headline() views.Text {
 	if note := views.RulesNote(rules); note != nil {
 		headline = slices.Concat(headline, views.Dim.Of(" · "), note)
 	}
-	if w.inbox.Sort() == inbox.NearestDeadline {
+	if w.inbox.Sort() == query.NearestDeadline {
 		headline = headline.And(views.Dim, " · nearest deadline first")
 	}
 	return headline
@@ -146,7 +147,7 @@ func (w *workspace) whyEmpty() []views.Text {
 	coverage, stale := w.coverage()
 	// Until the viewer is known, so is not whether their key sees every project.
 	unidentified := slices.ContainsFunc(w.sources(), func(source *inbox.Source) bool { return !source.Viewer.Known })
-	if len(paragraphs) > 0 || stale || unidentified || coverage != inbox.Complete {
+	if len(paragraphs) > 0 || stale || unidentified || coverage != query.Complete {
 		return paragraphs
 	}
 	when := "as they come"

@@ -7,10 +7,12 @@ import (
 	"time"
 
 	"signoff/client"
+	"signoff/internal/approval"
 	"signoff/internal/decide"
 	"signoff/internal/deployment"
 	"signoff/internal/inbox"
 	"signoff/internal/inspect"
+	"signoff/internal/wording"
 	"signoff/keymap"
 	"signoff/views"
 )
@@ -75,13 +77,13 @@ func (t *batchTargets) compare() {
 func (t *batchTargets) dropped() int { return len(t.list.All()) - len(t.kept) }
 
 // obstacle is why a target will not be sent after all.
-func (t *batchTargets) obstacle(target *inbox.Row) inbox.Obstacle {
+func (t *batchTargets) obstacle(target *inbox.Row) approval.Obstacle {
 	return t.live[target.Key()].ProposeInBatch(t.verdict, target.Entry).Check()
 }
 
 // follow takes in findings that have come since the step opened.
 func (t *batchTargets) follow(deployment.Event) action {
-	newFindings := t.list.Renew(func(target *inbox.Row) *inbox.Entry { return t.live[target.Key()].Entry })
+	newFindings := t.list.Renew(func(target *inbox.Row) *approval.Entry { return t.live[target.Key()].Entry })
 	if newFindings {
 		t.compare()
 		return nil
@@ -129,7 +131,7 @@ func (t *batchTargets) findings() []findingKey {
 	return keys
 }
 
-func (t *batchTargets) verb() string { return inbox.Verb(t.verdict) }
+func (t *batchTargets) verb() string { return t.verdict.Verb() }
 
 func (t *batchTargets) describe(box *views.Box) {
 	var sources []*inbox.Source
@@ -139,12 +141,12 @@ func (t *batchTargets) describe(box *views.Box) {
 		counts = append(counts, fmt.Sprintf("%d on %s", len(share.rows), share.source.Name))
 	}
 	box.Title = views.StepTitle(t.verdict, t.verb(), sources...)
-	box.Question = inbox.AskBatch(len(t.kept), t.verdict)
-	box.Effect = inbox.BatchEffect(t.verdict)
+	box.Question = approval.AskBatch(len(t.kept), t.verdict)
+	box.Effect = approval.BatchEffect(t.verdict)
 	box.Aside = uncheckedAside(t.unchecked)
 	box.Placeholder = "One rationale for all (optional)"
 	if len(t.kept) == 1 {
-		box.Effect = inbox.Effect(t.kept[0].Entry, t.verdict)
+		box.Effect = approval.Effect(t.kept[0].Entry, t.verdict)
 	}
 	if len(counts) > 1 {
 		box.Warnings = append(box.Warnings, "It spans deployments, as one batch on each: "+strings.Join(counts, ", ")+".")
@@ -175,10 +177,10 @@ func (t *batchTargets) plans() []placedPlan {
 	for _, share := range t.shares() {
 		plan := placedPlan{on: t.deploymentOf(share.source)}
 		for _, row := range share.rows {
-			target := decide.Target{Entry: row.Entry, Review: inbox.NewReview(t.flagged[row], row.Unchecked)}
+			target := decide.Target{Entry: row.Entry, Review: approval.NewReview(t.flagged[row], row.Unchecked)}
 			if obstacle := t.obstacle(row); obstacle.Blocks() {
 				target.Refusal = obstacle.String() + " Nothing was sent for it."
-				target.Closed = obstacle.Reason == inbox.NoLongerWaiting
+				target.Closed = obstacle.Reason == approval.NoLongerWaiting
 			}
 			plan.Targets = append(plan.Targets, target)
 		}
@@ -258,7 +260,7 @@ func (t *batchTargets) dropFlagged() action {
 	}
 	t.rationale.save()
 	t.compare()
-	return say(views.Dim, "Dropped "+inbox.Count(len(flagged), "flagged target")+".")
+	return say(views.Dim, "Dropped "+wording.Count(len(flagged), "flagged target")+".")
 }
 
 func (t *batchTargets) reviewHints() []views.Hint {

@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"signoff/internal/inbox"
+	"signoff/internal/query"
 	"signoff/keymap"
 	"signoff/views"
 )
@@ -35,7 +36,7 @@ func (l *rowList) drawRows(size views.Size, rows views.Rows, focused bool) body 
 	rows.Contrast = l.list.Contrast()
 	rows.Now = time.Now()
 	rows.Named = l.several()
-	rows.ByDeadline = l.list.Sort() == inbox.NearestDeadline
+	rows.ByDeadline = l.list.Sort() == query.NearestDeadline
 	return onePane(views.Pane{
 		Size: size, Flush: true, Focused: focused,
 		Lines: l.theme.Rows(rows, size.Inner().Width+1), Note: views.PlaceNote(l.list.Cursor(), len(shown)),
@@ -50,7 +51,7 @@ type browser struct {
 	onDetail bool
 	search   *lineInput
 	// setFilter is how the screen applies a filter.
-	setFilter func(inbox.Filter) action
+	setFilter func(query.Filter) action
 }
 
 func (b *browser) inView() subject { return subjectOf(b.list.Current()) }
@@ -174,9 +175,9 @@ func (b *browser) hints(own ...keymap.Action) []views.Hint {
 }
 
 // clearedFilter drops the search, or else the other filters.
-func clearedFilter(filter inbox.Filter) inbox.Filter {
+func clearedFilter(filter query.Filter) query.Filter {
 	if filter.Search == "" {
-		return inbox.Filter{}
+		return query.Filter{}
 	}
 	filter.Search = ""
 	return filter

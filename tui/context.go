@@ -5,7 +5,7 @@ import (
 	"maps"
 	"time"
 
-	"signoff/internal/inbox"
+	"signoff/internal/approval"
 	"signoff/internal/loop"
 	"signoff/views"
 )
@@ -22,7 +22,7 @@ type contextReader struct {
 	// next is the approval below it in its list.
 	next subject
 	// found is nil until it has been read.
-	found *inbox.Context
+	found *approval.Context
 	// dropped is closed when the subject goes out of view.
 	dropped context.Context
 	drop    context.CancelFunc
@@ -69,7 +69,7 @@ func (w *workspace) readAhead(next subject) action {
 	d, viewer, names := w.deploymentOf(next.source), next.source.Viewer, next.source.Names
 	return task(func(ctx context.Context) func() action {
 		rested := loop.Sleep(dropped, cursorRest)
-		if rested && next.entry.Held() && d.Feed.CachedContext(next.entry) == nil {
+		if rested && next.entry.HasBody() && d.Feed.CachedContext(next.entry) == nil {
 			d.Feed.Context(ctx, next.entry, viewer, names)
 		}
 		return nil

@@ -6,8 +6,9 @@ import (
 	"unicode/utf8"
 
 	"signoff/client"
+	"signoff/internal/approval"
 	"signoff/internal/decide"
-	"signoff/internal/inbox"
+	"signoff/internal/wording"
 	"signoff/keymap"
 	"signoff/views"
 )
@@ -27,7 +28,7 @@ func (s *step) edit() action {
 		)
 	}
 	entry := s.single.whole()
-	if why := inbox.WhyNoChange(entry, s.single.row.Source.Viewer); why != "" {
+	if why := approval.WhyNoChange(entry, s.single.row.Source.Viewer); why != "" {
 		return say(views.Warn, why)
 	}
 	asked := views.Editable(entry.Details.Text)
@@ -41,14 +42,14 @@ func (s *step) edit() action {
 // editScreen changes a call's arguments. It decides nothing: the step below it shows the change, and records.
 type editScreen struct {
 	*workspace
-	entry *inbox.Entry
+	entry *approval.Entry
 	// asked is the arguments as the agent gave them, laid out for editing.
 	asked string
 	draft *rationale
 	input *textArea
 }
 
-func newEditScreen(w *workspace, entry *inbox.Entry, asked string, draft *rationale) *editScreen {
+func newEditScreen(w *workspace, entry *approval.Entry, asked string, draft *rationale) *editScreen {
 	s := &editScreen{workspace: w, entry: entry, asked: asked, draft: draft}
 	text := draft.arguments
 	if text == "" {
@@ -60,7 +61,7 @@ func newEditScreen(w *workspace, entry *inbox.Entry, asked string, draft *ration
 }
 
 func (s *editScreen) keep(text string) action {
-	_, err := inbox.ReadChange(text)
+	_, err := approval.ReadChange(text)
 	switch {
 	case text == s.asked || err == nil && views.Editable(text) == s.asked:
 		s.draft.setArguments("")
@@ -107,7 +108,7 @@ func (s *editScreen) draw(size views.Size) body {
 	err = cmp.Or(err, s.entry.CheckChange(change))
 	switch {
 	case err != nil:
-		box.Obstacle = "▲ " + inbox.Capital(err.Error())
+		box.Obstacle = "▲ " + wording.Capital(err.Error())
 	case s.draft.arguments == "":
 		box.Effect = "As the agent asked."
 	default:

@@ -6,6 +6,8 @@ import (
 
 	"signoff/client"
 	"signoff/internal/inbox"
+	"signoff/internal/query"
+	"signoff/internal/wording"
 	"signoff/keymap"
 	"signoff/views"
 )
@@ -13,40 +15,40 @@ import (
 // filterMenu gathers the choices of the menu of filters.
 type filterMenu struct {
 	*workspace
-	inForce inbox.Filter
-	set     func(inbox.Filter) action
+	inForce query.Filter
+	set     func(query.Filter) action
 	choices []choice
 }
 
 // newFilterPicker offers each filter of the Inbox or of History. Picking one that is in force lifts it.
-func newFilterPicker(w *workspace, inForce inbox.Filter, of keymap.Scope, set func(inbox.Filter) action) *picker {
+func newFilterPicker(w *workspace, inForce query.Filter, of keymap.Scope, set func(query.Filter) action) *picker {
 	menu := &filterMenu{workspace: w, inForce: inForce, set: set}
 	for _, search := range w.searches {
-		offerFilter(menu, search.Name, search.Terms, search.Terms, func(f *inbox.Filter) *string { return &f.Search })
+		offerFilter(menu, search.Name, search.Terms, search.Terms, func(f *query.Filter) *string { return &f.Search })
 	}
 	if w.several() {
 		for _, source := range w.sources() {
-			offerFilter(menu, source.Name, "deployment", source.Name, func(f *inbox.Filter) *string { return &f.Deployment })
+			offerFilter(menu, source.Name, "deployment", source.Name, func(f *query.Filter) *string { return &f.Deployment })
 		}
 	}
 	if of == keymap.History {
 		menu.offerHistoryTerms()
 	} else {
-		assignment := func(f *inbox.Filter) *inbox.Assignment { return &f.Assignment }
-		offerFilter(menu, inbox.Capital(views.AssignmentName(inbox.Yours)), "yours", inbox.Yours, assignment)
-		offerFilter(menu, inbox.Capital(views.AssignmentName(inbox.Unassigned)), "unassigned", inbox.Unassigned, assignment)
+		assignment := func(f *query.Filter) *query.Assignment { return &f.Assignment }
+		offerFilter(menu, wording.Capital(views.AssignmentName(query.Yours)), "yours", query.Yours, assignment)
+		offerFilter(menu, wording.Capital(views.AssignmentName(query.Unassigned)), "unassigned", query.Unassigned, assignment)
 	}
 	menu.offerTiers()
 	menu.offerProjects()
-	if inForce != (inbox.Filter{}) {
-		clearAll := func() action { return set(inbox.Filter{}) }
+	if inForce != (query.Filter{}) {
+		clearAll := func() action { return set(query.Filter{}) }
 		menu.choices = append(menu.choices, choice{views.Option{Label: "Clear all filters"}, clearAll})
 	}
 	return newPicker(w, "Filter", menu.choices)
 }
 
 // offerFilter adds a choice that sets one part of the filter to a value, or clears that part if it has the value.
-func offerFilter[T comparable](menu *filterMenu, label, detail string, value T, part func(*inbox.Filter) *T) {
+func offerFilter[T comparable](menu *filterMenu, label, detail string, value T, part func(*query.Filter) *T) {
 	next := menu.inForce
 	active := *part(&next) == value
 	*part(&next) = value
@@ -65,13 +67,13 @@ func (m *filterMenu) offerHistoryTerms() {
 	m.offerTerms("The last 7 days", "since:7d")
 	m.offerTerms("The last 30 days", "since:30d")
 	for _, status := range client.ClosedStatuses {
-		word := inbox.OutcomeWord(status)
-		m.offerTerms(inbox.Capital(strings.ReplaceAll(word, "-", " ")), "is:"+word)
+		word := query.OutcomeWord(status)
+		m.offerTerms(wording.Capital(strings.ReplaceAll(word, "-", " ")), "is:"+word)
 	}
 	offered := map[string]bool{}
 	for _, source := range m.sources() {
 		for _, reviewer := range source.Names.Roster {
-			term := source.Names.DeciderTerm(reviewer)
+			term := query.DeciderTerm(source.Names, reviewer)
 			if !offered[term] {
 				m.offerTerms("Decided by "+source.Names.Reviewer(reviewer), term)
 			}
@@ -87,7 +89,7 @@ func (m *filterMenu) offerTerms(label, terms string) {
 }
 
 func (m *filterMenu) offerTiers() {
-	part := func(f *inbox.Filter) *client.Role { return &f.Tier }
+	part := func(f *query.Filter) *client.Role { return &f.Tier }
 	for _, tier := range client.Roles {
 		within := func(source *inbox.Source) bool { return !source.Viewer.Below(tier) }
 		administers := func(source *inbox.Source) bool { return source.Viewer.TenantAdmin }
@@ -104,7 +106,7 @@ func (m *filterMenu) offerProjects() {
 	if !m.several() {
 		source := m.deployments[0].Source
 		for _, id := range m.projectIDs(source) {
-			offerFilter(m, source.Names.Project(id), "project", id, func(f *inbox.Filter) *string { return &f.ProjectID })
+			offerFilter(m, source.Names.Project(id), "project", id, func(f *query.Filter) *string { return &f.ProjectID })
 		}
 		return
 	}
@@ -116,7 +118,7 @@ func (m *filterMenu) offerProjects() {
 	}
 	slices.Sort(names)
 	for _, name := range slices.Compact(names) {
-		offerFilter(m, name, "project", name, func(f *inbox.Filter) *string { return &f.Project })
+		offerFilter(m, name, "project", name, func(f *query.Filter) *string { return &f.Project })
 	}
 }
 

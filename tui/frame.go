@@ -8,7 +8,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"signoff/internal/console"
-	"signoff/internal/inbox"
+	"signoff/internal/query"
 	"signoff/views"
 )
 
@@ -105,9 +105,9 @@ func (a *app) frame() console.Frame {
 func (a *app) title() string {
 	count := fmt.Sprint(a.inbox.Tally().Waiting)
 	coverage, stale := a.coverage()
-	if stale || coverage == inbox.Partial {
+	if stale || coverage == query.Partial {
 		count = "?"
-	} else if coverage != inbox.Complete {
+	} else if coverage != query.Complete {
 		count += "+"
 	}
 	return "(" + count + ") signoff"

@@ -7,8 +7,11 @@ import (
 	"time"
 
 	"signoff/client"
+	"signoff/internal/approval"
 	"signoff/internal/deployment"
 	"signoff/internal/inbox"
+	"signoff/internal/journal"
+	"signoff/internal/query"
 	"signoff/keymap"
 	"signoff/views"
 )
@@ -39,9 +42,9 @@ type historyScope struct {
 
 func newHistoryScreen(w *workspace) *historyScreen {
 	s := &historyScreen{own: map[*deployment.Live]*ownDecisions{}, askedForPeople: map[*deployment.Live]bool{}}
-	s.browser = browser{rowList: rowList{workspace: w, list: inbox.NewList(inbox.LatestClosed)}, setFilter: s.filter}
+	s.browser = browser{rowList: rowList{workspace: w, list: inbox.NewList(query.LatestClosed)}, setFilter: s.filter}
 	for _, d := range w.deployments {
-		s.own[d] = &ownDecisions{read: map[string]*inbox.Entry{}}
+		s.own[d] = &ownDecisions{read: map[string]*approval.Entry{}}
 	}
 	return s
 }
@@ -49,10 +52,10 @@ func newHistoryScreen(w *workspace) *historyScreen {
 func (s *historyScreen) scope() keymap.Scope { return s.scopeOr(keymap.History) }
 
 // terms is zero for a search with a mistake, which a banner explains and which no more reading would answer.
-func (s *historyScreen) terms(now time.Time) inbox.HistoryTerms {
+func (s *historyScreen) terms(now time.Time) query.HistoryTerms {
 	terms, err := s.list.Filter().HistoryTerms(now)
 	if err != nil {
-		return inbox.HistoryTerms{}
+		return query.HistoryTerms{}
 	}
 	return terms
 }
@@ -66,7 +69,7 @@ func (s *historyScreen) asks() historyScope {
 
 func (s *historyScreen) reload() action {
 	filter := s.list.Filter()
-	s.list = inbox.NewList(inbox.LatestClosed)
+	s.list = inbox.NewList(query.LatestClosed)
 	s.list.SetFilter(filter)
 	s.walks = nil
 	var reads sequence
@@ -88,14 +91,14 @@ func (s *historyScreen) begin(walk *historyWalk) action {
 	filter, passes := source.Narrow(s.list.Filter())
 	walk.done = !passes
 	asks := s.asks()
-	query := filter.Query()
-	query.Statuses = client.ClosedStatuses
+	apiQuery := filter.Query()
+	apiQuery.Statuses = client.ClosedStatuses
 	if asks.outcome != "" {
-		query.Statuses = []client.Status{asks.outcome}
+		apiQuery.Statuses = []client.Status{asks.outcome}
 	}
-	query.Order = client.NewestFirst
-	query.DecidedByMe = !asks.everyone
-	walk.search = walk.on.Feed.Search(query, source.Viewer).For(filter)
+	apiQuery.Order = client.NewestFirst
+	apiQuery.DecidedByMe = !asks.everyone
+	walk.search = walk.on.Feed.Search(apiQuery, source.Viewer).For(filter)
 	return s.readPages(walk, 1)
 }
 
@@ -109,7 +112,7 @@ func (s *historyScreen) follow(event deployment.Event) action {
 		case walk.on != event.From:
 		case walk.search == nil:
 			return s.begin(walk)
-		case event.Tracked && !slices.ContainsFunc(walk.on.Batches(), (*inbox.Batch).OnItsWay):
+		case event.Tracked && !slices.ContainsFunc(walk.on.Batches(), (*journal.Batch).OnItsWay):
 			return s.addOwnDecisions(walk.on)
 		}
 	}
@@ -134,7 +137,7 @@ func (s *historyScreen) readPages(walk *historyWalk, pages int) action {
 		return sequence{s.addOwnDecisions(walk.on), s.findPeople(walk.on, terms)}
 	}
 	walk.reading = true
-	return fetch(walk.search.More, func(entries []*inbox.Entry, err error) action {
+	return fetch(walk.search.More, func(entries []*approval.Entry, err error) action {
 		if !slices.Contains(s.walks, walk) {
 			return nil
 		}
@@ -148,7 +151,7 @@ func (s *historyScreen) readPages(walk *historyWalk, pages int) action {
 }
 
 // add leaves a cursor that is on the latest decision on the latest, so that none comes in above the view.
-func (s *historyScreen) add(source *inbox.Source, entries []*inbox.Entry) {
+func (s *historyScreen) add(source *inbox.Source, entries []*approval.Entry) {
 	onLatest := s.list.Cursor() == 0 && !s.onDetail
 	s.list.Add(source, entries...)
 	if onLatest {
@@ -172,18 +175,20 @@ func (s *historyScreen) addOwnDecisions(d *deployment.Live) action {
 	}
 	own.reading = true
 	viewer := source.Viewer
-	read := func(ctx context.Context) ([]*inbox.Entry, error) { return d.Feed.Decided(ctx, unread, viewer, filter) }
-	return fetch(read, func(entries []*inbox.Entry, err error) action {
+	read := func(ctx context.Context) ([]*approval.Entry, error) {
+		return d.Feed.Decided(ctx, unread, viewer, filter)
+	}
+	return fetch(read, func(entries []*approval.Entry, err error) action {
 		own.note(unread, entries, err)
 		return s.addOwnDecisions(d)
 	})
 }
 
 // findPeople reads the directory for a tenant admin, once, if a name is not on the roster: it may be an email.
-func (s *historyScreen) findPeople(d *deployment.Live, terms inbox.HistoryTerms) action {
+func (s *historyScreen) findPeople(d *deployment.Live, terms query.HistoryTerms) action {
 	unknown := slices.ContainsFunc(terms.Deciders, func(name string) bool {
 		matches, _ := d.Source.Names.FindPeople(name)
-		return len(matches) == 0 && !inbox.MeansViewer(name)
+		return len(matches) == 0 && !query.MeansViewer(name)
 	})
 	if !unknown || !d.Source.Viewer.TenantAdmin || s.askedForPeople[d] {
 		return nil
@@ -198,11 +203,11 @@ func (s *historyScreen) findPeople(d *deployment.Live, terms inbox.HistoryTerms)
 	})
 }
 
-func (s *historyScreen) filter(filter inbox.Filter) action {
+func (s *historyScreen) filter(filter query.Filter) action {
 	before, asked := s.list.Filter(), s.asks()
 	s.list.SetFilter(filter)
 	unsearched := slices.ContainsFunc(s.sources(), func(source *inbox.Source) bool {
-		return inbox.Unsearched(s.list.Entries(source), filter) > 0
+		return query.Unsearched(s.list.Entries(source), filter) > 0
 	})
 	if unsearched || filter.AsksOtherThan(before) || s.asks() != asked {
 		return s.reload()
@@ -227,7 +232,7 @@ func (s *historyScreen) press(pressed keymap.Action) action {
 	case keymap.ReadOn:
 		return s.readMore(pagesOnRequest)
 	case keymap.Back:
-		if s.list.Filter() == (inbox.Filter{}) {
+		if s.list.Filter() == (query.Filter{}) {
 			return showTab{keymap.ShowInbox}
 		}
 		return s.filter(clearedFilter(s.list.Filter()))
@@ -281,7 +286,7 @@ func (s *historyScreen) banners() []views.Text {
 		source := walk.on.Source
 		reach := walk.reach(s.terms(source.AsOf).Period.Since)
 		var unreviewed views.Text
-		if note := inbox.UnreviewedNote(s.list.Entries(source), s.list.Filter()); note != "" {
+		if note := query.UnreviewedNote(s.list.Entries(source), s.list.Filter()); note != "" {
 			unreviewed = views.Warn.Of("▲ " + note)
 		}
 		for _, text := range []views.Text{walk.trouble(), s.own[walk.on].trouble(), reach, unreviewed} {
@@ -294,7 +299,7 @@ func (s *historyScreen) banners() []views.Text {
 func (s *historyScreen) draw(size views.Size) body { return s.drawList(size, views.Rows{}, s.whyEmpty) }
 
 func (s *historyScreen) whyEmpty() []views.Text {
-	filtered := s.list.Filter() != inbox.Filter{}
+	filtered := s.list.Filter() != query.Filter{}
 	everyonesHint := " " + keymap.Key(keymap.Everyone) + " shows everyone's."
 	switch {
 	case s.reading():

@@ -5,8 +5,11 @@ import (
 	"time"
 
 	"signoff/client"
+	"signoff/internal/approval"
 	"signoff/internal/deployment"
 	"signoff/internal/inbox"
+	"signoff/internal/journal"
+	"signoff/internal/query"
 	"signoff/views"
 )
 
@@ -17,24 +20,24 @@ const lately = 24 * time.Hour
 // so a fresh decision on an old approval can be on any page.
 type ownDecisions struct {
 	// read outlasts the list, so that each is read once. It has nil for one that cannot be read.
-	read    map[string]*inbox.Entry
+	read    map[string]*approval.Entry
 	reading bool
 	problem string
 }
 
 // lacking sorts the latest decisions that a list lacks into those that have been read and those that have not.
-func (o *ownDecisions) lacking(d *deployment.Live, list *inbox.List) (known []*inbox.Entry, unread []string) {
+func (o *ownDecisions) lacking(d *deployment.Live, list *inbox.List) (known []*approval.Entry, unread []string) {
 	for _, batch := range slices.Backward(d.Batches()) {
 		if time.Since(batch.StartedAt) > lately && !d.StartedHere(batch) {
 			continue
 		}
 		for _, item := range batch.Items {
-			if item.Outcome != inbox.Recorded || list.Row(inbox.Key{Source: d.Source, ID: item.ApprovalID}) != nil {
+			if item.Outcome != journal.Recorded || list.Row(inbox.Key{Source: d.Source, ID: item.ApprovalID}) != nil {
 				continue
 			}
 			entry, read := o.read[item.ApprovalID]
 			switch {
-			case !read || entry != nil && !entry.Answers(list.Filter().Search):
+			case !read || entry != nil && !query.Answers(entry, list.Filter().Search):
 				unread = append(unread, item.ApprovalID)
 			case entry != nil:
 				known = append(known, entry)
@@ -44,7 +47,7 @@ func (o *ownDecisions) lacking(d *deployment.Live, list *inbox.List) (known []*i
 	return known, unread
 }
 
-func (o *ownDecisions) note(asked []string, entries []*inbox.Entry, err error) {
+func (o *ownDecisions) note(asked []string, entries []*approval.Entry, err error) {
 	o.reading = false
 	if err != nil {
 		o.problem = client.Explain(err)
@@ -62,7 +65,7 @@ func (o *ownDecisions) note(asked []string, entries []*inbox.Entry, err error) {
 func (o *ownDecisions) refresh() {
 	o.problem = ""
 	for id, entry := range o.read {
-		if entry != nil && inbox.FateOf(entry.Approval).Open {
+		if entry != nil && approval.FateOf(entry.Approval).Open {
 			delete(o.read, id)
 		}
 	}

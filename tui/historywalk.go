@@ -4,9 +4,10 @@ import (
 	"time"
 
 	"signoff/client"
+	"signoff/internal/approval"
 	"signoff/internal/deployment"
 	"signoff/internal/feed"
-	"signoff/internal/inbox"
+	"signoff/internal/query"
 	"signoff/keymap"
 	"signoff/views"
 )
@@ -35,7 +36,7 @@ type historyWalk struct {
 }
 
 // note takes in a read that has ended.
-func (w *historyWalk) note(entries []*inbox.Entry, err error) {
+func (w *historyWalk) note(entries []*approval.Entry, err error) {
 	w.reading, w.done, w.gap, w.pages = false, w.search.Done(), w.search.Gap(), w.search.Pages()
 	w.problem = ""
 	if err != nil {
@@ -56,7 +57,7 @@ func (w *historyWalk) covers(since time.Time) bool {
 }
 
 // wantsMore reports whether the walk should read on by itself, to answer a filter that so many rows pass.
-func (w *historyWalk) wantsMore(terms inbox.HistoryTerms, passing int) bool {
+func (w *historyWalk) wantsMore(terms query.HistoryTerms, passing int) bool {
 	bound := kindgiPages
 	if w.on.Source.Viewer.TellsChanges {
 		bound = ownPages

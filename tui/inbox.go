@@ -4,8 +4,11 @@ import (
 	"slices"
 
 	"signoff/client"
+	"signoff/internal/approval"
 	"signoff/internal/deployment"
 	"signoff/internal/inbox"
+	"signoff/internal/query"
+	"signoff/internal/wording"
 	"signoff/keymap"
 	"signoff/views"
 )
@@ -14,7 +17,7 @@ import (
 type inboxScreen struct{ browser }
 
 func newInboxScreen(w *workspace) *inboxScreen {
-	setFilter := func(filter inbox.Filter) action {
+	setFilter := func(filter query.Filter) action {
 		w.filterInbox(filter)
 		return nil
 	}
@@ -81,31 +84,31 @@ func (s *inboxScreen) back() action {
 }
 
 // filterInbox narrows the inbox, and asks each runtime for what may pass and is not held.
-func (w *workspace) filterInbox(filter inbox.Filter) {
+func (w *workspace) filterInbox(filter query.Filter) {
 	before := w.inbox.Filter()
 	w.inbox.SetFilter(filter)
 	for _, d := range w.deployments {
 		viewer := d.Source.Viewer
 		aboveTier := filter.Tier != before.Tier && (viewer.Below(filter.Tier) || viewer.Below(before.Tier))
 		uncovered := filter.AsksOtherThan(before) && !d.Source.Covers(filter)
-		if aboveTier || uncovered || inbox.Unsearched(w.inbox.Entries(d.Source), filter) > 0 {
+		if aboveTier || uncovered || query.Unsearched(w.inbox.Entries(d.Source), filter) > 0 {
 			d.PollNow()
 		}
 	}
 }
 
 func (s *inboxScreen) toggleSort() action {
-	if s.list.Sort() == inbox.NearestDeadline {
-		s.list.SetSort(inbox.LongestWaiting)
+	if s.list.Sort() == query.NearestDeadline {
+		s.list.SetSort(query.LongestWaiting)
 		return say(views.Dim, "Sorted by longest waiting.")
 	}
-	s.list.SetSort(inbox.NearestDeadline)
+	s.list.SetSort(query.NearestDeadline)
 	return say(views.Dim, "Sorted by nearest deadline.")
 }
 
 // readOn raises the limit of each list that is cut.
 func (s *inboxScreen) readOn() action {
-	cut := func(d *deployment.Live) bool { return d.Source.Coverage() == inbox.OverLimit }
+	cut := func(d *deployment.Live) bool { return d.Source.Coverage() == query.OverLimit }
 	if !slices.ContainsFunc(s.deployments, cut) {
 		return say(views.Dim, "There is no more to read.")
 	}
@@ -127,7 +130,7 @@ func (s *inboxScreen) decide(verdict client.Verdict) action {
 		return say(views.Dim, "No approval is shown to decide.")
 	}
 	thisOne := func() action { return openSingleStep(s.workspace, current, verdict) }
-	if !inbox.Batchable(verdict) || s.inbox.Tally().Chosen == 0 {
+	if !approval.Batchable(verdict) || s.inbox.Tally().Chosen == 0 {
 		return thisOne()
 	}
 	selection := s.selectTargets(verdict, (*inbox.Row).Marked)
@@ -139,7 +142,7 @@ func (s *inboxScreen) decide(verdict client.Verdict) action {
 		return theChosen()
 	}
 	return openScreen{newWhichPrompt(s.workspace, verdict,
-		choice{views.Option{Label: "The chosen", Detail: inbox.Count(len(selection.Rows), "approval")}, theChosen},
+		choice{views.Option{Label: "The chosen", Detail: wording.Count(len(selection.Rows), "approval")}, theChosen},
 		choice{views.Option{Label: "This one", Detail: views.Summary(current.Entry, s.size.Width)}, thisOne})}
 }
 

@@ -5,12 +5,13 @@ import (
 
 	"signoff/internal/deployment"
 	"signoff/internal/inbox"
+	"signoff/internal/journal"
 	"signoff/views"
 )
 
 // sentBatch is a batch with the deployment that it went to.
 type sentBatch struct {
-	*inbox.Batch
+	*journal.Batch
 	on *deployment.Live
 }
 
@@ -32,7 +33,7 @@ func (b sentBatch) offers(row *inbox.Row) bool {
 }
 
 func (b sentBatch) offersRetry(in *inbox.Inbox) bool {
-	return b.Remaining() == 0 && slices.ContainsFunc(b.Items, func(item inbox.Item) bool {
+	return b.Remaining() == 0 && slices.ContainsFunc(b.Items, func(item journal.Item) bool {
 		row := in.Row(inbox.Key{Source: b.on.Source, ID: item.ApprovalID})
 		return row != nil && b.offers(row)
 	})
@@ -88,7 +89,7 @@ func (l *ledger) track(deployments []*deployment.Live) {
 	slices.SortStableFunc(l.batches, func(a, b sentBatch) int { return a.StartedAt.Compare(b.StartedAt) })
 }
 
-func countTroubled(batch *inbox.Batch) int {
+func countTroubled(batch *journal.Batch) int {
 	count := 0
 	for i := range batch.Items {
 		if batch.Items[i].Troubled() {

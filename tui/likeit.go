@@ -6,7 +6,9 @@ import (
 	"time"
 
 	"signoff/client"
+	"signoff/internal/approval"
 	"signoff/internal/inbox"
+	"signoff/internal/wording"
 	"signoff/keymap"
 	"signoff/views"
 )
@@ -106,8 +108,8 @@ func (s *step) describeLikeIt(box *views.Box) {
 	if !s.likeIt.on() {
 		return
 	}
-	scope := inbox.StandingScope(s.likeIt.offers[s.likeIt.picked].StandingScope, "these arguments")
-	box.Terms = "▲ And for " + inbox.Span(s.likeIt.life) + " nobody is asked about " + scope + "."
+	scope := approval.StandingScope(s.likeIt.offers[s.likeIt.picked].StandingScope, "these arguments")
+	box.Terms = "▲ And for " + wording.Span(s.likeIt.life) + " nobody is asked about " + scope + "."
 	switch {
 	case box.Obstacle != "" || s.targets == targets(s.single):
 	case s.single.obstacle() != "":

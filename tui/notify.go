@@ -4,8 +4,10 @@ import (
 	"strings"
 	"time"
 
+	"signoff/internal/approval"
 	"signoff/internal/deployment"
 	"signoff/internal/inbox"
+	"signoff/internal/wording"
 	"signoff/views"
 )
 
@@ -35,13 +37,13 @@ const (
 func (n news) tell(count int) string {
 	switch n {
 	case arrival:
-		return inbox.Count(count, "new approval")
+		return wording.Count(count, "new approval")
 	case yoursNearDeadline:
-		return inbox.Count(count, "approval") + " of yours near a deadline"
+		return wording.Count(count, "approval") + " of yours near a deadline"
 	case unassignedNearDeadline:
-		return inbox.Count(count, "unassigned approval") + " near a deadline"
+		return wording.Count(count, "unassigned approval") + " near a deadline"
 	default:
-		return inbox.Count(count, "approval") + " about to expire for good"
+		return wording.Count(count, "approval") + " about to expire for good"
 	}
 }
 
@@ -49,9 +51,9 @@ func (n news) tell(count int) string {
 func deadlineNews(row *inbox.Row, now time.Time) news {
 	viewer := row.Source.Viewer
 	switch {
-	case row.Gone() || !inbox.Urgent(row.Approval, now) || !viewer.Known || viewer.Below(row.RequiredRole):
+	case row.Gone() || !approval.Urgent(row.Approval, now) || !viewer.Known || viewer.Below(row.RequiredRole):
 		return noNews
-	case inbox.ExpiresForGood(row.Approval):
+	case approval.ExpiresForGood(row.Approval):
 		return aboutToExpire
 	case viewer.Owns(row.Approval):
 		return yoursNearDeadline

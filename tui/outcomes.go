@@ -6,6 +6,7 @@ import (
 
 	"signoff/internal/deployment"
 	"signoff/internal/inbox"
+	"signoff/internal/journal"
 	"signoff/keymap"
 	"signoff/views"
 )
@@ -56,8 +57,8 @@ func (s *outcomesScreen) list() {
 	for _, batch := range slices.Backward(s.batches()) {
 		// Once a batch is through, what went wrong comes first.
 		through := batch.Remaining() == 0
-		s.add(batch, func(item *inbox.Item) bool { return through && item.Troubled() })
-		s.add(batch, func(item *inbox.Item) bool { return !through || !item.Troubled() })
+		s.add(batch, func(item *journal.Item) bool { return through && item.Troubled() })
+		s.add(batch, func(item *journal.Item) bool { return !through || !item.Troubled() })
 	}
 	s.cursor = 0
 	for i, row := range s.rows {
@@ -70,12 +71,12 @@ func (s *outcomesScreen) list() {
 	}
 }
 
-func (s *outcomesScreen) add(batch sentBatch, wanted func(*inbox.Item) bool) {
+func (s *outcomesScreen) add(batch sentBatch, wanted func(*journal.Item) bool) {
 	where := s.label(batch.on.Source)
 	for i := range batch.Items {
 		item := &batch.Items[i]
 		if wanted(item) {
-			attempt := inbox.Attempt{Item: item, Batch: batch.Batch}
+			attempt := journal.Attempt{Item: item, Batch: batch.Batch}
 			s.rows = append(s.rows, views.OutcomeRow{Attempt: attempt, Entry: batch.on.Decided(item.ApprovalID), Where: where})
 			s.batchOf = append(s.batchOf, batch)
 		}

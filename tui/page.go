@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"signoff/client"
+	"signoff/internal/approval"
 	"signoff/internal/deployment"
 	"signoff/internal/inbox"
 	"signoff/keymap"
@@ -17,10 +18,10 @@ type pageScreen struct {
 	on  *deployment.Live
 	key inbox.Key
 	// entry is nil until it has been read. row is its row in the inbox, if it has been open.
-	entry *inbox.Entry
+	entry *approval.Entry
 	row   *inbox.Row
 	// departure is how that row had left when the approval was last read.
-	departure inbox.Departure
+	departure approval.Departure
 	reading   bool
 	problem   string
 	// notFound, if set, is said in place of "no such approval", for one that is known to exist.
@@ -30,7 +31,7 @@ type pageScreen struct {
 	reader  reader
 }
 
-func newPageScreen(w *workspace, key inbox.Key, known *inbox.Entry) *pageScreen {
+func newPageScreen(w *workspace, key inbox.Key, known *approval.Entry) *pageScreen {
 	return &pageScreen{workspace: w, on: w.deploymentOf(key.Source), key: key, entry: known, row: w.inbox.Row(key)}
 }
 
@@ -43,11 +44,11 @@ func newStartPage(w *workspace, key inbox.Key) *pageScreen {
 
 func (s *pageScreen) reload() action {
 	s.reading = true
-	read := func(ctx context.Context) (*inbox.Entry, error) { return s.on.Feed.Entry(ctx, s.key.ID) }
+	read := func(ctx context.Context) (*approval.Entry, error) { return s.on.Feed.Entry(ctx, s.key.ID) }
 	return fetch(read, s.loaded)
 }
 
-func (s *pageScreen) loaded(entry *inbox.Entry, err error) action {
+func (s *pageScreen) loaded(entry *approval.Entry, err error) action {
 	s.reading = false
 	s.problem = ""
 	if err != nil {

@@ -5,7 +5,7 @@ import (
 
 	"signoff/client"
 	"signoff/internal/deployment"
-	"signoff/internal/inbox"
+	"signoff/internal/wording"
 	"signoff/keymap"
 	"signoff/views"
 )
@@ -57,7 +57,7 @@ type whichPrompt struct {
 }
 
 func newWhichPrompt(w *workspace, verdict client.Verdict, chosen, this choice) *whichPrompt {
-	verb := inbox.Capital(inbox.Verb(verdict))
+	verb := wording.Capital(verdict.Verb())
 	question := prompt{
 		workspace: w, title: views.Strong.Of(verb), text: []views.Text{views.Strong.Of(verb + " which?")},
 		confirmLabel: "open its step",

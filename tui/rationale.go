@@ -8,9 +8,12 @@ import (
 	"strings"
 
 	"signoff/client"
+	"signoff/internal/approval"
 	"signoff/internal/deployment"
 	"signoff/internal/inbox"
+	"signoff/internal/journal"
 	"signoff/internal/safetext"
+	"signoff/internal/wording"
 	"signoff/keymap"
 	"signoff/views"
 )
@@ -71,7 +74,7 @@ func singleRationale(w *workspace, row *inbox.Row, verdict client.Verdict) *rati
 	r.restore(r.key)
 	drafts := draftsOn(d, row.ID)
 	// A rationale that was sent and not recorded is in the journal, not among the drafts.
-	if attempt := row.Attempt; attempt.Item != nil && attempt.Troubled() && attempt.Outcome != inbox.Recorded {
+	if attempt := row.Attempt; attempt.Item != nil && attempt.Troubled() && attempt.Outcome != journal.Recorded {
 		drafts = append(drafts, storedDraft{verdict: attempt.Batch.Verdict, text: attempt.Batch.Rationale})
 	}
 	for _, draft := range drafts {
@@ -92,7 +95,7 @@ func singleRationale(w *workspace, row *inbox.Row, verdict client.Verdict) *rati
 }
 
 func otherDraftWarning(draft storedDraft, what string) string {
-	return "You began to " + inbox.Verb(draft.verdict) + " " + what + `, and wrote "` + safetext.Clip(draft.text, 40) +
+	return "You began to " + draft.verdict.Verb() + " " + what + `, and wrote "` + safetext.Clip(draft.text, 40) +
 		`". ` + keymap.Key(keymap.Recall) + " brings that back."
 }
 
@@ -182,7 +185,7 @@ func (r *rationale) notice(dropped int) action {
 	case r.arguments != "":
 		return say(views.Dim, "As you left it earlier, with your change to the arguments.")
 	case dropped > 0:
-		return say(views.Dim, "As you left it earlier, with "+inbox.Count(dropped, "target")+" dropped.")
+		return say(views.Dim, "As you left it earlier, with "+wording.Count(dropped, "target")+" dropped.")
 	case r.typed != "" && r.replaces == "":
 		return say(views.Dim, "The rationale is one that you wrote earlier.")
 	}
@@ -220,7 +223,7 @@ func (r *rationale) change() (json.RawMessage, error) {
 	if r.arguments == "" {
 		return nil, nil
 	}
-	return inbox.ReadChange(r.arguments)
+	return approval.ReadChange(r.arguments)
 }
 
 // pick puts one of a question's choices in the field. Unlike typed text, it cannot run on.

@@ -5,7 +5,9 @@ import (
 	"math"
 	"slices"
 
+	"signoff/internal/approval"
 	"signoff/internal/inbox"
+	"signoff/internal/journal"
 	"signoff/keymap"
 	"signoff/views"
 )
@@ -21,14 +23,14 @@ type document struct {
 
 // version is compared to learn whether a document has to be laid out again.
 type version struct {
-	entry       *inbox.Entry
-	context     *inbox.Context
-	result      inbox.Result
+	entry       *approval.Entry
+	context     *approval.Context
+	result      journal.Result
 	gone, draft string
 	change      string
 	exact       bool
 	times       string
-	handOver    *inbox.HandOver
+	handOver    *approval.HandOver
 	// revision is for a document that is not an approval's.
 	revision int
 	// The reader sets these two.

@@ -8,9 +8,10 @@ import (
 	"slices"
 
 	"signoff/client"
+	"signoff/internal/approval"
 	"signoff/internal/decide"
 	"signoff/internal/deployment"
-	"signoff/internal/inbox"
+	"signoff/internal/wording"
 	"signoff/keymap"
 	"signoff/views"
 )
@@ -126,8 +127,8 @@ func (s *rosterScreen) pickPerson() action {
 }
 
 func (s *rosterScreen) personChoice(person client.Person) choice {
-	option := views.Option{Label: inbox.PersonName(person), Detail: person.PrimaryEmail}
-	if _, onRoster := inbox.ActiveReviewer(s.on.Directory().Roster.Items, person.UserID); onRoster {
+	option := views.Option{Label: approval.PersonName(person), Detail: person.PrimaryEmail}
+	if _, onRoster := approval.ActiveReviewer(s.on.Directory().Roster.Items, person.UserID); onRoster {
 		option.Detail += " · on the roster"
 	}
 	return choice{option, func() action { return s.pickRole(person, "", decide.AddReviewer) }}
@@ -138,25 +139,25 @@ type roleChange func(client.Person, client.Role) decide.RosterChange
 
 func (s *rosterScreen) pickRole(person client.Person, present client.Role, change roleChange) action {
 	if err := change(person, client.Standard).Check(s.on.Directory().Roster); err != nil {
-		return s.refuse(inbox.Capital(err.Error()) + ".")
+		return s.refuse(wording.Capital(err.Error()) + ".")
 	}
 	var choices []choice
 	for _, role := range client.Roles {
 		pick := func() action {
 			if role == present {
-				return say(views.Dim, inbox.PersonName(person)+" stays "+inbox.AReviewer(role)+".")
+				return say(views.Dim, approval.PersonName(person)+" stays "+approval.AReviewer(role)+".")
 			}
 			return s.confirm(change(person, role))
 		}
 		choices = append(choices, choice{views.Option{Label: string(role), Active: role == present}, pick})
 	}
-	return openScreen{newPicker(s.workspace, "A role for "+inbox.PersonName(person), choices).startOnActive()}
+	return openScreen{newPicker(s.workspace, "A role for "+approval.PersonName(person), choices).startOnActive()}
 }
 
 func (s *rosterScreen) confirm(change decide.RosterChange) action {
 	on := s.on
 	if err := change.Check(on.Directory().Roster); err != nil {
-		return s.refuse(inbox.Capital(err.Error()) + ".")
+		return s.refuse(wording.Capital(err.Error()) + ".")
 	}
 	send := func(ctx context.Context) (string, error) { return change.Done, change.Make(ctx, on.API) }
 	report := func(done string, err error) action {
@@ -166,7 +167,7 @@ func (s *rosterScreen) confirm(change decide.RosterChange) action {
 		case errors.Is(err, decide.ErrRosterNotKnown):
 			return say(views.Warn, "▲ The call failed: "+err.Error()+".")
 		case err != nil:
-			return say(views.Bad, "Nothing was changed. "+inbox.Capital(client.Explain(err)))
+			return say(views.Bad, "Nothing was changed. "+wording.Capital(client.Explain(err)))
 		}
 		return say(views.Good, "✓ "+done)
 	}

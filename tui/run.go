@@ -16,7 +16,9 @@ import (
 	"signoff/internal/crash"
 	"signoff/internal/deployment"
 	"signoff/internal/inbox"
+	"signoff/internal/journal"
 	"signoff/internal/loop"
+	"signoff/internal/query"
 )
 
 // Options is what the Inbox runs on.
@@ -29,8 +31,8 @@ type Options struct {
 	Elsewhere func(context.Context) []string
 
 	Limit  int
-	Filter inbox.Filter
-	Sort   inbox.Sort
+	Filter query.Filter
+	Sort   query.Sort
 	// Searches are offered in the menu of filters.
 	Searches []config.Search
 	// Open is the approval to start on, if any.
@@ -42,7 +44,7 @@ type Options struct {
 
 // Unfinished is a batch that the person should know about, because a decision is not known or was left unsent.
 type Unfinished struct {
-	*inbox.Batch
+	*journal.Batch
 	Source *inbox.Source
 }
 
@@ -117,7 +119,7 @@ func show(ctx context.Context, options Options, term *console.Console, out *os.F
 
 // closeAll closes the deployments side by side, since each gives its open calls a moment to answer.
 func closeAll(deployments []*deployment.Deployment) ([]Unfinished, error) {
-	batches := make([][]*inbox.Batch, len(deployments))
+	batches := make([][]*journal.Batch, len(deployments))
 	var closing errgroup.Group
 	for i, d := range deployments {
 		closing.Go(func() (err error) {

@@ -3,6 +3,7 @@ package tui
 import (
 	"cmp"
 
+	"signoff/internal/approval"
 	"signoff/internal/console"
 	"signoff/internal/deployment"
 	"signoff/internal/inbox"
@@ -49,7 +50,7 @@ type (
 // subject is an approval in view. The zero subject is none.
 type subject struct {
 	source *inbox.Source
-	entry  *inbox.Entry
+	entry  *approval.Entry
 }
 
 // same reports whether two subjects are readings of one approval that have the same context.
@@ -59,7 +60,7 @@ func (s subject) same(other subject) bool {
 	}
 	return s.source == other.source && s.entry.ID == other.entry.ID &&
 		s.entry.Status.Closed() == other.entry.Status.Closed() &&
-		s.entry.SameSubject(other.entry) && s.entry.Held() == other.entry.Held()
+		s.entry.SameSubject(other.entry) && s.entry.HasBody() == other.entry.HasBody()
 }
 
 func subjectOf(row *inbox.Row) subject {

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"signoff/client"
+	"signoff/internal/approval"
 	"signoff/internal/decide"
 	"signoff/internal/deployment"
 	"signoff/internal/inbox"
@@ -67,8 +68,8 @@ func (t *singleTarget) follow(deployment.Event) action {
 	}
 	t.reread.running = true
 	id := t.row.ID
-	read := func(ctx context.Context) (*inbox.Entry, error) { return t.on.Feed.Entry(ctx, id) }
-	return fetch(read, func(entry *inbox.Entry, err error) action {
+	read := func(ctx context.Context) (*approval.Entry, error) { return t.on.Feed.Entry(ctx, id) }
+	return fetch(read, func(entry *approval.Entry, err error) action {
 		if err != nil {
 			t.reread = reread{after: t.reread.after, failedAt: time.Now(), problem: client.Explain(err)}
 			return delayed{rereadEvery, func() action { return tellFollowers{} }}
@@ -94,7 +95,7 @@ func (t *singleTarget) subject() views.Subject {
 }
 
 // whole is the approval that is shown, with its body once that has been read.
-func (t *singleTarget) whole() *inbox.Entry { return t.workspace.describe(t.shown, t.row).Whole() }
+func (t *singleTarget) whole() *approval.Entry { return t.workspace.describe(t.shown, t.row).Whole() }
 
 func (t *singleTarget) findings() []findingKey { return keysOf(t.row, t.subject().Findings()) }
 
@@ -109,33 +110,33 @@ func (t *singleTarget) obstacle() string {
 	case !obstacle.Blocks() && changeErr != nil:
 		return "Your change to the arguments cannot be sent: " + changeErr.Error() + ". " +
 			keymap.Key(keymap.Edit) + " edits them."
-	case obstacle.Reason == inbox.NoLongerWaiting:
+	case obstacle.Reason == approval.NoLongerWaiting:
 		return obstacle.String() + " Nothing will be sent, and your text is kept."
-	case obstacle.Reason == inbox.MayHaveBeenSent && t.reread.problem != "":
+	case obstacle.Reason == approval.MayHaveBeenSent && t.reread.problem != "":
 		return "An earlier attempt may have landed, and the approval cannot be read to check. Trying again. " +
 			t.reread.problem
-	case obstacle.Reason == inbox.MayHaveBeenSent:
+	case obstacle.Reason == approval.MayHaveBeenSent:
 		return "An earlier attempt may have landed, so the approval has to be read afresh first."
 	}
 	return obstacle.String()
 }
 
-func (t *singleTarget) verb() string { return inbox.VerbFor(t.shown.entry, t.verdict) }
+func (t *singleTarget) verb() string { return approval.VerbFor(t.shown.entry, t.verdict) }
 
 func (t *singleTarget) describe(box *views.Box) {
 	entry := t.shown.entry
 	box.Title = views.StepTitle(t.verdict, t.verb(), t.shown.source)
-	box.Question = inbox.Ask(entry, t.verdict)
-	box.Effect = inbox.Effect(entry, t.verdict)
+	box.Question = approval.Ask(entry, t.verdict)
+	box.Effect = approval.Effect(entry, t.verdict)
 	if t.draft.arguments != "" {
 		box.Question = "Approve " + entry.Phrase() + ", with your change?"
 		box.Effect = "The tool runs with your arguments, and the agent is told what ran."
 	}
 	box.Aside = uncheckedAside(t.subject().Unchecked())
-	box.Placeholder = inbox.Placeholder(entry)
+	box.Placeholder = approval.Placeholder(entry)
 	box.Obstacle = t.obstacle()
 	if box.Obstacle == "" && t.row.Attempt.Unsettled() {
-		box.Warnings = append(box.Warnings, inbox.MayHaveLanded(t.row.Attempt))
+		box.Warnings = append(box.Warnings, approval.MayHaveLanded(t.row.Attempt))
 	}
 	taken := inbox.TakenWarning(t.row)
 	if taken != "" {
@@ -148,16 +149,16 @@ func (t *singleTarget) describe(box *views.Box) {
 	if t.row.Marked() {
 		others--
 	}
-	if others > 0 && !inbox.Batchable(t.verdict) {
+	if others > 0 && !approval.Batchable(t.verdict) {
 		const format = "You can only %s one at a time: this leaves the %d other chosen as they are."
-		box.Warnings = append(box.Warnings, fmt.Sprintf(format, inbox.Verb(t.verdict), others))
+		box.Warnings = append(box.Warnings, fmt.Sprintf(format, t.verdict.Verb(), others))
 	}
 }
 
 func (t *singleTarget) plans() []placedPlan {
 	change, _ := t.draft.change() // one that cannot be sent is an obstacle
 	shown := t.subject()
-	review := inbox.NewReview(shown.Findings(), shown.Unchecked())
+	review := approval.NewReview(shown.Findings(), shown.Unchecked())
 	target := decide.Target{Entry: t.whole(), Arguments: change, Review: review}
 	plan := decide.Plan{Targets: []decide.Target{target}, Again: t.readAfresh()}
 	return []placedPlan{{plan, t.on}}

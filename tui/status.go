@@ -4,7 +4,7 @@ import (
 	"slices"
 	"time"
 
-	"signoff/internal/inbox"
+	"signoff/internal/wording"
 	"signoff/keymap"
 	"signoff/views"
 )
@@ -67,7 +67,7 @@ func (a *app) outcomeLines() []views.Text {
 		}
 	}
 	if earlier > 0 {
-		text := views.Warn.Of("▲ " + inbox.Count(earlier, "earlier outcome") + " to look at.")
+		text := views.Warn.Of("▲ " + wording.Count(earlier, "earlier outcome") + " to look at.")
 		lines = append(lines, append(text, views.InlineHints(a.top().scope(), keymap.ShowOutcomes)...))
 	}
 	return lines

@@ -5,7 +5,7 @@ import (
 	"unicode/utf8"
 
 	"signoff/client"
-	"signoff/internal/inbox"
+	"signoff/internal/approval"
 	"signoff/keymap"
 	"signoff/views"
 )
@@ -112,7 +112,7 @@ func (s *step) offerHints() []views.Hint {
 	if viewer.KeepsStanding && entry.IsCall() && s.rationale.arguments == "" {
 		hints = append(hints, views.Hint{Action: keymap.LikeIt})
 	}
-	if inbox.WhyNoChange(entry, viewer) == "" {
+	if approval.WhyNoChange(entry, viewer) == "" {
 		hints = append(hints, views.Hint{Action: keymap.Edit})
 	}
 	return hints

@@ -10,6 +10,7 @@ import (
 	"github.com/google/renameio/v2"
 
 	"signoff/client"
+	"signoff/internal/approval"
 	"signoff/internal/inbox"
 	"signoff/keymap"
 	"signoff/views"
@@ -56,8 +57,8 @@ func (w *workspace) pressOnSubject(shown subject, pressed keymap.Action) action 
 type link struct{ absent, outOfReach string }
 
 var (
-	sentOnTo   = link{"It has not been sent on.", inbox.SentOutOfReach}
-	sentOnFrom = link{"It was not sent on from an earlier approval.", inbox.SentFromOutOfReach}
+	sentOnTo   = link{"It has not been sent on.", approval.SentOutOfReach}
+	sentOnFrom = link{"It was not sent on from an earlier approval.", approval.SentFromOutOfReach}
 )
 
 func openLinked(w *workspace, key inbox.Key, words link) action {
@@ -69,7 +70,7 @@ func openLinked(w *workspace, key inbox.Key, words link) action {
 	return openScreen{page}
 }
 
-func saveBundle(api *client.Client, entry *inbox.Entry) action {
+func saveBundle(api *client.Client, entry *approval.Entry) action {
 	if !entry.Status.Closed() {
 		return say(views.Dim, "An audit bundle is signed once the approval has closed.")
 	}

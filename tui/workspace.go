@@ -7,6 +7,7 @@ import (
 	"signoff/internal/config"
 	"signoff/internal/deployment"
 	"signoff/internal/inbox"
+	"signoff/internal/query"
 	"signoff/views"
 )
 
@@ -65,11 +66,11 @@ func (w *workspace) about(source *inbox.Source, text views.Text) views.Text {
 }
 
 // coverage is the least complete of the deployments'. stale is true if any of them cannot be trusted.
-func (w *workspace) coverage() (coverage inbox.Coverage, stale bool) {
-	coverage = inbox.Complete
+func (w *workspace) coverage() (coverage query.Coverage, stale bool) {
+	coverage = query.Complete
 	stale = len(w.unopened) > 0
 	for _, d := range w.deployments {
-		if coverage != inbox.Partial && d.Source.Coverage() != inbox.Complete {
+		if coverage != query.Partial && d.Source.Coverage() != query.Complete {
 			coverage = d.Source.Coverage()
 		}
 		stale = stale || d.Freshness().Stale()

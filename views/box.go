@@ -5,6 +5,7 @@ import (
 
 	"signoff/client"
 	"signoff/internal/inbox"
+	"signoff/internal/wording"
 )
 
 // Box is a question above a field. A decision is confirmed in one.
@@ -35,7 +36,7 @@ func VerdictStyle(verdict client.Verdict) Style { return statusStyle(verdict.Sta
 
 // StepTitle names a step's verb and where its decisions go.
 func StepTitle(verdict client.Verdict, verb string, sources ...*inbox.Source) Text {
-	parts := []Text{VerdictStyle(verdict).Of(inbox.Capital(verb))}
+	parts := []Text{VerdictStyle(verdict).Of(wording.Capital(verb))}
 	if len(sources) == 1 {
 		return dotted(parts[0], SourceTitle(sources[0]))
 	}

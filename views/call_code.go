@@ -6,9 +6,9 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"signoff/internal/inbox"
 	"signoff/internal/inspect"
 	"signoff/internal/safetext"
+	"signoff/internal/wording"
 )
 
 // tabMark keeps a tab's width, and still tells it from spaces.
@@ -130,7 +130,7 @@ func (w *writer) codeLine(indent int, sign, text Text) {
 // codeView is for a file's new content, or a program.
 func (w valueWriter) codeView(part inspect.Part) fittedView {
 	text := part.Value.Text
-	note := "  " + inbox.Count(countLines(text), "line")
+	note := "  " + wording.Count(countLines(text), "line")
 	if strings.Contains(text, "\r\n") {
 		note += " · CRLF"
 	}

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"signoff/internal/inbox"
 	"signoff/internal/inspect"
+	"signoff/internal/wording"
 	"signoff/keymap"
 )
 
@@ -118,7 +118,7 @@ func (d diffWriter) unchanged(lines styled, keepHead, keepTail bool) {
 	}
 	write(run.head)
 	if run.folded > 0 {
-		d.codeLine(d.indent, border.Of("… "), Dim.Of(inbox.Count(run.folded, "unchanged line")+d.foldHint()))
+		d.codeLine(d.indent, border.Of("… "), Dim.Of(wording.Count(run.folded, "unchanged line")+d.foldHint()))
 	}
 	write(run.tail)
 }

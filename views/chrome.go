@@ -7,7 +7,10 @@ import (
 	"strings"
 	"time"
 
+	"signoff/internal/approval"
 	"signoff/internal/inbox"
+	"signoff/internal/query"
+	"signoff/internal/wording"
 	"signoff/keymap"
 )
 
@@ -40,7 +43,7 @@ func (t *Theme) Header(tab keymap.Action, sources []*inbox.Source, several bool,
 	return t.Spread(tabs, where, width)
 }
 
-func roleNote(viewer inbox.Viewer) Text {
+func roleNote(viewer approval.Viewer) Text {
 	if !viewer.Known {
 		return nil
 	}
@@ -69,20 +72,20 @@ func loginsWordings(sources []*inbox.Source) []Text {
 		names = append(names, SourceName(source))
 		withRoles = append(withRoles, slices.Concat(SourceName(source), roleNote(source.Viewer)))
 	}
-	return []Text{dotted(withRoles...), dotted(names...), Plain.Of(inbox.Count(len(sources), "deployment"))}
+	return []Text{dotted(withRoles...), dotted(names...), Plain.Of(wording.Count(len(sources), "deployment"))}
 }
 
 // Headline sums up the inbox. It never calls one empty that was not read whole and lately.
 // near counts those whose deadline is close.
-func Headline(tally inbox.Tally, near int, coverage inbox.Coverage, stale bool, now time.Time) Text {
+func Headline(tally inbox.Tally, near int, coverage query.Coverage, stale bool, now time.Time) Text {
 	if tally.Waiting == 0 {
 		return emptyHeadline(coverage, stale)
 	}
 	count := fmt.Sprint(tally.Waiting)
-	if coverage != inbox.Complete {
+	if coverage != query.Complete {
 		count += "+"
 	}
-	headline := Strong.Of(count+" waiting").And(Plain, ", the oldest for "+inbox.Span(now.Sub(tally.Oldest)))
+	headline := Strong.Of(count+" waiting").And(Plain, ", the oldest for "+wording.Span(now.Sub(tally.Oldest)))
 	var yours Text
 	if tally.Yours == 1 {
 		yours = Accent.Of("1 is yours")
@@ -96,13 +99,13 @@ func Headline(tally inbox.Tally, near int, coverage inbox.Coverage, stale bool, 
 	return dotted(headline, yours, urgent)
 }
 
-func emptyHeadline(coverage inbox.Coverage, stale bool) Text {
+func emptyHeadline(coverage query.Coverage, stale bool) Text {
 	switch {
 	case stale:
 		return Warn.Of("What waits is not known")
-	case coverage == inbox.Partial:
+	case coverage == query.Partial:
 		return Dim.Of("Reading what waits…")
-	case coverage != inbox.Complete:
+	case coverage != query.Complete:
 		return Warn.Of("None could be read, but some may wait")
 	}
 	return Plain.Of("Nothing waits for you")
@@ -114,7 +117,7 @@ func StaleBanner(fresh inbox.Freshness, now time.Time) Text {
 	case !fresh.Stale():
 		return nil
 	case !fresh.ReadAt.IsZero():
-		lead := "▲ Stale: last read " + inbox.Span(now.Sub(fresh.ReadAt)) + " ago. "
+		lead := "▲ Stale: last read " + wording.Span(now.Sub(fresh.ReadAt)) + " ago. "
 		return Warn.Of(lead).And(Plain, cmp.Or(fresh.Problem, "A new read has not come back yet."))
 	case fresh.Problem == "":
 		return Warn.Of("▲ The runtime has not answered yet.")
@@ -129,10 +132,10 @@ func CutBanner(in *inbox.Inbox, source *inbox.Source, limit int, canReadOn bool)
 	switch {
 	case !passes:
 		return nil
-	case source.Coverage() == inbox.Gap:
+	case source.Coverage() == query.Gap:
 		return Warn.Of("▲ The list may be incomplete: the runtime stopped at approvals that you cannot read. " +
 			"A project or tier filter can reach past them.")
-	case source.Coverage() != inbox.OverLimit:
+	case source.Coverage() != query.OverLimit:
 		return nil
 	case filter.Remote() && source.Covers(filter):
 		text = "More wait than are held, but the runtime gave all that pass this filter."
@@ -151,7 +154,7 @@ func CutBanner(in *inbox.Inbox, source *inbox.Source, limit int, canReadOn bool)
 // FilterBanner names the filters in force and counts what they hide. It is nil without any.
 func FilterBanner(list *inbox.List, sources []*inbox.Source) Text {
 	filter := list.Filter()
-	if filter == (inbox.Filter{}) {
+	if filter == (query.Filter{}) {
 		return nil
 	}
 	project := cmp.Or(filter.Project, sources[0].Names.Project(filter.ProjectID))
@@ -176,14 +179,14 @@ func FilterBanner(list *inbox.List, sources []*inbox.Source) Text {
 func SearchMistake(list *inbox.List, sources []*inbox.Source) Text {
 	terms, err := list.Filter().HistoryTerms(sources[0].AsOf)
 	if err != nil {
-		return Problem(inbox.Capital(err.Error()) + ".")
+		return Problem(wording.Capital(err.Error()) + ".")
 	}
 	for _, name := range terms.Deciders {
-		known := inbox.MeansViewer(name) || len(list.Shown()) > 0
+		known := query.MeansViewer(name) || len(list.Shown()) > 0
 		for _, source := range sources {
-			people := inbox.FindDecider(name, source.Viewer, source.Names).People
+			people := query.FindDecider(name, source.Viewer, source.Names).People
 			if len(people) > 1 {
-				return Problem(inbox.Ambiguous(name, people).Error() + ".")
+				return Problem(approval.Ambiguous(name, people).Error() + ".")
 			}
 			known = known || len(people) == 1
 		}
@@ -195,8 +198,8 @@ func SearchMistake(list *inbox.List, sources []*inbox.Source) Text {
 }
 
 // AssignmentName is "" for no filter.
-func AssignmentName(assignment inbox.Assignment) string {
-	return [...]string{inbox.Yours: "assigned to you", inbox.Unassigned: "assigned to no one"}[assignment]
+func AssignmentName(assignment query.Assignment) string {
+	return [...]string{query.Yours: "assigned to you", query.Unassigned: "assigned to no one"}[assignment]
 }
 
 // Problem marks a sentence about something that is wrong.

@@ -7,7 +7,8 @@ import (
 	"strings"
 
 	"signoff/client"
-	"signoff/internal/inbox"
+	"signoff/internal/approval"
+	"signoff/internal/wording"
 	"signoff/keymap"
 )
 
@@ -116,7 +117,7 @@ func (w *writer) promotion(s Subject, p *client.Promotion) {
 }
 
 // scopeText says where a promotion applies, such as "segment Support, region=eu".
-func scopeText(scope client.Scope, names inbox.Names) string {
+func scopeText(scope client.Scope, names approval.Names) string {
 	var parts []string
 	for _, part := range []string{scope.OrgID, names.Project(scope.ProjectID)} {
 		if part != "" {
@@ -136,9 +137,9 @@ func (w *writer) conversation(s Subject, whole bool) {
 	skipped := len(messages) - paneMessages
 	if !whole && skipped > 0 {
 		messages = messages[skipped:]
-		w.para(Dim.Of(inbox.Count(earlier+skipped, "earlier message") + rest))
+		w.para(Dim.Of(wording.Count(earlier+skipped, "earlier message") + rest))
 	} else if earlier > 0 {
-		w.para(Dim.Of(inbox.Count(earlier, "earlier message") + " not shown"))
+		w.para(Dim.Of(wording.Count(earlier, "earlier message") + " not shown"))
 	}
 	for _, message := range messages {
 		text := Data.Of(message.Text)
@@ -181,7 +182,7 @@ func (w *writer) messageStart(role, text Text, hint string) {
 
 // run says where a run stands, and what it waits for besides one approval.
 func (w *writer) run(run *client.Run, besides string) {
-	w.para(Plain.Of("The run " + strings.TrimSuffix(inbox.RunState(run), ".") + "."))
+	w.para(Plain.Of("The run " + strings.TrimSuffix(approval.RunState(run), ".") + "."))
 	if run.DryRun {
 		w.para(Dim.Of("It is a dry run."))
 	}
@@ -197,12 +198,12 @@ func (w *writer) run(run *client.Run, besides string) {
 		// An escalated one is listed beside its successor.
 		if other.ApprovalID != besides && !other.Status.Closed() {
 			title := Plain.Of(cmp.Or(other.Title, other.SubjectKind))
-			w.field(label, dotted(title, Dim.Of(string(other.RequiredRole)), Dim.Of(inbox.ShortID(other.ApprovalID))))
+			w.field(label, dotted(title, Dim.Of(string(other.RequiredRole)), Dim.Of(approval.ShortID(other.ApprovalID))))
 		}
 	}
 	for _, other := range run.WaitingFor.Other {
 		what := map[string]string{
-			"child-run":        "a run inside it, " + inbox.ShortID(other.ChildRunID),
+			"child-run":        "a run inside it, " + approval.ShortID(other.ChildRunID),
 			"decided-approval": "an approval that is already decided",
 			"unattributed":     "something that is not an approval",
 			"no-open-wait":     "nothing that the runtime can name",

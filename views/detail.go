@@ -8,32 +8,34 @@ import (
 	"time"
 
 	"signoff/client"
-	"signoff/internal/inbox"
+	"signoff/internal/approval"
 	"signoff/internal/inspect"
+	"signoff/internal/journal"
 	"signoff/internal/jsonvalue"
+	"signoff/internal/wording"
 )
 
 // Viewpoint is who is looking, what things are called, and when, by the runtime's clock.
 type Viewpoint struct {
-	Viewer inbox.Viewer
-	Names  inbox.Names
+	Viewer approval.Viewer
+	Names  approval.Names
 	Now    time.Time
 }
 
 // Subject is one approval with all that is known around it.
 type Subject struct {
 	Viewpoint
-	*inbox.Entry
+	*approval.Entry
 	// Context is nil until it has been read.
-	Context *inbox.Context
+	Context *approval.Context
 	// HandOver is nil unless the list has read it. The context may hold it too.
-	HandOver *inbox.HandOver
+	HandOver *approval.HandOver
 	// Prose holds rendered Markdown by its source. Text that it lacks is shown literally.
 	Prose map[string]Text
 	// Departure, HowGone and Attempt are those of its row, if it has one.
-	Departure inbox.Departure
+	Departure approval.Departure
 	HowGone   string
-	Attempt   inbox.Attempt
+	Attempt   journal.Attempt
 	// Exact shows JSON as it was sent, and prose as it was written.
 	Exact bool
 	// Change is arguments that the viewer is about to approve in place of the call's own.
@@ -55,15 +57,15 @@ func Detail(s Subject) Layout {
 func Brief(s Subject) Layout { return layout(func(w *writer) { w.subject(s) }) }
 
 // Whole is the entry with its body, if that is held or has been read since. It is what the views show.
-func (s Subject) Whole() *inbox.Entry {
-	if !s.Held() && s.Context != nil && s.Context.Whole != nil && s.Context.Whole.SameSubject(s.Entry) {
+func (s Subject) Whole() *approval.Entry {
+	if !s.HasBody() && s.Context != nil && s.Context.Whole != nil && s.Context.Whole.SameSubject(s.Entry) {
 		return s.Context.Whole
 	}
 	return s.Entry
 }
 
 // waits reports whether the approval is open, and not known to have left.
-func (s Subject) waits() bool { return !s.Status.Closed() && s.Departure == inbox.StillWaiting }
+func (s Subject) waits() bool { return !s.Status.Closed() && s.Departure == approval.StillWaiting }
 
 // Findings is the entry's, and those from the conversation in its context.
 func (s Subject) Findings() []inspect.Finding { return s.WithContext(s.Context).Findings }
@@ -157,7 +159,7 @@ func (w *writer) situation(s Subject) {
 	attempt := s.Attempt
 	whyNot := s.Viewer.WhyNot(s.Approval, client.Approve)
 	switch {
-	case attempt.Item != nil && (attempt.Outcome != inbox.Recorded || attempt.RunTrouble):
+	case attempt.Item != nil && (attempt.Outcome != journal.Recorded || attempt.RunTrouble):
 		w.para(attemptText(attempt, s.Now).And(Plain, " "+attempt.Note))
 	case s.waits() && s.Viewer.Known && whyNot != "":
 		w.para(Warn.Of(whyNot))
@@ -165,10 +167,10 @@ func (w *writer) situation(s Subject) {
 }
 
 // fate is what became of a closed approval's call, by the approval, its run or the viewer's own outcome.
-func (s Subject) fate() inbox.Fate {
-	fate := s.Attempt.Fate(s.Approval)
+func (s Subject) fate() approval.Fate {
+	fate := approval.FateAfter(s.Attempt, s.Approval)
 	if fate.Note == "" && s.Status == client.Approved && s.RunWaits() && s.Context != nil {
-		return inbox.FateInRun(s.Context.Run, s.Context.Result)
+		return approval.FateInRun(s.Context.Run, s.Context.Result)
 	}
 	return fate
 }
@@ -191,7 +193,7 @@ func (w *writer) connection(s Subject) {
 // body is what is being approved.
 func (w *writer) body(s Subject) {
 	e := s.Whole()
-	if !e.Held() {
+	if !e.HasBody() {
 		w.unheld(s)
 		return
 	}
@@ -236,7 +238,7 @@ func (w *writer) unheld(s Subject) {
 	w.put(w.Fit(summary(s.Entry, Plain), w.width))
 }
 
-func leadText(lead inbox.Lead) Text {
+func leadText(lead approval.Lead) Text {
 	var text Text
 	if lead.Who != "" {
 		text = Strong.Of(lead.Who).And(Plain, " ")
@@ -265,14 +267,14 @@ func (s Subject) assignment() Text {
 func (s Subject) status() Text {
 	switch {
 	case s.Status.Closed():
-		how := inbox.Capital(inbox.HowClosed(s.Approval, s.Viewer, s.Names))
-		return dotted(statusStyle(s.Status).Of(how), Dim.Of(inbox.Span(s.Now.Sub(s.ClosedAt()))+" ago"))
+		how := wording.Capital(approval.HowClosed(s.Approval, s.Viewer, s.Names))
+		return dotted(statusStyle(s.Status).Of(how), Dim.Of(wording.Span(s.Now.Sub(s.ClosedAt()))+" ago"))
 	case !s.waits():
 		return Warn.Of("No longer waiting: " + s.HowGone)
-	case inbox.Urgent(s.Approval, s.Now):
-		return Warn.Of("▲ " + inbox.Deadline(s.Approval, s.Now))
+	case approval.Urgent(s.Approval, s.Now):
+		return Warn.Of("▲ " + approval.Deadline(s.Approval, s.Now))
 	}
-	return Dim.Of(inbox.Deadline(s.Approval, s.Now))
+	return Dim.Of(approval.Deadline(s.Approval, s.Now))
 }
 
 func statusStyle(status client.Status) Style {
@@ -289,7 +291,7 @@ func statusStyle(status client.Status) Style {
 }
 
 // warningsOf names what makes an entry read differently to a person and to a program.
-func warningsOf(e *inbox.Entry) []string {
+func warningsOf(e *approval.Entry) []string {
 	var warnings []string
 	if e.Hidden {
 		warnings = append(warnings, "Holds hidden characters, which are spelled out.")
@@ -337,7 +339,7 @@ func (s Viewpoint) moment(at time.Time) Text {
 
 func (w *writer) decision(s Subject) {
 	d := s.Decision
-	name := inbox.DecidedBy(s.Approval, s.Viewer, s.Names)
+	name := approval.DecidedBy(s.Approval, s.Viewer, s.Names)
 	if s.Viewer.Made(d) {
 		name = cmp.Or(d.DeciderName, s.Viewer.Name) + " (you)"
 	}
@@ -345,7 +347,7 @@ func (w *writer) decision(s Subject) {
 	w.field("by", dotted(Plain.Of(name), Dim.Of(string(d.ReviewerRole))))
 	w.field("at", s.moment(d.DecidedAt))
 	if review := s.Extras.Review; review != nil && s.IsCall() {
-		w.field("was shown", Plain.Of(inbox.Count(len(review.Findings), "finding")))
+		w.field("was shown", Plain.Of(wording.Count(len(review.Findings), "finding")))
 	}
 	w.field("signed in", Plain.Of(d.SessionProvider))
 	if d.FactText != "" {

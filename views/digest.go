@@ -7,7 +7,9 @@ import (
 	"strings"
 	"time"
 
+	"signoff/internal/approval"
 	"signoff/internal/inbox"
+	"signoff/internal/wording"
 )
 
 const (
@@ -35,7 +37,7 @@ func Digest(digest inbox.Digest, now time.Time) Layout {
 		for i := 0; !oneTable && i < len(digest.Flagged) && !w.full(); i++ {
 			target := digest.Flagged[i]
 			asks := slices.Concat(Warn.Of("▲ "), summary(target.Row.Entry, Strong))
-			w.put(w.Spread(asks, Dim.Of(inbox.ShortID(target.Row.ID)), w.width))
+			w.put(w.Spread(asks, Dim.Of(approval.ShortID(target.Row.ID)), w.width))
 			w.targetFindings(target, now, i == len(digest.Flagged)-1)
 		}
 
@@ -83,7 +85,7 @@ func (t *batchTable) start() {
 	t.gap()
 	size := fmt.Sprintf(" ×%d", len(t.group.Targets))
 	if len(t.group.Targets) == 1 {
-		size = "  " + inbox.ShortID(t.group.Targets[0].Row.ID)
+		size = "  " + approval.ShortID(t.group.Targets[0].Row.ID)
 	}
 	t.para(Title.Of(t.group.Name).And(Dim, size))
 	t.overview()
@@ -113,11 +115,11 @@ func (t *batchTable) overview() {
 	fields("total", t.group.Totals, Strong)
 	fields(sameLabel, t.group.Shared, Data)
 	if t.group.Unread > 0 {
-		unread := inbox.Count(t.group.Unread, "value") + " too long to list whole"
+		unread := wording.Count(t.group.Unread, "value") + " too long to list whole"
 		t.labelled(Warn.Of("unread"), labelCells, Warn.Of(unread))
 	}
 	if t.group.Partial > 0 {
-		unread := "the later arguments of " + inbox.Count(t.group.Partial, "target")
+		unread := "the later arguments of " + wording.Count(t.group.Partial, "target")
 		t.labelled(Warn.Of("unread"), labelCells, Warn.Of(unread))
 	}
 }
@@ -189,7 +191,7 @@ func (t *batchTable) row(target inbox.Target) {
 			below = append(below, slices.Concat(Accent.Of(t.group.Columns[i]+"  "), texts[i]))
 		}
 	}
-	t.put(t.line(mark, texts, Dim.Of(inbox.ShortID(target.Row.ID))))
+	t.put(t.line(mark, texts, Dim.Of(approval.ShortID(target.Row.ID))))
 
 	for _, text := range below {
 		t.labelled(nil, belowCells, text)

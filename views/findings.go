@@ -8,9 +8,9 @@ import (
 	"time"
 
 	"signoff/client"
-	"signoff/internal/inbox"
 	"signoff/internal/inspect"
 	"signoff/internal/safetext"
+	"signoff/internal/wording"
 )
 
 // findingStyle sets what can do harm or deceive above what is only worth a second look.
@@ -26,7 +26,7 @@ func findingLine(finding inspect.Finding, now time.Time) Text {
 	text := findingStyle(finding.Word).Of(string(finding.Word)).And(Plain, "  ")
 	text = append(text, unbroken(finding.Evidence, Data)...)
 	if !finding.At.IsZero() {
-		text = text.And(Plain, " "+inbox.Span(now.Sub(finding.At))+" ago")
+		text = text.And(Plain, " "+wording.Span(now.Sub(finding.At))+" ago")
 	}
 	if finding.Quote != "" {
 		text = append(text.And(Plain, ": "), unbroken(finding.Quote, codeName)...)
@@ -80,7 +80,7 @@ func (w *writer) precedent(precedent *inspect.Precedent, now time.Time) {
 		if record.Asked != nil {
 			mark = mark.And(Warn, "(changed) ")
 		}
-		when := dotted(Dim.Of(record.By), Dim.Of(inbox.Span(now.Sub(record.At))))
+		when := dotted(Dim.Of(record.By), Dim.Of(wording.Span(now.Sub(record.At))))
 		w.put(w.Spread(slices.Concat(mark, fieldsText(record.Fields)), when, w.width))
 		if record.Status == client.Rejected && record.Rationale != "" {
 			w.put(w.Fit(Plain.Of("  ").And(codeComment, record.Rationale), w.width))

@@ -6,7 +6,8 @@ import (
 	"time"
 
 	"signoff/client"
-	"signoff/internal/inbox"
+	"signoff/internal/approval"
+	"signoff/internal/wording"
 )
 
 // This file has what leads an approval: who sent it on and why, or the decision that closed it.
@@ -15,7 +16,7 @@ import (
 const whyLines = 3
 
 // handOver is nil until the earlier approvals have been read, for the list or with the context.
-func (s Subject) handOver() *inbox.HandOver {
+func (s Subject) handOver() *approval.HandOver {
 	if s.HandOver == nil && s.Context != nil {
 		return s.Context.HandOver
 	}
@@ -33,9 +34,9 @@ func (s Subject) Times() string {
 			moments = append(moments, earlier.UpdatedAt)
 		}
 	}
-	times := []string{inbox.Deadline(s.Approval, s.Now)}
+	times := []string{approval.Deadline(s.Approval, s.Now)}
 	for _, moment := range moments {
-		times = append(times, inbox.Span(s.Now.Sub(moment)))
+		times = append(times, wording.Span(s.Now.Sub(moment)))
 	}
 	return strings.Join(times, ",")
 }
@@ -59,9 +60,9 @@ func (w *writer) rationale(d *client.Decision) {
 }
 
 func (w *writer) handOver(s Subject) {
-	handOver := cmp.Or(s.handOver(), &inbox.HandOver{})
+	handOver := cmp.Or(s.handOver(), &approval.HandOver{})
 	for _, earlier := range handOver.Earlier {
-		when := Dim.Of(inbox.Span(s.Now.Sub(earlier.UpdatedAt)) + " ago")
+		when := Dim.Of(wording.Span(s.Now.Sub(earlier.UpdatedAt)) + " ago")
 		w.labelled(Accent.Of("↑"), 2, dotted(Strong.Of(s.howSentOn(earlier)), when))
 		w.why(earlier)
 	}
@@ -69,7 +70,7 @@ func (w *writer) handOver(s Subject) {
 	case s.handOver() == nil:
 		w.labelled(Accent.Of("↑"), 2, Strong.Of("Sent on").And(Dim, ". By whom, and why, has not been read yet."))
 	case !handOver.Whole:
-		w.labelled(Accent.Of("↑"), 2, Plain.Of(inbox.SentFromOutOfReach))
+		w.labelled(Accent.Of("↑"), 2, Plain.Of(approval.SentFromOutOfReach))
 	}
 	if s.waits() {
 		w.labelled(nil, 2, Plain.Of(s.waited(handOver)))
@@ -80,19 +81,19 @@ func (w *writer) handOver(s Subject) {
 }
 
 func (s Viewpoint) howSentOn(earlier *client.Approval) string {
-	return inbox.Capital(inbox.HowSentOn(earlier, s.Viewer, s.Names))
+	return wording.Capital(approval.HowSentOn(earlier, s.Viewer, s.Names))
 }
 
 // waited says how long the agent has waited, as far as the hand-over tells.
-func (s Subject) waited(handOver *inbox.HandOver) string {
+func (s Subject) waited(handOver *approval.HandOver) string {
 	waited := s.Now.Sub(s.FirstAsked())
 	switch {
 	case handOver.Whole:
-		return "The agent has waited " + inbox.Span(waited) + " in all."
+		return "The agent has waited " + wording.Span(waited) + " in all."
 	case waited < time.Minute:
 		return "How long the agent has waited is not known."
 	}
-	return "The agent has waited at least " + inbox.Span(waited) + "."
+	return "The agent has waited at least " + wording.Span(waited) + "."
 }
 
 // whyOf lays out the reason for sending on, as far as it takes to tell whether that is long.
@@ -117,7 +118,7 @@ func (w *writer) why(earlier *client.Approval) {
 
 // longReasons gives whole the reasons that were too long to lead with.
 func (w *writer) longReasons(s Subject) {
-	for _, earlier := range cmp.Or(s.handOver(), &inbox.HandOver{}).Earlier {
+	for _, earlier := range cmp.Or(s.handOver(), &approval.HandOver{}).Earlier {
 		_, long := w.whyOf(earlier)
 		if long {
 			w.section(s.howSentOn(earlier))

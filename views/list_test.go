@@ -10,11 +10,13 @@ import (
 	"github.com/stretchr/testify/assert"
 
 	"signoff/client"
+	"signoff/internal/approval"
 	"signoff/internal/inbox"
+	"signoff/internal/journal"
 	"signoff/views"
 )
 
-func rowsOf(entries ...*inbox.Entry) []*inbox.Row {
+func rowsOf(entries ...*approval.Entry) []*inbox.Row {
 	source := &inbox.Source{}
 	rows := make([]*inbox.Row, len(entries))
 	for i, entry := range entries {
@@ -24,7 +26,7 @@ func rowsOf(entries ...*inbox.Entry) []*inbox.Row {
 }
 
 func TestARowShowsWhatTellsItFromItsNeighbours(t *testing.T) {
-	var entries []*inbox.Entry
+	var entries []*approval.Entry
 	for n := range 12 {
 		const arguments = `{"cluster":"production-eu-west-1","namespace":"storefront","pod":"web-7d9f8c6b5d-frontend-x%02dq"}`
 		entries = append(entries, call("k8s.delete_pod", fmt.Sprintf(arguments, n)))
@@ -37,7 +39,7 @@ func TestARowShowsWhatTellsItFromItsNeighbours(t *testing.T) {
 }
 
 func TestAShortSharedStartIsLeftWhole(t *testing.T) {
-	entries := []*inbox.Entry{
+	entries := []*approval.Entry{
 		call("sh", `{"command":"go test ./pkg/a -run TestThis"}`), call("sh", `{"command":"go test ./pkg/b -run TestThat"}`),
 	}
 	assert.Contains(t, views.Summaries(entries, 31)[1], "command=go test ./pkg/b")
@@ -50,7 +52,7 @@ func TestARowLeavesOutAProjectNameAndASessionThatAllShare(t *testing.T) {
 			entry := call("t", `{}`)
 			entry.ProjectID = fmt.Sprint("project", i)
 			entry.Origin = []string{"session one", secondOrigin}[i]
-			source := &inbox.Source{Names: inbox.NewNames([]client.Project{{ID: entry.ProjectID, Name: project}}, nil, nil)}
+			source := &inbox.Source{Names: approval.NewNames([]client.Project{{ID: entry.ProjectID, Name: project}}, nil, nil)}
 			rows = append(rows, inbox.NewRow(source, entry))
 		}
 		drawn := (&views.Theme{}).Rows(views.Rows{Rows: rows, Contrast: inbox.Snapshot(rows).Contrast()}, 80)
@@ -61,12 +63,12 @@ func TestARowLeavesOutAProjectNameAndASessionThatAllShare(t *testing.T) {
 }
 
 func TestOutcomesTellTheirCallsApartOnANarrowScreen(t *testing.T) {
-	batch := &inbox.Batch{Verdict: client.Approve}
+	batch := &journal.Batch{Verdict: client.Approve}
 	var rows []views.OutcomeRow
 	for n := range 3 {
-		item := &inbox.Item{Result: inbox.Result{Outcome: inbox.Recorded, Note: "The run continues."}}
+		item := &journal.Item{Result: journal.Result{Outcome: journal.Recorded, Note: "The run continues."}}
 		entry := call("k8s.delete_pod", fmt.Sprintf(`{"namespace":"storefront","pod":"web-7d9f8c6b5d-frontend-x%dq"}`, n))
-		attempt := inbox.Attempt{Item: item, Batch: batch}
+		attempt := journal.Attempt{Item: item, Batch: batch}
 		rows = append(rows, views.OutcomeRow{Attempt: attempt, Entry: entry, Where: views.Plain.Of("staging")})
 	}
 	for n, line := range (&views.Theme{}).Outcomes(rows, 0, time.Now(), 77) {
@@ -75,7 +77,7 @@ func TestOutcomesTellTheirCallsApartOnANarrowScreen(t *testing.T) {
 }
 
 func TestABatchListsDecisiveArgumentsFirst(t *testing.T) {
-	var entries []*inbox.Entry
+	var entries []*approval.Entry
 	for n := range 2 {
 		const mail = `{"body":"Hello,\nit is number %d","subject":"Order %[1]d","to":["user%[1]d@shop.test"]}`
 		entries = append(entries, call("mail", fmt.Sprintf(mail, n)),
@@ -93,13 +95,13 @@ func TestRowsMaskSecretsAndTheDetailShowsThem(t *testing.T) {
 	} {
 		entry := call("t", arguments)
 		assert.NotContains(t, views.Summary(entry, 200), "hunter2")
-		assert.NotContains(t, views.Summary(entry.WithoutBody(""), 200), "hunter2")
+		assert.NotContains(t, views.Summary(entry.WithoutBody(), 200), "hunter2")
 		assert.Contains(t, strings.Join(argumentLines(arguments, 200), "\n"), "hunter2hunter2")
 	}
 }
 
 func TestABatchIsATableWithItsFlaggedTargetsFirst(t *testing.T) {
-	var entries []*inbox.Entry
+	var entries []*approval.Entry
 	for n, cents := range []int{1200, 1500, 1_899_000, 1100} {
 		entries = append(entries, call("refund", fmt.Sprintf(`{"order":"B-%d","cents":%d,"live":true}`, n, cents)))
 	}

@@ -6,18 +6,21 @@ import (
 	"strings"
 	"time"
 
+	"signoff/internal/approval"
 	"signoff/internal/inbox"
+	"signoff/internal/journal"
 	"signoff/internal/safetext"
+	"signoff/internal/wording"
 	"signoff/keymap"
 )
 
 // Outcome is how a batch or a single decision stands, for the status line.
-func Outcome(batch *inbox.Batch, now time.Time) Text {
+func Outcome(batch *journal.Batch, now time.Time) Text {
 	switch {
 	case batch.Damaged:
 		return Warn.Of("▲ not known: ").And(Plain, batch.Items[0].Note)
 	case len(batch.Items) == 1:
-		return singleOutcome(inbox.Attempt{Item: &batch.Items[0], Batch: batch}, now)
+		return singleOutcome(journal.Attempt{Item: &batch.Items[0], Batch: batch}, now)
 	case batch.Remaining() > 0:
 		return batchProgress(batch, now)
 	}
@@ -28,23 +31,23 @@ func Outcome(batch *inbox.Batch, now time.Time) Text {
 	return Good.Of("✓ "+lead).And(Plain, batch.Summary()+".")
 }
 
-func singleOutcome(attempt inbox.Attempt, now time.Time) Text {
+func singleOutcome(attempt journal.Attempt, now time.Time) Text {
 	text := attemptText(attempt, now).And(Plain, ": "+attempt.Subject+". ")
-	if attempt.Outcome == inbox.Limited {
+	if attempt.Outcome == journal.Limited {
 		return text.And(Accent, keymap.Key(keymap.Stop)).And(Dim, " stops waiting")
 	}
 	return slices.Concat(text, noteText(attempt))
 }
 
 // noteText stands out where the call failed, since the word before it says only that the decision was recorded.
-func noteText(attempt inbox.Attempt) Text {
+func noteText(attempt journal.Attempt) Text {
 	if attempt.RunTrouble {
 		return Warn.Of(attempt.Note)
 	}
 	return Dim.Of(attempt.Note)
 }
 
-func batchName(batch *inbox.Batch) string {
+func batchName(batch *journal.Batch) string {
 	switch {
 	case batch.Elsewhere:
 		return "Batch in another signoff"
@@ -54,7 +57,7 @@ func batchName(batch *inbox.Batch) string {
 	return "Batch"
 }
 
-func batchProgress(batch *inbox.Batch, now time.Time) Text {
+func batchProgress(batch *journal.Batch, now time.Time) Text {
 	const barCells = 16
 	done := len(batch.Items) - batch.Remaining()
 	filled := barCells * done / len(batch.Items)
@@ -63,7 +66,7 @@ func batchProgress(batch *inbox.Batch, now time.Time) Text {
 		And(border, strings.Repeat("─", barCells-filled)).
 		And(Plain, fmt.Sprintf(" %d of %d", done, len(batch.Items)))
 
-	limited := slices.IndexFunc(batch.Items, func(item inbox.Item) bool { return item.Outcome == inbox.Limited })
+	limited := slices.IndexFunc(batch.Items, func(item journal.Item) bool { return item.Outcome == journal.Limited })
 	var state Text
 	switch {
 	case batch.Stopping:
@@ -71,23 +74,23 @@ func batchProgress(batch *inbox.Batch, now time.Time) Text {
 	case batch.Problem != "":
 		state = Bad.Of(batch.Problem)
 	case limited >= 0:
-		state = attemptText(inbox.Attempt{Item: &batch.Items[limited], Batch: batch}, now)
+		state = attemptText(journal.Attempt{Item: &batch.Items[limited], Batch: batch}, now)
 	}
 	return dotted(progress, state, Dim.Of(batch.Summary()))
 }
 
 // OutcomeRow is one decision in the list of outcomes.
 type OutcomeRow struct {
-	inbox.Attempt
+	journal.Attempt
 	// Entry is nil for a decision from before this start: the journal keeps no arguments.
-	Entry *inbox.Entry
+	Entry *approval.Entry
 	// Where names its deployment, if there are several.
 	Where Text
 }
 
 func (r OutcomeRow) subject(contrast *inbox.Contrast, width int) Text {
 	if r.Entry == nil {
-		return Plain.Of(r.Subject).And(Dim, "  "+inbox.ShortID(r.ApprovalID))
+		return Plain.Of(r.Subject).And(Dim, "  "+approval.ShortID(r.ApprovalID))
 	}
 	return summaryAmong(r.Entry, Strong, contrast, width)
 }
@@ -95,7 +98,7 @@ func (r OutcomeRow) subject(contrast *inbox.Contrast, width int) Text {
 // Outcomes draws one line a decision.
 func (t *Theme) Outcomes(rows []OutcomeRow, cursor int, now time.Time, width int) []Line {
 	const outcomeCells, wideEnoughForNotes = 22, 100
-	var entries []*inbox.Entry
+	var entries []*approval.Entry
 	for _, row := range rows {
 		if row.Entry != nil {
 			entries = append(entries, row.Entry)
@@ -105,13 +108,13 @@ func (t *Theme) Outcomes(rows []OutcomeRow, cursor int, now time.Time, width int
 	lines := make([]Line, len(rows))
 	for i, row := range rows {
 		outcome := cell{attemptText(row.Attempt, now), 13}
-		if row.Outcome == inbox.Limited {
+		if row.Outcome == journal.Limited {
 			outcome.cells = outcomeCells
 		}
 		// The age heads each batch, and so sets it apart from the one above.
 		age := cell{cells: 6}
 		if i == 0 || rows[i-1].Batch != row.Batch {
-			age.text = Dim.Of(inbox.Span(now.Sub(row.Batch.StartedAt)))
+			age.text = Dim.Of(wording.Span(now.Sub(row.Batch.StartedAt)))
 		}
 		bar, subject := cell{cursorBar(i == cursor), 2}, cell{cells: max(width*45/100, 30)}
 		// On a narrow screen, which call it was matters more than a note that all went well. The pane below has that.
@@ -137,11 +140,11 @@ func OutcomeDetail(row OutcomeRow, now time.Time) Layout {
 		if len(row.Batch.Items) > 1 {
 			place = fmt.Sprintf("in a batch of %d (batch %s)", len(row.Batch.Items), row.Batch.ID)
 		}
-		did := "You tried to " + inbox.Verb(row.Batch.Verdict) + " it"
-		if row.Outcome == inbox.Recorded || row.Outcome.Pending() {
+		did := "You tried to " + row.Batch.Verdict.Verb() + " it"
+		if row.Outcome == journal.Recorded || row.Outcome.Pending() {
 			did = "You decided it"
 		}
-		w.para(Dim.Of(did + " " + inbox.Span(now.Sub(row.Batch.StartedAt)) + " ago, " + place + "."))
+		w.para(Dim.Of(did + " " + wording.Span(now.Sub(row.Batch.StartedAt)) + " ago, " + place + "."))
 		if row.Batch.Rationale != "" {
 			w.quote(Data.Of(row.Batch.Rationale), 0)
 		}

@@ -8,7 +8,7 @@ import (
 	"github.com/tidwall/sjson"
 
 	"signoff/client"
-	"signoff/internal/inbox"
+	"signoff/internal/approval"
 	"signoff/internal/jsonvalue"
 	"signoff/keymap"
 )
@@ -47,7 +47,7 @@ func (p Page) Layout() Layout {
 		}
 		w.request(p)
 		w.withSecrets(func() { w.context(p.Subject, true) })
-		if !w.full() && p.Whole().Held() {
+		if !w.full() && p.Whole().HasBody() {
 			w.section("Every field")
 			w.withSecrets(func() { w.value(p.otherFields(), 0, p.RepeatedKey) })
 		}
@@ -68,11 +68,11 @@ func (w *writer) offers(p Page) {
 		return
 	}
 	for _, offer := range Decisions {
-		text := Plain.Of(inbox.Effect(p.Entry, offer.Verdict))
+		text := Plain.Of(approval.Effect(p.Entry, offer.Verdict))
 		if why := p.Viewer.WhyNot(p.Approval, offer.Verdict); why != "" {
 			text = Dim.Of("Not on offer. " + why)
 		}
-		w.labelled(p.keyed(offer.Action, inbox.Verb(offer.Verdict)), labelCells, text)
+		w.labelled(p.keyed(offer.Action, offer.Verdict.Verb()), labelCells, text)
 	}
 }
 
@@ -111,7 +111,7 @@ func (p Page) otherFields() jsonvalue.Value {
 }
 
 // RunPage is a run in full. from is the approval that it was opened from, or nil.
-func RunPage(viewpoint Viewpoint, run *client.Run, from *inbox.Entry) Layout {
+func RunPage(viewpoint Viewpoint, run *client.Run, from *approval.Entry) Layout {
 	return layout(func(w *writer) {
 		lead := Plain.Of("A run of ").And(Title, run.FlowID).And(Dim, " "+run.FlowVersion)
 		if run.Agent != nil {

@@ -6,8 +6,11 @@ import (
 	"time"
 
 	"signoff/client"
+	"signoff/internal/approval"
 	"signoff/internal/inbox"
 	"signoff/internal/inspect"
+	"signoff/internal/journal"
+	"signoff/internal/wording"
 )
 
 // RowHeight is the lines that a row of approvals takes.
@@ -94,13 +97,13 @@ func (r Rows) clock(row *inbox.Row) Text {
 	now := row.Source.Now(r.Now)
 	switch {
 	case row.Status.Closed():
-		return Dim.Of(inbox.Span(now.Sub(row.ClosedAt())))
-	case inbox.Urgent(row.Approval, now):
+		return Dim.Of(wording.Span(now.Sub(row.ClosedAt())))
+	case approval.Urgent(row.Approval, now):
 		return Warn.Of(timeLeft(row.Approval, now))
 	case r.ByDeadline && !row.ExpiresAt.IsZero():
 		return Dim.Of(timeLeft(row.Approval, now))
 	}
-	return Dim.Of(inbox.Span(now.Sub(row.Source.FirstAsked(row.Entry))))
+	return Dim.Of(wording.Span(now.Sub(row.Source.FirstAsked(row.Entry))))
 }
 
 // facts leads with what must not be missed, since the end of the line may be cut.
@@ -167,27 +170,27 @@ func (r Rows) tags(row *inbox.Row) Text {
 }
 
 // attemptText is where a decision stands, in a mark and a word or two.
-func attemptText(a inbox.Attempt, now time.Time) Text {
+func attemptText(a journal.Attempt, now time.Time) Text {
 	word := a.Word(a.Batch.Verdict)
 	switch a.Outcome {
-	case inbox.Recorded:
+	case journal.Recorded:
 		if a.RunTrouble {
 			return Warn.Of("▲ " + word)
 		}
 		return Good.Of("✓ " + word)
-	case inbox.Refused:
+	case journal.Refused:
 		return Bad.Of("✗ " + word)
-	case inbox.NotKnown:
+	case journal.NotKnown:
 		return Warn.Of("▲ " + word)
-	case inbox.Limited:
+	case journal.Limited:
 		left := a.Until.Sub(now)
 		if left > 0 {
 			word = fmt.Sprintf("%s, %d s", word, (left+time.Second-1)/time.Second)
 		}
 		return Warn.Of("… " + word)
-	case inbox.Sending:
+	case journal.Sending:
 		return Accent.Of("→ " + word)
-	case inbox.Queued, inbox.Unsent:
+	case journal.Queued, journal.Unsent:
 	}
 	return Dim.Of("· " + word)
 }
@@ -208,7 +211,7 @@ func handOverTags(row *inbox.Row) Text {
 // closedAs leads a closed row with its rationale. Where that is long, it leaves room for the decider's name.
 func (t *Theme) closedAs(row *inbox.Row, width int) Text {
 	viewer, names := row.Source.Viewer, row.Source.Names
-	how := Dim.Of(inbox.HowClosed(row.Approval, viewer, names))
+	how := Dim.Of(approval.HowClosed(row.Approval, viewer, names))
 	if row.Decision == nil {
 		return how
 	}
@@ -221,16 +224,16 @@ func (t *Theme) closedAs(row *inbox.Row, width int) Text {
 	if fits {
 		return dotted(why, how)
 	}
-	by := Dim.Of(" · " + inbox.DecidedBy(row.Approval, viewer, names))
+	by := Dim.Of(" · " + approval.DecidedBy(row.Approval, viewer, names))
 	// The last cell is for the mark that the rest of the line is cut.
 	room := width - t.Fit(by, width/2).width - 1
 	return slices.Concat(Text(t.Fit(why, room).spans), by)
 }
 
-// timeLeft agrees with inbox.Deadline, which the detail shows.
+// timeLeft agrees with approval.Deadline, which the detail shows.
 func timeLeft(a *client.Approval, now time.Time) string {
 	if !a.ExpiresAt.After(now) {
 		return "due now"
 	}
-	return inbox.Span(a.ExpiresAt.Sub(now)) + " left"
+	return wording.Span(a.ExpiresAt.Sub(now)) + " left"
 }

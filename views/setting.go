@@ -1,9 +1,11 @@
 package views
 
-import "signoff/internal/inbox"
+import (
+	"signoff/internal/approval"
+)
 
 // setting says where a coding agent's call runs, and what its host would otherwise hold it back for.
-func (w *writer) setting(e *inbox.Entry) {
+func (w *writer) setting(e *approval.Entry) {
 	place := e.Setting.Place
 	if place.Folder != "" {
 		var branch, worktree Text

@@ -7,7 +7,9 @@ import (
 	"time"
 
 	"signoff/client"
+	"signoff/internal/approval"
 	"signoff/internal/inbox"
+	"signoff/internal/wording"
 )
 
 // StandingRow is a standing approval with its deployment.
@@ -17,7 +19,7 @@ type StandingRow struct {
 }
 
 // Scope spells out what it covers.
-func (r StandingRow) Scope() string { return inbox.StandingScope(r.StandingScope, r.ArgumentsStart) }
+func (r StandingRow) Scope() string { return approval.StandingScope(r.StandingScope, r.ArgumentsStart) }
 
 // StandingLines is the height of one standing approval.
 const StandingLines = 3
@@ -42,11 +44,11 @@ func (t *Theme) Standing(rows []StandingRow, cursor int, named bool, now time.Ti
 			where = SourceName(row.Source)
 		}
 		until := "until " + row.ExpiresAt.Add(-row.Source.Skew).In(now.Location()).Format("Mon 15:04")
-		facts := dotted(where, Plain.Of("used "+inbox.Count(row.Uses, "time")), Dim.Of("by "+row.MakerName),
+		facts := dotted(where, Plain.Of("used "+wording.Count(row.Uses, "time")), Dim.Of("by "+row.MakerName),
 			Dim.Of("for "+row.Agent), Dim.Of(row.Server))
 		lines = append(lines,
 			t.Spread(slices.Concat(bar, style.Of(row.Tool+"  "), covers), Dim.Of(until), width),
-			t.Fit(slices.Concat(bar, Plain.Of(inbox.StandingPlace(row.StandingScope))), width),
+			t.Fit(slices.Concat(bar, Plain.Of(approval.StandingPlace(row.StandingScope))), width),
 			t.Fit(slices.Concat(bar, facts), width))
 	}
 	return lines
@@ -66,7 +68,7 @@ func RulesNote(rules client.RulesState) Text {
 		decided = Dim.Of("rules " + strings.Join(counts, " and ") + " in 24 h")
 	}
 	if rules.Standing > 0 {
-		standing = Accent.Of(inbox.Count(rules.Standing, "standing approval"))
+		standing = Accent.Of(wording.Count(rules.Standing, "standing approval"))
 	}
 	return dotted(standing, decided)
 }

@@ -6,16 +6,19 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"signoff/internal/approval"
 	"signoff/internal/inbox"
 	"signoff/internal/jsonvalue"
+	"signoff/internal/query"
 	"signoff/internal/safetext"
+	"signoff/internal/wording"
 )
 
 // summary is what an approval asks, for one line.
-func summary(e *inbox.Entry, style Style) Text { return summaryAmong(e, style, nil, 0) }
+func summary(e *approval.Entry, style Style) Text { return summaryAmong(e, style, nil, 0) }
 
 // summaryAmong is a summary for a line of some width, on which what tells it from its neighbours is not cut off.
-func summaryAmong(e *inbox.Entry, style Style, contrast *inbox.Contrast, width int) Text {
+func summaryAmong(e *approval.Entry, style Style, contrast *inbox.Contrast, width int) Text {
 	preview := e.Preview()
 	text := style.Of(e.Heading)
 	if e.Extras.Arguments != nil {
@@ -58,7 +61,7 @@ func lengthOf(members ...jsonvalue.Value) int {
 }
 
 // differingFirst puts last what an entry shares with its neighbours, and shortens the starts that its values share.
-func differingFirst(e *inbox.Entry, contrast *inbox.Contrast, room int) []jsonvalue.Value {
+func differingFirst(e *approval.Entry, contrast *inbox.Contrast, room int) []jsonvalue.Value {
 	var differing, shared []jsonvalue.Value
 	for _, member := range e.Preview().Members {
 		others := contrast.Others(e, member.Key, member.Text)
@@ -112,10 +115,10 @@ func commonStart(a, b string) int {
 }
 
 // Summary is what an approval asks, as one safe line of plain text. Passwords and tokens are masked.
-func Summary(e *inbox.Entry, width int) string { return Summaries([]*inbox.Entry{e}, width)[0] }
+func Summary(e *approval.Entry, width int) string { return Summaries([]*approval.Entry{e}, width)[0] }
 
 // Summaries is the Summary of each entry of a list, showing what tells it from its neighbours.
-func Summaries(entries []*inbox.Entry, width int) []string {
+func Summaries(entries []*approval.Entry, width int) []string {
 	contrast := inbox.NewContrast(entries)
 	theme := &Theme{Stream: true}
 	lines := make([]string, len(entries))
@@ -131,20 +134,20 @@ func Summaries(entries []*inbox.Entry, width int) []string {
 }
 
 // UnheldBanner says that some approvals are too large to keep in memory. It is nil if all are held.
-func UnheldBanner(entries []*inbox.Entry, filter inbox.Filter) Text {
-	unsearched := inbox.Unsearched(entries, filter)
+func UnheldBanner(entries []*approval.Entry, filter query.Filter) Text {
+	unsearched := query.Unsearched(entries, filter)
 	if unsearched > 0 {
-		return Warn.Of("▲ The search has not covered " + inbox.Count(unsearched, "large approval") + " yet.")
+		return Warn.Of("▲ The search has not covered " + wording.Count(unsearched, "large approval") + " yet.")
 	}
 	unheld := 0
 	for _, entry := range entries {
-		if !entry.Held() {
+		if !entry.HasBody() {
 			unheld++
 		}
 	}
 	if unheld == 0 {
 		return nil
 	}
-	return Dim.Of("To save memory, only the start of " + inbox.Count(unheld, "large approval") +
+	return Dim.Of("To save memory, only the start of " + wording.Count(unheld, "large approval") +
 		" is held. The rest is read when you look at one.")
 }

@@ -15,14 +15,15 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"signoff/client"
+	"signoff/internal/approval"
 	"signoff/internal/inbox"
 	"signoff/views"
 )
 
-func call(tool, arguments string) *inbox.Entry {
+func call(tool, arguments string) *approval.Entry {
 	name, _ := json.Marshal(tool)
 	subject := `{"agentId":` + string(name) + `,"toolId":` + string(name) + `,"arguments":` + arguments + `}`
-	return inbox.NewEntry(&client.Approval{
+	return approval.NewEntry(&client.Approval{
 		ID: tool, Title: tool, RequiredRole: client.Role(tool),
 		SubjectKind: client.KindToolCall, SubjectRef: []byte(subject), Wire: []byte(subject),
 	})
@@ -137,7 +138,9 @@ func staysInItsPane(t *testing.T, text string, extra, mode uint8) {
 	width := size.Inner().Width
 	subject := views.Subject{
 		Entry: entry, Exact: mode&4 != 0, Prose: map[string]views.Text{text: views.RenderProse(text)},
-		Context: &inbox.Context{Messages: []inbox.Message{{Role: text, Text: text, Prose: true}}, Notes: []string{text}},
+		Context: &approval.Context{
+			Messages: []approval.Message{{Role: text, Text: text, Prose: true}}, Notes: []string{text},
+		},
 	}
 	lines := theme.Rows(views.Rows{Rows: []*inbox.Row{inbox.NewRow(&inbox.Source{}, entry)}, Now: time.Unix(0, 0)}, width)
 	digest := views.Digest(inbox.NewDigest(rowsOf(entry, call(text+"t", `{}`), entry)), time.Unix(0, 0))
@@ -163,6 +166,6 @@ func TestTextCutToSomeLinesEndsInAMarkAndJoinsNoLines(t *testing.T) {
 }
 
 func TestALongNameInADepartureIsCutWithAMark(t *testing.T) {
-	notice := views.Departures([]*inbox.Row{{Entry: call(strings.Repeat("t", 100), `{}`), Departure: inbox.LeftUnread}})
+	notice := views.Departures([]*inbox.Row{{Entry: call(strings.Repeat("t", 100), `{}`), Departure: approval.LeftUnread}})
 	assert.Contains(t, (&views.Theme{}).Fit(notice, 200).String(), "t… (decided elsewhere")
 }

@@ -11,8 +11,9 @@ import (
 	"time"
 
 	"signoff/client"
+	"signoff/internal/approval"
 	"signoff/internal/crash"
-	"signoff/internal/inbox"
+	"signoff/internal/journal"
 )
 
 // closingGrace lets a quick answer arrive, so that leaving does not turn it into "not known".
@@ -35,8 +36,8 @@ type Engine struct {
 
 	// mu guards the rest, and is never held during I/O.
 	mu       sync.Mutex
-	viewer   inbox.Viewer
-	names    inbox.Names
+	viewer   approval.Viewer
+	names    approval.Names
 	records  map[journalFile]*record
 	watching bool
 	closed   bool
@@ -50,7 +51,7 @@ type Engine struct {
 type record struct {
 	file  journalFile
 	size  int64
-	batch *inbox.Batch
+	batch *journal.Batch
 	// shared is true once batch has been handed out. It is then copied before any change.
 	shared bool
 	// unwritten is events that batch already shows, on their way to the file.
@@ -61,7 +62,7 @@ type record struct {
 
 func (r *record) running() bool { return r.batch.Live && !r.batch.Elsewhere }
 
-func (r *record) edit() *inbox.Batch {
+func (r *record) edit() *journal.Batch {
 	if r.shared {
 		copied := *r.batch
 		copied.Items = slices.Clone(copied.Items)
@@ -72,7 +73,7 @@ func (r *record) edit() *inbox.Batch {
 
 // Open makes an engine on the journal in dir. It sends nothing by itself, and nothing more once ctx ends.
 // Call Refresh to read what earlier processes left.
-func Open(ctx context.Context, api *client.Client, dir string, viewer inbox.Viewer) *Engine {
+func Open(ctx context.Context, api *client.Client, dir string, viewer approval.Viewer) *Engine {
 	e := &Engine{api: api, dir: dir, viewer: viewer, records: map[journalFile]*record{}, changed: make(chan struct{}, 1)}
 	e.sending, e.stopSending = context.WithCancel(ctx)
 	e.calls, e.cutCalls = context.WithCancel(context.WithoutCancel(ctx))
@@ -100,7 +101,7 @@ func (e *Engine) background(work func()) {
 }
 
 // Identify gives the engine a fresher reading of the same user, and names for its notes.
-func (e *Engine) Identify(viewer inbox.Viewer, names inbox.Names) {
+func (e *Engine) Identify(viewer approval.Viewer, names approval.Names) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	e.viewer, e.names = viewer, names
@@ -123,14 +124,14 @@ func (e *Engine) notify() {
 }
 
 // Batches is every batch in the journal, oldest first.
-func (e *Engine) Batches() []*inbox.Batch {
+func (e *Engine) Batches() []*journal.Batch {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	return e.batches()
 }
 
-func (e *Engine) batches() []*inbox.Batch {
-	batches := make([]*inbox.Batch, 0, len(e.records))
+func (e *Engine) batches() []*journal.Batch {
+	batches := make([]*journal.Batch, 0, len(e.records))
 	for _, r := range e.oldestFirst() {
 		r.shared = true
 		batches = append(batches, r.batch)

@@ -16,9 +16,10 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"signoff/client"
+	"signoff/internal/approval"
 	"signoff/internal/decide"
 	"signoff/internal/feed"
-	"signoff/internal/inbox"
+	"signoff/internal/journal"
 	"signoff/internal/local/localtest"
 )
 
@@ -31,7 +32,7 @@ type bench struct {
 	*localtest.World
 	t      testing.TB
 	api    *client.Client
-	viewer inbox.Viewer
+	viewer approval.Viewer
 	dir    string
 }
 
@@ -58,12 +59,12 @@ func (b *bench) engine() *decide.Engine {
 func (b *bench) plan(size int, ask localtest.Ask) decide.Plan {
 	plan := decide.Plan{Verdict: client.Approve}
 	for range size {
-		plan.Targets = append(plan.Targets, decide.Target{Entry: inbox.NewEntry(new(b.Add(ask)))})
+		plan.Targets = append(plan.Targets, decide.Target{Entry: approval.NewEntry(new(b.Add(ask)))})
 	}
 	return plan
 }
 
-func (b *bench) runUntil(engine *decide.Engine, plan decide.Plan, done func(*inbox.Batch) bool) *inbox.Batch {
+func (b *bench) runUntil(engine *decide.Engine, plan decide.Plan, done func(*journal.Batch) bool) *journal.Batch {
 	id, err := engine.Start(plan)
 	require.NoError(b.t, err)
 	for !done(batchOf(engine, id)) {
@@ -72,7 +73,7 @@ func (b *bench) runUntil(engine *decide.Engine, plan decide.Plan, done func(*inb
 	return batchOf(engine, id)
 }
 
-func ended(batch *inbox.Batch) bool { return !batch.Live }
+func ended(batch *journal.Batch) bool { return !batch.Live }
 
 // answerAfter records each decision at once, and answers when its run has resumed.
 func (b *bench) answerAfter(resume time.Duration, during func(delta int)) {
@@ -130,7 +131,7 @@ func TestOnAnOldRuntimeAnEndedRunsRefusalMayFollowTheRecording(t *testing.T) {
 		}
 	})
 	item := b.runUntil(b.engine(), b.plan(1, localtest.Ask{}), ended).Items[0]
-	assert.Equal(t, inbox.Recorded, item.Outcome)
+	assert.Equal(t, journal.Recorded, item.Outcome)
 	assert.Contains(t, item.Note, "not released")
 }
 
@@ -195,9 +196,9 @@ func BenchmarkBatch(b *testing.B) {
 				}
 
 				plan, start = w.plan(load.size, localtest.Ask{}), time.Now()
-				batch := w.runUntil(w.engine(), plan, func(batch *inbox.Batch) bool { return batch.Remaining() == 0 })
+				batch := w.runUntil(w.engine(), plan, func(batch *journal.Batch) bool { return batch.Remaining() == 0 })
 				took := time.Since(start)
-				require.Equal(b, load.size, batch.Count(inbox.Recorded))
+				require.Equal(b, load.size, batch.Count(journal.Recorded))
 				b.ReportMetric(bare.Seconds(), "s/bare-loop")
 				b.ReportMetric(took.Seconds(), "s/batch")
 				b.ReportMetric(took.Seconds()/bare.Seconds(), "batch/bare")

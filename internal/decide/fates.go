@@ -7,7 +7,8 @@ import (
 	"time"
 
 	"signoff/client"
-	"signoff/internal/inbox"
+	"signoff/internal/approval"
+	"signoff/internal/journal"
 	"signoff/internal/loop"
 )
 
@@ -32,15 +33,15 @@ type fateWatch struct {
 	readAt map[string]time.Time
 }
 
-func isRecorded(item *inbox.Item) bool { return item.Outcome == inbox.Recorded && !item.Resuming }
+func isRecorded(item *journal.Item) bool { return item.Outcome == journal.Recorded && !item.Resuming }
 
 // AwaitFates waits until it is known how the calls of a batch ended, or ctx ends.
 // It reads each run on Kindgi only once, and only those of one round.
 func (e *Engine) AwaitFates(ctx context.Context, batchID string) {
 	for {
 		e.followFates(ctx, batchID)
-		waits := slices.ContainsFunc(e.recorded(batchID), func(item inbox.Item) bool {
-			return item.Follow == inbox.FollowApproval
+		waits := slices.ContainsFunc(e.recorded(batchID), func(item journal.Item) bool {
+			return item.Follow == journal.FollowApproval
 		})
 		if !waits {
 			return
@@ -53,10 +54,10 @@ func (e *Engine) AwaitFates(ctx context.Context, batchID string) {
 }
 
 // recorded gives the recent recorded decisions of one batch, or of all.
-func (e *Engine) recorded(batchID string) []inbox.Item {
+func (e *Engine) recorded(batchID string) []journal.Item {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	var items []inbox.Item
+	var items []journal.Item
 	e.eachItem(isRecorded, func(r *record, i int) {
 		if time.Since(r.batch.StartedAt) < followFor && (batchID == "" || batchID == r.batch.ID) {
 			items = append(items, r.batch.Items[i])
@@ -82,18 +83,18 @@ func (e *Engine) followFates(ctx context.Context, batchID string) {
 	}
 	watch.readAt = readAt
 	// Those that have waited longest for a read go first.
-	slices.SortStableFunc(items, func(a, b inbox.Item) int { return readAt[a.ApprovalID].Compare(readAt[b.ApprovalID]) })
+	slices.SortStableFunc(items, func(a, b journal.Item) int { return readAt[a.ApprovalID].Compare(readAt[b.ApprovalID]) })
 
 	runs, approvals := 0, 0
 	// On Kindgi a read comes out of the same rate limit as a decision.
-	sending := slices.ContainsFunc(e.Batches(), (*inbox.Batch).OnItsWay)
+	sending := slices.ContainsFunc(e.Batches(), (*journal.Batch).OnItsWay)
 	for _, item := range items {
 		id := item.ApprovalID
 		// A call that was reported as done can be reported again, as failed.
-		due := item.Follow == inbox.FollowApproval && readAt[id].IsZero() || item.Follow == "" && changed[id]
+		due := item.Follow == journal.FollowApproval && readAt[id].IsZero() || item.Follow == "" && changed[id]
 		var err error
 		switch {
-		case item.Follow == inbox.FollowRun && runs < runsPerRound && !sending:
+		case item.Follow == journal.FollowRun && runs < runsPerRound && !sending:
 			runs++
 			err = e.followRun(ctx, item)
 		case due && approvals < approvalsPerRound:
@@ -106,7 +107,7 @@ func (e *Engine) followFates(ctx context.Context, batchID string) {
 			return
 		}
 		if err != nil {
-			e.setFate(id, inbox.Fate{})
+			e.setFate(id, approval.Fate{})
 		}
 		readAt[id] = time.Now()
 	}
@@ -133,14 +134,14 @@ func (e *Engine) readChanges(ctx context.Context) map[string]bool {
 }
 
 func (e *Engine) followApproval(ctx context.Context, id string) error {
-	approval, err := e.api.Approval(ctx, id)
+	wire, err := e.api.Approval(ctx, id)
 	if err == nil {
-		e.Learn(approval)
+		e.Learn(wire)
 	}
 	return err
 }
 
-func (e *Engine) followRun(ctx context.Context, item inbox.Item) error {
+func (e *Engine) followRun(ctx context.Context, item journal.Item) error {
 	run, err := e.api.Run(ctx, item.RunID)
 	if err != nil {
 		return err
@@ -153,18 +154,18 @@ func (e *Engine) followRun(ctx context.Context, item inbox.Item) error {
 		}
 		result = client.ResultOf(conversation.Items, item.CallID, run.CreatedAt)
 	}
-	e.setFate(item.ApprovalID, inbox.FateInRun(run, result))
+	e.setFate(item.ApprovalID, approval.FateInRun(run, result))
 	return nil
 }
 
-func (e *Engine) setFate(approvalID string, fate inbox.Fate) {
-	e.revise(approvalID, isRecorded, func(_ *inbox.Batch, item inbox.Item) inbox.Result {
+func (e *Engine) setFate(approvalID string, fate approval.Fate) {
+	e.revise(approvalID, isRecorded, func(_ *journal.Batch, item journal.Item) journal.Result {
 		return withFate(item.Result, fate)
 	})
 }
 
 // withFate adds what became of the call to a recorded decision. A fate without a note leaves the note as it is.
-func withFate(result inbox.Result, fate inbox.Fate) inbox.Result {
+func withFate(result journal.Result, fate approval.Fate) journal.Result {
 	if fate.Note != "" {
 		result.Note, result.RunTrouble, result.Untaken = fate.Note, fate.Trouble, fate.Untaken
 	}

@@ -11,7 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"signoff/client"
-	"signoff/internal/inbox"
+	"signoff/internal/journal"
 	"signoff/internal/local/localtest"
 )
 
@@ -79,7 +79,7 @@ func TestAnAnswerAboutAnotherApprovalOrDecisionProvesNothing(t *testing.T) {
 				runtime.ServeHTTP(w, r)
 			}
 		})
-		assert.Equal(t, inbox.NotKnown, b.runUntil(b.engine(), plan, ended).Items[0].Outcome)
+		assert.Equal(t, journal.NotKnown, b.runUntil(b.engine(), plan, ended).Items[0].Outcome)
 	}
 }
 
@@ -97,5 +97,5 @@ func TestAReadThatGivesAnotherApprovalSettlesNothing(t *testing.T) {
 		other.Header = r.Header
 		runtime.ServeHTTP(w, other)
 	})
-	assert.Equal(t, inbox.NotKnown, b.runUntil(engine, b.plan(1, localtest.Ask{}), ended).Items[0].Outcome)
+	assert.Equal(t, journal.NotKnown, b.runUntil(engine, b.plan(1, localtest.Ask{}), ended).Items[0].Outcome)
 }

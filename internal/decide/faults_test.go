@@ -22,9 +22,10 @@ import (
 	"pgregory.net/rapid"
 
 	"signoff/client"
+	"signoff/internal/approval"
 	"signoff/internal/decide"
 	"signoff/internal/feed"
-	"signoff/internal/inbox"
+	"signoff/internal/journal"
 	"signoff/internal/local/localtest"
 )
 
@@ -41,7 +42,7 @@ type trial struct {
 	t          *rapid.T
 	world      *localtest.World
 	ada, rival localtest.User
-	viewer     inbox.Viewer
+	viewer     approval.Viewer
 	scratch    string
 
 	mu     sync.Mutex
@@ -195,7 +196,7 @@ func (tr *trial) crash() {
 }
 
 // run takes one batch to its end, through a crash if there is one.
-func (tr *trial) run(verdict client.Verdict, entries []*inbox.Entry) *inbox.Batch {
+func (tr *trial) run(verdict client.Verdict, entries []*approval.Entry) *journal.Batch {
 	plan := decide.Plan{Verdict: verdict, Rationale: "because"}
 	tr.planned, tr.order = map[string][]fault{}, nil
 	var ids []string
@@ -225,26 +226,26 @@ func (tr *trial) run(verdict client.Verdict, entries []*inbox.Entry) *inbox.Batc
 	return batchOf(tr.engine, id)
 }
 
-func batchOf(engine *decide.Engine, id string) *inbox.Batch {
+func batchOf(engine *decide.Engine, id string) *journal.Batch {
 	batches := engine.Batches()
-	return batches[slices.IndexFunc(batches, func(b *inbox.Batch) bool { return b.ID == id })]
+	return batches[slices.IndexFunc(batches, func(b *journal.Batch) bool { return b.ID == id })]
 }
 
 // check holds a batch's outcomes against the store.
-func (tr *trial) check(batch *inbox.Batch, settled bool) {
+func (tr *trial) check(batch *journal.Batch, settled bool) {
 	require.Empty(tr.t, tr.violations)
 	for _, item := range batch.Items {
 		stored := tr.world.Get(item.ApprovalID)
 		ours := tr.viewer.Made(stored.Decision)
 		require.Equal(tr.t, tr.recorded[item.ApprovalID], ours)
 		switch item.Outcome {
-		case inbox.Recorded:
+		case journal.Recorded:
 			require.True(tr.t, ours && stored.Decision.Verdict == batch.Verdict,
 				"recorded, but the store has %+v", stored.Decision)
-		case inbox.Refused, inbox.Unsent:
+		case journal.Refused, journal.Unsent:
 			require.False(tr.t, ours, "%s, but the store has it: %s", item.Outcome, item.Note)
 			require.False(tr.t, item.Offered() && tr.risked[item.ApprovalID], "offered again, though it may have landed")
-		case inbox.NotKnown:
+		case journal.NotKnown:
 			require.False(tr.t, settled && stored.Status.Closed(), "a read could have settled it")
 		default:
 			require.Fail(tr.t, "left pending", item.Outcome)
@@ -260,16 +261,16 @@ func (tr *trial) round() (batches int) {
 	if verdict == client.Approve || verdict == client.Reject {
 		size = rapid.IntRange(1, 6).Draw(tr.t, "size")
 	}
-	var entries []*inbox.Entry
+	var entries []*approval.Entry
 	for range size {
-		entries = append(entries, inbox.NewEntry(new(tr.world.Add(localtest.Ask{}))))
+		entries = append(entries, approval.NewEntry(new(tr.world.Add(localtest.Ask{}))))
 	}
 	// The person tries again what failed, until nothing is offered.
 	for ; len(entries) > 0; batches++ {
 		batch := tr.run(verdict, entries)
 		tr.check(batch, false)
 		for i, item := range batch.Items {
-			if item.Outcome == inbox.NotKnown {
+			if item.Outcome == journal.NotKnown {
 				_, err := tr.engine.Start(decide.Plan{Verdict: verdict, Targets: []decide.Target{{Entry: entries[i]}}})
 				require.ErrorContains(tr.t, err, "may have landed")
 				if rapid.Bool().Draw(tr.t, "a rival comes next") {
@@ -288,8 +289,8 @@ func (tr *trial) round() (batches int) {
 			tr.engine.Settle(context.Background(), nil)
 		}
 		tr.check(batchOf(tr.engine, batch.ID), true)
-		entries = slices.DeleteFunc(entries, func(e *inbox.Entry) bool {
-			offered := func(item inbox.Item) bool { return item.ApprovalID == e.ID && item.Offered() }
+		entries = slices.DeleteFunc(entries, func(e *approval.Entry) bool {
+			offered := func(item journal.Item) bool { return item.ApprovalID == e.ID && item.Offered() }
 			return !slices.ContainsFunc(batch.Items, offered)
 		})
 	}

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"time"
 
-	"signoff/internal/inbox"
+	"signoff/internal/journal"
 	"signoff/internal/loop"
 )
 
@@ -146,7 +146,7 @@ func (e *Engine) prune() {
 	count, size := 0, int64(0)
 	e.mu.Lock()
 	for _, r := range slices.Backward(e.oldestFirst()) {
-		if r.batch.Live || r.batch.Interrupted || r.batch.Count(inbox.NotKnown) > 0 {
+		if r.batch.Live || r.batch.Interrupted || r.batch.Count(journal.NotKnown) > 0 {
 			continue
 		}
 		count++

@@ -15,7 +15,8 @@ import (
 	"github.com/gofrs/flock"
 
 	"signoff/client"
-	"signoff/internal/inbox"
+	"signoff/internal/approval"
+	"signoff/internal/journal"
 )
 
 const (
@@ -26,7 +27,7 @@ const (
 )
 
 // Dir is the folder for one user's journal and drafts on one runtime.
-func Dir(stateDir, runtime string, viewer inbox.Viewer) string {
+func Dir(stateDir, runtime string, viewer approval.Viewer) string {
 	sum := sha256.Sum256([]byte(runtime + "\n" + strings.ToLower(viewer.TenantID+"\n"+viewer.Actor)))
 	return filepath.Join(stateDir, fmt.Sprintf("%x", sum[:8]))
 }
@@ -47,13 +48,13 @@ type beginEvent struct {
 	Verdict   client.Verdict `json:"decision"`
 	Rationale string         `json:"rationale"`
 	StartedAt time.Time      `json:"startedAt"`
-	Items     []inbox.Item   `json:"items"`
+	Items     []journal.Item `json:"items"`
 }
 
 type itemEvent struct {
 	Index          int    `json:"index"`
 	IdempotencyKey string `json:"idempotencyKey,omitempty"`
-	inbox.Result
+	journal.Result
 }
 
 // journalFile is the path of one batch's events. Its process locks it for as long as the batch is live.
@@ -115,8 +116,8 @@ func (f journalFile) remove() {
 	_ = os.Remove(string(f))    // what stays is pruned next time
 }
 
-func (b *beginEvent) batch() *inbox.Batch {
-	return &inbox.Batch{
+func (b *beginEvent) batch() *journal.Batch {
+	return &journal.Batch{
 		ID: b.ID, Verdict: b.Verdict, Rationale: b.Rationale, StartedAt: b.StartedAt, Items: slices.Clone(b.Items),
 	}
 }

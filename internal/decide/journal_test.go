@@ -15,7 +15,7 @@ import (
 
 	"signoff/client"
 	"signoff/internal/decide"
-	"signoff/internal/inbox"
+	"signoff/internal/journal"
 	"signoff/internal/local/localtest"
 )
 
@@ -160,7 +160,7 @@ func TestSubmitDoesNotWaitForTheJournal(t *testing.T) {
 		synctest.Wait()
 		engine.Learn(plan.Targets[0].Approval)
 		engine.Acknowledge(id)
-		assert.Equal(t, 2, batchOf(engine, id).Count(inbox.Queued))
+		assert.Equal(t, 2, batchOf(engine, id).Count(journal.Queued))
 		_, err = engine.Submit(plan)
 		require.ErrorContains(t, err, "being decided already")
 		assert.Zero(t, time.Since(start))

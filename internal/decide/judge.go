@@ -7,7 +7,8 @@ import (
 	"time"
 
 	"signoff/client"
-	"signoff/internal/inbox"
+	"signoff/internal/approval"
+	"signoff/internal/journal"
 	"signoff/internal/jsonvalue"
 )
 
@@ -20,8 +21,8 @@ const (
 // judge turns answers and reads into outcomes. It does no I/O of its own.
 type judge struct {
 	verdict client.Verdict
-	viewer  inbox.Viewer
-	names   inbox.Names
+	viewer  approval.Viewer
+	names   approval.Names
 }
 
 // refusal is an error that the API raises before it records anything.
@@ -78,8 +79,8 @@ func rateLimited(err error) (wait time.Duration, limited bool) {
 }
 
 // refusedForNow is a refusal that may pass another time.
-func refusedForNow(note string) inbox.Result {
-	return inbox.Result{Outcome: inbox.Refused, Retry: true, Note: note}
+func refusedForNow(note string) journal.Result {
+	return journal.Result{Outcome: journal.Refused, Retry: true, Note: note}
 }
 
 // leftToRun reports whether a run waited on the approval, and only that run can tell what came next.
@@ -89,7 +90,7 @@ type readFunc func() (*client.Approval, error)
 
 // answer judges what a call brought, reading the approval back where that alone proves too little.
 // halt, if set, is why the rest of a batch should not be sent.
-func (j judge) answer(got answer, earlierUnsettled bool, readBack readFunc) (result inbox.Result, halt string) {
+func (j judge) answer(got answer, earlierUnsettled bool, readBack readFunc) (result journal.Result, halt string) {
 	if got.err == nil {
 		return j.completion(got.completion), ""
 	}
@@ -106,16 +107,16 @@ func (j judge) answer(got answer, earlierUnsettled bool, readBack readFunc) (res
 	}
 
 	failed := fmt.Sprintf("The call failed: %v. ", got.err)
-	approval, err := readBack()
+	wire, err := readBack()
 	if err != nil {
 		if halt == "" && client.AsError(err).Status != http.StatusNotFound {
 			halt = "The batch stopped, as the runtime cannot be read: " + err.Error() + "."
 		}
-		return inbox.Result{Outcome: inbox.NotKnown, Note: failed + "So did reading it back." + lookFirst}, halt
+		return journal.Result{Outcome: journal.NotKnown, Note: failed + "So did reading it back." + lookFirst}, halt
 	}
-	result = j.read(approval)
+	result = j.read(wire)
 	switch {
-	case result.Outcome == inbox.Recorded && leftToRun(approval) && result.NextID == "":
+	case result.Outcome == journal.Recorded && leftToRun(wire) && result.NextID == "":
 		result = j.lateError(result, got.err)
 	case !result.Closed:
 		result.Note = failed + "It was still open then, but the decision could yet land." + lookFirst
@@ -124,9 +125,9 @@ func (j judge) answer(got answer, earlierUnsettled bool, readBack readFunc) (res
 }
 
 // refused words an error that came before anything was recorded.
-func (j judge) refused(failure error, r refusal, readBack readFunc) inbox.Result {
+func (j judge) refused(failure error, r refusal, readBack readFunc) journal.Result {
 	answer := client.AsError(failure)
-	result := inbox.Result{Outcome: inbox.Refused, Retry: r.retry}
+	result := journal.Result{Outcome: journal.Refused, Retry: r.retry}
 	result.Note = strings.TrimSpace(fmt.Sprintf("Nothing was recorded: %v. %s", failure, r.advice))
 	switch answer.Code {
 	case client.CodeRunAlreadyTerminal:
@@ -134,19 +135,19 @@ func (j judge) refused(failure error, r refusal, readBack readFunc) inbox.Result
 		result.Note = fmt.Sprintf("Its run had already ended (%s), so nothing was recorded.", status)
 	case client.CodeApprovalTerminal, client.CodeAlreadyDecided:
 		result.Closed = true
-		approval, err := readBack()
-		if err == nil && approval.Status.Closed() {
-			result.Note = j.closedFirst(approval)
+		wire, err := readBack()
+		if err == nil && wire.Status.Closed() {
+			result.Note = j.closedFirst(wire)
 		}
 	}
 	return result
 }
 
 // read judges by the approval alone. One that is still open proves nothing: the request may yet arrive.
-func (j judge) read(a *client.Approval) inbox.Result {
+func (j judge) read(a *client.Approval) journal.Result {
 	switch {
 	case !a.Status.Closed():
-		return inbox.Result{Outcome: inbox.NotKnown}
+		return journal.Result{Outcome: journal.NotKnown}
 	case j.viewer.Made(a.Decision) && a.Decision.Verdict == j.verdict:
 		result := j.recorded(a)
 		result.NextID = a.EscalatedTo
@@ -155,21 +156,21 @@ func (j judge) read(a *client.Approval) inbox.Result {
 		}
 		return result
 	case a.Status == j.verdict.Status() && j.unattributed(a):
-		note := fmt.Sprintf("It was %s, but the runtime does not say by whom.", inbox.Past(j.verdict))
-		return inbox.Result{Outcome: inbox.NotKnown, Closed: true, Note: note}
+		note := fmt.Sprintf("It was %s, but the runtime does not say by whom.", j.verdict.Past())
+		return journal.Result{Outcome: journal.NotKnown, Closed: true, Note: note}
 	}
-	return inbox.Result{Outcome: inbox.Refused, Closed: true, Note: j.closedFirst(a)}
+	return journal.Result{Outcome: journal.Refused, Closed: true, Note: j.closedFirst(a)}
 }
 
 // recorded is a recorded decision, with what the approval says of its call, or where that is to be read later.
-func (j judge) recorded(a *client.Approval) inbox.Result {
-	result := inbox.Result{Outcome: inbox.Recorded, Closed: true}
+func (j judge) recorded(a *client.Approval) journal.Result {
+	result := journal.Result{Outcome: journal.Recorded, Closed: true}
 	if a.Extras.Delivery != "" {
-		result.Follow = inbox.FollowApproval
-		return withFate(result, inbox.FateOf(a))
+		result.Follow = journal.FollowApproval
+		return withFate(result, approval.FateOf(a))
 	}
 	if j.verdict == client.Approve && a.RunWaits() {
-		result.Follow = inbox.FollowRun
+		result.Follow = journal.FollowRun
 	}
 	return result
 }
@@ -184,11 +185,11 @@ func (j judge) unattributed(a *client.Approval) bool {
 }
 
 func (j judge) closedFirst(a *client.Approval) string {
-	return "It closed first: " + inbox.HowClosed(a, j.viewer, j.names) + ". This decision was not recorded."
+	return "It closed first: " + approval.HowClosed(a, j.viewer, j.names) + ". This decision was not recorded."
 }
 
 // lateError adds the run's fate to a decision that a read proved, though its call failed.
-func (j judge) lateError(recorded inbox.Result, err error) inbox.Result {
+func (j judge) lateError(recorded journal.Result, err error) journal.Result {
 	recorded.Resuming = false
 	answer := client.AsError(err)
 	_, refused := j.refusalOf(answer)
@@ -206,13 +207,13 @@ func (j judge) lateError(recorded inbox.Result, err error) inbox.Result {
 }
 
 // completion reports a 200: the decision is recorded, whatever became of the run.
-func (j judge) completion(done *client.Completion) inbox.Result {
+func (j judge) completion(done *client.Completion) journal.Result {
 	result := j.recorded(&done.Approval)
 	failed := done.Resume != nil && done.Resume.Kind == "failed"
 	switch {
 	case done.NextApproval != nil:
 		result.NextID = done.NextApproval.ID
-		result.Note = "A new approval waits for " + inbox.AReviewer(done.NextApproval.RequiredRole) + "."
+		result.Note = "A new approval waits for " + approval.AReviewer(done.NextApproval.RequiredRole) + "."
 	case j.verdict == client.Escalate:
 		result.NextID = done.Approval.EscalatedTo
 	case failed && (j.verdict == client.Approve || !strings.HasPrefix(done.Resume.Code, "hitl-")):
@@ -225,7 +226,7 @@ func (j judge) completion(done *client.Completion) inbox.Result {
 		result.Note = fmt.Sprintf("Its run had just ended (%s), so nothing resumed.", done.RunStatus)
 		result.RunTrouble, result.Follow = j.verdict == client.Approve, ""
 	case done.WaitpointResolved:
-		result.Note = inbox.RunGoesOn(j.verdict)
+		result.Note = approval.RunGoesOn(j.verdict)
 	case done.Approval.RunWaits():
 		result.Note, result.RunTrouble = "Recorded, but the run was not released.", true
 	}

@@ -15,7 +15,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"signoff/internal/inbox"
+	"signoff/internal/journal"
 )
 
 // A migration turns one line of a format version into the same line of the next.
@@ -29,14 +29,14 @@ var migrations []migration
 func journalVersion() int { return len(migrations) + 1 }
 
 // read folds a file's events into a batch. It gives nil only for a file that has gone.
-func (f journalFile) read(writtenAt time.Time) *inbox.Batch {
+func (f journalFile) read(writtenAt time.Time) *journal.Batch {
 	// The lock is probed first: if it is free, the events that follow are all there will be.
 	live := f.live()
 	data, err := os.ReadFile(string(f))
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
 	}
-	var batch *inbox.Batch
+	var batch *journal.Batch
 	if err == nil {
 		batch, err = replay(data)
 	}
@@ -53,7 +53,7 @@ func (f journalFile) read(writtenAt time.Time) *inbox.Batch {
 	return batch
 }
 
-func replay(data []byte) (*inbox.Batch, error) {
+func replay(data []byte) (*journal.Batch, error) {
 	header, rest, _ := bytes.Cut(bytes.TrimSpace(data), []byte("\n"))
 	version := int(gjson.GetBytes(header, "begin.version").Int())
 	first, err := decode(header, version)
@@ -105,13 +105,13 @@ func decode(line []byte, fileVersion int) (event, error) {
 }
 
 func (b *beginEvent) whole() bool {
-	damaged := func(item inbox.Item) bool { return item.ApprovalID == "" || !item.Outcome.Valid() }
+	damaged := func(item journal.Item) bool { return item.ApprovalID == "" || !item.Outcome.Valid() }
 	return b != nil && b.Verdict.Status() != "" && len(b.Items) > 0 && !slices.ContainsFunc(b.Items, damaged)
 }
 
 // doubt marks as sent each item that a line which cannot be read may have been about.
 // A line that a crash cut short is one event. Any other damage may have swallowed many.
-func doubt(batch *inbox.Batch, line []byte) {
+func doubt(batch *journal.Batch, line []byte) {
 	err := json.NewDecoder(bytes.NewReader(bytes.TrimSpace(line))).Decode(new(json.RawMessage))
 	cutShort := errors.Is(err, io.ErrUnexpectedEOF)
 	// Only the line that is written before a decision is sent has this key, right after the index.
@@ -121,10 +121,10 @@ func doubt(batch *inbox.Batch, line []byte) {
 	}
 	for i := range batch.Items {
 		item := &batch.Items[i]
-		if item.Outcome != inbox.Queued && item.Outcome != inbox.Limited {
+		if item.Outcome != journal.Queued && item.Outcome != journal.Limited {
 			continue
 		}
-		item.Result = inbox.Result{Outcome: inbox.NotKnown, Note: "Its record in the journal is damaged." + lookFirst}
+		item.Result = journal.Result{Outcome: journal.NotKnown, Note: "Its record in the journal is damaged." + lookFirst}
 		if cutShort {
 			return
 		}
@@ -133,16 +133,16 @@ func doubt(batch *inbox.Batch, line []byte) {
 
 // damaged stands for a file that cannot be read: all that it may name counts as perhaps sent.
 // If its list of approvals is lost too, that is every approval older than the file.
-func (f journalFile) damaged(data []byte, why error, writtenAt time.Time) *inbox.Batch {
+func (f journalFile) damaged(data []byte, why error, writtenAt time.Time) *journal.Batch {
 	// The runtime's clock is known only to within a few seconds.
 	const clockMargin = 6 * time.Second
-	batch := &inbox.Batch{
+	batch := &journal.Batch{
 		ID: strings.TrimSuffix(filepath.Base(string(f)), journalSuffix), StartedAt: writtenAt, Damaged: true,
 	}
-	notKnown := func(what string) inbox.Result {
+	notKnown := func(what string) journal.Result {
 		const format = "A file of the journal cannot be read (%v), so a decision on %s may have been sent. " +
 			"Look, then decide each alone. Once you are sure that none is on its way, you can delete %s"
-		return inbox.Result{Outcome: inbox.NotKnown, Note: fmt.Sprintf(format, why, what, f)}
+		return journal.Result{Outcome: journal.NotKnown, Note: fmt.Sprintf(format, why, what, f)}
 	}
 	for _, item := range salvage(data) {
 		item.Subject, item.Result = clip(item.Subject), notKnown("each approval that it names")
@@ -150,29 +150,29 @@ func (f journalFile) damaged(data []byte, why error, writtenAt time.Time) *inbox
 	}
 	if len(batch.Items) == 0 {
 		batch.StartedAt = writtenAt.Add(clockMargin)
-		batch.Items = []inbox.Item{{Subject: "any older approval", Result: notKnown("any older approval")}}
+		batch.Items = []journal.Item{{Subject: "any older approval", Result: notKnown("any older approval")}}
 	}
 	return batch
 }
 
 // salvage finds a header's list of approvals, if all of that list can still be read.
-func salvage(data []byte) []inbox.Item {
+func salvage(data []byte) []journal.Item {
 	_, list, _ := bytes.Cut(data, []byte(`"items":`))
-	var items []inbox.Item
+	var items []journal.Item
 	err := json.NewDecoder(bytes.NewReader(list)).Decode(&items)
-	if err != nil || slices.ContainsFunc(items, func(item inbox.Item) bool { return item.ApprovalID == "" }) {
+	if err != nil || slices.ContainsFunc(items, func(item journal.Item) bool { return item.ApprovalID == "" }) {
 		return nil
 	}
 	return items
 }
 
 // abandoned is what a result means once no process will add to it.
-func abandoned(result inbox.Result) inbox.Result {
+func abandoned(result journal.Result) journal.Result {
 	switch {
-	case result.Outcome == inbox.Sending:
-		return inbox.Result{Outcome: inbox.NotKnown, Note: "signoff ended before an answer came." + lookFirst}
+	case result.Outcome == journal.Sending:
+		return journal.Result{Outcome: journal.NotKnown, Note: "signoff ended before an answer came." + lookFirst}
 	case result.Outcome.Pending():
-		return inbox.Result{Outcome: inbox.Unsent, Note: noteEnded}
+		return journal.Result{Outcome: journal.Unsent, Note: noteEnded}
 	case result.Resuming:
 		result.Resuming, result.Note = false, noteFateUnseen
 	}

@@ -8,7 +8,7 @@ import (
 	"net/http"
 
 	"signoff/client"
-	"signoff/internal/inbox"
+	"signoff/internal/approval"
 )
 
 // RosterChange is a change to the roster, with the words that ask for it and report it.
@@ -34,11 +34,11 @@ func AddReviewer(person client.Person, role client.Role) RosterChange {
 
 // ChangeRole gives a reviewer another role.
 func ChangeRole(person client.Person, role client.Role) RosterChange {
-	name := inbox.NameAndEmail(person)
+	name := approval.NameAndEmail(person)
 	return RosterChange{
-		Question: "Make " + name + " " + inbox.AReviewer(role) + "?",
+		Question: "Make " + name + " " + approval.AReviewer(role) + "?",
 		Effect:   "They can then decide what needs this tier or a lower one.",
-		Done:     name + " is now " + inbox.AReviewer(role) + ".",
+		Done:     name + " is now " + approval.AReviewer(role) + ".",
 		person:   person,
 		role:     role,
 	}
@@ -46,7 +46,7 @@ func ChangeRole(person client.Person, role client.Role) RosterChange {
 
 // RemoveReviewer takes a reviewer off the roster.
 func RemoveReviewer(person client.Person) RosterChange {
-	name := inbox.NameAndEmail(person)
+	name := approval.NameAndEmail(person)
 	return RosterChange{
 		Question: "Remove " + name + " from the roster?",
 		Effect:   "They can no longer decide. Their past decisions stay.",
@@ -58,11 +58,11 @@ func RemoveReviewer(person client.Person) RosterChange {
 // Check says why the change does not fit this roster. The API would go ahead regardless:
 // it overwrites someone who is there, and brings back someone who was removed.
 func (c RosterChange) Check(roster client.Listing[client.Reviewer]) error {
-	name := inbox.PersonName(c.person)
-	row, onRoster := inbox.ActiveReviewer(roster.Items, c.person.UserID)
+	name := approval.PersonName(c.person)
+	row, onRoster := approval.ActiveReviewer(roster.Items, c.person.UserID)
 	switch {
 	case onRoster && c.isNew:
-		return fmt.Errorf("%s is on the roster already, as %s: change their role instead", name, inbox.AReviewer(row.Role))
+		return fmt.Errorf("%s is on the roster already, as %s: change their role instead", name, approval.AReviewer(row.Role))
 	case !onRoster && roster.Cut:
 		return errors.New("the runtime gave only part of the roster, so signoff cannot tell who is on it: " +
 			"use Kindgi's console")
@@ -81,7 +81,7 @@ func (c RosterChange) Make(ctx context.Context, api *client.Client) error {
 	if err := c.Check(roster); err != nil {
 		return err
 	}
-	row, _ := inbox.ActiveReviewer(roster.Items, c.person.UserID)
+	row, _ := approval.ActiveReviewer(roster.Items, c.person.UserID)
 	if c.role == "" {
 		err = api.Unregister(ctx, row.ID)
 	} else {

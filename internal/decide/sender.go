@@ -12,8 +12,9 @@ import (
 
 	"signoff/client"
 	"signoff/internal/crash"
-	"signoff/internal/inbox"
+	"signoff/internal/journal"
 	"signoff/internal/loop"
+	"signoff/internal/wording"
 )
 
 const (
@@ -34,7 +35,7 @@ type sender struct {
 	engine           *Engine
 	record           *record
 	verdict          client.Verdict
-	items            []inbox.Item
+	items            []journal.Item
 	terms            map[string]client.Approving
 	earlierUnsettled bool
 
@@ -61,16 +62,16 @@ func (s *sender) run(lock io.Closer) {
 	}
 	failures := 0
 	for i, item := range s.items {
-		if item.Outcome != inbox.Queued {
+		if item.Outcome != journal.Queued {
 			continue
 		}
 		if halt != "" {
-			s.report(i, inbox.Result{Outcome: inbox.Unsent, Note: halt})
+			s.report(i, journal.Result{Outcome: journal.Unsent, Note: halt})
 			continue
 		}
-		var result inbox.Result
+		var result journal.Result
 		result, halt = s.decide(i)
-		if result.Outcome == inbox.NotKnown || result.Retry {
+		if result.Outcome == journal.NotKnown || result.Retry {
 			failures++
 		} else {
 			failures = 0
@@ -99,7 +100,7 @@ func (s *sender) run(lock io.Closer) {
 }
 
 // decide takes one item to its result, and reports it. halt, if set, is why the rest stay unsent.
-func (s *sender) decide(i int) (result inbox.Result, halt string) {
+func (s *sender) decide(i int) (result journal.Result, halt string) {
 	key := uuid.NewString()
 	for try := 1; ; try++ {
 		halt = s.prepare(i, key)
@@ -107,7 +108,7 @@ func (s *sender) decide(i int) (result inbox.Result, halt string) {
 		case halt != "" && try > 1:
 			return s.report(i, refusedForNow("Rate-limited, and stopped before the next try.")), halt
 		case halt != "":
-			return s.report(i, inbox.Result{Outcome: inbox.Unsent, Note: halt}), halt
+			return s.report(i, journal.Result{Outcome: journal.Unsent, Note: halt}), halt
 		}
 
 		answered, pending := s.call(i, key)
@@ -125,12 +126,12 @@ func (s *sender) decide(i int) (result inbox.Result, halt string) {
 
 		s.limitedUntil = time.Now().Add(wait)
 		if wait > longestWait {
-			halt = fmt.Sprintf("The rate limit holds for %s.", inbox.Span(wait))
+			halt = fmt.Sprintf("The rate limit holds for %s.", wording.Span(wait))
 		}
 		if halt != "" || try == rateLimitTries {
 			return s.report(i, refusedForNow(fmt.Sprintf("Still rate-limited: %v.", got.err))), halt
 		}
-		s.report(i, inbox.Result{Outcome: inbox.Limited, Until: s.limitedUntil})
+		s.report(i, journal.Result{Outcome: journal.Limited, Until: s.limitedUntil})
 	}
 }
 
@@ -141,16 +142,16 @@ func (s *sender) prepare(i int, key string) (halt string) {
 	if halt != "" {
 		return halt
 	}
-	sending := itemEvent{Index: i, IdempotencyKey: key, Result: inbox.Result{Outcome: inbox.Sending}}
+	sending := itemEvent{Index: i, IdempotencyKey: key, Result: journal.Result{Outcome: journal.Sending}}
 	if err := s.journal(sending, true); err != nil {
 		return notSent(journalError(err))
 	}
 	return ""
 }
 
-func (s *sender) resultOf(i int, got answer) (result inbox.Result, halt string) {
+func (s *sender) resultOf(i int, got answer) (result journal.Result, halt string) {
 	if errors.Is(got.err, context.Canceled) && !client.NeverLeft(got.err) {
-		return abandoned(inbox.Result{Outcome: inbox.Sending}), noteEnded
+		return abandoned(journal.Result{Outcome: journal.Sending}), noteEnded
 	}
 	readBack := func() (*client.Approval, error) { return s.engine.api.Approval(s.engine.calls, s.items[i].ApprovalID) }
 	return s.engine.judge(s.verdict).answer(got, s.earlierUnsettled, readBack)
@@ -161,7 +162,7 @@ func (s *sender) resultOf(i int, got answer) (result inbox.Result, halt string) 
 func (s *sender) awaitTurn(i int) string {
 	runID := s.items[i].RunID
 	if time.Now().Before(s.limitedUntil) {
-		s.show(i, inbox.Result{Outcome: inbox.Limited, Until: s.limitedUntil})
+		s.show(i, journal.Result{Outcome: journal.Limited, Until: s.limitedUntil})
 	}
 	for {
 		switch {
@@ -217,7 +218,7 @@ func (s *sender) post(id, key string) (*client.Completion, error) {
 }
 
 // probe reads the approval while the answer takes long: the decision is recorded before the run resumes.
-func (s *sender) probe(pending context.Context, i int) (proof inbox.Result, proven bool) {
+func (s *sender) probe(pending context.Context, i int) (proof journal.Result, proven bool) {
 	for wait := probeAfter; loop.Sleep(pending, wait); wait = min(wait*3/2, slowestProbe) {
 		if s.engine.rateLimited() {
 			continue
@@ -227,18 +228,18 @@ func (s *sender) probe(pending context.Context, i int) (proof inbox.Result, prov
 			continue
 		}
 		proof = s.engine.judge(s.verdict).read(approval)
-		if proof.Outcome == inbox.Recorded && leftToRun(approval) && proof.NextID == "" {
+		if proof.Outcome == journal.Recorded && leftToRun(approval) && proof.NextID == "" {
 			proof.Resuming, proof.Note = true, "Recorded; the run is resuming."
 		}
-		if proof.Closed && proof.Outcome != inbox.NotKnown {
+		if proof.Closed && proof.Outcome != journal.NotKnown {
 			return proof, true
 		}
 	}
-	return inbox.Result{}, false
+	return journal.Result{}, false
 }
 
 // leaveToFinish reports a proven outcome now, and the run's fate when the call ends.
-func (s *sender) leaveToFinish(i int, proof inbox.Result, answered <-chan answer) {
+func (s *sender) leaveToFinish(i int, proof journal.Result, answered <-chan answer) {
 	s.report(i, proof)
 	call := openCall{runID: s.items[i].RunID, done: make(chan struct{})}
 	s.openCalls = append(s.openCalls, call)
@@ -257,7 +258,7 @@ func (s *sender) leaveToFinish(i int, proof inbox.Result, answered <-chan answer
 }
 
 // report need not be durable: a result that is lost reads as "not known", which a read settles.
-func (s *sender) report(i int, result inbox.Result) inbox.Result {
+func (s *sender) report(i int, result journal.Result) journal.Result {
 	if err := s.journal(itemEvent{Index: i, Result: result}, false); err != nil {
 		s.show(i, result)
 	}
@@ -272,7 +273,7 @@ func (s *sender) journal(item itemEvent, durably bool) error {
 	return err
 }
 
-func (s *sender) show(i int, result inbox.Result) {
+func (s *sender) show(i int, result journal.Result) {
 	s.engine.mu.Lock()
 	defer s.engine.mu.Unlock()
 	s.record.edit().Items[i].Result = result

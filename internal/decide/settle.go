@@ -7,7 +7,8 @@ import (
 	"time"
 
 	"signoff/client"
-	"signoff/internal/inbox"
+	"signoff/internal/approval"
+	"signoff/internal/journal"
 )
 
 // settleReads bounds the requests of one round.
@@ -20,14 +21,14 @@ func (e *Engine) Settle(ctx context.Context, stillOpen map[string]bool) {
 		if e.rateLimited() {
 			return
 		}
-		approval, err := e.api.Approval(ctx, id)
+		wire, err := e.api.Approval(ctx, id)
 		switch {
 		case err == nil:
-			e.Learn(approval)
+			e.Learn(wire)
 		case client.AsError(err).Code == client.CodeApprovalNotFound:
-			e.revise(id, isUnsettled, func(*inbox.Batch, inbox.Item) inbox.Result {
+			e.revise(id, isUnsettled, func(*journal.Batch, journal.Item) journal.Result {
 				const note = "You can no longer read it. Ask a tenant admin what became of it."
-				return inbox.Result{Outcome: inbox.NotKnown, Unreadable: true, Note: note}
+				return journal.Result{Outcome: journal.NotKnown, Unreadable: true, Note: note}
 			})
 		}
 	}
@@ -56,43 +57,44 @@ func (e *Engine) unsettled(stillOpen map[string]bool) []string {
 }
 
 // Learn settles what a reading of this approval can.
-func (e *Engine) Learn(approval *client.Approval) {
-	if !approval.Status.Closed() {
+func (e *Engine) Learn(wire *client.Approval) {
+	if !wire.Status.Closed() {
 		return
 	}
-	e.revise(approval.ID, isUnsettled, func(batch *inbox.Batch, _ inbox.Item) inbox.Result {
-		return e.settledBy(approval, batch)
+	e.revise(wire.ID, isUnsettled, func(batch *journal.Batch, _ journal.Item) journal.Result {
+		return e.settledBy(wire, batch)
 	})
-	fate := inbox.FateOf(approval)
+	fate := approval.FateOf(wire)
 	if fate.Note != "" {
-		e.setFate(approval.ID, fate)
+		e.setFate(wire.ID, fate)
 	}
 }
 
 // settledBy is the result of a batch's attempt, given the closed approval. The caller holds mu.
-func (e *Engine) settledBy(approval *client.Approval, batch *inbox.Batch) inbox.Result {
+func (e *Engine) settledBy(wire *client.Approval, batch *journal.Batch) journal.Result {
 	if batch.Damaged {
-		note := "Its record in the journal cannot be read. It was " + inbox.HowClosed(approval, e.viewer, e.names) + "."
-		return inbox.Result{Outcome: inbox.NotKnown, Closed: true, Note: note}
+		note := "Its record in the journal cannot be read. It was " + approval.HowClosed(wire, e.viewer, e.names) + "."
+		return journal.Result{Outcome: journal.NotKnown, Closed: true, Note: note}
 	}
-	result := judge{verdict: batch.Verdict, viewer: e.viewer, names: e.names}.read(approval)
-	other := inbox.Attempts(e.batches())[approval.ID]
-	if result.Outcome != inbox.Recorded || other.Outcome != inbox.Recorded {
+	result := judge{verdict: batch.Verdict, viewer: e.viewer, names: e.names}.read(wire)
+	other := journal.Attempts(e.batches())[wire.ID]
+	if result.Outcome != journal.Recorded || other.Outcome != journal.Recorded {
 		return result
 	}
-	stored := approval.Decision.Rationale
+	stored := wire.Decision.Rationale
 	if stored != sentRationale(batch) && stored == sentRationale(other.Batch) {
-		return inbox.Result{Outcome: inbox.Refused, Closed: true, Note: "Another attempt of yours was recorded in its place."}
+		const note = "Another attempt of yours was recorded in its place."
+		return journal.Result{Outcome: journal.Refused, Closed: true, Note: note}
 	}
 	result.Note = "You sent it more than once. It is recorded once."
 	return result
 }
 
-func isUnsettled(item *inbox.Item) bool { return item.Outcome == inbox.NotKnown && !item.Closed }
+func isUnsettled(item *journal.Item) bool { return item.Outcome == journal.NotKnown && !item.Closed }
 
 // revise gives new results to some of the attempts on an approval. result runs under the lock.
 func (e *Engine) revise(
-	approvalID string, wanted func(*inbox.Item) bool, result func(*inbox.Batch, inbox.Item) inbox.Result,
+	approvalID string, wanted func(*journal.Item) bool, result func(*journal.Batch, journal.Item) journal.Result,
 ) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
@@ -111,7 +113,7 @@ func (e *Engine) revise(
 }
 
 // eachItem leaves another process's live batch to that process. The caller holds mu.
-func (e *Engine) eachItem(wanted func(*inbox.Item) bool, visit func(r *record, index int)) {
+func (e *Engine) eachItem(wanted func(*journal.Item) bool, visit func(r *record, index int)) {
 	for _, r := range e.records {
 		for i := range r.batch.Items {
 			if !r.batch.Elsewhere && wanted(&r.batch.Items[i]) {

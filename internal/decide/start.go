@@ -13,8 +13,10 @@ import (
 	"github.com/google/uuid"
 
 	"signoff/client"
-	"signoff/internal/inbox"
+	"signoff/internal/approval"
+	"signoff/internal/journal"
 	"signoff/internal/safetext"
+	"signoff/internal/wording"
 )
 
 // MaxRationale is the longest rationale, in characters, not counting a batch's marker.
@@ -33,7 +35,7 @@ type Plan struct {
 
 // Target is one approval to decide.
 type Target struct {
-	*inbox.Entry
+	*approval.Entry
 	// Refusal, if set, is why it is reported as refused without being sent.
 	Refusal string
 	// Closed is true if that is because it waits no more.
@@ -50,7 +52,7 @@ func CheckRationale(rationale string) error {
 	excess := utf8.RuneCountInString(strings.TrimSpace(rationale)) - MaxRationale
 	if excess > 0 {
 		const format = "the rationale is %s over the limit of %d: shorten it"
-		return fmt.Errorf(format, inbox.Count(excess, "character"), MaxRationale)
+		return fmt.Errorf(format, wording.Count(excess, "character"), MaxRationale)
 	}
 	return nil
 }
@@ -85,7 +87,7 @@ func (e *Engine) submit(plan Plan) (batchID string, claimed <-chan error, err er
 	if e.sending.Err() != nil {
 		return "", nil, errors.New("signoff is closing")
 	}
-	items, err := plan.items(e.viewer, inbox.Attempts(e.batches()))
+	items, err := plan.items(e.viewer, journal.Attempts(e.batches()))
 	if err != nil {
 		return "", nil, err
 	}
@@ -118,7 +120,7 @@ func (e *Engine) submit(plan Plan) (batchID string, claimed <-chan error, err er
 }
 
 // terms gives, by id, what goes with each decision. A runtime that keeps no reviews is sent none.
-func (p Plan) terms(rationale string, viewer inbox.Viewer) map[string]client.Approving {
+func (p Plan) terms(rationale string, viewer approval.Viewer) map[string]client.Approving {
 	terms := make(map[string]client.Approving, len(p.Targets))
 	for _, target := range p.Targets {
 		sent := client.Approving{Rationale: rationale}
@@ -147,8 +149,8 @@ func (s *sender) claim(plan Plan, header *beginEvent) (io.Closer, error) {
 		return nil, journalError(err)
 	}
 
-	others := slices.DeleteFunc(e.Batches(), func(batch *inbox.Batch) bool { return batch.ID == header.ID })
-	attempts := inbox.Attempts(others)
+	others := slices.DeleteFunc(e.Batches(), func(batch *journal.Batch) bool { return batch.ID == header.ID })
+	attempts := journal.Attempts(others)
 	_, err = plan.items(e.judge(plan.Verdict).viewer, attempts)
 	if err != nil {
 		return nil, err
@@ -171,14 +173,14 @@ func (s *sender) giveUp(why error) {
 	batch := s.record.edit()
 	batch.Live, batch.Stopping = false, false
 	for i := range batch.Items {
-		if batch.Items[i].Outcome == inbox.Queued {
-			batch.Items[i].Result = inbox.Result{Outcome: inbox.Unsent, Note: notSent(why)}
+		if batch.Items[i].Outcome == journal.Queued {
+			batch.Items[i].Result = journal.Result{Outcome: journal.Unsent, Note: notSent(why)}
 		}
 	}
 	s.engine.notify()
 }
 
-func sentRationale(batch *inbox.Batch) string {
+func sentRationale(batch *journal.Batch) string {
 	if len(batch.Items) == 1 {
 		return batch.Rationale
 	}
@@ -187,42 +189,42 @@ func sentRationale(batch *inbox.Batch) string {
 }
 
 // items refuses the whole plan if it could send a decision twice. A target with any other obstacle is refused alone.
-func (p Plan) items(viewer inbox.Viewer, attempts inbox.AttemptIndex) ([]inbox.Item, error) {
+func (p Plan) items(viewer approval.Viewer, attempts journal.AttemptIndex) ([]journal.Item, error) {
 	if len(p.Targets) == 0 {
 		return nil, errors.New("there is nothing to decide")
 	}
-	items := make([]inbox.Item, 0, len(p.Targets))
+	items := make([]journal.Item, 0, len(p.Targets))
 	listed := map[string]bool{}
 	for _, target := range p.Targets {
 		if listed[target.ID] {
 			continue
 		}
 		listed[target.ID] = true
-		obstacle := inbox.Proposal{
+		obstacle := approval.Proposal{
 			Viewer: viewer, Verdict: p.Verdict, Entry: target.Entry, Attempt: attempts.On(target.Approval),
 			InBatch: len(p.Targets) > 1, Again: p.Again,
 		}.Check()
-		item := inbox.Item{
+		item := journal.Item{
 			ApprovalID: target.ID, Subject: clip(target.Phrase()), RunID: target.Provenance.RunID, CallID: clip(target.CallID),
 		}
 		if target.Arguments != nil {
 			item.Subject += ", with your change"
 			item.Changed = true
 		}
-		name := item.Subject + " (" + inbox.ShortID(target.ID) + ")"
+		name := item.Subject + " (" + approval.ShortID(target.ID) + ")"
 		switch {
 		case target.Refusal != "":
-			item.Result = inbox.Result{Outcome: inbox.Refused, Note: target.Refusal, Closed: target.Closed}
-		case obstacle.Reason == inbox.SendingHere, obstacle.Reason == inbox.SendingElsewhere:
+			item.Result = journal.Result{Outcome: journal.Refused, Note: target.Refusal, Closed: target.Closed}
+		case obstacle.Reason == approval.SendingHere, obstacle.Reason == approval.SendingElsewhere:
 			const format = "%s is being decided already, perhaps by another signoff of yours: wait for that outcome"
 			return nil, fmt.Errorf(format, name)
-		case obstacle.Reason == inbox.MayHaveBeenSent:
+		case obstacle.Reason == approval.MayHaveBeenSent:
 			return nil, fmt.Errorf("an earlier attempt on %s may have landed: look at it, then decide it alone", name)
 		case obstacle.Blocks():
-			closed := obstacle.Reason == inbox.NoLongerWaiting
-			item.Result = inbox.Result{Outcome: inbox.Refused, Note: obstacle.String(), Closed: closed}
+			closed := obstacle.Reason == approval.NoLongerWaiting
+			item.Result = journal.Result{Outcome: journal.Refused, Note: obstacle.String(), Closed: closed}
 		default:
-			item.Outcome = inbox.Queued
+			item.Outcome = journal.Queued
 		}
 		items = append(items, item)
 	}

@@ -5,8 +5,11 @@ import (
 	"errors"
 	"time"
 
+	"signoff/internal/approval"
 	"signoff/internal/decide"
 	"signoff/internal/inbox"
+	"signoff/internal/journal"
+	"signoff/internal/query"
 )
 
 const (
@@ -19,18 +22,18 @@ const (
 
 // decisions is what the loop knows of the engine's work.
 type decisions struct {
-	batches []*inbox.Batch
+	batches []*journal.Batch
 	// entries is what was decided since the start, since the journal keeps no arguments.
-	entries map[string]*inbox.Entry
+	entries map[string]*approval.Entry
 
 	settling, countingDown bool
 }
 
 // Batches is every batch in the journal, oldest first.
-func (l *Live) Batches() []*inbox.Batch { return l.decisions.batches }
+func (l *Live) Batches() []*journal.Batch { return l.decisions.batches }
 
 // Decided gives an approval that the viewer has decided since the start, or nil.
-func (l *Live) Decided(id string) *inbox.Entry { return l.decisions.entries[id] }
+func (l *Live) Decided(id string) *approval.Entry { return l.decisions.entries[id] }
 
 // Submit hands a confirmed plan to the engine. With an error, nothing was sent.
 func (l *Live) Submit(plan decide.Plan) (batchID string, err error) {
@@ -42,10 +45,10 @@ func (l *Live) Submit(plan decide.Plan) (batchID string, err error) {
 		return "", err
 	}
 	if l.decisions.entries == nil || len(l.decisions.entries) > keptEntries {
-		l.decisions.entries = map[string]*inbox.Entry{}
+		l.decisions.entries = map[string]*approval.Entry{}
 	}
 	for _, target := range plan.Targets {
-		l.decisions.entries[target.ID] = target.WithoutBody("")
+		l.decisions.entries[target.ID] = target.WithoutBody()
 	}
 	l.track()
 	return batchID, nil
@@ -75,7 +78,7 @@ func (l *Live) settle() {
 		return
 	}
 	l.decisions.settling = true
-	if l.Source.Coverage() == inbox.Complete && !l.polls.running && l.polls.problem == "" {
+	if l.Source.Coverage() == query.Complete && !l.polls.running && l.polls.problem == "" {
 		l.Drafts.forgetChanges(func(id string, draftedAt time.Time) bool {
 			return draftedAt.Before(l.polls.startedAt) && l.inbox.Row(inbox.Key{Source: l.Source, ID: id}) == nil
 		})
@@ -105,7 +108,7 @@ func (l *Live) track() {
 	l.Drafts.forgetChanges(func(id string, _ time.Time) bool { return l.Source.KnownClosed(id) })
 	limited := false
 	for _, batch := range l.decisions.batches {
-		limited = limited || batch.Live && batch.Count(inbox.Limited) > 0
+		limited = limited || batch.Live && batch.Count(journal.Limited) > 0
 	}
 	if limited && !l.decisions.countingDown {
 		l.decisions.countingDown = true

@@ -11,10 +11,12 @@ import (
 	"time"
 
 	"signoff/client"
+	"signoff/internal/approval"
 	"signoff/internal/crash"
 	"signoff/internal/decide"
 	"signoff/internal/feed"
 	"signoff/internal/inbox"
+	"signoff/internal/journal"
 )
 
 // Config is how to reach a runtime, and what to call it.
@@ -93,7 +95,7 @@ func (d *Deployment) Identify(ctx context.Context) error {
 // publishDirectory passes the directory on to the source.
 func (d *Deployment) publishDirectory() {
 	d.Source.Viewer = d.directory.Viewer
-	d.Source.Names = inbox.NewNames(d.directory.projects, d.directory.Roster.Items, d.directory.people)
+	d.Source.Names = approval.NewNames(d.directory.projects, d.directory.Roster.Items, d.directory.people)
 	d.ReadClock()
 }
 
@@ -116,7 +118,7 @@ func (d *Deployment) OpenEngine(ctx context.Context) {
 	d.Engine().Identify(viewer, d.Source.Names)
 }
 
-func (d *Deployment) journalDir(viewer inbox.Viewer) string {
+func (d *Deployment) journalDir(viewer approval.Viewer) string {
 	return decide.Dir(d.StateDir, d.Key, viewer)
 }
 
@@ -124,13 +126,13 @@ func (d *Deployment) journalDir(viewer inbox.Viewer) string {
 func (d *Deployment) Engine() *decide.Engine { return d.engine.Load() }
 
 // Close ends all sending and saves the drafts. It gives the batches that are left unsettled or cut short.
-func (d *Deployment) Close() ([]*inbox.Batch, error) {
+func (d *Deployment) Close() ([]*journal.Batch, error) {
 	engine := d.Engine()
 	if engine == nil {
 		return nil, nil
 	}
 	engine.Close()
-	unfinished := slices.DeleteFunc(engine.Batches(), func(batch *inbox.Batch) bool {
+	unfinished := slices.DeleteFunc(engine.Batches(), func(batch *journal.Batch) bool {
 		cutShort := batch.Interrupted && batch.Troubled() && d.StartedHere(batch)
 		return batch.Elsewhere || !batch.Unsettled() && !cutShort
 	})
@@ -138,7 +140,9 @@ func (d *Deployment) Close() ([]*inbox.Batch, error) {
 }
 
 // StartedHere reports whether a batch began after this deployment was opened.
-func (d *Deployment) StartedHere(batch *inbox.Batch) bool { return !batch.StartedAt.Before(d.openedAt) }
+func (d *Deployment) StartedHere(batch *journal.Batch) bool {
+	return !batch.StartedAt.Before(d.openedAt)
+}
 
 // ReadPeople adds the tenant's people to the names, for a tenant admin. Nobody else may read them.
 func (d *Deployment) ReadPeople(ctx context.Context) error {

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"signoff/internal/feed"
-	"signoff/internal/inbox"
+	"signoff/internal/journal"
 )
 
 // findings is the state of reading what findings need. Its rounds never overlap.
@@ -45,7 +45,7 @@ func (l *Live) inspect() {
 
 // inspectUnlessSending leaves a batch that is on its way all the time there is.
 func (l *Live) inspectUnlessSending() {
-	if !slices.ContainsFunc(l.Batches(), (*inbox.Batch).OnItsWay) {
+	if !slices.ContainsFunc(l.Batches(), (*journal.Batch).OnItsWay) {
 		l.inspect()
 	}
 }

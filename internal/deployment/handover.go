@@ -5,8 +5,10 @@ import (
 	"slices"
 	"time"
 
-	"signoff/internal/inbox"
+	"signoff/internal/approval"
+	"signoff/internal/journal"
 	"signoff/internal/loop"
+	"signoff/internal/query"
 )
 
 // handOverWait is the longest that a command waits to learn who sent its approvals on.
@@ -14,7 +16,7 @@ const handOverWait = 5 * time.Second
 
 // ReadHandOvers tells the source how the entries that were sent on got here.
 // The viewer must have been identified.
-func (d *Deployment) ReadHandOvers(ctx context.Context, entries []*inbox.Entry) {
+func (d *Deployment) ReadHandOvers(ctx context.Context, entries []*approval.Entry) {
 	ctx, cancel := context.WithTimeout(ctx, handOverWait)
 	defer cancel()
 	wanted := d.Source.UnreadHandOvers(entries)
@@ -25,11 +27,11 @@ func (d *Deployment) ReadHandOvers(ctx context.Context, entries []*inbox.Entry) 
 // so that a long list cannot use up a rate limit.
 func (l *Live) readHandOvers() {
 	viewer := l.Source.Viewer
-	if l.readingHandOvers || !viewer.Known || slices.ContainsFunc(l.Batches(), (*inbox.Batch).OnItsWay) {
+	if l.readingHandOvers || !viewer.Known || slices.ContainsFunc(l.Batches(), (*journal.Batch).OnItsWay) {
 		return
 	}
 	// Between two pages of the first poll, the same pages of hand-overs would be read for each of them.
-	if l.polls.running && l.Source.Coverage() == inbox.Partial {
+	if l.polls.running && l.Source.Coverage() == query.Partial {
 		return
 	}
 	wanted := l.Source.UnreadHandOvers(l.inbox.Entries(l.Source))
@@ -37,10 +39,10 @@ func (l *Live) readHandOvers() {
 		return
 	}
 	l.readingHandOvers = true
-	read := func(ctx context.Context) (map[string]*inbox.HandOver, error) {
+	read := func(ctx context.Context) (map[string]*approval.HandOver, error) {
 		return l.Feed.HandOvers(ctx, wanted, viewer), nil
 	}
-	loop.Run(l.loop, read, func(found map[string]*inbox.HandOver, _ error) {
+	loop.Run(l.loop, read, func(found map[string]*approval.HandOver, _ error) {
 		l.inbox.LearnHandOvers(l.Source, found)
 		l.tell(Event{})
 		var rest time.Duration

@@ -7,9 +7,12 @@ import (
 	"time"
 
 	"signoff/client"
+	"signoff/internal/approval"
 	"signoff/internal/feed"
 	"signoff/internal/inbox"
+	"signoff/internal/journal"
 	"signoff/internal/loop"
+	"signoff/internal/query"
 )
 
 const (
@@ -83,19 +86,19 @@ func (l *Live) PollNow() {
 	}
 	filter, _ := l.Source.Narrow(l.inbox.Filter())
 	want := feed.Want{Limit: l.polls.limit, Filter: filter, Viewer: l.Source.Viewer}
-	showPage := func(page inbox.Reading) {
+	showPage := func(page query.Reading) {
 		l.loop.Post(func() { l.apply(page) })
 	}
-	poll := func(ctx context.Context) (inbox.Reading, error) { return l.Feed.Poll(ctx, want, showPage) }
+	poll := func(ctx context.Context) (query.Reading, error) { return l.Feed.Poll(ctx, want, showPage) }
 	loop.Run(l.loop, poll, l.polled)
 }
 
-func (l *Live) apply(reading inbox.Reading) inbox.Changes {
+func (l *Live) apply(reading query.Reading) inbox.Changes {
 	l.ReadClock()
 	return l.inbox.Apply(l.Source, reading)
 }
 
-func (l *Live) polled(reading inbox.Reading, err error) {
+func (l *Live) polled(reading query.Reading, err error) {
 	l.polls.running = false
 	changes := l.apply(reading)
 	if err != nil {
@@ -143,7 +146,7 @@ func (l *Live) Limit() int { return l.polls.limit }
 
 // CanReadOn reports whether the list is cut at a limit that can be raised.
 func (l *Live) CanReadOn() bool {
-	return l.Source.Coverage() == inbox.OverLimit && l.polls.limit < feed.MaxLimit
+	return l.Source.Coverage() == query.OverLimit && l.polls.limit < feed.MaxLimit
 }
 
 // ReadOn raises the limit.
@@ -155,7 +158,7 @@ func (l *Live) ReadOn() {
 
 // checked is what reading one approval on its own gave.
 type checked struct {
-	entry *inbox.Entry
+	entry *approval.Entry
 	err   error
 }
 
@@ -197,13 +200,13 @@ func (l *Live) applyChecks(left, rows []*inbox.Row, results []checked) {
 		}
 	}
 	departed = slices.DeleteFunc(departed, func(row *inbox.Row) bool {
-		return !row.Gone() || row.Attempt.Item != nil && row.Attempt.Outcome == inbox.Recorded
+		return !row.Gone() || row.Attempt.Item != nil && row.Attempt.Outcome == journal.Recorded
 	})
 	l.tell(Event{Departed: departed})
 }
 
 // Learn takes in an approval that was read on its own, and gives its row if the inbox has one.
-func (l *Live) Learn(entry *inbox.Entry) *inbox.Row {
+func (l *Live) Learn(entry *approval.Entry) *inbox.Row {
 	if engine := l.Engine(); engine != nil {
 		engine.Learn(entry.Approval)
 	}

@@ -9,7 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"signoff/client"
-	"signoff/internal/inbox"
+	"signoff/internal/approval"
 )
 
 func mixedQueue(d *desk) {
@@ -91,7 +91,7 @@ func TestHistoryIsPagedOnDemandAndRightWhereDecidedByIsIgnored(t *testing.T) {
 func (d *desk) roleOf(userID string) client.Role {
 	roster, err := d.Client(d.ada).Reviewers(d.t.Context())
 	require.NoError(d.t, err)
-	row, _ := inbox.ActiveReviewer(roster.Items, userID)
+	row, _ := approval.ActiveReviewer(roster.Items, userID)
 	return row.Role
 }
 

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"signoff/client"
-	"signoff/internal/inbox"
+	"signoff/internal/query"
 )
 
 // This file keeps a reading up to date on signoff's own runtime, which says what has changed.
@@ -31,13 +31,13 @@ func (f *Feed) AwaitChange(ctx context.Context) (changes *client.Changes, moved 
 
 // serves reports whether an earlier poll looked for all that is wanted now.
 func (s *snapshot) serves(want Want) bool {
-	if s == nil || s.revision == "" || inbox.Unsearched(s.Entries, want.Filter) > 0 {
+	if s == nil || s.revision == "" || query.Unsearched(s.Entries, want.Filter) > 0 {
 		return false
 	}
 	if want.needsOwnWalk(s.Coverage) != s.filtered || s.filtered && !want.Filter.SameQuery(s.want.Filter) {
 		return false
 	}
-	return s.Coverage == inbox.Complete || want.Limit == s.want.Limit
+	return s.Coverage == query.Complete || want.Limit == s.want.Limit
 }
 
 // update reads only what has changed since the last poll. It gives nil if the list has to be walked again.
@@ -69,7 +69,7 @@ func (f *Feed) update(ctx context.Context, last *snapshot, want Want) (*snapshot
 		}
 	}
 	overLimit := len(arrived) > 0 && len(last.Entries)+len(arrived) > want.Limit
-	if overLimit || last.Coverage != inbox.Complete {
+	if overLimit || last.Coverage != query.Complete {
 		next.spare -= len(arrived) + left
 	}
 	if changes.All || len(arrived) > fewChanges || next.spare < 0 || last.filtered {

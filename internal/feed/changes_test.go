@@ -8,8 +8,8 @@ import (
 
 	"signoff/client"
 	"signoff/internal/feed"
-	"signoff/internal/inbox"
 	"signoff/internal/local/localtest"
+	"signoff/internal/query"
 )
 
 func TestAListPastItsLimitKeepsItsOldestAndNewestWithFewWalks(t *testing.T) {
@@ -30,7 +30,7 @@ func TestAListPastItsLimitKeepsItsOldestAndNewestWithFewWalks(t *testing.T) {
 		waiting = append(waiting[1:], world.Add(localtest.Ask{}))
 		reading, err := reader.Poll(t.Context(), feed.Want{Limit: limit, Viewer: identity.Viewer}, nil)
 		require.NoError(t, err)
-		require.Equal(t, inbox.OverLimit, reading.Coverage)
+		require.Equal(t, query.OverLimit, reading.Coverage)
 		held := map[string]bool{}
 		for _, entry := range reading.Entries {
 			held[entry.ID] = true

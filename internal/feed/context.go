@@ -10,22 +10,22 @@ import (
 	"sync"
 
 	"signoff/client"
+	"signoff/internal/approval"
 	"signoff/internal/crash"
-	"signoff/internal/inbox"
 	"signoff/internal/jsonvalue"
 )
 
 var errAbsent = errors.New("absent")
 
-func contextKey(e *inbox.Entry) string {
-	if e.Held() {
+func contextKey(e *approval.Entry) string {
+	if e.HasBody() {
 		return e.ID + " " + string(e.Status)
 	}
 	return e.ID + " " + string(e.Status) + " with its body"
 }
 
 // CachedContext makes no request. It gives nil if Context has to be called.
-func (f *Feed) CachedContext(e *inbox.Entry) *inbox.Context {
+func (f *Feed) CachedContext(e *approval.Entry) *approval.Context {
 	found, _ := f.contexts.get(contextKey(e))
 	return found
 }
@@ -39,8 +39,8 @@ func (f *Feed) ForgetContext() {
 // contextRead is one reading of what surrounds an approval. Each part fills in its own fields of found.
 type contextRead struct {
 	*Feed
-	entry        *inbox.Entry
-	found        *inbox.Context
+	entry        *approval.Entry
+	found        *approval.Context
 	conversation *conversation
 }
 
@@ -52,12 +52,14 @@ type contextPart struct {
 }
 
 // Context reads what surrounds an approval, all parts at once. A part that fails becomes a note.
-func (f *Feed) Context(ctx context.Context, e *inbox.Entry, viewer inbox.Viewer, names inbox.Names) *inbox.Context {
-	r := &contextRead{Feed: f, entry: e, found: &inbox.Context{}}
+func (f *Feed) Context(
+	ctx context.Context, e *approval.Entry, viewer approval.Viewer, names approval.Names,
+) *approval.Context {
+	r := &contextRead{Feed: f, entry: e, found: &approval.Context{}}
 	hasRun := e.Provenance.RunID != ""
 	requester, byPerson := strings.CutPrefix(e.RequestedBy, "user:")
 	parts := []contextPart{
-		{"The whole approval", !e.Held(), r.body},
+		{"The whole approval", !e.HasBody(), r.body},
 		{"The approval that it was sent on from", e.EscalatedFrom != "", r.handOver},
 		{"The tool's description", e.IsCall(), r.tool},
 		{"The conversation", e.ConversationID != "", r.messages},
@@ -141,7 +143,7 @@ func (r *contextRead) requester(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	r.found.Requester = inbox.PersonName(*person)
+	r.found.Requester = approval.PersonName(*person)
 	return nil
 }
 
@@ -188,7 +190,7 @@ func (r *contextRead) promotion(ctx context.Context) error {
 }
 
 func (r *contextRead) messages(ctx context.Context) (err error) {
-	r.conversation, err = r.readConversation(ctx, []*inbox.Entry{r.entry})
+	r.conversation, err = r.readConversation(ctx, []*approval.Entry{r.entry})
 	if err != nil && r.entry.IsCall() {
 		r.found.Checks = new(checksAfter(err).Checks)
 	}
@@ -201,8 +203,8 @@ func (r *contextRead) useConversation() {
 	found.Messages, found.Earlier = r.conversation.end()
 	found.Result = r.conversation.result
 	whole := cmp.Or(found.Whole, r.entry)
-	if whole.IsCall() && whole.Held() {
-		report := r.conversation.check([]*inbox.Entry{whole})[0]
+	if whole.IsCall() && whole.HasBody() {
+		report := r.conversation.check([]*approval.Entry{whole})[0]
 		checks := checksOf(report)
 		found.Checks, found.Sources = &checks.Checks, report.Sources
 		r.known.checked(whole.ID, checks)

@@ -8,8 +8,8 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"signoff/client"
+	"signoff/internal/approval"
 	"signoff/internal/crash"
-	"signoff/internal/inbox"
 	"signoff/internal/inspect"
 	"signoff/internal/jsonvalue"
 )
@@ -32,7 +32,7 @@ type conversation struct {
 
 // readConversation reads the conversation that some approvals share, unless it was just read for the first of them.
 // It keeps nothing of one whose end is out of reach: its middle would pass for its end.
-func (f *Feed) readConversation(ctx context.Context, entries []*inbox.Entry) (*conversation, error) {
+func (f *Feed) readConversation(ctx context.Context, entries []*approval.Entry) (*conversation, error) {
 	e := entries[0]
 	cached, found := f.conversations.get(e.ConversationID)
 	if found && len(entries) == 1 && !e.Status.Closed() && slices.Contains(cached.readFor, e.ID) {
@@ -66,7 +66,7 @@ func (f *Feed) readConversation(ctx context.Context, entries []*inbox.Entry) (*c
 }
 
 // check compares calls with the conversation. The entries must be held.
-func (c *conversation) check(entries []*inbox.Entry) []inspect.Report {
+func (c *conversation) check(entries []*approval.Entry) []inspect.Report {
 	var indexed inspect.Conversation
 	for _, message := range c.messages {
 		indexed.Add(message)
@@ -79,17 +79,17 @@ func (c *conversation) check(entries []*inbox.Entry) []inspect.Report {
 }
 
 func checksOf(report inspect.Report) conversationChecks {
-	return conversationChecks{inbox.Checks{Findings: report.Findings, Unchecked: report.Unchecked}, true}
+	return conversationChecks{approval.Checks{Findings: report.Findings, Unchecked: report.Unchecked}, true}
 }
 
 func checksAfter(failure error) conversationChecks {
 	why, lasting := whyUnread(failure)
-	return conversationChecks{inbox.Checks{Unchecked: []string{"The conversation " + why + "."}}, lasting}
+	return conversationChecks{approval.Checks{Unchecked: []string{"The conversation " + why + "."}}, lasting}
 }
 
 // byConversation groups entries, in the order of each conversation's first.
-func byConversation(entries []*inbox.Entry) [][]*inbox.Entry {
-	var groups [][]*inbox.Entry
+func byConversation(entries []*approval.Entry) [][]*approval.Entry {
+	var groups [][]*approval.Entry
 	groupAt := map[string]int{}
 	for _, entry := range entries {
 		at, known := groupAt[entry.ConversationID]
@@ -105,7 +105,7 @@ func byConversation(entries []*inbox.Entry) [][]*inbox.Entry {
 
 // checkConversations reads each group's conversation, and keeps only what it says about the calls.
 // It gives the first failure that may pass. After a rate limit it asks for no more.
-func (f *Feed) checkConversations(ctx context.Context, groups [][]*inbox.Entry) error {
+func (f *Feed) checkConversations(ctx context.Context, groups [][]*approval.Entry) error {
 	const readsAtOnce = 4
 	var reads errgroup.Group
 	reads.SetLimit(readsAtOnce)
@@ -121,7 +121,7 @@ func (f *Feed) checkConversations(ctx context.Context, groups [][]*inbox.Entry) 
 	return reads.Wait()
 }
 
-func (f *Feed) checkConversation(ctx context.Context, group []*inbox.Entry) error {
+func (f *Feed) checkConversation(ctx context.Context, group []*approval.Entry) error {
 	read, err := f.readConversation(ctx, group)
 	if err == nil {
 		for i, report := range read.check(group) {
@@ -140,7 +140,7 @@ func (f *Feed) checkConversation(ctx context.Context, group []*inbox.Entry) erro
 }
 
 // end gives the last messages as they are shown, and counts those before them.
-func (c *conversation) end() (messages []inbox.Message, earlier int) {
+func (c *conversation) end() (messages []approval.Message, earlier int) {
 	earlier = max(len(c.messages)-keptMessages, 0)
 	for _, message := range c.messages[earlier:] {
 		messages = append(messages, readMessage(message))
@@ -148,9 +148,9 @@ func (c *conversation) end() (messages []inbox.Message, earlier int) {
 	return messages, earlier
 }
 
-func readMessage(wire client.Message) inbox.Message {
+func readMessage(wire client.Message) approval.Message {
 	content := jsonvalue.ParseBytes(wire.Content)
-	message := inbox.Message{Role: wire.Role, Text: content.Text}
+	message := approval.Message{Role: wire.Role, Text: content.Text}
 	message.Prose = content.Type == jsonvalue.String && wire.Role != "tool"
 	text, calls := content.Get("text"), content.Get("toolCalls")
 	if wire.Role == "agent" && (text.Type == jsonvalue.String || calls.Type == jsonvalue.Array) {

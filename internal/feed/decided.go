@@ -5,7 +5,8 @@ import (
 	"slices"
 
 	"signoff/client"
-	"signoff/internal/inbox"
+	"signoff/internal/approval"
+	"signoff/internal/query"
 )
 
 // Pages is how many pages have been read.
@@ -18,18 +19,18 @@ func (s *Search) Ordered() bool { return !s.unordered }
 // the list of the viewer's decisions first, which takes far fewer requests. One that cannot be read any more is
 // left out. With an error comes what was read before it.
 func (f *Feed) Decided(
-	ctx context.Context, ids []string, viewer inbox.Viewer, filter inbox.Filter,
-) ([]*inbox.Entry, error) {
+	ctx context.Context, ids []string, viewer approval.Viewer, filter query.Filter,
+) ([]*approval.Entry, error) {
 	const idsPerPage = 5
 	missing := make(map[string]bool, len(ids))
 	for _, id := range ids {
 		missing[id] = true
 	}
-	query := client.Query{Statuses: client.ClosedStatuses, Order: client.NewestFirst, DecidedByMe: true}
-	search := f.Search(query, viewer).For(filter)
-	var found []*inbox.Entry
+	apiQuery := client.Query{Statuses: client.ClosedStatuses, Order: client.NewestFirst, DecidedByMe: true}
+	search := f.Search(apiQuery, viewer).For(filter)
+	var found []*approval.Entry
 	for search.pages < len(ids)/idsPerPage && len(missing) >= idsPerPage && !search.Done() {
-		page, err := search.page(ctx, func(e *inbox.Entry) bool { return missing[e.ID] })
+		page, err := search.page(ctx, func(e *approval.Entry) bool { return missing[e.ID] })
 		if err != nil {
 			return found, err
 		}

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"signoff/client"
-	"signoff/internal/inbox"
+	"signoff/internal/approval"
 	"signoff/internal/loop"
 )
 
@@ -23,7 +23,7 @@ type Feed struct {
 	allowance allowance
 
 	conversations cache[*conversation]
-	contexts      cache[*inbox.Context]
+	contexts      cache[*approval.Context]
 	tools         cache[*client.Tool]
 }
 
@@ -56,17 +56,17 @@ func (f *Feed) awaitBudget(ctx context.Context) error {
 func (f *Feed) ContextAllowedAt() time.Time { return f.api.BusyUntil().Add(contextYield) }
 
 // Entry reads one approval, and gives it the findings that are known so far.
-func (f *Feed) Entry(ctx context.Context, id string) (*inbox.Entry, error) {
+func (f *Feed) Entry(ctx context.Context, id string) (*approval.Entry, error) {
 	if err := f.awaitBudget(ctx); err != nil {
 		return nil, err
 	}
-	approval, err := f.api.Approval(ctx, id)
+	wire, err := f.api.Approval(ctx, id)
 	if err != nil {
 		return nil, err
 	}
-	entry := inbox.NewEntry(approval)
+	entry := approval.NewEntry(wire)
 	f.known.learn(entry)
-	return f.known.annotate([]*inbox.Entry{entry}, f.api.Now())[0], nil
+	return f.known.annotate([]*approval.Entry{entry}, f.api.Now())[0], nil
 }
 
 // nextPage waits out a rate limit in mid-walk, since starting over might never get further.

@@ -14,9 +14,10 @@ import (
 	"pgregory.net/rapid"
 
 	"signoff/client"
+	"signoff/internal/approval"
 	"signoff/internal/feed"
-	"signoff/internal/inbox"
 	"signoff/internal/local/localtest"
+	"signoff/internal/query"
 )
 
 func TestMain(m *testing.M) {
@@ -39,19 +40,19 @@ type kindgi struct {
 
 func (k *kindgi) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	k.requests++
-	query := r.URL.Query()
-	if k.old && strings.Contains(query.Get("status"), ",") {
+	apiQuery := r.URL.Query()
+	if k.old && strings.Contains(apiQuery.Get("status"), ",") {
 		localtest.Refuse(w, 400, "bad-input")
 		return
 	}
 	rows := slices.DeleteFunc(slices.Clone(k.rows), func(r row) bool {
-		return !strings.Contains(query.Get("status"), r.status()) || !k.old && query.Has("assignedTo") && !r.mine
+		return !strings.Contains(apiQuery.Get("status"), r.status()) || !k.old && apiQuery.Has("assignedTo") && !r.mine
 	})
-	ascending := query.Get("order") == "asc" && !k.old
+	ascending := apiQuery.Get("order") == "asc" && !k.old
 	if !ascending {
 		slices.Reverse(rows)
 	}
-	from, _ := strconv.Atoi(query.Get("cursor"))
+	from, _ := strconv.Atoi(apiQuery.Get("cursor"))
 	var data []string
 	to := from
 	for ; to < min(len(rows), from+400) && len(data) < 100; to++ {
@@ -60,7 +61,7 @@ func (k *kindgi) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 				r.n, r.status(), map[bool]string{true: "me"}[r.mine], 2000+r.n))
 		}
 	}
-	more, cursor, order := to < len(rows), strconv.Itoa(to), query.Get("order")
+	more, cursor, order := to < len(rows), strconv.Itoa(to), apiQuery.Get("order")
 	if len(data) == 0 && !k.sealed {
 		more, cursor = more && !ascending, ""
 	}
@@ -106,11 +107,11 @@ func TestAReadingIsCompleteOnlyIfItHoldsEverythingVisible(t *testing.T) {
 				held[entry.ID] = true
 			}
 			for i, r := range visible {
-				promised := reading.Coverage == inbox.Complete || !anyHidden && (i < limit || r.mine || i >= len(visible)-100)
+				promised := reading.Coverage == query.Complete || !anyHidden && (i < limit || r.mine || i >= len(visible)-100)
 				require.True(t, held[strconv.Itoa(r.n)] || !promised, "row %d, coverage %d", r.n, reading.Coverage)
 			}
 			if len(visible) <= limit && (k.sealed || !anyHidden) {
-				require.Equal(t, inbox.Complete, reading.Coverage)
+				require.Equal(t, query.Complete, reading.Coverage)
 			}
 			if poll == 1 && len(k.rows) <= 100 && !k.old {
 				require.Equal(t, 1, k.requests)
@@ -124,9 +125,9 @@ func TestOnAnOldRuntimeAListIsOrderedAndFilteredHere(t *testing.T) {
 	for n := range 300 {
 		k.rows = append(k.rows, row{n: n, mine: n%2 == 1})
 	}
-	query := client.Query{Statuses: client.OpenStatuses, Order: client.OldestFirst, AssignedToMe: true}
-	search := k.feed().Search(query, inbox.Viewer{ReviewerID: "me"})
-	found, err := search.Collect(t.Context(), 2, func(*inbox.Entry) bool { return true })
+	apiQuery := client.Query{Statuses: client.OpenStatuses, Order: client.OldestFirst, AssignedToMe: true}
+	search := k.feed().Search(apiQuery, approval.Viewer{ReviewerID: "me"})
+	found, err := search.Collect(t.Context(), 2, func(*approval.Entry) bool { return true })
 	require.NoError(t, err)
 	require.Len(t, found.Items, 2)
 	assert.Equal(t, "1 3", found.Items[0].ID+" "+found.Items[1].ID)
@@ -144,14 +145,14 @@ func TestTheViewerIsKnownFromWhatEachRuntimeGives(t *testing.T) {
 		{"id":"r1","userId":"U1","role":"senior","displayName":"Ada"}],"hasMore":false}`
 	for name, c := range map[string]struct {
 		answers map[string]string
-		want    inbox.Viewer
+		want    approval.Viewer
 	}{
 		"before 0.1.6, by the roster": {
 			map[string]string{
 				"/v1/identity/whoami":     `{"tenantId":"t","scopes":["tenant-admin"],"userId":"u1","reviewerRole":"senior"}`,
 				"/v1/approvals/reviewers": roster,
 			},
-			inbox.Viewer{
+			approval.Viewer{
 				Known: true, Name: "Ada", TenantID: "t", UserID: "u1", Actor: "user:u1",
 				ReviewerID: "r1", Role: client.Senior, TenantAdmin: true, OldRuntime: true,
 			},
@@ -162,7 +163,7 @@ func TestTheViewerIsKnownFromWhatEachRuntimeGives(t *testing.T) {
 					"role":"admin","tenantAdmin":false,"user":{"displayName":"Bo"}}`,
 				"/v1/identity/me/permissions": `{"reviewer":{"role":"standard","id":"r2"}}`,
 			},
-			inbox.Viewer{
+			approval.Viewer{
 				Known: true, Name: "Bo", TenantID: "t", UserID: "u1", Actor: "user:u1",
 				ReviewerID: "r2", Role: client.Standard,
 			},
@@ -184,15 +185,15 @@ func TestContextIsReadFromKindgisShapes(t *testing.T) {
 				"content":{"text":"","toolCalls":[{"id":"call_7","name":"shop.refund","arguments":{}}]}},
 			{"sequence":2,"role":"tool","content":{"status":"rejected"}}]}`,
 	}
-	found := feedOn(answers).Context(t.Context(), inbox.NewEntry(&client.Approval{
+	found := feedOn(answers).Context(t.Context(), approval.NewEntry(&client.Approval{
 		SubjectKind: "tool-call:pending", Provenance: client.Provenance{RunID: "r1"},
 		SubjectRef: []byte(`{"conversationId":"c1","toolId":"shop.refund","toolVersion":"0.3.0"}`),
-	}), inbox.Viewer{}, inbox.Names{})
+	}), approval.Viewer{}, approval.Names{})
 
 	assert.Empty(t, found.Notes)
 	assert.Nil(t, found.Tool.Mutating)
-	assert.Equal(t, "ended at its approval, which nobody decided in time", inbox.RunState(found.Run))
-	assert.Equal(t, []inbox.Message{
+	assert.Equal(t, "ended at its approval, which nobody decided in time", approval.RunState(found.Run))
+	assert.Equal(t, []approval.Message{
 		{Role: "user", Text: "Broken lamp", Prose: true},
 		{Role: "agent", Calls: []string{"shop.refund"}, Prose: true},
 		{Role: "tool", Text: `{"status":"rejected"}`},

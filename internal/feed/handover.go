@@ -4,7 +4,7 @@ import (
 	"context"
 
 	"signoff/client"
-	"signoff/internal/inbox"
+	"signoff/internal/approval"
 )
 
 const (
@@ -32,14 +32,16 @@ func (f *Feed) newChains(requests int) *chains {
 
 // HandOvers reads how entries that were sent on got to their tier, by their ids.
 // It leaves out those that it could not read for now, which a later call may.
-func (f *Feed) HandOvers(ctx context.Context, entries []*inbox.Entry, viewer inbox.Viewer) map[string]*inbox.HandOver {
+func (f *Feed) HandOvers(
+	ctx context.Context, entries []*approval.Entry, viewer approval.Viewer,
+) map[string]*approval.HandOver {
 	c, pages := f.newChains(handOverRequests), handOverPages
 	if viewer.TellsChanges {
 		// signoff's own runtime has no rate limit.
 		c.requests, pages = MaxLimit, MaxLimit/client.PageSize
 	}
 	c.scan(ctx, entries, pages)
-	found := map[string]*inbox.HandOver{}
+	found := map[string]*approval.HandOver{}
 	for _, entry := range entries {
 		handOver, err := c.read(ctx, entry)
 		if err == nil {
@@ -53,7 +55,7 @@ func (f *Feed) HandOvers(ctx context.Context, entries []*inbox.Entry, viewer inb
 }
 
 // scan looks for the earlier approvals among the latest that were sent on.
-func (c *chains) scan(ctx context.Context, entries []*inbox.Entry, pages int) {
+func (c *chains) scan(ctx context.Context, entries []*approval.Entry, pages int) {
 	wanted := map[string]bool{}
 	for _, entry := range entries {
 		wanted[entry.EscalatedFrom] = true
@@ -67,21 +69,21 @@ func (c *chains) scan(ctx context.Context, entries []*inbox.Entry, pages int) {
 			return
 		}
 		// The newest come first, so each approval comes before the one that it was sent on from.
-		for _, approval := range read.Data {
-			if !wanted[approval.ID] {
+		for _, wire := range read.Data {
+			if !wanted[wire.ID] {
 				continue
 			}
-			delete(wanted, approval.ID)
-			c.earlier[approval.ID] = stepOf(&approval)
-			if approval.EscalatedFrom != "" {
-				wanted[approval.EscalatedFrom] = true
+			delete(wanted, wire.ID)
+			c.earlier[wire.ID] = stepOf(&wire)
+			if wire.EscalatedFrom != "" {
+				wanted[wire.EscalatedFrom] = true
 			}
 		}
 	}
 }
 
-func (c *chains) read(ctx context.Context, entry *inbox.Entry) (*inbox.HandOver, error) {
-	handOver := &inbox.HandOver{}
+func (c *chains) read(ctx context.Context, entry *approval.Entry) (*approval.HandOver, error) {
+	handOver := &approval.HandOver{}
 	id := entry.EscalatedFrom
 	for id != "" && len(handOver.Earlier) < longestChain {
 		earlier, err := c.step(ctx, id)
@@ -104,10 +106,10 @@ func (c *chains) step(ctx context.Context, id string) (*client.Approval, error) 
 		return nil, errYielding
 	}
 	c.requests--
-	approval, err := c.api.Approval(ctx, id)
+	wire, err := c.api.Approval(ctx, id)
 	switch {
 	case err == nil:
-		return stepOf(approval), nil
+		return stepOf(wire), nil
 	case client.Transient(err):
 		return nil, err
 	}

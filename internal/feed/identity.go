@@ -7,13 +7,13 @@ import (
 	"sync"
 
 	"signoff/client"
+	"signoff/internal/approval"
 	"signoff/internal/crash"
-	"signoff/internal/inbox"
 )
 
 // Identity is who the token belongs to, and the roster that was read to learn it.
 type Identity struct {
-	Viewer inbox.Viewer
+	Viewer approval.Viewer
 	Roster client.Listing[client.Reviewer]
 	// RosterErr does not fail the identity: only reviewers and tenant admins may read the roster.
 	RosterErr error
@@ -36,7 +36,7 @@ func (f *Feed) Identify(ctx context.Context) (Identity, error) {
 		return Identity{}, err
 	}
 
-	viewer := inbox.Viewer{
+	viewer := approval.Viewer{
 		Known:         true,
 		TenantID:      whoami.TenantID,
 		UserID:        whoami.UserID,
@@ -60,7 +60,7 @@ func (f *Feed) Identify(ctx context.Context) (Identity, error) {
 		viewer.Actor = "user:" + whoami.UserID
 	}
 	// whoami has no reviewer id, which assignedTo and some decisions go by.
-	row, onRoster := inbox.ActiveReviewer(identity.Roster.Items, whoami.UserID)
+	row, onRoster := approval.ActiveReviewer(identity.Roster.Items, whoami.UserID)
 	if onRoster {
 		viewer.ReviewerID, viewer.Role = row.ID, cmp.Or(viewer.Role, row.Role)
 	} else if viewer.Role != "" {
@@ -71,7 +71,7 @@ func (f *Feed) Identify(ctx context.Context) (Identity, error) {
 	}
 	person := cmp.Or(whoami.User, &client.Person{})
 	viewer.Name = cmp.Or(
-		person.DisplayName, row.DisplayName, person.PrimaryEmail, inbox.ShortID(viewer.Actor), "this token")
+		person.DisplayName, row.DisplayName, person.PrimaryEmail, approval.ShortID(viewer.Actor), "this token")
 	identity.Viewer = viewer
 	return identity, nil
 }

@@ -8,8 +8,10 @@ import (
 	"time"
 
 	"signoff/client"
+	"signoff/internal/approval"
 	"signoff/internal/crash"
-	"signoff/internal/inbox"
+	"signoff/internal/journal"
+	"signoff/internal/query"
 )
 
 // This file reads what findings need: history and conversations. On Kindgi these come out of the tenant's
@@ -37,10 +39,10 @@ const (
 
 // Focus is what Inspect has to know of the person at the Inbox.
 type Focus struct {
-	Viewer inbox.Viewer
-	Names  inbox.Names
+	Viewer approval.Viewer
+	Names  approval.Names
 	// Batches is the viewer's decisions. Nothing is read while one is on its way.
-	Batches []*inbox.Batch
+	Batches []*journal.Batch
 	// First is the ids of an open step's targets, whose conversations are read before the others.
 	First []string
 }
@@ -63,14 +65,14 @@ func (a *allowance) take(wanted int) int {
 
 // Inspect does one short round of reading for the calls of the latest poll, and gives that poll's entries
 // with their findings. With more, call it again at once. Rounds must not overlap.
-func (f *Feed) Inspect(ctx context.Context, focus Focus) (entries []*inbox.Entry, more bool) {
+func (f *Feed) Inspect(ctx context.Context, focus Focus) (entries []*approval.Entry, more bool) {
 	last := f.last.Load()
 	if last == nil || !focus.Viewer.Known {
 		return nil, false
 	}
 	f.known.identify(focus.Viewer, focus.Names)
 	f.known.learnOwn(focus.Batches, f.api.Now())
-	sending := slices.ContainsFunc(focus.Batches, (*inbox.Batch).OnItsWay)
+	sending := slices.ContainsFunc(focus.Batches, (*journal.Batch).OnItsWay)
 	if !sending && f.mayRead() {
 		more = f.inspectRound(ctx, last.Entries, focus)
 	}
@@ -80,7 +82,7 @@ func (f *Feed) Inspect(ctx context.Context, focus Focus) (entries []*inbox.Entry
 func (f *Feed) mayRead() bool { return !time.Now().Before(f.ContextAllowedAt()) }
 
 // annotateLast brings the findings of the latest poll's entries up to date, and gives that poll's reading.
-func (f *Feed) annotateLast() inbox.Reading {
+func (f *Feed) annotateLast() query.Reading {
 	for {
 		last := f.last.Load()
 		next := *last
@@ -91,7 +93,7 @@ func (f *Feed) annotateLast() inbox.Reading {
 	}
 }
 
-func (f *Feed) inspectRound(ctx context.Context, entries []*inbox.Entry, focus Focus) (more bool) {
+func (f *Feed) inspectRound(ctx context.Context, entries []*approval.Entry, focus Focus) (more bool) {
 	due, first := f.known.historyDue(entries)
 	if due {
 		err := f.readHistory(ctx, entries, first)
@@ -113,7 +115,7 @@ func (f *Feed) inspectRound(ctx context.Context, entries []*inbox.Entry, focus F
 	for _, id := range focus.First {
 		rank[id] = -1
 	}
-	slices.SortStableFunc(unchecked, func(a, b *inbox.Entry) int {
+	slices.SortStableFunc(unchecked, func(a, b *approval.Entry) int {
 		return cmp.Or(cmp.Compare(rank[a.ID], rank[b.ID]), a.CreatedAt.Compare(b.CreatedAt))
 	})
 	groups := byConversation(unchecked)
@@ -128,20 +130,20 @@ func (f *Feed) inspectRound(ctx context.Context, entries []*inbox.Entry, focus F
 }
 
 // readHistory reads the latest decisions. After the first time it stops at the first page that has a known one.
-func (f *Feed) readHistory(ctx context.Context, entries []*inbox.Entry, first bool) error {
+func (f *Feed) readHistory(ctx context.Context, entries []*approval.Entry, first bool) error {
 	caughtUp := false
 	// There can be any number of pages of what rules decide.
-	query := client.Query{DecidedByPeople: f.known.listsByPeople()}
-	learn := func(e *inbox.Entry) bool {
+	apiQuery := client.Query{DecidedByPeople: f.known.listsByPeople()}
+	learn := func(e *approval.Entry) bool {
 		caughtUp = caughtUp || !first && f.known.isDecided(e.ID)
 		f.known.learn(e)
 		return !caughtUp
 	}
-	query.Statuses = []client.Status{client.Approved, client.Rejected}
-	all, err := f.scan(ctx, query, historyPages, learn)
+	apiQuery.Statuses = []client.Status{client.Approved, client.Rejected}
+	all, err := f.scan(ctx, apiQuery, historyPages, learn)
 	if err == nil && first && !all {
-		query.Statuses = []client.Status{client.Rejected}
-		_, err = f.scan(ctx, query, rejectionPages, learn)
+		apiQuery.Statuses = []client.Status{client.Rejected}
+		_, err = f.scan(ctx, apiQuery, rejectionPages, learn)
 	}
 	f.known.historyRead(entries, err)
 	return err
@@ -150,13 +152,13 @@ func (f *Feed) readHistory(ctx context.Context, entries []*inbox.Entry, first bo
 // scan shows visit the newest approvals, and reports whether those were all.
 // It ends after a page on which visit last said false.
 func (f *Feed) scan(
-	ctx context.Context, query client.Query, pages int, visit func(*inbox.Entry) (goOn bool),
+	ctx context.Context, apiQuery client.Query, pages int, visit func(*approval.Entry) (goOn bool),
 ) (all bool, err error) {
-	query.Order = client.NewestFirst
-	search := f.Search(query, inbox.Viewer{})
+	apiQuery.Order = client.NewestFirst
+	search := f.Search(apiQuery, approval.Viewer{})
 	bytes, goOn := 0, true
 	for goOn && !search.Done() && search.pages < pages && bytes < scanBytes {
-		_, err := search.page(ctx, func(e *inbox.Entry) bool {
+		_, err := search.page(ctx, func(e *approval.Entry) bool {
 			bytes += e.Size
 			goOn = visit(e)
 			return false
@@ -171,8 +173,8 @@ func (f *Feed) scan(
 // Examine gives entries with their findings, for a command that shows them once.
 // What it cannot read within a few seconds is named in their Unchecked.
 func (f *Feed) Examine(
-	ctx context.Context, entries []*inbox.Entry, viewer inbox.Viewer, names inbox.Names,
-) []*inbox.Entry {
+	ctx context.Context, entries []*approval.Entry, viewer approval.Viewer, names approval.Names,
+) []*approval.Entry {
 	ctx, cancel := context.WithTimeout(ctx, examineTime)
 	defer cancel()
 	most := len(entries)
@@ -185,18 +187,18 @@ func (f *Feed) Examine(
 }
 
 // examine reads what waits, history and up to so many conversations, all at once.
-func (f *Feed) examine(ctx context.Context, entries []*inbox.Entry, conversations int) ([]*inbox.Entry, error) {
-	if !slices.ContainsFunc(entries, (*inbox.Entry).IsCall) {
+func (f *Feed) examine(ctx context.Context, entries []*approval.Entry, conversations int) ([]*approval.Entry, error) {
+	if !slices.ContainsFunc(entries, (*approval.Entry).IsCall) {
 		return entries, nil
 	}
-	var waiting []*inbox.Entry
+	var waiting []*approval.Entry
 	var allWaiting bool
 	var waitingErr, historyErr error
 	var reading sync.WaitGroup
 	reading.Go(func() {
 		defer crash.Guard()
 		open := client.Query{Statuses: client.OpenStatuses}
-		allWaiting, waitingErr = f.scan(ctx, open, waitingPages, func(e *inbox.Entry) bool {
+		allWaiting, waitingErr = f.scan(ctx, open, waitingPages, func(e *approval.Entry) bool {
 			waiting = append(waiting, e)
 			return true
 		})
@@ -211,7 +213,7 @@ func (f *Feed) examine(ctx context.Context, entries []*inbox.Entry, conversation
 
 	// The entries themselves may be older than what was read.
 	listed := map[string]bool{}
-	waiting = slices.DeleteFunc(slices.Concat(entries, waiting), func(e *inbox.Entry) bool {
+	waiting = slices.DeleteFunc(slices.Concat(entries, waiting), func(e *approval.Entry) bool {
 		again := listed[e.ID]
 		listed[e.ID] = true
 		return again || e.Status.Closed()

@@ -13,9 +13,10 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"signoff/client"
+	"signoff/internal/approval"
 	"signoff/internal/feed"
-	"signoff/internal/inbox"
 	"signoff/internal/inspect"
+	"signoff/internal/journal"
 	"signoff/internal/local/localtest"
 )
 
@@ -38,14 +39,14 @@ func newReviewer(t *testing.T, world *localtest.World) *reviewer {
 	return r
 }
 
-func (r *reviewer) poll() []*inbox.Entry {
+func (r *reviewer) poll() []*approval.Entry {
 	reading, err := r.feed.Poll(r.t.Context(), feed.Want{Limit: 500, Viewer: r.focus.Viewer}, nil)
 	require.NoError(r.t, err)
 	return reading.Entries
 }
 
 // inspected polls, and then reads all that may be read now.
-func (r *reviewer) inspected() []*inbox.Entry {
+func (r *reviewer) inspected() []*approval.Entry {
 	r.poll()
 	for {
 		entries, more := r.feed.Inspect(r.t.Context(), r.focus)
@@ -71,11 +72,11 @@ func (r *reviewer) pathsDuring(work func()) []string {
 	return paths
 }
 
-func find(entries []*inbox.Entry, a client.Approval) *inbox.Entry {
-	return entries[slices.IndexFunc(entries, func(e *inbox.Entry) bool { return e.ID == a.ID })]
+func find(entries []*approval.Entry, a client.Approval) *approval.Entry {
+	return entries[slices.IndexFunc(entries, func(e *approval.Entry) bool { return e.ID == a.ID })]
 }
 
-func words(e *inbox.Entry) []inspect.Word {
+func words(e *approval.Entry) []inspect.Word {
 	var words []inspect.Word
 	for _, finding := range e.Findings {
 		words = append(words, finding.Word)
@@ -112,8 +113,8 @@ func TestTheViewersOwnDecisionMarksItsTwinWithoutARequest(t *testing.T) {
 	assert.Contains(t, find(r.poll(), second).Findings[0].Evidence, "also waits")
 	r.inspected()
 
-	item := inbox.Item{ApprovalID: first.ID, Result: inbox.Result{Outcome: inbox.Recorded}}
-	r.focus.Batches = []*inbox.Batch{{Verdict: client.Approve, Items: []inbox.Item{item}}}
+	item := journal.Item{ApprovalID: first.ID, Result: journal.Result{Outcome: journal.Recorded}}
+	r.focus.Batches = []*journal.Batch{{Verdict: client.Approve, Items: []journal.Item{item}}}
 	assert.Empty(t, r.pathsDuring(func() {
 		entries, _ := r.feed.Inspect(t.Context(), r.focus)
 		findings := find(entries, second).Findings
@@ -134,7 +135,7 @@ func TestOnKindgiConversationsAreReadOnceAtAPaceAndAfterEverythingElse(t *testin
 			return strings.Count(strings.Join(paths, " "), "/messages")
 		}
 
-		r.focus.Batches = []*inbox.Batch{{Items: []inbox.Item{{Result: inbox.Result{Outcome: inbox.Sending}}}}}
+		r.focus.Batches = []*journal.Batch{{Items: []journal.Item{{Result: journal.Result{Outcome: journal.Sending}}}}}
 		assert.Zero(t, conversationsRead(), "a decision is on its way")
 		r.focus.Batches, r.focus.First = nil, []string{invented.ID}
 		assert.Equal(t, 20, conversationsRead())
@@ -165,7 +166,7 @@ func TestWhatCannotBeReadIsNamedAndNeverCountsAsChecked(t *testing.T) {
 	r.Intercept(func(w http.ResponseWriter, _ *http.Request, _ http.Handler) {
 		localtest.Refuse(w, http.StatusForbidden, client.CodePermissionDenied)
 	})
-	entry := r.feed.Examine(t.Context(), entries, r.focus.Viewer, inbox.Names{})[0]
+	entry := r.feed.Examine(t.Context(), entries, r.focus.Viewer, approval.Names{})[0]
 	assert.Empty(t, entry.Findings)
 	assert.Regexp(t, "Earlier decisions could not be read.*Not all that waits was read.*conversation is not yours to read",
 		strings.Join(entry.Unchecked, " "))
@@ -202,7 +203,7 @@ func TestTheViewersOwnChangeIsReadBackAndNotTakenForWhatWasAsked(t *testing.T) {
 
 	_, err = r.ben.ApproveWith(t.Context(), asked.ApprovalID, client.Approving{Arguments: []byte(`{"cents":5000}`)}, "")
 	require.NoError(t, err)
-	item := inbox.Item{ApprovalID: asked.ApprovalID, Changed: true, Result: inbox.Result{Outcome: inbox.Recorded}}
-	r.focus.Batches = []*inbox.Batch{{Verdict: client.Approve, Items: []inbox.Item{item}}}
+	item := journal.Item{ApprovalID: asked.ApprovalID, Changed: true, Result: journal.Result{Outcome: journal.Recorded}}
+	r.focus.Batches = []*journal.Batch{{Verdict: client.Approve, Items: []journal.Item{item}}}
 	assert.Equal(t, "5000", find(r.inspected(), other).Precedent.Recent[0].Fields[0].Value.Text)
 }

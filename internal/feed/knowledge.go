@@ -9,8 +9,9 @@ import (
 	"time"
 
 	"signoff/client"
-	"signoff/internal/inbox"
+	"signoff/internal/approval"
 	"signoff/internal/inspect"
+	"signoff/internal/journal"
 	"signoff/internal/safetext"
 )
 
@@ -21,15 +22,15 @@ const keptDecisions = 2000
 var (
 	historyUnread      = []string{"Earlier decisions have not been read yet."}
 	waitingUnread      = []string{"Not all that waits was read, so the same call may wait again."}
-	conversationUnread = inbox.Checks{Unchecked: []string{"The conversation has not been read yet."}}
-	noConversation     = inbox.Checks{Unchecked: []string{"There is no conversation to check against."}}
+	conversationUnread = approval.Checks{Unchecked: []string{"The conversation has not been read yet."}}
+	noConversation     = approval.Checks{Unchecked: []string{"There is no conversation to check against."}}
 )
 
 // knowledge is what a feed has learnt about calls, and from which their findings come. It does no I/O.
 type knowledge struct {
 	mu     sync.Mutex
-	viewer inbox.Viewer
-	names  inbox.Names
+	viewer approval.Viewer
+	names  approval.Names
 
 	// waiting is the calls in the latest reading, in its order. allWaiting is false if that was cut.
 	waiting    []inspect.Record
@@ -50,7 +51,7 @@ type knowledge struct {
 
 // conversationChecks is final unless the read failed in a way that may pass.
 type conversationChecks struct {
-	inbox.Checks
+	approval.Checks
 	final bool
 }
 
@@ -62,14 +63,14 @@ func newKnowledge() *knowledge {
 	}
 }
 
-func (k *knowledge) identify(viewer inbox.Viewer, names inbox.Names) {
+func (k *knowledge) identify(viewer approval.Viewer, names approval.Names) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	k.viewer, k.names = viewer, names
 }
 
 // setWaiting takes in a reading of the open approvals.
-func (k *knowledge) setWaiting(entries []*inbox.Entry, all bool) {
+func (k *knowledge) setWaiting(entries []*approval.Entry, all bool) {
 	var waiting []inspect.Record
 	listed := make(map[string]bool, len(entries))
 	for _, e := range entries {
@@ -99,7 +100,7 @@ func (k *knowledge) setWaiting(entries []*inbox.Entry, all bool) {
 
 // learn takes in any reading of an approval.
 // It keeps those of calls that a person approved or rejected.
-func (k *knowledge) learn(e *inbox.Entry) {
+func (k *knowledge) learn(e *approval.Entry) {
 	if !e.Status.Closed() {
 		return
 	}
@@ -117,13 +118,13 @@ func (k *knowledge) learn(e *inbox.Entry) {
 		record.Call, record.Asked = e.Changed, e.Call
 	}
 	if e.Decision != nil {
-		record.By, record.Rationale = inbox.DecidedBy(e.Approval, k.viewer, k.names), e.Decision.Rationale
+		record.By, record.Rationale = approval.DecidedBy(e.Approval, k.viewer, k.names), e.Decision.Rationale
 	}
 	k.remember(record)
 }
 
 // learnOwn takes in the viewer's recorded decisions, without waiting to read them back.
-func (k *knowledge) learnOwn(batches []*inbox.Batch, now time.Time) {
+func (k *knowledge) learnOwn(batches []*journal.Batch, now time.Time) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	k.changed = map[string]bool{}
@@ -139,7 +140,7 @@ func (k *knowledge) learnOwn(batches []*inbox.Batch, now time.Time) {
 			_, known := k.decided[item.ApprovalID]
 			call := calls[item.ApprovalID]
 			switch {
-			case call == nil || known || item.Outcome != inbox.Recorded:
+			case call == nil || known || item.Outcome != journal.Recorded:
 			case item.Changed:
 				// The journal does not say what it was changed to.
 				k.changed[item.ApprovalID] = true
@@ -192,7 +193,7 @@ func (k *knowledge) index() {
 }
 
 // annotate gives the entries with all that is known of them. One with nothing new keeps its pointer.
-func (k *knowledge) annotate(entries []*inbox.Entry, now time.Time) []*inbox.Entry {
+func (k *knowledge) annotate(entries []*approval.Entry, now time.Time) []*approval.Entry {
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	k.index()
@@ -206,8 +207,8 @@ func (k *knowledge) annotate(entries []*inbox.Entry, now time.Time) []*inbox.Ent
 }
 
 // insight needs the lock, and the indexes.
-func (k *knowledge) insight(e *inbox.Entry, now time.Time) inbox.Insight {
-	insight := inbox.Insight{Precedent: k.decidedIndex.Precedent(e.Call.Tool)}
+func (k *knowledge) insight(e *approval.Entry, now time.Time) approval.Insight {
+	insight := approval.Insight{Precedent: k.decidedIndex.Precedent(e.Call.Tool)}
 	if e.Status.Closed() {
 		return insight
 	}
@@ -240,15 +241,15 @@ func (k *knowledge) insight(e *inbox.Entry, now time.Time) inbox.Insight {
 }
 
 // historyDue reports whether history has to be read for these entries, and whether it never was.
-func (k *knowledge) historyDue(entries []*inbox.Entry) (due, first bool) {
+func (k *knowledge) historyDue(entries []*approval.Entry) (due, first bool) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
-	arrived := slices.ContainsFunc(entries, func(e *inbox.Entry) bool { return e.Call != nil && !k.compared[e.ID] })
+	arrived := slices.ContainsFunc(entries, func(e *approval.Entry) bool { return e.Call != nil && !k.compared[e.ID] })
 	return arrived, k.compared == nil
 }
 
 // historyRead notes how a read of history for these entries ended.
-func (k *knowledge) historyRead(entries []*inbox.Entry, err error) {
+func (k *knowledge) historyRead(entries []*approval.Entry, err error) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	if err != nil {
@@ -299,12 +300,12 @@ func (k *knowledge) giveUp(id string) {
 }
 
 // unchecked gives the calls whose conversation is still to be read.
-func (k *knowledge) unchecked(entries []*inbox.Entry) []*inbox.Entry {
+func (k *knowledge) unchecked(entries []*approval.Entry) []*approval.Entry {
 	k.mu.Lock()
 	defer k.mu.Unlock()
-	return slices.DeleteFunc(slices.Clone(entries), func(e *inbox.Entry) bool {
+	return slices.DeleteFunc(slices.Clone(entries), func(e *approval.Entry) bool {
 		_, decided := k.decided[e.ID]
-		checkable := e.Call != nil && e.ConversationID != "" && e.Held() && !e.Status.Closed()
+		checkable := e.Call != nil && e.ConversationID != "" && e.HasBody() && !e.Status.Closed()
 		return !checkable || decided || k.conversations[e.ID].final
 	})
 }

@@ -14,8 +14,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"signoff/client"
+	"signoff/internal/approval"
 	"signoff/internal/feed"
-	"signoff/internal/inbox"
+	"signoff/internal/query"
 )
 
 const largeBytes = 2 << 20
@@ -35,16 +36,16 @@ func (count largeCalls) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		fmt.Fprint(w, count.approval(n))
 		return
 	}
-	query := r.URL.Query()
-	from, _ := strconv.Atoi(query.Get("cursor"))
-	limit, _ := strconv.Atoi(query.Get("limit"))
+	apiQuery := r.URL.Query()
+	from, _ := strconv.Atoi(apiQuery.Get("cursor"))
+	limit, _ := strconv.Atoi(apiQuery.Get("limit"))
 	to := min(from+limit, int(count))
 	var data []string
 	for n := from; n < to; n++ {
-		data = append(data, count.approval(map[string]int{"asc": n, "desc": int(count) - 1 - n}[query.Get("order")]))
+		data = append(data, count.approval(map[string]int{"asc": n, "desc": int(count) - 1 - n}[apiQuery.Get("order")]))
 	}
 	const page = `{"data":[%s],"hasMore":%v,"nextCursor":"%d","order":%q}`
-	fmt.Fprintf(w, page, strings.Join(data, ","), to < int(count), to, query.Get("order"))
+	fmt.Fprintf(w, page, strings.Join(data, ","), to < int(count), to, apiQuery.Get("order"))
 }
 
 func heapBytes() int {
@@ -57,17 +58,17 @@ func heapBytes() int {
 func TestLargeApprovalsAreHeldWithinABudgetAndAllStayReachable(t *testing.T) {
 	const count = 33 // one page of them all is past what the client reads
 	f := feed.New(client.New("http://kindgi.test", "token", client.InProcess(largeCalls(count))))
-	filter := inbox.Filter{Search: "word25end"}
+	filter := query.Filter{Search: "word25end"}
 	before := heapBytes()
 	reading, err := f.Poll(t.Context(), feed.Want{Limit: 500, Filter: filter}, nil)
 	require.NoError(t, err)
 	assert.Less(t, heapBytes()-before, feed.HeldBytes+3*largeBytes)
 	require.Len(t, reading.Entries, count)
-	assert.Equal(t, inbox.Complete, reading.Coverage)
+	assert.Equal(t, query.Complete, reading.Coverage)
 
-	entry := reading.Entries[slices.IndexFunc(reading.Entries, func(e *inbox.Entry) bool { return e.ID == "25" })]
-	require.False(t, entry.Held())
-	assert.True(t, filter.Matcher(inbox.Viewer{}, inbox.Names{}, time.Now())(entry))
+	entry := reading.Entries[slices.IndexFunc(reading.Entries, func(e *approval.Entry) bool { return e.ID == "25" })]
+	require.False(t, entry.HasBody())
+	assert.True(t, filter.Matcher(approval.Viewer{}, approval.Names{}, time.Now())(entry))
 
 	whole, err := f.Whole(t.Context(), entry)
 	require.NoError(t, err)

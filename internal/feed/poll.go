@@ -5,7 +5,8 @@ import (
 	"slices"
 
 	"signoff/client"
-	"signoff/internal/inbox"
+	"signoff/internal/approval"
+	"signoff/internal/query"
 )
 
 // MaxLimit is the most open approvals that a read holds.
@@ -14,21 +15,21 @@ const MaxLimit = 10_000
 // Want is what a poll should find.
 type Want struct {
 	Limit  int
-	Filter inbox.Filter
-	Viewer inbox.Viewer
+	Filter query.Filter
+	Viewer approval.Viewer
 }
 
 // needsOwnWalk reports whether the runtime has to be asked with the filter, since the plain list lacks what passes it.
-func (w Want) needsOwnWalk(coverage inbox.Coverage) bool {
+func (w Want) needsOwnWalk(coverage query.Coverage) bool {
 	if w.Viewer.Below(w.Filter.Tier) {
 		return w.Viewer.TenantAdmin
 	}
-	return coverage != inbox.Complete && w.Filter.Remote()
+	return coverage != query.Complete && w.Filter.Remote()
 }
 
 // snapshot is what a finished poll found. It never changes once made.
 type snapshot struct {
-	inbox.Reading
+	query.Reading
 	want Want
 	// filtered is true if it includes a walk with the filter.
 	filtered bool
@@ -42,12 +43,12 @@ type snapshot struct {
 type poll struct {
 	*Feed
 	// previous is the last poll's entries, reused while their bytes are the same. It is nil for the first.
-	previous map[string]*inbox.Entry
-	progress func(inbox.Reading)
+	previous map[string]*approval.Entry
+	progress func(query.Reading)
 
 	shelf    shelf
-	byID     map[string]*inbox.Entry
-	entries  []*inbox.Entry
+	byID     map[string]*approval.Entry
+	entries  []*approval.Entry
 	requests int
 	revision string
 }
@@ -55,12 +56,12 @@ type poll struct {
 func (f *Feed) newPoll(last *snapshot, want Want) *poll {
 	p := &poll{Feed: f, shelf: shelf{search: want.Filter.Search}}
 	if last != nil {
-		p.previous = make(map[string]*inbox.Entry, len(last.Entries))
+		p.previous = make(map[string]*approval.Entry, len(last.Entries))
 		for _, entry := range last.Entries {
 			p.previous[entry.ID] = entry
 		}
 	}
-	p.byID = make(map[string]*inbox.Entry, len(p.previous))
+	p.byID = make(map[string]*approval.Entry, len(p.previous))
 	return p
 }
 
@@ -77,12 +78,12 @@ func (w *walk) whole() bool { return w.Done() && !w.Gap() && !w.trimmed }
 
 // Poll reads what waits. On the first poll, progress gets each page as it comes.
 // With an error comes a Partial reading of what was read before it.
-func (f *Feed) Poll(ctx context.Context, want Want, progress func(inbox.Reading)) (inbox.Reading, error) {
+func (f *Feed) Poll(ctx context.Context, want Want, progress func(query.Reading)) (query.Reading, error) {
 	last := f.last.Load()
 	if last.serves(want) {
 		next, err := f.update(ctx, last, want)
 		if err != nil {
-			return inbox.Reading{}, err
+			return query.Reading{}, err
 		}
 		if next != nil {
 			return f.finish(next), nil
@@ -95,13 +96,13 @@ func (f *Feed) Poll(ctx context.Context, want Want, progress func(inbox.Reading)
 	}
 	next, err := p.readAll(ctx, want)
 	if err != nil {
-		return inbox.Reading{Entries: f.known.annotate(p.entries, f.api.Now())}, err
+		return query.Reading{Entries: f.known.annotate(p.entries, f.api.Now())}, err
 	}
 	return f.finish(next), nil
 }
 
-func (f *Feed) finish(next *snapshot) inbox.Reading {
-	f.known.setWaiting(next.Entries, next.Coverage == inbox.Complete)
+func (f *Feed) finish(next *snapshot) query.Reading {
+	f.known.setWaiting(next.Entries, next.Coverage == query.Complete)
 	f.last.Store(next)
 	return f.annotateLast()
 }
@@ -132,47 +133,47 @@ func (p *poll) readAll(ctx context.Context, want Want) (*snapshot, error) {
 
 // readOpen takes one request while up to a page is open. That request goes newest first, because
 // oldest first the runtime can stop at a run of hidden approvals and claim that there are no more.
-func (p *poll) readOpen(ctx context.Context, limit int) (inbox.Coverage, error) {
+func (p *poll) readOpen(ctx context.Context, limit int) (query.Coverage, error) {
 	oldest, newest := p.start(client.Query{}, client.OldestFirst), p.start(client.Query{}, client.NewestFirst)
 	if p.previous == nil {
 		// The rows that the first frame shows come after one round trip.
 		if err := p.page(ctx, oldest, limit); err != nil {
-			return inbox.Partial, err
+			return query.Partial, err
 		}
 	}
 	if err := p.page(ctx, newest, client.PageSize); err != nil {
-		return inbox.Partial, err
+		return query.Partial, err
 	}
 	if !newest.ordered {
 		// The oldest are on such a runtime's last page.
 		err := p.read(ctx, newest, MaxLimit, nil)
 		if newest.whole() {
-			return inbox.Complete, err
+			return query.Complete, err
 		}
-		return inbox.Gap, err
+		return query.Gap, err
 	}
 	if newest.whole() {
-		return inbox.Complete, nil
+		return query.Complete, nil
 	}
 
 	met := func() bool { return len(oldest.ids) > 0 && slices.Contains(newest.ids, oldest.ids[len(oldest.ids)-1]) }
 	if err := p.read(ctx, oldest, limit, met); err != nil {
-		return inbox.Partial, err
+		return query.Partial, err
 	}
 	crossed := slices.ContainsFunc(newest.ids, func(id string) bool { return slices.Contains(oldest.ids, id) })
 	if crossed || len(newest.ids) == 0 && !newest.Gap() && oldest.whole() {
-		return inbox.Complete, nil
+		return query.Complete, nil
 	}
 	err := p.read(ctx, p.start(client.Query{AssignedToMe: true}, client.OldestFirst), MaxLimit, nil)
 	if len(oldest.ids) >= limit {
-		return inbox.OverLimit, err
+		return query.OverLimit, err
 	}
-	return inbox.Gap, err
+	return query.Gap, err
 }
 
-func (p *poll) start(query client.Query, order client.Order) *walk {
-	query.Statuses, query.Order = client.OpenStatuses, order
-	return &walk{ApprovalPager: p.api.Approvals(query)}
+func (p *poll) start(apiQuery client.Query, order client.Order) *walk {
+	apiQuery.Statuses, apiQuery.Order = client.OpenStatuses, order
+	return &walk{ApprovalPager: p.api.Approvals(apiQuery)}
 }
 
 func (p *poll) read(ctx context.Context, w *walk, limit int, enough func() bool) error {
@@ -202,28 +203,28 @@ func (p *poll) page(ctx context.Context, w *walk, limit int) error {
 		page.Data, w.trimmed = page.Data[:room], true
 	}
 	before := len(p.entries)
-	for _, approval := range page.Data {
-		w.ids = append(w.ids, approval.ID)
-		p.hold(approval)
+	for _, wire := range page.Data {
+		w.ids = append(w.ids, wire.ID)
+		p.hold(wire)
 	}
 	if p.progress != nil && w.ordered && len(p.entries) > before {
-		p.progress(inbox.Reading{Entries: p.known.annotate(p.entries[before:], p.api.Now())})
+		p.progress(query.Reading{Entries: p.known.annotate(p.entries[before:], p.api.Now())})
 	}
 	return nil
 }
 
-func (p *poll) hold(approval client.Approval) {
-	if p.byID[approval.ID] != nil {
+func (p *poll) hold(wire client.Approval) {
+	if p.byID[wire.ID] != nil {
 		return
 	}
-	entry := p.previous[approval.ID]
-	if entry == nil || !entry.MadeFrom(&approval) || p.shelf.needsBody(entry) {
-		entry = inbox.NewEntry(&approval)
+	entry := p.previous[wire.ID]
+	if entry == nil || !entry.MadeFrom(&wire) || p.shelf.needsBody(entry) {
+		entry = approval.NewEntry(&wire)
 	}
 	p.keep(entry)
 }
 
-func (p *poll) keep(entry *inbox.Entry) {
+func (p *poll) keep(entry *approval.Entry) {
 	entry = p.shelf.put(entry)
 	p.byID[entry.ID] = entry
 	p.entries = append(p.entries, entry)

@@ -10,8 +10,9 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"signoff/client"
+	"signoff/internal/approval"
 	"signoff/internal/crash"
-	"signoff/internal/inbox"
+	"signoff/internal/query"
 )
 
 // Search walks the approvals that match a query, and stays right on a runtime that ignores part of it.
@@ -20,7 +21,7 @@ type Search struct {
 	feed   *Feed
 	pager  *client.ApprovalPager
 	query  client.Query
-	viewer inbox.Viewer
+	viewer approval.Viewer
 	shelf  shelf
 	pages  int
 	// read counts the approvals that passed the query.
@@ -32,12 +33,12 @@ type Search struct {
 }
 
 // Search starts a walk. It makes no request yet.
-func (f *Feed) Search(query client.Query, viewer inbox.Viewer) *Search {
-	return &Search{feed: f, pager: f.api.Approvals(query), query: query, viewer: viewer}
+func (f *Feed) Search(apiQuery client.Query, viewer approval.Viewer) *Search {
+	return &Search{feed: f, pager: f.api.Approvals(apiQuery), query: apiQuery, viewer: viewer}
 }
 
 // For makes large approvals answer the filter's search before their bodies are dropped.
-func (s *Search) For(filter inbox.Filter) *Search {
+func (s *Search) For(filter query.Filter) *Search {
 	s.shelf.search = filter.Search
 	return s
 }
@@ -49,7 +50,7 @@ func (s *Search) Done() bool { return s.pager.Done() }
 func (s *Search) Gap() bool { return s.pager.Gap() }
 
 // More reads on until it has found something, within a few pages.
-func (s *Search) More(ctx context.Context) ([]*inbox.Entry, error) {
+func (s *Search) More(ctx context.Context) ([]*approval.Entry, error) {
 	const pagesAtOnce = 5
 	for range pagesAtOnce {
 		if s.Done() {
@@ -63,23 +64,23 @@ func (s *Search) More(ctx context.Context) ([]*inbox.Entry, error) {
 	return nil, nil
 }
 
-func everything(*inbox.Entry) bool { return true }
+func everything(*approval.Entry) bool { return true }
 
 // page reads one page. keep sees each entry with its body.
-func (s *Search) page(ctx context.Context, keep func(*inbox.Entry) bool) ([]*inbox.Entry, error) {
+func (s *Search) page(ctx context.Context, keep func(*approval.Entry) bool) ([]*approval.Entry, error) {
 	page, err := s.feed.nextPage(ctx, s.pager, s.pages > 0)
 	if err != nil {
 		return nil, err
 	}
 	s.pages++
 	s.unordered = page.Order == ""
-	var found []*inbox.Entry
-	for _, approval := range page.Data {
-		if s.passedWrongly(&approval, page) {
+	var found []*approval.Entry
+	for _, wire := range page.Data {
+		if s.passedWrongly(&wire, page) {
 			continue
 		}
 		s.read++
-		entry := inbox.NewEntry(&approval)
+		entry := approval.NewEntry(&wire)
 		if keep(entry) {
 			found = append(found, s.shelf.put(entry))
 		}
@@ -96,42 +97,42 @@ func (s *Search) passedWrongly(a *client.Approval, page *client.Page[client.Appr
 
 // Collect gives the first limit entries that keep accepts, in the query's order. keep sees each with its body.
 func (s *Search) Collect(
-	ctx context.Context, limit int, keep func(*inbox.Entry) bool,
-) (client.Listing[*inbox.Entry], error) {
-	var found []*inbox.Entry
+	ctx context.Context, limit int, keep func(*approval.Entry) bool,
+) (client.Listing[*approval.Entry], error) {
+	var found []*approval.Entry
 	// An old runtime's first can be on any page.
 	for !s.Done() && s.read < 10*MaxLimit && (len(found) < limit || s.unordered) {
 		entries, err := s.page(ctx, keep)
 		if err != nil {
-			return client.Listing[*inbox.Entry]{}, err
+			return client.Listing[*approval.Entry]{}, err
 		}
 		found = append(found, entries...)
 	}
 	if s.Gap() && s.query.Order == client.OldestFirst && !s.unordered && len(found) < limit {
 		rest, err := s.pastGap(ctx, found, keep)
 		if err != nil {
-			return client.Listing[*inbox.Entry]{}, err
+			return client.Listing[*approval.Entry]{}, err
 		}
 		found = append(found, rest...)
 	}
 	if s.unordered {
-		slices.SortStableFunc(found, inbox.LongestWaiting.Compare)
+		slices.SortStableFunc(found, query.LongestWaiting.Compare)
 		if s.query.Order == client.NewestFirst {
 			slices.Reverse(found)
 		}
 	}
 	cut := len(found) > limit || !s.Done() || s.Gap()
-	return client.Listing[*inbox.Entry]{Items: found[:min(limit, len(found))], Cut: cut}, nil
+	return client.Listing[*approval.Entry]{Items: found[:min(limit, len(found))], Cut: cut}, nil
 }
 
 // Find is Collect for the entries that keep accepts and that pass a filter.
 // For a search by is:flagged it first reads all that findings need, and fails if it cannot.
 func (s *Search) Find(
-	ctx context.Context, limit int, keep func(*inbox.Entry) bool, filter inbox.Filter, names inbox.Names,
-) (client.Listing[*inbox.Entry], error) {
+	ctx context.Context, limit int, keep func(*approval.Entry) bool, filter query.Filter, names approval.Names,
+) (client.Listing[*approval.Entry], error) {
 	unflagged, byFlag := filter.WithoutFlags()
 	passes := unflagged.Matcher(s.viewer, names, s.feed.api.Now())
-	wanted := func(e *inbox.Entry) bool { return keep(e) && passes(e) }
+	wanted := func(e *approval.Entry) bool { return keep(e) && passes(e) }
 	if !byFlag {
 		return s.Collect(ctx, limit, wanted)
 	}
@@ -144,9 +145,9 @@ func (s *Search) Find(
 	if err != nil {
 		return found, fmt.Errorf("not all that findings need could be read: %w", err)
 	}
-	s.caveat = inbox.UnreviewedNote(examined, filter)
+	s.caveat = query.UnreviewedNote(examined, filter)
 	matches := filter.Matcher(s.viewer, names, s.feed.api.Now())
-	examined = slices.DeleteFunc(examined, func(e *inbox.Entry) bool { return !matches(e) })
+	examined = slices.DeleteFunc(examined, func(e *approval.Entry) bool { return !matches(e) })
 	found.Items, found.Cut = examined[:min(len(examined), limit)], found.Cut || len(examined) > limit
 	return found, nil
 }
@@ -156,13 +157,13 @@ func (s *Search) Caveat() string { return s.caveat }
 
 // pastGap reaches from the other end what is newer than those found, and gives it oldest first.
 func (s *Search) pastGap(
-	ctx context.Context, found []*inbox.Entry, keep func(*inbox.Entry) bool,
-) ([]*inbox.Entry, error) {
-	query := s.query
-	query.Order = client.NewestFirst
-	backwards := s.feed.Search(query, s.viewer)
+	ctx context.Context, found []*approval.Entry, keep func(*approval.Entry) bool,
+) ([]*approval.Entry, error) {
+	apiQuery := s.query
+	apiQuery.Order = client.NewestFirst
+	backwards := s.feed.Search(apiQuery, s.viewer)
 	backwards.shelf = s.shelf
-	rest, err := backwards.Collect(ctx, MaxLimit, func(e *inbox.Entry) bool {
+	rest, err := backwards.Collect(ctx, MaxLimit, func(e *approval.Entry) bool {
 		return keep(e) && (len(found) == 0 || e.CreatedAt.After(found[len(found)-1].CreatedAt))
 	})
 	slices.Reverse(rest.Items)
@@ -176,13 +177,13 @@ func (f *Feed) Expand(ctx context.Context, prefixes []string) ([]string, error) 
 		if !slices.Contains(ids, "") {
 			break
 		}
-		search := f.Search(client.Query{Statuses: statuses, Order: client.NewestFirst}, inbox.Viewer{})
+		search := f.Search(client.Query{Statuses: statuses, Order: client.NewestFirst}, approval.Viewer{})
 		found, err := search.Collect(ctx, MaxLimit, everything)
 		if err != nil {
 			return nil, err
 		}
 		for i, prefix := range prefixes {
-			matches := slices.DeleteFunc(slices.Clone(found.Items), func(e *inbox.Entry) bool {
+			matches := slices.DeleteFunc(slices.Clone(found.Items), func(e *approval.Entry) bool {
 				return ids[i] != "" || !strings.HasPrefix(strings.ToLower(e.ID), prefix)
 			})
 			if len(matches) > 1 {
@@ -204,18 +205,18 @@ func (f *Feed) Expand(ctx context.Context, prefixes []string) ([]string, error) 
 
 // Entries reads approvals by id. Many are looked for in the open list first, which takes far fewer requests.
 // Bodies are held within HeldBytes, so a single one always is.
-func (f *Feed) Entries(ctx context.Context, ids []string) ([]*inbox.Entry, error) {
+func (f *Feed) Entries(ctx context.Context, ids []string) ([]*approval.Entry, error) {
 	const idsPerPage, readsAtOnce = 10, 4
-	found := make(map[string]*inbox.Entry, len(ids))
+	found := make(map[string]*approval.Entry, len(ids))
 	for _, id := range ids {
 		found[id] = nil
 	}
-	wanted := func(e *inbox.Entry) bool {
+	wanted := func(e *approval.Entry) bool {
 		_, named := found[strings.ToLower(e.ID)]
 		return named
 	}
 	missing := func(id string) bool { return found[id] == nil }
-	search := f.Search(client.Query{Statuses: client.OpenStatuses, Order: client.OldestFirst}, inbox.Viewer{})
+	search := f.Search(client.Query{Statuses: client.OpenStatuses, Order: client.OldestFirst}, approval.Viewer{})
 	for search.pages < len(ids)/idsPerPage && !search.Done() && slices.ContainsFunc(ids, missing) {
 		page, err := search.page(ctx, wanted)
 		if err != nil {
@@ -226,7 +227,7 @@ func (f *Feed) Entries(ctx context.Context, ids []string) ([]*inbox.Entry, error
 		}
 	}
 
-	entries := make([]*inbox.Entry, len(ids))
+	entries := make([]*approval.Entry, len(ids))
 	var shelving sync.Mutex
 	reads, ctx := errgroup.WithContext(ctx)
 	reads.SetLimit(readsAtOnce)

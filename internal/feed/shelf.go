@@ -3,7 +3,8 @@ package feed
 import (
 	"context"
 
-	"signoff/internal/inbox"
+	"signoff/internal/approval"
+	"signoff/internal/query"
 )
 
 const (
@@ -23,25 +24,25 @@ type shelf struct {
 func (s *shelf) hasRoom() bool { return s.used < HeldBytes }
 
 // put gives the entry as it is to be kept.
-func (s *shelf) put(entry *inbox.Entry) *inbox.Entry {
+func (s *shelf) put(entry *approval.Entry) *approval.Entry {
 	switch {
-	case !entry.Held() || entry.Size <= smallBytes:
+	case !entry.HasBody() || entry.Size <= smallBytes:
 		return entry
 	case s.hasRoom():
 		s.used += entry.Size
 		return entry
 	}
-	return entry.WithoutBody(s.search)
+	return query.WithoutBody(entry, s.search)
 }
 
 // needsBody reports whether an entry that was kept earlier has to be made afresh from its body.
-func (s *shelf) needsBody(entry *inbox.Entry) bool {
-	return !entry.Held() && (s.hasRoom() || !entry.Answers(s.search))
+func (s *shelf) needsBody(entry *approval.Entry) bool {
+	return !entry.HasBody() && (s.hasRoom() || !query.Answers(entry, s.search))
 }
 
 // Whole gives the entry with its body. It makes a request only for one that is not held.
-func (f *Feed) Whole(ctx context.Context, entry *inbox.Entry) (*inbox.Entry, error) {
-	if entry.Held() {
+func (f *Feed) Whole(ctx context.Context, entry *approval.Entry) (*approval.Entry, error) {
+	if entry.HasBody() {
 		return entry, nil
 	}
 	return f.Entry(ctx, entry.ID)

@@ -5,18 +5,19 @@ import (
 	"time"
 
 	"signoff/client"
+	"signoff/internal/approval"
 )
 
 // Propose is a verdict on the row as it stands now. Check it to learn whether it may be sent.
-func (r *Row) Propose(verdict client.Verdict) Proposal {
-	return Proposal{
+func (r *Row) Propose(verdict client.Verdict) approval.Proposal {
+	return approval.Proposal{
 		Viewer: r.Source.Viewer, Names: r.Source.Names, Verdict: verdict,
 		Entry: r.Entry, Departure: r.Departure, HowGone: r.HowGone(), Attempt: r.Attempt,
 	}
 }
 
 // ProposeInBatch is Propose for a batch whose step shows this reading of the approval.
-func (r *Row) ProposeInBatch(verdict client.Verdict, shown *Entry) Proposal {
+func (r *Row) ProposeInBatch(verdict client.Verdict, shown *approval.Entry) approval.Proposal {
 	proposal := r.Propose(verdict)
 	proposal.InBatch = true
 	proposal.Shown = shown
@@ -99,16 +100,16 @@ func (in *Inbox) Choose(row *Row, chosen bool) {
 }
 
 // Toggle chooses the current row or lets it go. It returns the obstacle if the row cannot be chosen.
-func (in *Inbox) Toggle() Obstacle {
+func (in *Inbox) Toggle() approval.Obstacle {
 	row := in.Current()
 	if row == nil {
-		return Obstacle{}
+		return approval.Obstacle{}
 	}
 	if !row.Choosable() {
 		return row.ProposeInBatch(client.Reject, nil).Check()
 	}
 	in.Choose(row, !row.Chosen)
-	return Obstacle{}
+	return approval.Obstacle{}
 }
 
 // ToggleAll chooses every shown row that pick accepts, or lets them go if they all were chosen.

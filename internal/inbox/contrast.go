@@ -1,21 +1,25 @@
 package inbox
 
-import "slices"
+import (
+	"slices"
+
+	"signoff/internal/approval"
+)
 
 // Contrast is what tells the entries of a list apart, so that a row need not repeat what all share.
 // A nil Contrast knows of no neighbours.
 type Contrast struct {
 	// Each of these is true if the entries differ in it.
 	tiers, assignees, origins, folders bool
-	neighbours                         map[*Entry][2]*Entry
+	neighbours                         map[*approval.Entry][2]*approval.Entry
 	// projects has a row for each project, since their names may not be known yet.
 	projects []*Row
 }
 
 // NewContrast compares entries that are in the order of their list.
-func NewContrast(entries []*Entry) *Contrast {
-	c := &Contrast{neighbours: make(map[*Entry][2]*Entry, len(entries))}
-	lastLike := map[string]*Entry{}
+func NewContrast(entries []*approval.Entry) *Contrast {
+	c := &Contrast{neighbours: make(map[*approval.Entry][2]*approval.Entry, len(entries))}
+	lastLike := map[string]*approval.Entry{}
 	for _, entry := range entries {
 		first := entries[0]
 		c.origins = c.origins || entry.Origin != first.Origin
@@ -24,8 +28,8 @@ func NewContrast(entries []*Entry) *Contrast {
 		c.assignees = c.assignees || entry.AssignedTo != first.AssignedTo
 
 		if before := lastLike[entry.Heading]; before != nil {
-			c.neighbours[entry] = [2]*Entry{before, nil}
-			c.neighbours[before] = [2]*Entry{c.neighbours[before][0], entry}
+			c.neighbours[entry] = [2]*approval.Entry{before, nil}
+			c.neighbours[before] = [2]*approval.Entry{c.neighbours[before][0], entry}
 		}
 		lastLike[entry.Heading] = entry
 	}
@@ -34,7 +38,7 @@ func NewContrast(entries []*Entry) *Contrast {
 
 // contrastOf is NewContrast for rows, which can also name their projects.
 func contrastOf(rows []*Row) *Contrast {
-	entries := make([]*Entry, len(rows))
+	entries := make([]*approval.Entry, len(rows))
 	var projects []*Row
 	seen := map[Key]bool{}
 	for i, row := range rows {
@@ -70,7 +74,7 @@ func (c *Contrast) Assignees() bool { return c == nil || c.assignees }
 
 // Others gives the differing texts that the nearest like entries have under a key.
 // One that lacks the key gives "". None means that the member tells the entry from neither.
-func (c *Contrast) Others(e *Entry, key, text string) []string {
+func (c *Contrast) Others(e *approval.Entry, key, text string) []string {
 	if c == nil {
 		return nil
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"signoff/internal/approval"
 	"signoff/internal/inspect"
 	"signoff/internal/jsonvalue"
 	"signoff/internal/safetext"
@@ -199,7 +200,7 @@ func (g *Group) compare(spansSources bool) {
 }
 
 // orderAsPreviewed puts the short and decisive arguments first, as a row does: a path before its file's content.
-func orderAsPreviewed(columns []*inspect.Column, preview Preview) {
+func orderAsPreviewed(columns []*inspect.Column, preview approval.Preview) {
 	rank := func(column *inspect.Column) int {
 		if column.Path == folderPath || column.Path == sandboxPath {
 			// These say more about a command than the model's own description of it.
@@ -222,7 +223,7 @@ func fieldsOf(row *Row, withSource bool) (fields []inspect.Field, more bool) {
 	switch {
 	case entry.Call != nil:
 		fields, more = slices.Clip(entry.Call.Fields), entry.Call.MoreFields
-	case entry.Held():
+	case entry.HasBody():
 		fields, more = inspect.Flatten(entry.Details)
 	default:
 		more = true

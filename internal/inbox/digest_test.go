@@ -10,10 +10,12 @@ import (
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 
+	"signoff/internal/approval"
+	"signoff/internal/approval/approvaltest"
 	"signoff/internal/inbox"
 )
 
-func digestOf(entries ...*inbox.Entry) inbox.Digest {
+func digestOf(entries ...*approval.Entry) inbox.Digest {
 	source := &inbox.Source{}
 	rows := make([]*inbox.Row, len(entries))
 	for i, entry := range entries {
@@ -26,17 +28,17 @@ func TestTheOddOneOutComesFirst(t *testing.T) {
 	usual := func(n, cents int) string {
 		return fmt.Sprintf(`"order":"B-%d","to":"user%d@shop.test","lines":[{"cents":%d}]`, n, n, cents)
 	}
-	for name, odd := range map[string]*inbox.Entry{
-		"an amount":         call(-1, "refund", "{"+usual(1, 900_000)+"}"),
-		"an extra key":      call(-1, "refund", "{"+usual(1, 3000)+`,"force":true}`),
-		"hidden characters": call(-1, "refund", "{"+usual(1, 3000)+`,"\u200b":1}`),
-		"a repeated key":    call(-1, "refund", "{"+usual(1, 3000)+`,"order":"B-2"}`),
-		"another tool":      call(-1, "db.drop", `{}`),
+	for name, odd := range map[string]*approval.Entry{
+		"an amount":         approvaltest.Call(-1, "refund", "{"+usual(1, 900_000)+"}"),
+		"an extra key":      approvaltest.Call(-1, "refund", "{"+usual(1, 3000)+`,"force":true}`),
+		"hidden characters": approvaltest.Call(-1, "refund", "{"+usual(1, 3000)+`,"\u200b":1}`),
+		"a repeated key":    approvaltest.Call(-1, "refund", "{"+usual(1, 3000)+`,"order":"B-2"}`),
+		"another tool":      approvaltest.Call(-1, "db.drop", `{}`),
 	} {
 		t.Run(name, rapid.MakeCheck(func(t *rapid.T) {
-			var entries []*inbox.Entry
+			var entries []*approval.Entry
 			for n := range rapid.IntRange(12, 80).Draw(t, "size") {
-				entries = append(entries, call(n, "refund", "{"+usual(n, 1000+n*1237%4000)+"}"))
+				entries = append(entries, approvaltest.Call(n, "refund", "{"+usual(n, 1000+n*1237%4000)+"}"))
 			}
 			require.Empty(t, digestOf(entries...).Flagged)
 
@@ -49,9 +51,9 @@ func TestTheOddOneOutComesFirst(t *testing.T) {
 
 func TestAStrayToolStandsOutAmongSeveralCommonOnesButNotInAThoroughMix(t *testing.T) {
 	flagged := func(tools string) int {
-		var entries []*inbox.Entry
+		var entries []*approval.Entry
 		for n, tool := range tools {
-			entries = append(entries, call(n, string(tool), `{}`))
+			entries = append(entries, approvaltest.Call(n, string(tool), `{}`))
 		}
 		return len(digestOf(entries...).Flagged)
 	}
@@ -72,9 +74,9 @@ func TestTotalsAreExactAndNeverMixCurrencies(t *testing.T) {
 			`{"amount":7}`, `{"amount":"12,50"}`, `{"amount":"all"}`, `{"amount":1e999999999}`,
 		},
 	} {
-		var entries []*inbox.Entry
+		var entries []*approval.Entry
 		for n, text := range arguments {
-			entries = append(entries, call(n, "pay", text))
+			entries = append(entries, approvaltest.Call(n, "pay", text))
 		}
 		totals := digestOf(entries...).Groups[0].Totals
 		if assert.Len(t, totals, 1, want) {
@@ -86,9 +88,9 @@ func TestTotalsAreExactAndNeverMixCurrencies(t *testing.T) {
 func TestWhatADigestCannotListIsCountedAsUnread(t *testing.T) {
 	long := strings.Repeat("word ", 200)
 	group := digestOf(
-		call(1, "t", `{"body":"`+long+`a"}`),
-		call(2, "t", `{"body":"`+long+`b"}`),
-		call(3, "t", `{"body":"short","ids":[`+strings.Repeat("1,", 300)+`2]}`),
+		approvaltest.Call(1, "t", `{"body":"`+long+`a"}`),
+		approvaltest.Call(2, "t", `{"body":"`+long+`b"}`),
+		approvaltest.Call(3, "t", `{"body":"short","ids":[`+strings.Repeat("1,", 300)+`2]}`),
 	).Groups[0]
 	assert.Contains(t, group.Columns, "body")
 	assert.Equal(t, 3, group.Unread)
@@ -96,10 +98,10 @@ func TestWhatADigestCannotListIsCountedAsUnread(t *testing.T) {
 }
 
 func BenchmarkDigestOfTenThousand(b *testing.B) {
-	var entries []*inbox.Entry
+	var entries []*approval.Entry
 	for n := range 10_000 {
 		const arguments = `{"order":"B-%d","cents":%d,"to":"user%d@shop.test","reason":"the parcel %d came late"}`
-		entries = append(entries, call(n, "refund", fmt.Sprintf(arguments, n, 1000+n*37%4000, n, n)))
+		entries = append(entries, approvaltest.Call(n, "refund", fmt.Sprintf(arguments, n, 1000+n*37%4000, n, n)))
 	}
 	for b.Loop() {
 		digestOf(entries...)

@@ -7,31 +7,13 @@ import (
 	"strings"
 	"time"
 
-	"signoff/client"
+	"signoff/internal/approval"
 	"signoff/internal/safetext"
+	"signoff/internal/wording"
 )
 
-// HandOver is how an approval came to its tier. It never changes once made.
-type HandOver struct {
-	// Earlier is the approvals that it was sent on from, the latest first, without what they ask.
-	Earlier []*client.Approval
-	// Whole is false if the chain goes on to one that the viewer cannot read.
-	Whole bool
-}
-
-// HandedOver reports whether the approval waits, and was sent on from an earlier one.
-func (e *Entry) HandedOver() bool { return e.EscalatedFrom != "" && !e.Status.Closed() }
-
-// FirstAsked is when the agent began to wait, as far as a hand-over tells. That may be nil.
-func (e *Entry) FirstAsked(handOver *HandOver) time.Time {
-	if handOver == nil || len(handOver.Earlier) == 0 {
-		return e.CreatedAt
-	}
-	return handOver.Earlier[len(handOver.Earlier)-1].CreatedAt
-}
-
 // HandOver is nil for an approval that was not sent on, and until the earlier ones have been read.
-func (s *Source) HandOver(e *Entry) *HandOver {
+func (s *Source) HandOver(e *approval.Entry) *approval.HandOver {
 	if e.EscalatedFrom == "" {
 		return nil
 	}
@@ -39,19 +21,19 @@ func (s *Source) HandOver(e *Entry) *HandOver {
 }
 
 // FirstAsked is when the agent began to wait for an approval, by the runtime's clock.
-func (s *Source) FirstAsked(e *Entry) time.Time { return e.FirstAsked(s.HandOver(e)) }
+func (s *Source) FirstAsked(e *approval.Entry) time.Time { return e.FirstAsked(s.HandOver(e)) }
 
 // LearnHandOvers takes in hand-overs by their approval's id.
-func (s *Source) LearnHandOvers(found map[string]*HandOver) {
+func (s *Source) LearnHandOvers(found map[string]*approval.HandOver) {
 	if s.handOvers == nil {
-		s.handOvers = map[string]*HandOver{}
+		s.handOvers = map[string]*approval.HandOver{}
 	}
 	maps.Copy(s.handOvers, found)
 }
 
 // UnreadHandOvers gives the entries that wait and were sent on, and whose earlier approvals have not been read.
-func (s *Source) UnreadHandOvers(entries []*Entry) []*Entry {
-	var unread []*Entry
+func (s *Source) UnreadHandOvers(entries []*approval.Entry) []*approval.Entry {
+	var unread []*approval.Entry
 	for _, entry := range entries {
 		if entry.HandedOver() && s.HandOver(entry) == nil {
 			unread = append(unread, entry)
@@ -61,18 +43,10 @@ func (s *Source) UnreadHandOvers(entries []*Entry) []*Entry {
 }
 
 // LearnHandOvers moves each of their rows to its true place, and forgets the hand-overs of rows that are gone.
-func (in *Inbox) LearnHandOvers(source *Source, found map[string]*HandOver) {
+func (in *Inbox) LearnHandOvers(source *Source, found map[string]*approval.HandOver) {
 	source.LearnHandOvers(found)
-	maps.DeleteFunc(source.handOvers, func(id string, _ *HandOver) bool { return in.Row(Key{source, id}) == nil })
+	maps.DeleteFunc(source.handOvers, func(id string, _ *approval.HandOver) bool { return in.Row(Key{source, id}) == nil })
 	in.reorder()
-}
-
-// HowSentOn says who sent an earlier approval on, or that its time ran out.
-func HowSentOn(earlier *client.Approval, viewer Viewer, names Names) string {
-	if earlier.Decision == nil {
-		return "sent on, as its time with " + string(earlier.RequiredRole) + " reviewers ran out"
-	}
-	return HowClosed(earlier, viewer, names)
 }
 
 // SentOnWarning counts a batch's targets that were sent on, and quotes the first reason that a person gave.
@@ -85,10 +59,10 @@ func SentOnWarning(targets []*Row) string {
 			continue
 		}
 		count++
-		for _, earlier := range cmp.Or(row.Source.HandOver(row.Entry), &HandOver{}).Earlier {
+		for _, earlier := range cmp.Or(row.Source.HandOver(row.Entry), &approval.HandOver{}).Earlier {
 			if example == "" && earlier.Decision != nil && earlier.Decision.Rationale != "" {
 				reason := strings.Join(strings.Fields(safetext.Clip(earlier.Decision.Rationale, longestReason)), " ")
-				example = " " + Capital(HowSentOn(earlier, row.Source.Viewer, row.Source.Names)) + ": " + reason
+				example = " " + wording.Capital(approval.HowSentOn(earlier, row.Source.Viewer, row.Source.Names)) + ": " + reason
 			}
 		}
 	}
@@ -108,7 +82,7 @@ func (in *Inbox) NearDeadline(now time.Time) int {
 	in.near = 0
 	in.nearCountedAt = at
 	for _, row := range in.all {
-		if !row.Gone() && Urgent(row.Approval, row.Source.Now(now)) {
+		if !row.Gone() && approval.Urgent(row.Approval, row.Source.Now(now)) {
 			in.near++
 		}
 	}
@@ -119,10 +93,4 @@ func (in *Inbox) NearDeadline(now time.Time) int {
 type moment struct {
 	revision int
 	second   int64
-}
-
-// ExpiresForGood reports whether nobody gets the approval after its deadline.
-func ExpiresForGood(a *client.Approval) bool {
-	_, hasNext := a.RequiredRole.Next()
-	return !hasNext || a.Approver.UserID != ""
 }

@@ -8,7 +8,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"signoff/client"
+	"signoff/internal/approval"
 	"signoff/internal/inbox"
+	"signoff/internal/query"
 )
 
 // BenchmarkHistorySearch is one key in History's search, with as much as History reads by itself and ten times that.
@@ -20,18 +22,18 @@ func BenchmarkHistorySearch(b *testing.B) {
 				id := fmt.Sprint("person-", n)
 				roster = append(roster, client.Reviewer{ID: "row-" + id, UserID: id, DisplayName: id})
 			}
-			source := &inbox.Source{Names: inbox.NewNames(nil, roster, nil), AsOf: time.Now()}
-			var entries []*inbox.Entry
+			source := &inbox.Source{Names: approval.NewNames(nil, roster, nil), AsOf: time.Now()}
+			var entries []*approval.Entry
 			for n := range size {
-				entries = append(entries, inbox.NewEntry(&client.Approval{
+				entries = append(entries, approval.NewEntry(&client.Approval{
 					ID: fmt.Sprint(n), Status: client.Approved, DecidedAt: source.AsOf.Add(-time.Duration(n) * time.Minute),
 					Decision: &client.Decision{ReviewerID: roster[n%len(roster)].ID},
 				}))
 			}
-			list := inbox.NewList(inbox.LatestClosed)
+			list := inbox.NewList(query.LatestClosed)
 			list.Add(source, entries...)
 			for b.Loop() {
-				list.SetFilter(inbox.Filter{Search: "by:person-7 is:approved since:1000m"})
+				list.SetFilter(query.Filter{Search: "by:person-7 is:approved since:1000m"})
 			}
 			require.Len(b, list.Shown(), 10)
 		})

@@ -1,32 +1,16 @@
+// Package inbox is the list of what waits on every runtime, with its cursor and the chosen.
+// It is pure: no I/O and no clock.
 package inbox
 
 import (
 	"cmp"
 	"maps"
 	"slices"
+
+	"signoff/internal/approval"
+	"signoff/internal/journal"
+	"signoff/internal/query"
 )
-
-// Coverage is how much of what waits a reading holds.
-type Coverage uint8
-
-// Only a Complete reading proves that an approval it lacks has left.
-const (
-	// Partial is a read that is still going, or that failed.
-	Partial Coverage = iota
-	Complete
-	// OverLimit holds the oldest, all of the viewer's and the newest page.
-	OverLimit
-	// Gap is a read that the runtime cut off without a way to go on.
-	Gap
-)
-
-// Reading is what one poll found.
-type Reading struct {
-	Entries  []*Entry
-	Coverage Coverage
-	// Covers is a filter whose remote part the runtime answered in full, though the whole was cut.
-	Covers Filter
-}
 
 // Changes is what a reading did to the inbox.
 type Changes struct {
@@ -53,10 +37,10 @@ type Inbox struct {
 }
 
 // New makes an inbox that has read nothing yet.
-func New() *Inbox { return &Inbox{List: *NewList(LongestWaiting)} }
+func New() *Inbox { return &Inbox{List: *NewList(query.LongestWaiting)} }
 
 // Apply takes in a source's reading. It changes no row of another source.
-func (in *Inbox) Apply(source *Source, reading Reading) Changes {
+func (in *Inbox) Apply(source *Source, reading query.Reading) Changes {
 	var changes Changes
 	source.polls++
 	newest := source.newest
@@ -67,8 +51,8 @@ func (in *Inbox) Apply(source *Source, reading Reading) Changes {
 		}
 		row, added := in.putOpen(source, entry)
 		row.seenAt = source.polls
-		inSight := source.coverage == Complete && !source.Viewer.Below(entry.RequiredRole)
-		if added && source.coverage != Partial && (inSight || entry.CreatedAt.After(source.newest)) {
+		inSight := source.coverage == query.Complete && !source.Viewer.Below(entry.RequiredRole)
+		if added && source.coverage != query.Partial && (inSight || entry.CreatedAt.After(source.newest)) {
 			row.New = true
 			changes.Arrived = append(changes.Arrived, row)
 		}
@@ -77,19 +61,19 @@ func (in *Inbox) Apply(source *Source, reading Reading) Changes {
 		}
 	}
 	source.newest = newest
-	if reading.Coverage != Partial {
+	if reading.Coverage != query.Partial {
 		source.coverage = reading.Coverage
 		source.covers = reading.Covers
-		source.lacksBodies = slices.ContainsFunc(reading.Entries, func(e *Entry) bool { return !e.Held() })
+		source.lacksBodies = slices.ContainsFunc(reading.Entries, func(e *approval.Entry) bool { return !e.HasBody() })
 		in.sweep(source, &changes)
 	}
 	in.reorder()
 	return changes
 }
 
-func (in *Inbox) putOpen(source *Source, entry *Entry) (row *Row, added bool) {
+func (in *Inbox) putOpen(source *Source, entry *approval.Entry) (row *Row, added bool) {
 	row, added = in.put(source, entry)
-	row.Departure = StillWaiting
+	row.Departure = approval.StillWaiting
 	row.Attempt = source.attempts.On(entry.Approval)
 	return row, added
 }
@@ -103,12 +87,12 @@ func (in *Inbox) sweep(source *Source, changes *Changes) {
 			continue
 		}
 		// A tier above the viewer's is listed only while the filter asks for it.
-		proven := source.coverage == Complete && !source.Viewer.Below(row.RequiredRole)
+		proven := source.coverage == query.Complete && !source.Viewer.Below(row.RequiredRole)
 		switch {
 		case proven && row.Attempt.Unsettled():
-			row.depart(MaybeDecidedByViewer)
+			row.depart(approval.MaybeDecidedByViewer)
 		case proven:
-			row.depart(LeftUnread)
+			row.depart(approval.LeftUnread)
 			changes.Left = append(changes.Left, row)
 		case row.Chosen || in.watched(row):
 			changes.Unsure = append(changes.Unsure, row)
@@ -137,7 +121,7 @@ func (in *Inbox) watched(row *Row) bool {
 }
 
 // Learn takes in one approval that was read on its own, and returns its row if it has one.
-func (in *Inbox) Learn(source *Source, entry *Entry) *Row {
+func (in *Inbox) Learn(source *Source, entry *approval.Entry) *Row {
 	row := in.byKey[Key{source, entry.ID}]
 	if entry.Status.Closed() {
 		source.rememberClosed(entry.ID)
@@ -153,26 +137,26 @@ func (in *Inbox) Learn(source *Source, entry *Entry) *Row {
 }
 
 // Update brings a row up to date, also one that the list has let go of and a notice or a step still holds.
-func (in *Inbox) Update(row *Row, entry *Entry) {
+func (in *Inbox) Update(row *Row, entry *approval.Entry) {
 	in.revision++
 	in.contrast = nil
 	row.Entry = entry
 	if entry.Status.Closed() {
-		row.depart(ReadAsClosed)
+		row.depart(approval.ReadAsClosed)
 	} else if !row.Source.decided(row.ID) {
-		row.Departure = StillWaiting
+		row.Departure = approval.StillWaiting
 	}
 }
 
 // Annotate takes in newer findings, and reports whether any row has changed. It never adds a row or brings one back.
-func (in *Inbox) Annotate(source *Source, entries []*Entry) bool {
+func (in *Inbox) Annotate(source *Source, entries []*approval.Entry) bool {
 	changed := false
 	for _, entry := range entries {
 		row := in.byKey[Key{source, entry.ID}]
 		if row == nil {
 			continue
 		}
-		annotated := row.With(entry.insight)
+		annotated := row.With(entry.Insight())
 		changed = changed || annotated != row.Entry
 		row.Entry = annotated
 	}
@@ -184,13 +168,13 @@ func (in *Inbox) Annotate(source *Source, entries []*Entry) bool {
 
 // Lose marks an approval that the runtime no longer lets the viewer read.
 func (in *Inbox) Lose(row *Row) {
-	row.depart(OutOfReach)
+	row.depart(approval.OutOfReach)
 	in.tidy()
 }
 
 // Track takes in where the viewer's decisions on a source stand.
-func (in *Inbox) Track(source *Source, batches []*Batch) {
-	source.attempts = Attempts(batches)
+func (in *Inbox) Track(source *Source, batches []*journal.Batch) {
+	source.attempts = journal.Attempts(batches)
 	for _, row := range in.all {
 		if row.Source == source {
 			row.track()
@@ -198,7 +182,7 @@ func (in *Inbox) Track(source *Source, batches []*Batch) {
 	}
 	// The viewer's own decision needs no marker when there is nothing else to land on by mistake.
 	current := in.Current()
-	if current != nil && current.Departure == DecidedByViewer && !slices.ContainsFunc(in.shown, (*Row).free) {
+	if current != nil && current.Departure == approval.DecidedByViewer && !slices.ContainsFunc(in.shown, (*Row).free) {
 		in.remove(current)
 	}
 	in.tidy()
@@ -208,15 +192,15 @@ func (r *Row) track() {
 	r.Attempt = r.Source.attempts.On(r.Approval)
 	switch {
 	case !r.Source.decided(r.ID):
-		if r.Departure == DecidedByViewer {
+		if r.Departure == approval.DecidedByViewer {
 			// The journal has dropped the decision, which closed the approval all the same.
-			r.Departure = LeftUnread
+			r.Departure = approval.LeftUnread
 		}
 		return
-	case r.Attempt.Outcome == Recorded:
-		r.depart(DecidedByViewer)
+	case r.Attempt.Outcome == journal.Recorded:
+		r.depart(approval.DecidedByViewer)
 	case !r.Gone():
-		r.depart(LeftUnread)
+		r.depart(approval.LeftUnread)
 	}
 	r.Source.rememberClosed(r.ID)
 }

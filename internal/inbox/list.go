@@ -4,12 +4,14 @@ import (
 	"slices"
 
 	"signoff/client"
+	"signoff/internal/approval"
+	"signoff/internal/query"
 )
 
 // List is rows in order, narrowed by a filter, with a cursor that follows its row.
 type List struct {
-	filter Filter
-	sort   Sort
+	filter query.Filter
+	sort   query.Sort
 
 	byKey      map[Key]*Row
 	all, shown []*Row
@@ -21,13 +23,13 @@ type List struct {
 }
 
 // NewList makes an empty list.
-func NewList(sort Sort) *List { return &List{sort: sort, byKey: map[Key]*Row{}} }
+func NewList(sort query.Sort) *List { return &List{sort: sort, byKey: map[Key]*Row{}} }
 
 // Filter is the filter in force.
-func (l *List) Filter() Filter { return l.filter }
+func (l *List) Filter() query.Filter { return l.filter }
 
 // Sort is the order in force.
-func (l *List) Sort() Sort { return l.sort }
+func (l *List) Sort() query.Sort { return l.sort }
 
 // All is every row that is held, in order.
 func (l *List) All() []*Row { return l.all }
@@ -36,8 +38,8 @@ func (l *List) All() []*Row { return l.all }
 func (l *List) Shown() []*Row { return l.shown }
 
 // Entries is what is held of one source.
-func (l *List) Entries(source *Source) []*Entry {
-	var entries []*Entry
+func (l *List) Entries(source *Source) []*approval.Entry {
+	var entries []*approval.Entry
 	for _, row := range l.all {
 		if row.Source == source {
 			entries = append(entries, row.Entry)
@@ -55,10 +57,10 @@ func (l *List) Contrast() *Contrast {
 }
 
 // Renew gives each row of a Snapshot the latest reading that asks the same, and reports whether findings changed.
-func (l *List) Renew(latest func(*Row) *Entry) (newFindings bool) {
+func (l *List) Renew(latest func(*Row) *approval.Entry) (newFindings bool) {
 	for _, row := range l.all {
 		entry := latest(row)
-		if entry != row.Entry && entry.SameSubject(row.Entry) && entry.Held() == row.Held() && !entry.Status.Closed() {
+		if entry != row.Entry && entry.SameSubject(row.Entry) && entry.HasBody() == row.HasBody() && !entry.Status.Closed() {
 			newFindings = newFindings || !slices.Equal(entry.Findings, row.Findings)
 			row.Entry = entry
 			l.contrast = nil
@@ -85,14 +87,14 @@ func (l *List) Current() *Row {
 func (l *List) Refilter() { l.show(l.Current()) }
 
 // SetFilter narrows the list. The cursor stays on its row if that still shows.
-func (l *List) SetFilter(filter Filter) {
+func (l *List) SetFilter(filter query.Filter) {
 	l.filter = filter
 	l.show(nil)
 	l.tidy()
 }
 
 // SetSort orders the list.
-func (l *List) SetSort(sort Sort) {
+func (l *List) SetSort(sort query.Sort) {
 	l.sort = sort
 	l.reorder()
 }
@@ -116,7 +118,7 @@ func (l *List) Move(by int) {
 func (l *List) Select(key Key) {
 	row := l.byKey[key]
 	if row != nil && !slices.Contains(l.shown, row) {
-		l.SetFilter(Filter{})
+		l.SetFilter(query.Filter{})
 	}
 	at := slices.Index(l.shown, row)
 	if at >= 0 && at != l.cursor {
@@ -125,7 +127,7 @@ func (l *List) Select(key Key) {
 }
 
 // Add puts a source's entries in the list, or brings their rows up to date.
-func (l *List) Add(source *Source, entries ...*Entry) {
+func (l *List) Add(source *Source, entries ...*approval.Entry) {
 	for _, entry := range entries {
 		l.put(source, entry)
 	}
@@ -144,7 +146,7 @@ func (l *List) Drop(source *Source) {
 
 // Snapshot makes a list of copies of the rows, in the order given. Polls do not change the copies.
 func Snapshot(rows []*Row) *List {
-	l := NewList(LongestWaiting)
+	l := NewList(query.LongestWaiting)
 	for _, row := range rows {
 		l.put(row.Source, row.Entry)
 	}
@@ -152,7 +154,7 @@ func Snapshot(rows []*Row) *List {
 	return l
 }
 
-func (l *List) put(source *Source, entry *Entry) (row *Row, added bool) {
+func (l *List) put(source *Source, entry *approval.Entry) (row *Row, added bool) {
 	key := Key{source, entry.ID}
 	if row, held := l.byKey[key]; held {
 		row.Entry = entry
@@ -170,7 +172,7 @@ func (l *List) holds(row *Row) bool { return l.byKey[row.Key()] == row }
 func (l *List) remove(row *Row) { delete(l.byKey, row.Key()) }
 
 func (l *List) reorder() {
-	slices.SortStableFunc(l.all, l.sort.compareRows)
+	slices.SortStableFunc(l.all, l.compare)
 	l.tidy()
 }
 
@@ -191,7 +193,7 @@ func (l *List) tidy() {
 // show applies the filter. The kept row shows regardless, so that a poll cannot pull it from under the cursor.
 func (l *List) show(keep *Row) {
 	current := l.Current()
-	passes := l.filter.rowMatcher()
+	passes := rowMatcher(l.filter)
 	shown := make([]*Row, 0, len(l.all))
 	for _, row := range l.all {
 		if row == keep || passes(row) {
@@ -208,4 +210,29 @@ func (l *List) show(keep *Row) {
 	l.cursor = max(min(l.cursor, len(shown)-1), 0)
 	l.revision++
 	l.contrast = nil
+}
+
+// rowMatcher is Filter.Matcher for the rows of any source.
+func rowMatcher(f query.Filter) func(*Row) bool {
+	if f == (query.Filter{}) {
+		return func(*Row) bool { return true }
+	}
+	matchers := map[*Source]func(*approval.Entry) bool{}
+	return func(row *Row) bool {
+		matches, made := matchers[row.Source]
+		if !made {
+			if narrowed, passes := row.Source.Narrow(f); passes {
+				matches = narrowed.Matcher(row.Source.Viewer, row.Source.Names, row.Source.AsOf)
+			}
+			matchers[row.Source] = matches
+		}
+		return matches != nil && matches(row.Entry)
+	}
+}
+
+func (l *List) compare(a, b *Row) int {
+	if l.sort == query.LongestWaiting {
+		return a.WaitingSince().Compare(b.WaitingSince())
+	}
+	return l.sort.CompareAcross(a.Entry, b.Entry, a.Source.Skew-b.Source.Skew)
 }

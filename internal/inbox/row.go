@@ -1,21 +1,10 @@
 package inbox
 
-import "time"
+import (
+	"time"
 
-// Departure is how an approval stopped waiting.
-type Departure uint8
-
-// The departures. The zero value is an approval that still waits.
-const (
-	StillWaiting Departure = iota
-	// ReadAsClosed has an entry that tells how it closed.
-	ReadAsClosed
-	DecidedByViewer
-	// MaybeDecidedByViewer left while the outcome of the viewer's decision was not known.
-	MaybeDecidedByViewer
-	// LeftUnread is missing from a complete poll, and nothing more has been read about it.
-	LeftUnread
-	OutOfReach
+	"signoff/internal/approval"
+	"signoff/internal/journal"
 )
 
 // Key identifies an approval. The id alone does not: a restored backup has the same ids.
@@ -27,24 +16,24 @@ type Key struct {
 // Row is an entry in a list, with what the viewer has done to it. A row keeps its identity
 // across polls, so a step that holds one sees what happens to it.
 type Row struct {
-	*Entry
+	*approval.Entry
 	Source *Source
 	Chosen bool
 	// New marks one that arrived after the first read, until the cursor has been on it.
 	New       bool
-	Departure Departure
+	Departure approval.Departure
 	// Attempt is the viewer's decision on it, if any.
-	Attempt Attempt
+	Attempt journal.Attempt
 
 	// seenAt and checkedAt number the latest poll that listed it, and that had it read on its own.
 	seenAt, checkedAt int
 }
 
 // NewRow makes a row that no list holds.
-func NewRow(source *Source, entry *Entry) *Row {
+func NewRow(source *Source, entry *approval.Entry) *Row {
 	row := &Row{Entry: entry, Source: source, Attempt: source.attempts.On(entry.Approval)}
 	if entry.Status.Closed() {
-		row.Departure = ReadAsClosed
+		row.Departure = approval.ReadAsClosed
 	}
 	return row
 }
@@ -53,36 +42,36 @@ func NewRow(source *Source, entry *Entry) *Row {
 func (r *Row) Key() Key { return Key{r.Source, r.ID} }
 
 // Gone reports whether the approval is known to wait no more.
-func (r *Row) Gone() bool { return r.Departure != StillWaiting }
+func (r *Row) Gone() bool { return r.Departure != approval.StillWaiting }
 
 // HowGone completes "No longer waiting: …". It is "" while the approval waits.
 func (r *Row) HowGone() string {
 	switch r.Departure {
-	case StillWaiting:
+	case approval.StillWaiting:
 		return ""
-	case ReadAsClosed:
-		return HowClosed(r.Approval, r.Source.Viewer, r.Source.Names)
-	case DecidedByViewer:
-		return Past(r.Attempt.Batch.Verdict) + " by you"
-	case MaybeDecidedByViewer:
+	case approval.ReadAsClosed:
+		return approval.HowClosed(r.Approval, r.Source.Viewer, r.Source.Names)
+	case approval.DecidedByViewer:
+		return r.Attempt.Batch.Verdict.Past() + " by you"
+	case approval.MaybeDecidedByViewer:
 		return "closed, perhaps by your decision"
-	case OutOfReach:
+	case approval.OutOfReach:
 		return "out of your reach now"
-	case LeftUnread:
+	case approval.LeftUnread:
 	}
 	return "decided elsewhere, withdrawn or expired"
 }
 
 // LatestAttempt is Attempt for a row of any list. Only the inbox keeps that field up to date.
-func (r *Row) LatestAttempt() Attempt { return r.Source.attempts.On(r.Approval) }
+func (r *Row) LatestAttempt() journal.Attempt { return r.Source.attempts.On(r.Approval) }
 
 // Fate is what became of a closed approval's call.
-func (r *Row) Fate() Fate { return r.LatestAttempt().Fate(r.Approval) }
+func (r *Row) Fate() approval.Fate { return approval.FateAfter(r.LatestAttempt(), r.Approval) }
 
 // WaitingSince is by this machine's clock, so that rows of different runtimes compare.
 func (r *Row) WaitingSince() time.Time { return r.Source.FirstAsked(r.Entry).Add(-r.Source.Skew) }
 
-func (r *Row) depart(how Departure) {
+func (r *Row) depart(how approval.Departure) {
 	r.Departure = how
 	r.Chosen = false
 }

@@ -5,6 +5,9 @@ import (
 	"time"
 
 	"signoff/client"
+	"signoff/internal/approval"
+	"signoff/internal/journal"
+	"signoff/internal/query"
 )
 
 // Source is one runtime as the lists know it: who the viewer is there, and what its polls have found.
@@ -13,15 +16,15 @@ type Source struct {
 	Name, Title string
 	// Colour names the colour that its profile gives it, if any.
 	Colour string
-	Viewer Viewer
-	Names  Names
+	Viewer approval.Viewer
+	Names  approval.Names
 	// Skew is how far the runtime's clock is ahead of this machine's.
 	Skew time.Duration
 	// AsOf is the runtime's time at the latest read. A search's ages count back from it.
 	AsOf time.Time
 
-	coverage Coverage
-	covers   Filter
+	coverage query.Coverage
+	covers   query.Filter
 	polls    int
 	// lacksBodies is true if the latest reading had an entry that is not held.
 	lacksBodies bool
@@ -29,12 +32,12 @@ type Source struct {
 	newest time.Time
 	// closed keeps a poll that was already under way from bringing a decided approval back.
 	closed    map[string]int
-	attempts  AttemptIndex
-	handOvers map[string]*HandOver
+	attempts  journal.AttemptIndex
+	handOvers map[string]*approval.HandOver
 }
 
 // Coverage is that of the latest finished reading, or Partial before the first.
-func (s *Source) Coverage() Coverage { return s.coverage }
+func (s *Source) Coverage() query.Coverage { return s.coverage }
 
 // LacksBodies reports whether some of its approvals were too large to keep in memory.
 func (s *Source) LacksBodies() bool { return s.lacksBodies }
@@ -43,16 +46,16 @@ func (s *Source) LacksBodies() bool { return s.lacksBodies }
 func (s *Source) Now(local time.Time) time.Time { return local.Add(s.Skew) }
 
 // Narrow gives the filter as this runtime can be asked it, and whether any of its approvals can pass.
-func (s *Source) Narrow(filter Filter) (Filter, bool) {
+func (s *Source) Narrow(filter query.Filter) (query.Filter, bool) {
 	if filter.Deployment != "" && filter.Deployment != s.Name {
-		return Filter{}, false
+		return query.Filter{}, false
 	}
 	if filter.Project != "" {
 		at := slices.IndexFunc(s.Names.Projects, func(project client.Project) bool {
-			return project.Called(filter.Project) || sameID(project.ID, filter.Project)
+			return project.Called(filter.Project) || approval.SameID(project.ID, filter.Project)
 		})
 		if at < 0 {
-			return Filter{}, false
+			return query.Filter{}, false
 		}
 		filter.ProjectID = s.Names.Projects[at].ID
 	}
@@ -61,9 +64,9 @@ func (s *Source) Narrow(filter Filter) (Filter, bool) {
 }
 
 // Covers reports whether all that passes the filter's remote part is held.
-func (s *Source) Covers(filter Filter) bool {
+func (s *Source) Covers(filter query.Filter) bool {
 	filter, passes := s.Narrow(filter)
-	if !passes || s.coverage == Complete {
+	if !passes || s.coverage == query.Complete {
 		return true
 	}
 	return s.covers.Remote() && filter.SameQuery(s.covers)

@@ -1,29 +1,10 @@
 package inbox
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
-
-	"signoff/client"
 )
-
-// Took reports whether the viewer has taken the approval.
-func (v Viewer) Took(a *client.Approval) bool {
-	return a.Extras.Taken != nil && sameID(a.Extras.Taken.By, v.Actor)
-}
-
-// Taker names who has taken an approval that waits, to follow "by". It is "" if nobody has.
-func (v Viewer) Taker(a *client.Approval) string {
-	switch {
-	case a.Extras.Taken == nil || a.Status.Closed():
-		return ""
-	case v.Took(a):
-		return "you"
-	}
-	return cmp.Or(a.Extras.Taken.Name, "another reviewer")
-}
 
 // TakenWarning tells someone who is about to decide that others have taken some of the approvals. It is "" if none has.
 func TakenWarning(rows ...*Row) string {

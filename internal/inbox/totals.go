@@ -8,6 +8,7 @@ import (
 
 	"signoff/internal/inspect"
 	"signoff/internal/jsonvalue"
+	"signoff/internal/wording"
 )
 
 // currenciesOf gives each member's currency, or "" where it names none.
@@ -54,7 +55,7 @@ func totalsOf(column *inspect.Column, currencies []string) []Field {
 	}
 	text := strings.Join(totals, " + ")
 	if skipped > 0 {
-		text += fmt.Sprintf(", without %s that cannot be added", Count(skipped, "value"))
+		text += fmt.Sprintf(", without %s that cannot be added", wording.Count(skipped, "value"))
 	}
 	return []Field{{column.Path, Cell{Text: text}}}
 }

@@ -10,8 +10,8 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"signoff/internal/approval"
 	"signoff/internal/cli/cmdutil"
-	"signoff/internal/inbox"
 	"signoff/internal/local/store"
 	"signoff/internal/safetext"
 )
@@ -38,7 +38,7 @@ func (events trail) printJSON(out io.Writer) error {
 
 func (events trail) printTable(out io.Writer) error {
 	rows, err := events.rows(func(event store.Event) []string {
-		cells := eventCells(event, inbox.ShortID(event.ApprovalID))
+		cells := eventCells(event, approval.ShortID(event.ApprovalID))
 		if words := shownFindings(event); words != "" {
 			detail := &cells[len(cells)-1]
 			*detail = strings.TrimSpace("▲ " + words + "  " + *detail)
@@ -77,9 +77,9 @@ func (events trail) rows(cells func(store.Event) []string) ([][]string, error) {
 	return rows, err
 }
 
-func eventCells(event store.Event, approval string) []string {
+func eventCells(event store.Event, shortID string) []string {
 	return []string{
-		cmdutil.Stamp(event.At), string(event.Kind), event.Outcome, event.Agent, approval,
+		cmdutil.Stamp(event.At), string(event.Kind), event.Outcome, event.Agent, shortID,
 		cmp.Or(event.ActorName, decidingRule(event)), event.About, eventDetail(event),
 	}
 }
@@ -119,7 +119,7 @@ func eventDetail(event store.Event) string {
 	case store.EventStanding:
 		if s := event.Standing; s != nil {
 			const format = "%s, until %s, uses: %d, %s"
-			return fmt.Sprintf(format, inbox.ShortID(s.ID), cmdutil.Stamp(s.ExpiresAt), s.Uses, cmdutil.StandingCalls(s))
+			return fmt.Sprintf(format, approval.ShortID(s.ID), cmdutil.Stamp(s.ExpiresAt), s.Uses, cmdutil.StandingCalls(s))
 		}
 	case store.EventToken:
 		return event.TokenID

@@ -10,9 +10,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"signoff/client"
+	"signoff/internal/approval"
 	"signoff/internal/cli/cmdutil"
 	"signoff/internal/decide"
-	"signoff/internal/inbox"
 	"signoff/internal/safetext"
 )
 
@@ -70,7 +70,7 @@ func (f *rosterListFlags) list(cmd *cobra.Command, _ []string) error {
 			state = "active"
 		}
 		added := reviewer.CreatedAt.Local().Format(time.DateOnly)
-		rows = append(rows, []string{reviewer.ID, inbox.Names{}.Reviewer(reviewer), string(reviewer.Role), added, state})
+		rows = append(rows, []string{reviewer.ID, approval.Names{}.Reviewer(reviewer), string(reviewer.Role), added, state})
 	}
 	return cmdutil.PrintTable(cmd.OutOrStdout(), []string{"ID", "NAME", "ROLE", "ADDED", "STATE"}, rows)
 }
@@ -166,7 +166,7 @@ func (f *rosterChangeFlags) prepare(
 	case len(matches) == 0:
 		return none, fmt.Errorf("nobody is called %q: check the name or email", query)
 	case len(matches) > 1 || f.yes && !exactly:
-		return none, inbox.Ambiguous(query, matches)
+		return none, approval.Ambiguous(query, matches)
 	}
 	change := f.plan(matches[0], role)
 	return change, change.Check(identity.Roster)

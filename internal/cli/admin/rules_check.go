@@ -14,11 +14,11 @@ import (
 
 	"signoff/client"
 	"signoff/internal/cli/cmdutil"
-	"signoff/internal/inbox"
 	"signoff/internal/jsonvalue"
 	"signoff/internal/rules"
 	"signoff/internal/safetext"
 	"signoff/internal/textfile"
+	"signoff/internal/wording"
 )
 
 // longestCheckedLine is more than a runtime takes in one request.
@@ -45,7 +45,7 @@ func checkRules(cmd *cobra.Command, _ []string) error {
 	}
 	if cmdutil.IsTerminal(os.Stdin) {
 		cmdutil.StderrLog(cmd)(fmt.Sprintf("Read %s. Type one call a line, as JSON, and end with Ctrl+D.",
-			inbox.Count(set.Len(), "rule")))
+			wording.Count(set.Len(), "rule")))
 	}
 	// A read of stdin cannot be interrupted, so a signal leaves it behind.
 	done := make(chan error, 1)

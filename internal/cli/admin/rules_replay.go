@@ -7,10 +7,10 @@ import (
 
 	"signoff/client"
 	"signoff/internal/cli/cmdutil"
-	"signoff/internal/inbox"
 	"signoff/internal/rules"
 	"signoff/internal/safetext"
 	"signoff/internal/span"
+	"signoff/internal/wording"
 )
 
 func rulesReplayCommand() *cobra.Command {
@@ -82,17 +82,17 @@ func (r *replay) print(cmd *cobra.Command) error {
 		return err
 	}
 	summary := fmt.Sprintf("The rules would have saved %d of %s: %d allowed and %d denied.\n",
-		r.allowed+r.denied, inbox.Count(r.calls, "prompt"), r.allowed, r.denied)
+		r.allowed+r.denied, wording.Count(r.calls, "prompt"), r.allowed, r.denied)
 	if r.deniedButApproved > 0 {
 		summary += fmt.Sprintf("They would have denied %s that a person approved.\n",
-			inbox.Count(r.deniedButApproved, "call"))
+			wording.Count(r.deniedButApproved, "call"))
 	}
 	if len(r.wrong) == 0 {
 		_, err := fmt.Fprintln(out, summary+"They would have allowed nothing that a person rejected.")
 		return err
 	}
 	fmt.Fprintf(out, "%sThey would have allowed %s that a person rejected or changed:\n",
-		summary, inbox.Count(len(r.wrong), "call"))
+		summary, wording.Count(len(r.wrong), "call"))
 	if err := cmdutil.PrintTable(out, []string{"APPROVAL", "TIME", "OUTCOME", "ALLOWED BY", "CALL"}, r.wrong); err != nil {
 		return err
 	}

@@ -19,8 +19,8 @@ import (
 	"signoff/internal/agent/hook"
 	"signoff/internal/agent/hook/setup"
 	"signoff/internal/cli/cmdutil"
-	"signoff/internal/inbox"
 	"signoff/internal/safetext"
+	"signoff/internal/wording"
 	"signoff/internal/xdg"
 )
 
@@ -187,7 +187,7 @@ func (r *hookReport) followToStore(ownStore string) {
 		cause, _, _ := strings.Cut(err.Error(), "\n")
 		r.fault("The rules are broken: "+cause, "Correct "+path+". Until then, no rule allows a call.")
 	default:
-		r.add("Rules", inbox.Count(set.Len(), "rule")+" in "+path)
+		r.add("Rules", wording.Count(set.Len(), "rule")+" in "+path)
 	}
 }
 

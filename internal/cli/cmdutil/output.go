@@ -11,7 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"signoff/client"
-	"signoff/internal/inbox"
+	"signoff/internal/approval"
 	"signoff/internal/inspect"
 	"signoff/internal/jsonvalue"
 	"signoff/internal/safetext"
@@ -99,7 +99,7 @@ func StandingCalls(standing *client.Standing) string {
 	if len(standing.Commands) > 0 {
 		which = "commands that start with: " + strings.Join(standing.Commands, ", ")
 	}
-	return which + " (" + inbox.StandingPlace(standing.StandingScope) + ")"
+	return which + " (" + approval.StandingPlace(standing.StandingScope) + ")"
 }
 
 // WordsOf lists the kinds of some findings.

@@ -8,9 +8,9 @@ import (
 
 	"signoff/internal/config"
 	"signoff/internal/crash"
-	"signoff/internal/inbox"
 	"signoff/internal/local/store"
 	"signoff/internal/loop"
+	"signoff/internal/wording"
 )
 
 // pruneCheck is how often a process that stays up looks whether a prune is due.
@@ -56,7 +56,7 @@ func pruneIfDue(ctx context.Context, s *store.Store) error {
 // DescribePruned words what a prune removes.
 func DescribePruned(p store.Pruned) string {
 	return fmt.Sprintf("%s and %s that rules decided, from before %s",
-		inbox.Count(p.Conversations, "conversation"), inbox.Count(p.Calls, "call"), Stamp(p.Before))
+		wording.Count(p.Conversations, "conversation"), wording.Count(p.Calls, "call"), Stamp(p.Before))
 }
 
 // UnfinishedPrune words a prune that failed, with what it had removed by then.

@@ -12,10 +12,12 @@ import (
 	"github.com/spf13/cobra"
 
 	"signoff/client"
+	"signoff/internal/approval"
 	"signoff/internal/cli/cmdutil"
 	"signoff/internal/decide"
-	"signoff/internal/inbox"
+	"signoff/internal/journal"
 	"signoff/internal/login"
+	"signoff/internal/wording"
 )
 
 // sendOn is the Inbox's word for client.Escalate.
@@ -72,7 +74,7 @@ func (f *decideFlags) parse(args []string) (client.Verdict, []login.Reference, e
 	switch {
 	case err != nil:
 		return "", nil, err
-	case len(references) > 1 && !inbox.Batchable(verdict):
+	case len(references) > 1 && !approval.Batchable(verdict):
 		return "", nil, cmdutil.Misuse("%s takes one approval at a time: run it for each", verdict)
 	case f.yes && slices.ContainsFunc(references, func(r login.Reference) bool { return r.Prefix }):
 		return "", nil, cmdutil.Misuse("with --yes nobody sees what the start of an id matches: give whole ids")
@@ -86,9 +88,9 @@ func (f *decideFlags) parse(args []string) (client.Verdict, []login.Reference, e
 // share is the part of a decision that goes to one runtime, where it is one batch.
 type share struct {
 	on      *cmdutil.Connection
-	entries []*inbox.Entry
+	entries []*approval.Entry
 	// earlier is an attempt on the only entry that may have landed.
-	earlier inbox.Attempt
+	earlier journal.Attempt
 	// reviews holds, by id, what the question showed.
 	reviews map[string]*client.Review
 }
@@ -164,7 +166,7 @@ func readShares(ctx context.Context, all cmdutil.Connections, places []place, re
 			return nil, errors.New(a.from.Failure(a.err))
 		default:
 			for _, id := range ids[a.from] {
-				report.addUnsent(a.from, inbox.Item{ApprovalID: id}, client.Explain(a.err))
+				report.addUnsent(a.from, journal.Item{ApprovalID: id}, client.Explain(a.err))
 			}
 		}
 	}
@@ -180,11 +182,11 @@ func (f *decideFlags) sift(s *share, inBatch bool, report *outcomeReport) error 
 	for _, entry := range s.entries {
 		engine.Learn(entry.Approval)
 	}
-	attempts := inbox.Attempts(engine.Batches())
+	attempts := journal.Attempts(engine.Batches())
 
-	var sendable []*inbox.Entry
+	var sendable []*approval.Entry
 	for _, entry := range s.entries {
-		proposal := inbox.Proposal{
+		proposal := approval.Proposal{
 			Viewer: s.on.Source.Viewer, Verdict: report.verdict, Entry: entry, Names: s.on.Source.Names,
 			Attempt: attempts.On(entry.Approval), InBatch: inBatch, Again: f.again || !f.yes,
 		}
@@ -205,24 +207,24 @@ func (f *decideFlags) sift(s *share, inBatch bool, report *outcomeReport) error 
 	return nil
 }
 
-func itemOf(entry *inbox.Entry) inbox.Item {
-	return inbox.Item{ApprovalID: entry.ID, Subject: entry.Phrase(), RunID: entry.Provenance.RunID}
+func itemOf(entry *approval.Entry) journal.Item {
+	return journal.Item{ApprovalID: entry.ID, Subject: entry.Phrase(), RunID: entry.Provenance.RunID}
 }
 
 // resultOf is the outcome of a proposal that is not sent.
-func resultOf(proposal inbox.Proposal, obstacle inbox.Obstacle) inbox.Result {
+func resultOf(proposal approval.Proposal, obstacle approval.Obstacle) journal.Result {
 	decision := proposal.Entry.Decision
 	switch {
 	case proposal.Viewer.Made(decision) && decision.Verdict == proposal.Verdict:
-		return inbox.Result{
-			Outcome: inbox.Recorded, Closed: true, NextID: proposal.Entry.EscalatedTo,
+		return journal.Result{
+			Outcome: journal.Recorded, Closed: true, NextID: proposal.Entry.EscalatedTo,
 			Note: "An earlier attempt of yours recorded it, so nothing was sent.",
 		}
-	case obstacle.Reason == inbox.MayHaveBeenSent:
+	case obstacle.Reason == approval.MayHaveBeenSent:
 		note := "Nothing was sent now. " + obstacle.String() + " With --yes, that also needs --again."
-		return inbox.Result{Outcome: inbox.NotKnown, Note: note}
+		return journal.Result{Outcome: journal.NotKnown, Note: note}
 	}
-	return inbox.Result{Outcome: inbox.Refused, Note: obstacle.String(), Closed: obstacle.Reason == inbox.NoLongerWaiting}
+	return journal.Result{Outcome: journal.Refused, Note: obstacle.String(), Closed: obstacle.Reason == approval.NoLongerWaiting}
 }
 
 // send runs the batches side by side, so that a slow runtime holds up no other.
@@ -244,7 +246,7 @@ func (f *decideFlags) send(shares []*share, report *outcomeReport) error {
 			return fmt.Errorf("nothing was sent: %w", err)
 		default:
 			for _, entry := range s.entries {
-				report.addUnsent(s.on, itemOf(entry), inbox.Capital(err.Error())+".")
+				report.addUnsent(s.on, itemOf(entry), wording.Capital(err.Error())+".")
 			}
 		}
 	}

@@ -11,10 +11,12 @@ import (
 	"github.com/spf13/cobra"
 
 	"signoff/client"
+	"signoff/internal/approval"
 	"signoff/internal/cli/cmdutil"
 	"signoff/internal/inbox"
 	"signoff/internal/inspect"
 	"signoff/internal/safetext"
+	"signoff/internal/wording"
 	"signoff/views"
 )
 
@@ -22,7 +24,7 @@ import (
 func askToDecide(cmd *cobra.Command, shares []*share, report *outcomeReport) error {
 	out := cmd.ErrOrStderr()
 	for _, left := range report.outcomes {
-		label := left.on.Label(inbox.ShortID(left.ApprovalID), report.named)
+		label := left.on.Label(approval.ShortID(left.ApprovalID), report.named)
 		if left.Subject != "" {
 			label = left.Subject + " (" + label + ")"
 		}
@@ -40,20 +42,20 @@ func askAboutOne(cmd *cobra.Command, s *share, verdict client.Verdict) error {
 	if err := cmdutil.PrintLayout(out, views.Brief(subject)); err != nil {
 		return err
 	}
-	s.reviews[subject.ID] = inbox.NewReview(subject.Findings(), subject.Unchecked())
-	effect := inbox.Effect(subject.Entry, verdict)
+	s.reviews[subject.ID] = approval.NewReview(subject.Findings(), subject.Unchecked())
+	effect := approval.Effect(subject.Entry, verdict)
 	taken := inbox.TakenWarning(inbox.NewRow(s.on.Source, subject.Entry))
 	if taken != "" {
 		effect += "\n" + taken
 	}
 	if s.earlier.Unsettled() {
-		effect += "\n" + inbox.MayHaveLanded(s.earlier)
+		effect += "\n" + approval.MayHaveLanded(s.earlier)
 	}
 	fmt.Fprintf(out, "\n%s\n", safetext.Block(effect))
 	if subject.WithContext(subject.Context).Flagged() {
 		fmt.Fprintln(out, flagReminder("It is", subject.Findings()))
 	}
-	return cmdutil.Confirm(cmd, "On "+s.on.Title+": "+inbox.Ask(subject.Entry, verdict))
+	return cmdutil.Confirm(cmd, "On "+s.on.Title+": "+approval.Ask(subject.Entry, verdict))
 }
 
 func askAboutBatch(cmd *cobra.Command, shares []*share, verdict client.Verdict) error {
@@ -67,12 +69,12 @@ func askAboutBatch(cmd *cobra.Command, shares []*share, verdict client.Verdict) 
 			destinations = append(destinations, c.Title)
 		} else {
 			destinations = append(destinations, fmt.Sprintf("%s (%d)", c.Name, len(rows)))
-			fmt.Fprintln(out, safetext.Line(inbox.Count(len(rows), "approval")+" on "+c.Title))
+			fmt.Fprintln(out, safetext.Line(wording.Count(len(rows), "approval")+" on "+c.Title))
 		}
 		digest := inbox.NewDigest(rows)
 		for _, group := range digest.Groups {
 			for _, target := range group.Targets {
-				shares[i].reviews[target.Row.ID] = inbox.NewReview(target.Findings, target.Row.Unchecked)
+				shares[i].reviews[target.Row.ID] = approval.NewReview(target.Findings, target.Row.Unchecked)
 			}
 		}
 		if err := cmdutil.PrintLayout(out, views.Digest(digest, time.Now())); err != nil {
@@ -86,7 +88,7 @@ func askAboutBatch(cmd *cobra.Command, shares []*share, verdict client.Verdict) 
 		flagged = append(flagged, digest.Flagged...)
 	}
 
-	fmt.Fprintln(out, inbox.BatchEffect(verdict))
+	fmt.Fprintln(out, approval.BatchEffect(verdict))
 	if taken := inbox.TakenWarning(targets...); taken != "" {
 		fmt.Fprintln(out, safetext.Line(taken))
 	}
@@ -97,7 +99,7 @@ func askAboutBatch(cmd *cobra.Command, shares []*share, verdict client.Verdict) 
 		}
 		fmt.Fprintln(out, flagReminder(fmt.Sprintf("%d of %d", len(flagged), len(targets)), findings))
 	}
-	return cmdutil.Confirm(cmd, "On "+strings.Join(destinations, ", ")+": "+inbox.AskBatch(len(targets), verdict))
+	return cmdutil.Confirm(cmd, "On "+strings.Join(destinations, ", ")+": "+approval.AskBatch(len(targets), verdict))
 }
 
 // examineShares examines the shares side by side, and gives the rows of each.
@@ -122,7 +124,7 @@ func printHandOvers(out io.Writer, c *cmdutil.Connection, rows []*inbox.Row) err
 		if !row.HandedOver() {
 			continue
 		}
-		label := safetext.Line(inbox.ShortID(row.ID)) + "  "
+		label := safetext.Line(approval.ShortID(row.ID)) + "  "
 		fmt.Fprintln(out, label+views.Summary(row.Entry, cmdutil.TerminalWidth(out)-len(label)))
 		if err := cmdutil.PrintLayout(out, views.HandOverNote(subjectOn(c, row.Entry))); err != nil {
 			return err

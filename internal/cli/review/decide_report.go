@@ -11,7 +11,7 @@ import (
 
 	"signoff/client"
 	"signoff/internal/cli/cmdutil"
-	"signoff/internal/inbox"
+	"signoff/internal/journal"
 	"signoff/internal/safetext"
 )
 
@@ -35,7 +35,7 @@ type outcomeReport struct {
 
 // outcome is one record of `decide --json`.
 type outcome struct {
-	inbox.Item
+	journal.Item
 	Verdict    client.Verdict `json:"decision"`
 	BatchID    string         `json:"batchId,omitempty"`
 	Deployment string         `json:"deployment,omitempty"`
@@ -43,7 +43,7 @@ type outcome struct {
 	on *cmdutil.Connection
 }
 
-func (r *outcomeReport) add(on *cmdutil.Connection, item inbox.Item, batchID string) {
+func (r *outcomeReport) add(on *cmdutil.Connection, item journal.Item, batchID string) {
 	record := outcome{Item: item, Verdict: r.verdict, BatchID: batchID, on: on}
 	if r.named {
 		record.Deployment = on.Name
@@ -53,8 +53,8 @@ func (r *outcomeReport) add(on *cmdutil.Connection, item inbox.Item, batchID str
 	r.outcomes = append(r.outcomes, record)
 }
 
-func (r *outcomeReport) addUnsent(on *cmdutil.Connection, item inbox.Item, why string) {
-	item.Result = inbox.Result{Outcome: inbox.Unsent, Note: why}
+func (r *outcomeReport) addUnsent(on *cmdutil.Connection, item journal.Item, why string) {
+	item.Result = journal.Result{Outcome: journal.Unsent, Note: why}
 	r.add(on, item, "")
 }
 
@@ -75,9 +75,9 @@ func (r *outcomeReport) printNew() {
 // follow reports the outcomes of a batch as they come, and returns once it has ended.
 func (r *outcomeReport) follow(s *share, batchID string) {
 	engine, ctx := s.on.Engine(), r.cmd.Context()
-	current := func() *inbox.Batch {
+	current := func() *journal.Batch {
 		batches := engine.Batches()
-		return batches[slices.IndexFunc(batches, func(b *inbox.Batch) bool { return b.ID == batchID })]
+		return batches[slices.IndexFunc(batches, func(b *journal.Batch) bool { return b.ID == batchID })]
 	}
 	where := ""
 	if r.named {
@@ -94,7 +94,7 @@ func (r *outcomeReport) follow(s *share, batchID string) {
 			reported++
 		}
 		r.printNew()
-		limited := slices.IndexFunc(batch.Items, func(item inbox.Item) bool { return item.Until.After(waitingUntil) })
+		limited := slices.IndexFunc(batch.Items, func(item journal.Item) bool { return item.Until.After(waitingUntil) })
 		if limited >= 0 {
 			waitingUntil = batch.Items[limited].Until
 			wait := time.Until(waitingUntil).Round(time.Second)
@@ -124,12 +124,12 @@ func (r *outcomeReport) follow(s *share, batchID string) {
 	cmdutil.StderrLog(r.cmd)(fmt.Sprintf("Batch %s%s: %s.", batchID, where, batch.Summary()))
 }
 
-func hasEnded(item inbox.Item) bool { return !item.Outcome.Pending() && !item.Resuming }
+func hasEnded(item journal.Item) bool { return !item.Outcome.Pending() && !item.Resuming }
 
 // revise brings outcomes that were reported up to date. Stdout keeps its one line an approval,
 // so a printed line that no longer holds is corrected on stderr.
-func (r *outcomeReport) revise(on *cmdutil.Connection, items []inbox.Item) {
-	latest := map[string]inbox.Result{}
+func (r *outcomeReport) revise(on *cmdutil.Connection, items []journal.Item) {
+	latest := map[string]journal.Result{}
 	for _, item := range items {
 		latest[item.ApprovalID] = item.Result
 	}
@@ -154,9 +154,9 @@ func (r *outcomeReport) finish() error {
 	code := r.code
 	for i, o := range r.outcomes {
 		r.outcomes[i].Follow = "" // it is the journal's own bookkeeping
-		if o.Outcome == inbox.NotKnown {
+		if o.Outcome == journal.NotKnown {
 			code = cmdutil.ExitNotKnown
-		} else if o.Outcome != inbox.Recorded {
+		} else if o.Outcome != journal.Recorded {
 			code = max(code, cmdutil.ExitFailed)
 		}
 	}

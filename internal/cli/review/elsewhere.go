@@ -8,9 +8,9 @@ import (
 	"time"
 
 	"signoff/internal/cli/cmdutil"
-	"signoff/internal/inbox"
 	"signoff/internal/local/store"
 	"signoff/internal/login"
+	"signoff/internal/wording"
 )
 
 // otherStores is the stores on this machine that are not among the opened runtimes.
@@ -47,7 +47,7 @@ func (others otherStores) waiting(ctx context.Context) []string {
 			sentences = append(sentences, fmt.Sprintf("An agent may be waiting out of sight, as %v.", err))
 		case count > 0:
 			sentences = append(sentences, fmt.Sprintf("Not shown: %s waiting in %s. To look, run: %s",
-				inbox.Count(count, "approval"), other.path, cmdutil.InboxCommandFor(other.path)))
+				wording.Count(count, "approval"), other.path, cmdutil.InboxCommandFor(other.path)))
 		default:
 			other.emptyAt = now
 		}

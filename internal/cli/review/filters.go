@@ -14,7 +14,7 @@ import (
 	"signoff/internal/cli/cmdutil"
 	"signoff/internal/config"
 	"signoff/internal/feed"
-	"signoff/internal/inbox"
+	"signoff/internal/query"
 )
 
 // filterFlags are the filters that the Inbox and list share.
@@ -44,30 +44,30 @@ func (f *filterFlags) register(cmd *cobra.Command) {
 }
 
 // filter checks the flags. The project needs the runtime, so it is left to findProject.
-func (f *filterFlags) filter() (inbox.Filter, error) {
+func (f *filterFlags) filter() (query.Filter, error) {
 	if err := cmdutil.RefuseEmpty(f.cmd, "project", "tier", "tool", "agent", "search", "saved"); err != nil {
-		return inbox.Filter{}, err
+		return query.Filter{}, err
 	}
 	if f.limit < 1 || f.limit > feed.MaxLimit {
-		return inbox.Filter{}, cmdutil.Misuse("--limit is %d: give 1 to %d", f.limit, feed.MaxLimit)
+		return query.Filter{}, cmdutil.Misuse("--limit is %d: give 1 to %d", f.limit, feed.MaxLimit)
 	}
 	savedTerms, err := f.savedTerms()
 	if err != nil {
-		return inbox.Filter{}, err
+		return query.Filter{}, err
 	}
-	filter := inbox.Filter{
+	filter := query.Filter{
 		Tool:   strings.TrimSpace(f.tool),
 		Agent:  strings.TrimSpace(f.agent),
 		Search: strings.TrimSpace(savedTerms + " " + f.search),
 	}
 	if _, err := filter.HistoryTerms(time.Now()); err != nil {
-		return inbox.Filter{}, cmdutil.Misuse("in the search, %w", err)
+		return query.Filter{}, cmdutil.Misuse("in the search, %w", err)
 	}
 	switch {
 	case f.yours:
-		filter.Assignment = inbox.Yours
+		filter.Assignment = query.Yours
 	case f.unassigned:
-		filter.Assignment = inbox.Unassigned
+		filter.Assignment = query.Unassigned
 	}
 	if f.tier != "" {
 		filter.Tier, err = cmdutil.OneOf("--tier", f.tier, client.Roles)

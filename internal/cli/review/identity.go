@@ -4,8 +4,8 @@ import (
 	"context"
 	"sync"
 
+	"signoff/internal/approval"
 	"signoff/internal/cli/cmdutil"
-	"signoff/internal/inbox"
 	"signoff/views"
 )
 
@@ -17,7 +17,7 @@ func startIdentifying(ctx context.Context, c *cmdutil.Connection) (await func() 
 }
 
 // readEntries reads approvals by id, and identifies the viewer.
-func readEntries(ctx context.Context, c *cmdutil.Connection, ids []string) ([]*inbox.Entry, error) {
+func readEntries(ctx context.Context, c *cmdutil.Connection, ids []string) ([]*approval.Entry, error) {
 	awaitIdentity := startIdentifying(ctx, c)
 	entries, err := c.Feed.Entries(ctx, ids)
 	if err != nil {
@@ -27,19 +27,19 @@ func readEntries(ctx context.Context, c *cmdutil.Connection, ids []string) ([]*i
 }
 
 // subjectOn is an approval as the views take it. The viewer must have been identified.
-func subjectOn(c *cmdutil.Connection, entry *inbox.Entry) views.Subject {
+func subjectOn(c *cmdutil.Connection, entry *approval.Entry) views.Subject {
 	viewpoint := views.Viewpoint{Viewer: c.Source.Viewer, Names: c.Source.Names, Now: c.API.Now()}
 	return views.Subject{Viewpoint: viewpoint, Entry: entry, HandOver: c.Source.HandOver(entry)}
 }
 
 // examine gives entries with their findings. The viewer must have been identified.
-func examine(ctx context.Context, c *cmdutil.Connection, entries []*inbox.Entry) []*inbox.Entry {
+func examine(ctx context.Context, c *cmdutil.Connection, entries []*approval.Entry) []*approval.Entry {
 	return c.Feed.Examine(ctx, entries, c.Source.Viewer, c.Source.Names)
 }
 
 // inFull is an approval with its findings and its context. The viewer must have been identified.
-func inFull(ctx context.Context, c *cmdutil.Connection, entry *inbox.Entry) views.Subject {
-	subject := subjectOn(c, examine(ctx, c, []*inbox.Entry{entry})[0])
+func inFull(ctx context.Context, c *cmdutil.Connection, entry *approval.Entry) views.Subject {
+	subject := subjectOn(c, examine(ctx, c, []*approval.Entry{entry})[0])
 	subject.Context = c.Feed.Context(ctx, subject.Entry, subject.Viewer, subject.Names)
 	return subject
 }

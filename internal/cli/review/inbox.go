@@ -13,10 +13,11 @@ import (
 	"signoff/internal/cli/cmdutil"
 	"signoff/internal/config"
 	"signoff/internal/deployment"
-	"signoff/internal/inbox"
 	"signoff/internal/local/demo"
 	"signoff/internal/login"
+	"signoff/internal/query"
 	"signoff/internal/span"
+	"signoff/internal/wording"
 	"signoff/tui"
 )
 
@@ -52,7 +53,7 @@ func (f *inboxFlags) options() (tui.Options, error) {
 	}
 	options := tui.Options{Limit: f.limit, Quiet: f.quiet, Filter: filter}
 	if sort == "deadline" {
-		options.Sort = inbox.NearestDeadline
+		options.Sort = query.NearestDeadline
 	}
 	f.poll, err = parsePoll(f.pollText)
 	return options, err
@@ -124,7 +125,7 @@ func (f *inboxFlags) open(cmd *cobra.Command, args []string, logins *cmdutil.Log
 		return err
 	}
 	if len(doubts) > 0 {
-		options.Notice = inbox.Capital(mayHaveItToo(doubts))
+		options.Notice = wording.Capital(mayHaveItToo(doubts))
 	}
 	options.Elsewhere = findOtherStores(logins, all).waiting
 	return f.run(cmd, all, places, logins.Config, options)

@@ -15,6 +15,7 @@ import (
 	"signoff/internal/config"
 	"signoff/internal/gc"
 	"signoff/internal/inbox"
+	"signoff/internal/journal"
 	"signoff/internal/safetext"
 	"signoff/keymap"
 	"signoff/tui"
@@ -114,7 +115,7 @@ func reportUnfinished(unfinished []tui.Unfinished, several bool) (text string, c
 			fmt.Fprintf(&report, "Batch %s on %s: %s.\n", batch.ID, safetext.Line(batch.Source.Title), batch.Summary())
 		}
 		for _, item := range batch.Items {
-			if item.Outcome != inbox.NotKnown {
+			if item.Outcome != journal.NotKnown {
 				continue
 			}
 			code = cmdutil.ExitNotKnown
@@ -123,7 +124,7 @@ func reportUnfinished(unfinished []tui.Unfinished, several bool) (text string, c
 				id = batch.Source.Name + "/" + id
 			}
 			fmt.Fprintf(&report, "Not known: whether %s (%s) was %s. The next start reads what became of it.\n",
-				safetext.Line(item.Subject), safetext.Line(id), inbox.Past(batch.Verdict))
+				safetext.Line(item.Subject), safetext.Line(id), batch.Verdict.Past())
 		}
 	}
 	return report.String(), code

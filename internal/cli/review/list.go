@@ -12,9 +12,12 @@ import (
 	"github.com/spf13/cobra"
 
 	"signoff/client"
+	"signoff/internal/approval"
 	"signoff/internal/cli/cmdutil"
 	"signoff/internal/feed"
 	"signoff/internal/inbox"
+	"signoff/internal/query"
+	"signoff/internal/wording"
 	"signoff/views"
 )
 
@@ -79,7 +82,7 @@ type listed struct {
 
 // listing is what one runtime has that matches.
 type listing struct {
-	client.Listing[*inbox.Entry]
+	client.Listing[*approval.Entry]
 	// unchecked says what the search could not check, or is "".
 	unchecked string
 }
@@ -131,9 +134,9 @@ func (f *listFlags) read(ctx context.Context, c *cmdutil.Connection, wanted sele
 		return listing{}, err
 	}
 	// The list waits for the viewer, the names and the clock only if a filter goes by them.
-	var viewer inbox.Viewer
-	var names inbox.Names
-	var terms inbox.HistoryTerms
+	var viewer approval.Viewer
+	var names approval.Names
+	var terms query.HistoryTerms
 	var unknownDecider error
 	if wanted.query.AssignedToMe || f.decidedBy != "" || f.period.IsSet() || wanted.filter.Search != "" {
 		if err := awaitIdentity(); err != nil {
@@ -150,10 +153,10 @@ func (f *listFlags) read(ctx context.Context, c *cmdutil.Connection, wanted sele
 	if err != nil {
 		return listing{}, err
 	}
-	wanted.query.DecidedByMe = inbox.MeansViewer(f.decidedBy) || terms.Yours
-	decider := inbox.FindDecider(f.decidedBy, viewer, names)
+	wanted.query.DecidedByMe = query.MeansViewer(f.decidedBy) || terms.Yours
+	decider := query.FindDecider(f.decidedBy, viewer, names)
 
-	keep := func(e *inbox.Entry) bool { return wanted.holds(e) && (f.decidedBy == "" || decider.Decided(e)) }
+	keep := func(e *approval.Entry) bool { return wanted.holds(e) && (f.decidedBy == "" || decider.Decided(e)) }
 	limit := f.filters.limit
 	// A recent period is at the newest end of a history that may be too long to read.
 	since := cmp.Or(wanted.period.Since, terms.Period.Since)
@@ -248,11 +251,11 @@ func caveats(answers []answer[listing]) (notes []string, code int) {
 	return notes, code
 }
 
-func handOverCaveat(source *inbox.Source, entries []*inbox.Entry) string {
+func handOverCaveat(source *inbox.Source, entries []*approval.Entry) string {
 	unread := len(source.UnreadHandOvers(entries))
 	if unread == 0 {
 		return ""
 	}
 	const format = "for %s, the age counts only from being sent on: `signoff show ID` gives the whole wait"
-	return fmt.Sprintf(format, inbox.Count(unread, "approval"))
+	return fmt.Sprintf(format, wording.Count(unread, "approval"))
 }

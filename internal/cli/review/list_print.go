@@ -7,8 +7,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"signoff/internal/approval"
 	"signoff/internal/cli/cmdutil"
-	"signoff/internal/inbox"
+	"signoff/internal/wording"
 	"signoff/views"
 )
 
@@ -67,7 +68,7 @@ func pipeColumns(several bool, wanted selection) []column {
 		{"ID", func(l listed) string { return l.on.Label(l.ID, several) }},
 		{"STATUS", listed.status},
 		{"TIER", listed.tier},
-		{"AGE", func(l listed) string { return inbox.Span(l.Now.Sub(l.FirstAsked())) }},
+		{"AGE", func(l listed) string { return wording.Span(l.Now.Sub(l.FirstAsked())) }},
 		{"PROJECT", listed.project},
 		{"AGENT", listed.agent},
 		{"ASSIGNED", listed.assignee},
@@ -88,12 +89,12 @@ func terminalColumns(found []listed, several bool, wanted selection, width int) 
 	if wanted.hasClosed() {
 		summaryWidth = leastSummaryWidth
 	}
-	entries := make([]*inbox.Entry, len(found))
+	entries := make([]*approval.Entry, len(found))
 	for i, l := range found {
 		entries[i] = l.Entry
 	}
 	// In so few cells, each line has to show what tells it from the others.
-	summaries := map[*inbox.Entry]string{}
+	summaries := map[*approval.Entry]string{}
 	for i, summary := range views.Summaries(entries, summaryWidth) {
 		summaries[entries[i]] = summary
 	}
@@ -102,7 +103,7 @@ func terminalColumns(found []listed, several bool, wanted selection, width int) 
 	for _, c := range pipeColumns(several, wanted) {
 		switch c.heading {
 		case "ID":
-			c.text = func(l listed) string { return l.on.Label(inbox.ShortID(l.ID), several) }
+			c.text = func(l listed) string { return l.on.Label(approval.ShortID(l.ID), several) }
 		case "ASKS":
 			c.text = func(l listed) string { return l.findingWords() + summaries[l.Entry] }
 		case "STATUS":
@@ -183,14 +184,14 @@ func (l listed) closedAt() string {
 
 func (l listed) rationale() string {
 	if l.Decision == nil {
-		return inbox.HowLeft(l.Approval)
+		return approval.HowLeft(l.Approval)
 	}
 	return l.Decision.Rationale
 }
 
 // trouble keeps an approved call that failed, or never ran, from reading as done.
 func (l listed) trouble() string {
-	fate := inbox.FateOf(l.Approval)
+	fate := approval.FateOf(l.Approval)
 	if !fate.Trouble {
 		return ""
 	}

@@ -12,8 +12,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"signoff/client"
+	"signoff/internal/approval"
 	"signoff/internal/cli/cmdutil"
-	"signoff/internal/inbox"
+	"signoff/internal/query"
 	"signoff/internal/span"
 )
 
@@ -26,7 +27,7 @@ func statusWords() []client.Status {
 // selection is what list's flags ask of every runtime.
 type selection struct {
 	query  client.Query
-	filter inbox.Filter
+	filter query.Filter
 	// period is set for each runtime, by its own clock.
 	period span.Period
 }
@@ -50,23 +51,23 @@ func (f *listFlags) selection(cmd *cobra.Command) (selection, error) {
 		return selection{}, err
 	}
 
-	query := filter.Query()
-	if filter.Assignment == inbox.Yours {
-		filter.Assignment = inbox.Anyone // the query sees to it
+	apiQuery := filter.Query()
+	if filter.Assignment == query.Yours {
+		filter.Assignment = query.Anyone // the query sees to it
 	}
-	query.RunOnly = f.noDescendants
+	apiQuery.RunOnly = f.noDescendants
 	for _, token := range f.waitTokens {
-		query.WaitTokens = append(query.WaitTokens, strings.TrimSpace(token))
+		apiQuery.WaitTokens = append(apiQuery.WaitTokens, strings.TrimSpace(token))
 	}
-	if slices.Contains(query.WaitTokens, "") {
+	if slices.Contains(apiQuery.WaitTokens, "") {
 		return selection{}, cmdutil.Misuse("--wait-token is empty: give it a value, or leave it out")
 	}
 	var errs [4]error
-	query.Order, errs[0] = cmdutil.OneOf("--order", f.order, orders)
-	query.OrgID, errs[1] = wholeID("--org", f.org)
-	query.RunID, errs[2] = wholeID("--run", f.run)
-	query.Statuses, errs[3] = f.wantedStatuses(filter)
-	return selection{query: query, filter: filter}, cmp.Or(errs[:]...)
+	apiQuery.Order, errs[0] = cmdutil.OneOf("--order", f.order, orders)
+	apiQuery.OrgID, errs[1] = wholeID("--org", f.org)
+	apiQuery.RunID, errs[2] = wholeID("--run", f.run)
+	apiQuery.Statuses, errs[3] = f.wantedStatuses(filter)
+	return selection{query: apiQuery, filter: filter}, cmp.Or(errs[:]...)
 }
 
 func wholeID(flag, given string) (string, error) {
@@ -81,7 +82,7 @@ func wholeID(flag, given string) (string, error) {
 }
 
 // wantedStatuses gives nil for all of them.
-func (f *listFlags) wantedStatuses(filter inbox.Filter) ([]client.Status, error) {
+func (f *listFlags) wantedStatuses(filter query.Filter) ([]client.Status, error) {
 	words := f.statuses
 	if len(words) == 0 {
 		words = []string{"open"}
@@ -124,7 +125,7 @@ func (s selection) hasClosed() bool {
 }
 
 // holds checks what the API cannot, and what an old runtime ignores.
-func (s selection) holds(e *inbox.Entry) bool {
+func (s selection) holds(e *approval.Entry) bool {
 	hasToken := len(s.query.WaitTokens) == 0 || slices.Contains(s.query.WaitTokens, e.WaitTokenID)
 	return hasToken && s.period.Holds(e.LatestAt())
 }
@@ -132,7 +133,7 @@ func (s selection) holds(e *inbox.Entry) bool {
 // checkDeciders refuses a name that fits several people. It needs the viewer identified, unless there is no name.
 // unknown is the error to give if nothing is found, for a name that nobody has but that a decision may record.
 func checkDeciders(ctx context.Context, c *cmdutil.Connection, names []string) (unknown, err error) {
-	names = slices.DeleteFunc(names, func(name string) bool { return name == "" || inbox.MeansViewer(name) })
+	names = slices.DeleteFunc(names, func(name string) bool { return name == "" || query.MeansViewer(name) })
 	if len(names) == 0 {
 		return nil, nil
 	}
@@ -148,7 +149,7 @@ func checkDeciders(ctx context.Context, c *cmdutil.Connection, names []string) (
 			nobody := fmt.Errorf("nobody is called %q: `signoff reviewers` lists the names", name)
 			unknown = cmdutil.Misuse("%w", unknownName{nobody})
 		case len(matches) > 1:
-			return nil, cmdutil.Misuse("%w", inbox.Ambiguous(name, matches))
+			return nil, cmdutil.Misuse("%w", approval.Ambiguous(name, matches))
 		}
 	}
 	return unknown, nil

@@ -7,8 +7,8 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/tidwall/sjson"
 
+	"signoff/internal/approval"
 	"signoff/internal/cli/cmdutil"
-	"signoff/internal/inbox"
 	"signoff/internal/inspect"
 )
 
@@ -24,7 +24,7 @@ func (f *jsonFlags) wanted() bool { return f.json || f.findings }
 
 // record is an approval as the runtime sent it, with the keys that signoff adds.
 func (f *jsonFlags) record(
-	ctx context.Context, c *cmdutil.Connection, entry *inbox.Entry, named bool,
+	ctx context.Context, c *cmdutil.Connection, entry *approval.Entry, named bool,
 ) (json.RawMessage, error) {
 	whole, err := c.Feed.Whole(ctx, entry)
 	if err != nil {

@@ -11,9 +11,9 @@ import (
 	"github.com/google/uuid"
 
 	"signoff/client"
+	"signoff/internal/approval"
 	"signoff/internal/cli/cmdutil"
 	"signoff/internal/feed"
-	"signoff/internal/inbox"
 	"signoff/internal/login"
 )
 
@@ -128,7 +128,7 @@ type index struct {
 func readIndex(ctx context.Context, c *cmdutil.Connection) (index, error) {
 	found := index{askedAt: map[string]time.Time{}}
 	read := func(statuses []client.Status, limit int) error {
-		search := c.Feed.Search(client.Query{Statuses: statuses, Order: client.NewestFirst}, inbox.Viewer{})
+		search := c.Feed.Search(client.Query{Statuses: statuses, Order: client.NewestFirst}, approval.Viewer{})
 		oldest := c.API.Now()
 		for count := 0; !search.Done() && count < limit; {
 			entries, err := search.More(ctx)

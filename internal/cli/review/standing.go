@@ -10,8 +10,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"signoff/client"
+	"signoff/internal/approval"
 	"signoff/internal/cli/cmdutil"
-	"signoff/internal/inbox"
 	"signoff/internal/login"
 )
 
@@ -56,7 +56,7 @@ func standingListCommand() *cobra.Command {
 		var rows [][]string
 		for _, s := range inForce {
 			rows = append(rows, []string{
-				inbox.ShortID(s.ID), s.Agent, s.Session, s.Tool,
+				approval.ShortID(s.ID), s.Agent, s.Session, s.Tool,
 				strconv.Itoa(s.Uses), s.MakerName, cmdutil.Stamp(s.ExpiresAt), cmdutil.StandingCalls(&s),
 			})
 		}
@@ -119,6 +119,6 @@ func revokeStanding(cmd *cobra.Command, api *client.Client, inForce []client.Sta
 		return cmdutil.Explained(err)
 	}
 	cmdutil.StderrLog(cmd)(fmt.Sprintf("Standing approval %s, for %s, has ended.",
-		inbox.ShortID(revoked.ID), revoked.Tool))
+		approval.ShortID(revoked.ID), revoked.Tool))
 	return nil
 }

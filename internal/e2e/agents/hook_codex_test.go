@@ -9,7 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"signoff/client"
-	"signoff/internal/inbox"
+	"signoff/internal/approval"
 )
 
 func TestInstallMakesCodexsModelWaitAndUninstallTakesThatBack(t *testing.T) {
@@ -69,7 +69,7 @@ func TestAnswerReachesCodexOnceItsModelAsksForTheResult(t *testing.T) {
 		m.owner().decide(hook.waitsOn(), client.Reject, "Not on a Friday")
 		appendLine(t, transcript, waitFor("7"))
 		assert.Contains(t, hook.denies(event), "Not on a Friday")
-		assert.Equal(t, "The run was told no.", inbox.FateOf(m.owner().sees(hook.waitsOn(), client.Rejected)).Note)
+		assert.Equal(t, "The run was told no.", approval.FateOf(m.owner().sees(hook.waitsOn(), client.Rejected)).Note)
 	})
 }
 
@@ -88,7 +88,7 @@ func TestAnswerThatCodexsModelNeverAsksForSaysSo(t *testing.T) {
 			m.owner().decide(hook.waitsOn(), c.verdict, "")
 			appendLine(t, transcript, codexTurnEnded)
 			assert.Contains(t, hook.denies(event), "went on without waiting")
-			assert.Equal(t, c.fate, inbox.FateOf(m.owner().sees(hook.waitsOn(), c.status)).Note)
+			assert.Equal(t, c.fate, approval.FateOf(m.owner().sees(hook.waitsOn(), c.status)).Note)
 		}
 	})
 }

@@ -11,8 +11,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"signoff/client"
+	"signoff/internal/approval"
 	"signoff/internal/e2e/ptytest"
-	"signoff/internal/inbox"
+	"signoff/internal/wording"
 )
 
 const (
@@ -45,7 +46,7 @@ func TestRequestSaysHowItWasAnsweredInClaudeCode(t *testing.T) {
 
 			assert.Contains(t, m.run("list", "--local", "--status", "closed"), how+" in the agent's own window")
 			shown := m.run("show", "--local", hook.waitsOn())
-			assert.Contains(t, shown, inbox.Capital(how)+" in the agent's own window")
+			assert.Contains(t, shown, wording.Capital(how)+" in the agent's own window")
 			assert.NotContains(t, shown, "cancelled")
 			assert.Contains(t, m.run("audit"), "It was "+how+" in Claude Code's own window")
 			assert.NotContains(t, m.audit().Raw, "not-run")
@@ -73,7 +74,7 @@ func TestAnswerThatCameAfterClaudeCodesOwnSaysWhatHappened(t *testing.T) {
 	hook.signal(syscall.SIGCONT)
 
 	assert.Empty(t, hook.answer())
-	fate := inbox.FateOf(m.owner().sees(hook.waitsOn(), client.Rejected))
+	fate := approval.FateOf(m.owner().sees(hook.waitsOn(), client.Rejected))
 	assert.Equal(t, "It had been allowed in the agent's own window, and ran as it was asked.", fate.Note)
 	assert.True(t, fate.Trouble)
 	assert.NotContains(t, m.audit().Raw, "not-run")
@@ -187,8 +188,8 @@ func TestApprovalWhoseNoteCannotBeKeptIsNeverTaken(t *testing.T) {
 		m.owner().decide(hook.waitsOn(), client.Approve, "Staging only")
 		assert.Contains(t, hook.denies(event), "note could not be passed on")
 
-		approval := m.owner().sees(hook.waitsOn(), client.Approved)
-		assert.Equal(t, client.DeliveryMissed, approval.Extras.Delivery)
-		assert.Contains(t, inbox.FateOf(approval).Note, "The call was not run: The reviewer's note could not be passed on")
+		wire := m.owner().sees(hook.waitsOn(), client.Approved)
+		assert.Equal(t, client.DeliveryMissed, wire.Extras.Delivery)
+		assert.Contains(t, approval.FateOf(wire).Note, "The call was not run: The reviewer's note could not be passed on")
 	})
 }

@@ -11,7 +11,7 @@ import (
 	"unicode"
 
 	"signoff/client"
-	"signoff/internal/inbox"
+	"signoff/internal/approval"
 	"signoff/internal/inspect"
 	"signoff/internal/jsonvalue"
 	"signoff/internal/safetext"
@@ -62,7 +62,7 @@ func measureShell(out io.Writer, lines []string, seed uint64, sample int) error 
 // showsWhole reports whether the detail pane holds exactly the characters of a line, in order, at two widths.
 func showsWhole(line string, arguments []byte) bool {
 	subject := `{"toolId":"shell","arguments":` + string(arguments) + `}`
-	entry := inbox.NewEntry(&client.Approval{SubjectKind: client.KindToolCall, SubjectRef: []byte(subject)})
+	entry := approval.NewEntry(&client.Approval{SubjectKind: client.KindToolCall, SubjectRef: []byte(subject)})
 	for _, width := range []int{views.MinWidth - 4, 76} {
 		doc := views.Brief(views.Subject{Entry: entry})(&views.Theme{Stream: true}, width, math.MaxInt)
 		var shown strings.Builder

@@ -1,9 +1,10 @@
-package inbox
+package approval
 
 import (
 	"fmt"
 
 	"signoff/client"
+	"signoff/internal/journal"
 )
 
 // Reason is why a decision may not be sent.
@@ -53,7 +54,7 @@ type Proposal struct {
 	Departure Departure
 	HowGone   string
 	// Attempt is the viewer's earlier decision on it, if any.
-	Attempt Attempt
+	Attempt journal.Attempt
 	// Shown is the reading that the person is looking at. It is nil where nobody is shown one.
 	Shown   *Entry
 	InBatch bool
@@ -95,7 +96,7 @@ func (p Proposal) reason() Reason {
 		return MayHaveBeenSent
 	case p.InBatch && p.Entry.Kind.Answered:
 		return AnswerAlone
-	case p.Verdict == client.Approve && p.Shown != nil && !p.Shown.Held():
+	case p.Verdict == client.Approve && p.Shown != nil && !p.Shown.HasBody():
 		return NotShown
 	}
 	return None

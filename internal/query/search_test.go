@@ -1,4 +1,4 @@
-package inbox_test
+package query_test
 
 import (
 	"strings"
@@ -8,18 +8,20 @@ import (
 	"github.com/stretchr/testify/assert"
 
 	"signoff/client"
-	"signoff/internal/inbox"
+	"signoff/internal/approval"
+	"signoff/internal/approval/approvaltest"
+	"signoff/internal/query"
 )
 
 func TestSearchTerms(t *testing.T) {
-	entries := []*inbox.Entry{
-		call(0, "shop.refund", `{"cents":4200,"note":"a lamp"}`),
-		call(1, "shop.refund_all", `{"lines":[{"cents":10},{"cents":900000}],"note":"cents<5000"}`),
-		call(2, "mail.send", `{"body":"see shop.refund at https://shop.test/a?b=1","cents":"$50.00"}`),
-		call(3, "Bash", `{"command":"push --force where id>0","k":1,"k":-5}`),
+	entries := []*approval.Entry{
+		approvaltest.Call(0, "shop.refund", `{"cents":4200,"note":"a lamp"}`),
+		approvaltest.Call(1, "shop.refund_all", `{"lines":[{"cents":10},{"cents":900000}],"note":"cents<5000"}`),
+		approvaltest.Call(2, "mail.send", `{"body":"see shop.refund at https://shop.test/a?b=1","cents":"$50.00"}`),
+		approvaltest.Call(3, "Bash", `{"command":"push --force where id>0","k":1,"k":-5}`),
 	}
 	entries[2].ProjectID = "p"
-	names := inbox.NewNames([]client.Project{{ID: "p", Name: "Customer Care"}}, nil, nil)
+	names := approval.NewNames([]client.Project{{ID: "p", Name: "Customer Care"}}, nil, nil)
 	for search, want := range map[string]string{
 		"shop.refund":             "012",
 		"tool:shop.refund":        "0",
@@ -45,13 +47,13 @@ func TestSearchTerms(t *testing.T) {
 		`"a lamp"`:                "0",
 		"https://shop.test/a?b=1": "2",
 	} {
-		matches := inbox.Filter{Search: search}.Matcher(ada, names, time.Now())
+		matches := query.Filter{Search: search}.Matcher(approvaltest.Ada, names, time.Now())
 		var held, dropped string
 		for _, entry := range entries {
 			if matches(entry) {
 				held += strings.TrimPrefix(entry.ID, "id")
 			}
-			if matches(entry.WithoutBody(search)) {
+			if matches(query.WithoutBody(entry, search)) {
 				dropped += strings.TrimPrefix(entry.ID, "id")
 			}
 		}
@@ -61,11 +63,11 @@ func TestSearchTerms(t *testing.T) {
 }
 
 func TestAnEntryWithoutItsBodyMatchesNoSearchThatItWasNotAsked(t *testing.T) {
-	entry := call(0, "t", `{"note":"lamp"}`).WithoutBody("")
+	entry := approvaltest.Call(0, "t", `{"note":"lamp"}`).WithoutBody()
 	for _, search := range []string{"lamp", "-lamp", "-chair"} {
-		filter := inbox.Filter{Search: search}
-		assert.False(t, filter.Matcher(ada, inbox.Names{}, time.Now())(entry))
-		assert.Equal(t, 1, inbox.Unsearched([]*inbox.Entry{entry}, filter))
+		filter := query.Filter{Search: search}
+		assert.False(t, filter.Matcher(approvaltest.Ada, approval.Names{}, time.Now())(entry))
+		assert.Equal(t, 1, query.Unsearched([]*approval.Entry{entry}, filter))
 	}
-	assert.Zero(t, inbox.Unsearched([]*inbox.Entry{entry}, inbox.Filter{Search: "tool:t"}))
+	assert.Zero(t, query.Unsearched([]*approval.Entry{entry}, query.Filter{Search: "tool:t"}))
 }

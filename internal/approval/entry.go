@@ -1,6 +1,6 @@
-// Package inbox holds what waits, the cursor, the chosen and the filters, and says who may do what.
+// Package approval is one approval: what it asks, who looks at it, who may decide it, and what became of it.
 // It is pure: no I/O and no clock.
-package inbox
+package approval
 
 import (
 	"hash/maphash"
@@ -41,6 +41,8 @@ type Entry struct {
 	Hidden, RepeatedKey bool
 	// Size is the bytes that the runtime sent for it.
 	Size int
+	// Matched is nil while it has its body. Without that, it is how some search terms matched the body.
+	Matched map[string]bool
 
 	// Call is nil for a subject that is no call.
 	Call *inspect.Call
@@ -57,8 +59,6 @@ type Entry struct {
 	// searchText is made by the first search, since most entries never meet one.
 	searchText func() string
 	preview    func() Preview
-	// answers is nil while the body is held. Without the body, it is how some search terms matched.
-	answers map[string]bool
 }
 
 // hashSeed is random, so nobody can craft two approvals with one hash.
@@ -116,13 +116,13 @@ func (e *Entry) flagDeceit(value jsonvalue.Value) {
 	}
 }
 
-// Held reports whether the entry has the approval's whole body. One that is not held has no Wire,
+// HasBody reports whether the entry has the approval's whole body. One without it has no Wire,
 // SubjectRef or Context, and only the start of each text.
-func (e *Entry) Held() bool { return e.answers == nil }
+func (e *Entry) HasBody() bool { return e.Matched == nil }
 
-// WithoutBody gives a small copy that shares no memory with the body. It still answers this one search.
-func (e *Entry) WithoutBody(search string) *Entry {
-	if !e.Held() {
+// WithoutBody gives a small copy that shares no memory with the body.
+func (e *Entry) WithoutBody() *Entry {
+	if !e.HasBody() {
 		return e
 	}
 	approval, small := *e.Approval, *e
@@ -149,12 +149,7 @@ func (e *Entry) WithoutBody(search string) *Entry {
 	}
 
 	small.searchText = nil
-	small.answers = map[string]bool{}
-	for _, term := range parseSearch(search) {
-		if term.needsBody() {
-			small.answers[term.text] = term.inBody(e)
-		}
-	}
+	small.Matched = map[string]bool{}
 	return &small
 }
 
@@ -175,4 +170,28 @@ func (e *Entry) Alike(other *Entry) bool {
 func ShortID(id string) string {
 	short, _, _ := strings.Cut(id, "-")
 	return short
+}
+
+// SearchText is all that a plain word is looked for in, in lower case. It needs the body.
+func (e *Entry) SearchText() string { return e.searchText() }
+
+func (e *Entry) words() string {
+	var words strings.Builder
+	lines := []string{e.Heading, e.Agent, e.Text}
+	if e.Kind.ShowsTitle {
+		lines = append(lines, e.Title)
+	}
+	if e.Decision != nil {
+		lines = append(lines, e.Decision.DeciderName, e.Decision.Rationale, e.Decision.FactText)
+	}
+	words.WriteString(strings.Join(lines, "\n"))
+	for value := range e.Details.Walk() {
+		words.WriteByte('\n')
+		words.WriteString(value.Key)
+		if !value.Container() {
+			words.WriteByte('=')
+			words.WriteString(value.Text)
+		}
+	}
+	return strings.ToLower(words.String())
 }

@@ -1,4 +1,4 @@
-package inbox
+package query
 
 import (
 	"math"
@@ -8,8 +8,10 @@ import (
 
 	"github.com/tidwall/match"
 
+	"signoff/internal/approval"
 	"signoff/internal/inspect"
 	"signoff/internal/jsonvalue"
+	"signoff/internal/wording"
 )
 
 // termKind is what a search term asks about.
@@ -111,8 +113,8 @@ func (t *term) readComparison() {
 
 func (t term) needsBody() bool { return t.kind == plainWord || t.kind == byAmount }
 
-// matches is false, negated or not, where only a body that is not held could tell.
-func (t term) matches(e *Entry, names Names) bool {
+// matches is false, negated or not, where only a body that was dropped could tell.
+func (t term) matches(e *approval.Entry, names approval.Names) bool {
 	project := strings.ToLower(names.Of(e.ProjectID))
 	// A short word would match the start of some id by chance.
 	const shortestID = 8
@@ -123,30 +125,31 @@ func (t term) matches(e *Entry, names Names) bool {
 	case t.kind == byAgent:
 		found = matchesPattern(t.text, strings.ToLower(e.Agent))
 	case t.kind == byProject:
-		found = matchesPattern(t.text, project) || sameID(t.text, e.ProjectID) || t.text == ShortID(e.ProjectID)
+		found = matchesPattern(t.text, project) || approval.SameID(t.text, e.ProjectID) ||
+			t.text == approval.ShortID(e.ProjectID)
 	case t.kind == byFlag:
 		found = e.Flagged()
-	case t.kind == plainWord && strings.Contains(project, t.text), e.hasFinding(t.text):
+	case t.kind == plainWord && strings.Contains(project, t.text), hasFinding(e, t.text):
 		found = true
 	case len(t.text) >= shortestID && strings.HasPrefix(e.ID, t.text):
 		found = true
-	case e.Held():
+	case e.HasBody():
 		found = t.inBody(e)
 	default:
-		answer, known := e.answers[t.text]
+		answer, known := e.Matched[t.text]
 		return known && answer != t.negated
 	}
 	return found != t.negated
 }
 
 // hasFinding lets people search for a finding by its words, such as destructive or "same call".
-func (e *Entry) hasFinding(words string) bool {
+func hasFinding(e *approval.Entry, words string) bool {
 	return slices.ContainsFunc(e.Findings, func(f inspect.Finding) bool { return string(f.Word) == words })
 }
 
 // inBody compares the largest number under the key, so that a small item cannot carry a large one past "<".
 // Where there is no such key, a comparison is text like any other, such as id>0 in a statement.
-func (t term) inBody(e *Entry) bool {
+func (t term) inBody(e *approval.Entry) bool {
 	if t.kind == byAmount {
 		largest, hasKey := largestUnder(t.key, "", e.Details)
 		if hasKey {
@@ -154,7 +157,7 @@ func (t term) inBody(e *Entry) bool {
 			return equal || t.operator[0] == '<' && largest < t.bound || t.operator[0] == '>' && largest > t.bound
 		}
 	}
-	return strings.Contains(e.searchText(), t.text)
+	return strings.Contains(e.SearchText(), t.text)
 }
 
 // largestUnder looks at every value whose dotted path ends in key. It gives NaN if one of them is no number.
@@ -183,41 +186,33 @@ func matchesPattern(pattern, name string) bool {
 	return match.Match(name, escaped)
 }
 
-// words is all that a plain word is looked for in.
-func (e *Entry) words() string {
-	var words strings.Builder
-	lines := []string{e.Heading, e.Agent, e.Text}
-	if e.Kind.ShowsTitle {
-		lines = append(lines, e.Title)
+// WithoutBody gives a small copy of an entry that still answers this one search.
+func WithoutBody(e *approval.Entry, search string) *approval.Entry {
+	if !e.HasBody() {
+		return e
 	}
-	if e.Decision != nil {
-		lines = append(lines, e.Decision.DeciderName, e.Decision.Rationale, e.Decision.FactText)
-	}
-	words.WriteString(strings.Join(lines, "\n"))
-	for value := range e.Details.Walk() {
-		words.WriteByte('\n')
-		words.WriteString(value.Key)
-		if !value.Container() {
-			words.WriteByte('=')
-			words.WriteString(value.Text)
+	small := e.WithoutBody()
+	for _, t := range parseSearch(search) {
+		if t.needsBody() {
+			small.Matched[t.text] = t.inBody(e)
 		}
 	}
-	return strings.ToLower(words.String())
+	return small
 }
 
-// Answers reports whether the entry can tell if it matches a search. One that is held always can.
-func (e *Entry) Answers(search string) bool {
-	return e.Held() || !slices.ContainsFunc(parseSearch(search), func(t term) bool {
-		_, known := e.answers[t.text]
+// Answers reports whether an entry can tell if it matches a search. One with its body always can.
+func Answers(e *approval.Entry, search string) bool {
+	return e.HasBody() || !slices.ContainsFunc(parseSearch(search), func(t term) bool {
+		_, known := e.Matched[t.text]
 		return t.needsBody() && !known
 	})
 }
 
 // Unsearched counts the entries that have to be read again before the filter's search covers them.
-func Unsearched(entries []*Entry, filter Filter) int {
+func Unsearched(entries []*approval.Entry, filter Filter) int {
 	count := 0
 	for _, entry := range entries {
-		if !entry.Answers(filter.Search) {
+		if !Answers(entry, filter.Search) {
 			count++
 		}
 	}
@@ -230,4 +225,21 @@ func (f Filter) WithoutFlags() (rest Filter, had bool) {
 	others := slices.DeleteFunc(slices.Clone(words), func(word string) bool { return parseTerm(word).kind == byFlag })
 	f.Search = strings.Join(others, " ")
 	return f, len(others) < len(words)
+}
+
+// UnreviewedNote says how many entries a search for findings could judge only by their own text, or is "".
+func UnreviewedNote(entries []*approval.Entry, filter Filter) string {
+	if _, byFlag := filter.WithoutFlags(); !byFlag {
+		return ""
+	}
+	count := 0
+	for _, entry := range entries {
+		if entry.LacksReview() {
+			count++
+		}
+	}
+	if count == 0 {
+		return ""
+	}
+	return "is:flagged checks only the text of " + wording.Count(count, "call") + " with no findings on record."
 }

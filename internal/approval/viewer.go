@@ -1,6 +1,7 @@
-package inbox
+package approval
 
 import (
+	"cmp"
 	"strings"
 
 	"signoff/client"
@@ -33,25 +34,25 @@ type Viewer struct {
 	OldRuntime bool
 }
 
-// sameID ignores letter case, in which Kindgi's user ids can differ.
-func sameID(a, b string) bool { return a != "" && strings.EqualFold(a, b) }
+// SameID ignores letter case, in which Kindgi's user ids can differ.
+func SameID(a, b string) bool { return a != "" && strings.EqualFold(a, b) }
 
 // Asked reports whether the viewer requested the approval.
-func (v Viewer) Asked(a *client.Approval) bool { return sameID(a.RequestedBy, v.Actor) }
+func (v Viewer) Asked(a *client.Approval) bool { return SameID(a.RequestedBy, v.Actor) }
 
 // Owns reports whether the approval is assigned to the viewer.
-func (v Viewer) Owns(a *client.Approval) bool { return sameID(a.AssignedTo, v.ReviewerID) }
+func (v Viewer) Owns(a *client.Approval) bool { return SameID(a.AssignedTo, v.ReviewerID) }
 
 // KnowsOwn reports whether Owns can be trusted: the viewer's roster row is known, or they have none.
 func (v Viewer) KnowsOwn() bool { return v.ReviewerID != "" || v.Known && v.Role == "" }
 
 // Made reports whether the decision is the viewer's.
 func (v Viewer) Made(d *client.Decision) bool {
-	return d != nil && (sameID(d.DecidedBy, v.Actor) || sameID(d.ReviewerID, v.ReviewerID))
+	return d != nil && (SameID(d.DecidedBy, v.Actor) || SameID(d.ReviewerID, v.ReviewerID))
 }
 
 // Is reports whether the user id is the viewer's.
-func (v Viewer) Is(userID string) bool { return sameID(userID, v.UserID) }
+func (v Viewer) Is(userID string) bool { return SameID(userID, v.UserID) }
 
 // Below reports whether a tier is known to be above the viewer's own.
 func (v Viewer) Below(tier client.Role) bool { return v.Role.Rank() > 0 && v.Role.Rank() < tier.Rank() }
@@ -99,4 +100,28 @@ func (v Viewer) Reach(names Names) string {
 		return ""
 	}
 	return "This key sees only the project " + names.Project(v.ProjectID) + ". Approvals elsewhere may be waiting."
+}
+
+// AReviewer is "a senior reviewer" or "an admin reviewer".
+func AReviewer(role client.Role) string {
+	if role == client.Admin {
+		return "an admin reviewer"
+	}
+	return "a " + string(role) + " reviewer"
+}
+
+// Took reports whether the viewer has taken the approval.
+func (v Viewer) Took(a *client.Approval) bool {
+	return a.Extras.Taken != nil && SameID(a.Extras.Taken.By, v.Actor)
+}
+
+// Taker names who has taken an approval that waits, to follow "by". It is "" if nobody has.
+func (v Viewer) Taker(a *client.Approval) string {
+	switch {
+	case a.Extras.Taken == nil || a.Status.Closed():
+		return ""
+	case v.Took(a):
+		return "you"
+	}
+	return cmp.Or(a.Extras.Taken.Name, "another reviewer")
 }

@@ -1,4 +1,6 @@
-package inbox
+// Package query says which approvals are wanted, and in what order, for the Inbox, History and `signoff list`.
+// It is pure: no I/O and no clock.
+package query
 
 import (
 	"cmp"
@@ -7,6 +9,7 @@ import (
 	"time"
 
 	"signoff/client"
+	"signoff/internal/approval"
 )
 
 // Assignment filters by whom an approval is assigned to.
@@ -47,14 +50,14 @@ func (f Filter) LocalOnly() bool {
 
 // Matcher tests entries against the filter. Every term of a search must match, in any letter case.
 // now is by the runtime's clock, for terms such as since:2h.
-func (f Filter) Matcher(viewer Viewer, names Names, now time.Time) func(*Entry) bool {
-	var terms []func(*Entry) bool
+func (f Filter) Matcher(viewer approval.Viewer, names approval.Names, now time.Time) func(*approval.Entry) bool {
+	var terms []func(*approval.Entry) bool
 	for _, t := range parseSearch(f.Search) {
 		terms = append(terms, t.matcher(viewer, names, now))
 	}
-	return func(e *Entry) bool {
+	return func(e *approval.Entry) bool {
 		switch {
-		case f.ProjectID != "" && !sameID(e.ProjectID, f.ProjectID),
+		case f.ProjectID != "" && !approval.SameID(e.ProjectID, f.ProjectID),
 			f.Tier != "" && e.RequiredRole != f.Tier,
 			f.Assignment == Yours && !viewer.Owns(e.Approval),
 			f.Assignment == Unassigned && e.AssignedTo != "",
@@ -62,7 +65,7 @@ func (f Filter) Matcher(viewer Viewer, names Names, now time.Time) func(*Entry) 
 			f.Agent != "" && !matchesPattern(f.Agent, e.Agent):
 			return false
 		}
-		return !slices.ContainsFunc(terms, func(matches func(*Entry) bool) bool { return !matches(e) })
+		return !slices.ContainsFunc(terms, func(matches func(*approval.Entry) bool) bool { return !matches(e) })
 	}
 }
 
@@ -74,24 +77,6 @@ func (f Filter) SameQuery(other Filter) bool {
 // AsksOtherThan reports whether the runtimes would be asked something else for this filter than for the other.
 func (f Filter) AsksOtherThan(other Filter) bool {
 	return f.Deployment != other.Deployment || f.Project != other.Project || !f.SameQuery(other)
-}
-
-// rowMatcher is Matcher for the rows of any source.
-func (f Filter) rowMatcher() func(*Row) bool {
-	if f == (Filter{}) {
-		return func(*Row) bool { return true }
-	}
-	matchers := map[*Source]func(*Entry) bool{}
-	return func(row *Row) bool {
-		matches, made := matchers[row.Source]
-		if !made {
-			if narrowed, passes := row.Source.Narrow(f); passes {
-				matches = narrowed.Matcher(row.Source.Viewer, row.Source.Names, row.Source.AsOf)
-			}
-			matchers[row.Source] = matches
-		}
-		return matches != nil && matches(row.Entry)
-	}
 }
 
 // Sort is the order of a list.
@@ -106,17 +91,10 @@ const (
 
 // Compare orders two entries. The API gives times to the millisecond, so ties are common;
 // a stable sort leaves those in the runtime's order.
-func (s Sort) Compare(a, b *Entry) int { return s.compare(a, b, 0) }
+func (s Sort) Compare(a, b *approval.Entry) int { return s.CompareAcross(a, b, 0) }
 
-func (s Sort) compareRows(a, b *Row) int {
-	if s == LongestWaiting {
-		return a.WaitingSince().Compare(b.WaitingSince())
-	}
-	return s.compare(a.Entry, b.Entry, a.Source.Skew-b.Source.Skew)
-}
-
-// compare takes how far the clock of a's runtime is ahead of b's.
-func (s Sort) compare(a, b *Entry, ahead time.Duration) int {
+// CompareAcross takes how far the clock of a's runtime is ahead of b's.
+func (s Sort) CompareAcross(a, b *approval.Entry, ahead time.Duration) int {
 	byAge := a.CreatedAt.Compare(b.CreatedAt.Add(ahead))
 	switch s {
 	case NearestDeadline:
@@ -128,6 +106,3 @@ func (s Sort) compare(a, b *Entry, ahead time.Duration) int {
 	}
 	return byAge
 }
-
-// ClosedAt is when a closed approval closed.
-func (e *Entry) ClosedAt() time.Time { return cmp.Or(e.DecidedAt, e.UpdatedAt) }

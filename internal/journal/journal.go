@@ -1,4 +1,6 @@
-package inbox
+// Package journal is the record of the viewer's decisions: batches, their items, and the outcome of each.
+// It is pure. Package decide keeps the record on disk.
+package journal
 
 import (
 	"fmt"
@@ -88,7 +90,7 @@ func (i Item) Offered() bool { return i.Outcome == Unsent || i.Outcome == Refuse
 // Word is the item's outcome as people read it.
 func (i Item) Word(verdict client.Verdict) string {
 	if i.Outcome == Recorded {
-		return Past(verdict)
+		return verdict.Past()
 	}
 	return i.Outcome.words()
 }
@@ -142,7 +144,7 @@ func (b *Batch) Unsettled() bool {
 
 // Summary counts the results: "3 approved, 1 refused, 1 not known".
 func (b *Batch) Summary() string {
-	parts := []string{fmt.Sprintf("%d %s%s", b.Count(Recorded), Past(b.Verdict), b.afterwards())}
+	parts := []string{fmt.Sprintf("%d %s%s", b.Count(Recorded), b.Verdict.Past(), b.afterwards())}
 	for _, outcome := range []Outcome{Refused, NotKnown, Unsent} {
 		if count := b.Count(outcome); count > 0 {
 			parts = append(parts, fmt.Sprintf("%d %s", count, outcome.words()))

@@ -1,4 +1,4 @@
-package inbox
+package approval
 
 import (
 	"slices"
@@ -81,23 +81,6 @@ func (e *Entry) LacksReview() bool {
 	return e.Call != nil && e.Decision != nil && e.Extras.DecidedBy == nil && e.Extras.Review == nil
 }
 
-// UnreviewedNote says how many entries a search for findings could judge only by their own text, or is "".
-func UnreviewedNote(entries []*Entry, filter Filter) string {
-	if _, byFlag := filter.WithoutFlags(); !byFlag {
-		return ""
-	}
-	count := 0
-	for _, entry := range entries {
-		if entry.LacksReview() {
-			count++
-		}
-	}
-	if count == 0 {
-		return ""
-	}
-	return "is:flagged checks only the text of " + Count(count, "call") + " with no findings on record."
-}
-
 // NewReview is what a reviewer was shown, to be recorded with their decision.
 func NewReview(findings []inspect.Finding, unchecked []string) *client.Review {
 	// A sentence may quote a runtime's error, which must not make the decision too large to send.
@@ -121,3 +104,6 @@ func (e *Entry) WithContext(c *Context) *Entry {
 
 // Flagged reports whether the entry has anything that is marked with ▲.
 func (e *Entry) Flagged() bool { return e.Hidden || e.RepeatedKey || len(e.Findings) > 0 }
+
+// Insight is what With was last given.
+func (e *Entry) Insight() Insight { return e.insight }

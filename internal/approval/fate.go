@@ -1,10 +1,12 @@
-package inbox
+package approval
 
 import (
+	"fmt"
 	"strings"
 
 	"signoff/client"
 	"signoff/internal/inspect"
+	"signoff/internal/journal"
 	"signoff/internal/jsonvalue"
 	"signoff/internal/safetext"
 )
@@ -80,9 +82,9 @@ func givenUpFate(extras client.Extras, approved bool) Fate {
 	return Fate{Note: "The agent had gone on without waiting, so it never read the answer."}
 }
 
-// Fate is FateOf, unless the viewer's own outcome has learnt of trouble that this reading of the approval lacks.
-func (a Attempt) Fate(approval *client.Approval) Fate {
-	if a.Item != nil && a.Outcome == Recorded && a.RunTrouble && !a.Untaken {
+// FateAfter is FateOf, unless the viewer's own outcome has learnt of trouble that this reading of the approval lacks.
+func FateAfter(a journal.Attempt, approval *client.Approval) Fate {
+	if a.Item != nil && a.Outcome == journal.Recorded && a.RunTrouble && !a.Untaken {
 		return Fate{Note: a.Note, Trouble: true}
 	}
 	return FateOf(approval)
@@ -131,4 +133,38 @@ func FateInRun(run *client.Run, result *client.Message) Fate {
 		return troubleWith("Its run "+RunState(run), "")
 	}
 	return Fate{Open: run.Status == client.RunRunning || run.Status == client.RunPending}
+}
+
+// RunState says where a run stands, or how it ended, in a person's words.
+func RunState(run *client.Run) string {
+	switch run.Status {
+	case client.RunPending:
+		return "has not started"
+	case client.RunRunning:
+		return "is running"
+	case client.RunSuspended:
+		return "is waiting"
+	case client.RunCompleted:
+		return "finished"
+	case client.RunCancelled:
+		return "was cancelled"
+	case client.RunFailed:
+	default:
+		return "is " + string(run.Status)
+	}
+	if run.Failure == nil {
+		return "failed"
+	}
+	switch run.Failure.Code {
+	case client.FailureRejected:
+		return "ended at its approval, which a reviewer rejected"
+	case client.FailureWithdrawn:
+		return "ended at its approval, which was withdrawn"
+	case client.FailureTimedOut:
+		if run.Failure.Reason == "timeout" {
+			return "ended at its approval, which nobody decided in time"
+		}
+		return "ended at its approval, which was closed"
+	}
+	return fmt.Sprintf("failed: %s (%s)", run.Failure.Message, run.Failure.Code)
 }

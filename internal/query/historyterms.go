@@ -1,4 +1,4 @@
-package inbox
+package query
 
 import (
 	"errors"
@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"signoff/client"
+	"signoff/internal/approval"
 	"signoff/internal/span"
 )
 
@@ -31,33 +32,27 @@ func outcomeNamed(word string) client.Status {
 	return ""
 }
 
-// LatestAt is the time that a period goes by: when it closed, or when it was asked if it still waits.
-func (e *Entry) LatestAt() time.Time {
-	if e.Status.Closed() {
-		return e.ClosedAt()
-	}
-	return e.CreatedAt
-}
-
 // matcher looks up a term's person or time once, for all the entries that it will see.
-func (t term) matcher(viewer Viewer, names Names, now time.Time) func(*Entry) bool {
-	var holds func(*Entry) bool
+func (t term) matcher(viewer approval.Viewer, names approval.Names, now time.Time) func(*approval.Entry) bool {
+	var holds func(*approval.Entry) bool
 	switch t.kind {
 	case byOutcome:
 		status := outcomeNamed(t.text)
-		holds = func(e *Entry) bool { return e.Status == status || status == client.Escalated && e.HandedOver() }
+		holds = func(e *approval.Entry) bool {
+			return e.Status == status || status == client.Escalated && e.HandedOver()
+		}
 	case byDecider:
 		holds = FindDecider(t.text, viewer, names).Decided
 	case bySince, byUntil:
 		period, err := t.period(now)
 		if err != nil {
-			return func(*Entry) bool { return false }
+			return func(*approval.Entry) bool { return false }
 		}
-		holds = func(e *Entry) bool { return period.Holds(e.LatestAt()) }
+		holds = func(e *approval.Entry) bool { return period.Holds(e.LatestAt()) }
 	default:
-		return func(e *Entry) bool { return t.matches(e, names) }
+		return func(e *approval.Entry) bool { return t.matches(e, names) }
 	}
-	return func(e *Entry) bool { return holds(e) != t.negated }
+	return func(e *approval.Entry) bool { return holds(e) != t.negated }
 }
 
 func (t term) period(now time.Time) (span.Period, error) {

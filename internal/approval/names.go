@@ -1,7 +1,8 @@
-package inbox
+package approval
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -61,7 +62,7 @@ func (n Names) Decider(d *client.Decision) string {
 
 // ActiveReviewer finds a user's row on a roster.
 func ActiveReviewer(roster []client.Reviewer, userID string) (client.Reviewer, bool) {
-	i := slices.IndexFunc(roster, func(r client.Reviewer) bool { return r.Active() && sameID(r.UserID, userID) })
+	i := slices.IndexFunc(roster, func(r client.Reviewer) bool { return r.Active() && SameID(r.UserID, userID) })
 	if i < 0 {
 		return client.Reviewer{}, false
 	}
@@ -86,7 +87,7 @@ func FindPeople(people []client.Person, query string) (found []client.Person, ex
 	var exact, partial []client.Person
 	for _, person := range people {
 		text := strings.ToLower(person.DisplayName + " " + person.PrimaryEmail)
-		if sameID(query, person.UserID) || sameID(query, person.PrimaryEmail) || sameID(query, person.DisplayName) {
+		if SameID(query, person.UserID) || SameID(query, person.PrimaryEmail) || SameID(query, person.DisplayName) {
 			exact = append(exact, person)
 		} else if !slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(text, word) }) {
 			partial = append(partial, person)
@@ -96,4 +97,35 @@ func FindPeople(people []client.Person, query string) (found []client.Person, ex
 		return exact, true
 	}
 	return partial, false
+}
+
+// FindPeople looks a name, an email or an id up on the roster and in the directory, as far as that is known.
+// exactly is false if the query is only a part of what it matched.
+func (n Names) FindPeople(query string) (found []client.Person, exactly bool) {
+	people := slices.Clone(n.people)
+	listed := map[string]bool{}
+	for _, person := range people {
+		listed[strings.ToLower(person.UserID)] = true
+	}
+	for _, row := range n.Roster {
+		if !listed[strings.ToLower(row.UserID)] {
+			listed[strings.ToLower(row.UserID)] = true
+			people = append(people, client.Person{UserID: row.UserID, DisplayName: row.DisplayName})
+		}
+		// The id that `reviewers list` prints stands for its person.
+		if SameID(row.ID, strings.TrimSpace(query)) {
+			query = row.UserID
+		}
+	}
+	return FindPeople(people, query)
+}
+
+// Ambiguous says that a query names several people.
+func Ambiguous(query string, matches []client.Person) error {
+	const mostNamed = 5
+	var names []string
+	for _, person := range matches[:min(len(matches), mostNamed)] {
+		names = append(names, NameAndEmail(person))
+	}
+	return fmt.Errorf("%q could be %s: give their whole name, their email or their id", query, strings.Join(names, ", "))
 }

@@ -1,4 +1,4 @@
-package inbox
+package approval
 
 import (
 	"bytes"
@@ -20,7 +20,7 @@ func WhyNoChange(e *Entry, viewer Viewer) string {
 		return "Only a tool call has arguments to change."
 	case !e.Extras.Asker.CarriesChange:
 		return "The program that asks cannot run a changed call. To have it changed, reject it and say how."
-	case !e.Held():
+	case !e.HasBody():
 		return "Its arguments have not been read yet."
 	}
 	return ""

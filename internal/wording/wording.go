@@ -1,0 +1,37 @@
+// Package wording puts counts and lengths of time into words.
+package wording
+
+import (
+	"fmt"
+	"strings"
+	"time"
+)
+
+// Capital starts one of signoff's own phrases with a capital.
+func Capital(phrase string) string {
+	if phrase == "" || phrase[0] < 'a' || phrase[0] > 'z' {
+		return phrase
+	}
+	return strings.ToUpper(phrase[:1]) + phrase[1:]
+}
+
+// Count is "1 approval" or "3 approvals".
+func Count(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return fmt.Sprintf("%d %s", n, noun)
+}
+
+// Span is a length of time in its largest unit. It has no seconds, so an idle screen stays still.
+func Span(d time.Duration) string {
+	switch {
+	case d < time.Minute:
+		return "<1 m"
+	case d < time.Hour:
+		return fmt.Sprintf("%d m", d/time.Minute)
+	case d < 48*time.Hour:
+		return fmt.Sprintf("%d h", d/time.Hour)
+	}
+	return fmt.Sprintf("%d d", d/(24*time.Hour))
+}
