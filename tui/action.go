@@ -1,20 +1,22 @@
 package tui
 
 import (
-	"context"
 	"time"
+
+	tea "charm.land/bubbletea/v2"
 
 	"signoff/keymap"
 	"signoff/views"
 )
 
 // action is a screen's answer: what the root should do next. nil means that nothing more is needed.
+// It is carried out before the next key is read, so no key can reach a screen that has already answered for good.
 type action interface{ isAction() }
 
 type (
 	// passOn leaves a key to the root, for what it means on every screen.
 	passOn struct{}
-	// openScreen lays a screen over the others.
+	// openScreen lays a screen over the others. open.go has the actions for the screens that the root builds.
 	openScreen  struct{ screen screen }
 	closeScreen struct{ screen screen }
 	showTab     struct{ tab keymap.Action }
@@ -25,31 +27,22 @@ type (
 	// copyText puts text on the terminal's clipboard.
 	copyText struct{ text string }
 	quit     struct{}
-	// tellFollowers has the open screens look again at what they follow.
-	tellFollowers struct{}
-	// task is slow work. What it returns runs back on the loop.
-	task func(context.Context) func() action
-	// delayed runs on the loop after a wait.
-	delayed struct {
-		wait time.Duration
-		then func() action
-	}
+	// command is slow work for Bubble Tea to run. The root and every open screen get the message that it returns.
+	command tea.Cmd
 	// sequence is several actions in order.
 	sequence []action
 )
 
-func (passOn) isAction()        {}
-func (openScreen) isAction()    {}
-func (closeScreen) isAction()   {}
-func (showTab) isAction()       {}
-func (showRow) isAction()       {}
-func (flash) isAction()         {}
-func (copyText) isAction()      {}
-func (quit) isAction()          {}
-func (tellFollowers) isAction() {}
-func (task) isAction()          {}
-func (delayed) isAction()       {}
-func (sequence) isAction()      {}
+func (passOn) isAction()      {}
+func (openScreen) isAction()  {}
+func (closeScreen) isAction() {}
+func (showTab) isAction()     {}
+func (showRow) isAction()     {}
+func (flash) isAction()       {}
+func (copyText) isAction()    {}
+func (quit) isAction()        {}
+func (command) isAction()     {}
+func (sequence) isAction()    {}
 
 func say(style views.Style, text string) action { return flash{style.Of(text)} }
 
@@ -58,10 +51,7 @@ func passedOn(answer action) bool {
 	return passed
 }
 
-// fetch does work off the loop, and hands its result to then, back on it.
-func fetch[T any](work func(context.Context) (T, error), then func(T, error) action) action {
-	return task(func(ctx context.Context) func() action {
-		result, err := work(ctx)
-		return func() action { return then(result, err) }
-	})
+// after gives a message once the time has passed.
+func after(wait time.Duration, msg tea.Msg) action {
+	return command(tea.Tick(wait, func(time.Time) tea.Msg { return msg }))
 }

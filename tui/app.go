@@ -2,6 +2,7 @@ package tui
 
 import (
 	"context"
+	"maps"
 	"slices"
 	"time"
 
@@ -9,7 +10,9 @@ import (
 	uv "github.com/charmbracelet/ultraviolet"
 	"github.com/charmbracelet/x/ansi"
 
+	"signoff/internal/config"
 	"signoff/internal/console"
+	"signoff/internal/crash"
 	"signoff/internal/deployment"
 	"signoff/internal/inbox"
 	"signoff/internal/loop"
@@ -34,14 +37,23 @@ type terminal interface {
 }
 
 // app is the program's root. It routes input to the screen on top, and carries out what that answers.
-// Only the loop's goroutine touches it.
+// Only Bubble Tea's event loop touches it.
 type app struct {
-	*workspace
-	loop     loop.Loop
 	terminal terminal
-	// end makes Run return.
+	// ctx ends with the program, and end brings that about.
+	ctx context.Context
 	end func()
 
+	// Each screen is given those of these parts that it needs.
+	display     *display
+	deployments *deploymentSet
+	inbox       *inbox.Inbox
+	overview    *overview
+	details     *details
+	ledger      *ledger
+	searches    []config.Search
+
+	lastTake takePress
 	enter    enterGuard
 	runOn    runOnWatch
 	status   status
@@ -51,8 +63,8 @@ type app struct {
 	chrome           views.Screen
 	startedAt        time.Time
 	startsOnApproval bool
-	// suspending asks Update to stop the process.
-	suspending bool
+	// commands is what the next return from Init or Update hands to Bubble Tea.
+	commands []tea.Cmd
 
 	tabs map[keymap.Action]screen
 	tab  keymap.Action
@@ -60,102 +72,164 @@ type app struct {
 	stack []screen
 }
 
-// posted is a function that another goroutine hands to the loop.
-type posted func()
+type (
+	// watchMsg is a step of a deployment's watch, which knows nothing of Bubble Tea. It runs on the event loop,
+	// and reports to observe.
+	watchMsg func()
+	// blankStartOverMsg says that blankStart has passed.
+	blankStartOverMsg struct{}
+)
 
-// newApp sends the first requests at once, while Bubble Tea is still setting up.
+// newApp starts to watch the deployments, so the first requests leave while Bubble Tea is still setting up.
 func newApp(options Options, on loop.Loop, term terminal, end func()) *app {
-	w := &workspace{inbox: inbox.New(), unopened: options.Unopened, searches: options.Searches}
-	w.theme.ASCII = console.ASCIIOnly()
-	w.theme.SetBackground(views.UnknownBackground)
-	w.size.Width, w.size.Height = term.Size()
-	w.inbox.SetFilter(options.Filter)
-	w.inbox.SetSort(options.Sort)
-
-	a := &app{workspace: w, loop: on, terminal: term, end: end, tab: keymap.ShowInbox}
-	a.startedAt = time.Now()
-	a.startsOnApproval = options.Open.ID != ""
-	a.notifier.quiet = options.Quiet
-	w.inbox.InUse = a.holds
+	a := &app{
+		terminal: term, ctx: on.Context, end: end, tab: keymap.ShowInbox,
+		display:     &display{theme: &views.Theme{ASCII: console.ASCIIOnly()}},
+		deployments: &deploymentSet{unopened: options.Unopened},
+		inbox:       inbox.New(), ledger: &ledger{}, searches: options.Searches,
+		notifier:  notifier{quiet: options.Quiet},
+		startedAt: time.Now(), startsOnApproval: options.Open.ID != "",
+	}
+	a.overview = &overview{inbox: a.inbox, deployments: a.deployments, look: options.Elsewhere}
+	a.details = &details{deployments: a.deployments}
+	a.display.theme.SetBackground(views.UnknownBackground)
+	a.readSize()
+	a.inbox.SetFilter(options.Filter)
+	a.inbox.SetSort(options.Sort)
+	a.inbox.InUse = a.uses
 	for _, d := range options.Deployments {
-		w.deployments = append(w.deployments, d.Watch(on, w.inbox, options.Limit, a.observe))
+		a.deployments.live = append(a.deployments.live, d.Watch(on, a.inbox, options.Limit, a.observe))
 	}
 	a.resetTabs()
 	if options.Notice != "" {
 		a.do(say(views.Dim, options.Notice))
 	}
 	if a.startsOnApproval {
-		a.do(openScreen{newStartPage(w, options.Open)})
+		a.do(openPage{key: options.Open, atStart: true})
 	}
 	if options.Elsewhere != nil {
-		a.do(w.lookElsewhere(options.Elsewhere))
+		a.do(a.overview.lookElsewhere(a.ctx, 0))
 	}
-	on.After(blankStart, func() { a.visible = true })
+	a.do(after(blankStart, blankStartOverMsg{}))
 	return a
 }
 
-func (a *app) Init() tea.Cmd { return nil }
+func (a *app) Init() tea.Cmd { return a.takeCommands() }
 
 func (a *app) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	switch msg := msg.(type) {
-	case posted:
-		msg()
 	case tea.KeyPressMsg:
 		a.press(msg)
 	case tea.PasteMsg:
 		a.paste(msg.Content)
+	case watchMsg:
+		msg()
 	default:
-		a.hearTerminal(msg)
+		a.updateTerminal(msg)
+		a.updateGuards(msg)
+		a.updateParts(msg)
+		a.updateScreens(msg)
 	}
-	for _, d := range a.deployments {
+	for _, d := range a.deployments.live {
 		d.PollIfOverdue()
 	}
-	a.do(a.followSubject(a.inView(), a.upNext()))
+	a.do(a.details.show(a.inView(), a.upNext()))
 	a.arrange()
-	if a.suspending {
-		a.suspending = false
-		return a, tea.Suspend
-	}
-	return a, nil
+	return a, a.takeCommands()
 }
 
-// hearTerminal takes in what the terminal says of itself.
-func (a *app) hearTerminal(msg tea.Msg) {
+func (a *app) takeCommands() tea.Cmd {
+	batch := tea.Batch(a.commands...)
+	a.commands = nil
+	return batch
+}
+
+// updateGuards takes in the timers of the guards against slips.
+func (a *app) updateGuards(msg tea.Msg) {
+	switch msg := msg.(type) {
+	case enterSilenceMsg:
+		a.releaseEnter(msg)
+	case delayedKeyMsg:
+		if a.enter.inputs == msg.input {
+			a.dispatch(msg.key, msg.pressed)
+		}
+	case pasteEndedMsg:
+		a.do(msg.field.settle())
+	}
+}
+
+// updateParts takes in the messages of the commands that belong to no screen.
+func (a *app) updateParts(msg tea.Msg) {
+	switch msg := msg.(type) {
+	case blankStartOverMsg:
+		a.visible = true
+	case notifyGapOverMsg:
+		a.notifier.resting = false
+		a.ring()
+	case elsewhereMsg:
+		a.overview.elsewhere = msg
+		a.do(a.overview.lookElsewhere(a.ctx, elsewhereEvery))
+	case contextMsg:
+		a.do(a.details.addContext(msg))
+	case proseMsg:
+		a.details.addProse(msg)
+		a.display.layoutRevision++
+	case takeMsg:
+		msg.on.PollNow()
+		a.do(msg.notice())
+	case bundleMsg:
+		a.do(msg.notice())
+	}
+}
+
+// updateScreens includes the tabs that are out of view, since their reads go on. A closed screen gets nothing.
+func (a *app) updateScreens(msg tea.Msg) {
+	for _, s := range slices.Concat(a.stack, slices.Collect(maps.Values(a.tabs))) {
+		if updater, updates := s.(updater); updates {
+			a.do(updater.update(msg))
+		}
+	}
+}
+
+// updateTerminal takes in what the terminal says of itself.
+func (a *app) updateTerminal(msg tea.Msg) {
 	switch msg := msg.(type) {
 	case tea.WindowSizeMsg:
-		a.size.Width, a.size.Height = a.terminal.Size()
+		a.readSize()
 	case uv.PrimaryDeviceAttributesEvent:
 		a.terminal.NoteLastReply()
 	case tea.FocusMsg:
-		for _, d := range a.deployments {
+		for _, d := range a.deployments.live {
 			d.PollUnlessJustDone()
 		}
 	case tea.ResumeMsg:
 		a.resume()
 	case tea.KeyboardEnhancementsMsg:
-		a.shiftEnter = msg.SupportsKeyDisambiguation()
+		a.display.shiftEnter = msg.SupportsKeyDisambiguation()
 	case tea.BackgroundColorMsg:
 		background := views.LightBackground
 		if msg.IsDark() {
 			background = views.DarkBackground
 		}
-		a.theme.SetBackground(background)
+		a.display.theme.SetBackground(background)
 	case tea.ForegroundColorMsg:
-		a.theme.SetForeground(msg.Color)
+		a.display.theme.SetForeground(msg.Color)
 	case tea.ModeReportMsg:
 		if msg.Mode == ansi.ModeUnicodeCore && (msg.Value.IsSet() || msg.Value == ansi.ModeReset) {
-			a.theme.Widths = ansi.GraphemeWidth
-			a.layoutRevision++
+			a.display.theme.Widths = ansi.GraphemeWidth
+			a.display.layoutRevision++
 		}
 	}
 }
 
+func (a *app) readSize() { a.display.size.Width, a.display.size.Height = a.terminal.Size() }
+
 func (a *app) resume() {
-	a.size.Width, a.size.Height = a.terminal.Size()
+	a.readSize()
 	if err := a.terminal.Take(); err != nil {
 		a.end()
 	}
-	for _, d := range a.deployments {
+	for _, d := range a.deployments.live {
 		d.PollNow()
 	}
 }
@@ -163,51 +237,37 @@ func (a *app) resume() {
 // observe takes in a deployment's event, and passes it on to the screens that follow such events.
 func (a *app) observe(event deployment.Event) {
 	if event.Failure != "" {
-		a.do(flash{a.about(event.From.Source, views.Bad.Of(event.Failure))})
+		a.do(flash{a.deployments.about(event.From.Source, views.Bad.Of(event.Failure))})
 	}
 	if len(event.Departed) > 0 {
-		a.status.report(a.about(event.From.Source, views.Departures(event.Departed)))
+		a.status.report(a.deployments.about(event.From.Source, views.Departures(event.Departed)))
 	}
 	if event.Renamed {
-		a.layoutRevision++
-		a.retireTwin(event.From)
+		a.display.layoutRevision++
+		a.dropSecondLogin(event.From)
 	}
 	if event.Tracked {
-		a.ledger.track(a.deployments)
+		a.ledger.track(a.deployments.live)
 	}
 	if event.Polled || event.Renamed {
 		a.notifier.note(event.From, a.inbox, event.Arrived)
 		a.ring()
 	}
-	a.tellFollowers(event)
-}
-
-// retireTwin keeps one person's approvals from being listed twice, once for each of two tokens.
-// It drops the login that has just been identified, on which nothing can have been decided yet.
-func (a *app) retireTwin(identified *deployment.Live) {
-	isTwin := func(other *deployment.Live) bool { return other != identified && other.SameLogin(identified) }
-	if slices.ContainsFunc(a.deployments, isTwin) && len(identified.Batches()) == 0 && len(a.stack) == 0 {
-		identified.Retire()
-		a.deployments = slices.DeleteFunc(a.deployments, func(d *deployment.Live) bool { return d == identified })
-		a.resetTabs()
-	}
-}
-
-func (a *app) resetTabs() {
-	a.tabs = map[keymap.Action]screen{
-		keymap.ShowInbox:     newInboxScreen(a.workspace),
-		keymap.ShowHistory:   newHistoryScreen(a.workspace),
-		keymap.ShowReviewers: newRosterScreen(a.workspace),
-		keymap.ShowStanding:  newStandingScreen(a.workspace),
-	}
-	a.reloadTop()
-}
-
-func (a *app) tellFollowers(event deployment.Event) {
 	for _, s := range append(slices.Clone(a.stack), a.tabs[a.tab]) {
 		if follower, follows := s.(follower); follows {
 			a.do(follower.follow(event))
 		}
+	}
+}
+
+// dropSecondLogin keeps one person's approvals from being listed twice, once for each of two tokens.
+// It drops the login that has just been identified, on which nothing can have been decided yet.
+func (a *app) dropSecondLogin(identified *deployment.Live) {
+	isSame := func(other *deployment.Live) bool { return other != identified && other.SameLogin(identified) }
+	if slices.ContainsFunc(a.deployments.live, isSame) && len(identified.Batches()) == 0 && len(a.stack) == 0 {
+		identified.Retire()
+		a.deployments.live = slices.DeleteFunc(a.deployments.live, func(d *deployment.Live) bool { return d == identified })
+		a.resetTabs()
 	}
 }
 
@@ -234,21 +294,30 @@ func (a *app) do(answer action) {
 	case copyText:
 		a.terminal.Copy(answer.text)
 	case recorded:
-		a.runOn.begin(answer, len(a.stack), a.shiftEnter)
+		a.runOn.begin(answer, len(a.stack), a.display.shiftEnter)
 	case leaveRunOn:
 		a.leaveRunOn(answer)
-	case tellFollowers:
-		a.tellFollowers(deployment.Event{})
 	case quit:
 		a.end()
-	case task:
-		a.loop.Go(func(ctx context.Context) {
-			then := answer(ctx)
-			if then != nil {
-				a.loop.Post(func() { a.do(then()) })
-			}
-		})
-	case delayed:
-		a.loop.After(answer.wait, func() { a.do(answer.then()) })
+	case command:
+		a.commands = append(a.commands, guarded(tea.Cmd(answer)))
+	default:
+		a.open(answer)
+	}
+}
+
+// guarded has a command, and those that it batches, restore the terminal if they panic.
+func guarded(cmd tea.Cmd) tea.Cmd {
+	if cmd == nil {
+		return nil
+	}
+	return func() tea.Msg {
+		defer crash.Guard()
+		msg := cmd()
+		batch, _ := msg.(tea.BatchMsg)
+		for i := range batch {
+			batch[i] = guarded(batch[i])
+		}
+		return msg
 	}
 }

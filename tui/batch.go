@@ -21,6 +21,8 @@ import (
 type batchTargets struct {
 	// The list has rows of its own, as they were when the step opened. Chosen there means not dropped.
 	rowList
+	inbox   *inbox.Inbox
+	details *details
 	verdict client.Verdict
 	// live is the inbox's rows, which polls keep up to date.
 	live      map[inbox.Key]*inbox.Row
@@ -41,10 +43,11 @@ type batchTargets struct {
 	summary, current reader
 }
 
-func newBatchTargets(w *workspace, selection inbox.Selection, verdict client.Verdict, text *rationale) *batchTargets {
+func newBatchTargets(s *step, selection inbox.Selection) *batchTargets {
 	t := &batchTargets{
-		rowList: rowList{workspace: w, list: inbox.Snapshot(selection.Rows)},
-		verdict: verdict, live: map[inbox.Key]*inbox.Row{}, leftOut: selection.LeftOut, rationale: text,
+		rowList: rowList{display: s.display, deployments: s.deployments, list: inbox.Snapshot(selection.Rows)},
+		inbox:   s.inbox, details: s.details, summary: reader{display: s.display}, current: reader{display: s.display},
+		verdict: s.verdict, live: map[inbox.Key]*inbox.Row{}, leftOut: selection.LeftOut, rationale: s.rationale,
 	}
 	for _, row := range selection.Rows {
 		t.live[row.Key()] = row
@@ -111,9 +114,9 @@ type share struct {
 
 func (t *batchTargets) shares() []share {
 	var shares []share
-	for _, source := range t.sources() {
+	for _, source := range t.deployments.sources() {
 		rows := t.kept
-		if t.several() {
+		if t.deployments.several() {
 			rows = slices.DeleteFunc(slices.Clone(rows), func(row *inbox.Row) bool { return row.Source != source })
 		}
 		if len(rows) > 0 {
@@ -175,7 +178,7 @@ func (t *batchTargets) describe(box *views.Box) {
 func (t *batchTargets) plans() []placedPlan {
 	var plans []placedPlan
 	for _, share := range t.shares() {
-		plan := placedPlan{on: t.deploymentOf(share.source)}
+		plan := placedPlan{on: t.deployments.of(share.source)}
 		for _, row := range share.rows {
 			target := decide.Target{Entry: row.Entry, Review: approval.NewReview(t.flagged[row], row.Unchecked)}
 			if obstacle := t.obstacle(row); obstacle.Blocks() {
@@ -193,18 +196,18 @@ func (t *batchTargets) sent(started []batchKey) action {
 	for _, row := range t.list.All() {
 		t.inbox.Choose(t.live[row.Key()], row.Chosen)
 	}
-	return sequence{showTab{keymap.ShowInbox}, openScreen{newOutcomesScreen(t.workspace, started)}}
+	return sequence{showTab{keymap.ShowInbox}, openOutcomes{started}}
 }
 
-func (t *batchTargets) holds(row *inbox.Row) bool { return t.live[row.Key()] == row }
-func (t *batchTargets) main() *reader             { return &t.summary }
+func (t *batchTargets) uses(row *inbox.Row) bool { return t.live[row.Key()] == row }
+func (t *batchTargets) main() *reader            { return &t.summary }
 
 // inView is nothing while the summary is in view, so that no context is read for it.
-func (t *batchTargets) inView(focused bool) subject {
+func (t *batchTargets) inView(focused bool) shownApproval {
 	if !focused {
-		return subject{}
+		return shownApproval{}
 	}
-	return subjectOf(t.list.Current())
+	return shownOf(t.list.Current())
 }
 
 func (t *batchTargets) press(pressed keymap.Action) action {
@@ -280,11 +283,11 @@ func (t *batchTargets) fit(side, above views.Size, focused bool) {
 	}
 	if focused && current != nil {
 		t.visited = true
-		t.current.fit(t.workspace, t.detail(subjectOf(current), t.live[current.Key()]), above)
+		t.current.fit(t.details.detail(shownOf(current), t.live[current.Key()]), above)
 		return
 	}
 	layout := func() views.Layout { return views.Digest(t.digest, time.Now()) }
-	t.summary.fit(t.workspace, document{"summary", version{revision: t.revision}, layout}, above)
+	t.summary.fit(document{"summary", version{revision: t.revision}, layout}, above)
 }
 
 func (t *batchTargets) draw(side, above views.Size, focused bool) (left, top body) {

@@ -11,9 +11,10 @@ import (
 
 // rowList shows the part of a list that is in view.
 type rowList struct {
-	*workspace
-	list   *inbox.List
-	window window
+	display     *display
+	deployments *deploymentSet
+	list        *inbox.List
+	window      window
 }
 
 // move reports whether the key was one that moves the cursor.
@@ -35,18 +36,19 @@ func (l *rowList) drawRows(size views.Size, rows views.Rows, focused bool) body 
 	rows.Current = l.list.Current()
 	rows.Contrast = l.list.Contrast()
 	rows.Now = time.Now()
-	rows.Named = l.several()
+	rows.Named = l.deployments.several()
 	rows.ByDeadline = l.list.Sort() == query.NearestDeadline
 	return onePane(views.Pane{
 		Size: size, Flush: true, Focused: focused,
-		Lines: l.theme.Rows(rows, size.Inner().Width+1), Note: views.PlaceNote(l.list.Cursor(), len(shown)),
+		Lines: l.display.theme.Rows(rows, size.Inner().Width+1), Note: views.PlaceNote(l.list.Cursor(), len(shown)),
 	})
 }
 
 // browser is a list of approvals with the current one's detail: beside it, or on a narrow screen in its place.
 type browser struct {
 	rowList
-	reader reader
+	details *details
+	reader  reader
 	// onDetail is true while the detail has the focus.
 	onDetail bool
 	search   *lineInput
@@ -54,14 +56,20 @@ type browser struct {
 	setFilter func(query.Filter) action
 }
 
-func (b *browser) inView() subject { return subjectOf(b.list.Current()) }
+// newBrowser leaves the list and setFilter to the screen.
+func newBrowser(display *display, deployments *deploymentSet, details *details) browser {
+	rows := rowList{display: display, deployments: deployments}
+	return browser{rowList: rows, details: details, reader: reader{display: display}}
+}
 
-func (b *browser) upNext() subject {
+func (b *browser) inView() shownApproval { return shownOf(b.list.Current()) }
+
+func (b *browser) upNext() shownApproval {
 	shown, next := b.list.Shown(), b.list.Cursor()+1
 	if next >= len(shown) {
-		return subject{}
+		return shownApproval{}
 	}
-	return subjectOf(shown[next])
+	return shownOf(shown[next])
 }
 
 func (b *browser) field() *field {
@@ -127,7 +135,7 @@ func (b *browser) fit(size views.Size) {
 	}
 	b.fitRows(lines)
 	if current != nil && (wide || b.onDetail) {
-		b.reader.fit(b.workspace, b.detail(subjectOf(current), current), detailSize)
+		b.reader.fit(b.details.detail(shownOf(current), current), detailSize)
 	}
 }
 
@@ -136,16 +144,16 @@ func (b *browser) drawList(size views.Size, rows views.Rows, empty func() []view
 	listSize, detailSize, wide := size.Split()
 	current := b.list.Current()
 	if current == nil {
-		return b.withSearch(onePane(b.messagePane(size, empty()...)))
+		return b.withSearch(onePane(messagePane(b.display.theme, size, empty()...)))
 	}
 	if !wide && !b.onDetail {
 		return b.withSearch(b.drawRows(listSize, rows, true))
 	}
 	detail := b.reader.draw(detailSize, size.Width-detailSize.Width, b.onDetail)
 	pane := detail.first()
-	pane.Title = b.label(current.Source)
+	pane.Title = b.deployments.label(current.Source)
 	// These keys come and go with the row, which in the footer would shift all the others.
-	pane.Note = views.NoteWithHints(pane.Note, b.scopeOr(keymap.Inbox), b.callHints(&b.reader, false))
+	pane.Note = views.NoteWithHints(pane.Note, b.scopeOr(keymap.Inbox), b.details.callHints(&b.reader, false))
 	if !wide {
 		return detail
 	}
@@ -154,14 +162,14 @@ func (b *browser) drawList(size views.Size, rows views.Rows, empty func() []view
 
 func (b *browser) withSearch(drawn body) body {
 	if b.search != nil {
-		drawn.cursor = b.search.drawTopLine(&b.theme, drawn.first(), 0, "/ ")
+		drawn.cursor = b.search.drawTopLine(b.display.theme, drawn.first(), 0, "/ ")
 	}
 	return drawn
 }
 
 // hints are the browser's own where it is in a mode, and otherwise the screen's.
 func (b *browser) hints(own ...keymap.Action) []views.Hint {
-	_, _, wide := b.size.Split()
+	_, _, wide := b.display.size.Split()
 	hints := views.Hints(own...)
 	switch {
 	case b.field() != nil:

@@ -36,12 +36,12 @@ func (s *step) edit() action {
 		const format = "Its arguments are past the %d characters that can be edited. Reject it, and say what to change."
 		return say(views.Warn, fmt.Sprintf(format, decide.MaxRationale))
 	}
-	return openScreen{newEditScreen(s.workspace, entry, asked, s.rationale)}
+	return openScreen{newEditScreen(s.display.theme, entry, asked, s.rationale)}
 }
 
 // editScreen changes a call's arguments. It decides nothing: the step below it shows the change, and records.
 type editScreen struct {
-	*workspace
+	theme *views.Theme
 	entry *approval.Entry
 	// asked is the arguments as the agent gave them, laid out for editing.
 	asked string
@@ -49,8 +49,8 @@ type editScreen struct {
 	input *textArea
 }
 
-func newEditScreen(w *workspace, entry *approval.Entry, asked string, draft *rationale) *editScreen {
-	s := &editScreen{workspace: w, entry: entry, asked: asked, draft: draft}
+func newEditScreen(theme *views.Theme, entry *approval.Entry, asked string, draft *rationale) *editScreen {
+	s := &editScreen{theme: theme, entry: entry, asked: asked, draft: draft}
 	text := draft.arguments
 	if text == "" {
 		text = asked
@@ -99,7 +99,7 @@ func (s *editScreen) banners() []views.Text {
 
 func (s *editScreen) fit(size views.Size) {
 	// One line above the text says how it stands.
-	s.input.fit(&s.theme, views.Size{Width: size.Inner().Width - views.FieldIndent, Height: size.Inner().Height - 2})
+	s.input.fit(s.theme, views.Size{Width: size.Inner().Width - views.FieldIndent, Height: size.Inner().Height - 2})
 }
 
 func (s *editScreen) draw(size views.Size) body {

@@ -8,16 +8,16 @@ import (
 )
 
 const (
-	// repeatGap is how long after one Enter the next is taken for a double tap, or for a held key's first repeat.
+	// repeatGap is how long after one Enter the next is taken for a double tap, or for the first repeat of a key that stays down.
 	repeatGap = 700 * time.Millisecond
-	// repeatQuiet is longer than the time between two repeats of a held key, however late the first one comes.
+	// repeatQuiet is longer than the time between two repeats of a key, however late the first one comes.
 	repeatQuiet = 250 * time.Millisecond
 )
 
 // enterGuard lets an Enter count only if a person pressed it once, on its own, for what is on the screen.
 type enterGuard struct {
-	// inputs numbers the keys and pastes. held is the number of the Enter that waits for its silence, or 0.
-	inputs, held int
+	// inputs numbers the keys and pastes. waiting is the number of the Enter that waits for its silence, or 0.
+	inputs, waiting int
 	// handledAt is when the latest input had been handled. Input that queued up behind it comes right then.
 	handledAt time.Time
 	unhandled bool
@@ -36,9 +36,9 @@ func (g *enterGuard) handled() {
 // noteInput reports whether the input before this one was an Enter that did not count.
 func (a *app) noteInput(isEnter bool) (afterIgnoredEnter bool) {
 	g := &a.enter
-	if g.held != 0 && isEnter && a.terminal.Arrival().OneKey {
+	if g.waiting != 0 && isEnter && a.terminal.Arrival().OneKey {
 		a.ignoreRepeat()
-	} else if g.held != 0 {
+	} else if g.waiting != 0 {
 		a.ignoreEnter()
 	}
 	afterIgnoredEnter = g.ignored && time.Since(g.handledAt) < console.Quiet
@@ -52,12 +52,19 @@ func (a *app) noteInput(isEnter bool) (afterIgnoredEnter bool) {
 	return afterIgnoredEnter
 }
 
-// guardEnter holds an Enter back until the silence after it has passed.
+// enterSilenceMsg says that the silence after an Enter has passed.
+type enterSilenceMsg struct {
+	input   int
+	arrival console.Arrival
+	target  confirmer
+}
+
+// guardEnter delays an Enter until the silence after it has passed.
 func (a *app) guardEnter(target confirmer) {
 	g, arrival := &a.enter, a.terminal.Arrival()
 	followsEnter := !g.previousAt.IsZero()
 	switch {
-	case !a.visible || a.size.TooSmall():
+	case !a.visible || a.display.size.TooSmall():
 		a.do(say(views.Warn, "Enter does not count while its step is out of sight."))
 		return
 	case followsEnter && arrival.OneKey && time.Since(g.previousAt) < repeatGap:
@@ -71,32 +78,30 @@ func (a *app) guardEnter(target confirmer) {
 	if followsEnter {
 		silence = repeatQuiet
 	}
-	this := g.inputs
-	g.held = this
-	a.loop.After(silence, func() {
-		if g.held == this {
-			a.releaseEnter(target, arrival)
-		}
-	})
+	g.waiting = g.inputs
+	a.do(after(silence, enterSilenceMsg{g.inputs, arrival, target}))
 }
 
-func (a *app) releaseEnter(target confirmer, arrival console.Arrival) {
-	if a.terminal.Arrival().Reads != arrival.Reads || a.terminal.Unread() {
+func (a *app) releaseEnter(enter enterSilenceMsg) {
+	if a.enter.waiting != enter.input {
+		return
+	}
+	if a.terminal.Arrival().Reads != enter.arrival.Reads || a.terminal.Unread() {
 		a.ignoreEnter()
 		return
 	}
-	a.enter.held = 0
+	a.enter.waiting = 0
 	// Nothing is confirmed that is not on the screen.
 	top, _ := a.top().(confirmer)
-	if top == target && !a.size.TooSmall() {
+	if top == enter.target && !a.display.size.TooSmall() {
 		a.status.flash = nil
-		a.do(target.confirm())
+		a.do(enter.target.confirm())
 	}
 }
 
 // ignoreEnter says so, because a slow link merges a person's keys too. In a field it was a pasted line end.
 func (a *app) ignoreEnter() {
-	a.enter.held = 0
+	a.enter.waiting = 0
 	a.enter.ignored = true
 	if field := a.field(); field != nil {
 		a.do(field.typeSoon("\n"))
@@ -105,6 +110,6 @@ func (a *app) ignoreEnter() {
 }
 
 func (a *app) ignoreRepeat() {
-	a.enter.held = 0
+	a.enter.waiting = 0
 	a.do(say(views.Warn, "Enter was held or pressed twice, so it did not count. Read this, then press it once."))
 }

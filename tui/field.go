@@ -49,11 +49,14 @@ func (f *field) paste(text string) action {
 	return f.settle()
 }
 
+// pasteEndedMsg says that pasteGap has passed.
+type pasteEndedMsg struct{ field *field }
+
 func (f *field) typeSoon(text string) action {
 	first := f.waiting.Len() == 0
 	f.waiting.WriteString(text)
 	if first {
-		return delayed{pasteGap, f.settle}
+		return after(pasteGap, pasteEndedMsg{f})
 	}
 	return nil
 }

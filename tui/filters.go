@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"signoff/client"
+	"signoff/internal/config"
 	"signoff/internal/inbox"
 	"signoff/internal/query"
 	"signoff/internal/wording"
@@ -14,37 +15,36 @@ import (
 
 // filterMenu gathers the choices of the menu of filters.
 type filterMenu struct {
-	*workspace
-	inForce query.Filter
-	set     func(query.Filter) action
-	choices []choice
+	openFilters
+	deployments *deploymentSet
+	inbox       *inbox.Inbox
+	choices     []choice
 }
 
-// newFilterPicker offers each filter of the Inbox or of History. Picking one that is in force lifts it.
-func newFilterPicker(w *workspace, inForce query.Filter, of keymap.Scope, set func(query.Filter) action) *picker {
-	menu := &filterMenu{workspace: w, inForce: inForce, set: set}
-	for _, search := range w.searches {
-		offerFilter(menu, search.Name, search.Terms, search.Terms, func(f *query.Filter) *string { return &f.Search })
+// list offers each filter of the Inbox or of History. Picking one that is in force lifts it.
+func (m *filterMenu) list(searches []config.Search) []choice {
+	for _, search := range searches {
+		offerFilter(m, search.Name, search.Terms, search.Terms, func(f *query.Filter) *string { return &f.Search })
 	}
-	if w.several() {
-		for _, source := range w.sources() {
-			offerFilter(menu, source.Name, "deployment", source.Name, func(f *query.Filter) *string { return &f.Deployment })
+	if m.deployments.several() {
+		for _, source := range m.deployments.sources() {
+			offerFilter(m, source.Name, "deployment", source.Name, func(f *query.Filter) *string { return &f.Deployment })
 		}
 	}
-	if of == keymap.History {
-		menu.offerHistoryTerms()
+	if m.scope == keymap.History {
+		m.offerHistoryTerms()
 	} else {
 		assignment := func(f *query.Filter) *query.Assignment { return &f.Assignment }
-		offerFilter(menu, wording.Capital(views.AssignmentName(query.Yours)), "yours", query.Yours, assignment)
-		offerFilter(menu, wording.Capital(views.AssignmentName(query.Unassigned)), "unassigned", query.Unassigned, assignment)
+		offerFilter(m, wording.Capital(views.AssignmentName(query.Yours)), "yours", query.Yours, assignment)
+		offerFilter(m, wording.Capital(views.AssignmentName(query.Unassigned)), "unassigned", query.Unassigned, assignment)
 	}
-	menu.offerTiers()
-	menu.offerProjects()
-	if inForce != (query.Filter{}) {
-		clearAll := func() action { return set(query.Filter{}) }
-		menu.choices = append(menu.choices, choice{views.Option{Label: "Clear all filters"}, clearAll})
+	m.offerTiers()
+	m.offerProjects()
+	if m.inForce != (query.Filter{}) {
+		clearAll := func() action { return m.set(query.Filter{}) }
+		m.choices = append(m.choices, choice{views.Option{Label: "Clear all filters"}, clearAll})
 	}
-	return newPicker(w, "Filter", menu.choices)
+	return m.choices
 }
 
 // offerFilter adds a choice that sets one part of the filter to a value, or clears that part if it has the value.
@@ -71,7 +71,7 @@ func (m *filterMenu) offerHistoryTerms() {
 		m.offerTerms(wording.Capital(strings.ReplaceAll(word, "-", " ")), "is:"+word)
 	}
 	offered := map[string]bool{}
-	for _, source := range m.sources() {
+	for _, source := range m.deployments.sources() {
 		for _, reviewer := range source.Names.Roster {
 			term := query.DeciderTerm(source.Names, reviewer)
 			if !offered[term] {
@@ -93,9 +93,9 @@ func (m *filterMenu) offerTiers() {
 	for _, tier := range client.Roles {
 		within := func(source *inbox.Source) bool { return !source.Viewer.Below(tier) }
 		administers := func(source *inbox.Source) bool { return source.Viewer.TenantAdmin }
-		if slices.ContainsFunc(m.sources(), within) {
+		if slices.ContainsFunc(m.deployments.sources(), within) {
 			offerFilter(m, string(tier), "tier", tier, part)
-		} else if slices.ContainsFunc(m.sources(), administers) {
+		} else if slices.ContainsFunc(m.deployments.sources(), administers) {
 			offerFilter(m, string(tier), "tier, above yours: read-only", tier, part)
 		}
 	}
@@ -103,15 +103,15 @@ func (m *filterMenu) offerTiers() {
 
 // offerProjects goes by name across several deployments, whose projects of one name have different ids.
 func (m *filterMenu) offerProjects() {
-	if !m.several() {
-		source := m.deployments[0].Source
+	if !m.deployments.several() {
+		source := m.deployments.live[0].Source
 		for _, id := range m.projectIDs(source) {
 			offerFilter(m, source.Names.Project(id), "project", id, func(f *query.Filter) *string { return &f.ProjectID })
 		}
 		return
 	}
 	var names []string
-	for _, source := range m.sources() {
+	for _, source := range m.deployments.sources() {
 		for _, project := range source.Names.Projects {
 			names = append(names, project.Name)
 		}

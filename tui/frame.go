@@ -26,30 +26,30 @@ const (
 func (a *app) arrange() {
 	a.visible = a.visible || len(a.inbox.All()) > 0
 	// The first rows come from the fastest runtime. Until someone could be reading, the cursor stays on the oldest.
-	if a.several() && a.enter.inputs == 0 && !a.startsOnApproval && time.Since(a.startedAt) < settlingTime {
+	if a.deployments.several() && a.enter.inputs == 0 && !a.startsOnApproval && time.Since(a.startedAt) < settlingTime {
 		a.inbox.Move(-a.inbox.Cursor())
 	}
-	if a.size.TooSmall() {
+	if a.display.size.TooSmall() {
 		return
 	}
-	top, width := a.top(), a.size.Width-2
-	spare := a.size.Height - minBody - 2
+	top, theme, width := a.top(), a.display.theme, a.display.size.Width-2
+	spare := a.display.size.Height - minBody - 2
 	banners := a.wrapNotices(top.banners(), spare-spare/2)
 	status := a.wrapNotices(a.statusLines(), spare-len(banners))
 	a.chrome = views.Screen{
-		Top:    slices.Insert(banners, 0, a.theme.Header(a.tab, a.sources(), a.several(), width)),
+		Top:    slices.Insert(banners, 0, theme.Header(a.tab, a.deployments.sources(), a.deployments.several(), width)),
 		Bottom: append(status, views.Line{}),
 	}
 	top.fit(a.bodySize())
 	// The footer comes last, since its keys depend on what fits.
 	lead, hints := top.footer()
-	a.chrome.Bottom[len(status)] = a.theme.Footer(top.scope(), lead, hints, width)
+	a.chrome.Bottom[len(status)] = theme.Footer(top.scope(), lead, hints, width)
 }
 
 // cramped reports whether a step is in view on a screen with no line to spare.
 func (a *app) cramped() bool {
 	_, inStep := a.top().(*step)
-	return inStep && a.size.Height < lowScreen
+	return inStep && a.display.size.Height < lowScreen
 }
 
 func (a *app) wrapNotices(texts []views.Text, room int) []views.Line {
@@ -58,7 +58,7 @@ func (a *app) wrapNotices(texts []views.Text, room int) []views.Line {
 	for i, text := range texts {
 		// A long notice leaves a line for each of those after it.
 		most := min(max(room-len(lines)-len(texts[i+1:]), 1), room-len(lines), noticeLines)
-		lines = append(lines, a.theme.Wrap(text, a.size.Width-2, most)...)
+		lines = append(lines, a.display.theme.Wrap(text, a.display.size.Width-2, most)...)
 	}
 	// A blank line keeps the panes in place when a notice comes or goes.
 	if len(lines) == 0 && !a.cramped() {
@@ -68,7 +68,9 @@ func (a *app) wrapNotices(texts []views.Text, room int) []views.Line {
 }
 
 func (a *app) bodySize() views.Size {
-	return views.Size{Width: a.size.Width, Height: a.size.Height - len(a.chrome.Top) - len(a.chrome.Bottom)}
+	size := a.display.size
+	size.Height -= len(a.chrome.Top) + len(a.chrome.Bottom)
+	return size
 }
 
 // View hands the frame to the console, which draws in place of Bubble Tea's renderer.
@@ -81,11 +83,12 @@ func (a *app) View() tea.View {
 }
 
 func (a *app) frame() console.Frame {
-	frame := console.Frame{Width: a.size.Width, Height: a.size.Height, Title: a.title(), Widths: a.theme.Widths}
-	if a.size.TooSmall() {
+	size, theme := a.display.size, a.display.theme
+	frame := console.Frame{Width: size.Width, Height: size.Height, Title: a.title(), Widths: theme.Widths}
+	if size.TooSmall() {
 		advice := fmt.Sprintf("signoff needs at least %d×%d. Make the window larger. ", views.MinWidth, views.MinHeight)
-		lines := a.theme.Wrap(append(views.Plain.Of(advice), a.status.flash...), a.size.Width-2, a.size.Height)
-		frame.Content = a.theme.Draw(views.Screen{Top: lines})
+		lines := theme.Wrap(append(views.Plain.Of(advice), a.status.flash...), size.Width-2, size.Height)
+		frame.Content = theme.Draw(views.Screen{Top: lines})
 		return frame
 	}
 	screen := a.chrome
@@ -94,7 +97,7 @@ func (a *app) frame() console.Frame {
 	if len(body.columns) > 1 {
 		frame.Seam = body.first().Width
 	}
-	frame.Content = a.theme.Draw(screen)
+	frame.Content = theme.Draw(screen)
 	if body.cursor != nil {
 		frame.Cursor = &console.Position{X: body.cursor.X, Y: body.cursor.Y + len(screen.Top)}
 	}
@@ -104,7 +107,7 @@ func (a *app) frame() console.Frame {
 // title holds no remote text.
 func (a *app) title() string {
 	count := fmt.Sprint(a.inbox.Tally().Waiting)
-	coverage, stale := a.coverage()
+	coverage, stale := a.deployments.coverage()
 	if stale || coverage == query.Partial {
 		count = "?"
 	} else if coverage != query.Complete {

@@ -7,11 +7,13 @@ import (
 
 // helpScreen lists every key, and says which logins are in use.
 type helpScreen struct {
-	*workspace
-	reader reader
+	deployments *deploymentSet
+	reader      reader
 }
 
-func newHelpScreen(w *workspace) *helpScreen { return &helpScreen{workspace: w} }
+func newHelpScreen(display *display, deployments *deploymentSet) *helpScreen {
+	return &helpScreen{deployments: deployments, reader: reader{display: display}}
+}
 
 func (s *helpScreen) scope() keymap.Scope { return keymap.Help }
 
@@ -23,12 +25,12 @@ func (s *helpScreen) press(pressed keymap.Action) action {
 }
 
 func (s *helpScreen) banners() []views.Text {
-	if !s.several() {
-		return []views.Text{views.Strong.Of("Keys").And(views.Dim, " · "+s.deployments[0].Origin)}
+	if !s.deployments.several() {
+		return []views.Text{views.Strong.Of("Keys").And(views.Dim, " · "+s.deployments.live[0].Origin)}
 	}
 	banners := []views.Text{views.Strong.Of("Keys")}
-	for _, d := range s.deployments {
-		banners = append(banners, s.about(d.Source, views.Dim.Of(d.Origin)))
+	for _, d := range s.deployments.live {
+		banners = append(banners, s.deployments.about(d.Source, views.Dim.Of(d.Origin)))
 	}
 	return banners
 }
@@ -38,7 +40,7 @@ func (s *helpScreen) footer() (views.Text, []views.Hint) {
 }
 
 func (s *helpScreen) fit(size views.Size) {
-	s.reader.fit(s.workspace, document{name: "keys", layout: views.Help}, size)
+	s.reader.fit(document{name: "keys", layout: views.Help}, size)
 }
 
 func (s *helpScreen) draw(size views.Size) body { return s.reader.draw(size, 0, true) }

@@ -1,10 +1,11 @@
 package tui
 
 import (
-	"context"
 	"fmt"
 	"slices"
 	"time"
+
+	tea "charm.land/bubbletea/v2"
 
 	"signoff/client"
 	"signoff/internal/approval"
@@ -40,10 +41,34 @@ type historyScope struct {
 	outcome  client.Status
 }
 
-func newHistoryScreen(w *workspace) *historyScreen {
+type (
+	// historyPageMsg is a page of a walk, after which so many more were asked for.
+	historyPageMsg struct {
+		walk    *historyWalk
+		more    int
+		entries []*approval.Entry
+		err     error
+	}
+	// ownDecisionsMsg is those of the asked approvals that could be read.
+	ownDecisionsMsg struct {
+		on      *deployment.Live
+		asked   []string
+		entries []*approval.Entry
+		err     error
+	}
+	// decidersMsg is a deployment's people, read to find a decider among them.
+	decidersMsg struct {
+		on     *deployment.Live
+		people []client.Person
+	}
+)
+
+func newHistoryScreen(empty browser) *historyScreen {
 	s := &historyScreen{own: map[*deployment.Live]*ownDecisions{}, askedForPeople: map[*deployment.Live]bool{}}
-	s.browser = browser{rowList: rowList{workspace: w, list: inbox.NewList(query.LatestClosed)}, setFilter: s.filter}
-	for _, d := range w.deployments {
+	s.browser = empty
+	s.list = inbox.NewList(query.LatestClosed)
+	s.setFilter = s.filter
+	for _, d := range s.deployments.live {
 		s.own[d] = &ownDecisions{read: map[string]*approval.Entry{}}
 	}
 	return s
@@ -73,7 +98,7 @@ func (s *historyScreen) reload() action {
 	s.list.SetFilter(filter)
 	s.walks = nil
 	var reads sequence
-	for _, d := range s.deployments {
+	for _, d := range s.deployments.live {
 		d.ReadClock()
 		s.own[d].refresh()
 		walk := &historyWalk{on: d}
@@ -137,17 +162,33 @@ func (s *historyScreen) readPages(walk *historyWalk, pages int) action {
 		return sequence{s.addOwnDecisions(walk.on), s.findPeople(walk.on, terms)}
 	}
 	walk.reading = true
-	return fetch(walk.search.More, func(entries []*approval.Entry, err error) action {
-		if !slices.Contains(s.walks, walk) {
-			return nil
-		}
-		walk.note(entries, err)
-		s.add(walk.on.Source, entries)
-		if err != nil {
-			return nil
-		}
-		return s.readPages(walk, pages-1)
+	search := walk.search
+	return command(func() tea.Msg {
+		entries, err := search.More(walk.on.Context())
+		return historyPageMsg{walk, pages - 1, entries, err}
 	})
+}
+
+func (s *historyScreen) update(msg tea.Msg) action {
+	switch msg := msg.(type) {
+	case historyPageMsg:
+		if !slices.Contains(s.walks, msg.walk) {
+			return nil
+		}
+		msg.walk.note(msg.entries, msg.err)
+		s.add(msg.walk.on.Source, msg.entries)
+		if msg.err == nil {
+			return s.readPages(msg.walk, msg.more)
+		}
+	case ownDecisionsMsg:
+		if own := s.own[msg.on]; own != nil {
+			own.note(msg.asked, msg.entries, msg.err)
+			return s.addOwnDecisions(msg.on)
+		}
+	case decidersMsg:
+		msg.on.KnowPeople(msg.people)
+	}
+	return nil
 }
 
 // add leaves a cursor that is on the latest decision on the latest, so that none comes in above the view.
@@ -175,12 +216,9 @@ func (s *historyScreen) addOwnDecisions(d *deployment.Live) action {
 	}
 	own.reading = true
 	viewer := source.Viewer
-	read := func(ctx context.Context) ([]*approval.Entry, error) {
-		return d.Feed.Decided(ctx, unread, viewer, filter)
-	}
-	return fetch(read, func(entries []*approval.Entry, err error) action {
-		own.note(unread, entries, err)
-		return s.addOwnDecisions(d)
+	return command(func() tea.Msg {
+		entries, err := d.Feed.Decided(d.Context(), unread, viewer, filter)
+		return ownDecisionsMsg{d, unread, entries, err}
 	})
 }
 
@@ -194,19 +232,20 @@ func (s *historyScreen) findPeople(d *deployment.Live, terms query.HistoryTerms)
 		return nil
 	}
 	s.askedForPeople[d] = true
-	return fetch(d.API.People, func(people client.Listing[client.Person], err error) action {
-		// Without the directory, the banner still says that nobody on the roster has the name.
-		if err == nil {
-			d.KnowPeople(people.Items)
+	return command(func() tea.Msg {
+		people, err := d.API.People(d.Context())
+		if err != nil {
+			// Without the directory, the banner still says that nobody on the roster has the name.
+			return nil
 		}
-		return nil
+		return decidersMsg{d, people.Items}
 	})
 }
 
 func (s *historyScreen) filter(filter query.Filter) action {
 	before, asked := s.list.Filter(), s.asks()
 	s.list.SetFilter(filter)
-	unsearched := slices.ContainsFunc(s.sources(), func(source *inbox.Source) bool {
+	unsearched := slices.ContainsFunc(s.deployments.sources(), func(source *inbox.Source) bool {
 		return query.Unsearched(s.list.Entries(source), filter) > 0
 	})
 	if unsearched || filter.AsksOtherThan(before) || s.asks() != asked {
@@ -228,7 +267,7 @@ func (s *historyScreen) press(pressed keymap.Action) action {
 	case keymap.Everyone:
 		return s.toggleEveryone()
 	case keymap.Filter:
-		return openScreen{newFilterPicker(s.workspace, s.list.Filter(), keymap.History, s.filter)}
+		return openFilters{keymap.History, s.list.Filter(), s.filter}
 	case keymap.ReadOn:
 		return s.readMore(pagesOnRequest)
 	case keymap.Back:
@@ -253,7 +292,7 @@ func (s *historyScreen) toggleEveryone() action {
 
 // whole reports whether every deployment's history has been read to its end.
 func (s *historyScreen) whole() bool {
-	return len(s.unopened) == 0 && !slices.ContainsFunc(s.walks, func(w *historyWalk) bool { return !w.done || w.gap })
+	return len(s.deployments.unopened) == 0 && !slices.ContainsFunc(s.walks, func(w *historyWalk) bool { return !w.done || w.gap })
 }
 
 func (s *historyScreen) reading() bool {
@@ -279,7 +318,7 @@ func (s *historyScreen) headline() views.Text {
 
 func (s *historyScreen) banners() []views.Text {
 	banners := []views.Text{s.headline()}
-	for _, why := range s.unopened {
+	for _, why := range s.deployments.unopened {
 		banners = append(banners, views.Problem(why))
 	}
 	for _, walk := range s.walks {
@@ -290,10 +329,10 @@ func (s *historyScreen) banners() []views.Text {
 			unreviewed = views.Warn.Of("▲ " + note)
 		}
 		for _, text := range []views.Text{walk.trouble(), s.own[walk.on].trouble(), reach, unreviewed} {
-			banners = append(banners, s.about(source, text))
+			banners = append(banners, s.deployments.about(source, text))
 		}
 	}
-	return append(banners, views.FilterBanner(s.list, s.sources()), views.SearchMistake(s.list, s.sources()))
+	return append(banners, views.FilterBanner(s.list, s.deployments.sources()), views.SearchMistake(s.list, s.deployments.sources()))
 }
 
 func (s *historyScreen) draw(size views.Size) body { return s.drawList(size, views.Rows{}, s.whyEmpty) }

@@ -14,14 +14,17 @@ import (
 )
 
 // inboxScreen is what waits.
-type inboxScreen struct{ browser }
+type inboxScreen struct {
+	browser
+	inbox    *inbox.Inbox
+	overview *overview
+}
 
-func newInboxScreen(w *workspace) *inboxScreen {
-	setFilter := func(filter query.Filter) action {
-		w.filterInbox(filter)
-		return nil
-	}
-	return &inboxScreen{browser{rowList: rowList{workspace: w, list: &w.inbox.List}, setFilter: setFilter}}
+func newInboxScreen(empty browser, in *inbox.Inbox, overview *overview) *inboxScreen {
+	s := &inboxScreen{browser: empty, inbox: in, overview: overview}
+	s.list = &in.List
+	s.setFilter = s.filter
+	return s
 }
 
 func (s *inboxScreen) scope() keymap.Scope { return s.scopeOr(keymap.Inbox) }
@@ -29,7 +32,7 @@ func (s *inboxScreen) scope() keymap.Scope { return s.scopeOr(keymap.Inbox) }
 // reveal puts the cursor on an approval, with its detail in view.
 func (s *inboxScreen) reveal(key inbox.Key) {
 	s.inbox.Select(key)
-	_, _, wide := s.size.Split()
+	_, _, wide := s.display.size.Split()
 	s.onDetail = !wide
 }
 
@@ -53,13 +56,11 @@ func (s *inboxScreen) press(pressed keymap.Action) action {
 		current := s.inbox.Current()
 		s.inbox.ToggleAll(func(row *inbox.Row) bool { return row.Source == current.Source && row.Alike(current.Entry) })
 	case keymap.Filter:
-		return openScreen{newFilterPicker(s.workspace, s.inbox.Filter(), keymap.Inbox, s.setFilter)}
+		return openFilters{keymap.Inbox, s.inbox.Filter(), s.filter}
 	case keymap.Sort:
 		return s.toggleSort()
 	case keymap.ReadOn:
 		return s.readOn()
-	case keymap.Retry:
-		return retry(s.workspace, s.ledger.batches)
 	case keymap.Back:
 		return s.back()
 	default:
@@ -83,18 +84,19 @@ func (s *inboxScreen) back() action {
 	}
 }
 
-// filterInbox narrows the inbox, and asks each runtime for what may pass and is not held.
-func (w *workspace) filterInbox(filter query.Filter) {
-	before := w.inbox.Filter()
-	w.inbox.SetFilter(filter)
-	for _, d := range w.deployments {
+// filter narrows the inbox, and asks each runtime for what may pass and has not been read.
+func (s *inboxScreen) filter(filter query.Filter) action {
+	before := s.inbox.Filter()
+	s.inbox.SetFilter(filter)
+	for _, d := range s.deployments.live {
 		viewer := d.Source.Viewer
 		aboveTier := filter.Tier != before.Tier && (viewer.Below(filter.Tier) || viewer.Below(before.Tier))
 		uncovered := filter.AsksOtherThan(before) && !d.Source.Covers(filter)
-		if aboveTier || uncovered || query.Unsearched(w.inbox.Entries(d.Source), filter) > 0 {
+		if aboveTier || uncovered || query.Unsearched(s.inbox.Entries(d.Source), filter) > 0 {
 			d.PollNow()
 		}
 	}
+	return nil
 }
 
 func (s *inboxScreen) toggleSort() action {
@@ -109,13 +111,13 @@ func (s *inboxScreen) toggleSort() action {
 // readOn raises the limit of each list that is cut.
 func (s *inboxScreen) readOn() action {
 	cut := func(d *deployment.Live) bool { return d.Source.Coverage() == query.OverLimit }
-	if !slices.ContainsFunc(s.deployments, cut) {
+	if !slices.ContainsFunc(s.deployments.live, cut) {
 		return say(views.Dim, "There is no more to read.")
 	}
-	if !slices.ContainsFunc(s.deployments, (*deployment.Live).CanReadOn) {
+	if !slices.ContainsFunc(s.deployments.live, (*deployment.Live).CanReadOn) {
 		return say(views.Warn, "signoff holds no more than this. Filter by project or tier to reach the rest.")
 	}
-	for _, d := range s.deployments {
+	for _, d := range s.deployments.live {
 		if d.CanReadOn() {
 			d.ReadOn()
 		}
@@ -129,29 +131,29 @@ func (s *inboxScreen) decide(verdict client.Verdict) action {
 	if current == nil {
 		return say(views.Dim, "No approval is shown to decide.")
 	}
-	thisOne := func() action { return openSingleStep(s.workspace, current, verdict) }
+	thisOne := func() action { return openSingleStep{current, verdict} }
 	if !approval.Batchable(verdict) || s.inbox.Tally().Chosen == 0 {
 		return thisOne()
 	}
-	selection := s.selectTargets(verdict, (*inbox.Row).Marked)
-	theChosen := func() action { return openStep(s.workspace, selection, verdict, "") }
+	selection := selectTargets(s.inbox, s.deployments, verdict, (*inbox.Row).Marked)
+	theChosen := func() action { return openStep{selection: selection, verdict: verdict} }
 	switch {
 	case current.Marked() && len(selection.Rows) == 0:
 		return thisOne()
 	case current.Marked() && !current.Attempt.Unsettled():
 		return theChosen()
 	}
-	return openScreen{newWhichPrompt(s.workspace, verdict,
+	return openScreen{newWhichPrompt(s.display.theme, verdict,
 		choice{views.Option{Label: "The chosen", Detail: wording.Count(len(selection.Rows), "approval")}, theChosen},
-		choice{views.Option{Label: "This one", Detail: views.Summary(current.Entry, s.size.Width)}, thisOne})}
+		choice{views.Option{Label: "This one", Detail: views.Summary(current.Entry, s.display.size.Width)}, thisOne})}
 }
 
 func (s *inboxScreen) banners() []views.Text {
-	return slices.Concat([]views.Text{s.headline()}, s.troubles(), s.limits())
+	return slices.Concat([]views.Text{s.overview.headline()}, s.overview.troubles(), s.overview.limits())
 }
 
 func (s *inboxScreen) draw(size views.Size) body {
-	return s.drawList(size, views.Rows{Choosable: true}, s.whyEmpty)
+	return s.drawList(size, views.Rows{Choosable: true}, s.overview.whyEmpty)
 }
 
 func (s *inboxScreen) footer() (views.Text, []views.Hint) {

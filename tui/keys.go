@@ -34,10 +34,10 @@ func (a *app) press(key tea.KeyPressMsg) {
 	if pasted {
 		return
 	}
-	// An Enter that is held back leaves the notice up. A line of findings in its place would count as seen.
+	// An Enter that is delayed leaves the notice up. A line of findings in its place would count as seen.
 	_, confirms := a.top().(confirmer)
-	heldBack := confirms && pressed == keymap.Confirm
-	if !afterIgnoredEnter && !heldBack {
+	delayed := confirms && pressed == keymap.Confirm
+	if !afterIgnoredEnter && !delayed {
 		a.status.flash = nil
 	}
 	a.dispatch(key, pressed)
@@ -118,11 +118,13 @@ func (a *app) pressAnywhere(pressed keymap.Action) action {
 	case keymap.ShowInbox, keymap.ShowHistory, keymap.ShowReviewers, keymap.ShowStanding:
 		return showTab{pressed}
 	case keymap.ShowKeys:
-		return openScreen{newHelpScreen(a.workspace)}
+		return openScreen{newHelpScreen(a.display, a.deployments)}
 	case keymap.ShowOutcomes:
-		return openScreen{newOutcomesScreen(a.workspace, nil)}
+		return openOutcomes{}
 	case keymap.Stop:
 		return a.ledger.stop(a.ledger.batches)
+	case keymap.Retry:
+		return openRetry{a.ledger.batches}
 	case keymap.Refresh:
 		a.readAgain()
 	case keymap.Bell:
@@ -130,13 +132,13 @@ func (a *app) pressAnywhere(pressed keymap.Action) action {
 	case keymap.Back:
 		return a.back()
 	case keymap.Quit:
-		return askToQuit(a.workspace)
+		return askToQuit(a.display.theme, a.ledger)
 	case keymap.Suspend:
 		return a.suspend()
 	case keymap.Interrupt:
 		return quit{}
 	default:
-		return a.pressOnSubject(a.inView(), pressed)
+		return a.pressOnApproval(a.inView(), pressed)
 	}
 	return nil
 }
@@ -149,14 +151,14 @@ func (a *app) back() action {
 	hadNews := a.status.clear()
 	hadOutcomes := a.ledger.dismiss()
 	if !hadNews && !hadOutcomes {
-		a.filterInbox(clearedFilter(a.inbox.Filter()))
+		return a.inboxTab().filter(clearedFilter(a.inbox.Filter()))
 	}
 	return nil
 }
 
 func (a *app) readAgain() {
-	a.context.forget()
-	for _, d := range a.deployments {
+	a.details.forget()
+	for _, d := range a.deployments.live {
 		d.ReadAgain()
 	}
 	a.reloadTop()
@@ -167,6 +169,5 @@ func (a *app) suspend() action {
 		return say(views.Dim, "There is no shell to suspend to.")
 	}
 	a.terminal.Restore()
-	a.suspending = true
-	return nil
+	return command(tea.Suspend)
 }

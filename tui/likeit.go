@@ -1,9 +1,10 @@
 package tui
 
 import (
-	"context"
 	"slices"
 	"time"
+
+	tea "charm.land/bubbletea/v2"
 
 	"signoff/client"
 	"signoff/internal/approval"
@@ -62,29 +63,40 @@ func (s *step) nextScope() action {
 	return nil
 }
 
+// offersMsg is the scopes that a step can offer.
+type offersMsg struct {
+	step  *step
+	found *client.StandingOffers
+	err   error
+}
+
 func (s *step) readOffers() action {
 	s.likeIt.reading = true
-	api, id := s.single.on.API, s.single.row.ID
-	read := func(ctx context.Context) (*client.StandingOffers, error) { return api.StandingOffers(ctx, id) }
-	return fetch(read, func(found *client.StandingOffers, err error) action {
-		s.likeIt = likeIt{}
-		switch {
-		case err != nil:
-			return say(views.Bad, "What calls like it would be cannot be read. "+client.Explain(err))
-		case len(found.Offers) == 0:
-			return say(views.Warn, found.WhyNone)
-		}
-		s.likeIt = likeIt{offers: found.Offers, life: client.DefaultStandingLife}
-		s.retarget()
-		return nil
+	on, id := s.single.on, s.single.row.ID
+	return command(func() tea.Msg {
+		found, err := on.API.StandingOffers(on.Context(), id)
+		return offersMsg{s, found, err}
 	})
+}
+
+func (s *step) addOffers(read offersMsg) action {
+	s.likeIt = likeIt{}
+	switch {
+	case read.err != nil:
+		return say(views.Bad, "What calls like it would be cannot be read. "+client.Explain(read.err))
+	case len(read.found.Offers) == 0:
+		return say(views.Warn, read.found.WhyNone)
+	}
+	s.likeIt = likeIt{offers: read.found.Offers, life: client.DefaultStandingLife}
+	s.retarget()
+	return nil
 }
 
 // retarget makes targets of the calls that already wait and that the scope covers.
 func (s *step) retarget() {
 	s.targets = s.single
 	s.changedAt = time.Now()
-	s.sight = sight{}
+	s.seen = seenFindings{}
 	if !s.likeIt.on() || len(s.likeIt.offers[s.likeIt.picked].Waiting) == 0 {
 		return
 	}
@@ -92,11 +104,11 @@ func (s *step) retarget() {
 	for _, id := range s.likeIt.offers[s.likeIt.picked].Waiting {
 		covered[id] = true
 	}
-	selection := s.selectTargets(client.Approve, func(row *inbox.Row) bool {
+	selection := selectTargets(s.inbox, s.deployments, client.Approve, func(row *inbox.Row) bool {
 		return row == origin || row.Source == origin.Source && covered[row.ID]
 	})
 	if slices.Contains(selection.Rows, origin) {
-		s.targets = newBatchTargets(s.workspace, selection, client.Approve, s.rationale)
+		s.targets = newBatchTargets(s, selection)
 	}
 }
 

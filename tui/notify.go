@@ -14,6 +14,9 @@ import (
 // notifyGap is the least time between two notifications. What comes in between is told in one.
 const notifyGap = 30 * time.Second
 
+// notifyGapOverMsg says that notifyGap has passed.
+type notifyGapOverMsg struct{}
+
 // notifier counts what has not been told yet. A notification holds only counts and the names of
 // deployments: no agent's text leaves the screen.
 type notifier struct {
@@ -135,14 +138,11 @@ func (a *app) ring() {
 	if n.resting {
 		return
 	}
-	text := n.take(a.sources())
+	text := n.take(a.deployments.sources())
 	if text == "" || n.quiet {
 		return
 	}
 	a.terminal.Notify(text)
 	n.resting = true
-	a.loop.After(notifyGap, func() {
-		n.resting = false
-		a.ring()
-	})
+	a.do(after(notifyGap, notifyGapOverMsg{}))
 }

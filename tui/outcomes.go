@@ -16,7 +16,10 @@ const reasonLines = 8
 
 // outcomesScreen lists decisions with their outcomes, the latest batch first.
 type outcomesScreen struct {
-	*workspace
+	theme       *views.Theme
+	deployments *deploymentSet
+	inbox       *inbox.Inbox
+	ledger      *ledger
 	// only narrows it to the batches of one step.
 	only []batchKey
 
@@ -30,8 +33,11 @@ type outcomesScreen struct {
 	reason reader
 }
 
-func newOutcomesScreen(w *workspace, only []batchKey) *outcomesScreen {
-	s := &outcomesScreen{workspace: w, only: only}
+func newOutcomesScreen(
+	display *display, deployments *deploymentSet, in *inbox.Inbox, sent *ledger, only []batchKey,
+) *outcomesScreen {
+	s := &outcomesScreen{theme: display.theme, deployments: deployments, inbox: in, ledger: sent, only: only}
+	s.reason = reader{display: display}
 	s.list()
 	return s
 }
@@ -72,7 +78,7 @@ func (s *outcomesScreen) list() {
 }
 
 func (s *outcomesScreen) add(batch sentBatch, wanted func(*journal.Item) bool) {
-	where := s.label(batch.on.Source)
+	where := s.deployments.label(batch.on.Source)
 	for i := range batch.Items {
 		item := &batch.Items[i]
 		if wanted(item) {
@@ -117,15 +123,15 @@ func (s *outcomesScreen) press(pressed keymap.Action) action {
 	row, source := s.rows[s.cursor], s.batchOf[s.cursor].on.Source
 	switch pressed {
 	case keymap.Open:
-		return openLinked(s.workspace, inbox.Key{Source: source, ID: row.ApprovalID}, link{absent: "It names no approval."})
+		return openLinked(inbox.Key{Source: source, ID: row.ApprovalID}, link{absent: "It names no approval."})
 	case keymap.OpenRun:
-		return openRun(s.workspace, subject{source: source}, row.RunID)
+		return openRun{shownApproval{source: source}, row.RunID}
 	case keymap.OpenLater:
-		return openLinked(s.workspace, inbox.Key{Source: source, ID: row.NextID}, sentOnTo)
+		return openLinked(inbox.Key{Source: source, ID: row.NextID}, sentOnTo)
 	case keymap.Stop:
 		return s.ledger.stop(s.currentStep())
 	case keymap.Retry:
-		return retry(s.workspace, s.currentStep())
+		return openRetry{s.currentStep()}
 	default:
 		return passOn{}
 	}
@@ -137,7 +143,7 @@ func (s *outcomesScreen) banners() []views.Text {
 	}
 	var banners []views.Text
 	for _, batch := range s.currentStep() {
-		banners = append(banners, s.about(batch.on.Source, views.Outcome(batch.Batch, time.Now())))
+		banners = append(banners, s.deployments.about(batch.on.Source, views.Outcome(batch.Batch, time.Now())))
 	}
 	return banners
 }
@@ -154,7 +160,7 @@ func (s *outcomesScreen) fit(size views.Size) {
 	above, below := splitOutcomes(size)
 	s.window.follow(s.cursor, len(s.rows), above.Inner().Height)
 	row, now := s.rows[s.cursor], time.Now()
-	s.reason.fit(s.workspace, document{
+	s.reason.fit(document{
 		name:    row.Batch.ID + row.ApprovalID,
 		version: version{result: row.Result, revision: int(now.Unix())},
 		layout:  func() views.Layout { return views.OutcomeDetail(row, now) },
@@ -163,7 +169,7 @@ func (s *outcomesScreen) fit(size views.Size) {
 
 func (s *outcomesScreen) draw(size views.Size) body {
 	if len(s.rows) == 0 {
-		return onePane(s.messagePane(size, views.Plain.Of("You have sent no decision from this machine yet.")))
+		return onePane(messagePane(s.theme, size, views.Plain.Of("You have sent no decision from this machine yet.")))
 	}
 	above, below := splitOutcomes(size)
 	shown := s.rows[s.window.from:s.window.to]
@@ -192,19 +198,4 @@ func (s *outcomesScreen) footer() (views.Text, []views.Hint) {
 		hints = append(hints, views.Hint{Action: keymap.OpenLater})
 	}
 	return nil, hints
-}
-
-// retry opens a step on what failed in the latest step, among these batches, that has any. It sends nothing.
-func retry(w *workspace, among []sentBatch) action {
-	for _, latest := range slices.Backward(among) {
-		if !latest.offersRetry(w.inbox) {
-			continue
-		}
-		together := w.ledger.where(func(b sentBatch) bool { return w.ledger.sameStep(b, latest) && b.Remaining() == 0 })
-		offered := func(row *inbox.Row) bool {
-			return slices.ContainsFunc(together, func(batch sentBatch) bool { return batch.offers(row) })
-		}
-		return openStep(w, w.selectTargets(latest.Verdict, offered), latest.Verdict, latest.Rationale)
-	}
-	return say(views.Dim, "Nothing is left that can safely be tried again.")
 }

@@ -122,7 +122,7 @@ func TestAChangedCallRunsExactlyAsEditedAndALaterReaderSeesIt(t *testing.T) {
 		exactly := `{"cents":300,"id":12345678901234567890.10,"note":"a<b\u200b"}`
 		assert.Equal(t, exactly, string(answer.Arguments))
 		s.press(esc).types("2").wait(time.Second).sees("The reviewer changed the call", `+ "cents": 300,`)
-		assert.Empty(t, s.app.deployments[0].Drafts.Recent())
+		assert.Empty(t, s.app.deployments.live[0].Drafts.Recent())
 	})
 }
 
@@ -266,7 +266,7 @@ func TestAChangeIsForgottenOnceItsApprovalHasClosedUnseen(t *testing.T) {
 		}
 		s.decides(s.Reviewer("Ben Ito", client.Senior), request.ApprovalID, client.Reject, "")
 		s.start()
-		drafts := s.wait(time.Minute).app.deployments[0].Drafts
+		drafts := s.wait(time.Minute).app.deployments.live[0].Drafts
 		assert.Zero(t, drafts.Load(deployment.KeyFor(request.ApprovalID, client.Approve)))
 		assert.Equal(t, []string{"Only 300"}, drafts.Recent())
 	})

@@ -1,8 +1,9 @@
 package tui
 
 import (
-	"context"
 	"time"
+
+	tea "charm.land/bubbletea/v2"
 
 	"signoff/client"
 	"signoff/internal/approval"
@@ -14,9 +15,10 @@ import (
 
 // pageScreen is one approval in full.
 type pageScreen struct {
-	*workspace
-	on  *deployment.Live
-	key inbox.Key
+	deployments *deploymentSet
+	details     *details
+	on          *deployment.Live
+	key         inbox.Key
 	// entry is nil until it has been read. row is its row in the inbox, if it has been open.
 	entry *approval.Entry
 	row   *inbox.Row
@@ -26,26 +28,33 @@ type pageScreen struct {
 	problem   string
 	// notFound, if set, is said in place of "no such approval", for one that is known to exist.
 	notFound string
-	// atStart marks the page that covers the list until the approval is read, so that no key lands on another.
+	// atStart marks the page for the approval that the command line names. It covers the list until that is read,
+	// so that no key lands on another. An open one is then shown in the list.
 	atStart bool
 	reader  reader
 }
 
-func newPageScreen(w *workspace, key inbox.Key, known *approval.Entry) *pageScreen {
-	return &pageScreen{workspace: w, on: w.deploymentOf(key.Source), key: key, entry: known, row: w.inbox.Row(key)}
-}
-
-// newStartPage is for the approval that the command line names. An open one is then shown in the list.
-func newStartPage(w *workspace, key inbox.Key) *pageScreen {
-	s := newPageScreen(w, key, nil)
-	s.atStart = true
-	return s
+// pageMsg is a page's approval, read afresh.
+type pageMsg struct {
+	page  *pageScreen
+	entry *approval.Entry
+	err   error
 }
 
 func (s *pageScreen) reload() action {
 	s.reading = true
-	read := func(ctx context.Context) (*approval.Entry, error) { return s.on.Feed.Entry(ctx, s.key.ID) }
-	return fetch(read, s.loaded)
+	on, id := s.on, s.key.ID
+	return command(func() tea.Msg {
+		entry, err := on.Feed.Entry(on.Context(), id)
+		return pageMsg{s, entry, err}
+	})
+}
+
+func (s *pageScreen) update(msg tea.Msg) action {
+	if read, isPage := msg.(pageMsg); isPage && read.page == s {
+		return s.loaded(read.entry, read.err)
+	}
+	return nil
 }
 
 func (s *pageScreen) loaded(entry *approval.Entry, err error) action {
@@ -89,15 +98,15 @@ func (s *pageScreen) follow(deployment.Event) action {
 	return s.reload()
 }
 
-func (s *pageScreen) scope() keymap.Scope       { return s.reader.scopeOr(keymap.Page) }
-func (s *pageScreen) field() *field             { return s.reader.search.fieldIfOpen() }
-func (s *pageScreen) holds(row *inbox.Row) bool { return row == s.row }
+func (s *pageScreen) scope() keymap.Scope      { return s.reader.scopeOr(keymap.Page) }
+func (s *pageScreen) field() *field            { return s.reader.search.fieldIfOpen() }
+func (s *pageScreen) uses(row *inbox.Row) bool { return row == s.row }
 
-func (s *pageScreen) inView() subject {
+func (s *pageScreen) inView() shownApproval {
 	if s.entry == nil {
-		return subject{}
+		return shownApproval{}
 	}
-	return subject{s.key.Source, s.entry}
+	return shownApproval{s.key.Source, s.entry}
 }
 
 func (s *pageScreen) press(pressed keymap.Action) action {
@@ -109,11 +118,11 @@ func (s *pageScreen) press(pressed keymap.Action) action {
 	if row == nil || s.entry.Status.Closed() {
 		row = inbox.NewRow(s.key.Source, s.entry)
 	}
-	return openSingleStep(s.workspace, row, verdict)
+	return openSingleStep{row, verdict}
 }
 
 func (s *pageScreen) banners() []views.Text {
-	banners := []views.Text{s.about(s.key.Source, views.Strong.Of("Approval").And(views.Dim, " "+s.key.ID))}
+	banners := []views.Text{s.deployments.about(s.key.Source, views.Strong.Of("Approval").And(views.Dim, " "+s.key.ID))}
 	if s.entry != nil && s.problem != "" {
 		return append(banners, views.Warn.Of("▲ This may be out of date. ").And(views.Plain, s.problem))
 	}
@@ -124,18 +133,18 @@ func (s *pageScreen) fit(size views.Size) {
 	if s.entry == nil {
 		return
 	}
-	page := views.Page{Subject: s.describe(s.inView(), s.row), Link: s.on.Link(s.entry.ID), Keys: true}
+	page := views.Page{Subject: s.details.describe(s.inView(), s.row), Link: s.on.Link(s.entry.ID), Keys: true}
 	for _, draft := range draftsOn(s.on, s.entry.ID) {
 		page.Draft = draft.text
 	}
 	version := versionOf(page.Subject)
 	version.draft = page.Draft
-	s.reader.fit(s.workspace, document{s.key.ID, version, page.Layout}, size)
+	s.reader.fit(document{s.key.ID, version, page.Layout}, size)
 }
 
 func (s *pageScreen) draw(size views.Size) body {
 	if s.entry == nil {
-		return onePane(s.messagePane(size, problemOr(s.problem, "Reading the approval…")))
+		return onePane(messagePane(s.reader.display.theme, size, problemOr(s.problem, "Reading the approval…")))
 	}
 	return s.reader.draw(size, 0, true)
 }

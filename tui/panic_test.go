@@ -56,6 +56,7 @@ func TestAPanicAnywhereRestoresTheTerminalAndKeepsItsTrace(t *testing.T) {
 		"while a key is handled":   {"/nothing", "y"},
 		"in a poll":                {"/approvals", ""},
 		"in a read beside another": {"/reviewers", ""},
+		"in a screen's command":    {"/standing", "4"},
 		"while a decision is sent": {"/complete", "a"},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -10,7 +10,7 @@ import (
 
 // picker is a menu that typing narrows. Picking changes nothing on the runtime.
 type picker struct {
-	*workspace
+	theme *views.Theme
 	title string
 	// note is shown in place of choices that are not there yet.
 	note views.Text
@@ -26,8 +26,8 @@ type choice struct {
 	pick func() action
 }
 
-func newPicker(w *workspace, title string, choices []choice) *picker {
-	p := &picker{workspace: w, title: title}
+func newPicker(theme *views.Theme, title string, choices []choice) *picker {
+	p := &picker{theme: theme, title: title}
 	p.input = newLineInput("", p.narrow)
 	p.offer(choices)
 	return p
@@ -84,15 +84,15 @@ func (p *picker) draw(size views.Size) body {
 	pane := views.Pane{Size: size, Flush: true}
 	pane.Lines = p.theme.Options(options, p.cursor-p.window.from, size.Inner().Width+1)
 	if len(p.choices) == 0 {
-		pane = p.messagePane(size, p.note)
+		pane = messagePane(p.theme, size, p.note)
 	} else if len(p.shown) == 0 {
-		pane = p.messagePane(size, views.Dim.Of("Nothing matches."))
+		pane = messagePane(p.theme, size, views.Dim.Of("Nothing matches."))
 	}
 	pane.Focused = true
 	pane.Note = views.PlaceNote(p.cursor, len(p.shown))
 	pane.Lines = slices.Insert(pane.Lines, 0, views.Line{})
 	drawn := onePane(pane)
-	drawn.cursor = p.input.drawTopLine(&p.theme, drawn.first(), 0, "> ")
+	drawn.cursor = p.input.drawTopLine(p.theme, drawn.first(), 0, "> ")
 	return drawn
 }
 

@@ -12,7 +12,7 @@ import (
 
 // prompt puts a question that a guarded Enter answers.
 type prompt struct {
-	*workspace
+	theme *views.Theme
 	title views.Text
 	text  []views.Text
 
@@ -36,7 +36,7 @@ func (p *prompt) confirmAs(self screen) action {
 }
 
 func (p *prompt) draw(size views.Size) body {
-	pane := p.messagePane(size, p.text...)
+	pane := messagePane(p.theme, size, p.text...)
 	pane.Focused = true
 	return onePane(pane)
 }
@@ -56,10 +56,10 @@ type whichPrompt struct {
 	cursor  int
 }
 
-func newWhichPrompt(w *workspace, verdict client.Verdict, chosen, this choice) *whichPrompt {
+func newWhichPrompt(theme *views.Theme, verdict client.Verdict, chosen, this choice) *whichPrompt {
 	verb := wording.Capital(verdict.Verb())
 	question := prompt{
-		workspace: w, title: views.Strong.Of(verb), text: []views.Text{views.Strong.Of(verb + " which?")},
+		theme: theme, title: views.Strong.Of(verb), text: []views.Text{views.Strong.Of(verb + " which?")},
 		confirmLabel: "open its step",
 	}
 	return &whichPrompt{prompt: question, choices: []choice{chosen, this}, cursor: -1}
@@ -93,16 +93,17 @@ func (p *whichPrompt) footer() (views.Text, []views.Hint) {
 // quitPrompt answers itself once nothing is in flight, unless what was awaited went wrong.
 type quitPrompt struct {
 	prompt
+	ledger  *ledger
 	awaited []sentBatch
 }
 
-func askToQuit(w *workspace) action {
-	inFlight := w.ledger.inFlight()
+func askToQuit(theme *views.Theme, sent *ledger) action {
+	inFlight := sent.inFlight()
 	if len(inFlight) == 0 {
 		return quit{}
 	}
-	return openScreen{&quitPrompt{awaited: inFlight, prompt: prompt{
-		workspace: w, title: views.Strong.Of("Quit"), confirmLabel: "quit", onConfirm: func() action { return quit{} },
+	return openScreen{&quitPrompt{ledger: sent, awaited: inFlight, prompt: prompt{
+		theme: theme, title: views.Strong.Of("Quit"), confirmLabel: "quit", onConfirm: func() action { return quit{} },
 		text: []views.Text{
 			views.Strong.Of("Quit while a decision is in flight?"),
 			views.Plain.Of("Nothing more is sent, and open calls are cut off. " +

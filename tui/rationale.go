@@ -26,8 +26,8 @@ type rationale struct {
 	*textArea
 	key     string
 	verdict client.Verdict
-	// places is the deployments of the step's targets. Each keeps the text, and the drops among its own.
-	places  []*deployment.Live
+	// keptOn is the deployments of the step's targets. Each keeps the text, and the drops among its own.
+	keptOn  []*deployment.Live
 	dropped map[inbox.Key]bool
 	// arguments is the call as it was edited, or "".
 	arguments string
@@ -49,11 +49,6 @@ type storedDraft struct {
 	key, text string
 }
 
-// draftFor is what was done in the step for this verdict on one approval, and not sent.
-func (w *workspace) draftFor(row *inbox.Row, verdict client.Verdict) deployment.Draft {
-	return w.deploymentOf(row.Source).Drafts.Load(deployment.KeyFor(row.ID, verdict))
-}
-
 // draftsOn gives an approval's drafts. The first journal format kept one under the bare id, for any verdict.
 func draftsOn(d *deployment.Live, approvalID string) []storedDraft {
 	drafts := []storedDraft{{key: approvalID}}
@@ -67,9 +62,9 @@ func draftsOn(d *deployment.Live, approvalID string) []storedDraft {
 }
 
 // singleRationale starts from what was written for this verdict. It tells of text for another, and leaves that out.
-func singleRationale(w *workspace, row *inbox.Row, verdict client.Verdict) *rationale {
-	d := w.deploymentOf(row.Source)
-	r := &rationale{key: deployment.KeyFor(row.ID, verdict), verdict: verdict, places: []*deployment.Live{d}}
+func singleRationale(deployments *deploymentSet, row *inbox.Row, verdict client.Verdict) *rationale {
+	d := deployments.of(row.Source)
+	r := &rationale{key: deployment.KeyFor(row.ID, verdict), verdict: verdict, keptOn: []*deployment.Live{d}}
 	r.dropped = map[inbox.Key]bool{}
 	r.restore(r.key)
 	drafts := draftsOn(d, row.ID)
@@ -100,13 +95,13 @@ func otherDraftWarning(draft storedDraft, what string) string {
 }
 
 // batchRationale starts from the draft for this verdict on these targets, or else from what was sent before.
-func batchRationale(w *workspace, rows []*inbox.Row, verdict client.Verdict, sent string) *rationale {
+func batchRationale(deployments *deploymentSet, rows []*inbox.Row, verdict client.Verdict, sent string) *rationale {
 	ids := make([]string, len(rows))
 	r := &rationale{verdict: verdict, dropped: map[inbox.Key]bool{}}
 	for i, row := range rows {
 		ids[i] = row.ID
-		if d := w.deploymentOf(row.Source); !slices.Contains(r.places, d) {
-			r.places = append(r.places, d)
+		if d := deployments.of(row.Source); !slices.Contains(r.keptOn, d) {
+			r.keptOn = append(r.keptOn, d)
 		}
 	}
 	slices.Sort(ids)
@@ -116,7 +111,7 @@ func batchRationale(w *workspace, rows []*inbox.Row, verdict client.Verdict, sen
 	if r.typed == "" && len(r.dropped) == 0 {
 		r.takeOverDrops(rows)
 	}
-	r.draftWarning = r.opposedWarning(w, rows, allIDs)
+	r.draftWarning = r.opposedWarning(deployments, rows, allIDs)
 	r.typed = cmp.Or(r.typed, sent)
 	r.textArea = newTextArea(r.typed, r.edit)
 	return r
@@ -125,7 +120,7 @@ func batchRationale(w *workspace, rows []*inbox.Row, verdict client.Verdict, sen
 // takeOverDrops restores a draft that dropped some of these rows from a batch with other members.
 // Approvals come and go while a step is closed, and that must not bring a dropped target back.
 func (r *rationale) takeOverDrops(rows []*inbox.Row) {
-	for _, d := range r.places {
+	for _, d := range r.keptOn {
 		isTarget := map[string]bool{}
 		for _, row := range rows {
 			if row.Source == d.Source {
@@ -141,12 +136,12 @@ func (r *rationale) takeOverDrops(rows []*inbox.Row) {
 }
 
 // opposedWarning tells of text that was written for the opposite verdict, on this batch or on single targets of it.
-func (r *rationale) opposedWarning(w *workspace, rows []*inbox.Row, allIDs string) string {
+func (r *rationale) opposedWarning(deployments *deploymentSet, rows []*inbox.Row, allIDs string) string {
 	other := storedDraft{verdict: client.Reject}
 	if r.verdict == client.Reject {
 		other.verdict = client.Approve
 	}
-	for _, d := range r.places {
+	for _, d := range r.keptOn {
 		other.text = cmp.Or(other.text, d.Drafts.Load(deployment.KeyOf(string(other.verdict)+allIDs)).Text)
 	}
 	if other.text != "" {
@@ -154,7 +149,7 @@ func (r *rationale) opposedWarning(w *workspace, rows []*inbox.Row, allIDs strin
 	}
 	begun := 0
 	for _, row := range rows {
-		text := w.draftFor(row, other.verdict).Text
+		text := deployments.draftFor(row, other.verdict).Text
 		if text != "" && !r.dropped[row.Key()] {
 			other.text = text
 			begun++
@@ -168,7 +163,7 @@ func (r *rationale) opposedWarning(w *workspace, rows []*inbox.Row, allIDs strin
 
 // restore takes in what the deployments keep of a draft.
 func (r *rationale) restore(key string) {
-	for _, d := range r.places {
+	for _, d := range r.keptOn {
 		draft := d.Drafts.Load(key)
 		r.typed = cmp.Or(r.typed, draft.Text)
 		r.arguments = draft.Arguments
@@ -235,7 +230,7 @@ func (r *rationale) pick(choice string) {
 }
 
 func (r *rationale) save() {
-	for _, d := range r.places {
+	for _, d := range r.keptOn {
 		draft := deployment.Draft{Text: r.typed, Arguments: r.arguments}
 		for key := range r.dropped {
 			if key.Source == d.Source {
@@ -248,7 +243,7 @@ func (r *rationale) save() {
 }
 
 func (r *rationale) keepForRecall(text string) {
-	for _, d := range r.places {
+	for _, d := range r.keptOn {
 		d.Drafts.KeepForRecall(text)
 	}
 }
@@ -268,17 +263,17 @@ func (r *rationale) recorded() action {
 	if r.typed != r.text {
 		r.keepForRecall(r.typed)
 	}
-	return recorded{typed: r.edited && strings.TrimSpace(r.text) != "", drafts: r.places[0].Drafts}
+	return recorded{typed: r.edited && strings.TrimSpace(r.text) != "", drafts: r.keptOn[0].Drafts}
 }
 
 // recall goes through the drafts and the rationales that were sent, and comes round to what was typed.
-func (r *rationale) recall(w *workspace) action {
+func (r *rationale) recall(deployments *deploymentSet, sent *ledger) action {
 	if r.earlier == nil {
 		var texts []string
-		for _, d := range slices.Concat(r.places, w.deployments) {
+		for _, d := range slices.Concat(r.keptOn, deployments.live) {
 			texts = append(texts, d.Drafts.Recent()...)
 		}
-		for _, batch := range slices.Backward(w.ledger.batches) {
+		for _, batch := range slices.Backward(sent.batches) {
 			texts = append(texts, batch.Rationale)
 		}
 		r.earlier = []string{r.text}

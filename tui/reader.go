@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"signoff/internal/approval"
-	"signoff/internal/inbox"
 	"signoff/internal/journal"
 	"signoff/keymap"
 	"signoff/views"
@@ -47,23 +46,10 @@ func versionOf(s views.Subject) version {
 	return v
 }
 
-// detail is the document for an approval's detail pane. row may be nil.
-func (w *workspace) detail(shown subject, row *inbox.Row) document {
-	return detailOf(shown.source, w.describe(shown, row))
-}
-
-func detailOf(source *inbox.Source, described views.Subject) document {
-	return document{
-		name:    source.Name + " " + described.ID,
-		version: versionOf(described),
-		layout:  func() views.Layout { return views.Detail(described) },
-	}
-}
-
 // reader scrolls and searches a document. It lays out no more than has been looked at,
 // so landing on a huge argument costs what a small one does.
 type reader struct {
-	theme   *views.Theme
+	display *display
 	name    string
 	version version
 	layout  views.Layout
@@ -80,13 +66,12 @@ type reader struct {
 }
 
 // fit shows a document in a pane of this size. It is laid out again only if it is another, or has changed.
-func (r *reader) fit(w *workspace, shown document, size views.Size) {
-	r.theme = &w.theme
+func (r *reader) fit(shown document, size views.Size) {
 	r.inner = size.Inner()
 	if r.search != nil {
 		r.inner.Height--
 	}
-	shown.version.layoutRevision = w.layoutRevision
+	shown.version.layoutRevision = r.display.layoutRevision
 	shown.version.width = r.inner.Width
 	if shown.name != r.name {
 		r.top = 0
@@ -114,7 +99,7 @@ func (r *reader) start(shown document) {
 func (r *reader) reach(line int) {
 	if r.doc.Partial && len(r.doc.Lines) <= line {
 		// Twice what is in view tells the length of a short document, and doubling keeps the total work linear.
-		r.doc = r.layout(r.theme, r.inner.Width, 2*min(max(line, 30), math.MaxInt32/2))
+		r.doc = r.layout(r.display.theme, r.inner.Width, 2*min(max(line, 30), math.MaxInt32/2))
 	}
 }
 
@@ -137,14 +122,14 @@ func (r *reader) jump(match int) {
 // aboveChange is how many lines stay in view above a change that is jumped to.
 const aboveChange = 2
 
-// subjectIsPartial reports whether some of what is being approved, and so maybe a change, is not laid out yet.
-func (r *reader) subjectIsPartial() bool {
+// requestIsPartial reports whether some of what is being approved, and so maybe a change, is not laid out yet.
+func (r *reader) requestIsPartial() bool {
 	return r.doc.Partial && r.doc.SubjectEnd == len(r.doc.Lines)
 }
 
 func (r *reader) nextChange() action {
 	next, _ := slices.BinarySearch(r.doc.Changes, r.top+aboveChange+1)
-	for next == len(r.doc.Changes) && r.subjectIsPartial() {
+	for next == len(r.doc.Changes) && r.requestIsPartial() {
 		r.reach(len(r.doc.Lines))
 		next, _ = slices.BinarySearch(r.doc.Changes, r.top+aboveChange+1)
 	}
@@ -218,7 +203,7 @@ func (r *reader) draw(size views.Size, x int, focused bool) body {
 	}
 	drawn := onePane(pane)
 	if r.search != nil {
-		drawn.cursor = r.search.drawTopLine(r.theme, drawn.first(), x, "/ ")
+		drawn.cursor = r.search.drawTopLine(r.display.theme, drawn.first(), x, "/ ")
 	}
 	return drawn
 }

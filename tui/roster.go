@@ -2,10 +2,11 @@ package tui
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"slices"
+
+	tea "charm.land/bubbletea/v2"
 
 	"signoff/client"
 	"signoff/internal/approval"
@@ -18,15 +19,32 @@ import (
 
 // rosterScreen is the reviewers of one deployment.
 type rosterScreen struct {
-	*workspace
-	on *deployment.Live
+	theme       *views.Theme
+	deployments *deploymentSet
+	on          *deployment.Live
 	// currentID keeps the cursor on its reviewer when the roster is read again.
 	currentID string
 	window    window
 }
 
-func newRosterScreen(w *workspace) *rosterScreen {
-	return &rosterScreen{workspace: w, on: w.deployments[0]}
+type (
+	// peopleMsg is a deployment's people, for the picker that waits for them.
+	peopleMsg struct {
+		on     *deployment.Live
+		picker *picker
+		found  client.Listing[client.Person]
+		err    error
+	}
+	// rosterChangeMsg is how a change went. done is what to say if it went well.
+	rosterChangeMsg struct {
+		on   *deployment.Live
+		done string
+		err  error
+	}
+)
+
+func newRosterScreen(theme *views.Theme, deployments *deploymentSet) *rosterScreen {
+	return &rosterScreen{theme: theme, deployments: deployments, on: deployments.live[0]}
 }
 
 func (s *rosterScreen) scope() keymap.Scope { return keymap.Reviewers }
@@ -34,6 +52,28 @@ func (s *rosterScreen) scope() keymap.Scope { return keymap.Reviewers }
 func (s *rosterScreen) reload() action {
 	s.on.ReadDirectory()
 	return nil
+}
+
+func (s *rosterScreen) update(msg tea.Msg) action {
+	switch msg := msg.(type) {
+	case peopleMsg:
+		s.offerPeople(msg)
+	case rosterChangeMsg:
+		msg.on.ReadDirectory()
+		msg.on.PollNow()
+		return msg.notice()
+	}
+	return nil
+}
+
+func (m rosterChangeMsg) notice() action {
+	switch {
+	case errors.Is(m.err, decide.ErrRosterNotKnown):
+		return say(views.Warn, "▲ The call failed: "+m.err.Error()+".")
+	case m.err != nil:
+		return say(views.Bad, "Nothing was changed. "+wording.Capital(client.Explain(m.err)))
+	}
+	return say(views.Good, "✓ "+m.done)
 }
 
 // rows puts those who were removed last.
@@ -76,18 +116,18 @@ func (s *rosterScreen) press(pressed keymap.Action) action {
 }
 
 func (s *rosterScreen) pickDeployment() action {
-	if !s.several() {
+	if !s.deployments.several() {
 		return say(views.Dim, "Only one deployment is open.")
 	}
 	var choices []choice
-	for _, d := range s.deployments {
+	for _, d := range s.deployments.live {
 		pick := func() action {
 			s.on = d
 			return s.reload()
 		}
 		choices = append(choices, choice{views.Option{Label: d.Name, Detail: d.Title, Active: d == s.on}, pick})
 	}
-	return openScreen{newPicker(s.workspace, "Whose reviewers?", choices).startOnActive()}
+	return openScreen{newPicker(s.theme, "Whose reviewers?", choices).startOnActive()}
 }
 
 func (s *rosterScreen) personOf(reviewer client.Reviewer) client.Person {
@@ -97,33 +137,37 @@ func (s *rosterScreen) personOf(reviewer client.Reviewer) client.Person {
 
 func (s *rosterScreen) prompt(text ...views.Text) *prompt {
 	title := slices.Concat(views.Strong.Of("Reviewers").And(views.Dim, " · "), views.SourceTitle(s.on.Source))
-	return &prompt{workspace: s.workspace, title: title, text: text}
+	return &prompt{theme: s.theme, title: title, text: text}
 }
 
 func (s *rosterScreen) refuse(why string) action { return openScreen{s.prompt(views.Warn.Of(why))} }
 
 func (s *rosterScreen) pickPerson() action {
 	on := s.on
-	people := newPicker(s.workspace, "Add a reviewer: find them by name or email", nil)
+	people := newPicker(s.theme, "Add a reviewer: find them by name or email", nil)
 	people.note = views.Dim.Of("Reading the tenant's people…")
-	read := fetch(on.API.People, func(found client.Listing[client.Person], err error) action {
-		if err != nil {
-			people.note = views.Problem("The people cannot be read. " + client.Explain(err))
-			return nil
-		}
-		people.note = views.Dim.Of("The directory lists nobody.")
-		if found.Cut {
-			people.title += fmt.Sprintf(" (among the first %d)", len(found.Items))
-		}
-		on.KnowPeople(found.Items)
-		choices := make([]choice, len(found.Items))
-		for i, person := range found.Items {
-			choices[i] = s.personChoice(person)
-		}
-		people.offer(choices)
-		return nil
+	read := command(func() tea.Msg {
+		found, err := on.API.People(on.Context())
+		return peopleMsg{on, people, found, err}
 	})
 	return sequence{openScreen{people}, read}
+}
+
+func (s *rosterScreen) offerPeople(read peopleMsg) {
+	if read.err != nil {
+		read.picker.note = views.Problem("The people cannot be read. " + client.Explain(read.err))
+		return
+	}
+	read.picker.note = views.Dim.Of("The directory lists nobody.")
+	if read.found.Cut {
+		read.picker.title += fmt.Sprintf(" (among the first %d)", len(read.found.Items))
+	}
+	read.on.KnowPeople(read.found.Items)
+	choices := make([]choice, len(read.found.Items))
+	for i, person := range read.found.Items {
+		choices[i] = s.personChoice(person)
+	}
+	read.picker.offer(choices)
 }
 
 func (s *rosterScreen) personChoice(person client.Person) choice {
@@ -151,7 +195,7 @@ func (s *rosterScreen) pickRole(person client.Person, present client.Role, chang
 		}
 		choices = append(choices, choice{views.Option{Label: string(role), Active: role == present}, pick})
 	}
-	return openScreen{newPicker(s.workspace, "A role for "+approval.PersonName(person), choices).startOnActive()}
+	return openScreen{newPicker(s.theme, "A role for "+approval.PersonName(person), choices).startOnActive()}
 }
 
 func (s *rosterScreen) confirm(change decide.RosterChange) action {
@@ -159,28 +203,17 @@ func (s *rosterScreen) confirm(change decide.RosterChange) action {
 	if err := change.Check(on.Directory().Roster); err != nil {
 		return s.refuse(wording.Capital(err.Error()) + ".")
 	}
-	send := func(ctx context.Context) (string, error) { return change.Done, change.Make(ctx, on.API) }
-	report := func(done string, err error) action {
-		on.ReadDirectory()
-		on.PollNow()
-		switch {
-		case errors.Is(err, decide.ErrRosterNotKnown):
-			return say(views.Warn, "▲ The call failed: "+err.Error()+".")
-		case err != nil:
-			return say(views.Bad, "Nothing was changed. "+wording.Capital(client.Explain(err)))
-		}
-		return say(views.Good, "✓ "+done)
-	}
+	send := func() tea.Msg { return rosterChangeMsg{on, change.Done, change.Make(on.Context(), on.API)} }
 	question := s.prompt(views.Strong.Of(change.Question), views.Plain.Of(change.Effect))
 	question.confirmLabel = "confirm"
-	question.onConfirm = func() action { return fetch(send, report) }
+	question.onConfirm = func() action { return command(send) }
 	return openScreen{question}
 }
 
 func (s *rosterScreen) banners() []views.Text {
 	directory := s.on.Directory()
 	headline := views.Strong.Of("Reviewers").And(views.Dim, " · each decides what needs their tier or a lower one")
-	banners := []views.Text{s.about(s.on.Source, headline)}
+	banners := []views.Text{s.deployments.about(s.on.Source, headline)}
 	if directory.Problem != "" && len(directory.Roster.Items) > 0 {
 		banners = append(banners, views.Warn.Of("▲ This may be out of date. ").And(views.Plain, directory.Problem))
 	}
@@ -204,11 +237,11 @@ func (s *rosterScreen) draw(size views.Size) body {
 	switch {
 	case client.AsError(directory.RosterErr).Code == client.CodePermissionDenied:
 		const why = "Only reviewers and tenant admins can see the roster. Ask a tenant admin to add you."
-		return onePane(s.messagePane(size, views.Plain.Of(why)))
+		return onePane(messagePane(s.theme, size, views.Plain.Of(why)))
 	case directory.RosterErr != nil:
-		return onePane(s.messagePane(size, views.Problem(client.Explain(directory.RosterErr))))
+		return onePane(messagePane(s.theme, size, views.Problem(client.Explain(directory.RosterErr))))
 	case !directory.Viewer.Known:
-		return onePane(s.messagePane(size, problemOr(directory.Problem, "Reading the roster…")))
+		return onePane(messagePane(s.theme, size, problemOr(directory.Problem, "Reading the roster…")))
 	}
 	rows, cursor := s.rows()
 	shown := rows[s.window.from:s.window.to]
@@ -223,7 +256,7 @@ func (s *rosterScreen) footer() (views.Text, []views.Hint) {
 	if s.on.Source.Viewer.WhyNotManage() == "" {
 		hints = views.Hints(keymap.AddReviewer, keymap.ChangeRole, keymap.RemoveReviewer)
 	}
-	if s.several() {
+	if s.deployments.several() {
 		hints = append(hints, views.Hint{Action: keymap.Filter, Label: "another deployment"})
 	}
 	return nil, append(hints, views.Hint{Action: keymap.Back})

@@ -82,7 +82,7 @@ func show(ctx context.Context, options Options, term *console.Console, out *os.F
 	ready := make(chan struct{})
 	on := loop.Loop{Context: ctx, Post: func(run func()) {
 		<-ready
-		program.Send(posted(run))
+		program.Send(watchMsg(run))
 	}}
 	// Bubble Tea only reads input and runs the loop, so its renderer's tick has nothing to do.
 	program = tea.NewProgram(newApp(options, on, term, end),

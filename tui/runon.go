@@ -66,8 +66,8 @@ func (w *runOnWatch) wordGap() time.Duration {
 	return min(max(3*w.pace, shortestWordGap), longestWordGap)
 }
 
-// hear notes a character, and reports whether it came as soon after the last as letters of a word do.
-func (w *runOnWatch) hear(inField bool) (inWord bool) {
+// noteCharacter reports whether a character came as soon after the last as letters of a word do.
+func (w *runOnWatch) noteCharacter(inField bool) (inWord bool) {
 	gap := time.Since(w.typedAt)
 	inWord = gap < w.wordGap()
 	if inField && gap < longestWordGap {
@@ -87,7 +87,7 @@ func (a *app) catchRunOn(key tea.KeyPressMsg, pressed keymap.Action) bool {
 		}
 		return false
 	}
-	inWord := w.hear(a.field() != nil)
+	inWord := w.noteCharacter(a.field() != nil)
 	if !w.active() {
 		return false
 	}
@@ -105,7 +105,7 @@ func (a *app) catchRunOn(key tea.KeyPressMsg, pressed keymap.Action) bool {
 	case pressed == keymap.None:
 		a.captureRunOn(before)
 	case slices.Contains([]keymap.Action{keymap.Quit, keymap.Stop, keymap.Bell, keymap.SaveBundle}, pressed):
-		a.pressUnlessTypingGoesOn(key, pressed)
+		a.do(after(w.wordGap(), delayedKeyMsg{a.enter.inputs, key, pressed}))
 	default:
 		a.status.flash = nil
 		a.dispatch(key, pressed)
@@ -124,14 +124,11 @@ func continuesWord(before, first string, inWord bool) bool {
 	return first == " " || inWord && !capital
 }
 
-// pressUnlessTypingGoesOn delays a key that cannot be taken back, such as the "q" of "quite".
-func (a *app) pressUnlessTypingGoesOn(key tea.KeyPressMsg, pressed keymap.Action) {
-	this := a.enter.inputs
-	a.loop.After(a.runOn.wordGap(), func() {
-		if a.enter.inputs == this {
-			a.dispatch(key, pressed)
-		}
-	})
+// delayedKeyMsg is a key that cannot be taken back, such as the "q" of "quite". It acts only if no input followed it.
+type delayedKeyMsg struct {
+	input   int
+	key     tea.KeyPressMsg
+	pressed keymap.Action
 }
 
 // captureRunOn turns all that follows into text. asKeys is the start of it, which has acted as keys.
@@ -143,7 +140,7 @@ func (a *app) captureRunOn(asKeys string) {
 		offer = opened.question()
 	}
 	a.status.flash = nil
-	a.do(openScreen{newRunOnScreen(a.workspace, w.drafts, w.typed, asKeys, offer)})
+	a.do(openScreen{newRunOnScreen(a.display.theme, w.drafts, w.typed, asKeys, offer)})
 }
 
 // leaveRunOn closes the run-on screen. With forStep, its text goes into the step below after all.

@@ -11,7 +11,7 @@ import (
 
 // runOnScreen takes the typing that runs on from a rationale. No text leaves it: Enter only adds a line.
 type runOnScreen struct {
-	*workspace
+	theme    *views.Theme
 	drafts   *deployment.Drafts
 	draftKey string
 	input    *textArea
@@ -21,8 +21,8 @@ type runOnScreen struct {
 	offer string
 }
 
-func newRunOnScreen(w *workspace, drafts *deployment.Drafts, typed, asKeys, offer string) *runOnScreen {
-	s := &runOnScreen{workspace: w, drafts: drafts, asKeys: asKeys, offer: offer}
+func newRunOnScreen(theme *views.Theme, drafts *deployment.Drafts, typed, asKeys, offer string) *runOnScreen {
+	s := &runOnScreen{theme: theme, drafts: drafts, asKeys: asKeys, offer: offer}
 	s.draftKey = deployment.KeyOf(time.Now().String())
 	s.input = newTextArea(typed, s.keep)
 	s.keep(typed)
@@ -73,7 +73,7 @@ func (s *runOnScreen) box() views.Box {
 }
 
 func (s *runOnScreen) fit(size views.Size) {
-	s.input.fit(&s.theme, views.Size{Width: size.Inner().Width - views.FieldIndent, Height: size.Height / 3})
+	s.input.fit(s.theme, views.Size{Width: size.Inner().Width - views.FieldIndent, Height: size.Height / 3})
 }
 
 func (s *runOnScreen) draw(size views.Size) body {

@@ -3,6 +3,8 @@ package tui
 import (
 	"cmp"
 
+	tea "charm.land/bubbletea/v2"
+
 	"signoff/internal/approval"
 	"signoff/internal/console"
 	"signoff/internal/deployment"
@@ -11,8 +13,8 @@ import (
 	"signoff/views"
 )
 
-// screen is what fills the frame between the header and the status lines. It knows the workspace, but
-// neither the root nor another open screen. help.go is the shortest one to learn from.
+// screen is what fills the frame between the header and the status lines. It is given the parts that it needs,
+// and knows neither the root nor another open screen. help.go is the shortest one to learn from.
 type screen interface {
 	// scope picks the keys that apply.
 	scope() keymap.Scope
@@ -28,33 +30,35 @@ type screen interface {
 
 // What a screen may do besides.
 type (
-	// typist has a field, which is nil while it lacks the focus.
-	typist interface{ field() *field }
+	// fieldOwner has a field, which is nil while it lacks the focus.
+	fieldOwner interface{ field() *field }
 	// confirmer changes something on Enter, so its Enter is guarded.
 	confirmer interface{ confirm() action }
 	// reloader reads when it comes into view, and on request.
 	reloader interface{ reload() action }
+	// updater takes in the messages of its commands. It gets those of other screens too, and ignores them.
+	updater interface{ update(tea.Msg) action }
 	// follower reacts to polls and outcomes.
 	follower interface {
 		follow(deployment.Event) action
 	}
 	closer interface{ close() }
-	// subjectView has an approval in view, whose context is then read and which the common keys act on.
-	subjectView interface{ inView() subject }
+	// approvalView has an approval in view, whose context is then read and which the common keys act on.
+	approvalView interface{ inView() shownApproval }
 	// lister knows which approval the next key is likely to bring into view.
-	lister interface{ upNext() subject }
-	// holder is open on rows that the inbox must keep up to date.
-	holder interface{ holds(*inbox.Row) bool }
+	lister interface{ upNext() shownApproval }
+	// rowUser is open on rows that the inbox must keep up to date.
+	rowUser interface{ uses(*inbox.Row) bool }
 )
 
-// subject is an approval in view. The zero subject is none.
-type subject struct {
+// shownApproval is an approval in view. The zero value is none.
+type shownApproval struct {
 	source *inbox.Source
 	entry  *approval.Entry
 }
 
-// same reports whether two subjects are readings of one approval that have the same context.
-func (s subject) same(other subject) bool {
+// same reports whether both are readings of one approval that have the same context.
+func (s shownApproval) same(other shownApproval) bool {
 	if s.entry == nil || other.entry == nil {
 		return s.entry == other.entry
 	}
@@ -63,11 +67,11 @@ func (s subject) same(other subject) bool {
 		s.entry.SameSubject(other.entry) && s.entry.HasBody() == other.entry.HasBody()
 }
 
-func subjectOf(row *inbox.Row) subject {
+func shownOf(row *inbox.Row) shownApproval {
 	if row == nil {
-		return subject{}
+		return shownApproval{}
 	}
-	return subject{row.Source, row.Entry}
+	return shownApproval{row.Source, row.Entry}
 }
 
 // body is a screen's panes, and the text cursor's place among them if a field has the focus.
@@ -90,4 +94,9 @@ func problemOr(problem, reading string) views.Text {
 		return views.Problem(problem)
 	}
 	return views.Dim.Of(reading)
+}
+
+func messagePane(theme *views.Theme, size views.Size, paragraphs ...views.Text) views.Pane {
+	inner := size.Inner()
+	return views.Pane{Size: size, Lines: views.Message(paragraphs...)(theme, inner.Width, inner.Height).Lines}
 }

@@ -17,10 +17,10 @@ import (
 
 func TestAScreenAnswersAKeyWithAnActionAndOpensNothingItself(t *testing.T) {
 	atSeat(t, 1, func(s *seat, _ []client.Approval) {
-		help := newHelpScreen(s.app.workspace)
+		help := newHelpScreen(s.app.display, s.app.deployments)
 		assert.Equal(t, closeScreen{help}, help.press(keymap.ShowKeys))
 		assert.Equal(t, passOn{}, help.press(keymap.Bell))
-		assert.IsType(t, openScreen{}, newInboxScreen(s.app.workspace).press(keymap.Filter))
+		assert.IsType(t, openFilters{}, s.app.inboxTab().press(keymap.Filter))
 		assert.Empty(t, s.app.stack)
 	})
 }

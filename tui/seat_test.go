@@ -87,12 +87,13 @@ func atSeat(t *testing.T, refunds int, test func(s *seat, waiting []client.Appro
 func (s *seat) start() {
 	ctx, cancel := context.WithCancel(context.Background())
 	messages := make(chan tea.Msg)
-	on := loop.Loop{Context: ctx, Post: func(run func()) {
+	send := func(msg tea.Msg) {
 		select {
-		case messages <- posted(run):
+		case messages <- msg:
 		case <-ctx.Done():
 		}
-	}}
+	}
+	on := loop.Loop{Context: ctx, Post: func(run func()) { send(watchMsg(run)) }}
 	d := deployment.New(deployment.Config{
 		API:  client.New("http://runtime.invalid", s.ada.Token, client.InProcess(s.Handler())),
 		Name: "prod", Title: "prod", StateDir: s.stateDir, Poll: 15 * time.Second,
@@ -100,11 +101,13 @@ func (s *seat) start() {
 	})
 	options := Options{Deployments: []*deployment.Deployment{d}, Limit: 500}
 	root := newApp(options, on, s.terminal, func() { s.ended = true })
+	startCommand(root.Init(), send)
 	go func() {
 		for {
 			select {
 			case msg := <-messages:
-				root.Update(msg)
+				_, cmd := root.Update(msg)
+				startCommand(cmd, send)
 				root.View()
 			case <-ctx.Done():
 				return
@@ -120,6 +123,24 @@ func (s *seat) start() {
 		s.wait(time.Minute)
 	}
 	s.wait(time.Second)
+}
+
+// startCommand runs a command as Bubble Tea does.
+func startCommand(cmd tea.Cmd, send func(tea.Msg)) {
+	if cmd == nil {
+		return
+	}
+	go func() {
+		switch msg := cmd().(type) {
+		case nil:
+		case tea.BatchMsg:
+			for _, each := range msg {
+				startCommand(each, send)
+			}
+		default:
+			send(msg)
+		}
+	}()
 }
 
 func (s *seat) restart() {

@@ -2,9 +2,10 @@ package tui
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"time"
+
+	tea "charm.land/bubbletea/v2"
 
 	"signoff/client"
 	"signoff/internal/approval"
@@ -20,12 +21,13 @@ const rereadEvery = 2 * time.Second
 
 // singleTarget is a step's one approval.
 type singleTarget struct {
-	*workspace
+	inbox   *inbox.Inbox
+	details *details
 	on      *deployment.Live
 	verdict client.Verdict
 	row     *inbox.Row
 	// shown is the approval as it was when the step opened.
-	shown  subject
+	shown  shownApproval
 	reader reader
 	// draft has the change to the call, if there is one.
 	draft *rationale
@@ -43,18 +45,30 @@ type reread struct {
 	problem       string
 }
 
-func newSingleTarget(w *workspace, row *inbox.Row, verdict client.Verdict, draft *rationale) *singleTarget {
+type (
+	// rereadMsg is a target's approval, read afresh.
+	rereadMsg struct {
+		target *singleTarget
+		entry  *approval.Entry
+		err    error
+	}
+	// rereadDueMsg says that rereadEvery has passed since a read failed.
+	rereadDueMsg struct{}
+)
+
+func newSingleTarget(s *step, row *inbox.Row) *singleTarget {
 	return &singleTarget{
-		workspace: w, on: w.deploymentOf(row.Source), verdict: verdict, row: row, shown: subjectOf(row),
-		neighbours: rowList{workspace: w}, draft: draft,
+		inbox: s.inbox, details: s.details, on: s.deployments.of(row.Source),
+		verdict: s.verdict, row: row, shown: shownOf(row), draft: s.rationale,
+		reader: reader{display: s.display}, neighbours: rowList{display: s.display, deployments: s.deployments},
 	}
 }
 
 // follow reads the approval afresh as soon as an attempt on it is not known, which can happen while the step is open.
 func (t *singleTarget) follow(deployment.Event) action {
 	// A later reading that asks the same may bring more findings.
-	if t.shown.same(subjectOf(t.row)) {
-		t.shown = subjectOf(t.row)
+	if t.shown.same(shownOf(t.row)) {
+		t.shown = shownOf(t.row)
 	}
 	attempt := t.row.Attempt
 	if !attempt.Unsettled() || t.reread.running {
@@ -67,17 +81,21 @@ func (t *singleTarget) follow(deployment.Event) action {
 		return nil
 	}
 	t.reread.running = true
-	id := t.row.ID
-	read := func(ctx context.Context) (*approval.Entry, error) { return t.on.Feed.Entry(ctx, id) }
-	return fetch(read, func(entry *approval.Entry, err error) action {
-		if err != nil {
-			t.reread = reread{after: t.reread.after, failedAt: time.Now(), problem: client.Explain(err)}
-			return delayed{rereadEvery, func() action { return tellFollowers{} }}
-		}
-		t.reread = reread{after: t.reread.after, done: true}
-		t.on.Learn(entry)
-		return nil
+	on, id := t.on, t.row.ID
+	return command(func() tea.Msg {
+		entry, err := on.Feed.Entry(on.Context(), id)
+		return rereadMsg{t, entry, err}
 	})
+}
+
+func (t *singleTarget) noteReread(read rereadMsg) action {
+	if read.err != nil {
+		t.reread = reread{after: t.reread.after, failedAt: time.Now(), problem: client.Explain(read.err)}
+		return after(rereadEvery, rereadDueMsg{})
+	}
+	t.reread = reread{after: t.reread.after, done: true}
+	t.on.Learn(read.entry)
+	return nil
 }
 
 // readAfresh reports whether the approval has been read since the attempt that may have landed.
@@ -85,9 +103,9 @@ func (t *singleTarget) readAfresh() bool {
 	return t.reread.done && t.row.Attempt.Unsettled() && t.reread.after == t.row.Attempt.Batch.ID
 }
 
-// subject is what the step shows.
-func (t *singleTarget) subject() views.Subject {
-	described := t.workspace.describe(t.shown, t.row)
+// described is what the step shows.
+func (t *singleTarget) described() views.Subject {
+	described := t.details.describe(t.shown, t.row)
 	described.InStep = true
 	change, _ := t.draft.change() // one that cannot be sent is an obstacle
 	described.Change = string(change)
@@ -95,9 +113,9 @@ func (t *singleTarget) subject() views.Subject {
 }
 
 // whole is the approval that is shown, with its body once that has been read.
-func (t *singleTarget) whole() *approval.Entry { return t.workspace.describe(t.shown, t.row).Whole() }
+func (t *singleTarget) whole() *approval.Entry { return t.details.describe(t.shown, t.row).Whole() }
 
-func (t *singleTarget) findings() []findingKey { return keysOf(t.row, t.subject().Findings()) }
+func (t *singleTarget) findings() []findingKey { return keysOf(t.row, t.described().Findings()) }
 
 func (t *singleTarget) obstacle() string {
 	proposal := t.row.Propose(t.verdict)
@@ -132,7 +150,7 @@ func (t *singleTarget) describe(box *views.Box) {
 		box.Question = "Approve " + entry.Phrase() + ", with your change?"
 		box.Effect = "The tool runs with your arguments, and the agent is told what ran."
 	}
-	box.Aside = uncheckedAside(t.subject().Unchecked())
+	box.Aside = uncheckedAside(t.described().Unchecked())
 	box.Placeholder = approval.Placeholder(entry)
 	box.Obstacle = t.obstacle()
 	if box.Obstacle == "" && t.row.Attempt.Unsettled() {
@@ -157,7 +175,7 @@ func (t *singleTarget) describe(box *views.Box) {
 
 func (t *singleTarget) plans() []placedPlan {
 	change, _ := t.draft.change() // one that cannot be sent is an obstacle
-	shown := t.subject()
+	shown := t.described()
 	review := approval.NewReview(shown.Findings(), shown.Unchecked())
 	target := decide.Target{Entry: t.whole(), Arguments: change, Review: review}
 	plan := decide.Plan{Targets: []decide.Target{target}, Again: t.readAfresh()}
@@ -165,17 +183,17 @@ func (t *singleTarget) plans() []placedPlan {
 }
 
 func (t *singleTarget) sent([]batchKey) action             { return nil }
-func (t *singleTarget) holds(row *inbox.Row) bool          { return row == t.row }
-func (t *singleTarget) inView(bool) subject                { return t.shown }
+func (t *singleTarget) uses(row *inbox.Row) bool           { return row == t.row }
+func (t *singleTarget) inView(bool) shownApproval          { return t.shown }
 func (t *singleTarget) main() *reader                      { return &t.reader }
 func (t *singleTarget) press(pressed keymap.Action) action { return t.reader.press(pressed) }
 
 func (t *singleTarget) reviewHints() []views.Hint {
-	return append(views.Hints(keymap.Down, keymap.Up, keymap.Exact), t.callHints(&t.reader, false)...)
+	return append(views.Hints(keymap.Down, keymap.Up, keymap.Exact), t.details.callHints(&t.reader, false)...)
 }
 
 func (t *singleTarget) fit(side, above views.Size, _ bool) {
-	t.reader.fit(t.workspace, detailOf(t.shown.source, t.subject()), above)
+	t.reader.fit(detailOf(t.shown.source, t.described()), above)
 	// The inbox is shown only if its cursor is on this approval. Any other highlight would mislead.
 	t.neighbours.list = &t.inbox.List
 	if t.inbox.Current() != t.row {

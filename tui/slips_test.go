@@ -153,7 +153,7 @@ func TestADropOutlastsApprovalsThatComeAndGo(t *testing.T) {
 		s.types("*a").sees("all but B-2", "Approve these 3", "with 1 target dropped").press(enter)
 		assert.Equal(t, []client.Status{client.Approved, client.Pending, client.Approved, client.Approved},
 			s.statuses(waiting))
-		assert.Empty(t, s.app.deployments[0].Drafts.Recent())
+		assert.Empty(t, s.app.deployments.live[0].Drafts.Recent())
 	})
 }
 

@@ -14,33 +14,35 @@ func (a *app) top() screen {
 	return a.tabs[a.tab]
 }
 
+func (a *app) inboxTab() *inboxScreen { return a.tabs[keymap.ShowInbox].(*inboxScreen) }
+
 // field is the one with the focus, or nil.
 func (a *app) field() *field {
-	if typist, types := a.top().(typist); types {
-		return typist.field()
+	if owner, owns := a.top().(fieldOwner); owns {
+		return owner.field()
 	}
 	return nil
 }
 
-func (a *app) inView() subject {
-	if view, shows := a.top().(subjectView); shows {
+func (a *app) inView() shownApproval {
+	if view, shows := a.top().(approvalView); shows {
 		return view.inView()
 	}
-	return subject{}
+	return shownApproval{}
 }
 
-func (a *app) upNext() subject {
+func (a *app) upNext() shownApproval {
 	if lister, lists := a.top().(lister); lists {
 		return lister.upNext()
 	}
-	return subject{}
+	return shownApproval{}
 }
 
-// holds reports whether any screen is open on the row.
-func (a *app) holds(row *inbox.Row) bool {
+// uses reports whether any screen is open on the row.
+func (a *app) uses(row *inbox.Row) bool {
 	return slices.ContainsFunc(a.stack, func(s screen) bool {
-		holder, holds := s.(holder)
-		return holds && holder.holds(row)
+		user, uses := s.(rowUser)
+		return uses && user.uses(row)
 	})
 }
 
@@ -79,5 +81,5 @@ func (a *app) showRow(page *pageScreen) {
 		return
 	}
 	a.close(page)
-	a.tabs[keymap.ShowInbox].(*inboxScreen).reveal(page.key)
+	a.inboxTab().reveal(page.key)
 }

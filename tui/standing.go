@@ -1,9 +1,10 @@
 package tui
 
 import (
-	"context"
 	"slices"
 	"time"
+
+	tea "charm.land/bubbletea/v2"
 
 	"signoff/client"
 	"signoff/internal/deployment"
@@ -17,8 +18,9 @@ const whyNoStanding = "Kindgi has no standing approvals: there a person decides 
 
 // standingScreen lists the standing approvals in force, on every deployment that has such.
 type standingScreen struct {
-	*workspace
-	read map[*deployment.Live]*standingRead
+	theme       *views.Theme
+	deployments *deploymentSet
+	read        map[*deployment.Live]*standingRead
 	// currentID keeps the cursor on its row when the list is read again.
 	currentID string
 	window    window
@@ -31,19 +33,28 @@ type standingRead struct {
 	problem       string
 }
 
-func newStandingScreen(w *workspace) *standingScreen {
-	return &standingScreen{workspace: w, read: map[*deployment.Live]*standingRead{}}
-}
+type (
+	// standingMsg is what replaces a deployment's list.
+	standingMsg struct {
+		read  *standingRead
+		found client.Listing[client.Standing]
+		err   error
+	}
+	revokeMsg struct {
+		on  *deployment.Live
+		err error
+	}
+)
 
-func (w *workspace) keepsStanding() bool {
-	return slices.ContainsFunc(w.deployments, func(d *deployment.Live) bool { return d.Source.Viewer.KeepsStanding })
+func newStandingScreen(theme *views.Theme, deployments *deploymentSet) *standingScreen {
+	return &standingScreen{theme: theme, deployments: deployments, read: map[*deployment.Live]*standingRead{}}
 }
 
 func (s *standingScreen) scope() keymap.Scope { return keymap.Standing }
 
 func (s *standingScreen) reload() action {
 	var reads sequence
-	for _, d := range s.deployments {
+	for _, d := range s.deployments.live {
 		reads = append(reads, s.readFrom(d))
 	}
 	return reads
@@ -69,18 +80,31 @@ func (s *standingScreen) readFrom(d *deployment.Live) action {
 		return nil
 	}
 	read.running = true
-	return fetch(d.API.Standing, func(found client.Listing[client.Standing], err error) action {
-		if err != nil {
-			*read = standingRead{Listing: read.Listing, problem: client.Explain(err)}
-		} else {
-			*read = standingRead{Listing: found, done: true}
-		}
-		return nil
+	return command(func() tea.Msg {
+		found, err := d.API.Standing(d.Context())
+		return standingMsg{read, found, err}
 	})
 }
 
+func (s *standingScreen) update(msg tea.Msg) action {
+	switch msg := msg.(type) {
+	case standingMsg:
+		if msg.err != nil {
+			*msg.read = standingRead{Listing: msg.read.Listing, problem: client.Explain(msg.err)}
+		} else {
+			*msg.read = standingRead{Listing: msg.found, done: true}
+		}
+	case revokeMsg:
+		if msg.err != nil {
+			return say(views.Bad, "It may still be in force: try again. "+client.Explain(msg.err))
+		}
+		return sequence{s.readFrom(msg.on), say(views.Good, "✓ Revoked. Such calls are asked about again.")}
+	}
+	return nil
+}
+
 func (s *standingScreen) rows() (rows []views.StandingRow, cursor int) {
-	for _, d := range s.deployments {
+	for _, d := range s.deployments.live {
 		if read := s.read[d]; read != nil {
 			for _, standing := range read.Items {
 				rows = append(rows, views.StandingRow{Standing: standing, Source: d.Source})
@@ -104,7 +128,7 @@ func (s *standingScreen) press(pressed keymap.Action) action {
 		s.currentID = rowID(rows[within(cursor+by, len(rows))])
 		return nil
 	case pressed == keymap.Open:
-		return openLinked(s.workspace, inbox.Key{Source: rows[cursor].Source, ID: rows[cursor].ApprovalID}, link{})
+		return openLinked(inbox.Key{Source: rows[cursor].Source, ID: rows[cursor].ApprovalID}, link{})
 	case pressed == keymap.Revoke:
 		return s.askToRevoke(rows[cursor])
 	default:
@@ -113,46 +137,43 @@ func (s *standingScreen) press(pressed keymap.Action) action {
 }
 
 func (s *standingScreen) askToRevoke(row views.StandingRow) action {
-	d := s.deploymentOf(row.Source)
-	revoke := func(ctx context.Context) (*client.Standing, error) { return d.API.RevokeStanding(ctx, row.ID) }
-	report := func(_ *client.Standing, err error) action {
-		if err != nil {
-			return say(views.Bad, "It may still be in force: try again. "+client.Explain(err))
-		}
-		return sequence{s.readFrom(d), say(views.Good, "✓ Revoked. Such calls are asked about again.")}
+	d := s.deployments.of(row.Source)
+	revoke := func() tea.Msg {
+		_, err := d.API.RevokeStanding(d.Context(), row.ID)
+		return revokeMsg{d, err}
 	}
 	return openScreen{&prompt{
-		workspace: s.workspace,
-		title:     slices.Concat(views.Strong.Of("Revoke").And(views.Dim, " · "), views.SourceTitle(row.Source)),
+		theme: s.theme,
+		title: slices.Concat(views.Strong.Of("Revoke").And(views.Dim, " · "), views.SourceTitle(row.Source)),
 		text: []views.Text{
 			views.Strong.Of("Revoke this standing approval by " + row.MakerName + "?"),
 			views.Plain.Of("It covers " + row.Scope() + "."),
 		},
 		confirmLabel: "revoke",
-		onConfirm:    func() action { return fetch(revoke, report) },
+		onConfirm:    func() action { return command(revoke) },
 	}}
 }
 
 func (s *standingScreen) banners() []views.Text {
 	banners := []views.Text{views.Strong.Of("Standing approvals").And(views.Dim, " · calls that run without asking")}
-	for _, d := range s.deployments {
+	for _, d := range s.deployments.live {
 		read := s.read[d]
 		if read != nil && read.problem != "" {
-			banners = append(banners, s.about(d.Source, views.Problem("This may be out of date. "+read.problem)))
+			banners = append(banners, s.deployments.about(d.Source, views.Problem("This may be out of date. "+read.problem)))
 		} else if read != nil && read.Cut {
-			banners = append(banners, s.about(d.Source, views.Problem("More are in force than are listed.")))
+			banners = append(banners, s.deployments.about(d.Source, views.Problem("More are in force than are listed.")))
 		}
 	}
 	return banners
 }
 
 func (s *standingScreen) whyEmpty() []views.Text {
-	for _, d := range s.deployments {
+	for _, d := range s.deployments.live {
 		if read := s.read[d]; !d.Source.Viewer.Known || read != nil && !read.done {
 			return []views.Text{problemOr(d.Directory().Problem, "Reading…")}
 		}
 	}
-	if !s.keepsStanding() {
+	if !s.deployments.keepsStanding() {
 		return []views.Text{views.Plain.Of(whyNoStanding)}
 	}
 	how := "When you approve a call, " + keymap.Key(keymap.LikeIt) + " also approves calls like it for a while."
@@ -167,12 +188,12 @@ func (s *standingScreen) fit(size views.Size) {
 func (s *standingScreen) draw(size views.Size) body {
 	rows, cursor := s.rows()
 	if len(rows) == 0 {
-		return onePane(s.messagePane(size, s.whyEmpty()...))
+		return onePane(messagePane(s.theme, size, s.whyEmpty()...))
 	}
 	shown := rows[s.window.from:s.window.to]
 	return onePane(views.Pane{
 		Size: size, Flush: true, Focused: true, Note: views.PlaceNote(cursor, len(rows)),
-		Lines: s.theme.Standing(shown, cursor-s.window.from, s.several(), time.Now(), size.Inner().Width+1),
+		Lines: s.theme.Standing(shown, cursor-s.window.from, s.deployments.several(), time.Now(), size.Inner().Width+1),
 	})
 }
 

@@ -83,6 +83,6 @@ func (a *app) outcomeLine(batch sentBatch) views.Text {
 	if len(batch.Items) > 1 || batch.Troubled() || batch.Items[0].NextID != "" {
 		keys = append(keys, keymap.ShowOutcomes)
 	}
-	outcome := a.about(batch.on.Source, views.Outcome(batch.Batch, time.Now()))
+	outcome := a.deployments.about(batch.on.Source, views.Outcome(batch.Batch, time.Now()))
 	return append(outcome, views.InlineHints(a.top().scope(), keys...)...)
 }

@@ -3,6 +3,8 @@ package tui
 import (
 	"time"
 
+	tea "charm.land/bubbletea/v2"
+
 	"signoff/client"
 	"signoff/internal/decide"
 	"signoff/internal/deployment"
@@ -13,7 +15,7 @@ import (
 
 // targets is what a step decides: one approval, or a batch. They are fixed when the step opens.
 type targets interface {
-	holder
+	rowUser
 	follower
 	// describe fills in the box's title, question, effect, obstacle and warnings.
 	describe(*views.Box)
@@ -27,7 +29,7 @@ type targets interface {
 	sent([]batchKey) action
 
 	// inView is the approval whose detail is shown, if any.
-	inView(focused bool) subject
+	inView(focused bool) shownApproval
 	// press takes the keys while the targets, and not the rationale, have the focus.
 	press(keymap.Action) action
 	reviewHints() []views.Hint
@@ -46,7 +48,13 @@ type placedPlan struct {
 
 // step is where every decision is confirmed.
 type step struct {
-	*workspace
+	display     *display
+	deployments *deploymentSet
+	inbox       *inbox.Inbox
+	overview    *overview
+	details     *details
+	ledger      *ledger
+
 	verdict client.Verdict
 	targets targets
 	// single is the one approval that the step was opened on, or nil. With likeIt, the targets can be more.
@@ -55,7 +63,7 @@ type step struct {
 	// rationale is there even if there is an obstacle: that may pass, and typing ahead is kept.
 	rationale *rationale
 	reviewing bool
-	sight     sight
+	seen      seenFindings
 	// changedAt is when the step last changed what it shows without a key: Enter right after that does not count.
 	changedAt time.Time
 
@@ -77,47 +85,35 @@ func verdictOf(pressed keymap.Action) (client.Verdict, bool) {
 
 // selectTargets is the selection for a step. A batch approves calls as they were asked, so it leaves out
 // those whose arguments the person has changed.
-func (w *workspace) selectTargets(verdict client.Verdict, pick func(*inbox.Row) bool) inbox.Selection {
-	selection := w.inbox.Batch(verdict, pick)
+func selectTargets(
+	in *inbox.Inbox, deployments *deploymentSet, verdict client.Verdict, pick func(*inbox.Row) bool,
+) inbox.Selection {
+	selection := in.Batch(verdict, pick)
 	if verdict == client.Approve && !selection.Lone() {
-		changed := func(row *inbox.Row) bool { return w.draftFor(row, verdict).Arguments != "" }
+		changed := func(row *inbox.Row) bool { return deployments.draftFor(row, verdict).Arguments != "" }
 		selection.LeaveOut(changed, "whose arguments you changed: approve each alone")
 	}
 	return selection
 }
 
-// openStep opens a batch's step, or a single one for a lone approval.
-// sent is the rationale of an earlier try, if this is another.
-func openStep(w *workspace, selection inbox.Selection, verdict client.Verdict, sent string) action {
+// openOn fixes the step's targets, and opens it. sent is the rationale of an earlier try, if this is another.
+func (s *step) openOn(selection inbox.Selection, sent string) action {
 	if selection.Lone() {
-		return openSingleStep(w, selection.Rows[0], verdict)
+		return s.openOnOne(selection.Rows[0])
 	}
-	text := batchRationale(w, selection.Rows, verdict, sent)
-	batch := newBatchTargets(w, selection, verdict, text)
-	s := &step{workspace: w, verdict: verdict, targets: batch, rationale: text}
-	w.focusOn(selection.Rows)
-	return sequence{openScreen{s}, text.notice(batch.dropped())}
+	s.rationale = batchRationale(s.deployments, selection.Rows, s.verdict, sent)
+	batch := newBatchTargets(s, selection)
+	s.targets = batch
+	s.deployments.focusOn(selection.Rows)
+	return sequence{openScreen{s}, s.rationale.notice(batch.dropped())}
 }
 
-func openSingleStep(w *workspace, row *inbox.Row, verdict client.Verdict) action {
-	text := singleRationale(w, row, verdict)
-	single := newSingleTarget(w, row, verdict, text)
-	s := &step{workspace: w, verdict: verdict, targets: single, single: single, rationale: text}
-	w.focusOn([]*inbox.Row{row})
-	return sequence{openScreen{s}, text.notice(0), s.follow(deployment.Event{})}
-}
-
-// focusOn has the conversations of a step's targets checked before any other.
-func (w *workspace) focusOn(rows []*inbox.Row) {
-	for _, d := range w.deployments {
-		var ids []string
-		for _, row := range rows {
-			if row.Source == d.Source {
-				ids = append(ids, row.ID)
-			}
-		}
-		d.Focus(ids)
-	}
+func (s *step) openOnOne(row *inbox.Row) action {
+	s.rationale = singleRationale(s.deployments, row, s.verdict)
+	s.single = newSingleTarget(s, row)
+	s.targets = s.single
+	s.deployments.focusOn([]*inbox.Row{row})
+	return sequence{openScreen{s}, s.rationale.notice(0), s.follow(deployment.Event{})}
 }
 
 func (s *step) describe() views.Box {
@@ -147,13 +143,29 @@ func (s *step) field() *field {
 	return &s.rationale.field
 }
 
-func (s *step) inView() subject                      { return s.targets.inView(s.reviewing) }
-func (s *step) holds(row *inbox.Row) bool            { return s.targets.holds(row) }
+func (s *step) inView() shownApproval                { return s.targets.inView(s.reviewing) }
+func (s *step) uses(row *inbox.Row) bool             { return s.targets.uses(row) }
 func (s *step) follow(event deployment.Event) action { return s.targets.follow(event) }
+
+func (s *step) update(msg tea.Msg) action {
+	switch msg := msg.(type) {
+	case offersMsg:
+		if msg.step == s {
+			return s.addOffers(msg)
+		}
+	case rereadMsg:
+		if msg.target == s.single {
+			return s.single.noteReread(msg)
+		}
+	case rereadDueMsg:
+		return s.follow(deployment.Event{})
+	}
+	return nil
+}
 
 func (s *step) close() {
 	s.rationale.settle()
-	s.focusOn(nil)
+	s.deployments.focusOn(nil)
 }
 
 func (s *step) press(pressed keymap.Action) action {
@@ -178,7 +190,7 @@ func (s *step) press(pressed keymap.Action) action {
 	case pressed == keymap.NewLine:
 		return s.rationale.paste("\n")
 	case pressed == keymap.Recall:
-		return s.rationale.recall(s.workspace)
+		return s.rationale.recall(s.deployments, s.ledger)
 	default:
 		return passOn{}
 	}
@@ -194,7 +206,7 @@ func (s *step) pressArrow(pressed keymap.Action) action {
 }
 
 // findingsUnseen reports whether Enter would approve a finding that has not been on the screen.
-func (s *step) findingsUnseen() bool { return s.verdict == client.Approve && !s.sight.whole }
+func (s *step) findingsUnseen() bool { return s.verdict == client.Approve && !s.seen.whole }
 
 // holdBack gives what Enter does in place of recording, or nil if it records.
 func (s *step) holdBack() action {
@@ -208,7 +220,7 @@ func (s *step) holdBack() action {
 	case s.verdict == client.Approve && time.Since(s.changedAt) < readingTime:
 		return say(views.Warn, "Nothing was sent: this has just changed. Read it, then press Enter again.")
 	case s.findingsUnseen():
-		s.targets.main().top = s.sight.seenTo
+		s.targets.main().top = s.seen.upTo
 		return say(views.Warn, "Nothing was sent yet: here are more findings.")
 	}
 	return nil
@@ -245,7 +257,7 @@ func (s *step) submit() (started []batchKey, failure action) {
 		if err == nil {
 			started = append(started, batchKey{plan.on, batchID})
 		} else if failure == nil {
-			failure = flash{s.about(plan.on.Source, views.Bad.Of("Nothing was sent: "+err.Error()+"."))}
+			failure = flash{s.deployments.about(plan.on.Source, views.Bad.Of("Nothing was sent: "+err.Error()+"."))}
 		}
 	}
 	s.ledger.joinStep(started)

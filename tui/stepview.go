@@ -15,10 +15,10 @@ const minTargetsPane = 4
 
 // banners leaves a low screen to what is decided, unless that cannot be trusted.
 func (s *step) banners() []views.Text {
-	if s.size.Height < lowScreen {
-		return s.troubles()
+	if s.display.size.Height < lowScreen {
+		return s.overview.troubles()
 	}
-	return slices.Concat([]views.Text{s.headline()}, s.troubles(), s.limits())
+	return slices.Concat([]views.Text{s.overview.headline()}, s.overview.troubles(), s.overview.limits())
 }
 
 // split gives the sizes of the pane to the left, which is zero on a narrow screen, and of the one above the box.
@@ -32,16 +32,16 @@ func (s *step) split(size views.Size) (side, above views.Size) {
 
 func (s *step) fit(size views.Size) {
 	_, column, _ := size.Split()
-	s.rationale.fit(&s.theme, views.Size{Width: column.Inner().Width - views.FieldIndent, Height: size.Height / 4})
+	s.rationale.fit(s.display.theme, views.Size{Width: column.Inner().Width - views.FieldIndent, Height: size.Height / 4})
 	box := s.describe()
 	s.hasField = box.Obstacle == "" || s.rationale.text != ""
 	if s.hasField {
 		box = s.rationale.asFieldOf(box)
 	}
-	box.Roomy = s.size.Height >= lowScreen
+	box.Roomy = s.display.size.Height >= lowScreen
 	most := views.Size{Width: column.Width, Height: column.Height - minTargetsPane}
-	s.box, s.fieldTop = s.theme.Box(box, most)
-	s.showsTerms = s.theme.ShowsTerms(box, most)
+	s.box, s.fieldTop = s.display.theme.Box(box, most)
+	s.showsTerms = s.display.theme.ShowsTerms(box, most)
 
 	side, above := s.split(size)
 	fitTargets := func() { s.targets.fit(side, above, s.reviewing) }
@@ -84,14 +84,14 @@ func (s *step) footer() (views.Text, []views.Hint) {
 		return nil, []views.Hint{leave}
 	}
 	newLine := views.Hint{Action: keymap.NewLine}
-	if s.shiftEnter && keymap.Lookup(keymap.Step, "shift+enter") == keymap.NewLine {
+	if s.display.shiftEnter && keymap.Lookup(keymap.Step, "shift+enter") == keymap.NewLine {
 		newLine.Key = "shift+enter"
 	}
 	confirm := views.Hint{Action: keymap.Confirm, Label: s.targets.verb()}
 	if s.findingsUnseen() {
 		confirm.Label = "more findings"
 	}
-	return nil, slices.Concat([]views.Hint{confirm, leave}, s.offerHints(), s.callHints(s.targets.main(), true),
+	return nil, slices.Concat([]views.Hint{confirm, leave}, s.offerHints(), s.details.callHints(s.targets.main(), true),
 		[]views.Hint{{Action: keymap.Focus}, newLine, {Action: keymap.Recall}})
 }
 
@@ -100,7 +100,7 @@ func (s *step) offerHints() []views.Hint {
 	switch {
 	case s.likeIt.on():
 		return s.likeItHints()
-	case s.single == nil && len(s.sight.counts) > 0:
+	case s.single == nil && len(s.seen.counts) > 0:
 		return []views.Hint{{Action: keymap.NextMatch, Label: "flagged"}}
 	case s.single == nil || s.verdict != client.Approve:
 		return nil

@@ -1,56 +1,68 @@
 package tui
 
 import (
-	"context"
 	"time"
 
+	tea "charm.land/bubbletea/v2"
+
 	"signoff/client"
+	"signoff/internal/deployment"
 	"signoff/internal/inbox"
 	"signoff/keymap"
 	"signoff/views"
 )
 
-// takeGap is longer than a keyboard waits before it repeats a key, so a held key takes once and gives nothing back.
+// takeGap is longer than a keyboard waits before it repeats a key, so a repeat gives nothing back.
 const takeGap = 700 * time.Millisecond
 
 // takePress is when the key for taking was pressed, and on what.
 type takePress struct {
 	at time.Time
-	on subject
+	on shownApproval
 }
 
 // toggleTaken takes the approval in view, or gives it back if the viewer has taken it.
-func (w *workspace) toggleTaken(shown subject) action {
-	repeated := time.Since(w.lastTake.at) < takeGap && w.lastTake.on.same(shown)
-	w.lastTake = takePress{time.Now(), shown}
+func (a *app) toggleTaken(shown shownApproval) action {
+	repeated := time.Since(a.lastTake.at) < takeGap && a.lastTake.on.same(shown)
+	a.lastTake = takePress{time.Now(), shown}
 	if repeated {
 		return nil
 	}
-	why := w.whyNotTake(shown)
+	why := a.whyNotTake(shown)
 	if why != "" {
 		return say(views.Warn, why)
 	}
-	d := w.deploymentOf(shown.source)
+	d := a.deployments.of(shown.source)
 	change, done := d.API.TakeApproval, "You have taken it. "+keymap.Key(keymap.Take)+" gives it back."
 	if shown.source.Viewer.Took(shown.entry.Approval) {
 		change, done = d.API.GiveBack, "You have given it back."
 	}
-	send := func(ctx context.Context) (*client.Approval, error) { return change(ctx, shown.entry.ID) }
-	return fetch(send, func(_ *client.Approval, err error) action {
-		d.PollNow()
-		switch {
-		case client.AsError(err).Code == client.CodeTakenByAnother:
-			return say(views.Warn, "Another reviewer took it just before you. You can still decide it.")
-		case err != nil:
-			return say(views.Bad, client.Explain(err))
-		}
-		return say(views.Good, done)
+	return command(func() tea.Msg {
+		_, err := change(d.Context(), shown.entry.ID)
+		return takeMsg{d, done, err}
 	})
 }
 
-func (w *workspace) whyNotTake(shown subject) string {
+// takeMsg is how taking or giving back went. done is what to say if it went well.
+type takeMsg struct {
+	on   *deployment.Live
+	done string
+	err  error
+}
+
+func (m takeMsg) notice() action {
+	switch {
+	case client.AsError(m.err).Code == client.CodeTakenByAnother:
+		return say(views.Warn, "Another reviewer took it just before you. You can still decide it.")
+	case m.err != nil:
+		return say(views.Bad, client.Explain(m.err))
+	}
+	return say(views.Good, m.done)
+}
+
+func (a *app) whyNotTake(shown shownApproval) string {
 	viewer := shown.source.Viewer
-	row := w.inbox.Row(inbox.Key{Source: shown.source, ID: shown.entry.ID})
+	row := a.inbox.Row(inbox.Key{Source: shown.source, ID: shown.entry.ID})
 	if row == nil {
 		row = inbox.NewRow(shown.source, shown.entry)
 	}

@@ -53,6 +53,9 @@ func (d *Deployment) Watch(on loop.Loop, in *inbox.Inbox, limit int, observe fun
 	return live
 }
 
+// Context ends with the watch. Unlike the other methods, it may be called from any goroutine.
+func (l *Live) Context() context.Context { return l.loop.Context }
+
 // SameLogin reports whether two tokens have turned out to show one person the same approvals.
 func (l *Live) SameLogin(other *Live) bool {
 	a, b := l.Source.Viewer, other.Source.Viewer

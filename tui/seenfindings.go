@@ -28,19 +28,19 @@ func keysOf(row *inbox.Row, findings []inspect.Finding) []findingKey {
 // uncheckedAside says in a line what a step could not check. The pane above has all of it.
 func uncheckedAside(unchecked []string) string { return strings.Join(unchecked, " ") }
 
-// sight follows how much of a step's findings has been on the screen. They lead its main document.
-type sight struct {
+// seenFindings follows how much of a step's findings has been on the screen. They lead its main document.
+type seenFindings struct {
 	// counts is nil until the step has been drawn.
 	counts map[findingKey]int
 	// version is that of the document when counts was made.
 	version version
-	// seenTo is the line up to which the document has been shown without a gap.
-	seenTo int
-	whole  bool
+	// upTo is the line up to which the document has been shown without a gap.
+	upTo  int
+	whole bool
 }
 
 // renew takes in a new layout of the document. It reports whether that has a finding that was not there before.
-func (s *sight) renew(v version, findings []findingKey) (arrived bool) {
+func (s *seenFindings) renew(v version, findings []findingKey) (arrived bool) {
 	counts := map[findingKey]int{}
 	for _, finding := range findings {
 		counts[finding]++
@@ -48,7 +48,7 @@ func (s *sight) renew(v version, findings []findingKey) (arrived bool) {
 	}
 	// Other findings, or another width, put other text on the lines that were seen.
 	if arrived || len(counts) != len(s.counts) || v.width != s.version.width {
-		s.seenTo = 0
+		s.upTo = 0
 	}
 	s.whole = s.whole && !arrived
 	s.counts = counts
@@ -56,24 +56,24 @@ func (s *sight) renew(v version, findings []findingKey) (arrived bool) {
 	return arrived
 }
 
-// look notes the lines that the reader shows.
-func (s *sight) look(r *reader) {
-	if r.top <= s.seenTo {
-		s.seenTo = max(s.seenTo, r.top+r.inner.Height)
+// noteShown notes the lines that the reader shows.
+func (s *seenFindings) noteShown(r *reader) {
+	if r.top <= s.upTo {
+		s.upTo = max(s.upTo, r.top+r.inner.Height)
 	}
-	s.whole = s.whole || len(s.counts) == 0 || s.seenTo >= r.doc.FindingsEnd
+	s.whole = s.whole || len(s.counts) == 0 || s.upTo >= r.doc.FindingsEnd
 }
 
 // watchFindings runs whenever the step's main document is about to be drawn.
 func (s *step) watchFindings(refit func()) {
 	main := s.targets.main()
-	if s.sight.counts == nil || main.version != s.sight.version {
-		arrived := s.sight.renew(main.version, s.targets.findings())
+	if s.seen.counts == nil || main.version != s.seen.version {
+		arrived := s.seen.renew(main.version, s.targets.findings())
 		if arrived {
 			s.changedAt = time.Now()
 			main.top = 0
 			refit()
 		}
 	}
-	s.sight.look(main)
+	s.seen.noteShown(main)
 }

@@ -1,0 +1,74 @@
+package tui
+
+import (
+	"context"
+	"time"
+
+	"signoff/internal/approval"
+	"signoff/internal/inbox"
+	"signoff/keymap"
+	"signoff/views"
+)
+
+// details gathers what the views show of an approval. It reads the context of the one in view.
+type details struct {
+	deployments *deploymentSet
+	// shown is the approval in view, and next the one below it in its list.
+	shown, next shownApproval
+	// found is nil until it has been read.
+	found *approval.Context
+	// inView ends when the approval goes out of view, which is what leave does.
+	inView context.Context
+	leave  context.CancelFunc
+	// prose holds the results of Renderings. A nil value marks text that has to stay literal.
+	prose map[string]views.Text
+	// exact shows JSON as it was sent, and prose as it was written.
+	exact bool
+}
+
+func viewpoint(source *inbox.Source) views.Viewpoint {
+	return views.Viewpoint{Viewer: source.Viewer, Names: source.Names, Now: source.Now(time.Now())}
+}
+
+// describe gathers what the views show of an approval. row may be nil.
+func (d *details) describe(shown shownApproval, row *inbox.Row) views.Subject {
+	described := views.Subject{
+		Viewpoint: viewpoint(shown.source), Entry: shown.entry, Prose: d.prose, Exact: d.exact,
+		HandOver: shown.source.HandOver(shown.entry),
+	}
+	if shown.same(d.shown) {
+		described.Context = d.found
+	}
+	if row != nil {
+		described.Departure = row.Departure
+		described.HowGone = row.HowGone()
+		described.Attempt = row.LatestAttempt()
+	}
+	return described
+}
+
+// detail is the document for an approval's detail pane. row may be nil.
+func (d *details) detail(shown shownApproval, row *inbox.Row) document {
+	return detailOf(shown.source, d.describe(shown, row))
+}
+
+func detailOf(source *inbox.Source, described views.Subject) document {
+	return document{
+		name:    source.Name + " " + described.ID,
+		version: versionOf(described),
+		layout:  func() views.Layout { return views.Detail(described) },
+	}
+}
+
+// callHints offers the keys that only some calls have a use for. The reader shows the call in view.
+func (d *details) callHints(r *reader, canType bool) []views.Hint {
+	var hints []views.Hint
+	mayHaveMore := len(r.doc.Changes) > 1 || len(r.doc.Changes) == 1 && r.requestIsPartial()
+	if mayHaveMore && r.query == "" {
+		hints = append(hints, views.Hint{Action: keymap.NextMatch, Label: "next change"})
+	}
+	if found := d.found; !canType && found != nil && len(found.Sources) > 0 {
+		hints = append(hints, views.Hint{Action: keymap.ShowSources})
+	}
+	return hints
+}
