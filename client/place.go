@@ -3,6 +3,7 @@ package client
 import (
 	"cmp"
 	"path"
+	"slices"
 	"strings"
 )
 
@@ -10,6 +11,7 @@ import (
 const (
 	MaxPathLength = 4096
 	MaxLinks      = 256
+	MaxOthers     = 256
 )
 
 // Place is where a call runs, as its asker found it. Its paths are absolute, with links followed.
@@ -29,6 +31,9 @@ type Place struct {
 	// Names holds other names that the project goes by, such as that of the folder in which the agent was started.
 	// Deny and ask rules match them too.
 	Names []string `json:"names,omitempty"`
+	// Others holds the other repositories that the call runs in: those that a line moves to, and those round a
+	// submodule. Deny and ask rules match them too.
+	Others []string `json:"others,omitempty"`
 }
 
 // Link is a symbolic link. No folder of Path is a link, and no part of Target is.
@@ -63,6 +68,16 @@ func (p Place) Expand(written string) (absolute string, known bool) {
 		return "", false
 	}
 	return p.Folder + "/" + written, p.Folder != ""
+}
+
+// WithLinks adds the links that linksOn finds on the way to some paths. linksOn is nil where the disk is out of reach.
+func (p Place) WithLinks(linksOn func(absolute string) []Link, paths ...string) Place {
+	for _, written := range paths {
+		if absolute, known := p.Expand(written); known && linksOn != nil {
+			p.Links = slices.Concat(p.Links, linksOn(absolute))
+		}
+	}
+	return p
 }
 
 // Resolve says where a path leads: from the folder or from home, through the links, and with no dots left.

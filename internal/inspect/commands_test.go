@@ -59,6 +59,21 @@ func TestAHarmIsFoundHoweverItsOptionsAreWritten(t *testing.T) {
 		`sqlite3 a.db 'delete from t'`:               "DELETE with no WHERE",
 		"cat <<E | psql\n\\c shop\nDROP TABLE t;\nE": "removes for good",
 		`SHOW TABLES; DROP TABLE users`:              "removes for good",
+		`git checkout ./`:                            "discards uncommitted work",
+		`git checkout main src/a.go`:                 "discards uncommitted work",
+		`git checkout -b fix origin/fix`:             "",
+		`git worktree remove -f ../a`:                "discards uncommitted work",
+		`git worktree remove ../a`:                   "",
+		`git rm -rf src`:                             "discards uncommitted work",
+		`git rm -rf --cached src`:                    "",
+		`git reflog expire --expire=now --all`:       "erases the way back to lost commits",
+		`git gc --prune=now`:                         "erases the way back to lost commits",
+		`git update-ref -d refs/heads/a`:             "deletes a branch, merged or not",
+		`terragrunt destroy`:                         "deletes live resources",
+		`./terraform destroy`:                        "deletes live resources",
+		`/opt/x/bin/env grm -r a`:                    "recursive delete",
+		`clickhouse client -q 'DROP TABLE a'`:        "removes for good",
+		`cqlsh -e 'DROP KEYSPACE a'`:                 "removes for good",
 		`cd a; truncate b`:                           "",
 	} {
 		assert.Equal(t, want, evidenceOf("command", line), line)
@@ -82,6 +97,34 @@ func TestAnyStatementAndAnyConditionThatAlwaysHoldsIsFound(t *testing.T) {
 		"a = 1 RETURNING 1 = 1", "(a = 1) = (b = 2)", "name LIKE 'a%'",
 	} {
 		assert.Empty(t, evidenceOf("sql", "DELETE FROM t WHERE "+condition), condition)
+	}
+}
+
+func TestAStatementIsFoundInEachDialect(t *testing.T) {
+	for want, texts := range map[string][]string{
+		"removes for good": {
+			"USE shop\nDROP TABLE a", "IF OBJECT_ID('a') IS NOT NULL DROP TABLE a", "SELECT 1 \\g\nDROP TABLE a",
+			"CREATE PROC p AS SELECT 1\nGO\nDROP TABLE a", "CREATE TABLE b (n int) DROP TABLE a", "EXEC('DROP TABLE a')",
+			"CREATE OR REPLACE TABLE a (n int)", "EXECUTE IMMEDIATE 'DROP TABLE a'", "EXEC sp_executesql N'DROP TABLE a'",
+			"DO LANGUAGE plpgsql $$ BEGIN DROP TABLE a; END $$", "DO $x$ BEGIN EXECUTE 'DROP TABLE a'; END $x$",
+			"SELECT 2--1; DROP TABLE a", "/*M! DROP TABLE a */", "PREPARE p FROM 'DROP TABLE a'",
+		},
+		"empties a table": {"INSERT OVERWRITE TABLE a SELECT 1", "ALTER TABLE a TRUNCATE PARTITION p"},
+		"DELETE with no WHERE": {
+			"SET NOCOUNT ON\nDELETE FROM a", "EXPLAIN ANALYSE VERBOSE DELETE FROM a", "PREPARE p AS DELETE FROM a",
+		},
+		"UPDATE with no WHERE": {"BEGIN TRAN UPDATE dbo.a SET n = 1"},
+		"": {
+			"SELECT n AS delete FROM a", "SELECT a.delete FROM a", "SELECT 1 --drop table a", "SELECT 'DROP TABLE a'",
+			"CREATE TEMP TABLE a (n int) ON COMMIT DROP", "CREATE OR REPLACE VIEW v AS SELECT 1", "EXEC p 'DROP TABLE a'",
+			"CREATE TABLE a (n int REFERENCES b (n) ON DELETE SET NULL ON UPDATE CASCADE)", "EXPLAIN DELETE FROM a",
+			"CREATE PROCEDURE p AS DELETE FROM a", "INSERT INTO a VALUES (1) ON CONFLICT (n) DO UPDATE SET n = 1",
+			"DELETE FROM go WHERE n = 1", "REVOKE DELETE FROM ada",
+		},
+	} {
+		for _, text := range texts {
+			assert.Equal(t, want, evidenceOf("query", text), text)
+		}
 	}
 }
 
@@ -174,7 +217,8 @@ func TestAShellOrAPromptThatIsFedNothingIsInteractive(t *testing.T) {
 		"bash", "bash -i", "/bin/zsh -l", "cd a && exec sh", "python3", "python -", "python -i a.py", "uv run python", "node",
 		"irb", "psql -h db shop", "mysql -u root -p shop", "sqlite3 a.db", "redis-cli -n 1", "ssh host", "ssh -p 22 host -v",
 		"ssh -t host bash", "docker exec -it box sh", "docker run --rm -it alpine", "kubectl exec -it pod -- bash",
-		"cat | python", "python -m pdb a.py", "vim a", "bash | tee log",
+		"cat | python", "python -m pdb a.py", "vim a", "bash | tee log", "tmux", "tmux new -s a", "screen", "julia",
+		"python -m asyncio", "pgcli shop",
 	} {
 		assert.Equal(t, []inspect.Word{inspect.Interactive}, wordsOf(line), line)
 	}
@@ -182,7 +226,8 @@ func TestAShellOrAPromptThatIsFedNothingIsInteractive(t *testing.T) {
 		"bash a.sh", "bash -lc ls", "bash --version", "echo ls | sh", "python < a.py", "python <<E\n1\nE", "python -V",
 		"python -m pytest", "node -v", "node --test", "psql -c 'select 1'", "psql -l", "mysql -e 'select 1'",
 		"sqlite3 a.db .tables", "redis-cli ping", "ssh host ls", "ssh -N -L 1:a:2 host", "docker run alpine", "php -i",
-		"which python", "python -m script", "ex -sc wq a", "ls | xargs python",
+		"which python", "python -m script", "ex -sc wq a", "ls | xargs python", "tmux ls", "tmux new -d a", "screen -ls",
+		"./script",
 	} {
 		assert.Empty(t, wordsOf(line), line)
 	}

@@ -9,11 +9,8 @@ import (
 	"signoff/internal/shell"
 )
 
-// temporaryFolders is where agents make folders to try something in, and delete them again.
-var temporaryFolders = []string{"/tmp/", "/private/tmp/", "$TMPDIR/", "/var/folders/*/*/T/"}
-
-// deletesOnlyScratch reports whether all that a shell call deletes recursively is folders straight under /tmp,
-// of which none holds the folder that it runs in. Further down, a link could lead anywhere.
+// deletesOnlyScratch reports whether all that a shell call deletes recursively is folders straight under a
+// scratch folder, of which none holds the folder that it runs in. Further down, a link could lead anywhere.
 func deletesOnlyScratch(folder string, arguments jsonvalue.Value) bool {
 	if arguments.Type != jsonvalue.Object || WorkingFolder(arguments) != "" {
 		return false
@@ -48,10 +45,7 @@ func deletesOnlyScratch(folder string, arguments jsonvalue.Value) bool {
 
 func isScratch(file shell.Path, folder string) bool {
 	parent, name := path.Split(file.Text)
-	isParent := func(pattern string) bool {
-		matches, _ := path.Match(pattern, parent) // the patterns are valid
-		return matches && !strings.Contains(parent, "..")
-	}
-	return file.Known && slices.ContainsFunc(temporaryFolders, isParent) && !Among(name, ". ..") && name != "" &&
+	scratch := shell.ScratchFolderOf(file.Text)
+	return file.Known && scratch != "" && parent == scratch+"/" && !Among(name, ". ..") && name != "" &&
 		!strings.Contains(folder+"/", "/"+name+"/")
 }

@@ -1,6 +1,7 @@
 package inspect
 
 import (
+	"cmp"
 	"iter"
 	"slices"
 	"strings"
@@ -48,14 +49,16 @@ func nextSQLToken(text string, mysql bool) (kind SQLTokenKind, size int) {
 		return len(text)
 	}
 	switch first := text[0]; {
+	case mysql && isDoubleMinus(text):
 	case strings.HasPrefix(text, "--"), mysql && first == '#':
 		if end := strings.IndexAny(text, "\r\n"); end >= 0 {
 			return SQLComment, end
 		}
 		return SQLComment, len(text)
-	case strings.HasPrefix(text, "/*!"):
-		// MySQL runs what such a comment holds.
-		return SQLSpace, len(text) - len(strings.TrimLeft(text[len("/*!"):], "0123456789"))
+	case strings.HasPrefix(text, "/*!"), strings.HasPrefix(text, "/*M!"):
+		// MySQL and MariaDB run what such a comment holds.
+		_, inside, _ := strings.Cut(text, "!")
+		return SQLSpace, len(text) - len(strings.TrimLeft(inside, "0123456789"))
 	case strings.HasPrefix(text, "/*"):
 		return SQLComment, through(len("/*"), "*/")
 	case first == '\'' || first == '"' || first == '`':
@@ -79,6 +82,11 @@ func nextSQLToken(text string, mysql bool) (kind SQLTokenKind, size int) {
 		return SQLSpace, max(1, len(text)-len(strings.TrimLeft(text, " \t\r\n")))
 	}
 	return SQLSign, 1
+}
+
+// isDoubleMinus is true of the --1 in 2--1, which is no comment to MySQL.
+func isDoubleMinus(text string) bool {
+	return len(text) > len("--") && strings.HasPrefix(text, "--") && isDigit(text[len("--")])
 }
 
 func isWordByte(c byte) bool {
@@ -105,9 +113,11 @@ func sqlStatements(sql string, mysql bool) iter.Seq[sqlStatement] {
 		start, offset := 0, 0
 		for token := range sqlTokens(sql, mysql) {
 			offset += len(token.Text)
+			end := offset - len(token.Text)
+			endsBatch := strings.EqualFold(token.Text, "go") && isWholeLine(sql, end, offset)
 			switch {
-			case token.Kind == SQLSign && token.Text == ";":
-				if len(words) > 0 && !yield(sqlStatement{sql[start : offset-1], words}) {
+			case token.Kind == SQLSign && token.Text == ";", endsBatch:
+				if len(words) > 0 && !yield(sqlStatement{sql[start:end], words}) {
 					return
 				}
 				words, start = nil, offset
@@ -121,6 +131,12 @@ func sqlStatements(sql string, mysql bool) iter.Seq[sqlStatement] {
 			yield(sqlStatement{sql[start:], words})
 		}
 	}
+}
+
+// isWholeLine reports whether a part of a text has its line to itself, as the GO between SQL Server's batches does.
+func isWholeLine(text string, start, end int) bool {
+	after := strings.TrimLeft(text[end:], " \t\r")
+	return strings.HasSuffix(strings.TrimRight(text[:start], " \t"), "\n") && (after == "" || after[0] == '\n')
 }
 
 const sqlObjects = "table database schema index view user role column function procedure trigger sequence type " +
@@ -159,7 +175,7 @@ func (s sqlStatement) isPlainlySQL(hasSemicolon bool) bool {
 		return slices.Contains(words, "from") || strings.HasPrefix(s.text, "SELECT") ||
 			hasSemicolon && !slices.Contains(words, "in")
 	case "insert", "replace", "merge":
-		return second == "into" || second == "or" || second == "ignore"
+		return second == "into" || second == "or" || second == "ignore" || second == "overwrite"
 	case "delete":
 		return second == "from" || strings.HasPrefix(s.text, "DELETE") && slices.Contains(words, "from")
 	case "update":
@@ -173,23 +189,28 @@ func (s sqlStatement) isPlainlySQL(hasSemicolon bool) bool {
 	case "grant":
 		return strings.HasPrefix(s.text, "GRANT") || Among(second, "all select insert update delete") &&
 			slices.Contains(words, "on") && slices.Contains(words, "to")
+	case "use", "set", "if", "begin", "declare", "exec", "execute", "prepare":
+		return strings.HasPrefix(s.text, strings.ToUpper(first)) && s.harm(deepestSQL) != ""
 	case "revoke", "explain", "do":
 		return strings.HasPrefix(s.text, strings.ToUpper(first))
 	}
 	return false
 }
 
+// deepestSQL is how far a statement is followed into the quoted ones that it runs.
+const deepestSQL = 2
+
 // destructiveSQL reports each statement that drops or empties something.
 func destructiveSQL(sql string, report func(evidence, part string)) {
 	readings := []bool{false}
-	if strings.ContainsAny(sql, `\#`) {
+	if strings.ContainsAny(sql, `\#`) || strings.Contains(sql, "--") {
 		// Which database will read it is not known.
 		readings = append(readings, true)
 	}
 	for _, mysql := range readings {
 		for statement := range sqlStatements(sql, mysql) {
 			statement = statement.afterClientCommands(mysql)
-			if evidence := statement.harm(); evidence != "" {
+			if evidence := statement.harm(deepestSQL); evidence != "" {
 				report(evidence, statement.text)
 			}
 		}
@@ -211,43 +232,96 @@ func (s sqlStatement) afterClientCommands(mysql bool) sqlStatement {
 	return s
 }
 
-func (s sqlStatement) harm() string {
+// harm also looks past the start, since SQL Server needs no semicolon between statements.
+func (s sqlStatement) harm(depthLeft int) string {
 	words := s.words
-	if words[0] == "do" && len(words) > 1 && strings.HasPrefix(words[1], "$") {
-		evidence := ""
-		_, body, _ := strings.Cut(words[1][1:], "$")
-		for inner := range sqlStatements(body, false) {
-			if evidence == "" && inner.words[0] != "do" {
-				evidence = inner.harm()
-			}
-		}
+	if evidence := s.wideGrant(); evidence != "" || s.runsNothing() {
 		return evidence
-	}
-	if evidence := s.wideGrant(); evidence != "" {
-		return evidence
-	}
-	if Among(words[0], "create grant revoke") || words[0] == "explain" && !slices.Contains(words, "analyze") {
-		return ""
 	}
 	// Looking for a WHERE reads to the statement's end, so it is done only so often.
 	searchesLeft := 64
-	for i, word := range words[:len(words)-1] {
-		next := words[i+1]
-		// Elsewhere these words are part of another clause, as in FOR UPDATE or ON DELETE.
-		leads := i == 0 || Among(words[i-1], "( ) begin then else loop analyze go")
+	for i, word := range words {
+		before, next, evidence := s.word(i-1), s.word(i+1), ""
+		// Elsewhere these words may be part of another clause, as in FOR UPDATE or ON DELETE.
+		leads := next != "" && (i == 0 || Among(before, "( ) begin then else loop analyze") && words[0] != "create")
 		switch {
-		case word == "drop" && (leads || words[0] == "alter" && !Among(next, "default not")):
-			return "removes for good"
-		case word == "truncate" && leads && next != "(":
-			return "empties a table"
-		case (word == "delete" || word == "update") && leads && words[0] != "merge" && searchesLeft > 0:
+		case word == "drop" && (leads || words[0] == "alter" && !Among(next, "default not")),
+			word == "drop" && Among(next, "table database schema view index"),
+			word == "replace" && before == "or" && Among(next, "table database schema"):
+			evidence = "removes for good"
+		case word == "truncate" && (leads && next != "(" || Among(next, "table partition")),
+			word == "overwrite" && before == "insert":
+			evidence = "empties a table"
+		case (word == "delete" || word == "update") && words[0] != "merge" && searchesLeft > 0 && (leads || s.changesAt(i)):
 			searchesLeft--
-			if evidence := unboundedChange(words[i:]); evidence != "" {
-				return evidence
+			evidence = unboundedChange(words[i:])
+		case depthLeft > 0 && s.executesAt(i):
+			for inner := range sqlStatements(unquoteSQL(word), false) {
+				evidence = cmp.Or(evidence, inner.harm(depthLeft-1))
 			}
+		}
+		if evidence != "" {
+			return evidence
 		}
 	}
 	return ""
+}
+
+// word gives "" past either end.
+func (s sqlStatement) word(i int) string {
+	if i < 0 || i >= len(s.words) {
+		return ""
+	}
+	return s.words[i]
+}
+
+// runsNothing reports whether the statement only names other statements, or stores them for later.
+func (s sqlStatement) runsNothing() bool {
+	const longestHead = 12
+	head := s.words[:min(len(s.words), longestHead)]
+	if open := slices.Index(head, "("); open > 0 && s.words[0] == "create" {
+		head = head[:open]
+	}
+	switch s.words[0] {
+	case "create":
+		return anyAmong(head, "function procedure proc trigger rule event policy task")
+	case "explain":
+		return !anyAmong(head, "analyze analyse")
+	}
+	return Among(s.words[0], "grant revoke")
+}
+
+// changesAt reports whether a DELETE or an UPDATE starts at a word, by what follows it.
+func (s sqlStatement) changesAt(i int) bool {
+	if before := s.word(i - 1); Among(before, ". , select") || before == "as" && s.words[0] != "prepare" {
+		return false
+	}
+	if s.words[i] == "delete" {
+		return Among(s.word(i+1), "from where")
+	}
+	return s.word(i+2) == "set" || s.word(i+2) == "." && s.word(i+4) == "set"
+}
+
+// executesAt reports whether a word is a quoted text that the database will run.
+func (s sqlStatement) executesAt(i int) bool {
+	if strings.IndexAny(s.words[i], "'$") != 0 {
+		return false
+	}
+	before := s.word(i - 1)
+	if Among(before, "( n") {
+		before = s.word(i - 2)
+	}
+	return Among(before, "do exec execute immediate sp_executesql") || before == "from" && s.words[0] == "prepare" ||
+		s.word(i-3) == "do" && s.word(i-2) == "language"
+}
+
+// unquoteSQL takes the quotes off 'text' or $tag$text$tag$.
+func unquoteSQL(quoted string) string {
+	if quoted[0] == '\'' {
+		return strings.Trim(quoted, "'")
+	}
+	tag, body, _ := strings.Cut(quoted[1:], "$")
+	return strings.TrimSuffix(body, "$"+tag+"$")
 }
 
 // wideGrant finds a statement that gives rights to every user, or every right to one.

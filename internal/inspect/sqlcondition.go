@@ -12,7 +12,7 @@ func conditionAt(words []string) []string {
 	depth := 0
 	for i, word := range words {
 		depth += nesting(word)
-		if depth < 0 || depth == 0 && Among(word, "returning order limit option go") {
+		if depth < 0 || depth == 0 && Among(word, "returning order limit option") {
 			return words[:i]
 		}
 	}

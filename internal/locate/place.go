@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"signoff/client"
@@ -30,6 +31,24 @@ func Place(folder string) (place client.Place) {
 		}
 		if root == filepath.Dir(root) {
 			return place
+		}
+	}
+}
+
+// AddOthers adds to a place each other repository that holds an absolute folder, however far above it.
+func AddOthers(place *client.Place, folder string) {
+	for root := Follow(place, folder); root != filepath.Dir(root); root = filepath.Dir(root) {
+		if root == place.Root {
+			continue
+		}
+		gitFolder := gitFolderAt(root)
+		if gitFolder == "" {
+			continue
+		}
+		for _, repo := range []string{root, mainRepository(gitFolder)} {
+			if repo != "" && repo != place.Repo && !slices.Contains(place.Others, repo) {
+				place.Others = append(place.Others, repo)
+			}
 		}
 	}
 }

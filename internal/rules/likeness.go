@@ -43,7 +43,7 @@ func (p prefix) likenessTo(commands []command) (best likeness) {
 		switch {
 		case c.mayHideCommand():
 			best = max(best, perhaps)
-		case sameProgram(c.Words[0].Text, p[0]):
+		case shell.SameProgram(c.Words[0].Text, p[0]):
 			if wanted == nil {
 				wanted = &shell.ParseArgv(p).Commands[0]
 			}
@@ -58,8 +58,6 @@ func (c command) mayHideCommand() bool {
 	return !c.Words[0].Literal || c.Does.Any(shell.Hides) && strings.Contains(c.Source, "'") &&
 		(strings.Contains(c.Source, "$(") || strings.Contains(c.Source, "`"))
 }
-
-func sameProgram(one, other string) bool { return strings.EqualFold(path.Base(one), path.Base(other)) }
 
 // resembles is the test of a rule that denies or asks, for a command of the rule's program. Both are read in the same
 // way, so the place and the spelling of an option do not matter.
@@ -110,7 +108,7 @@ func (c command) runs(wanted *shell.Command) likeness {
 		if !inner.Words[0].Literal {
 			return perhaps
 		}
-		if sameProgram(inner.Words[0].Text, program) {
+		if shell.SameProgram(inner.Words[0].Text, program) {
 			return command{*inner}.resembles(wanted)
 		}
 	}
@@ -140,8 +138,10 @@ func nextOperand(operands []shell.Operand, wanted string) (likeness, []shell.Ope
 		switch {
 		case !operand.Literal:
 			result = perhaps
-		case operand.Text == wanted:
+		case operand.Is(wanted):
 			return ifFound, operands[i+1:]
+		case operand.Omissible:
+			ifFound = perhaps
 		case !operand.MayBeValue:
 			return result, operands
 		case operand.Role == shell.Subcommand:

@@ -249,6 +249,7 @@ func TestADenyRuleReadsOptionsAsTheProgramDoes(t *testing.T) {
 		kubectl get pods --namespace prod
 		ls | xargs -n 1 touch a -c
 		python -u -m pip -q install a
+		python3 -m pip install a
 		mytool deploy --stage=prod
 		bash -x ./deploy.sh
 		docker run --new a --newer b --privileged alpine
@@ -269,9 +270,60 @@ func TestADenyRuleReadsOptionsAsTheProgramDoes(t *testing.T) {
 		bash test.sh
 		docker run --rm alpine mytool --privileged
 		env CI=1 sh -c ls`)
-	expectLines(t, set, rules.Ask, "git commit --new -m -n\ngit commit \"$x\"\npython3 -m pip install a; $x")
+	expectLines(t, set, rules.Ask, "git commit --new -m -n\ngit commit \"$x\"\nls; $x")
 	assert.True(t, set.Restricts(bash(`echo $x['$(git push)']`)))
 	assert.True(t, set.Restricts(bash(`git -C $x status`)))
+}
+
+func TestADenyRuleKnowsTheOtherNamesOfACommand(t *testing.T) {
+	set := parse(t, allowEverything+commandRule(rules.Deny, "pip install", "python2", "npm install", "npm un",
+		"docker push", "poetry publish", "docker compose rm db", "base"))
+	expectLines(t, set, rules.Deny, `
+		pip3 install a
+		.venv/bin/pip3.12 install a
+		npm i a
+		npm uninstall a
+		poetry -n publish
+		docker compose -f a.yml rm -f db`)
+	expectLines(t, set, rules.Ask, "docker image push a")
+	expectLines(t, set, rules.Allow, "python3 a.py\npipx install a\nnpm ci\ndocker image ls\nbase64 a\nbash --version")
+}
+
+func TestAProjectsOwnProgramIsNotTheSystemsOfThatName(t *testing.T) {
+	set := parse(t, commandRule(rules.Allow, "./script", "bin/watch", "./test", "./export", "./ls", "./touch",
+		"./git status", "/usr/bin/script", ".venv/bin/python a.py"))
+	expectLines(t, set, rules.Allow, `
+		./script test
+		bin/watch src
+		./test -v 'a[1]'
+		./export users
+		.venv/bin/python -u a.py`)
+	expectLines(t, set, rules.Ask, `
+		./ls --output=a
+		./touch --exec a
+		./git --no-pager status
+		/usr/bin/script -c ls`)
+}
+
+func TestAnOptionThatReachesPastAToolsJobMeansAsk(t *testing.T) {
+	set := parse(t, commandRule(rules.Allow, "git fetch", "git pull", "kubectl get", "helm template", "terraform plan",
+		"./gradlew test", "mvn test", "sh"))
+	expectLines(t, set, rules.Allow, `
+		git fetch origin main:main
+		git fetch -f --tags
+		./gradlew test -Dlevel=debug
+		mvn test -Dtest=CartTest`)
+	expectLines(t, set, rules.Ask, `
+		git fetch origin +main:main
+		git fetch -f origin main:main
+		git pull -s other
+		kubectl get pods --server=https://other.test
+		kubectl get pods --profile-output=a
+		helm template a --post-renderer ./b
+		terraform plan -generate-config-out=a.tf
+		./gradlew test -Dorg.gradle.jvmargs=-javaagent:a.jar
+		mvn test -DargLine=-javaagent:a.jar
+		sh --version < a.sh`)
 }
 
 func TestARuleMayNameTheFindingOfAPrompt(t *testing.T) {

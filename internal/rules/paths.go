@@ -1,33 +1,39 @@
 package rules
 
 import (
+	"slices"
+
+	"signoff/client"
 	"signoff/internal/jsonvalue"
 	"signoff/internal/rules/condition"
 )
 
-// Paths gives, from /, all that rules may take for a path in the call. An asker follows their links.
-func (c Call) Paths() (paths []string) {
-	subject := newSubject(c)
-	for _, written := range pathsIn(subject.arguments, "") {
-		if absolute, known := c.Place.Expand(written); known {
-			paths = append(paths, absolute)
+// Paths gives, from /, the folders in which the call runs something, and all else that rules may take for a path in it.
+// An asker looks them up on its disk.
+func (c Call) Paths() (folders, files []string) {
+	add := func(paths []string, from client.Place, written string) []string {
+		if absolute, known := from.Expand(written); known {
+			return append(paths, absolute)
 		}
+		return paths
+	}
+	subject := newSubject(c)
+	folders = add(folders, c.Place, ".")
+	for _, written := range pathsIn(subject.arguments, "") {
+		files = add(files, c.Place, written)
 	}
 	line := subject.shell()
-	add := func(written string) {
-		if absolute, known := line.site.place.Expand(written); known {
-			paths = append(paths, absolute)
-		}
-	}
 	for _, command := range line.all() {
 		for _, folder := range command.Folders {
-			add(folder.Text)
+			folders = add(folders, line.site.place, folder.Text)
 		}
 		for _, file := range command.Files {
-			add(file.Text)
+			files = add(files, line.site.place, file.Text)
 		}
 	}
-	return paths
+	slices.Sort(folders)
+	slices.Sort(files)
+	return slices.Compact(folders), slices.Compact(files)
 }
 
 // pathsIn hands a list's key on to its items.

@@ -4,17 +4,11 @@ import (
 	"cmp"
 	"path"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"signoff/client"
 	"signoff/internal/shell"
 )
-
-// scratchFolders is where any program may leave files, on Linux and on macOS.
-var scratchFolders = []string{
-	"/tmp", "/var/tmp", "/dev/shm", "/private/tmp", "/private/var/tmp", "/var/folders", "/private/var/folders",
-}
 
 // site tells where the paths of a shell line lead.
 type site struct {
@@ -36,11 +30,7 @@ func siteOf(call Call, workingFolder string) site {
 }
 
 func (s site) resolve(file shell.Path) (resolved string, known bool) {
-	place := s.place
-	if absolute, known := place.Expand(file.Text); known && s.linksOn != nil {
-		place.Links = slices.Concat(place.Links, s.linksOn(absolute))
-	}
-	resolved, known = place.Resolve(file.Text)
+	resolved, known = s.place.WithLinks(s.linksOn, file.Text).Resolve(file.Text)
 	return resolved, known && file.Known
 }
 
@@ -60,10 +50,9 @@ func (s site) isInScratch(file shell.Path) bool {
 		return true
 	}
 	resolved, _ := s.resolve(file)
-	return slices.ContainsFunc(scratchFolders, func(scratch string) bool {
-		isOwn := func(folder string) bool { return client.Within(folder, scratch) && client.Within(resolved, folder) }
-		return client.Within(resolved, scratch) && !isOwn(s.place.Root) && !isOwn(s.place.Repo) && !isOwn(s.place.Home)
-	})
+	scratch := shell.ScratchFolderOf(resolved)
+	isOwn := func(folder string) bool { return client.Within(folder, scratch) && client.Within(resolved, folder) }
+	return scratch != "" && !isOwn(s.place.Root) && !isOwn(s.place.Repo) && !isOwn(s.place.Home)
 }
 
 func (s site) mayBeInScratch(folder shell.Path) bool { return !folder.Known || s.isInScratch(folder) }
@@ -79,8 +68,6 @@ func (s site) isScratchFile(file shell.Path) bool {
 	}
 	absolute, _ := s.place.Expand(file.Text)
 	resolved, known := s.resolve(file)
-	startsThere := slices.ContainsFunc(scratchFolders, func(scratch string) bool {
-		return client.Within(absolute, scratch)
-	})
+	startsThere := shell.ScratchFolderOf(absolute) != ""
 	return known && startsThere && s.isInScratch(file) && !strings.Contains(resolved, "/.")
 }

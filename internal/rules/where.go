@@ -75,7 +75,7 @@ func (s *subject) factsUnderEachName() []*condition.Facts {
 // projects gives the call's project, and then the names of the folders that a rule may know it by.
 func (s *subject) projects() []string {
 	names := append([]string{s.Project}, s.Place.Names...)
-	for _, folder := range []string{s.Place.Repo, s.Place.Root, s.Place.Folder} {
+	for _, folder := range append([]string{s.Place.Repo, s.Place.Root, s.Place.Folder}, s.Place.Others...) {
 		if name := path.Base(folder); folder != "" && !slices.Contains(names, name) {
 			names = append(names, name)
 		}
@@ -108,13 +108,13 @@ func (r *rule) staysInRepo(call *subject) bool {
 	})
 }
 
-// touchesRepo is the test of a rule that denies or asks: the call starts or runs in or below a repository that it names.
+// touchesRepo is the test of a rule that denies or asks: the call starts or runs within a repository that it names.
 func (r *rule) touchesRepo(call *subject) likeness {
 	if len(r.repos) == 0 {
 		return alike
 	}
 	result := unlike
-	folders := []string{call.Place.Repo, call.Place.Folder}
+	folders := append([]string{call.Place.Repo, call.Place.Folder}, call.Place.Others...)
 	for _, facts := range call.runsIn() {
 		folders = append(folders, facts.Place.Folder)
 		// A call that names no folder is no coding agent's, unless it runs commands.
@@ -144,14 +144,10 @@ func (s *subject) spellingsOf(pattern string) []string {
 	if strings.HasPrefix(pattern, "*") {
 		return []string{pattern}
 	}
-	place := s.Place
-	absolute, known := place.Expand(pattern)
+	absolute, known := s.Place.Expand(pattern)
 	if !known {
 		return nil
 	}
-	if s.LinksOn != nil {
-		place.Links = slices.Concat(place.Links, s.LinksOn(absolute))
-	}
-	resolved, _ := place.Resolve(pattern)
+	resolved, _ := s.Place.WithLinks(s.LinksOn, pattern).Resolve(pattern)
 	return []string{path.Clean(absolute), resolved}
 }

@@ -135,6 +135,16 @@ type Operand struct {
 	At int
 	// MayBeValue is true if it follows an option that the table lacks, and which might take it as its value.
 	MayBeValue bool
+	// Omissible is true for a subcommand without which the command may mean the same.
+	Omissible bool
+
+	// names is all those of a subcommand, with commas between them.
+	names string
+}
+
+// Is reports whether the operand is a text, or a subcommand that also goes by it.
+func (o Operand) Is(text string) bool {
+	return o.Text == text || o.names != "" && hasName(o.names, text)
 }
 
 // OperandRole is the part that an operand plays.

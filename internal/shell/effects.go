@@ -26,7 +26,7 @@ func (c *Command) read(isScript bool) []job {
 	}
 	program := &unknownProgram
 	if !isScript {
-		program = usageOf(c.Name())
+		program = c.program()
 	}
 	r := readWords(c, program)
 	r.readOperands()
@@ -39,6 +39,26 @@ func (c *Command) read(isScript bool) []job {
 	r.readCode()
 	c.Beyond = r.beyond()
 	return r.jobs()
+}
+
+// program finds the command's entry. A project's own ./script or ./test is not the system's tool of that name.
+// Other names keep their entries, since ./gradlew and ./terraform usually are what they say.
+func (c Command) program() *usage {
+	entry := usageOf(c.Name())
+	if entry.takes == newFolder && !c.mayBeBuiltin() || c.isOwn() && isCommonTool(entry) {
+		return &unknownProgram
+	}
+	return entry
+}
+
+// mayBeBuiltin is false for /usr/bin/cd, which cannot move the shell, and for CD, under which macOS finds that file.
+func (c Command) mayBeBuiltin() bool { return c.Words[0].Text == strings.ToLower(c.Name()) }
+
+// isOwn reports whether the program is named by a path that leads to no folder of installed programs.
+func (c Command) isOwn() bool {
+	name := c.Words[0].Text
+	folder := path.Dir(name)
+	return strings.Contains(name, "/") && (folder == "bin" || !among(path.Base(folder), "bin sbin .bin"))
 }
 
 // applyCases adds what the command does only with the arguments that it has.
@@ -75,7 +95,9 @@ func (r *reader) readCode() {
 	takes, rest := r.usage.takes, r.Words[r.rest:]
 	isShell := takes == shellScript || r.styled(inShell)
 	namesInput := len(rest) > 0 && among(rest[0].Text, "- /dev/stdin /dev/fd/0") || takes == shellScript && r.Has("-s")
-	hasCode := r.replaced || r.launches != nil || takes == shellScript && r.Has("-c")
+	// BusyBox passes over --version, so that counts only where there is nothing else to run.
+	onlyAsks := len(r.Words) == 2 && r.asksForHelp() && !r.isFed()
+	hasCode := onlyAsks || r.replaced || r.launches != nil || takes == shellScript && r.Has("-c")
 	if (takes == script || takes == shellScript) && !hasCode && (namesInput || len(rest) == 0) {
 		r.Does |= Interprets | Interactive
 		if isShell {
@@ -121,7 +143,7 @@ func (r *reader) findTerm(terms string, ifDoubtful bool) (Word, bool) {
 		switch {
 		case term == "MORE" && r.rest < len(r.Words):
 			return r.Words[r.rest], true
-		case term == "MORE" && r.counted > r.usage.skips:
+		case term == "MORE" && r.counted > r.usage.skips, term == "TWO" && r.counted > 1:
 			return r.Operands[len(r.Operands)-1].Word, true
 		case strings.HasPrefix(term, "-"):
 			for _, option := range r.Options {

@@ -28,11 +28,14 @@ type reader struct {
 	launches *job
 	// dashes is the index of the first --, or -1.
 	dashes int
+	// mayBeOther is true if the program may only share its name with the entry, which then vouches for no option.
+	mayBeOther bool
 }
 
 func readWords(command *Command, program *usage) *reader {
 	r := &reader{Command: command, next: 1, rest: len(command.Words)}
 	r.dashes = slices.IndexFunc(r.Words, func(word Word) bool { return word.Text == "--" })
+	r.mayBeOther = command.isOwn() && !program.does.Any(Task)
 	r.enter(program)
 	for r.next < r.rest {
 		at, mayBeValue := r.next, r.inDoubt
@@ -74,6 +77,9 @@ func (r *reader) unlisted() unlistedKind {
 	kind := guessed
 	for _, entry := range r.entries {
 		kind = cmp.Or(entry.unlisted, kind)
+	}
+	if kind != refused && r.mayBeOther {
+		return guessed
 	}
 	return kind
 }
@@ -228,6 +234,7 @@ func (r *reader) readAsOption(at int, mayBeOne bool) {
 		return
 	}
 	second := reader{Command: &Command{Words: r.Words[:at+1], usage: r.usage}, entries: r.entries, next: at + 1}
+	second.mayBeOther = r.mayBeOther
 	second.option(at, true)
 	if second.offender != nil {
 		r.offend(*second.offender)
@@ -281,7 +288,7 @@ func (r *reader) addListed(option Option, listed *listedOption) {
 		r.offend(r.Words[option.At])
 	}
 	option.Names, option.Listed = listed.names, true
-	option.Neutral = role == neutralOption && r.Words[option.At].Literal && !option.Value.Several
+	option.Neutral = role == neutralOption && !r.mayBeOther && r.Words[option.At].Literal && !option.Value.Several
 	option.Moves = role == movesOption
 	r.add(option, role)
 	for name := range strings.FieldsSeq(r.usage.instead) {
@@ -381,7 +388,7 @@ func (r *reader) operand(at int, mayBeValue bool) {
 
 // subcommand reads a word where one is due, and reports whether that is all there is to it.
 func (r *reader) subcommand(operand Operand) bool {
-	entry := r.usage.subcommand(operand.Word)
+	entry, names := r.usage.subcommand(operand.Word)
 	switch {
 	case entry != nil:
 	case r.usage.takes != texts && (operand.Literal || !operand.MayBeOption()):
@@ -397,7 +404,7 @@ func (r *reader) subcommand(operand Operand) bool {
 	default:
 		entry = &unknownSubcommand
 	}
-	operand.Role = Subcommand
+	operand.Role, operand.names, operand.Omissible = Subcommand, names, entry.style&omissible != 0
 	r.Operands = append(r.Operands, operand)
 	r.enter(entry)
 	return true

@@ -5,7 +5,7 @@ var languagePrograms = []usage{
 	{
 		names: "python* pypy* ipython*", does: Runs, takes: script, instead: "-c -V -h", launches: "-m=", runs: "-c=",
 		neutral: "-u -B -q", plain: "-W= -X= -i -V,--version -h,--help -E -I -O -s -S -v",
-		cases: []special{{with: "-i", does: Interactive}},
+		cases: []special{{with: "-i -m=code -m=asyncio", does: Interactive}},
 	},
 	{
 		names: "node nodejs tsx ts-node", does: Runs, takes: script, instead: "-e -p -v -h --test --run",
@@ -21,7 +21,7 @@ var languagePrograms = []usage{
 		runs: "-r= -B= -R= -E= -e", cases: []special{{with: "-a", does: Interactive}},
 	},
 	{
-		names: "lua* osascript rscript", does: Runs, takes: script, instead: "-e -v", plain: "-v,--version -i",
+		names: "lua* osascript rscript julia", does: Runs, takes: script, instead: "-e -v", plain: "-v,--version -i",
 		runs: "-e=", cases: []special{{with: "-i", does: Interactive}},
 	},
 	{
@@ -35,6 +35,13 @@ var languagePrograms = []usage{
 	{
 		names: "gdb lldb", does: Runs, style: whole, exact: true, plain: "-batch,-b",
 		cases: []special{{without: "-batch", does: Interactive}},
+	},
+	{
+		names: "tmux screen", does: Runs | Unknown, exact: true, plain: "-d -V -v -l",
+		cases: []special{
+			{without: "MORE -d -V -v -l", does: Interactive},
+			{with: "new new-session attach attach-session a", without: "-d", does: Interactive},
+		},
 	},
 	{names: "npx pnpx bunx", does: Runs | Network, takes: launched, plain: "-y,--yes -p,--package=", runs: npmCode},
 	{names: "uvx", does: Runs | Network, takes: launched, plain: uvOptions},
@@ -137,17 +144,15 @@ var buildPrograms = []usage{
 		},
 	},
 	{
-		names: "poetry pipenv pipx pdm hatch conda bundle", plain: "-n,--name=",
-		subcommands: []usage{
-			{names: "run exec", does: Runs, takes: launched},
-			{names: "shell console", does: Interactive, exact: true},
-			pipLists, pipInstalls,
-		},
+		names: "poetry pdm", moves: "-C,--directory=", neutral: "-n,--no-interaction,--non-interactive",
+		subcommands: environmentCommands,
 	},
+	{names: "pipenv pipx hatch bundle", subcommands: environmentCommands},
+	{names: "conda", plain: "-n,--name=", subcommands: environmentCommands},
 	{
 		names: "dotnet swift mix", subcommands: []usage{{names: "test build compile format", does: Task}},
 	},
-	{names: "rails", subcommands: []usage{{names: "console c dbconsole db", does: Interactive, exact: true}}},
+	{names: "rails", subcommands: []usage{{names: "console,c dbconsole,db", does: Interactive, exact: true}}},
 
 	{
 		names: "make gmake", does: Task, takes: tasks, unlisted: harmless, refuses: "*=*", moves: "-C,--directory=",
@@ -160,18 +165,21 @@ var buildPrograms = []usage{
 		neutral: "-q,--quiet -i,--info -s,--stacktrace --offline --no-daemon --console= --continue",
 		plain:   "--tests= -x,--exclude-task= -P,--project-prop= -D,--system-prop= --max-workers= --warning-mode=",
 		runs:    "-I,--init-script= -b,--build-file= -c,--settings-file=",
+		// These properties name the Java that runs the build, or code for it to load.
+		cases: []special{{with: "-D=org.gradle.j* -P=org.gradle.j*", does: Runs}},
 	},
 	{
 		names: "mvn mvnw", does: Task, takes: tasks, style: whole,
 		neutral: "-q,-quiet -B,-batch-mode -ntp,-no-transfer-progress",
 		plain:   "-pl,-projects= -P,-activate-profiles= -D,-define= -T,-threads= -am",
+		runs:    "-DargLine -Djvm -Dmaven.ext.class.path -s,-settings= -gs,-global-settings= -t,-toolchains=",
 	},
 	{
 		names: "mise", moves: "-C,--cd=", neutral: "-q,--quiet",
 		subcommands: []usage{
 			// ::: starts another task.
-			{names: "run r", does: Task, takes: oneTask, cases: []special{{with: ":::", does: Runs}}},
-			{names: "exec x", does: Runs, takes: launched, style: afterDashes, runs: "-c,--command="},
+			{names: "run,r", does: Task, takes: oneTask, cases: []special{{with: ":::", does: Runs}}},
+			{names: "exec,x", does: Runs, takes: launched, style: afterDashes, runs: "-c,--command="},
 			{names: "ls list current which where version"},
 		},
 	},
@@ -184,14 +192,20 @@ const (
 
 // The subcommands that package managers share.
 var (
-	npmLists    = usage{names: "ls list why outdated view info", does: Network}
-	npmTests    = usage{names: "test t", does: Task, takes: filesRun}
-	npmRun      = usage{names: "run run-script", does: Task, takes: oneTask}
-	npmExec     = usage{names: "exec x dlx", does: Runs | Network, takes: launched, plain: "-p,--package="}
+	npmLists    = usage{names: "ls,list why outdated view,info", does: Network}
+	npmTests    = usage{names: "test,t", does: Task, takes: filesRun}
+	npmRun      = usage{names: "run,run-script", does: Task, takes: oneTask}
+	npmExec     = usage{names: "exec,x dlx", does: Runs | Network, takes: launched, plain: "-p,--package="}
 	npmInstalls = usage{
-		names: "install i ci add remove rm uninstall update upgrade link publish", does: installs, takes: targets,
-		exact: true,
+		names: "install,i,in ci add remove,rm,r,uninstall,un update,up,upgrade link,ln publish,pub", does: installs,
+		takes: targets, exact: true,
 	}
 	pipLists    = usage{names: "list show freeze check"}
 	pipInstalls = usage{names: "install uninstall add remove update publish", does: installs, takes: targets, exact: true}
+
+	environmentCommands = []usage{
+		{names: "run exec", does: Runs, takes: launched},
+		{names: "shell console", does: Interactive, exact: true},
+		pipLists, pipInstalls,
+	}
 )

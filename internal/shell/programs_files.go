@@ -118,7 +118,7 @@ const (
 // filePrograms write, and that is the job that a rule names with them.
 var filePrograms = []usage{
 	{
-		names: "rm unlink rmdir", does: Changes, takes: filesWritten, unlisted: inert, exact: true,
+		names: "rm grm unlink rmdir", does: Changes, takes: filesWritten, unlisted: inert, exact: true,
 		neutral: "-f,--force -v,--verbose -i -I", plain: "-r," + recursive + "-d,--dir",
 		cases: []special{
 			{with: "-r", harm: RecursiveDelete},

@@ -8,6 +8,7 @@ const (
 		"--cached --staged --all --graph --follow --reverse --no-merges --first-parent --cc --no-color"
 	gitMessage    = "-m,--message= "
 	discardsWork  = "discards uncommitted work"
+	losesCommits  = "erases the way back to lost commits"
 	runsACommand  = "runs a command that the line may not show"
 	deletesRemote = "deletes a remote branch"
 )
@@ -61,7 +62,7 @@ var gitPrograms = []usage{{
 			{names: "show", does: Network},
 			{
 				// Or else a rule for `git remote -v` would cover `git remote -v remove origin`.
-				names: "add rename remove rm prune update set-head set-branches set-url", does: Changes, takes: targets,
+				names: "add rename remove,rm prune update set-head set-branches set-url", does: Changes, takes: targets,
 				exact: true, cases: []special{{with: "-v", does: Changes}},
 			},
 		}},
@@ -72,9 +73,28 @@ var gitPrograms = []usage{{
 		}},
 		{names: "worktree", subcommands: []usage{
 			{names: "list"},
-			{names: "add remove move prune", does: Changes, takes: targets, exact: true, plain: "-b= -B="},
+			{names: "add move prune", does: Changes, takes: targets, exact: true, plain: "-b= -B="},
+			{
+				names: "remove", does: Changes, takes: targets, exact: true, plain: "-f,--force",
+				cases: []special{{with: "-f", harm: discardsWork}},
+			},
 		}},
-		{names: "reflog notes", subcommands: []usage{{names: "show list"}}},
+		{names: "notes", subcommands: []usage{{names: "show list"}}},
+		{names: "reflog", subcommands: []usage{
+			{names: "show list"},
+			{
+				names: "expire delete drop", does: Changes, exact: true, rehearses: "-n,--dry-run",
+				cases: []special{{harm: losesCommits}},
+			},
+		}},
+		{
+			names: "gc", does: Changes, exact: true, plain: "--prune?",
+			cases: []special{{with: "--prune=now --prune=all", harm: losesCommits}},
+		},
+		{
+			names: "update-ref", does: Changes, takes: targets, exact: true, plain: "-d -m=",
+			cases: []special{{with: "-d", harm: "deletes a branch, merged or not"}},
+		},
 		{names: "submodule", subcommands: []usage{
 			{names: "status summary"},
 			{names: "update init sync", does: Changes | Network},
@@ -96,7 +116,11 @@ var gitPrograms = []usage{{
 				"--trailer= --cleanup= -e,--edit -i,--include -o,--only --allow-empty-message --no-gpg-sign --dry-run",
 		},
 		{names: "init", does: Changes, takes: targets, plain: "-b,--initial-branch="},
-		{names: "mv rm", does: Changes, takes: targets, exact: true},
+		{names: "mv", does: Changes, takes: targets, exact: true},
+		{
+			names: "rm", does: Changes, takes: targets, exact: true, plain: "-f,--force -r --cached", rehearses: "-n,--dry-run",
+			cases: []special{{with: "-f", and: "-r", without: "--cached", harm: discardsWork}},
+		},
 		{names: "apply am", does: Changes, takes: filesRead, exact: true},
 		{
 			names: "merge cherry-pick revert", does: Changes, takes: targets, neutral: gitQuiet + "--no-edit",
@@ -109,7 +133,7 @@ var gitPrograms = []usage{{
 		{
 			names: "checkout switch", does: Changes, takes: targets, exact: true, neutral: "-q,--quiet",
 			plain: "-b= -B= -c,--create= -C= --orphan= -f,--force,--discard-changes",
-			cases: []special{{with: "-f . --", harm: discardsWork}},
+			cases: []special{{with: "-f . ./* -- TWO", harm: discardsWork}},
 		},
 		{
 			names: "restore", does: Changes, takes: targets, exact: true, neutral: "-q,--quiet",
@@ -125,7 +149,11 @@ var gitPrograms = []usage{{
 			plain: "-f,--force -d -x -X -e,--exclude=", cases: []special{{with: "-f", harm: "deletes untracked files"}},
 		},
 
-		{names: "fetch", does: Network, neutral: gitQuiet, plain: "--depth="},
+		{
+			// A forced refspec with a colon overwrites a branch here.
+			names: "fetch", does: Network, neutral: gitQuiet, plain: "--depth= -f,--force", changes: "-u,--update-head-ok",
+			cases: []special{{with: "+*:*", does: Changes}, {with: "-f", and: "*:*", does: Changes}},
+		},
 		{names: "ls-remote", does: Network, runs: "-u="},
 		{
 			names: "clone", does: Changes | Network, takes: targets, exact: true, plain: "-b,--branch= --depth=",
@@ -133,7 +161,7 @@ var gitPrograms = []usage{{
 		},
 		{
 			names: "pull", does: Changes | Network, takes: targets, skips: 1,
-			neutral: gitQuiet + "--ff-only --no-edit -r,--rebase?",
+			neutral: gitQuiet + "--ff-only --no-edit -r,--rebase?", runs: "-s=",
 		},
 		{
 			names: "push", does: Changes | Network, takes: targets, skips: 1, rehearses: "-n,--dry-run",
@@ -160,7 +188,7 @@ var gitPrograms = []usage{{
 		{
 			names: "pr issue repo release run workflow gist label secret variable cache project ssh-key gpg-key codespace",
 			subcommands: []usage{
-				{names: "list ls view status diff checks watch", plain: ghFilters},
+				{names: "list,ls view status diff checks watch", plain: ghFilters},
 				{
 					names: "create", does: Changes | Sends, takes: filesRead, exact: true, plain: ghTexts,
 					reads: "-F,--body-file=",

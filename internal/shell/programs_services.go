@@ -70,9 +70,11 @@ const (
 
 // The subcommands that the container tools share.
 var (
-	containerLists = usage{names: "ps ls list images inspect logs top stats version info history df config port"}
+	containerLists = usage{names: "ps,ls,list images inspect top stats version info history df config port"}
+	containerLogs  = usage{names: "logs", plain: "-f,--follow"}
 	containerActs  = usage{
 		names: "start stop restart kill pause unpause rm rmi pull push tag", does: Changes, takes: targets,
+		plain: "-f,--force",
 	}
 	containerExec = usage{
 		names: "exec", does: Changes, takes: wrapped, skips: 1, style: elsewhere, plain: containerOptions + "-T --index=",
@@ -81,10 +83,13 @@ var (
 		names: "run", does: Changes | Runs, takes: launched, skips: 1, style: elsewhere, plain: containerRun,
 		cases: []special{{with: "-i", without: "MORE -d", does: Interactive}},
 	}
-	containerAttach = usage{names: "attach", does: Interactive, exact: true}
-	containerPrunes = usage{names: "prune", does: Changes, exact: true, cases: []special{{harm: deletesVolumes}}}
+	containerAttach   = usage{names: "attach", does: Interactive, exact: true}
+	containerPrunes   = usage{names: "prune", does: Changes, exact: true, cases: []special{{harm: deletesVolumes}}}
+	containerCommands = []usage{
+		containerLists, containerLogs, containerActs, containerExec, containerStarts, containerAttach, containerPrunes,
+	}
 	composeCommands = []usage{
-		containerLists, containerActs, containerExec, containerStarts,
+		containerLists, containerLogs, containerActs, containerExec, containerStarts,
 		{names: "up build", does: Changes | Runs, takes: targets},
 		{
 			names: "down", does: Changes, takes: targets, plain: "-v,--volumes",
@@ -104,15 +109,14 @@ var servicePrograms = []usage{
 		names: "docker podman nerdctl", runs: containerCode, writes: "-o,--output=", rehearses: "--dry-run",
 		plain: "-H,--host= -c,--context= --config= --log-level= --format= --filter= --tail= --since=",
 		subcommands: []usage{
-			containerLists, containerActs, containerExec, containerStarts, containerAttach,
+			containerLists, containerLogs, containerActs, containerExec, containerStarts, containerAttach,
 			{names: "build", does: Changes | Runs, plain: "-t,--tag= -f,--file= --build-arg= --target="},
 			{names: "compose", plain: composeOptions, subcommands: composeCommands},
-			{names: "container image network system builder buildx", subcommands: []usage{
-				containerLists, containerActs, containerExec, containerStarts, containerAttach, containerPrunes,
-			}},
+			{names: "container image", style: omissible, subcommands: containerCommands},
+			{names: "network system builder buildx", subcommands: containerCommands},
 			{names: "volume", subcommands: []usage{
 				containerLists, containerPrunes,
-				{names: "rm remove", does: Changes, takes: targets, cases: []special{{harm: deletesVolumes}}},
+				{names: "rm,remove", does: Changes, takes: targets, cases: []special{{harm: deletesVolumes}}},
 			}},
 		},
 	},
@@ -121,9 +125,11 @@ var servicePrograms = []usage{
 		subcommands: composeCommands,
 	},
 	{
-		names: "kubectl oc", does: Network, runs: "--kubeconfig=", rehearses: "--dry-run?",
+		names: "kubectl oc", does: Network, rehearses: "--dry-run?",
+		// Another server would be sent this account's credentials.
+		runs: "--kubeconfig= -s,--server=", writes: "--profile-output= --cache-dir= --output-directory=",
 		neutral: "--request-timeout= -v,--v=",
-		plain: "-n,--namespace= --context= --cluster= --user= -s,--server= --token= --as= --as-group= -o,--output= " +
+		plain: "-n,--namespace= --context= --cluster= --user= --token= --as= --as-group= -o,--output= " +
 			"-l,--selector= --field-selector= -c,--container= -A,--all-namespaces --all",
 		subcommands: []usage{
 			{names: "get describe logs top explain version api-resources cluster-info events"},
@@ -150,14 +156,16 @@ var servicePrograms = []usage{
 	},
 	{
 		names: "helm", does: Network, rehearses: "--dry-run?", plain: "-n,--namespace= --kube-context=",
+		runs: "--post-renderer= --kube-apiserver=",
 		subcommands: []usage{
 			{names: "list ls status history get show version lint template"},
 			{names: "install upgrade rollback", does: Changes, takes: targets, exact: true},
-			{names: "uninstall delete del un", does: Changes, takes: targets, cases: []special{{harm: deletesLive}}},
+			{names: "uninstall,delete,del,un", does: Changes, takes: targets, cases: []special{{harm: deletesLive}}},
 		},
 	},
 	{
-		names: "terraform tofu", does: Network | Runs, style: whole, moves: "-chdir=",
+		names: "terraform tofu terragrunt", does: Network | Runs, style: whole, moves: "-chdir=",
+		writes: "-generate-config-out= -state-out= -backup=",
 		subcommands: []usage{
 			{names: "plan validate show version fmt init"},
 			{
@@ -190,13 +198,13 @@ var servicePrograms = []usage{
 	},
 
 	{
-		names: "psql", does: database, exact: true, reads: "-f,--file=",
+		names: "psql pgcli", does: database, exact: true, reads: "-f,--file=",
 		plain: "-c,--command= -d,--dbname= -h,--host= -p,--port= -U,--username= -v,--set,--variable= -F= -P= " +
 			"-l,--list -V,--version -A -t -q -X",
 		writes: "-o,--output= -L,--log-file=", cases: []special{{without: "-c -f -l -V", does: Interactive}},
 	},
 	{
-		names: "mysql mariadb", does: database, exact: true,
+		names: "mysql mariadb mycli cqlsh", does: database, exact: true,
 		plain: "-e,--execute= -D,--database= -h,--host= -P,--port= -u,--user= -S,--socket= -p,--password? -V,--version",
 		cases: []special{{without: "-e -V", does: Interactive}},
 	},
@@ -210,7 +218,7 @@ var servicePrograms = []usage{
 		plain: "-q,-Q,--query= -S= -U= -d= -h,--host= --user=", reads: "-i,-f,--queries-file=",
 		cases: []special{{without: "-q -i", does: Interactive}},
 	},
-	{names: "cockroach bq", does: database, exact: true, plain: "-e,--execute=", rehearses: "--dry_run"},
+	{names: "cockroach bq clickhouse", does: database, exact: true, plain: "-e,--execute=", rehearses: "--dry_run"},
 	{names: "dropdb", does: Network | Changes, takes: targets, exact: true, cases: []special{{harm: emptiesDatabase}}},
 	{names: "mysqladmin", does: Network | Changes, exact: true, cases: []special{{with: "drop", harm: emptiesDatabase}}},
 	{

@@ -11,7 +11,8 @@ const (
 var builtinPrograms = []usage{
 	{
 		names: "sh bash zsh dash ksh ash", does: Runs, takes: shellScript, style: plus, unlisted: refused,
-		plain: shellSwitch + " -c -l,--login -n --norc --noprofile", runs: "-o= -O= -i -s --rcfile= --init-file=",
+		plain:      shellSwitch + " -c -l,--login -n --norc --noprofile --version",
+		runs:       "-o= -O= -i -s --rcfile= --init-file=",
 		safeValues: shellModes, cases: []special{{with: "-i", without: "-c", does: Interactive}},
 	},
 	// Their syntax is not Bash's.

@@ -21,7 +21,7 @@ func checkEntries(t *testing.T, above string, entries []usage, inherited []*usag
 	for i := range entries {
 		entry := &entries[i]
 		title := above + entry.names
-		for name := range strings.FieldsSeq(entry.names) {
+		for name := range strings.FieldsSeq(strings.ReplaceAll(entry.names, ",", " ")) {
 			assert.False(t, seen[name], "%s%s is there twice", above, name)
 			assert.Equal(t, strings.ToLower(name), name, title)
 			seen[name] = true

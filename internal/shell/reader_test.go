@@ -111,9 +111,24 @@ func TestSaysInWhichFoldersACommandMayRun(t *testing.T) {
 	}
 }
 
+func TestOnlyTheShellsOwnCdMovesALine(t *testing.T) {
+	for _, start := range []string{"./cd", "CD", "/usr/bin/cd", "/usr/bin/command cd"} {
+		assert.Equal(t, []shell.Path{{Text: ".", Known: true}}, last(t, start+" web && make").Folders, start)
+	}
+}
+
+func TestFindsTheScratchFolderOfAPath(t *testing.T) {
+	for file, want := range map[string]string{
+		"/tmp": "/tmp", "/var/tmp/a/b": "/var/tmp", "$TMPDIR/a": "$TMPDIR", "/var/folders/a/b/T/c": "/var/folders/a/b/T",
+		"/tmpfs/a": "", "tmp/a": "", "": "", "/var/folders/a/b/C/c": "", "/var/folders/../../T/c": "",
+	} {
+		assert.Equal(t, want, shell.ScratchFolderOf(file), file)
+	}
+}
+
 func TestSaysWhatACommandDoes(t *testing.T) {
 	for line, want := range map[string]shell.Effect{
-		`git log -p`: 0, `sed -n 1p a`: 0, `/usr/bin/grep a b`: 0, `./grep a b`: shell.Runs,
+		`git log -p`: 0, `sed -n 1p a`: 0, `/usr/bin/grep a b`: 0, `./grep a b`: shell.Runs | shell.Unknown,
 		`sed -i p a`: shell.Changes, `git branch new`: shell.Changes, `git commit`: shell.Changes,
 		`go test ./...`: shell.Task, `npm run lint`: shell.Task, `python3.12 -c 1`: shell.Runs,
 		`gh pr view 1`: shell.Network, `git push`: shell.Changes | shell.Network,

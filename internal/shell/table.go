@@ -1,6 +1,8 @@
 package shell
 
 import (
+	"path"
+	"slices"
 	"strings"
 	"sync"
 )
@@ -14,6 +16,7 @@ import (
 // So to leave one out means more asking, but to say wrongly that one takes a value can hide an operand.
 type usage struct {
 	// names is in lower case for a program. A last * also stands for a version or an ending: python3.12, mkfs.ext4.
+	// Commas join the names of one subcommand.
 	names string
 	// does is the job that the name stands for. A subcommand adds to that of its program.
 	does Effect
@@ -141,12 +144,14 @@ const (
 	elsewhere
 	// inShell runs the command in the shell itself, so that a cd in it lasts.
 	inShell
+	// omissible is a subcommand that may be left out, as image may in `docker image push`.
+	omissible
 )
 
 // special is what a command does with certain arguments.
 //
 // Each condition is a list of terms. A term is an option, an option with a pattern for its value ("-s=0"), a pattern
-// for an operand, or MORE for any operand past those that are skipped.
+// for an operand, MORE for any operand past those that are skipped, or TWO for a second operand.
 type special struct {
 	// The command must have one of with, one of and, and none of without.
 	with, and, without string
@@ -181,11 +186,30 @@ func families() [][]usage {
 	}
 }
 
+// isCommonTool reports whether an entry is for a builtin, a wrapper or a reader, which no project has a copy of.
+func isCommonTool(entry *usage) bool {
+	isEntry := func(other usage) bool { return other.names == entry.names }
+	return slices.ContainsFunc([][]usage{builtinPrograms, wrapperPrograms, readerPrograms}, func(family []usage) bool {
+		return slices.ContainsFunc(family, isEntry)
+	})
+}
+
+// SameProgram reports whether a command's name may stand for the program that a rule names, as /bin/pip3 does for pip.
+func SameProgram(given, named string) bool {
+	given, named = strings.ToLower(path.Base(given)), strings.ToLower(path.Base(named))
+	return given == named || stemOf(given) == named && programsByName()[named+"*"] != nil
+}
+
+// stemOf drops a name's version or ending.
+func stemOf(name string) string {
+	stem, _, _ := strings.Cut(name, ".")
+	return strings.TrimRight(stem, "0123456789")
+}
+
 // usageOf ignores case, as the disks of macOS do.
 func usageOf(program string) *usage {
 	name := strings.ToLower(program)
-	stem, _, _ := strings.Cut(name, ".")
-	for _, key := range []string{name, strings.TrimRight(stem, "0123456789") + "*"} {
+	for _, key := range []string{name, stemOf(name) + "*"} {
 		if found := programsByName()[key]; found != nil {
 			return found
 		}
@@ -196,13 +220,16 @@ func usageOf(program string) *usage {
 // IsShell reports whether a program reads shell scripts.
 func IsShell(name string) bool { return usageOf(name).takes == shellScript }
 
-func (u *usage) subcommand(word Word) *usage {
+// subcommand gives the entry of a subcommand, and all of its names.
+func (u *usage) subcommand(word Word) (entry *usage, names string) {
 	for i := range u.subcommands {
-		if word.Literal && among(word.Text, u.subcommands[i].names) {
-			return &u.subcommands[i]
+		for names := range strings.FieldsSeq(u.subcommands[i].names) {
+			if word.Literal && hasName(names, word.Text) {
+				return &u.subcommands[i], names
+			}
 		}
 	}
-	return nil
+	return nil, ""
 }
 
 // optionRole is the list of an entry that an option is in.

@@ -332,7 +332,7 @@ func (w *walker) runJob(job job, parent Command, in scope) (inner *Command) {
 		command := Command{Words: job.words, Assignments: job.assignments, Source: parent.Source, at: job.at}
 		inner = w.runAs(command, job.isScript, in)
 	}
-	if parent.usage.style&inShell != 0 {
+	if parent.usage.style&inShell != 0 && parent.mayBeBuiltin() {
 		walk()
 		return inner
 	}

@@ -39,12 +39,14 @@ func (in input) place(host *Host) (place client.Place, project string) {
 	return place, name(project)
 }
 
-// followPaths adds the links on the way to each path that the call names, so that a server knows where they lead.
+// followPaths adds the links and the repositories on the way to the call's paths, since a server cannot look them up.
 func (in input) followPaths(place *client.Place) {
 	call := rules.Call{Tool: in.Tool, Arguments: in.Arguments, Setting: client.Setting{Place: *place}}
-	paths := call.Paths()
-	slices.Sort(paths)
-	for _, path := range slices.Compact(paths) {
-		locate.Follow(place, path)
+	folders, files := call.Paths()
+	for _, folder := range folders {
+		locate.AddOthers(place, folder)
+	}
+	for _, file := range files {
+		locate.Follow(place, file)
 	}
 }

@@ -78,6 +78,24 @@ func TestADenyRuleHoldsThroughoutItsRepository(t *testing.T) {
 	}
 }
 
+func TestADenyRuleHoldsInARepositoryThatALineEnters(t *testing.T) {
+	for _, key := range []string{`project = "shop"`, `repo = "~/shop"`} {
+		t.Run(key, func(t *testing.T) {
+			m := newMachine(t)
+			home := m.shopWithWorktree()
+			m.writeFile("shop-fix/lib/.git/HEAD", "ref: refs/heads/main")
+			m.writeFile("blog/.git/HEAD", "ref: refs/heads/main")
+			m.writeFile(".config/signoff/rules.toml",
+				"[[rule]]\ntool = 'Bash'\nthen = 'allow'\n[[rule]]\ncommand = 'git push'\nthen = 'deny'\n"+key)
+			for _, line := range []string{"cd ../shop && git push", "git -C ../shop-fix push", "cd ~/link; git push"} {
+				m.hook(codexGate, runningIn(home+"/blog", line)).denies(codexGate)
+			}
+			m.hook(codexGate, runningIn(home+"/shop-fix/lib", "git push")).denies(codexGate)
+			assert.Equal(t, codexGate.allowed, m.hook(codexGate, runningIn(home+"/blog", "ls ../shop; git push")).answer())
+		})
+	}
+}
+
 func TestADeniedFolderStaysDeniedUnderAnySpellingOnAServerToo(t *testing.T) {
 	team := newMachine(t)
 	team.writeFile(".config/signoff/rules.toml", `

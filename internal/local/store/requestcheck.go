@@ -117,14 +117,15 @@ func checkSetting(setting client.Setting) error {
 	const mostNames, longestReason = 8, 500
 	place := setting.Place
 	switch {
-	case len(place.Links) > client.MaxLinks || len(place.Names) > mostNames:
-		return BadInput("A place can have up to %d links and %d names", client.MaxLinks, mostNames)
+	case len(place.Links) > client.MaxLinks || len(place.Names) > mostNames || len(place.Others) > client.MaxOthers:
+		return BadInput("A place can have up to %d links, %d names and %d other repositories",
+			client.MaxLinks, mostNames, client.MaxOthers)
 	case utf8.RuneCountInString(setting.HostReason) > longestReason:
 		return BadInput("hostReason is longer than %d characters", longestReason)
 	case place.Root != "" && !client.Within(place.Folder, place.Root):
 		return BadInput("A place's folder must be its root, or lie under it")
 	}
-	paths := []string{place.Folder, place.Root, place.Repo, place.Home}
+	paths := append([]string{place.Folder, place.Root, place.Repo, place.Home}, place.Others...)
 	for _, link := range place.Links {
 		paths = append(paths, link.Path, link.Target)
 	}

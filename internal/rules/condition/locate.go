@@ -80,7 +80,7 @@ func (f *Facts) locate(v *value, wanted string, test pathTest) (bool, error) {
 		return compareAsWritten(v, called, clean(wanted), test)
 	}
 
-	place := f.placeWithLinks(called, wanted)
+	place := f.Place.WithLinks(f.LinksOn, called, wanted)
 	leadsTo, known := place.Resolve(called)
 	if !known {
 		return false, v.notKnown()
@@ -99,17 +99,6 @@ func (f *Facts) locate(v *value, wanted string, test pathTest) (bool, error) {
 		}
 	}
 	return false, nil
-}
-
-// placeWithLinks adds the links on the way to some paths, where the disk is at hand.
-func (f *Facts) placeWithLinks(paths ...string) client.Place {
-	place := f.Place
-	for _, written := range paths {
-		if absolute, known := place.Expand(written); known && f.LinksOn != nil {
-			place.Links = slices.Concat(place.Links, f.LinksOn(absolute))
-		}
-	}
-	return place
 }
 
 // ruleSide is the place from which a rule's own path is read. A relative one counts from the root, unless the call's

@@ -77,7 +77,7 @@ func (f *Facts) inEverySpelling(v *value, sought string, fits func(spelling stri
 	if !holds && namesHome && f.Place.Home == "" && startOf(v.text) != "~" {
 		return false, v.notKnown()
 	}
-	place := f.placeWithLinks(v.written)
+	place := f.Place.WithLinks(f.LinksOn, v.written)
 	absolute, isPlaced := place.Expand(v.written)
 	leadsTo, known := place.Resolve(v.written)
 	switch {
