@@ -84,7 +84,8 @@ func ParseArgv(argv []string) Script {
 func Join(argv []string) string {
 	quoted := make([]string, len(argv))
 	for i, word := range argv {
-		if word == "" || strings.ContainsAny(word, " \t\r\n'\"\\$`;&|<>()*?[]{}#~!") {
+		// To Zsh, =ls is the path of ls.
+		if word == "" || word[0] == '=' || strings.ContainsAny(word, " \t\r\n'\"\\$`;&|<>()*?[]{}#~!") {
 			word = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
 		}
 		quoted[i] = word

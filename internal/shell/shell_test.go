@@ -136,7 +136,9 @@ func TestACommandIsFoundHoweverItIsNested(t *testing.T) {
 }
 
 func FuzzParse(f *testing.F) {
-	for _, seed := range []string{"a | b `c \\`d\\``", "if a <<E\n$(b)\nE\nthen :; fi", "xargs -I", "sh -c 'a \"'", "${"} {
+	for _, seed := range []string{
+		"a | b `c \\`d\\``", "if a <<E\n$(b)\nE\nthen :; fi", "xargs -I", "sh -c 'a \"'", "${", "=0",
+	} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, line string) {

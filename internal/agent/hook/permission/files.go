@@ -17,9 +17,8 @@ var (
 	readingTools    = []string{"Read", "Grep", "Glob", "LSP"}
 	writingTools    = []string{"Edit", "Write", "MultiEdit", "NotebookEdit"}
 	copyingPrograms = []string{"cp", "mv", "ln", "install"}
-	// scratch is where any program may write.
-	scratch  = []string{"/dev/null", "/dev/stdout", "/dev/stderr", "/tmp", "/private/tmp", path.Clean(os.TempDir())}
-	subshell = regexp.MustCompile(`(^|[\s;&|])[({]`)
+	streams         = []string{"/dev/null", "/dev/stdout", "/dev/stderr"}
+	subshell        = regexp.MustCompile(`(^|[\s;&|])[({]`)
 )
 
 // file is a path that a call names.
@@ -60,6 +59,10 @@ func (c Call) fileAt(written string, changed bool) file {
 	absolute, known := c.Place.Expand(written)
 	if !known || written == "" {
 		return file{named: "/" + written, changed: changed}
+	}
+	// A stream is a link, and would lead to the hook's own output.
+	if slices.Contains(streams, absolute) {
+		return file{named: absolute, real: absolute, changed: changed}
 	}
 	return file{named: path.Clean(absolute), real: c.follow(absolute), changed: changed}
 }

@@ -4,6 +4,8 @@ package permission
 
 import (
 	"cmp"
+	"os"
+	"path/filepath"
 	"slices"
 
 	"github.com/tidwall/gjson"
@@ -119,5 +121,6 @@ func (c Call) isWorking(path string, s settings) bool {
 	if within(cmp.Or(c.Start.Folder, c.Place.Folder)) || slices.ContainsFunc(s.workingFolders, within) {
 		return true
 	}
-	return !within(c.Place.Home) && slices.ContainsFunc(scratch, within)
+	isScratch := shell.ScratchFolderOf(path) != "" || within(filepath.Clean(os.TempDir()))
+	return isScratch && !within(c.Place.Home) || slices.Contains(streams, path)
 }

@@ -186,7 +186,8 @@ func TestWorkingFoldersAreALimit(t *testing.T) {
 	}
 	for _, call := range []string{
 		"Edit a.go", "Write ~/docs/a", "WebFetch /a", "Bash /bin/make >/tmp/log 2>/dev/null", "Bash grep /etc/ a.go",
-		"Bash fetch /api/users", "Bash cd web && make > $TMPDIR/log",
+		"Bash fetch /api/users", "Bash cd web && make > $TMPDIR/log", "Bash make > /var/tmp/log",
+		"Bash echo a > /dev/stderr",
 	} {
 		assert.False(t, h.call(call).Guarded(), call)
 	}

@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"syscall"
@@ -28,16 +29,29 @@ type settings struct {
 	mayHaveOtherGate bool
 }
 
+// The settings files of a project, from its folder.
+const (
+	SharedSettings = ".claude/settings.json"
+	LocalSettings  = ".claude/settings.local.json"
+)
+
+// ManagedSettings lists the files of the machine's administrator. A later one wins.
+func ManagedSettings() []string {
+	folder := "/etc/claude-code"
+	if runtime.GOOS == "darwin" {
+		folder = "/Library/Application Support/ClaudeCode"
+	}
+	parts, _ := filepath.Glob(folder + "/managed-settings.d/*.json") // the pattern is well formed
+	return append([]string{folder + "/managed-settings.json"}, parts...)
+}
+
 // settingsFiles lists the administrator's, the user's, and the shared and local ones of the project.
 func (c Call) settingsFiles() []string {
 	user := cmp.Or(os.Getenv("CLAUDE_CONFIG_DIR"), filepath.Join(c.Place.Home, ".claude"))
 	files := []string{filepath.Join(user, "settings.json"), filepath.Join(user, "remote-settings.json")}
-	for _, admin := range []string{"/etc/claude-code", "/Library/Application Support/ClaudeCode"} {
-		parts, _ := filepath.Glob(admin + "/managed-settings.d/*.json") // the pattern is well formed
-		files = append(append(files, admin+"/managed-settings.json"), parts...)
-	}
+	files = append(files, ManagedSettings()...)
 	for _, folder := range c.projectFolders() {
-		files = append(files, folder+"/.claude/settings.json", folder+"/.claude/settings.local.json")
+		files = append(files, filepath.Join(folder, SharedSettings), filepath.Join(folder, LocalSettings))
 	}
 	return files
 }

@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"github.com/tidwall/gjson"
+
+	"signoff/internal/agent/hook/permission"
 )
 
 const claudeWithoutHooks = "a session started with --bare, --safe-mode or --restricted"
@@ -34,18 +36,16 @@ func lookAtClaude(s *survey) {
 	read := func(path ...string) layer { return s.readJSON(filepath.Join(path...), dialect{byteOrderMark: true}) }
 	user := read(s.userPath)
 	own := []layer{user}
-	if project := read(s.place.Folder, ".claude/settings.json"); !sameFile(project.path, user.path) {
+	if project := read(s.place.Folder, permission.SharedSettings); !sameFile(project.path, user.path) {
 		own = append(own, project)
 	}
 	// Only local settings are also looked for at the top of the repository.
 	for _, folder := range slices.Compact([]string{s.place.Folder, cmp.Or(s.place.Repo, s.place.Folder)}) {
-		own = append(own, read(folder, ".claude/settings.local.json"))
+		own = append(own, read(folder, permission.LocalSettings))
 	}
-	admin := adminFolder("claude-code", "ClaudeCode")
-	managed := []layer{read(admin, "managed-settings.json")}
-	parts, _ := filepath.Glob(filepath.Join(admin, "managed-settings.d", "*.json")) // the pattern is well formed
-	for _, part := range parts {
-		managed = append(managed, read(part))
+	var managed []layer
+	for _, file := range permission.ManagedSettings() {
+		managed = append(managed, read(file))
 	}
 
 	var ownHooks []*found
