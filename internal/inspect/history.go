@@ -142,11 +142,9 @@ func changedFields(asked, ran *Call) string {
 	return strings.Join(changes, " ")
 }
 
-// repeats finds the same call among those just approved and those that wait.
+// repeats finds the same call among those just approved and those that wait. Routine work is often done again,
+// but seldom asked for twice at once.
 func (h *History) repeats(call *Call, approvalID string, now time.Time) []Finding {
-	if call.Routine {
-		return nil
-	}
 	approved, waiting := h.approved[repeatKey(call)], h.waiting[repeatKey(call)]
 	isOther := func(record Record) bool { return record.ApprovalID != approvalID }
 	window := JustApproved
@@ -154,7 +152,7 @@ func (h *History) repeats(call *Call, approvalID string, now time.Time) []Findin
 		window = justPaid
 	}
 	var findings []Finding
-	if at := slices.IndexFunc(approved, isOther); at >= 0 && now.Sub(approved[at].At) <= window {
+	if at := slices.IndexFunc(approved, isOther); !call.Routine && at >= 0 && now.Sub(approved[at].At) <= window {
 		last := approved[at]
 		findings = append(findings, Finding{
 			Word: SameCall, Evidence: "was approved " + last.decider() + difference(call, last.Call), At: last.At,

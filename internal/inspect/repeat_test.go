@@ -69,6 +69,8 @@ func TestOnlyACallThatCanActTwiceIsTheSameCall(t *testing.T) {
 		`{"to":"ops","body":"done"}`:                         true,
 	} {
 		assert.Equal(t, actsTwice, len(findingsAfter(arguments, record("a", arguments, client.Approved, 0))) > 0, arguments)
+		waiting := record("a", arguments, client.Pending, 0)
+		assert.Equal(t, []string{"same call|also waits as a"}, findingsAfter(arguments, waiting), arguments)
 		report := new(talk).calls("run", arguments, `"Error: 1 failed"`).asks("run", arguments)
 		assert.Equal(t, actsTwice, len(report.Findings) > 0, arguments)
 	}
