@@ -23,6 +23,13 @@ type textCheck struct {
 	readsCredentials            bool
 }
 
+// FindingsOf checks one text as the kind that it is said to be, whatever it looks like.
+func FindingsOf(kind Kind, text string) []Finding {
+	check := textCheck{valuesLeft: maxCheckedValues, scriptBytesLeft: maxScriptBytes}
+	check.part(Part{Kind: kind, Value: jsonvalue.Value{Type: jsonvalue.String, Text: text}})
+	return check.findings.all()
+}
+
 func (c *textCheck) result() ([]Finding, []string) { return c.findings.all(), c.unchecked }
 
 func (c *textCheck) destructive(evidence, part string) {

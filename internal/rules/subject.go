@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 
@@ -70,10 +69,9 @@ func (s *subject) findings() (findings []inspect.Finding, unchecked string) {
 		sentence := strings.TrimSuffix(inspected.Unchecked[0], ".")
 		return nil, strings.ToLower(sentence[:1]) + sentence[1:]
 	}
-	findings = slices.Concat(inspected.Findings, findingsOf("name", s.Tool))
+	findings = slices.Concat(inspected.Findings, inspect.FindingsOf(inspect.Plain, s.Tool))
 	for _, line := range s.shell().disguised {
-		// After a command that does nothing, the line no longer reads as a patch or as SQL.
-		findings = append(findings, findingsOf("command", ":\n"+line)...)
+		findings = append(findings, inspect.FindingsOf(inspect.Shell, line)...)
 	}
 	hidden := safetext.HasHidden(s.Tool)
 	for value := range s.arguments.Walk() {
@@ -85,8 +83,3 @@ func (s *subject) findings() (findings []inspect.Finding, unchecked string) {
 	return findings, ""
 }
 
-// findingsOf inspects a text as if it were a call's one argument.
-func findingsOf(key, text string) []inspect.Finding {
-	encoded, _ := json.Marshal(text) // a string always encodes
-	return inspect.NewCall("", jsonvalue.Parse("{"+strconv.Quote(key)+":"+string(encoded)+"}")).Findings
-}
