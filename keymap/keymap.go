@@ -29,11 +29,11 @@ const (
 	// Typing is where a field has the focus. No key that types a character applies there.
 	Typing = Step | RunOn | Editor | Search | Picker
 
-	lists    = Inbox | History
-	subjects = lists | Page
-	browsing = subjects | Reviewers | Standing | Outcomes | Help
-	moving   = browsing | Review
-	anywhere = moving | Typing | Prompt
+	lists     = Inbox | History
+	approvals = lists | Page
+	browsing  = approvals | Reviewers | Standing | Outcomes | Help
+	moving    = browsing | Review
+	anywhere  = moving | Typing | Prompt
 )
 
 // Action is something that a key does.

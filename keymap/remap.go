@@ -91,22 +91,22 @@ func parseKey(text string) (string, error) {
 		return "space", nil
 	}
 	base := strings.TrimSpace(text)
-	held := map[string]bool{}
+	down := map[string]bool{}
 	for {
 		modifier, rest, found := strings.Cut(base, "+")
 		modifier = strings.ToLower(strings.TrimSpace(modifier))
 		if !found || rest == "" || !slices.Contains([]string{"ctrl", "alt", "shift"}, modifier) {
 			break
 		}
-		held[modifier] = true
+		down[modifier] = true
 		base = strings.TrimSpace(rest)
 	}
-	key, known := baseKey(base, held)
+	key, known := baseKey(base, down)
 	if !known {
 		return "", fmt.Errorf("%.20q is not a key: write one like x, X, ctrl+x, alt+x, f5 or pgdown", text)
 	}
 	for _, modifier := range []string{"shift", "alt", "ctrl"} {
-		if held[modifier] {
+		if down[modifier] {
 			key = modifier + "+" + key
 		}
 	}
@@ -120,13 +120,13 @@ func parseKey(text string) (string, error) {
 }
 
 // baseKey spells the part after the modifiers. Shift with a letter alone becomes its capital.
-func baseKey(base string, held map[string]bool) (key string, known bool) {
+func baseKey(base string, down map[string]bool) (key string, known bool) {
 	if r, size := utf8.DecodeRuneInString(base); size > 0 && size == len(base) {
 		switch {
-		case held["ctrl"] || held["alt"]:
+		case down["ctrl"] || down["alt"]:
 			r = unicode.ToLower(r)
-		case held["shift"]:
-			delete(held, "shift")
+		case down["shift"]:
+			delete(down, "shift")
 			return string(unicode.ToUpper(r)), unicode.IsLetter(r)
 		}
 		return string(r), unicode.IsGraphic(r)

@@ -29,7 +29,7 @@ func TestAnyKeysLeaveAScreenThatFitsAndThatEscLeaves(t *testing.T) {
 	}
 	for seed := range uint64(3) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
-			atOwnRuntime(t, func(s *seat, agent asker) {
+			withOwnRuntime(t, func(s *testInbox, agent asker) {
 				random := rand.New(rand.NewPCG(seed, 0))
 				var asked []*client.Request
 				for range 400 {

@@ -103,7 +103,7 @@ func (s *editScreen) fit(size views.Size) {
 }
 
 func (s *editScreen) draw(size views.Size) body {
-	box := s.input.asFieldOf(views.Box{Bar: views.Accent, Focused: true})
+	box := views.Box{Bar: views.Accent, Focused: true}
 	change, err := s.draft.change()
 	err = cmp.Or(err, s.entry.CheckChange(change))
 	switch {
@@ -114,11 +114,7 @@ func (s *editScreen) draw(size views.Size) body {
 	default:
 		box.Effect = "Changed. The step shows the difference before anything runs."
 	}
-	pane, fieldTop := s.theme.Box(box, size)
-	pane.Height = size.Height
-	drawn := onePane(pane)
-	drawn.cursor = cursorIn(s.input.shown, 0, fieldTop)
-	return drawn
+	return s.input.drawAlone(s.theme, box, size)
 }
 
 func (s *editScreen) footer() (views.Text, []views.Hint) {

@@ -65,7 +65,7 @@ func (a *app) guardEnter(target confirmer) {
 	followsEnter := !g.previousAt.IsZero()
 	switch {
 	case !a.visible || a.display.size.TooSmall():
-		a.do(say(views.Warn, "Enter does not count while its step is out of sight."))
+		a.do(say(views.Warn, "Enter does not count while its step is not on the screen."))
 		return
 	case followsEnter && arrival.OneKey && time.Since(g.previousAt) < repeatGap:
 		a.ignoreRepeat()
@@ -111,5 +111,5 @@ func (a *app) ignoreEnter() {
 
 func (a *app) ignoreRepeat() {
 	a.enter.waiting = 0
-	a.do(say(views.Warn, "Enter was held or pressed twice, so it did not count. Read this, then press it once."))
+	a.do(say(views.Warn, "Enter repeated or was pressed twice, so it did not count. Read this, then press it once."))
 }

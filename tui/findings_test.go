@@ -13,7 +13,7 @@ import (
 	"signoff/internal/local/localtest"
 )
 
-func (s *seat) addCommands(commands ...string) []client.Approval {
+func (s *testInbox) addCommands(commands ...string) []client.Approval {
 	var waiting []client.Approval
 	for _, command := range commands {
 		waiting = append(waiting, s.Add(localtest.Ask{Tool: "shell", Arguments: fmt.Sprintf(`{"command":%q}`, command)}))
@@ -30,7 +30,7 @@ func TestEnterShowsEveryFindingBeforeItApproves(t *testing.T) {
 }
 
 func testEnterShowsEveryFinding(t *testing.T, height int) {
-	atSeat(t, 0, func(s *seat, _ []client.Approval) {
+	withInbox(t, 0, func(s *testInbox, _ []client.Approval) {
 		var commands []string
 		for n := range 30 {
 			commands = append(commands, fmt.Sprintf("rm -rf /srv/dir%02d", n))
@@ -52,7 +52,7 @@ func testEnterShowsEveryFinding(t *testing.T, height int) {
 }
 
 func TestRejectingNeedsNoFindingShown(t *testing.T) {
-	atSeat(t, 0, func(s *seat, _ []client.Approval) {
+	withInbox(t, 0, func(s *testInbox, _ []client.Approval) {
 		var commands []string
 		for n := range 30 {
 			commands = append(commands, fmt.Sprintf("rm -rf /srv/dir%d", n))
@@ -64,7 +64,7 @@ func TestRejectingNeedsNoFindingShown(t *testing.T) {
 }
 
 func TestAFindingThatComesJustBeforeEnterHoldsItBack(t *testing.T) {
-	atSeat(t, 0, func(s *seat, _ []client.Approval) {
+	withInbox(t, 0, func(s *testInbox, _ []client.Approval) {
 		release := make(chan struct{})
 		s.Intercept(func(w http.ResponseWriter, r *http.Request, runtime http.Handler) {
 			if strings.HasSuffix(r.URL.Path, "/messages") {
@@ -88,7 +88,7 @@ func TestAFindingThatComesJustBeforeEnterHoldsItBack(t *testing.T) {
 }
 
 func TestKeysGoToEachFlaggedTargetAndDropThemAll(t *testing.T) {
-	atSeat(t, 0, func(s *seat, _ []client.Approval) {
+	withInbox(t, 0, func(s *testInbox, _ []client.Approval) {
 		waiting := s.addCommands("ls", "git push --force", "pwd", "sudo reboot", "date")
 		s.types("Xa").press(ctrl('n')).sees("2 of 5").types("n").sees("4 of 5").types("n").sees("2 of 5")
 		s.types("X").sees("Dropped 2 flagged targets").press(tab, enter)
@@ -98,7 +98,7 @@ func TestKeysGoToEachFlaggedTargetAndDropThemAll(t *testing.T) {
 }
 
 func TestASmallStepGivesTheCallElevenLines(t *testing.T) {
-	atSeat(t, 1, func(s *seat, _ []client.Approval) {
+	withInbox(t, 1, func(s *testInbox, _ []client.Approval) {
 		var fields []string
 		for n := range 30 {
 			fields = append(fields, fmt.Sprintf(`"key%02d":%d`, n, n))

@@ -12,14 +12,14 @@ import (
 )
 
 // decidedAgo files an approval, and has it decided a minute later.
-func (s *seat) decidedAgo(ago time.Duration, who localtest.User, verdict client.Verdict, rationale string) {
+func (s *testInbox) decidedAgo(ago time.Duration, who localtest.User, verdict client.Verdict, rationale string) {
 	s.Advance(-ago)
 	s.decides(who, s.Add(order("X", time.Minute)).ID, verdict, rationale)
 	s.Advance(ago)
 }
 
 func TestHistoryAnswersAnAuditorFromTheSearchAndFromTheMenu(t *testing.T) {
-	atSeat(t, 0, func(s *seat, _ []client.Approval) {
+	withInbox(t, 0, func(s *testInbox, _ []client.Approval) {
 		ben := s.Reviewer("Ben Ito", client.Standard)
 		s.Reviewer("Benita Cruz", client.Standard)
 		s.decidedAgo(72*time.Hour, ben, client.Approve, "long ago")
@@ -47,7 +47,7 @@ func TestHistoryAnswersAnAuditorFromTheSearchAndFromTheMenu(t *testing.T) {
 
 func TestHistoryReadsOnForATimeWithinABoundAndSaysHowFarItGot(t *testing.T) {
 	t.Parallel()
-	atSeat(t, 0, func(s *seat, _ []client.Approval) {
+	withInbox(t, 0, func(s *testInbox, _ []client.Approval) {
 		// One an hour, from 1,100 hours ago on.
 		for hours := 1100; hours > 0; hours-- {
 			s.decidedAgo(time.Duration(hours)*time.Hour, s.ada, client.Withdraw, "")
@@ -63,7 +63,7 @@ func TestHistoryReadsOnForATimeWithinABoundAndSaysHowFarItGot(t *testing.T) {
 }
 
 func TestWhatYouHaveJustDecidedIsInHistoryWhateverFollowed(t *testing.T) {
-	atSeat(t, 0, func(s *seat, _ []client.Approval) {
+	withInbox(t, 0, func(s *testInbox, _ []client.Approval) {
 		s.Add(order("OLD", 90*24*time.Hour))
 		for range 120 {
 			s.decidedAgo(time.Hour, s.ada, client.Withdraw, "")

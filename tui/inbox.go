@@ -115,7 +115,7 @@ func (s *inboxScreen) readOn() action {
 		return say(views.Dim, "There is no more to read.")
 	}
 	if !slices.ContainsFunc(s.deployments.live, (*deployment.Live).CanReadOn) {
-		return say(views.Warn, "signoff holds no more than this. Filter by project or tier to reach the rest.")
+		return say(views.Warn, "signoff lists no more than this. Filter by project or tier to reach the rest.")
 	}
 	for _, d := range s.deployments.live {
 		if d.CanReadOn() {

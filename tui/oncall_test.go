@@ -14,13 +14,13 @@ import (
 )
 
 // decides has someone decide an approval past the Inbox.
-func (s *seat) decides(who localtest.User, id string, verdict client.Verdict, rationale string) {
+func (s *testInbox) decides(who localtest.User, id string, verdict client.Verdict, rationale string) {
 	_, err := s.Client(who).Complete(s.t.Context(), id, verdict, rationale, "")
 	require.NoError(s.t, err)
 }
 
 // lineOf is the number of the first line on the screen that holds the text.
-func (s *seat) lineOf(text string) int {
+func (s *testInbox) lineOf(text string) int {
 	before, _, found := strings.Cut(s.screen(), text)
 	require.True(s.t, found, "%q is not on the screen:\n%s", text, s.screen())
 	return strings.Count(before, "\n")
@@ -32,7 +32,7 @@ func order(id string, age time.Duration) localtest.Ask {
 
 func TestOneThatWasSentOnLeadsWithWhyAndKeepsItsPlace(t *testing.T) {
 	for _, ownRuntime := range []bool{false, true} {
-		atSeat(t, 0, func(s *seat, _ []client.Approval) {
+		withInbox(t, 0, func(s *testInbox, _ []client.Approval) {
 			if ownRuntime {
 				s.OfferFeatures()
 			}
@@ -50,7 +50,7 @@ func TestOneThatWasSentOnLeadsWithWhyAndKeepsItsPlace(t *testing.T) {
 }
 
 func TestAChainTellsEachHandOverAndALongReasonLeavesRoomForTheCall(t *testing.T) {
-	atSeat(t, 0, func(s *seat, _ []client.Approval) {
+	withInbox(t, 0, func(s *testInbox, _ []client.Approval) {
 		late := order("LATE", 3*time.Hour)
 		late.Deadline = 2 * time.Hour
 		senior := s.Get(s.Add(late).ID).EscalatedTo
@@ -64,7 +64,7 @@ func TestAChainTellsEachHandOverAndALongReasonLeavesRoomForTheCall(t *testing.T)
 }
 
 func TestAnEarlierApprovalThatCannotBeReadIsNotTakenForTheFirst(t *testing.T) {
-	atSeat(t, 1, func(s *seat, waiting []client.Approval) {
+	withInbox(t, 1, func(s *testInbox, waiting []client.Approval) {
 		s.decides(s.Reviewer("Ben Ito", client.Standard), waiting[0].ID, client.Escalate, "finance should look")
 		status := http.StatusInternalServerError
 		refuse := func(w http.ResponseWriter, r *http.Request, runtime http.Handler) {
@@ -88,7 +88,7 @@ func TestAnEarlierApprovalThatCannotBeReadIsNotTakenForTheFirst(t *testing.T) {
 }
 
 func TestManyHandOversTakeFewRequestsAndThenNone(t *testing.T) {
-	atSeat(t, 0, func(s *seat, _ []client.Approval) {
+	withInbox(t, 0, func(s *testInbox, _ []client.Approval) {
 		for range 150 {
 			s.Add(localtest.Ask{Kind: client.KindMemoryFact, Age: 3 * time.Hour, Deadline: 2 * time.Hour})
 		}
@@ -111,7 +111,7 @@ func TestManyHandOversTakeFewRequestsAndThenNone(t *testing.T) {
 }
 
 func TestTakingShowsToOthersWhoCanStillDecide(t *testing.T) {
-	atSeat(t, 2, func(s *seat, waiting []client.Approval) {
+	withInbox(t, 2, func(s *testInbox, waiting []client.Approval) {
 		s.types("T").sees("Only signoff's own runtime lets a reviewer take")
 		s.OfferFeatures()
 		s.restart()
@@ -129,7 +129,7 @@ func TestTakingShowsToOthersWhoCanStillDecide(t *testing.T) {
 }
 
 func TestWhatRingsNearItsDeadline(t *testing.T) {
-	atSeat(t, 0, func(s *seat, _ []client.Approval) {
+	withInbox(t, 0, func(s *testInbox, _ []client.Approval) {
 		s.ada = s.Reviewer("Cy Admin", client.Admin)
 		ben := s.Reviewer("Ben Ito", client.Admin)
 		for _, ask := range []localtest.Ask{
@@ -149,7 +149,7 @@ func TestWhatRingsNearItsDeadline(t *testing.T) {
 }
 
 func TestARowAndItsDetailAgreeOnTheTimeLeft(t *testing.T) {
-	atSeat(t, 0, func(s *seat, _ []client.Approval) {
+	withInbox(t, 0, func(s *testInbox, _ []client.Approval) {
 		s.Add(localtest.Ask{Deadline: 12*time.Minute + 25*time.Second})
 		s.restart()
 		for range 20 {

@@ -48,7 +48,7 @@ func (o *overview) lookElsewhere(ctx context.Context, wait time.Duration) action
 
 func (o *overview) headline() views.Text {
 	coverage, stale := o.deployments.coverage()
-	headline := views.Headline(o.inbox.Tally(), o.inbox.NearDeadline(time.Now()), coverage, stale, time.Now())
+	headline := views.Headline(o.inbox.Tally(), coverage, stale, time.Now())
 	if o.inbox.Tally().Waiting == 0 && !stale && coverage == query.Complete && o.unlisted() != nil {
 		headline = views.Plain.Of("Nothing waits here")
 	}

@@ -21,12 +21,12 @@ import (
 
 // asker is an agent on signoff's own runtime.
 type asker struct {
-	*seat
+	*testInbox
 	api *client.Client
 }
 
-func atOwnRuntime(t *testing.T, test func(s *seat, agent asker)) {
-	atSeat(t, 0, func(s *seat, _ []client.Approval) {
+func withOwnRuntime(t *testing.T, test func(s *testInbox, agent asker)) {
+	withInbox(t, 0, func(s *testInbox, _ []client.Approval) {
 		s.OfferFeatures()
 		s.restart()
 		test(s, asker{s, s.Client(s.Agent("coder"))})
@@ -60,7 +60,7 @@ func (a asker) answer(request *client.Request) *client.Request {
 }
 
 func TestAChoiceIsPickedOrAnotherAnswerTyped(t *testing.T) {
-	atOwnRuntime(t, func(s *seat, agent asker) {
+	withOwnRuntime(t, func(s *testInbox, agent asker) {
 		question := client.NewRequest{Question: "Which region?", Choices: []string{"Europe", "Asia"}}
 		picked := agent.ask(question)
 		s.types("a\n").sees("pick a choice, or type an answer").press(down, down).sees("this choice: Asia").press(enter)
@@ -79,7 +79,7 @@ func TestAChoiceIsPickedOrAnotherAnswerTyped(t *testing.T) {
 }
 
 func TestSeveralChoicesArePickedByTheirNumbers(t *testing.T) {
-	atOwnRuntime(t, func(s *seat, agent asker) {
+	withOwnRuntime(t, func(s *testInbox, agent asker) {
 		question := client.NewRequest{Question: "Which regions?", Choices: []string{"EU", "Asia, east", "US"}, Several: true}
 		picked := agent.ask(question)
 		s.types("a").sees("You can pick several").types("3,2 9").sees("There is no choice 9").press(ctrl('u'))
@@ -94,7 +94,7 @@ func TestSeveralChoicesArePickedByTheirNumbers(t *testing.T) {
 }
 
 func TestAChangeThatTheAskerCouldNotRunIsStoppedInTheStep(t *testing.T) {
-	atOwnRuntime(t, func(s *seat, agent asker) {
+	withOwnRuntime(t, func(s *testInbox, agent asker) {
 		call := &client.HeldCall{Tool: "shop.refund", Arguments: []byte(`{"cents":500}`)}
 		agent.ask(client.NewRequest{Call: call, Asker: client.Asker{CarriesChange: true, KeepsArguments: true}})
 		s.types("a").press(ctrl('o'), down, ctrl('e'), ctrl('u')).sees(`"cents" has to stay`)
@@ -103,14 +103,14 @@ func TestAChangeThatTheAskerCouldNotRunIsStoppedInTheStep(t *testing.T) {
 }
 
 // changeCents turns the 500 at the end of the editor's second line into another text.
-func (s *seat) changeCents(to string) *seat {
+func (s *testInbox) changeCents(to string) *testInbox {
 	backspace := tea.KeyPressMsg{Code: tea.KeyBackspace}
 	s.press(ctrl('o'), down, ctrl('e'), backspace, backspace, backspace, backspace)
 	return s.types(to)
 }
 
 func TestAChangedCallRunsExactlyAsEditedAndALaterReaderSeesIt(t *testing.T) {
-	atOwnRuntime(t, func(s *seat, agent asker) {
+	withOwnRuntime(t, func(s *testInbox, agent asker) {
 		request := agent.call("shop.refund", `{"cents":500,"id":12345678901234567890.10,"note":"a<b\u200b"}`)
 		s.types("aOnly 300").changeCents("300").sees("Line 3 is not valid JSON").press(esc, enter)
 		s.sees("cannot be sent", "Nothing was sent").press(ctrl('o'), down, ctrl('e')).types(",").press(esc, esc)
@@ -127,7 +127,7 @@ func TestAChangedCallRunsExactlyAsEditedAndALaterReaderSeesIt(t *testing.T) {
 }
 
 func TestTryingARefusedChangeAgainKeepsTheChange(t *testing.T) {
-	atOwnRuntime(t, func(s *seat, agent asker) {
+	withOwnRuntime(t, func(s *testInbox, agent asker) {
 		request := agent.call("shop.refund", `{"cents":500,"order":"B-1"}`)
 		s.Intercept(func(w http.ResponseWriter, r *http.Request, runtime http.Handler) {
 			if strings.HasSuffix(r.URL.Path, "/approve") {
@@ -144,7 +144,7 @@ func TestTryingARefusedChangeAgainKeepsTheChange(t *testing.T) {
 }
 
 func TestAStandingApprovalTakesWhatWaitsCoversWhatComesAndCanBeRevoked(t *testing.T) {
-	atOwnRuntime(t, func(s *seat, agent asker) {
+	withOwnRuntime(t, func(s *testInbox, agent asker) {
 		first, alike, other := agent.run("go test ./a"), agent.run("go test ./b"), agent.run("make deploy")
 		s.types("a").
 			press(ctrl('y')).
@@ -164,14 +164,14 @@ func TestAStandingApprovalTakesWhatWaitsCoversWhatComesAndCanBeRevoked(t *testin
 }
 
 func TestNoBatchApprovesAChangedCallAsItWasAsked(t *testing.T) {
-	for name, openBatch := range map[string]func(s *seat){
-		"the chosen": func(s *seat) { s.types("Xa") },
-		"calls like it": func(s *seat) {
+	for name, openBatch := range map[string]func(s *testInbox){
+		"the chosen": func(s *testInbox) { s.types("Xa") },
+		"calls like it": func(s *testInbox) {
 			s.types("ja").press(ctrl('y'), ctrl('y')).sees("nobody is asked").wait(time.Second)
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			atOwnRuntime(t, func(s *seat, agent asker) {
+			withOwnRuntime(t, func(s *testInbox, agent asker) {
 				changed, other := agent.run("go test ./..."), agent.run("go test ./b")
 				s.types("a").press(ctrl('o'), down, ctrl('e'), tea.KeyPressMsg{Code: tea.KeyLeft}).types("/a").press(esc, esc)
 				openBatch(s)
@@ -187,7 +187,7 @@ func TestNoBatchApprovesAChangedCallAsItWasAsked(t *testing.T) {
 }
 
 func TestACallCannotBeChangedWhileCallsLikeItAreBeingRead(t *testing.T) {
-	atOwnRuntime(t, func(s *seat, agent asker) {
+	withOwnRuntime(t, func(s *testInbox, agent asker) {
 		agent.run("go test ./a")
 		s.Intercept(func(w http.ResponseWriter, r *http.Request, runtime http.Handler) {
 			time.Sleep(2 * time.Second)
@@ -198,7 +198,7 @@ func TestACallCannotBeChangedWhileCallsLikeItAreBeingRead(t *testing.T) {
 }
 
 func TestCallsLikeItPromiseNothingOnceTheirFirstHasGone(t *testing.T) {
-	atOwnRuntime(t, func(s *seat, agent asker) {
+	withOwnRuntime(t, func(s *testInbox, agent asker) {
 		first, alike := agent.run("go test ./a"), agent.run("go test ./b")
 		s.types("a").press(ctrl('y'), ctrl('y')).sees("Approve these 2")
 		_, err := agent.api.Cancel(s.t.Context(), first.ID)
@@ -209,7 +209,7 @@ func TestCallsLikeItPromiseNothingOnceTheirFirstHasGone(t *testing.T) {
 }
 
 func TestADropAmongCallsLikeItIsKeptButNotClaimedForTheOneCall(t *testing.T) {
-	atOwnRuntime(t, func(s *seat, agent asker) {
+	withOwnRuntime(t, func(s *testInbox, agent asker) {
 		agent.run("go test ./a")
 		agent.run("go test ./b")
 		s.types("a").press(ctrl('y'), ctrl('y'), tab).types("jx").press(esc)
@@ -218,12 +218,12 @@ func TestADropAmongCallsLikeItIsKeptButNotClaimedForTheOneCall(t *testing.T) {
 }
 
 func TestKeysThatCannotWorkSayWhy(t *testing.T) {
-	atSeat(t, 1, func(s *seat, _ []client.Approval) {
+	withInbox(t, 1, func(s *testInbox, _ []client.Approval) {
 		s.types("a").press(ctrl('y')).sees("Kindgi has no standing approvals")
 		s.press(ctrl('o')).sees("only as it was asked").press(esc)
 		s.types("4").sees("Kindgi has no standing approvals")
 	})
-	atOwnRuntime(t, func(s *seat, agent asker) {
+	withOwnRuntime(t, func(s *testInbox, agent asker) {
 		agent.ask(client.NewRequest{Call: &client.HeldCall{Tool: "Bash", Arguments: []byte(`{"command":"rm -rf /srv"}`)}})
 		s.types("a").press(ctrl('o')).sees("cannot run a changed call")
 		s.press(ctrl('y')).sees("destructive").seesNo("nobody is asked")
@@ -231,14 +231,14 @@ func TestKeysThatCannotWorkSayWhy(t *testing.T) {
 }
 
 func TestTheInboxSaysThatTheRulesAreBroken(t *testing.T) {
-	atOwnRuntime(t, func(s *seat, _ asker) {
+	withOwnRuntime(t, func(s *testInbox, _ asker) {
 		s.WriteRules("[[rule]]\ntool = \"Bash\"\nthen = \"alow\"\n")
 		s.wait(30*time.Second).sees("The rules are broken", "alow")
 	})
 }
 
 func TestAnIdleInboxOnlyListensYetStaysFreshAndNoticesAnOutage(t *testing.T) {
-	atOwnRuntime(t, func(s *seat, agent asker) {
+	withOwnRuntime(t, func(s *testInbox, agent asker) {
 		before := len(s.Requests())
 		s.wait(10*time.Minute).sees("All clear", "as they come")
 		assert.LessOrEqual(t, len(s.Requests())-before, int(10*time.Minute/client.MaxChangesWait))
@@ -254,7 +254,7 @@ func TestAnIdleInboxOnlyListensYetStaysFreshAndNoticesAnOutage(t *testing.T) {
 }
 
 func TestAChangeIsForgottenOnceItsApprovalHasClosedUnseen(t *testing.T) {
-	atOwnRuntime(t, func(s *seat, agent asker) {
+	withOwnRuntime(t, func(s *testInbox, agent asker) {
 		request := agent.call("shop.refund", `{"cents":500,"order":"B-1"}`)
 		s.types("aOnly 300").changeCents("300,").press(esc, esc)
 		s.leave()
@@ -273,7 +273,7 @@ func TestAChangeIsForgottenOnceItsApprovalHasClosedUnseen(t *testing.T) {
 }
 
 func TestWithdrawingARequestDoesNotClaimThatARunFails(t *testing.T) {
-	atOwnRuntime(t, func(s *seat, agent asker) {
+	withOwnRuntime(t, func(s *testInbox, agent asker) {
 		call := &client.HeldCall{Tool: "Bash", Arguments: []byte(`{"command":"ls"}`)}
 		agent.ask(client.NewRequest{Call: call, Asker: client.Asker{Takes: true}})
 		s.types("w").sees("asks in its own terminal").seesNo("fails")

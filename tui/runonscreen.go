@@ -58,7 +58,7 @@ func (s *runOnScreen) banners() []views.Text {
 	return []views.Text{views.Warn.Of("▲ Your rationale has been sent, and your typing ran on.")}
 }
 
-func (s *runOnScreen) box() views.Box {
+func (s *runOnScreen) draw(size views.Size) body {
 	box := views.Box{
 		Title:    views.Warn.Of("Still typing?"),
 		Question: "Enter has sent your decision. What you type here decides nothing, and is kept.",
@@ -69,19 +69,11 @@ func (s *runOnScreen) box() views.Box {
 		meant := keymap.Of(keymap.RunOn, keymap.Focus).Keys[0]
 		box.Effect += " If this is for the next step, " + meant + " goes on to: " + s.offer
 	}
-	return s.input.asFieldOf(box)
+	return s.input.drawAlone(s.theme, box, size)
 }
 
 func (s *runOnScreen) fit(size views.Size) {
 	s.input.fit(s.theme, views.Size{Width: size.Inner().Width - views.FieldIndent, Height: size.Height / 3})
-}
-
-func (s *runOnScreen) draw(size views.Size) body {
-	pane, fieldTop := s.theme.Box(s.box(), size)
-	pane.Height = size.Height
-	drawn := onePane(pane)
-	drawn.cursor = cursorIn(s.input.shown, 0, fieldTop)
-	return drawn
 }
 
 func (s *runOnScreen) footer() (views.Text, []views.Hint) {

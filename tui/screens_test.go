@@ -16,7 +16,7 @@ import (
 )
 
 func TestAScreenAnswersAKeyWithAnActionAndOpensNothingItself(t *testing.T) {
-	atSeat(t, 1, func(s *seat, _ []client.Approval) {
+	withInbox(t, 1, func(s *testInbox, _ []client.Approval) {
 		help := newHelpScreen(s.app.display, s.app.deployments)
 		assert.Equal(t, closeScreen{help}, help.press(keymap.ShowKeys))
 		assert.Equal(t, passOn{}, help.press(keymap.Bell))
@@ -26,7 +26,7 @@ func TestAScreenAnswersAKeyWithAnActionAndOpensNothingItself(t *testing.T) {
 }
 
 func TestDrawingAtAnotherSizeLeavesEveryScreenAsItWas(t *testing.T) {
-	atSeat(t, 60, func(s *seat, _ []client.Approval) {
+	withInbox(t, 60, func(s *testInbox, _ []client.Approval) {
 		for _, keys := range []string{"a\nG", "/B", "o", "u", "a", "Xa", "l", "f", "?", "2", "3"} {
 			s.types(keys).wait(time.Second)
 			before := s.app.frame()
@@ -38,7 +38,7 @@ func TestDrawingAtAnotherSizeLeavesEveryScreenAsItWas(t *testing.T) {
 }
 
 func TestAStepTriesAFailedReadAgain(t *testing.T) {
-	atSeat(t, 1, func(s *seat, waiting []client.Approval) {
+	withInbox(t, 1, func(s *testInbox, waiting []client.Approval) {
 		s.Intercept(func(w http.ResponseWriter, r *http.Request, runtime http.Handler) {
 			if r.Method == http.MethodPost || path.Base(r.URL.Path) == waiting[0].ID {
 				localtest.Refuse(w, http.StatusInternalServerError, "persistence-error")
@@ -54,7 +54,7 @@ func TestAStepTriesAFailedReadAgain(t *testing.T) {
 }
 
 func TestFollowingOneSentOnAboveYourTierSaysSo(t *testing.T) {
-	atSeat(t, 0, func(s *seat, _ []client.Approval) {
+	withInbox(t, 0, func(s *testInbox, _ []client.Approval) {
 		s.ada = s.Reviewer("Sam Standard", client.Standard)
 		s.Add(localtest.Ask{})
 		s.restart()
@@ -63,13 +63,13 @@ func TestFollowingOneSentOnAboveYourTierSaysSo(t *testing.T) {
 }
 
 func TestTheNoteOfWhatIsOffTheScreenKeepsItsKeyInANarrowPane(t *testing.T) {
-	atSeat(t, 60, func(s *seat, _ []client.Approval) {
+	withInbox(t, 60, func(s *testInbox, _ []client.Approval) {
 		s.resize(100, 24).types("Xa").sees("runs past the screen: pgdown").seesNo("…─╯")
 	})
 }
 
 func TestTheRationaleBoxGrowsAsYouType(t *testing.T) {
-	atSeat(t, 1, func(s *seat, _ []client.Approval) {
+	withInbox(t, 1, func(s *testInbox, _ []client.Approval) {
 		fieldLines := func() int { return strings.Count(s.screen(), "│ ▌") }
 		s.resize(80, 24).types("a")
 		assert.Equal(t, 1, fieldLines())
@@ -83,8 +83,21 @@ func TestTheRationaleBoxGrowsAsYouType(t *testing.T) {
 }
 
 func TestWorkingDownTheListBringsEachRowWithItsContext(t *testing.T) {
-	atSeat(t, 3, func(s *seat, _ []client.Approval) {
+	withInbox(t, 3, func(s *testInbox, _ []client.Approval) {
 		s.pace = 50 * time.Millisecond
 		s.types("j").seesNo("The run is waiting").wait(time.Second).types("j").sees("order B-3", "The run is waiting")
+	})
+}
+
+func TestALateReadGoesOnlyToTheScreenThatAskedForIt(t *testing.T) {
+	withInbox(t, 2, func(s *testInbox, waiting []client.Approval) {
+		s.Intercept(func(w http.ResponseWriter, r *http.Request, runtime http.Handler) {
+			if path.Base(r.URL.Path) == waiting[0].ID {
+				time.Sleep(3 * time.Second)
+			}
+			runtime.ServeHTTP(w, r)
+		})
+		s.types("o").sees("Approval " + waiting[0].ID).press(esc).types("jo").wait(5 * time.Second)
+		s.sees("Approval "+waiting[1].ID, "order B-2").seesNo("order B-1")
 	})
 }

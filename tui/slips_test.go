@@ -29,7 +29,7 @@ func TestTypingThatRunsOnDecidesNothingAndIsKept(t *testing.T) {
 	for _, line := range lines {
 		for _, rhythm := range rhythms {
 			t.Run(fmt.Sprint(line, rhythm), func(t *testing.T) {
-				atSeat(t, 3, func(s *seat, waiting []client.Approval) {
+				withInbox(t, 3, func(s *testInbox, waiting []client.Approval) {
 					s.pace = rhythm.pace
 					s.types("rtoo much\n").wait(rhythm.thinking).types(line + "\n").wait(time.Second).types("\n")
 					assert.Equal(t, onlyTheFirstRejected, s.statuses(waiting))
@@ -61,7 +61,7 @@ func TestNoLineOfWordsAfterARationaleDecides(t *testing.T) {
 			text.WriteByte('\n')
 		}
 		pace := time.Duration(35+random.IntN(400)) * time.Millisecond
-		atSeat(t, 3, func(s *seat, waiting []client.Approval) {
+		withInbox(t, 3, func(s *testInbox, waiting []client.Approval) {
 			s.pace = pace
 			s.types("rtoo much\n" + text.String())
 			assert.Equal(t, onlyTheFirstRejected, s.statuses(waiting), "%q at %v", text.String(), pace)
@@ -70,7 +70,7 @@ func TestNoLineOfWordsAfterARationaleDecides(t *testing.T) {
 }
 
 func TestDecidingBrisklyNeedsNoExtraKey(t *testing.T) {
-	atSeat(t, 6, func(s *seat, waiting []client.Approval) {
+	withInbox(t, 6, func(s *testInbox, waiting []client.Approval) {
 		s.pace = 80 * time.Millisecond
 		s.types("a\na\n")
 		s.types("rtoo much\na\n")
@@ -86,7 +86,7 @@ func TestDecidingBrisklyNeedsNoExtraKey(t *testing.T) {
 }
 
 func TestARationaleThatWasTakenForRunOnTextGoesToItsStepWithOneKey(t *testing.T) {
-	atSeat(t, 2, func(s *seat, waiting []client.Approval) {
+	withInbox(t, 2, func(s *testInbox, waiting []client.Approval) {
 		s.types("rtoo much\nrno photo").sees("tab goes on to: Reject shop.refund").press(tab, enter)
 		assert.Equal(t, []client.Status{client.Rejected, client.Rejected}, s.statuses(waiting))
 		assert.Equal(t, "no photo", s.Get(waiting[1].ID).Decision.Rationale)
@@ -94,7 +94,7 @@ func TestARationaleThatWasTakenForRunOnTextGoesToItsStepWithOneKey(t *testing.T)
 }
 
 // holdEnter presses Enter as a keyboard repeats it.
-func (s *seat) holdEnter(delay, interval time.Duration, repeats int) {
+func (s *testInbox) holdEnter(delay, interval time.Duration, repeats int) {
 	usual := s.pace
 	s.pace = delay
 	s.press(enter)
@@ -113,10 +113,10 @@ func TestAHeldOrDoubledEnterPassesThroughNothing(t *testing.T) {
 		repeats         int
 	}{{90 * ms, 0, 1}, {300 * ms, 0, 1}, {250 * ms, 20 * ms, 40}, {500 * ms, 83 * ms, 20}, {1000 * ms, 120 * ms, 5}} {
 		t.Run(fmt.Sprint(keyboard), func(t *testing.T) {
-			atSeat(t, 3, func(s *seat, waiting []client.Approval) {
+			withInbox(t, 3, func(s *testInbox, waiting []client.Approval) {
 				s.types("xjxjaj").sees("Approve which?")
 				s.holdEnter(keyboard.delay, keyboard.interval, keyboard.repeats)
-				s.sees("Approve these 2", "0 of 10000", "held or pressed twice")
+				s.sees("Approve these 2", "0 of 10000", "repeated or was pressed twice")
 				assert.NotContains(t, s.statuses(waiting), client.Approved)
 				s.press(enter)
 				assert.Equal(t, []client.Status{client.Approved, client.Approved, client.Pending}, s.statuses(waiting))
@@ -132,7 +132,7 @@ func TestAHeldOrDoubledEnterPassesThroughNothing(t *testing.T) {
 }
 
 func TestADropLastsAsLongAsItsDraft(t *testing.T) {
-	atSeat(t, 3, func(s *seat, waiting []client.Approval) {
+	withInbox(t, 3, func(s *testInbox, waiting []client.Approval) {
 		s.types("*aall but B-2").press(tab).types("jx").sees("Approve these 2").press(esc)
 		s.types("a").sees("all but B-2", "Approve these 2", "Leaves out 1 that you dropped").press(esc)
 		s.restart()
@@ -142,7 +142,7 @@ func TestADropLastsAsLongAsItsDraft(t *testing.T) {
 }
 
 func TestADropOutlastsApprovalsThatComeAndGo(t *testing.T) {
-	atSeat(t, 4, func(s *seat, waiting []client.Approval) {
+	withInbox(t, 4, func(s *testInbox, waiting []client.Approval) {
 		s.types("*aall but B-2").press(tab).types("jx").press(esc)
 		s.CancelRun(waiting[3].Provenance.RunID)
 		s.wait(time.Minute).types("a").sees("all but B-2", "Approve these 2", "Leaves out 1 that you dropped").press(esc)
@@ -158,13 +158,13 @@ func TestADropOutlastsApprovalsThatComeAndGo(t *testing.T) {
 }
 
 func TestABatchTellsOfATargetThatYouBeganToDecideTheOtherWay(t *testing.T) {
-	atSeat(t, 3, func(s *seat, _ []client.Approval) {
+	withInbox(t, 3, func(s *testInbox, _ []client.Approval) {
 		s.types("jrfraud").press(esc).types("Xa").sees(`You began to reject 1 of these, and wrote "fraud"`)
 	})
 }
 
 func TestADropWithNoTextIsKeptAndCanBeTakenBack(t *testing.T) {
-	atSeat(t, 3, func(s *seat, _ []client.Approval) {
+	withInbox(t, 3, func(s *testInbox, _ []client.Approval) {
 		s.types("*a").press(tab).types("x").press(esc)
 		s.restart()
 		s.types("*a").sees("Approve these 2").press(tab).types("x").press(esc)
@@ -174,7 +174,7 @@ func TestADropWithNoTextIsKeptAndCanBeTakenBack(t *testing.T) {
 }
 
 func TestADraftForAnotherVerdictIsNamedAndNotFilledIn(t *testing.T) {
-	atSeat(t, 2, func(s *seat, _ []client.Approval) {
+	withInbox(t, 2, func(s *testInbox, _ []client.Approval) {
 		s.types("rfraud").press(esc)
 		s.types("a").sees(`You began to reject it, and wrote "fraud"`, "0 of 10000").types("fine").press(esc)
 		s.types("r").sees("▌ fraud", `began to approve it, and wrote "fine"`).press(esc)
@@ -183,14 +183,14 @@ func TestADraftForAnotherVerdictIsNamedAndNotFilledIn(t *testing.T) {
 }
 
 func TestSendingOnAndWithdrawingSayThatTheyLeaveTheChosen(t *testing.T) {
-	atSeat(t, 3, func(s *seat, _ []client.Approval) {
+	withInbox(t, 3, func(s *testInbox, _ []client.Approval) {
 		s.types("Xe").sees("only send on one at a time", "the 2 other chosen").press(esc)
 		s.types("w").sees("only withdraw one at a time").press(esc)
 	})
 }
 
 func TestAKeyOfAnotherScriptSaysToSwitchTheLayout(t *testing.T) {
-	atSeat(t, 1, func(s *seat, waiting []client.Approval) {
+	withInbox(t, 1, func(s *testInbox, waiting []client.Approval) {
 		s.types("ф").sees("switch your keyboard layout")
 		s.types("aда").press(tea.KeyPressMsg{Code: tea.KeyEnter})
 		s.statuses(waiting)

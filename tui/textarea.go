@@ -172,6 +172,15 @@ func (t *textArea) asFieldOf(box views.Box) views.Box {
 	return box
 }
 
+// drawAlone fills a screen with a box that has this area as its field.
+func (t *textArea) drawAlone(theme *views.Theme, box views.Box, size views.Size) body {
+	pane, fieldTop := theme.Box(t.asFieldOf(box), size)
+	pane.Height = size.Height
+	drawn := onePane(pane)
+	drawn.cursor = cursorIn(t.shown, 0, fieldTop)
+	return drawn
+}
+
 // cursorIn is the terminal's own cursor, for a field that is top lines into a pane that starts at x.
 func cursorIn(field views.Field, x, top int) *console.Position {
 	const borderAndMargin, border = 2, 1

@@ -125,7 +125,7 @@ func TestNoLineIsCutFromADraftOrAPaste(t *testing.T) {
 }
 
 func TestAStepSaysHowAPasteWasChanged(t *testing.T) {
-	atSeat(t, 1, func(s *seat, _ []client.Approval) {
+	withInbox(t, 1, func(s *testInbox, _ []client.Approval) {
 		s.types("r")
 		s.messages <- tea.PasteMsg{Content: "one\ttwo\x07"}
 		s.wait(s.pace).sees("Each tab became four spaces. Control or broken characters were left out.", "10 of 10000")
@@ -134,7 +134,7 @@ func TestAStepSaysHowAPasteWasChanged(t *testing.T) {
 }
 
 func TestTextThatIsPastedOverCanBeRecalled(t *testing.T) {
-	atSeat(t, 1, func(s *seat, _ []client.Approval) {
+	withInbox(t, 1, func(s *testInbox, _ []client.Approval) {
 		s.types("rAsk for a photo of it first").press(shift(tea.KeyUp))
 		for range 7 {
 			s.press(tea.KeyPressMsg{Code: tea.KeyLeft, Mod: tea.ModShift | tea.ModCtrl})

@@ -76,8 +76,7 @@ func loginsWordings(sources []*inbox.Source) []Text {
 }
 
 // Headline sums up the inbox. It never calls one empty that was not read whole and lately.
-// near counts those whose deadline is close.
-func Headline(tally inbox.Tally, near int, coverage query.Coverage, stale bool, now time.Time) Text {
+func Headline(tally inbox.Tally, coverage query.Coverage, stale bool, now time.Time) Text {
 	if tally.Waiting == 0 {
 		return emptyHeadline(coverage, stale)
 	}
@@ -93,7 +92,7 @@ func Headline(tally inbox.Tally, near int, coverage query.Coverage, stale bool, 
 		yours = Accent.Of(fmt.Sprintf("%d are yours", tally.Yours))
 	}
 	var urgent Text
-	if near > 0 {
+	if near := tally.NearDeadline(now); near > 0 {
 		urgent = Warn.Of(fmt.Sprintf("%d near a deadline", near))
 	}
 	return dotted(headline, yours, urgent)
@@ -125,7 +124,7 @@ func StaleBanner(fresh inbox.Freshness, now time.Time) Text {
 	return Warn.Of("▲ The read failed. ").And(Plain, fresh.Problem)
 }
 
-// CutBanner says what is held of a source that was not read whole. It is nil for a whole one.
+// CutBanner says what is listed of a source that was not read whole. It is nil for a whole one.
 func CutBanner(in *inbox.Inbox, source *inbox.Source, limit int, canReadOn bool) Text {
 	filter, passes := source.Narrow(in.Filter())
 	var text string
@@ -138,11 +137,11 @@ func CutBanner(in *inbox.Inbox, source *inbox.Source, limit int, canReadOn bool)
 	case source.Coverage() != query.OverLimit:
 		return nil
 	case filter.Remote() && source.Covers(filter):
-		text = "More wait than are held, but the runtime gave all that pass this filter."
+		text = "More wait than are listed, but the runtime gave all that pass this filter."
 	case filter.LocalOnly():
-		text = fmt.Sprintf("More wait: this covers only the %d that are held.", len(in.Entries(source)))
+		text = fmt.Sprintf("More wait: this covers only the %d that are listed.", len(in.Entries(source)))
 	default:
-		text = fmt.Sprintf("More wait: this holds the %d oldest, all of yours and the newest.", limit)
+		text = fmt.Sprintf("More wait: this lists the %d oldest, all of yours and the newest.", limit)
 	}
 	banner := Warn.Of(text)
 	if canReadOn {

@@ -88,7 +88,7 @@ type OutcomeRow struct {
 	Where Text
 }
 
-func (r OutcomeRow) subject(contrast *inbox.Contrast, width int) Text {
+func (r OutcomeRow) summary(contrast *inbox.Contrast, width int) Text {
 	if r.Entry == nil {
 		return Plain.Of(r.Subject).And(Dim, "  "+approval.ShortID(r.ApprovalID))
 	}
@@ -116,15 +116,15 @@ func (t *Theme) Outcomes(rows []OutcomeRow, cursor int, now time.Time, width int
 		if i == 0 || rows[i-1].Batch != row.Batch {
 			age.text = Dim.Of(wording.Span(now.Sub(row.Batch.StartedAt)))
 		}
-		bar, subject := cell{cursorBar(i == cursor), 2}, cell{cells: max(width*45/100, 30)}
+		bar, asked := cell{cursorBar(i == cursor), 2}, cell{cells: max(width*45/100, 30)}
 		// On a narrow screen, which call it was matters more than a note that all went well. The pane below has that.
 		if width < wideEnoughForNotes && !row.Troubled() {
-			subject.cells = max(width-bar.cells-age.cells-outcome.cells, 1)
+			asked.cells = max(width-bar.cells-age.cells-outcome.cells, 1)
 		}
 		where := dotted(row.Where, Plain.Of(" "))
-		subject.text = dotted(row.Where, row.subject(contrast, subject.cells-t.Fit(where, width).width))
+		asked.text = dotted(row.Where, row.summary(contrast, asked.cells-t.Fit(where, width).width))
 		note := cell{text: slices.Concat(Plain.Of(" "), noteText(row.Attempt))}
-		lines[i] = t.columns(width, bar, age, outcome, subject, note)
+		lines[i] = t.columns(width, bar, age, outcome, asked, note)
 	}
 	return lines
 }

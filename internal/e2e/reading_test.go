@@ -158,11 +158,11 @@ func TestPastTheLimitItHoldsTheOldestYoursAndTheNewestAndFiltersOnTheServer(t *t
 		d.Add(refund(n))
 	}
 	term := d.open("--limit", "100").
-		Sees("201+ waiting", "1 is yours", "holds the 100 oldest, all of yours and the newest")
+		Sees("201+ waiting", "1 is yours", "lists the 100 oldest, all of yours and the newest")
 	term.Press("G").
 		CursorOn("B-300").
 		Press("g/B-120").
-		Sees("covers only the 201 that are held", "Nothing passes").
+		Sees("covers only the 201 that are listed", "Nothing passes").
 		Press(esc)
 
 	d.decideAs(d.ben, refunds[0], client.Approve, "")

@@ -139,6 +139,19 @@ type Tally struct {
 	Chosen, ChosenHidden int
 	// Approvable and Rejectable are the sizes that a batch of the chosen would have.
 	Approvable, Rejectable int
+	// deadlines are by this machine's clock.
+	deadlines []time.Time
+}
+
+// NearDeadline counts those whose deadline is close or past. now is by this machine's clock.
+func (t Tally) NearDeadline(now time.Time) int {
+	near, soon := 0, now.Add(approval.DeadlineWarning)
+	for _, deadline := range t.deadlines {
+		if !deadline.After(soon) {
+			near++
+		}
+	}
+	return near
 }
 
 // Tally counts what waits and what is chosen. Every frame asks, so it is kept until a row changes.
@@ -162,6 +175,9 @@ func (in *Inbox) count() Tally {
 		}
 		if row.Marked() {
 			tally.Chosen++
+		}
+		if !row.ExpiresAt.IsZero() {
+			tally.deadlines = append(tally.deadlines, row.ExpiresAt.Add(-row.Source.Skew))
 		}
 		if tally.Oldest.IsZero() || row.WaitingSince().Before(tally.Oldest) {
 			tally.Oldest = row.WaitingSince()

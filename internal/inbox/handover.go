@@ -71,26 +71,3 @@ func SentOnWarning(targets []*Row) string {
 	}
 	return fmt.Sprintf("%d of them came from a lower tier.%s", count, example)
 }
-
-// NearDeadline counts the approvals that wait and whose deadline is close. now is by this machine's clock.
-// Every frame asks, so the count is kept for the rest of the second, or until a row changes.
-func (in *Inbox) NearDeadline(now time.Time) int {
-	at := moment{in.revision, now.Unix()}
-	if in.nearCountedAt == at {
-		return in.near
-	}
-	in.near = 0
-	in.nearCountedAt = at
-	for _, row := range in.all {
-		if !row.Gone() && approval.Urgent(row.Approval, row.Source.Now(now)) {
-			in.near++
-		}
-	}
-	return in.near
-}
-
-// moment is one state of the rows in one second.
-type moment struct {
-	revision int
-	second   int64
-}

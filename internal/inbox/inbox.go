@@ -32,8 +32,6 @@ type Inbox struct {
 
 	tally         Tally
 	tallyRevision int
-	near          int
-	nearCountedAt moment
 }
 
 // New makes an inbox that has read nothing yet.

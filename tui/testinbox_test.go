@@ -52,9 +52,9 @@ func (f *fakeTerminal) Copy(string)               {}
 func (f *fakeTerminal) Take() error               { return nil }
 func (f *fakeTerminal) Restore()                  {}
 
-// seat is Ada, a senior reviewer and tenant admin, at an Inbox with no terminal. It runs in a synctest bubble,
+// testInbox is the Inbox of Ada, a senior reviewer and tenant admin, with no terminal. It runs in a synctest bubble,
 // so its clock moves only when told to, and the rhythm of keys is exact however busy the machine is.
-type seat struct {
+type testInbox struct {
 	*localtest.World
 	t        *testing.T
 	ada      localtest.User
@@ -68,10 +68,10 @@ type seat struct {
 	leave func()
 }
 
-// atSeat runs a test on a runtime where orders B-1 and on wait for a refund.
-func atSeat(t *testing.T, refunds int, test func(s *seat, waiting []client.Approval)) {
+// withInbox runs a test on a runtime where orders B-1 and on wait for a refund.
+func withInbox(t *testing.T, refunds int, test func(s *testInbox, waiting []client.Approval)) {
 	synctest.Test(t, func(t *testing.T) {
-		s := &seat{World: localtest.New(t), t: t, stateDir: t.TempDir(), pace: 120 * time.Millisecond}
+		s := &testInbox{World: localtest.New(t), t: t, stateDir: t.TempDir(), pace: 120 * time.Millisecond}
 		s.terminal = &fakeTerminal{width: 120, height: 40}
 		s.ada = s.Person("Ada Okafor", client.Senior, true)
 		var waiting []client.Approval
@@ -84,7 +84,7 @@ func atSeat(t *testing.T, refunds int, test func(s *seat, waiting []client.Appro
 	})
 }
 
-func (s *seat) start() {
+func (s *testInbox) start() {
 	ctx, cancel := context.WithCancel(context.Background())
 	messages := make(chan tea.Msg)
 	send := func(msg tea.Msg) {
@@ -143,24 +143,24 @@ func startCommand(cmd tea.Cmd, send func(tea.Msg)) {
 	}()
 }
 
-func (s *seat) restart() {
+func (s *testInbox) restart() {
 	s.leave()
 	s.start()
 }
 
-func (s *seat) wait(d time.Duration) *seat {
+func (s *testInbox) wait(d time.Duration) *testInbox {
 	time.Sleep(d)
 	synctest.Wait()
 	return s
 }
 
-func (s *seat) resize(width, height int) *seat {
+func (s *testInbox) resize(width, height int) *testInbox {
 	s.terminal.width, s.terminal.height = width, height
 	s.messages <- tea.WindowSizeMsg{}
 	return s.wait(time.Second)
 }
 
-func (s *seat) press(keys ...tea.KeyPressMsg) *seat {
+func (s *testInbox) press(keys ...tea.KeyPressMsg) *testInbox {
 	for _, key := range keys {
 		alone := time.Since(s.terminal.keyAt) >= console.Quiet
 		s.terminal.keyAt = time.Now()
@@ -172,7 +172,7 @@ func (s *seat) press(keys ...tea.KeyPressMsg) *seat {
 }
 
 // types presses a key for each character. A line end is Enter.
-func (s *seat) types(text string) *seat {
+func (s *testInbox) types(text string) *testInbox {
 	for _, r := range text {
 		if r == '\n' {
 			s.press(enter)
@@ -183,10 +183,10 @@ func (s *seat) types(text string) *seat {
 	return s
 }
 
-func (s *seat) screen() string { return ansi.Strip(s.terminal.frame.Load().Content) }
+func (s *testInbox) screen() string { return ansi.Strip(s.terminal.frame.Load().Content) }
 
 // words is the screen's text without its borders, and then that of its right half, where wrapped text is whole.
-func (s *seat) words() string {
+func (s *testInbox) words() string {
 	var whole, right []string
 	for line := range strings.Lines(s.screen()) {
 		whole = append(whole, strings.Fields(strings.ReplaceAll(line, "│", " "))...)
@@ -197,7 +197,7 @@ func (s *seat) words() string {
 	return strings.Join(append(whole, right...), " ")
 }
 
-func (s *seat) sees(texts ...string) *seat {
+func (s *testInbox) sees(texts ...string) *testInbox {
 	s.t.Helper()
 	for _, text := range texts {
 		if !strings.Contains(s.words(), text) {
@@ -207,7 +207,7 @@ func (s *seat) sees(texts ...string) *seat {
 	return s
 }
 
-func (s *seat) seesNo(text string) *seat {
+func (s *testInbox) seesNo(text string) *testInbox {
 	s.t.Helper()
 	if strings.Contains(s.words(), text) {
 		require.FailNow(s.t, "on the screen: "+text, s.screen())
@@ -215,7 +215,7 @@ func (s *seat) seesNo(text string) *seat {
 	return s
 }
 
-func (s *seat) statuses(approvals []client.Approval) []client.Status {
+func (s *testInbox) statuses(approvals []client.Approval) []client.Status {
 	s.wait(time.Second)
 	var statuses []client.Status
 	for _, approval := range approvals {
