@@ -2,13 +2,11 @@ package tui
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
 	"signoff/client"
 	"signoff/internal/approval"
-	"signoff/internal/decide"
 	"signoff/internal/deployment"
 	"signoff/internal/inbox"
 	"signoff/internal/inspect"
@@ -29,10 +27,11 @@ type batchTargets struct {
 	leftOut   []inbox.Exclusion
 	rationale *rationale
 
-	// kept, digest and flagged follow from what is dropped. revision counts the changes to them.
+	// kept, digest, flagged and planned follow from what is dropped. revision counts the changes to them.
 	kept     []*inbox.Row
 	digest   inbox.Digest
 	flagged  map[*inbox.Row][]inspect.Finding
+	planned  deployment.Planner
 	revision int
 	// blocked counts the kept targets that can no longer be sent.
 	blocked   int
@@ -69,61 +68,33 @@ func (t *batchTargets) compare() {
 		}
 	}
 	t.digest = inbox.NewDigest(t.kept)
-	t.flagged = map[*inbox.Row][]inspect.Finding{}
-	for _, target := range t.digest.Flagged {
-		t.flagged[target.Row] = target.Findings
-	}
-	t.revision++
-	t.countBlocked()
+	t.flagged = t.digest.FindingsByRow()
+	t.replan()
 }
 
 func (t *batchTargets) dropped() int { return len(t.list.All()) - len(t.kept) }
-
-// obstacle is why a target will not be sent after all.
-func (t *batchTargets) obstacle(target *inbox.Row) approval.Obstacle {
-	return t.live[target.Key()].ProposeInBatch(t.verdict, target.Entry).Check()
-}
 
 // follow takes in findings that have come since the step opened.
 func (t *batchTargets) follow(deployment.Event) action {
 	newFindings := t.list.Renew(func(target *inbox.Row) *approval.Entry { return t.live[target.Key()].Entry })
 	if newFindings {
 		t.compare()
-		return nil
+	} else {
+		t.replan()
 	}
-	t.revision++
-	t.countBlocked()
 	return nil
 }
 
-func (t *batchTargets) countBlocked() {
+// replan follows any change to the kept targets, or to their rows in the inbox.
+func (t *batchTargets) replan() {
+	t.planned = deployment.Planner{Verdict: t.verdict, InBatch: true, Targets: make([]deployment.Target, len(t.kept))}
+	for i, row := range t.kept {
+		shown := deployment.Shown{Entry: row.Entry, Findings: t.flagged[row], Unchecked: row.Unchecked}
+		t.planned.Targets[i] = deployment.Target{Row: t.live[row.Key()], Shown: shown}
+	}
+	t.blocked = t.planned.CountBlocked()
 	t.unchecked = t.digest.Unchecked()
-	t.blocked = 0
-	for _, row := range t.kept {
-		if t.obstacle(row).Blocks() {
-			t.blocked++
-		}
-	}
-}
-
-// share is the targets that go to one deployment.
-type share struct {
-	source *inbox.Source
-	rows   []*inbox.Row
-}
-
-func (t *batchTargets) shares() []share {
-	var shares []share
-	for _, source := range t.deployments.sources() {
-		rows := t.kept
-		if t.deployments.several() {
-			rows = slices.DeleteFunc(slices.Clone(rows), func(row *inbox.Row) bool { return row.Source != source })
-		}
-		if len(rows) > 0 {
-			shares = append(shares, share{source, rows})
-		}
-	}
-	return shares
+	t.revision++
 }
 
 func (t *batchTargets) findings() []findingKey {
@@ -139,9 +110,9 @@ func (t *batchTargets) verb() string { return t.verdict.Verb() }
 func (t *batchTargets) describe(box *views.Box) {
 	var sources []*inbox.Source
 	var counts []string
-	for _, share := range t.shares() {
-		sources = append(sources, share.source)
-		counts = append(counts, fmt.Sprintf("%d on %s", len(share.rows), share.source.Name))
+	for _, share := range deployment.Shares(t.planned, t.deployments.live) {
+		sources = append(sources, share.On.Source)
+		counts = append(counts, fmt.Sprintf("%d on %s", len(share.Targets), share.On.Source.Name))
 	}
 	box.Title = views.StepTitle(t.verdict, t.verb(), sources...)
 	box.Question = approval.AskBatch(len(t.kept), t.verdict)
@@ -160,7 +131,10 @@ func (t *batchTargets) describe(box *views.Box) {
 	for _, exclusion := range t.leftOut {
 		box.Warnings = append(box.Warnings, fmt.Sprintf("Leaves out %d %s.", exclusion.Count, exclusion.Why))
 	}
-	box.Warnings = append(box.Warnings, t.handOverWarnings()...)
+	if sentOn := inbox.SentOnWarning(t.planned.Rows()); sentOn != "" {
+		box.Warnings = append(box.Warnings, sentOn)
+	}
+	box.Warnings = append(box.Warnings, t.planned.Warnings()...)
 	if kinds := len(t.digest.Groups); kinds > 1 {
 		box.Warnings = append(box.Warnings, fmt.Sprintf("It mixes %d kinds of request.", kinds))
 	}
@@ -175,22 +149,7 @@ func (t *batchTargets) describe(box *views.Box) {
 	}
 }
 
-func (t *batchTargets) plans() []placedPlan {
-	var plans []placedPlan
-	for _, share := range t.shares() {
-		plan := placedPlan{on: t.deployments.of(share.source)}
-		for _, row := range share.rows {
-			target := decide.Target{Entry: row.Entry, Review: approval.NewReview(t.flagged[row], row.Unchecked)}
-			if obstacle := t.obstacle(row); obstacle.Blocks() {
-				target.Refusal = obstacle.String() + " Nothing was sent for it."
-				target.Closed = obstacle.Reason == approval.NoLongerWaiting
-			}
-			plan.Targets = append(plan.Targets, target)
-		}
-		plans = append(plans, plan)
-	}
-	return plans
-}
+func (t *batchTargets) planner() deployment.Planner { return t.planned }
 
 func (t *batchTargets) sent(started []batchKey) action {
 	for _, row := range t.list.All() {
@@ -308,14 +267,4 @@ func (t *batchTargets) draw(side, above views.Size, focused bool) (left, top bod
 		}
 	}
 	return drawList(side), top
-}
-
-// handOverWarnings tells of a batch's targets that were sent on, and of those that another reviewer has taken.
-func (t *batchTargets) handOverWarnings() []string {
-	live := make([]*inbox.Row, len(t.kept))
-	for i, target := range t.kept {
-		live[i] = t.live[target.Key()]
-	}
-	warnings := []string{inbox.SentOnWarning(live), inbox.TakenWarning(live...)}
-	return slices.DeleteFunc(warnings, func(warning string) bool { return warning == "" })
 }

@@ -9,7 +9,6 @@ import (
 
 	"signoff/client"
 	"signoff/internal/approval"
-	"signoff/internal/decide"
 	"signoff/internal/deployment"
 	"signoff/internal/inbox"
 	"signoff/keymap"
@@ -118,10 +117,8 @@ func (t *singleTarget) whole() *approval.Entry { return t.details.describe(t.sho
 func (t *singleTarget) findings() []findingKey { return keysOf(t.row, t.described().Findings()) }
 
 func (t *singleTarget) obstacle() string {
-	proposal := t.row.Propose(t.verdict)
-	proposal.Shown = t.whole()
-	proposal.Again = t.readAfresh()
-	obstacle := proposal.Check()
+	planner := t.planner()
+	obstacle := planner.Obstacle(planner.Targets[0])
 	change, changeErr := t.draft.change()
 	changeErr = cmp.Or(changeErr, t.whole().CheckChange(change))
 	switch {
@@ -153,13 +150,7 @@ func (t *singleTarget) describe(box *views.Box) {
 	box.Aside = uncheckedAside(t.described().Unchecked())
 	box.Placeholder = approval.Placeholder(entry)
 	box.Obstacle = t.obstacle()
-	if box.Obstacle == "" && t.row.Attempt.Unsettled() {
-		box.Warnings = append(box.Warnings, approval.MayHaveLanded(t.row.Attempt))
-	}
-	taken := inbox.TakenWarning(t.row)
-	if taken != "" {
-		box.Warnings = append(box.Warnings, taken)
-	}
+	box.Warnings = append(box.Warnings, t.planner().Warnings()...)
 	if entry.Hidden {
 		box.Warnings = append(box.Warnings, "It holds hidden characters.")
 	}
@@ -173,13 +164,12 @@ func (t *singleTarget) describe(box *views.Box) {
 	}
 }
 
-func (t *singleTarget) plans() []placedPlan {
+func (t *singleTarget) planner() deployment.Planner {
+	described := t.described()
+	shown := deployment.Shown{Entry: described.Whole(), Findings: described.Findings(), Unchecked: described.Unchecked()}
 	change, _ := t.draft.change() // one that cannot be sent is an obstacle
-	shown := t.described()
-	review := approval.NewReview(shown.Findings(), shown.Unchecked())
-	target := decide.Target{Entry: t.whole(), Arguments: change, Review: review}
-	plan := decide.Plan{Targets: []decide.Target{target}, Again: t.readAfresh()}
-	return []placedPlan{{plan, t.on}}
+	target := deployment.Target{Row: t.row, Shown: shown, Arguments: change}
+	return deployment.Planner{Verdict: t.verdict, Targets: []deployment.Target{target}, Again: t.readAfresh()}
 }
 
 func (t *singleTarget) sent([]batchKey) action             { return nil }

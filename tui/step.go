@@ -23,8 +23,8 @@ type targets interface {
 	findings() []findingKey
 	// verb is what Enter does, for the footer.
 	verb() string
-	// plans gives one plan for each deployment, less the verdict and the rationale.
-	plans() []placedPlan
+	// planner has the targets that Enter sends.
+	planner() deployment.Planner
 	// sent follows the recording, with the batches that it started.
 	sent([]batchKey) action
 
@@ -38,12 +38,6 @@ type targets interface {
 	// fit and draw are for that pane and, on a wide screen, the one to its left.
 	fit(side, above views.Size, focused bool)
 	draw(side, above views.Size, focused bool) (left, top body)
-}
-
-// placedPlan is a plan with the deployment that it goes to.
-type placedPlan struct {
-	decide.Plan
-	on *deployment.Live
 }
 
 // step is where every decision is confirmed.
@@ -244,20 +238,19 @@ func (s *step) confirm() action {
 func (s *step) submit() (started []batchKey, failure action) {
 	// A batch whose failures have all been taken up again asks for nothing more.
 	offering := s.ledger.where(func(batch sentBatch) bool { return s.ledger.onShow(batch) && batch.offersRetry(s.inbox) })
-	for _, plan := range s.targets.plans() {
-		plan.Verdict = s.verdict
-		plan.Rationale = s.answer()
+	for _, share := range deployment.Shares(s.targets.planner(), s.deployments.live) {
+		plan := share.Plan(s.answer())
 		for i := range plan.Targets {
 			if s.likeIt.on() && plan.Targets[i].ID == s.single.row.ID {
 				plan.Targets[i].Standing = s.likeIt.request()
 			}
 		}
-		plan.Journalled = s.rationale.discarder(plan.on)
-		batchID, err := plan.on.Submit(plan.Plan)
+		plan.Journalled = s.rationale.discarder(share.On)
+		batchID, err := share.On.Submit(plan)
 		if err == nil {
-			started = append(started, batchKey{plan.on, batchID})
+			started = append(started, batchKey{share.On, batchID})
 		} else if failure == nil {
-			failure = flash{s.deployments.about(plan.on.Source, views.Bad.Of("Nothing was sent: "+err.Error()+"."))}
+			failure = flash{s.deployments.about(share.On.Source, views.Bad.Of("Nothing was sent: "+err.Error()+"."))}
 		}
 	}
 	s.ledger.joinStep(started)

@@ -143,6 +143,11 @@ func (v Viewer) lacks(a *client.Approval, verdict client.Verdict) Reason {
 // Blocks reports whether there is an obstacle.
 func (o Obstacle) Blocks() bool { return o.Reason != None }
 
+// Refusal is the outcome of a decision that this obstacle kept from being sent.
+func (o Obstacle) Refusal() journal.Result {
+	return journal.Result{Outcome: journal.Refused, Note: o.String(), Closed: o.Reason == NoLongerWaiting}
+}
+
 var obstacleSentences = [...]string{
 	SendingElsewhere: "Another signoff of yours is deciding it right now.",
 	SendingHere:      "Your decision on it is already on its way.",

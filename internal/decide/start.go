@@ -36,10 +36,8 @@ type Plan struct {
 // Target is one approval to decide.
 type Target struct {
 	*approval.Entry
-	// Refusal, if set, is why it is reported as refused without being sent.
-	Refusal string
-	// Closed is true if that is because it waits no more.
-	Closed bool
+	// Obstacle, if there is one, has it reported as refused without being sent.
+	Obstacle approval.Obstacle
 	// Arguments, if set, runs in place of the call's own. Standing, if set, also approves calls like it.
 	Arguments json.RawMessage
 	Standing  *client.NewStanding
@@ -213,16 +211,16 @@ func (p Plan) items(viewer approval.Viewer, attempts journal.AttemptIndex) ([]jo
 		}
 		name := item.Subject + " (" + approval.ShortID(target.ID) + ")"
 		switch {
-		case target.Refusal != "":
-			item.Result = journal.Result{Outcome: journal.Refused, Note: target.Refusal, Closed: target.Closed}
+		case target.Obstacle.Blocks():
+			item.Result = target.Obstacle.Refusal()
+			item.Note += " Nothing was sent for it."
 		case obstacle.Reason == approval.SendingHere, obstacle.Reason == approval.SendingElsewhere:
 			const format = "%s is being decided already, perhaps by another signoff of yours: wait for that outcome"
 			return nil, fmt.Errorf(format, name)
 		case obstacle.Reason == approval.MayHaveBeenSent:
 			return nil, fmt.Errorf("an earlier attempt on %s may have landed: look at it, then decide it alone", name)
 		case obstacle.Blocks():
-			closed := obstacle.Reason == approval.NoLongerWaiting
-			item.Result = journal.Result{Outcome: journal.Refused, Note: obstacle.String(), Closed: closed}
+			item.Result = obstacle.Refusal()
 		default:
 			item.Outcome = journal.Queued
 		}

@@ -21,6 +21,15 @@ type Digest struct {
 	rows []*Row
 }
 
+// FindingsByRow has an element for each flagged target.
+func (d Digest) FindingsByRow() map[*Row][]inspect.Finding {
+	findings := make(map[*Row][]inspect.Finding, len(d.Flagged))
+	for _, target := range d.Flagged {
+		findings[target.Row] = target.Findings
+	}
+	return findings
+}
+
 // Target is one approval of a batch.
 type Target struct {
 	Row *Row

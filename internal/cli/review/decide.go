@@ -15,6 +15,8 @@ import (
 	"signoff/internal/approval"
 	"signoff/internal/cli/cmdutil"
 	"signoff/internal/decide"
+	"signoff/internal/deployment"
+	"signoff/internal/inbox"
 	"signoff/internal/journal"
 	"signoff/internal/login"
 	"signoff/internal/wording"
@@ -85,15 +87,8 @@ func (f *decideFlags) parse(args []string) (client.Verdict, []login.Reference, e
 	return verdict, references, cmdutil.RequireAsking(f.yes)
 }
 
-// share is the part of a decision that goes to one runtime, where it is one batch.
-type share struct {
-	on      *cmdutil.Connection
-	entries []*approval.Entry
-	// earlier is an attempt on the only entry that may have landed.
-	earlier journal.Attempt
-	// reviews holds, by id, what the question showed.
-	reviews map[string]*client.Review
-}
+// share is the part of the decision that goes to one runtime.
+type share = deployment.Share[*cmdutil.Connection]
 
 func (f *decideFlags) run(cmd *cobra.Command, args []string) error {
 	ctx := cmd.Context()
@@ -115,24 +110,26 @@ func (f *decideFlags) run(cmd *cobra.Command, args []string) error {
 	}
 
 	report := &outcomeReport{cmd: cmd, verdict: verdict, json: f.json, named: needNames(all, references)}
-	shares, err := readShares(ctx, all, places, report)
+	read, err := readPlaces(ctx, all, places, report)
 	if err != nil {
 		return err
 	}
-	for _, s := range shares {
-		s.on.OpenEngine(ctx)
-		defer s.on.Engine().Close()
-		if err := f.sift(s, len(places) > 1, report); err != nil {
+	// Without --yes, the question tells of an earlier attempt.
+	planner := deployment.Planner{Verdict: verdict, InBatch: len(places) > 1, Again: f.again || !f.yes}
+	for _, a := range read {
+		a.from.OpenEngine(ctx)
+		defer a.from.Engine().Close()
+		if err := f.sift(&planner, a.from, a.value, report); err != nil {
 			return err
 		}
 	}
-	shares = slices.DeleteFunc(shares, func(s *share) bool { return len(s.entries) == 0 })
+	shares := deployment.Shares(planner, all)
 	if len(doubts) > 0 {
 		cmdutil.Warn(cmd, mayHaveItToo(doubts))
 		report.code = cmdutil.ExitFailed
 	}
 	if len(shares) > 0 && !f.yes {
-		if err := askToDecide(cmd, shares, report); err != nil {
+		if err := askToDecide(cmd, shares, planner.Warnings(), report); err != nil {
 			return err
 		}
 	}
@@ -142,111 +139,94 @@ func (f *decideFlags) run(cmd *cobra.Command, args []string) error {
 	return report.finish()
 }
 
-// readShares reads the approvals from their runtimes. One that does not exist stops everything, since it shows
+// readPlaces reads the approvals from their runtimes. One that does not exist stops everything, since it shows
 // a mistake in the command. Where only a runtime fails, its approvals are reported as unsent and the others go on.
-func readShares(ctx context.Context, all cmdutil.Connections, places []place, report *outcomeReport) ([]*share, error) {
+func readPlaces(
+	ctx context.Context, all cmdutil.Connections, places []place, report *outcomeReport,
+) ([]answer[[]*approval.Entry], error) {
 	ids := map[*cmdutil.Connection][]string{}
 	for _, p := range places {
 		ids[p.on] = append(ids[p.on], p.id)
 	}
 	involved := slices.DeleteFunc(slices.Clone(all), func(c *cmdutil.Connection) bool { return ids[c] == nil })
-	answers := askEach(ctx, involved, func(ctx context.Context, c *cmdutil.Connection) (*share, error) {
-		entries, err := readEntries(ctx, c, ids[c])
-		return &share{on: c, entries: entries, reviews: map[string]*client.Review{}}, err
+	answers := askEach(ctx, involved, func(ctx context.Context, c *cmdutil.Connection) ([]*approval.Entry, error) {
+		return readEntries(ctx, c, ids[c])
 	})
 
-	var shares []*share
+	var read []answer[[]*approval.Entry]
 	for _, a := range answers {
 		switch {
 		case a.err == nil:
-			shares = append(shares, a.value)
+			read = append(read, a)
 		case len(all) == 1:
 			return nil, cmdutil.Explained(a.err)
 		case client.AsError(a.err).Code == client.CodeApprovalNotFound:
 			return nil, errors.New(a.from.Failure(a.err))
 		default:
 			for _, id := range ids[a.from] {
-				report.addUnsent(a.from, journal.Item{ApprovalID: id}, client.Explain(a.err))
+				report.add(a.from, journal.Item{ApprovalID: id, Result: unsent(client.Explain(a.err))}, "")
 			}
 		}
 	}
-	return shares, nil
+	return read, nil
 }
 
-// sift keeps the entries that may be sent, and puts the others in the report.
-func (f *decideFlags) sift(s *share, inBatch bool, report *outcomeReport) error {
-	engine := s.on.Engine()
-	if err := engine.Refresh(); err != nil {
-		return err
-	}
-	for _, entry := range s.entries {
-		engine.Learn(entry.Approval)
-	}
-	attempts := journal.Attempts(engine.Batches())
-
-	var sendable []*approval.Entry
-	for _, entry := range s.entries {
-		proposal := approval.Proposal{
-			Viewer: s.on.Source.Viewer, Verdict: report.verdict, Entry: entry, Names: s.on.Source.Names,
-			Attempt: attempts.On(entry.Approval), InBatch: inBatch, Again: f.again || !f.yes,
-		}
+// sift makes targets of the entries that may be sent, and puts the others in the report.
+func (f *decideFlags) sift(
+	planner *deployment.Planner, c *cmdutil.Connection, entries []*approval.Entry, report *outcomeReport,
+) error {
+	rows, err := c.WithAttempts(entries)
+	for _, row := range rows {
+		target := deployment.Target{Row: row}
 		if !f.yes {
-			proposal.Shown = entry
+			target.Shown.Entry = row.Entry
 		}
-		obstacle := proposal.Check()
-		if !obstacle.Blocks() {
-			sendable = append(sendable, entry)
-			s.earlier = proposal.Attempt
-			continue
+		if obstacle := planner.Obstacle(target); obstacle.Blocks() {
+			report.add(c, itemOf(row, resultOf(row, planner.Verdict, obstacle)), "")
+		} else {
+			planner.Targets = append(planner.Targets, target)
 		}
-		item := itemOf(entry)
-		item.Result = resultOf(proposal, obstacle)
-		report.add(s.on, item, "")
 	}
-	s.entries = sendable
-	return nil
+	return err
 }
 
-func itemOf(entry *approval.Entry) journal.Item {
-	return journal.Item{ApprovalID: entry.ID, Subject: entry.Phrase(), RunID: entry.Provenance.RunID}
+func itemOf(row *inbox.Row, result journal.Result) journal.Item {
+	return journal.Item{ApprovalID: row.ID, Subject: row.Phrase(), RunID: row.Provenance.RunID, Result: result}
 }
 
-// resultOf is the outcome of a proposal that is not sent.
-func resultOf(proposal approval.Proposal, obstacle approval.Obstacle) journal.Result {
-	decision := proposal.Entry.Decision
+func unsent(why string) journal.Result { return journal.Result{Outcome: journal.Unsent, Note: why} }
+
+// resultOf is the outcome for an approval that is not sent.
+func resultOf(row *inbox.Row, verdict client.Verdict, obstacle approval.Obstacle) journal.Result {
 	switch {
-	case proposal.Viewer.Made(decision) && decision.Verdict == proposal.Verdict:
+	case row.Source.Viewer.Made(row.Decision) && row.Decision.Verdict == verdict:
 		return journal.Result{
-			Outcome: journal.Recorded, Closed: true, NextID: proposal.Entry.EscalatedTo,
+			Outcome: journal.Recorded, Closed: true, NextID: row.EscalatedTo,
 			Note: "An earlier attempt of yours recorded it, so nothing was sent.",
 		}
 	case obstacle.Reason == approval.MayHaveBeenSent:
 		note := "Nothing was sent now. " + obstacle.String() + " With --yes, that also needs --again."
 		return journal.Result{Outcome: journal.NotKnown, Note: note}
 	}
-	return journal.Result{Outcome: journal.Refused, Note: obstacle.String(), Closed: obstacle.Reason == approval.NoLongerWaiting}
+	return obstacle.Refusal()
 }
 
 // send runs the batches side by side, so that a slow runtime holds up no other.
-func (f *decideFlags) send(shares []*share, report *outcomeReport) error {
+func (f *decideFlags) send(shares []share, report *outcomeReport) error {
 	// A reader that goes away must not kill a batch half way. The journal holds the outcomes.
 	signal.Ignore(syscall.SIGPIPE)
 	var following sync.WaitGroup
 	defer following.Wait()
 	for _, s := range shares {
-		plan := decide.Plan{Verdict: report.verdict, Rationale: f.rationale, Again: s.earlier.Unsettled()}
-		for _, entry := range s.entries {
-			plan.Targets = append(plan.Targets, decide.Target{Entry: entry, Review: s.reviews[entry.ID]})
-		}
-		batchID, err := s.on.Engine().Start(plan)
+		batchID, err := s.On.Engine().Start(s.Plan(f.rationale))
 		switch {
 		case err == nil:
 			following.Go(func() { report.follow(s, batchID) })
 		case !report.named:
 			return fmt.Errorf("nothing was sent: %w", err)
 		default:
-			for _, entry := range s.entries {
-				report.addUnsent(s.on, itemOf(entry), wording.Capital(err.Error())+".")
+			for _, row := range s.Rows() {
+				report.add(s.On, itemOf(row, unsent(wording.Capital(err.Error())+".")), "")
 			}
 		}
 	}

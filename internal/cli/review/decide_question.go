@@ -10,7 +10,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"signoff/client"
 	"signoff/internal/approval"
 	"signoff/internal/cli/cmdutil"
 	"signoff/internal/inbox"
@@ -21,7 +20,7 @@ import (
 )
 
 // askToDecide shows what would be decided, and where, and asks.
-func askToDecide(cmd *cobra.Command, shares []*share, report *outcomeReport) error {
+func askToDecide(cmd *cobra.Command, shares []share, warnings []string, report *outcomeReport) error {
 	out := cmd.ErrOrStderr()
 	for _, left := range report.outcomes {
 		label := left.on.Label(approval.ShortID(left.ApprovalID), report.named)
@@ -30,41 +29,36 @@ func askToDecide(cmd *cobra.Command, shares []*share, report *outcomeReport) err
 		}
 		fmt.Fprintln(out, safetext.Line("Leaves out "+label+". "+left.Note))
 	}
-	if len(shares) == 1 && len(shares[0].entries) == 1 {
-		return askAboutOne(cmd, shares[0], report.verdict)
+	if len(shares) == 1 && len(shares[0].Targets) == 1 {
+		return askAboutOne(cmd, shares[0], warnings)
 	}
-	return askAboutBatch(cmd, shares, report.verdict)
+	return askAboutBatch(cmd, shares, warnings)
 }
 
-func askAboutOne(cmd *cobra.Command, s *share, verdict client.Verdict) error {
+func askAboutOne(cmd *cobra.Command, s share, warnings []string) error {
 	out := cmd.ErrOrStderr()
-	subject := inFull(cmd.Context(), s.on, s.entries[0])
+	target := &s.Targets[0]
+	subject := inFull(cmd.Context(), s.On, target.Entry)
 	if err := cmdutil.PrintLayout(out, views.Brief(subject)); err != nil {
 		return err
 	}
-	s.reviews[subject.ID] = approval.NewReview(subject.Findings(), subject.Unchecked())
-	effect := approval.Effect(subject.Entry, verdict)
-	taken := inbox.TakenWarning(inbox.NewRow(s.on.Source, subject.Entry))
-	if taken != "" {
-		effect += "\n" + taken
-	}
-	if s.earlier.Unsettled() {
-		effect += "\n" + approval.MayHaveLanded(s.earlier)
-	}
-	fmt.Fprintf(out, "\n%s\n", safetext.Block(effect))
+	target.Shown.Findings, target.Shown.Unchecked = subject.Findings(), subject.Unchecked()
+	fmt.Fprintln(out)
+	printEffect(out, approval.Effect(subject.Entry, s.Verdict), warnings)
 	if subject.WithContext(subject.Context).Flagged() {
 		fmt.Fprintln(out, flagReminder("It is", subject.Findings()))
 	}
-	return cmdutil.Confirm(cmd, "On "+s.on.Title+": "+approval.Ask(subject.Entry, verdict))
+	return cmdutil.Confirm(cmd, "On "+s.On.Title+": "+approval.Ask(subject.Entry, s.Verdict))
 }
 
-func askAboutBatch(cmd *cobra.Command, shares []*share, verdict client.Verdict) error {
+func askAboutBatch(cmd *cobra.Command, shares []share, warnings []string) error {
 	out := cmd.ErrOrStderr()
-	var targets []*inbox.Row
+	verdict, count := shares[0].Verdict, 0
 	var flagged []inbox.Target
 	var destinations []string
-	for i, rows := range examineShares(cmd.Context(), shares) {
-		c := shares[i].on
+	examineShares(cmd.Context(), shares)
+	for _, s := range shares {
+		c, rows := s.On, s.Rows()
 		if len(shares) == 1 {
 			destinations = append(destinations, c.Title)
 		} else {
@@ -72,10 +66,9 @@ func askAboutBatch(cmd *cobra.Command, shares []*share, verdict client.Verdict) 
 			fmt.Fprintln(out, safetext.Line(wording.Count(len(rows), "approval")+" on "+c.Title))
 		}
 		digest := inbox.NewDigest(rows)
-		for _, group := range digest.Groups {
-			for _, target := range group.Targets {
-				shares[i].reviews[target.Row.ID] = approval.NewReview(target.Findings, target.Row.Unchecked)
-			}
+		findings := digest.FindingsByRow()
+		for i, row := range rows {
+			s.Targets[i].Shown.Findings, s.Targets[i].Shown.Unchecked = findings[row], row.Unchecked
 		}
 		if err := cmdutil.PrintLayout(out, views.Digest(digest, time.Now())); err != nil {
 			return err
@@ -84,38 +77,44 @@ func askAboutBatch(cmd *cobra.Command, shares []*share, verdict client.Verdict) 
 		if err := printHandOvers(out, c, rows); err != nil {
 			return err
 		}
-		targets = append(targets, rows...)
+		count += len(rows)
 		flagged = append(flagged, digest.Flagged...)
 	}
 
-	fmt.Fprintln(out, approval.BatchEffect(verdict))
-	if taken := inbox.TakenWarning(targets...); taken != "" {
-		fmt.Fprintln(out, safetext.Line(taken))
-	}
+	printEffect(out, approval.BatchEffect(verdict), warnings)
 	if len(flagged) > 0 {
 		var findings []inspect.Finding
 		for _, target := range flagged {
 			findings = append(findings, target.Findings...)
 		}
-		fmt.Fprintln(out, flagReminder(fmt.Sprintf("%d of %d", len(flagged), len(targets)), findings))
+		fmt.Fprintln(out, flagReminder(fmt.Sprintf("%d of %d", len(flagged), count), findings))
 	}
-	return cmdutil.Confirm(cmd, "On "+strings.Join(destinations, ", ")+": "+approval.AskBatch(len(targets), verdict))
+	return cmdutil.Confirm(cmd, "On "+strings.Join(destinations, ", ")+": "+approval.AskBatch(count, verdict))
 }
 
-// examineShares examines the shares side by side, and gives the rows of each.
-func examineShares(ctx context.Context, shares []*share) [][]*inbox.Row {
-	rows := make([][]*inbox.Row, len(shares))
+// examineShares gives the targets their findings and hand-overs, reading the runtimes side by side.
+func examineShares(ctx context.Context, shares []share) {
 	var examining sync.WaitGroup
-	for i, s := range shares {
+	for _, s := range shares {
 		examining.Go(func() {
-			s.on.ReadHandOvers(ctx, s.entries)
-			for _, entry := range examine(ctx, s.on, s.entries) {
-				rows[i] = append(rows[i], inbox.NewRow(s.on.Source, entry))
+			entries := make([]*approval.Entry, len(s.Targets))
+			for i, target := range s.Targets {
+				entries[i] = target.Entry
+			}
+			s.On.ReadHandOvers(ctx, entries)
+			for i, examined := range examine(ctx, s.On, entries) {
+				s.Targets[i].Entry = examined
 			}
 		})
 	}
 	examining.Wait()
-	return rows
+}
+
+func printEffect(out io.Writer, effect string, warnings []string) {
+	fmt.Fprintln(out, safetext.Block(effect))
+	for _, warning := range warnings {
+		fmt.Fprintln(out, safetext.Line(warning))
+	}
 }
 
 // printHandOvers says who sent on each of the rows that was sent on, and why.

@@ -53,11 +53,6 @@ func (r *outcomeReport) add(on *cmdutil.Connection, item journal.Item, batchID s
 	r.outcomes = append(r.outcomes, record)
 }
 
-func (r *outcomeReport) addUnsent(on *cmdutil.Connection, item journal.Item, why string) {
-	item.Result = journal.Result{Outcome: journal.Unsent, Note: why}
-	r.add(on, item, "")
-}
-
 // printNew prints a line for each outcome that has none yet.
 func (r *outcomeReport) printNew() {
 	if r.json {
@@ -73,24 +68,24 @@ func (r *outcomeReport) printNew() {
 }
 
 // follow reports the outcomes of a batch as they come, and returns once it has ended.
-func (r *outcomeReport) follow(s *share, batchID string) {
-	engine, ctx := s.on.Engine(), r.cmd.Context()
+func (r *outcomeReport) follow(s share, batchID string) {
+	engine, ctx := s.On.Engine(), r.cmd.Context()
 	current := func() *journal.Batch {
 		batches := engine.Batches()
 		return batches[slices.IndexFunc(batches, func(b *journal.Batch) bool { return b.ID == batchID })]
 	}
 	where := ""
 	if r.named {
-		where = " on " + s.on.Name
+		where = " on " + s.On.Name
 	}
 
 	var waitingUntil time.Time
 	reported := 0
-	isBatch := len(s.entries) > 1
+	isBatch := len(s.Targets) > 1
 	for batch := current(); batch.Live; batch = current() {
 		// A decision on its own waits for its call's fate, below.
 		for isBatch && reported < len(batch.Items) && hasEnded(batch.Items[reported]) {
-			r.add(s.on, batch.Items[reported], batchID)
+			r.add(s.On, batch.Items[reported], batchID)
 			reported++
 		}
 		r.printNew()
@@ -112,13 +107,13 @@ func (r *outcomeReport) follow(s *share, batchID string) {
 	engine.AwaitFates(briefly, batchID)
 	batch := current()
 	if !isBatch {
-		r.add(s.on, batch.Items[0], "")
+		r.add(s.On, batch.Items[0], "")
 		r.printNew()
 		return
 	}
-	r.revise(s.on, batch.Items[:reported])
+	r.revise(s.On, batch.Items[:reported])
 	for _, item := range batch.Items[reported:] {
-		r.add(s.on, item, batchID)
+		r.add(s.On, item, batchID)
 	}
 	r.printNew()
 	cmdutil.StderrLog(r.cmd)(fmt.Sprintf("Batch %s%s: %s.", batchID, where, batch.Summary()))
