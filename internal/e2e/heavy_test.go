@@ -28,7 +28,7 @@ func TestHeavyAnApprovalWhoseBodyIsNotHeldCanBeFoundReadAndOnlyThenApproved(t *t
 
 	term := d.open().Sees("21 waiting", "large approvals is held")
 	term.Press("Xa").Sees("too large to show together").Press(esc, esc).SeesNo("chosen")
-	_, release := d.hold(func(r *http.Request) bool { return r.URL.Path == "/v1/approvals/"+unheld.ID })
+	_, release := d.add(func(r *http.Request) bool { return r.URL.Path == "/v1/approvals/"+unheld.ID })
 	term.Press("/", "end17end").Sees("1 of 1").Enter().CursorOn("n=17")
 	term.Press("a").Sees("Reading all 20", "cannot be approved until it has been read")
 
@@ -40,7 +40,7 @@ func TestHeavyAnApprovalWhoseBodyIsNotHeldCanBeFoundReadAndOnlyThenApproved(t *t
 func TestHeavyJSONHoldsEveryArgumentOfAListTooLargeForMemory(t *testing.T) {
 	d := newDesk(t)
 	const size = 1 << 20
-	count := feed.HeldBytes/size + 2
+	count := feed.BodyBytes/size + 2
 	for range count {
 		d.Add(ask{Arguments: `{"text":"` + strings.Repeat("x", size) + `","last":"the end"}`})
 	}

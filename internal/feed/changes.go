@@ -85,7 +85,7 @@ func (f *Feed) update(ctx context.Context, last *snapshot, want Want) (*snapshot
 		if status.Closed() {
 			continue
 		}
-		if entry := p.previous[id]; !hasChanged && !p.shelf.needsBody(entry) {
+		if entry := p.previous[id]; !hasChanged && !p.memory.needsBody(entry) {
 			p.keep(entry)
 			continue
 		}
@@ -95,7 +95,7 @@ func (f *Feed) update(ctx context.Context, last *snapshot, want Want) (*snapshot
 		}
 		// A tenant admin can read an approval that their list leaves out.
 		if !approval.Status.Closed() && !want.Viewer.Below(approval.RequiredRole) {
-			p.hold(*approval)
+			p.add(*approval)
 		}
 	}
 	next.Entries = p.entries

@@ -62,7 +62,7 @@ func TestLargeApprovalsAreHeldWithinABudgetAndAllStayReachable(t *testing.T) {
 	before := heapBytes()
 	reading, err := f.Poll(t.Context(), feed.Want{Limit: 500, Filter: filter}, nil)
 	require.NoError(t, err)
-	assert.Less(t, heapBytes()-before, feed.HeldBytes+3*largeBytes)
+	assert.Less(t, heapBytes()-before, feed.BodyBytes+3*largeBytes)
 	require.Len(t, reading.Entries, count)
 	assert.Equal(t, query.Complete, reading.Coverage)
 

@@ -46,7 +46,7 @@ type poll struct {
 	previous map[string]*approval.Entry
 	progress func(query.Reading)
 
-	shelf    shelf
+	memory   memoryBudget
 	byID     map[string]*approval.Entry
 	entries  []*approval.Entry
 	requests int
@@ -54,7 +54,7 @@ type poll struct {
 }
 
 func (f *Feed) newPoll(last *snapshot, want Want) *poll {
-	p := &poll{Feed: f, shelf: shelf{search: want.Filter.Search}}
+	p := &poll{Feed: f, memory: memoryBudget{search: want.Filter.Search}}
 	if last != nil {
 		p.previous = make(map[string]*approval.Entry, len(last.Entries))
 		for _, entry := range last.Entries {
@@ -119,7 +119,7 @@ func (p *poll) readAll(ctx context.Context, want Want) (*snapshot, error) {
 	}
 	next := &snapshot{want: want, filtered: want.needsOwnWalk(coverage), revision: p.revision, spare: spare}
 	if next.filtered {
-		filtered := p.start(want.Filter.Query(), client.OldestFirst)
+		filtered := p.start(want.Filter.Onto(client.Query{}), client.OldestFirst)
 		if err := p.read(ctx, filtered, want.Limit, nil); err != nil {
 			return nil, err
 		}
@@ -205,7 +205,7 @@ func (p *poll) page(ctx context.Context, w *walk, limit int) error {
 	before := len(p.entries)
 	for _, wire := range page.Data {
 		w.ids = append(w.ids, wire.ID)
-		p.hold(wire)
+		p.add(wire)
 	}
 	if p.progress != nil && w.ordered && len(p.entries) > before {
 		p.progress(query.Reading{Entries: p.known.annotate(p.entries[before:], p.api.Now())})
@@ -213,19 +213,19 @@ func (p *poll) page(ctx context.Context, w *walk, limit int) error {
 	return nil
 }
 
-func (p *poll) hold(wire client.Approval) {
+func (p *poll) add(wire client.Approval) {
 	if p.byID[wire.ID] != nil {
 		return
 	}
 	entry := p.previous[wire.ID]
-	if entry == nil || !entry.MadeFrom(&wire) || p.shelf.needsBody(entry) {
+	if entry == nil || !entry.MadeFrom(&wire) || p.memory.needsBody(entry) {
 		entry = approval.NewEntry(&wire)
 	}
 	p.keep(entry)
 }
 
 func (p *poll) keep(entry *approval.Entry) {
-	entry = p.shelf.put(entry)
+	entry = p.memory.admit(entry)
 	p.byID[entry.ID] = entry
 	p.entries = append(p.entries, entry)
 }

@@ -5,13 +5,9 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"sync"
-
-	"golang.org/x/sync/errgroup"
 
 	"signoff/client"
 	"signoff/internal/approval"
-	"signoff/internal/crash"
 	"signoff/internal/query"
 )
 
@@ -21,15 +17,14 @@ type Search struct {
 	feed   *Feed
 	pager  *client.ApprovalPager
 	query  client.Query
+	filter query.Filter
 	viewer approval.Viewer
-	shelf  shelf
+	memory memoryBudget
 	pages  int
 	// read counts the approvals that passed the query.
 	read int
 	// unordered is true once a page shows that the runtime ignores the order.
 	unordered bool
-	// caveat is what Find could not check.
-	caveat string
 }
 
 // Search starts a walk. It makes no request yet.
@@ -37,9 +32,10 @@ func (f *Feed) Search(apiQuery client.Query, viewer approval.Viewer) *Search {
 	return &Search{feed: f, pager: f.api.Approvals(apiQuery), query: apiQuery, viewer: viewer}
 }
 
-// For makes large approvals answer the filter's search before their bodies are dropped.
+// For sets the filter that Find applies. Large approvals answer its search before their bodies are dropped.
 func (s *Search) For(filter query.Filter) *Search {
-	s.shelf.search = filter.Search
+	s.filter = filter
+	s.memory.search = filter.Search
 	return s
 }
 
@@ -82,7 +78,7 @@ func (s *Search) page(ctx context.Context, keep func(*approval.Entry) bool) ([]*
 		s.read++
 		entry := approval.NewEntry(&wire)
 		if keep(entry) {
-			found = append(found, s.shelf.put(entry))
+			found = append(found, s.memory.admit(entry))
 		}
 	}
 	return found, nil
@@ -92,6 +88,7 @@ func (s *Search) page(ctx context.Context, keep func(*approval.Entry) bool) ([]*
 func (s *Search) passedWrongly(a *client.Approval, page *client.Page[client.Approval]) bool {
 	return s.query.DecidedByMe && page.DecidedBy == "" && !s.viewer.Made(a.Decision) ||
 		s.query.AssignedToMe && s.unordered && !s.viewer.Owns(a) ||
+		len(s.query.WaitTokens) > 0 && !slices.Contains(s.query.WaitTokens, a.WaitTokenID) ||
 		s.query.RunID != "" && s.unordered && !strings.EqualFold(s.query.RunID, a.Provenance.RunID)
 }
 
@@ -125,35 +122,36 @@ func (s *Search) Collect(
 	return client.Listing[*approval.Entry]{Items: found[:min(limit, len(found))], Cut: cut}, nil
 }
 
-// Find is Collect for the entries that keep accepts and that pass a filter.
+// Find is Collect for the entries that pass the filter, with a sentence on what it could not check, or "".
 // For a search by is:flagged it first reads all that findings need, and fails if it cannot.
 func (s *Search) Find(
-	ctx context.Context, limit int, keep func(*approval.Entry) bool, filter query.Filter, names approval.Names,
-) (client.Listing[*approval.Entry], error) {
+	ctx context.Context, limit int, names approval.Names,
+) (found client.Listing[*approval.Entry], unchecked string, err error) {
+	filter := s.filter
+	if s.query.AssignedToMe {
+		filter.Assignment = query.Anyone // the runtime knows the viewer's row even where the roster cannot be read
+	}
 	unflagged, byFlag := filter.WithoutFlags()
 	passes := unflagged.Matcher(s.viewer, names, s.feed.api.Now())
-	wanted := func(e *approval.Entry) bool { return keep(e) && passes(e) }
 	if !byFlag {
-		return s.Collect(ctx, limit, wanted)
+		found, err = s.Collect(ctx, limit, passes)
+		return found, "", err
 	}
-	found, err := s.For(filter).Collect(ctx, MaxLimit, wanted)
+	found, err = s.Collect(ctx, MaxLimit, passes)
 	if err != nil {
-		return found, err
+		return found, "", err
 	}
 	s.feed.known.identify(s.viewer, names)
 	examined, err := s.feed.examine(ctx, found.Items, len(found.Items))
 	if err != nil {
-		return found, fmt.Errorf("not all that findings need could be read: %w", err)
+		return found, "", fmt.Errorf("not all that findings need could be read: %w", err)
 	}
-	s.caveat = query.UnreviewedNote(examined, filter)
+	unchecked = query.UnreviewedNote(examined, filter)
 	matches := filter.Matcher(s.viewer, names, s.feed.api.Now())
 	examined = slices.DeleteFunc(examined, func(e *approval.Entry) bool { return !matches(e) })
 	found.Items, found.Cut = examined[:min(len(examined), limit)], found.Cut || len(examined) > limit
-	return found, nil
+	return found, unchecked, nil
 }
-
-// Caveat is a sentence on what Find could not check, or "".
-func (s *Search) Caveat() string { return s.caveat }
 
 // pastGap reaches from the other end what is newer than those found, and gives it oldest first.
 func (s *Search) pastGap(
@@ -162,7 +160,7 @@ func (s *Search) pastGap(
 	apiQuery := s.query
 	apiQuery.Order = client.NewestFirst
 	backwards := s.feed.Search(apiQuery, s.viewer)
-	backwards.shelf = s.shelf
+	backwards.memory = s.memory
 	rest, err := backwards.Collect(ctx, MaxLimit, func(e *approval.Entry) bool {
 		return keep(e) && (len(found) == 0 || e.CreatedAt.After(found[len(found)-1].CreatedAt))
 	})
@@ -170,83 +168,8 @@ func (s *Search) pastGap(
 	return rest.Items, err
 }
 
-// Expand turns the starts of ids into whole ones, looking among the open approvals and then the latest closed.
-func (f *Feed) Expand(ctx context.Context, prefixes []string) ([]string, error) {
-	ids := make([]string, len(prefixes))
-	for _, statuses := range [][]client.Status{client.OpenStatuses, client.ClosedStatuses} {
-		if !slices.Contains(ids, "") {
-			break
-		}
-		search := f.Search(client.Query{Statuses: statuses, Order: client.NewestFirst}, approval.Viewer{})
-		found, err := search.Collect(ctx, MaxLimit, everything)
-		if err != nil {
-			return nil, err
-		}
-		for i, prefix := range prefixes {
-			matches := slices.DeleteFunc(slices.Clone(found.Items), func(e *approval.Entry) bool {
-				return ids[i] != "" || !strings.HasPrefix(strings.ToLower(e.ID), prefix)
-			})
-			if len(matches) > 1 {
-				const format = "%d approvals start with %s, such as %s and %s: give more of the id"
-				return nil, fmt.Errorf(format, len(matches), prefix, matches[0].ID, matches[1].ID)
-			}
-			if len(matches) == 1 {
-				ids[i] = matches[0].ID
-			}
-		}
-	}
-	missing := slices.Index(ids, "")
-	if missing >= 0 {
-		const format = "no approval that you can read starts with %s: check it with `signoff list`, or give the whole id"
-		return nil, fmt.Errorf(format, prefixes[missing])
-	}
-	return ids, nil
-}
+// Pages is how many pages have been read.
+func (s *Search) Pages() int { return s.pages }
 
-// Entries reads approvals by id. Many are looked for in the open list first, which takes far fewer requests.
-// Bodies are held within HeldBytes, so a single one always is.
-func (f *Feed) Entries(ctx context.Context, ids []string) ([]*approval.Entry, error) {
-	const idsPerPage, readsAtOnce = 10, 4
-	found := make(map[string]*approval.Entry, len(ids))
-	for _, id := range ids {
-		found[id] = nil
-	}
-	wanted := func(e *approval.Entry) bool {
-		_, named := found[strings.ToLower(e.ID)]
-		return named
-	}
-	missing := func(id string) bool { return found[id] == nil }
-	search := f.Search(client.Query{Statuses: client.OpenStatuses, Order: client.OldestFirst}, approval.Viewer{})
-	for search.pages < len(ids)/idsPerPage && !search.Done() && slices.ContainsFunc(ids, missing) {
-		page, err := search.page(ctx, wanted)
-		if err != nil {
-			return nil, err
-		}
-		for _, entry := range page {
-			found[strings.ToLower(entry.ID)] = entry
-		}
-	}
-
-	entries := make([]*approval.Entry, len(ids))
-	var shelving sync.Mutex
-	reads, ctx := errgroup.WithContext(ctx)
-	reads.SetLimit(readsAtOnce)
-	for i, id := range ids {
-		entries[i] = found[id]
-		if entries[i] != nil {
-			continue
-		}
-		reads.Go(func() error {
-			defer crash.Guard()
-			entry, err := f.Entry(ctx, id)
-			if err != nil {
-				return fmt.Errorf("%s: %w", id, err)
-			}
-			shelving.Lock()
-			defer shelving.Unlock()
-			entries[i] = search.shelf.put(entry)
-			return nil
-		})
-	}
-	return entries, reads.Wait()
-}
+// Ordered is false on a runtime that ignores the order, where what has been read tells nothing of what has not.
+func (s *Search) Ordered() bool { return !s.unordered }

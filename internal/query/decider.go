@@ -8,7 +8,7 @@ import (
 	"signoff/internal/approval"
 )
 
-// Decider is whom by:NAME and --decided-by mean on one runtime.
+// Decider is whom by:NAME means on one runtime.
 type Decider struct {
 	// People is those whom the name fits. With none, it is compared with the name that a decision records,
 	// which may be of someone who is gone.

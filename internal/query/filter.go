@@ -5,7 +5,6 @@ package query
 import (
 	"cmp"
 	"slices"
-	"strings"
 	"time"
 
 	"signoff/client"
@@ -30,29 +29,43 @@ type Filter struct {
 	ProjectID  string
 	Tier       client.Role
 	Assignment Assignment
-	// Tool and Agent are exact names, or patterns with *.
-	Tool, Agent string
-	Search      string
+	Search     string
+	// These are the terms tool:, agent:, by:, since: and until: as flags give them, with no quotes to take off.
+	// Letter case counts in Tool and Agent, since a script approves what they list.
+	Tool, Agent, Decider, Since, Until string
 }
 
-// Query is the part of the filter that the API can apply.
-func (f Filter) Query() client.Query {
-	return client.Query{ProjectID: f.ProjectID, Role: f.Tier, AssignedToMe: f.Assignment == Yours}
+// terms is those of the search, and those of the flags.
+func (f Filter) terms() []term {
+	flags := []term{
+		{kind: byTool, text: f.Tool, exact: true},
+		{kind: byAgent, text: f.Agent, exact: true},
+		{kind: byDecider, text: f.Decider},
+		{kind: bySince, text: f.Since},
+		{kind: byUntil, text: f.Until},
+	}
+	return append(parseSearch(f.Search), slices.DeleteFunc(flags, func(t term) bool { return t.text == "" })...)
+}
+
+// Onto adds the part of the filter that the API can apply to a query.
+func (f Filter) Onto(asked client.Query) client.Query {
+	asked.ProjectID = f.ProjectID
+	asked.Role = f.Tier
+	asked.AssignedToMe = f.Assignment == Yours
+	return asked
 }
 
 // Remote reports whether the API can apply any of it.
 func (f Filter) Remote() bool { return f.ProjectID != "" || f.Tier != "" || f.Assignment == Yours }
 
 // LocalOnly reports whether some of it can be applied only to what was read.
-func (f Filter) LocalOnly() bool {
-	return f.Assignment == Unassigned || f.Tool != "" || f.Agent != "" || strings.TrimSpace(f.Search) != ""
-}
+func (f Filter) LocalOnly() bool { return f.Assignment == Unassigned || len(f.terms()) > 0 }
 
 // Matcher tests entries against the filter. Every term of a search must match, in any letter case.
 // now is by the runtime's clock, for terms such as since:2h.
 func (f Filter) Matcher(viewer approval.Viewer, names approval.Names, now time.Time) func(*approval.Entry) bool {
 	var terms []func(*approval.Entry) bool
-	for _, t := range parseSearch(f.Search) {
+	for _, t := range f.terms() {
 		terms = append(terms, t.matcher(viewer, names, now))
 	}
 	return func(e *approval.Entry) bool {
@@ -60,9 +73,7 @@ func (f Filter) Matcher(viewer approval.Viewer, names approval.Names, now time.T
 		case f.ProjectID != "" && !approval.SameID(e.ProjectID, f.ProjectID),
 			f.Tier != "" && e.RequiredRole != f.Tier,
 			f.Assignment == Yours && !viewer.Owns(e.Approval),
-			f.Assignment == Unassigned && e.AssignedTo != "",
-			f.Tool != "" && (!e.IsCall() || !matchesPattern(f.Tool, e.Tool)),
-			f.Agent != "" && !matchesPattern(f.Agent, e.Agent):
+			f.Assignment == Unassigned && e.AssignedTo != "":
 			return false
 		}
 		return !slices.ContainsFunc(terms, func(matches func(*approval.Entry) bool) bool { return !matches(e) })

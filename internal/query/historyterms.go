@@ -78,11 +78,22 @@ type HistoryTerms struct {
 	Period   span.Period
 }
 
-// HistoryTerms reads the filter's search. The error is for a time that cannot be read, or that nothing can be in.
+// Statuses is those that can match, or otherwise if there is no such term.
+func (t HistoryTerms) Statuses(otherwise []client.Status) []client.Status {
+	switch {
+	case t.Outcome != "":
+		return []client.Status{t.Outcome}
+	case t.Any:
+		return client.ClosedStatuses
+	}
+	return otherwise
+}
+
+// HistoryTerms reads the filter's terms. The error is for a time that cannot be read, or that nothing can be in.
 func (f Filter) HistoryTerms(now time.Time) (HistoryTerms, error) {
 	var asked HistoryTerms
 	var mistake error
-	for _, t := range parseSearch(f.Search) {
+	for _, t := range f.terms() {
 		switch t.kind {
 		case byOutcome:
 			if !t.negated {

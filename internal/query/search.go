@@ -30,10 +30,12 @@ const (
 	byUntil
 )
 
-// term is one part of a search, in lower case.
+// term is one part of a filter. One that comes from a search is in lower case.
 type term struct {
 	kind    termKind
 	negated bool
+	// exact is true if a name's letter case counts.
+	exact bool
 	// text is the word, the pattern after a prefix, or the whole comparison.
 	text string
 	// key, operator and bound are the parts of a comparison such as cents<5000.
@@ -121,12 +123,11 @@ func (t term) matches(e *approval.Entry, names approval.Names) bool {
 	var found bool
 	switch {
 	case t.kind == byTool:
-		found = e.IsCall() && matchesPattern(t.text, strings.ToLower(e.Tool))
+		found = e.IsCall() && t.fits(e.Tool)
 	case t.kind == byAgent:
-		found = matchesPattern(t.text, strings.ToLower(e.Agent))
+		found = t.fits(e.Agent)
 	case t.kind == byProject:
-		found = matchesPattern(t.text, project) || approval.SameID(t.text, e.ProjectID) ||
-			t.text == approval.ShortID(e.ProjectID)
+		found = t.fits(project) || approval.SameID(t.text, e.ProjectID) || t.text == approval.ShortID(e.ProjectID)
 	case t.kind == byFlag:
 		found = e.Flagged()
 	case t.kind == plainWord && strings.Contains(project, t.text), hasFinding(e, t.text):
@@ -180,9 +181,12 @@ func largestUnder(key, path string, value jsonvalue.Value) (largest float64, has
 	return largest, hasKey
 }
 
-// matchesPattern reports whether a name is exactly the pattern, in which only * is special: it stands for any text.
-func matchesPattern(pattern, name string) bool {
-	escaped := strings.ReplaceAll(strings.ReplaceAll(pattern, `\`, `\\`), "?", `\?`)
+// fits reports whether a name is the term's text, in which only * is special: it stands for any text.
+func (t term) fits(name string) bool {
+	if !t.exact {
+		name = strings.ToLower(name)
+	}
+	escaped := strings.ReplaceAll(strings.ReplaceAll(t.text, `\`, `\\`), "?", `\?`)
 	return match.Match(name, escaped)
 }
 

@@ -18,8 +18,8 @@ func (f *PeriodFlags) Register(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&f.until, "until", "", "before this `time`, or to the end of this day")
 }
 
-// IsSet reports whether either flag was given.
-func (f *PeriodFlags) IsSet() bool { return f.since != "" || f.until != "" }
+// Given is the two flags as they were typed.
+func (f *PeriodFlags) Given() (since, until string) { return f.since, f.until }
 
 // Check finds a mistake in the flags before any runtime is asked.
 func (f *PeriodFlags) Check(cmd *cobra.Command) error {

@@ -2,18 +2,17 @@ package review
 
 import (
 	"cmp"
-	"context"
+	"errors"
 	"fmt"
 	"strings"
 	"time"
 
-	"github.com/google/uuid"
 	"github.com/spf13/cobra"
 
 	"signoff/client"
 	"signoff/internal/cli/cmdutil"
 	"signoff/internal/config"
-	"signoff/internal/feed"
+	"signoff/internal/deployment"
 	"signoff/internal/query"
 )
 
@@ -38,27 +37,28 @@ func (f *filterFlags) register(cmd *cobra.Command) {
 	flags.StringVar(&f.saved, "saved", "", "only those found by the search of this `name` in the config file")
 	flags.BoolVar(&f.yours, "yours", false, "only those assigned to you")
 	flags.BoolVar(&f.unassigned, "unassigned", false, "only those assigned to no one")
-	flags.IntVar(&f.limit, "limit", 500, fmt.Sprintf("the most approvals to read, up to %d", feed.MaxLimit))
+	flags.IntVar(&f.limit, "limit", 500, fmt.Sprintf("the most approvals to read, up to %d", deployment.MaxLimit))
 	cmd.MarkFlagsMutuallyExclusive("yours", "unassigned")
 	cmdutil.CompleteWith(cmd, "tier", client.Roles)
 }
 
-// filter checks the flags. The project needs the runtime, so it is left to findProject.
+// filter checks the flags.
 func (f *filterFlags) filter() (query.Filter, error) {
 	if err := cmdutil.RefuseEmpty(f.cmd, "project", "tier", "tool", "agent", "search", "saved"); err != nil {
 		return query.Filter{}, err
 	}
-	if f.limit < 1 || f.limit > feed.MaxLimit {
-		return query.Filter{}, cmdutil.Misuse("--limit is %d: give 1 to %d", f.limit, feed.MaxLimit)
+	if f.limit < 1 || f.limit > deployment.MaxLimit {
+		return query.Filter{}, cmdutil.Misuse("--limit is %d: give 1 to %d", f.limit, deployment.MaxLimit)
 	}
 	savedTerms, err := f.savedTerms()
 	if err != nil {
 		return query.Filter{}, err
 	}
 	filter := query.Filter{
-		Tool:   strings.TrimSpace(f.tool),
-		Agent:  strings.TrimSpace(f.agent),
-		Search: strings.TrimSpace(savedTerms + " " + f.search),
+		Project: strings.TrimSpace(f.project),
+		Tool:    strings.TrimSpace(f.tool),
+		Agent:   strings.TrimSpace(f.agent),
+		Search:  strings.TrimSpace(savedTerms + " " + f.search),
 	}
 	if _, err := filter.HistoryTerms(time.Now()); err != nil {
 		return query.Filter{}, cmdutil.Misuse("in the search, %w", err)
@@ -94,35 +94,10 @@ func (f *filterFlags) savedTerms() (string, error) {
 		settings.Path, f.saved, cmp.Or(strings.Join(names, ", "), "none"))
 }
 
-// unknownName is a name in a filter that means nothing on one runtime. Another runtime may know it.
-type unknownName struct{ error }
-
-func (f *filterFlags) findProject(ctx context.Context, c *cmdutil.Connection) (string, error) {
-	wanted := strings.TrimSpace(f.project)
-	if wanted == "" {
-		return "", nil
+// explainedName makes a wrong name in a filter a mistake in the command line.
+func explainedName(err error) error {
+	if _, isName := errors.AsType[deployment.NameError](err); isName {
+		return cmdutil.Misuse("%w", err)
 	}
-	if id, err := uuid.Parse(wanted); err == nil {
-		return id.String(), nil
-	}
-	projects, err := c.Feed.Projects(ctx)
-	if err != nil {
-		return "", cmdutil.Explained(err)
-	}
-	var names, matches []string
-	for _, project := range projects {
-		names = append(names, project.Name)
-		if project.Called(wanted) {
-			matches = append(matches, project.ID)
-		}
-	}
-	switch len(matches) {
-	case 0:
-		err := fmt.Errorf("you can read no project called %q: pick one of %s", wanted, strings.Join(names, ", "))
-		return "", cmdutil.Misuse("%w", unknownName{err})
-	case 1:
-		return matches[0], nil
-	}
-	return "", cmdutil.Misuse("several projects are called %q: give one of the ids %s",
-		wanted, strings.Join(matches, ", "))
+	return err
 }

@@ -52,11 +52,10 @@ func (f *inboxFlags) run(
 		}
 	}
 	// Each of several runtimes looks the name up for itself, so that a slow one holds up no other.
-	options.Filter.Project = strings.TrimSpace(f.project)
 	if len(all) == 1 {
-		id, err := f.findProject(cmd.Context(), all[0])
+		id, err := all[0].FindProject(cmd.Context(), options.Filter.Project)
 		if err != nil {
-			return err
+			return cmdutil.Explained(explainedName(err))
 		}
 		options.Filter.Project, options.Filter.ProjectID = "", id
 	}

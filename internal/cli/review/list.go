@@ -1,12 +1,10 @@
 package review
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -14,9 +12,8 @@ import (
 	"signoff/client"
 	"signoff/internal/approval"
 	"signoff/internal/cli/cmdutil"
-	"signoff/internal/feed"
+	"signoff/internal/deployment"
 	"signoff/internal/inbox"
-	"signoff/internal/query"
 	"signoff/internal/wording"
 	"signoff/views"
 )
@@ -80,15 +77,8 @@ type listed struct {
 	on *cmdutil.Connection
 }
 
-// listing is what one runtime has that matches.
-type listing struct {
-	client.Listing[*approval.Entry]
-	// unchecked says what the search could not check, or is "".
-	unchecked string
-}
-
 func (f *listFlags) list(cmd *cobra.Command, _ []string) error {
-	wanted, err := f.selection(cmd)
+	wanted, err := f.request(cmd)
 	if err != nil {
 		return err
 	}
@@ -97,20 +87,24 @@ func (f *listFlags) list(cmd *cobra.Command, _ []string) error {
 		return err
 	}
 	defer all.Close()
-	answers := askEach(cmd.Context(), all, func(ctx context.Context, c *cmdutil.Connection) (listing, error) {
-		return f.read(ctx, c, wanted)
+	answers := askEach(cmd.Context(), all, func(ctx context.Context, c *cmdutil.Connection) (deployment.Found, error) {
+		found, err := c.Find(ctx, wanted, f.filters.limit)
+		if err == nil && f.json.findings {
+			found.Items = examine(ctx, c, found.Items)
+		}
+		return found, explainedName(err)
 	})
 	if len(all) == 1 && answers[0].err != nil {
 		return cmdutil.Explained(answers[0].err)
 	}
 
-	found, isCut := merge(answers, wanted.query.Order, f.filters.limit)
+	found, isCut := merge(answers, wanted.Query.Order, f.filters.limit)
 	notes, code := caveats(answers)
 	switch {
 	case isCut:
 		notes = append(notes, fmt.Sprintf(
 			"there may be more than these %d: raise --limit, or narrow the list with a filter", len(found)))
-	case len(found) == 0 && wanted.hasOpen():
+	case len(found) == 0 && hasOpen(wanted):
 		notes = append(notes, findOtherStores(&f.logins, all).waiting(cmd.Context())...)
 	}
 	// An empty list is printed only if it is true.
@@ -126,74 +120,8 @@ func (f *listFlags) list(cmd *cobra.Command, _ []string) error {
 	return cmdutil.ExitWith(code)
 }
 
-func (f *listFlags) read(ctx context.Context, c *cmdutil.Connection, wanted selection) (listing, error) {
-	awaitIdentity := startIdentifying(ctx, c)
-	var err error
-	wanted.query.ProjectID, err = f.filters.findProject(ctx, c)
-	if err != nil {
-		return listing{}, err
-	}
-	// The list waits for the viewer, the names and the clock only if a filter goes by them.
-	var viewer approval.Viewer
-	var names approval.Names
-	var terms query.HistoryTerms
-	var unknownDecider error
-	if wanted.query.AssignedToMe || f.decidedBy != "" || f.period.IsSet() || wanted.filter.Search != "" {
-		if err := awaitIdentity(); err != nil {
-			return listing{}, err
-		}
-		terms, _ = wanted.filter.HistoryTerms(c.API.Now()) // the filter has been checked
-		unknownDecider, err = checkDeciders(ctx, c, append(terms.Deciders, strings.TrimSpace(f.decidedBy)))
-		if err != nil {
-			return listing{}, err
-		}
-		viewer, names = c.Source.Viewer, c.Source.Names
-	}
-	wanted.period, err = f.period.At(c.API.Now())
-	if err != nil {
-		return listing{}, err
-	}
-	wanted.query.DecidedByMe = query.MeansViewer(f.decidedBy) || terms.Yours
-	decider := query.FindDecider(f.decidedBy, viewer, names)
-
-	keep := func(e *approval.Entry) bool { return wanted.holds(e) && (f.decidedBy == "" || decider.Decided(e)) }
-	limit := f.filters.limit
-	// A recent period is at the newest end of a history that may be too long to read.
-	since := cmp.Or(wanted.period.Since, terms.Period.Since)
-	fromNewest := !since.IsZero() && wanted.query.Order == client.OldestFirst
-	if fromNewest {
-		wanted.query.Order = client.NewestFirst
-		limit = 10 * feed.MaxLimit
-	}
-	search := c.Feed.Search(wanted.query, viewer)
-	found, err := search.Find(ctx, limit, keep, wanted.filter, names)
-	if err != nil {
-		return listing{}, err
-	}
-	if fromNewest {
-		slices.Reverse(found.Items)
-	}
-
-	switch {
-	case len(found.Items) > 0:
-	case found.Cut:
-		return listing{}, errors.New(
-			"none could be read, but the runtime holds more than it let signoff reach: narrow the list with --project or --tier")
-	case unknownDecider != nil:
-		return listing{}, unknownDecider
-	}
-	if err := awaitIdentity(); err != nil {
-		return listing{}, err
-	}
-	c.ReadHandOvers(ctx, found.Items)
-	if f.json.findings {
-		found.Items = examine(ctx, c, found.Items)
-	}
-	return listing{found, search.Caveat()}, nil
-}
-
 // merge puts the runtimes' approvals in one order, up to the limit.
-func merge(answers []answer[listing], order client.Order, limit int) (found []listed, isCut bool) {
+func merge(answers []answer[deployment.Found], order client.Order, limit int) (found []listed, isCut bool) {
 	// Two logins can be to one tenant at one address.
 	type identity struct{ address, tenant, id string }
 	seen := map[identity]bool{}
@@ -222,12 +150,12 @@ func merge(answers []answer[listing], order client.Order, limit int) (found []li
 }
 
 // caveats says what the list leaves out, and gives the exit code for that.
-func caveats(answers []answer[listing]) (notes []string, code int) {
-	isUnknownName := func(a answer[listing]) bool {
-		_, is := errors.AsType[unknownName](a.err)
-		return is
+func caveats(answers []answer[deployment.Found]) (notes []string, code int) {
+	isUnknownName := func(a answer[deployment.Found]) bool {
+		name, _ := errors.AsType[deployment.NameError](a.err)
+		return name.Unknown
 	}
-	oneKnewTheNames := slices.ContainsFunc(answers, func(a answer[listing]) bool { return a.err == nil })
+	oneKnewTheNames := slices.ContainsFunc(answers, func(a answer[deployment.Found]) bool { return a.err == nil })
 	for _, a := range answers {
 		if a.err != nil {
 			if !isUnknownName(a) || !oneKnewTheNames {
@@ -238,7 +166,7 @@ func caveats(answers []answer[listing]) (notes []string, code int) {
 		}
 		source := a.from.Source
 		reach, handOvers := source.Viewer.Reach(source.Names), handOverCaveat(source, a.value.Items)
-		for _, note := range []string{reach, handOvers, a.value.unchecked} {
+		for _, note := range []string{reach, handOvers, a.value.Unchecked} {
 			switch {
 			case note == "":
 			case len(answers) > 1:

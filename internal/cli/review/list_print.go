@@ -9,6 +9,7 @@ import (
 
 	"signoff/internal/approval"
 	"signoff/internal/cli/cmdutil"
+	"signoff/internal/deployment"
 	"signoff/internal/wording"
 	"signoff/views"
 )
@@ -22,7 +23,9 @@ type column struct {
 	text    func(listed) string
 }
 
-func (f *listFlags) print(cmd *cobra.Command, all cmdutil.Connections, found []listed, wanted selection) error {
+func (f *listFlags) print(
+	cmd *cobra.Command, all cmdutil.Connections, found []listed, wanted deployment.Request,
+) error {
 	out, several := cmd.OutOrStdout(), len(all) > 1
 	switch {
 	case f.json.wanted():
@@ -63,7 +66,7 @@ func tabulate(found []listed, columns []column) (heading []string, rows [][]stri
 }
 
 // pipeColumns keeps its order for good, since scripts cut by number.
-func pipeColumns(several bool, wanted selection) []column {
+func pipeColumns(several bool, wanted deployment.Request) []column {
 	columns := []column{
 		{"ID", func(l listed) string { return l.on.Label(l.ID, several) }},
 		{"STATUS", listed.status},
@@ -74,7 +77,7 @@ func pipeColumns(several bool, wanted selection) []column {
 		{"ASSIGNED", listed.assignee},
 		{"ASKS", listed.summary},
 	}
-	if wanted.hasClosed() {
+	if hasClosed(wanted) {
 		columns = append(columns,
 			column{"DECIDED BY", listed.decider}, column{"CLOSED", listed.closedAt},
 			column{"RATIONALE", listed.rationale}, column{"TROUBLE", listed.trouble})
@@ -83,10 +86,10 @@ func pipeColumns(several bool, wanted selection) []column {
 }
 
 // terminalColumns shortens the id, and makes room for the decision where all are closed.
-func terminalColumns(found []listed, several bool, wanted selection, width int) []column {
+func terminalColumns(found []listed, several bool, wanted deployment.Request, width int) []column {
 	const othersWidth, leastSummaryWidth = 80, 40
 	summaryWidth := max(width-othersWidth, leastSummaryWidth)
-	if wanted.hasClosed() {
+	if hasClosed(wanted) {
 		summaryWidth = leastSummaryWidth
 	}
 	entries := make([]*approval.Entry, len(found))
@@ -109,7 +112,7 @@ func terminalColumns(found []listed, several bool, wanted selection, width int) 
 		case "STATUS":
 			c.text = listed.statusInWords
 		}
-		if wanted.hasOpen() || !slices.Contains([]string{"TIER", "AGE", "ASSIGNED"}, c.heading) {
+		if hasOpen(wanted) || !slices.Contains([]string{"TIER", "AGE", "ASSIGNED"}, c.heading) {
 			columns = append(columns, c)
 		}
 	}

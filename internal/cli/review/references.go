@@ -10,15 +10,10 @@ import (
 
 	"github.com/google/uuid"
 
-	"signoff/client"
-	"signoff/internal/approval"
 	"signoff/internal/cli/cmdutil"
-	"signoff/internal/feed"
+	"signoff/internal/deployment"
 	"signoff/internal/login"
 )
-
-// closedSearched bounds how far back an id is looked for on each of several runtimes.
-const closedSearched = 1000
 
 // parseReferences reads the approvals that a command line names.
 func parseReferences(args []string) ([]login.Reference, error) {
@@ -52,7 +47,9 @@ func locate(ctx context.Context, all cmdutil.Connections, references []login.Ref
 			searched = append(searched, c)
 		}
 	}
-	indexes := askEach(ctx, searched, readIndex)
+	indexes := askEach(ctx, searched, func(ctx context.Context, c *cmdutil.Connection) (deployment.Index, error) {
+		return c.Index(ctx)
+	})
 
 	var places []place
 	var doubts []string
@@ -85,25 +82,19 @@ func fittingOf(all cmdutil.Connections, reference login.Reference) cmdutil.Conne
 
 // expand makes whole the ids of those places on this runtime that have only the start of one.
 func expand(ctx context.Context, c *cmdutil.Connection, places []place) error {
-	var partial []*place
-	var prefixes []string
+	var partial []*string
 	for i, p := range places {
 		if p.on == c && uuid.Validate(p.id) != nil {
-			partial = append(partial, &places[i])
-			prefixes = append(prefixes, p.id)
+			partial = append(partial, &places[i].id)
 		}
 	}
-	if len(partial) == 0 {
+	switch {
+	case len(partial) == 0:
 		return nil
-	}
-	if c.Err != nil {
+	case c.Err != nil:
 		return c.Err
 	}
-	ids, err := c.Feed.Expand(ctx, prefixes)
-	for i, id := range ids {
-		partial[i].id = id
-	}
-	return cmdutil.Explained(err)
+	return cmdutil.Explained(c.Expand(ctx, partial))
 }
 
 func withoutRepeats(places []place) []place {
@@ -118,53 +109,15 @@ func withoutRepeats(places []place) []place {
 	return unique
 }
 
-// index is the ids that a runtime lists, open and closed, each with the time it was asked.
-type index struct {
-	askedAt map[string]time.Time
-	// wholeAfter is zero if the runtime has no others. If it has, they were asked no later than this.
-	wholeAfter time.Time
-}
-
-func readIndex(ctx context.Context, c *cmdutil.Connection) (index, error) {
-	found := index{askedAt: map[string]time.Time{}}
-	read := func(statuses []client.Status, limit int) error {
-		search := c.Feed.Search(client.Query{Statuses: statuses, Order: client.NewestFirst}, approval.Viewer{})
-		oldest := c.API.Now()
-		for count := 0; !search.Done() && count < limit; {
-			entries, err := search.More(ctx)
-			if err != nil {
-				return err
-			}
-			count += len(entries)
-			for _, entry := range entries {
-				found.askedAt[strings.ToLower(entry.ID)] = entry.CreatedAt
-				oldest = entry.CreatedAt
-			}
-		}
-		if isCut := !search.Done() || search.Gap(); isCut && oldest.After(found.wholeAfter) {
-			found.wholeAfter = oldest
-		}
-		return nil
-	}
-	// Open first: one that closes between the two reads is then in both, and not in neither.
-	if err := read(client.OpenStatuses, feed.MaxLimit); err != nil {
-		return index{}, err
-	}
-	err := read(client.ClosedStatuses, closedSearched)
-	return found, err
-}
-
 // lookUp gives the one place in the indexes that a reference matches.
-func lookUp(reference login.Reference, indexes []answer[index]) (place, []string, error) {
-	indexes = slices.DeleteFunc(slices.Clone(indexes), func(a answer[index]) bool { return !a.from.Fits(reference) })
+func lookUp(reference login.Reference, indexes []answer[deployment.Index]) (place, []string, error) {
+	indexes = slices.DeleteFunc(slices.Clone(indexes), func(a answer[deployment.Index]) bool { return !a.from.Fits(reference) })
 	var matches []place
 	var askedAt time.Time
 	for _, listed := range indexes {
-		for id, at := range listed.value.askedAt {
-			if strings.HasPrefix(id, reference.ID) {
-				matches = append(matches, place{on: listed.from, id: id})
-				askedAt = at
-			}
+		for _, id := range listed.value.Matching(reference.ID) {
+			matches = append(matches, place{on: listed.from, id: id})
+			askedAt = listed.value.AskedAt[id]
 		}
 	}
 	if len(matches) > 1 {
@@ -174,7 +127,7 @@ func lookUp(reference login.Reference, indexes []answer[index]) (place, []string
 
 	var doubts []string
 	for _, listed := range indexes {
-		wholeAfter := listed.value.wholeAfter
+		wholeAfter := listed.value.WholeAfter
 		switch {
 		case len(matches) == 1 && matches[0].on == listed.from:
 		case listed.err != nil:

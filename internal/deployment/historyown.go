@@ -1,16 +1,16 @@
-package tui
+package deployment
 
 import (
+	"context"
 	"slices"
 	"time"
 
 	"signoff/client"
 	"signoff/internal/approval"
-	"signoff/internal/deployment"
 	"signoff/internal/inbox"
 	"signoff/internal/journal"
+	"signoff/internal/loop"
 	"signoff/internal/query"
-	"signoff/views"
 )
 
 // lately is how long the viewer's decisions count as just made, unless this Inbox made them.
@@ -25,8 +25,43 @@ type ownDecisions struct {
 	problem string
 }
 
+// addOwnDecisions adds the viewer's latest decisions that the pages did not bring.
+func (h *History) addOwnDecisions(w *Walk) {
+	own, source := &w.own, w.On.Source
+	filter, passes := source.Narrow(h.list.Filter())
+	if !passes || own.reading {
+		return
+	}
+	known, unread := own.lacking(w.On, h.list)
+	if len(known) > 0 {
+		h.add(source, known)
+	}
+	if len(unread) == 0 || own.problem != "" {
+		return
+	}
+	own.reading = true
+	yours := client.Query{Statuses: client.ClosedStatuses, Order: client.NewestFirst, DecidedByMe: true}
+	search := w.On.Feed.Search(yours, source.Viewer).For(filter)
+	read := func(ctx context.Context) ([]*approval.Entry, error) {
+		return search.ByID(ctx, unread, client.Transient)
+	}
+	loop.Run(w.On.loop, read, func(entries []*approval.Entry, err error) {
+		own.reading = false
+		if err != nil {
+			own.problem = client.Explain(err)
+		}
+		for i, entry := range entries {
+			if entry != nil || err == nil {
+				own.read[unread[i]] = entry
+			}
+		}
+		h.addOwnDecisions(w)
+		w.On.tell(Event{})
+	})
+}
+
 // lacking sorts the latest decisions that a list lacks into those that have been read and those that have not.
-func (o *ownDecisions) lacking(d *deployment.Live, list *inbox.List) (known []*approval.Entry, unread []string) {
+func (o *ownDecisions) lacking(d *Live, list *inbox.List) (known []*approval.Entry, unread []string) {
 	for _, batch := range slices.Backward(d.Batches()) {
 		if time.Since(batch.StartedAt) > lately && !d.StartedHere(batch) {
 			continue
@@ -47,20 +82,6 @@ func (o *ownDecisions) lacking(d *deployment.Live, list *inbox.List) (known []*a
 	return known, unread
 }
 
-func (o *ownDecisions) note(asked []string, entries []*approval.Entry, err error) {
-	o.reading = false
-	if err != nil {
-		o.problem = client.Explain(err)
-		asked = nil
-	}
-	for _, id := range asked {
-		o.read[id] = nil
-	}
-	for _, entry := range entries {
-		o.read[entry.ID] = entry
-	}
-}
-
 // refresh forgets a failure, and the decisions whose call had not ended when they were read.
 func (o *ownDecisions) refresh() {
 	o.problem = ""
@@ -69,11 +90,4 @@ func (o *ownDecisions) refresh() {
 			delete(o.read, id)
 		}
 	}
-}
-
-func (o *ownDecisions) trouble() views.Text {
-	if o.problem == "" {
-		return nil
-	}
-	return views.Warn.Of("▲ Some of your latest decisions could not be read. ").And(views.Plain, o.problem)
 }

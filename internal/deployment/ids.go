@@ -1,0 +1,54 @@
+package deployment
+
+import (
+	"context"
+	"fmt"
+
+	"signoff/client"
+	"signoff/internal/feed"
+)
+
+// closedSearched bounds how far back an id is looked for on each of several runtimes.
+const closedSearched = 1000
+
+// Index is the ids that a runtime lists.
+type Index = feed.Index
+
+// Index reads the ids of the open approvals and of the latest closed, to learn which runtime has an id.
+func (d *Deployment) Index(ctx context.Context) (Index, error) {
+	var index Index
+	// Open first: one that closes between the two reads is then in both, and not in neither.
+	if err := d.Feed.ReadIndex(ctx, &index, client.OpenStatuses, feed.MaxLimit); err != nil {
+		return index, err
+	}
+	err := d.Feed.ReadIndex(ctx, &index, client.ClosedStatuses, closedSearched)
+	return index, err
+}
+
+// Expand turns the starts of ids into whole ones, looking among the open approvals and then the latest closed.
+func (d *Deployment) Expand(ctx context.Context, prefixes []*string) error {
+	for _, statuses := range [][]client.Status{client.OpenStatuses, client.ClosedStatuses} {
+		var index Index
+		if err := d.Feed.ReadIndex(ctx, &index, statuses, feed.MaxLimit); err != nil {
+			return err
+		}
+		var missing []*string
+		for _, prefix := range prefixes {
+			switch ids := index.Matching(*prefix); len(ids) {
+			case 0:
+				missing = append(missing, prefix)
+			case 1:
+				*prefix = ids[0]
+			default:
+				const format = "%d approvals start with %s, such as %s and %s: give more of the id"
+				return fmt.Errorf(format, len(ids), *prefix, ids[0], ids[1])
+			}
+		}
+		if missing == nil {
+			return nil
+		}
+		prefixes = missing
+	}
+	const format = "no approval that you can read starts with %s: check it with `signoff list`, or give the whole id"
+	return fmt.Errorf(format, *prefixes[0])
+}
