@@ -45,8 +45,9 @@ func AddOthers(place *client.Place, folder string) {
 		if gitFolder == "" {
 			continue
 		}
-		for _, repo := range []string{root, mainRepository(gitFolder)} {
-			if repo != "" && repo != place.Repo && !slices.Contains(place.Others, repo) {
+		main := cmp.Or(mainRepository(gitFolder), root)
+		for _, repo := range []string{root, main} {
+			if main != place.Repo && !slices.Contains(place.Others, repo) {
 				place.Others = append(place.Others, repo)
 			}
 		}

@@ -46,10 +46,12 @@ func (s *subject) folders() (folders []string) {
 	return folders
 }
 
-// moved is a place as seen from another folder. Outside the working tree, the repository is not known.
+// moved is a place as seen from another folder. Outside the working tree, or in another repository that lies
+// inside it, the repository is not known.
 func moved(place client.Place, folder string) client.Place {
 	place.Folder = folder
-	if !client.Within(folder, place.Root) {
+	isEntered := func(other string) bool { return client.Within(other, place.Root) && client.Within(folder, other) }
+	if !client.Within(folder, place.Root) || slices.ContainsFunc(place.Others, isEntered) {
 		place.Root, place.Repo, place.Branch = "", "", ""
 	}
 	return place

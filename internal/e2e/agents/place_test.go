@@ -96,6 +96,18 @@ func TestADenyRuleHoldsInARepositoryThatALineEnters(t *testing.T) {
 	}
 }
 
+func TestAnAllowRuleStopsAtARepositoryInsideItsOwn(t *testing.T) {
+	m := newMachine(t)
+	home := m.shopWithWorktree()
+	m.writeFile("shop/cloned/.git/HEAD", "ref: refs/heads/main")
+	m.writeFile("shop/fix/.git", "gitdir: ../.git/worktrees/shop-fix")
+	m.writeFile(".config/signoff/rules.toml", "[[rule]]\nrepo = '~/shop'\ncommand = ['cd', 'make test']\nthen = 'allow'")
+	for _, line := range []string{"cd web && make test", "cd fix && make test"} {
+		assert.Equal(t, codexGate.allowed, m.hook(codexGate, runningIn(home+"/shop", line)).answer(), line)
+	}
+	m.hook(codexGate, runningIn(home+"/shop", "cd cloned && make test")).waitsOn()
+}
+
 func TestADeniedFolderStaysDeniedUnderAnySpellingOnAServerToo(t *testing.T) {
 	team := newMachine(t)
 	team.writeFile(".config/signoff/rules.toml", `
