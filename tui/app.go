@@ -169,8 +169,6 @@ func (a *app) updateParts(msg tea.Msg) {
 	case elsewhereMsg:
 		a.overview.elsewhere = msg
 		a.do(a.overview.lookElsewhere(a.ctx, elsewhereEvery))
-	case contextMsg:
-		a.do(a.details.addContext(msg))
 	case proseMsg:
 		a.details.addProse(msg)
 		a.display.layoutRevision++

@@ -10,7 +10,7 @@ import (
 	"signoff/views"
 )
 
-// details gathers what the views show of an approval. It reads the context of the one in view.
+// details gathers what the views show of an approval. It follows the context of the one in view.
 type details struct {
 	deployments *deploymentSet
 	// shown is the approval in view, and next the one below it in its list.
@@ -22,6 +22,8 @@ type details struct {
 	leave  context.CancelFunc
 	// prose holds the results of Renderings. A nil value marks text that has to stay literal.
 	prose map[string]views.Text
+	// proseIsDue is true when there is new text to render.
+	proseIsDue bool
 	// exact shows JSON as it was sent, and prose as it was written.
 	exact bool
 }

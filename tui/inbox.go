@@ -89,12 +89,7 @@ func (s *inboxScreen) filter(filter query.Filter) action {
 	before := s.inbox.Filter()
 	s.inbox.SetFilter(filter)
 	for _, d := range s.deployments.live {
-		viewer := d.Source.Viewer
-		aboveTier := filter.Tier != before.Tier && (viewer.Below(filter.Tier) || viewer.Below(before.Tier))
-		uncovered := filter.AsksOtherThan(before) && !d.Source.Covers(filter)
-		if aboveTier || uncovered || query.Unsearched(s.inbox.Entries(d.Source), filter) > 0 {
-			d.PollNow()
-		}
+		d.Refiltered(before)
 	}
 	return nil
 }

@@ -110,10 +110,7 @@ func (o *overview) limits() []views.Text {
 	}
 	for _, d := range o.deployments.live {
 		banners = append(banners, o.deployments.about(d.Source, views.CutBanner(o.inbox, d.Source, d.Limit(), d.CanReadOn())))
-		if d.Source.LacksBodies() {
-			unheld := views.UnheldBanner(o.inbox.Entries(d.Source), o.inbox.Filter())
-			banners = append(banners, o.deployments.about(d.Source, unheld))
-		}
+		banners = append(banners, o.deployments.about(d.Source, views.TooLargeBanner(d.TooLarge())))
 	}
 	if o.inbox.Current() != nil {
 		banners = append(banners, o.unlisted()...)

@@ -45,7 +45,7 @@ func (s *pageScreen) reload() action {
 	s.reading = true
 	on, id := s.on, s.key.ID
 	return command(func() tea.Msg {
-		entry, err := on.Feed.Entry(on.Context(), id)
+		entry, err := on.Entry(on.Context(), id)
 		return pageMsg{s, entry, err}
 	})
 }

@@ -63,8 +63,7 @@ func (s shownApproval) same(other shownApproval) bool {
 		return s.entry == other.entry
 	}
 	return s.source == other.source && s.entry.ID == other.entry.ID &&
-		s.entry.Status.Closed() == other.entry.Status.Closed() &&
-		s.entry.SameSubject(other.entry) && s.entry.HasBody() == other.entry.HasBody()
+		s.entry.Status.Closed() == other.entry.Status.Closed() && s.entry.ShowsSame(other.entry)
 }
 
 func shownOf(row *inbox.Row) shownApproval {

@@ -82,7 +82,7 @@ func (t *singleTarget) follow(deployment.Event) action {
 	t.reread.running = true
 	on, id := t.on, t.row.ID
 	return command(func() tea.Msg {
-		entry, err := on.Feed.Entry(on.Context(), id)
+		entry, err := on.Entry(on.Context(), id)
 		return rereadMsg{t, entry, err}
 	})
 }

@@ -56,13 +56,8 @@ func Detail(s Subject) Layout {
 // Brief is what is being approved and nothing around it.
 func Brief(s Subject) Layout { return layout(func(w *writer) { w.subject(s) }) }
 
-// Whole is the entry with its body, if that is held or has been read since. It is what the views show.
-func (s Subject) Whole() *approval.Entry {
-	if !s.HasBody() && s.Context != nil && s.Context.Whole != nil && s.Context.Whole.SameSubject(s.Entry) {
-		return s.Context.Whole
-	}
-	return s.Entry
-}
+// Whole is what the views show: the entry with its body, as far as that has been read.
+func (s Subject) Whole() *approval.Entry { return s.WithBodyFrom(s.Context) }
 
 // waits reports whether the approval is open, and not known to have left.
 func (s Subject) waits() bool { return !s.Status.Closed() && s.Departure == approval.StillWaiting }
@@ -194,7 +189,7 @@ func (w *writer) connection(s Subject) {
 func (w *writer) body(s Subject) {
 	e := s.Whole()
 	if !e.HasBody() {
-		w.unheld(s)
+		w.startOnly(s)
 		return
 	}
 	if e.Text != "" {
@@ -227,8 +222,8 @@ func (w *writer) body(s Subject) {
 	}
 }
 
-// unheld stands in for a body that has not been read yet, or could not be.
-func (w *writer) unheld(s Subject) {
+// startOnly stands in for a body that has not been read yet, or could not be.
+func (w *writer) startOnly(s Subject) {
 	size := fmt.Sprintf("%d KiB", (s.Size+1023)/1024)
 	if s.Context == nil {
 		w.para(Dim.Of("Reading all " + size + " of it…"))

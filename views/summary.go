@@ -9,7 +9,6 @@ import (
 	"signoff/internal/approval"
 	"signoff/internal/inbox"
 	"signoff/internal/jsonvalue"
-	"signoff/internal/query"
 	"signoff/internal/safetext"
 	"signoff/internal/wording"
 )
@@ -133,21 +132,14 @@ func Summaries(entries []*approval.Entry, width int) []string {
 	return lines
 }
 
-// UnheldBanner says that some approvals are too large to keep in memory. It is nil if all are held.
-func UnheldBanner(entries []*approval.Entry, filter query.Filter) Text {
-	unsearched := query.Unsearched(entries, filter)
-	if unsearched > 0 {
+// TooLargeBanner says that so many approvals are too large to keep in memory. It is nil for none.
+func TooLargeBanner(count, unsearched int) Text {
+	switch {
+	case unsearched > 0:
 		return Warn.Of("▲ The search has not covered " + wording.Count(unsearched, "large approval") + " yet.")
-	}
-	unheld := 0
-	for _, entry := range entries {
-		if !entry.HasBody() {
-			unheld++
-		}
-	}
-	if unheld == 0 {
+	case count == 0:
 		return nil
 	}
-	return Dim.Of("To save memory, only the start of " + wording.Count(unheld, "large approval") +
-		" is held. The rest is read when you look at one.")
+	return Dim.Of("To save memory, only the start of " + wording.Count(count, "large approval") +
+		" is kept. The rest is read when you look at one.")
 }

@@ -8,7 +8,7 @@ import (
 
 // Context is what surrounds an approval. A part that could not be read is left empty, with a line in Notes.
 type Context struct {
-	// Whole is the approval with its body, if the entry does not hold that.
+	// Whole is the approval with its body, if the entry lacks that.
 	Whole     *Entry
 	Tool      *client.Tool
 	Run       *client.Run

@@ -4,7 +4,6 @@ package approval
 
 import (
 	"hash/maphash"
-	"slices"
 	"strings"
 	"sync"
 
@@ -114,43 +113,6 @@ func (e *Entry) flagDeceit(value jsonvalue.Value) {
 	for item := range value.Items() {
 		e.flagDeceit(item)
 	}
-}
-
-// HasBody reports whether the entry has the approval's whole body. One without it has no Wire,
-// SubjectRef or Context, and only the start of each text.
-func (e *Entry) HasBody() bool { return e.Matched == nil }
-
-// WithoutBody gives a small copy that shares no memory with the body.
-func (e *Entry) WithoutBody() *Entry {
-	if !e.HasBody() {
-		return e
-	}
-	approval, small := *e.Approval, *e
-	small.Approval = &approval
-	approval.Wire, approval.SubjectRef, approval.Context = nil, nil, nil
-	if approval.Extras.Arguments != nil {
-		// Only the fact that there are some is kept.
-		approval.Extras.Arguments = []byte("null")
-	}
-	small.Reason, small.Choices = jsonvalue.Value{}, nil
-	texts := []*string{
-		&approval.Title, &approval.Description, &small.Agent, &small.Tool, &small.ToolVersion,
-		&small.ConversationID, &small.CallID, &small.Heading, &small.Text, &small.Details.Text, &small.Origin,
-	}
-	for _, text := range texts {
-		*text = startOf(*text)
-	}
-	preview := e.Preview()
-	small.preview = func() Preview { return preview }
-	if e.Call != nil && len(e.Call.Fields) > previewMembers {
-		call := *e.Call
-		call.Fields, call.MoreFields = slices.Clone(call.Fields[:previewMembers]), true
-		small.Call = &call
-	}
-
-	small.searchText = nil
-	small.Matched = map[string]bool{}
-	return &small
 }
 
 // MadeFrom reports whether the runtime sent the same bytes for this approval as for the entry.

@@ -66,13 +66,13 @@ type Proposal struct {
 type Obstacle struct {
 	Reason Reason
 
-	howGone      string
-	needed, held client.Role
+	howGone     string
+	needed, own client.Role
 }
 
 // Check answers "may this be sent?" for the Inbox, the commands and the engine.
 func (p Proposal) Check() Obstacle {
-	obstacle := Obstacle{Reason: p.reason(), needed: p.Entry.RequiredRole, held: p.Viewer.Role, howGone: p.HowGone}
+	obstacle := Obstacle{Reason: p.reason(), needed: p.Entry.RequiredRole, own: p.Viewer.Role, howGone: p.HowGone}
 	if p.Departure == StillWaiting && p.Entry.Status.Closed() {
 		obstacle.howGone = HowClosed(p.Entry.Approval, p.Viewer, p.Names)
 	}
@@ -174,7 +174,7 @@ func (o Obstacle) String() string {
 		return "No longer waiting: " + o.howGone + "."
 	case TierTooLow:
 		const format = "Read-only: it needs %s, and you are %s. A tenant admin can raise your role."
-		return fmt.Sprintf(format, AReviewer(o.needed), o.held)
+		return fmt.Sprintf(format, AReviewer(o.needed), o.own)
 	default:
 		return obstacleSentences[o.Reason]
 	}

@@ -75,7 +75,7 @@ func (v Viewer) WhyReadOnly() string { return Obstacle{Reason: v.readOnly()}.Str
 
 // WhyNot says why the viewer may not give this verdict on an open approval, or "" if they may.
 func (v Viewer) WhyNot(a *client.Approval, verdict client.Verdict) string {
-	return Obstacle{Reason: v.lacks(a, verdict), needed: a.RequiredRole, held: v.Role}.String()
+	return Obstacle{Reason: v.lacks(a, verdict), needed: a.RequiredRole, own: v.Role}.String()
 }
 
 // WhyNotManage says why the viewer may not change the roster, or "".

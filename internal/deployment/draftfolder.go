@@ -36,8 +36,8 @@ func (f draftFolder) changedAt() time.Time {
 }
 
 // read gives every draft that can be read.
-func (f draftFolder) read() map[string]heldDraft {
-	drafts := map[string]heldDraft{}
+func (f draftFolder) read() map[string]trackedDraft {
+	drafts := map[string]trackedDraft{}
 	listing, _ := os.ReadDir(string(f)) // the folder comes with the first draft
 	for _, file := range listing {
 		suffix := filepath.Ext(file.Name())

@@ -40,8 +40,8 @@ func KeyFor(approvalID string, verdict client.Verdict) string {
 // KeyOf makes a key for a draft that no one approval owns.
 func KeyOf(text string) string { return fmt.Sprintf("%.8x", sha256.Sum256([]byte(text))) }
 
-// heldDraft is a draft in memory.
-type heldDraft struct {
+// trackedDraft is a draft in memory.
+type trackedDraft struct {
 	Draft
 	changedAt time.Time
 	unsaved   bool
@@ -59,7 +59,7 @@ type Drafts struct {
 	readAt time.Time
 
 	mu      sync.Mutex
-	held    map[string]heldDraft
+	byKey   map[string]trackedDraft
 	saveDue bool
 }
 
@@ -67,7 +67,7 @@ type Drafts struct {
 func (d *Drafts) Load(key string) Draft {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	return d.held[key].Draft
+	return d.byKey[key].Draft
 }
 
 // Dropping gives the key of the newest draft that drops one of these targets and changes no call, or "".
@@ -76,7 +76,7 @@ func (d *Drafts) Dropping(targets map[string]bool) string {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	for _, key := range d.newestFirst() {
-		draft := d.held[key]
+		draft := d.byKey[key]
 		if draft.Arguments == "" && slices.ContainsFunc(draft.Dropped, isTarget) {
 			return key
 		}
@@ -88,7 +88,7 @@ func (d *Drafts) Dropping(targets map[string]bool) string {
 func (d *Drafts) Keep(key string, draft Draft) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	if d.held[key].blank() && draft.blank() {
+	if d.byKey[key].blank() && draft.blank() {
 		return
 	}
 	d.keep(key, draft)
@@ -98,10 +98,10 @@ func (d *Drafts) Keep(key string, draft Draft) {
 func (d *Drafts) KeepForRecall(text string) { d.Keep(KeyOf(text), Draft{Text: text}) }
 
 func (d *Drafts) keep(key string, draft Draft) {
-	if d.held == nil {
-		d.held = map[string]heldDraft{}
+	if d.byKey == nil {
+		d.byKey = map[string]trackedDraft{}
 	}
-	d.held[key] = heldDraft{Draft: draft, changedAt: time.Now(), unsaved: true}
+	d.byKey[key] = trackedDraft{Draft: draft, changedAt: time.Now(), unsaved: true}
 	d.saveSoon()
 }
 
@@ -124,7 +124,7 @@ func (d *Drafts) saveSoon() {
 func (d *Drafts) forgetChanges(closed func(approvalID string, draftedAt time.Time) bool) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	for key, draft := range d.held {
+	for key, draft := range d.byKey {
 		id, forApproving := strings.CutSuffix(key, KeyFor("", client.Approve))
 		if draft.Arguments != "" && forApproving && closed(id, draft.changedAt) {
 			d.keep(key, Draft{})
@@ -140,14 +140,14 @@ func (d *Drafts) Recent() []string {
 	defer d.mu.Unlock()
 	var texts []string
 	for _, key := range d.newestFirst() {
-		texts = append(texts, d.held[key].Text)
+		texts = append(texts, d.byKey[key].Text)
 	}
 	return texts
 }
 
 func (d *Drafts) newestFirst() []string {
-	return slices.SortedFunc(maps.Keys(d.held), func(a, b string) int {
-		return cmp.Or(d.held[b].changedAt.Compare(d.held[a].changedAt), cmp.Compare(a, b))
+	return slices.SortedFunc(maps.Keys(d.byKey), func(a, b string) int {
+		return cmp.Or(d.byKey[b].changedAt.Compare(d.byKey[a].changedAt), cmp.Compare(a, b))
 	})
 }
 
@@ -164,7 +164,7 @@ func (d *Drafts) open(journalDir string) {
 
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	for key, typed := range maps.Clone(d.held) {
+	for key, typed := range maps.Clone(d.byKey) {
 		// This was typed before the stored draft could be shown, so that one must not be lost under it.
 		if earlier := stored[key].Text; earlier != "" {
 			d.keep(KeyOf(earlier), Draft{Text: earlier})
@@ -190,13 +190,13 @@ func (d *Drafts) refresh() {
 	d.merge(stored)
 }
 
-func (d *Drafts) merge(stored map[string]heldDraft) {
-	for key, draft := range d.held {
+func (d *Drafts) merge(stored map[string]trackedDraft) {
+	for key, draft := range d.byKey {
 		if draft.unsaved {
 			stored[key] = draft
 		}
 	}
-	d.held = stored
+	d.byKey = stored
 }
 
 // Flush saves what has changed. Until the viewer is known there is nowhere to save.
@@ -215,39 +215,39 @@ func (d *Drafts) Flush() error {
 }
 
 // takeUnsaved gives what Flush has to write, with a blank draft for each that is past the limit.
-func (d *Drafts) takeUnsaved() map[string]heldDraft {
+func (d *Drafts) takeUnsaved() map[string]trackedDraft {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	d.saveDue = false
 	if d.folder == "" {
 		return nil
 	}
-	unsaved := map[string]heldDraft{}
+	unsaved := map[string]trackedDraft{}
 	kept := 0
 	for _, key := range d.newestFirst() {
-		if !d.held[key].blank() {
+		if !d.byKey[key].blank() {
 			kept++
 		}
 		if kept > keptDrafts {
-			d.held[key] = heldDraft{unsaved: true}
+			d.byKey[key] = trackedDraft{unsaved: true}
 		}
-		if d.held[key].unsaved {
-			unsaved[key] = d.held[key]
+		if d.byKey[key].unsaved {
+			unsaved[key] = d.byKey[key]
 		}
 	}
 	return unsaved
 }
 
-func (d *Drafts) markSaved(key string, saved heldDraft) {
+func (d *Drafts) markSaved(key string, saved trackedDraft) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	held := d.held[key]
-	if held.Text != saved.Text || held.Arguments != saved.Arguments || !slices.Equal(held.Dropped, saved.Dropped) {
+	draft := d.byKey[key]
+	if draft.Text != saved.Text || draft.Arguments != saved.Arguments || !slices.Equal(draft.Dropped, saved.Dropped) {
 		return
 	}
-	held.unsaved = false
-	d.held[key] = held
-	if held.blank() {
-		delete(d.held, key)
+	draft.unsaved = false
+	d.byKey[key] = draft
+	if draft.blank() {
+		delete(d.byKey, key)
 	}
 }

@@ -51,12 +51,7 @@ type NameError struct {
 
 // Find reads the first so many approvals that match, and identifies the viewer. The filter's times must be valid.
 func (d *Deployment) Find(ctx context.Context, wanted Request, limit int) (Found, error) {
-	identified := make(chan error, 1)
-	go func() {
-		defer crash.Guard()
-		identified <- d.Identify(ctx)
-	}()
-	awaitIdentity := sync.OnceValue(func() error { return <-identified })
+	awaitIdentity := d.startIdentifying(ctx)
 	var err error
 	wanted.Filter.ProjectID, err = d.FindProject(ctx, wanted.Filter.Project)
 	if err != nil {
@@ -105,6 +100,16 @@ func (d *Deployment) Find(ctx context.Context, wanted Request, limit int) (Found
 	}
 	d.ReadHandOvers(ctx, found.Items)
 	return found, nil
+}
+
+// startIdentifying reads who the viewer is beside whatever else is read. The function it gives waits for that.
+func (d *Deployment) startIdentifying(ctx context.Context) (await func() error) {
+	result := make(chan error, 1)
+	go func() {
+		defer crash.Guard()
+		result <- d.Identify(ctx)
+	}()
+	return sync.OnceValue(func() error { return <-result })
 }
 
 // FindProject gives the id of the project with a name, a slug or an id. No name gives "".

@@ -2,14 +2,41 @@ package deployment
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 
 	"signoff/client"
+	"signoff/internal/approval"
 	"signoff/internal/feed"
 )
 
 // closedSearched bounds how far back an id is looked for on each of several runtimes.
 const closedSearched = 1000
+
+// Entry reads one approval. It may be called from any goroutine.
+func (d *Deployment) Entry(ctx context.Context, id string) (*approval.Entry, error) {
+	return d.Feed.Entry(ctx, id)
+}
+
+// Entries reads approvals by id, and identifies the viewer. Of several, the large ones may lack their bodies.
+func (d *Deployment) Entries(ctx context.Context, ids []string) ([]*approval.Entry, error) {
+	awaitIdentity := d.startIdentifying(ctx)
+	search := d.Feed.Search(client.Query{Statuses: client.OpenStatuses, Order: client.OldestFirst}, approval.Viewer{})
+	entries, err := search.ByID(ctx, ids, func(error) bool { return true })
+	if err != nil {
+		return nil, err
+	}
+	return entries, awaitIdentity()
+}
+
+// Wire gives an approval as the runtime sent it. It makes a request only for an entry that lacks its body.
+func (d *Deployment) Wire(ctx context.Context, entry *approval.Entry) (json.RawMessage, error) {
+	whole, err := d.Feed.Whole(ctx, entry)
+	if err != nil {
+		return nil, err
+	}
+	return whole.Wire, nil
+}
 
 // Index is the ids that a runtime lists.
 type Index = feed.Index

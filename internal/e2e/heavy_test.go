@@ -26,7 +26,7 @@ func TestHeavyAnApprovalWhoseBodyIsNotHeldCanBeFoundReadAndOnlyThenApproved(t *t
 	unheld := large[17]
 	assert.Contains(t, d.run("list", "--search", "end17end").stdout, unheld.ID)
 
-	term := d.open().Sees("21 waiting", "large approvals is held")
+	term := d.open().Sees("21 waiting", "large approvals is kept")
 	term.Press("Xa").Sees("too large to show together").Press(esc, esc).SeesNo("chosen")
 	_, release := d.add(func(r *http.Request) bool { return r.URL.Path == "/v1/approvals/"+unheld.ID })
 	term.Press("/", "end17end").Sees("1 of 1").Enter().CursorOn("n=17")

@@ -17,12 +17,6 @@ import (
 
 // This file finds approvals by their ids, and ids by their starts.
 
-// Entries reads approvals by id. Bodies are kept within BodyBytes, so a single one always has its own.
-func (f *Feed) Entries(ctx context.Context, ids []string) ([]*approval.Entry, error) {
-	search := f.Search(client.Query{Statuses: client.OpenStatuses, Order: client.OldestFirst}, approval.Viewer{})
-	return search.ByID(ctx, ids, func(error) bool { return true })
-}
-
 // ByID reads approvals, whether the search lists them or not. Many are looked for in its pages first, which takes
 // far fewer requests. An error that isFatal accepts ends the reading. Each approval that was not read is nil.
 func (s *Search) ByID(ctx context.Context, ids []string, isFatal func(error) bool) ([]*approval.Entry, error) {

@@ -30,6 +30,13 @@ func (f *Feed) CachedContext(e *approval.Entry) *approval.Context {
 	return found
 }
 
+// CacheContext reads a context before it is needed. It leaves one that would bring a large body into memory.
+func (f *Feed) CacheContext(ctx context.Context, e *approval.Entry, viewer approval.Viewer, names approval.Names) {
+	if e.HasBody() && f.CachedContext(e) == nil {
+		f.Context(ctx, e, viewer, names)
+	}
+}
+
 // ForgetContext makes the next Context read afresh.
 func (f *Feed) ForgetContext() {
 	f.contexts.clear()

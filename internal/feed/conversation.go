@@ -65,7 +65,7 @@ func (f *Feed) readConversation(ctx context.Context, entries []*approval.Entry) 
 	return read, nil
 }
 
-// check compares calls with the conversation. The entries must be held.
+// check compares calls with the conversation. The entries must have their bodies.
 func (c *conversation) check(entries []*approval.Entry) []inspect.Report {
 	var indexed inspect.Conversation
 	for _, message := range c.messages {

@@ -47,3 +47,12 @@ func (f *Feed) Whole(ctx context.Context, entry *approval.Entry) (*approval.Entr
 	}
 	return f.Entry(ctx, entry.ID)
 }
+
+// WithoutBody counts the entries of the latest poll that lack their bodies.
+func (f *Feed) WithoutBody() int {
+	last := f.last.Load()
+	if last == nil {
+		return 0
+	}
+	return last.withoutBody
+}

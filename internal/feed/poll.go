@@ -37,6 +37,8 @@ type snapshot struct {
 	revision string
 	// spare is how many more approvals may come or go before a list past its limit has to be walked again.
 	spare int
+	// withoutBody counts the entries that lack theirs.
+	withoutBody int
 }
 
 // poll is one read of what waits.
@@ -103,6 +105,12 @@ func (f *Feed) Poll(ctx context.Context, want Want, progress func(query.Reading)
 
 func (f *Feed) finish(next *snapshot) query.Reading {
 	f.known.setWaiting(next.Entries, next.Coverage == query.Complete)
+	next.withoutBody = 0
+	for _, entry := range next.Entries {
+		if !entry.HasBody() {
+			next.withoutBody++
+		}
+	}
 	f.last.Store(next)
 	return f.annotateLast()
 }

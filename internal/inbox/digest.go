@@ -229,14 +229,7 @@ func orderAsPreviewed(columns []*inspect.Column, preview approval.Preview) {
 // fieldsOf gives an entry's values, and reports whether it has more.
 func fieldsOf(row *Row, withSource bool) (fields []inspect.Field, more bool) {
 	entry := row.Entry
-	switch {
-	case entry.Call != nil:
-		fields, more = slices.Clip(entry.Call.Fields), entry.Call.MoreFields
-	case entry.HasBody():
-		fields, more = inspect.Flatten(entry.Details)
-	default:
-		more = true
-	}
+	fields, more = entry.Fields()
 	add := func(path, text string) {
 		if text != "" {
 			value := jsonvalue.OfString(text)

@@ -62,7 +62,6 @@ func (in *Inbox) Apply(source *Source, reading query.Reading) Changes {
 	if reading.Coverage != query.Partial {
 		source.coverage = reading.Coverage
 		source.covers = reading.Covers
-		source.lacksBodies = slices.ContainsFunc(reading.Entries, func(e *approval.Entry) bool { return !e.HasBody() })
 		in.sweep(source, &changes)
 	}
 	in.reorder()

@@ -31,13 +31,13 @@ func (l *List) Filter() query.Filter { return l.filter }
 // Sort is the order in force.
 func (l *List) Sort() query.Sort { return l.sort }
 
-// All is every row that is held, in order.
+// All is every row, in order.
 func (l *List) All() []*Row { return l.all }
 
 // Shown is the rows that pass the filter, in order.
 func (l *List) Shown() []*Row { return l.shown }
 
-// Entries is what is held of one source.
+// Entries is those of one source's rows.
 func (l *List) Entries(source *Source) []*approval.Entry {
 	var entries []*approval.Entry
 	for _, row := range l.all {
@@ -60,7 +60,7 @@ func (l *List) Contrast() *Contrast {
 func (l *List) Renew(latest func(*Row) *approval.Entry) (newFindings bool) {
 	for _, row := range l.all {
 		entry := latest(row)
-		if entry != row.Entry && entry.SameSubject(row.Entry) && entry.HasBody() == row.HasBody() && !entry.Status.Closed() {
+		if entry != row.Entry && entry.ShowsSame(row.Entry) && !entry.Status.Closed() {
 			newFindings = newFindings || !slices.Equal(entry.Findings, row.Findings)
 			row.Entry = entry
 			l.contrast = nil
@@ -156,7 +156,7 @@ func Snapshot(rows []*Row) *List {
 
 func (l *List) put(source *Source, entry *approval.Entry) (row *Row, added bool) {
 	key := Key{source, entry.ID}
-	if row, held := l.byKey[key]; held {
+	if row, listed := l.byKey[key]; listed {
 		row.Entry = entry
 		return row, false
 	}

@@ -26,8 +26,6 @@ type Source struct {
 	coverage query.Coverage
 	covers   query.Filter
 	polls    int
-	// lacksBodies is true if the latest reading had an entry that is not held.
-	lacksBodies bool
 	// newest is the latest arrival so far. An older one that comes into view was only out of reach.
 	newest time.Time
 	// closed keeps a poll that was already under way from bringing a decided approval back.
@@ -38,9 +36,6 @@ type Source struct {
 
 // Coverage is that of the latest finished reading, or Partial before the first.
 func (s *Source) Coverage() query.Coverage { return s.coverage }
-
-// LacksBodies reports whether some of its approvals were too large to keep in memory.
-func (s *Source) LacksBodies() bool { return s.lacksBodies }
 
 // Now turns this machine's time into the runtime's.
 func (s *Source) Now(local time.Time) time.Time { return local.Add(s.Skew) }
@@ -63,7 +58,7 @@ func (s *Source) Narrow(filter query.Filter) (query.Filter, bool) {
 	return filter, true
 }
 
-// Covers reports whether all that passes the filter's remote part is held.
+// Covers reports whether all that passes the filter's remote part has been read.
 func (s *Source) Covers(filter query.Filter) bool {
 	filter, passes := s.Narrow(filter)
 	if !passes || s.coverage == query.Complete {

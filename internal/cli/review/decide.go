@@ -150,7 +150,7 @@ func readPlaces(
 	}
 	involved := slices.DeleteFunc(slices.Clone(all), func(c *cmdutil.Connection) bool { return ids[c] == nil })
 	answers := askEach(ctx, involved, func(ctx context.Context, c *cmdutil.Connection) ([]*approval.Entry, error) {
-		return readEntries(ctx, c, ids[c])
+		return c.Entries(ctx, ids[c])
 	})
 
 	var read []answer[[]*approval.Entry]

@@ -102,7 +102,7 @@ func examineShares(ctx context.Context, shares []share) {
 				entries[i] = target.Entry
 			}
 			s.On.ReadHandOvers(ctx, entries)
-			for i, examined := range examine(ctx, s.On, entries) {
+			for i, examined := range s.On.Examine(ctx, entries) {
 				s.Targets[i].Entry = examined
 			}
 		})

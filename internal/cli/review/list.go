@@ -90,7 +90,7 @@ func (f *listFlags) list(cmd *cobra.Command, _ []string) error {
 	answers := askEach(cmd.Context(), all, func(ctx context.Context, c *cmdutil.Connection) (deployment.Found, error) {
 		found, err := c.Find(ctx, wanted, f.filters.limit)
 		if err == nil && f.json.findings {
-			found.Items = examine(ctx, c, found.Items)
+			found.Items = c.Examine(ctx, found.Items)
 		}
 		return found, explainedName(err)
 	})

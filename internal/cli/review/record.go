@@ -26,7 +26,7 @@ func (f *jsonFlags) wanted() bool { return f.json || f.findings }
 func (f *jsonFlags) record(
 	ctx context.Context, c *cmdutil.Connection, entry *approval.Entry, named bool,
 ) (json.RawMessage, error) {
-	whole, err := c.Feed.Whole(ctx, entry)
+	record, err := c.Wire(ctx, entry)
 	if err != nil {
 		return nil, err
 	}
@@ -44,7 +44,6 @@ func (f *jsonFlags) record(
 			member{"findings", append([]inspect.Finding{}, entry.Findings...)},
 			member{"unchecked", append([]string{}, entry.Unchecked...)})
 	}
-	record := whole.Wire
 	for _, m := range added {
 		record, err = sjson.SetBytes(record, m.key, m.value)
 		if err != nil {

@@ -1,11 +1,13 @@
 package review
 
 import (
+	"context"
 	"errors"
 	"fmt"
 
 	"github.com/spf13/cobra"
 
+	"signoff/internal/approval"
 	"signoff/internal/cli/cmdutil"
 	"signoff/internal/safetext"
 	"signoff/views"
@@ -62,7 +64,7 @@ func (f *showFlags) print(cmd *cobra.Command, at place, named bool) error {
 	if c.Err != nil {
 		return c.Err
 	}
-	entries, err := readEntries(ctx, c, []string{at.id})
+	entries, err := c.Entries(ctx, []string{at.id})
 	if err != nil {
 		return err
 	}
@@ -81,4 +83,17 @@ func (f *showFlags) print(cmd *cobra.Command, at place, named bool) error {
 		fmt.Fprintln(out, safetext.Line("On "+c.Title))
 	}
 	return cmdutil.PrintLayout(out, views.Page{Subject: subject, Link: c.Link(subject.ID)}.Layout())
+}
+
+// subjectOn is an approval as the views take it. The viewer must have been identified.
+func subjectOn(c *cmdutil.Connection, entry *approval.Entry) views.Subject {
+	viewpoint := views.Viewpoint{Viewer: c.Source.Viewer, Names: c.Source.Names, Now: c.API.Now()}
+	return views.Subject{Viewpoint: viewpoint, Entry: entry, HandOver: c.Source.HandOver(entry)}
+}
+
+// inFull is an approval with its findings and its context. The viewer must have been identified.
+func inFull(ctx context.Context, c *cmdutil.Connection, entry *approval.Entry) views.Subject {
+	subject := subjectOn(c, c.Examine(ctx, []*approval.Entry{entry})[0])
+	subject.Context = c.ReadContext(ctx, subject.Entry)
+	return subject
 }
