@@ -4,15 +4,12 @@ package deployment
 
 import (
 	"context"
-	"net/http"
 	"slices"
-	"sync"
 	"sync/atomic"
 	"time"
 
 	"signoff/client"
 	"signoff/internal/approval"
-	"signoff/internal/crash"
 	"signoff/internal/decide"
 	"signoff/internal/feed"
 	"signoff/internal/inbox"
@@ -49,17 +46,6 @@ type Deployment struct {
 	openedAt time.Time
 }
 
-// Directory is who the viewer is and what things are called.
-type Directory struct {
-	feed.Identity
-	// Problem is why the viewer could not be identified at the latest try.
-	Problem string
-
-	projects    []client.Project
-	projectsErr error
-	people      []client.Person
-}
-
 // New connects to nothing yet.
 func New(config Config) *Deployment {
 	return &Deployment{
@@ -69,34 +55,6 @@ func New(config Config) *Deployment {
 		Drafts:   &Drafts{},
 		openedAt: time.Now(),
 	}
-}
-
-// Directory is as it was last read.
-func (d *Deployment) Directory() Directory { return d.directory }
-
-// Identify reads who the viewer is and what things are called, and waits for it.
-func (d *Deployment) Identify(ctx context.Context) error {
-	var reading sync.WaitGroup
-	reading.Go(func() {
-		defer crash.Guard()
-		// Without names, ids are shown.
-		d.directory.projects, d.directory.projectsErr = d.Feed.Projects(ctx)
-	})
-	identity, err := d.Feed.Identify(ctx)
-	reading.Wait()
-	if err != nil {
-		return err
-	}
-	d.directory.Identity = identity
-	d.publishDirectory()
-	return nil
-}
-
-// publishDirectory passes the directory on to the source.
-func (d *Deployment) publishDirectory() {
-	d.Source.Viewer = d.directory.Viewer
-	d.Source.Names = approval.NewNames(d.directory.projects, d.directory.Roster.Items, d.directory.people)
-	d.ReadClock()
 }
 
 // ReadClock tells the source what time it is on the runtime. It makes no request.
@@ -142,19 +100,4 @@ func (d *Deployment) Close() ([]*journal.Batch, error) {
 // StartedHere reports whether a batch began after this deployment was opened.
 func (d *Deployment) StartedHere(batch *journal.Batch) bool {
 	return !batch.StartedAt.Before(d.openedAt)
-}
-
-// ReadPeople adds the tenant's people to the names, for a tenant admin. Nobody else may read them.
-func (d *Deployment) ReadPeople(ctx context.Context) error {
-	if !d.Source.Viewer.TenantAdmin {
-		return nil
-	}
-	people, err := d.API.People(ctx)
-	// A runtime need not have a directory.
-	if err != nil && client.AsError(err).Status != http.StatusNotFound {
-		return err
-	}
-	d.directory.people = people.Items
-	d.publishDirectory()
-	return nil
 }

@@ -8,10 +8,10 @@ import (
 	"signoff/internal/journal"
 )
 
-// findings is the state of reading what findings need. Its rounds never overlap.
+// findings is the state of reading what findings need.
 type findings struct {
-	running, again bool
-	first          []string
+	rounds
+	first []string
 }
 
 // Focus names the targets of a step that has opened, so that their conversations are read before any other.
@@ -22,11 +22,9 @@ func (l *Live) Focus(ids []string) {
 
 // inspect brings the rows' findings up to date, after the round that is under way if there is one.
 func (l *Live) inspect() {
-	l.findings.again = l.findings.running
-	if l.findings.running {
+	if !l.findings.begin() {
 		return
 	}
-	l.findings.running = true
 	focus := feed.Focus{Viewer: l.Source.Viewer, Names: l.Source.Names, Batches: l.Batches(), First: l.findings.first}
 	l.loop.Go(func(ctx context.Context) {
 		entries, more := l.Feed.Inspect(ctx, focus)

@@ -26,11 +26,11 @@ const (
 	limitStep = 500
 )
 
-// polls is the state of reading what waits. Polls never overlap, so none can undo a later one.
+// polls is the state of reading what waits.
 type polls struct {
-	limit          int
-	running, again bool
-	startedAt      time.Time
+	rounds
+	limit     int
+	startedAt time.Time
 	// readAt is by the wall clock, since the monotonic one stands still while a laptop sleeps.
 	readAt  time.Time
 	problem string
@@ -75,11 +75,9 @@ func (l *Live) PollIfOverdue() {
 
 // PollNow reads what waits, after the poll that is under way if there is one.
 func (l *Live) PollNow() {
-	l.polls.again = l.polls.running
-	if l.polls.running {
+	if !l.polls.begin() {
 		return
 	}
-	l.polls.running = true
 	l.polls.startedAt = time.Now()
 	if l.directoryIncomplete() {
 		l.ReadDirectory()

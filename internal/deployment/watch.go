@@ -2,10 +2,7 @@ package deployment
 
 import (
 	"context"
-	"slices"
 
-	"signoff/client"
-	"signoff/internal/feed"
 	"signoff/internal/inbox"
 	"signoff/internal/loop"
 )
@@ -34,12 +31,25 @@ type Live struct {
 	observe func(Event)
 	stop    context.CancelFunc
 
-	polls polls
-	// identifying is true while the directory is read, and identifyAgain if that was asked for meanwhile.
-	identifying, identifyAgain bool
-	readingHandOvers           bool
-	decisions                  decisions
-	findings                   findings
+	polls            polls
+	identifying      rounds
+	readingHandOvers bool
+	decisions        decisions
+	findings         findings
+}
+
+// rounds keeps the reads of one kind from overlapping, so that none can undo a later one.
+type rounds struct {
+	running bool
+	// again is true if a round was asked for during the latest one, whose end then starts it.
+	again bool
+}
+
+// begin reports whether a round may start now.
+func (r *rounds) begin() bool {
+	r.again = r.running
+	r.running = true
+	return !r.again
 }
 
 // Watch starts to poll into an inbox, holding up to limit approvals.
@@ -79,96 +89,4 @@ func (l *Live) ReadAgain() {
 	l.Feed.ForgetContext()
 	l.ReadDirectory()
 	l.PollNow()
-}
-
-// ReadDirectory reads who the viewer is and what things are called. That is done at the start and
-// when something hints at a change, so that a steady poll stays one request.
-func (l *Live) ReadDirectory() {
-	if l.identifying {
-		l.identifyAgain = true
-		return
-	}
-	l.identifying = true
-	l.identifyAgain = false
-	loop.Run(l.loop, l.readIdentity, l.identified)
-	// Without names, a project shows as the start of its id.
-	loop.Run(l.loop, l.Feed.Projects, func(projects []client.Project, err error) {
-		l.directory.projectsErr = err
-		if err == nil {
-			l.directory.projects = projects
-			l.rename()
-		}
-	})
-}
-
-// readIdentity also reads the drafts, so that they are there before a step can record.
-func (l *Live) readIdentity(ctx context.Context) (feed.Identity, error) {
-	identity, err := l.Feed.Identify(ctx)
-	if err == nil {
-		l.Drafts.open(l.journalDir(identity.Viewer))
-	}
-	return identity, err
-}
-
-func (l *Live) identified(identity feed.Identity, err error) {
-	l.identifying = false
-	if err != nil {
-		l.directory.Problem = client.Explain(err)
-		l.tell(Event{})
-	} else {
-		l.adopt(identity)
-	}
-	if l.identifyAgain {
-		l.ReadDirectory()
-	}
-}
-
-func (l *Live) adopt(identity feed.Identity) {
-	before := l.directory.Viewer
-	if identity.Unsure() {
-		identity.Viewer.ReviewerID = before.ReviewerID
-	}
-	l.directory.Identity = identity
-	l.directory.Problem = ""
-	l.rename()
-	if !before.Known {
-		l.followEngine()
-	}
-	l.followChanges()
-	l.readHandOvers()
-	l.inspect()
-	// A tier above a tenant admin's own has to be asked for by name.
-	tier := l.inbox.Filter().Tier
-	if !before.Below(tier) && identity.Viewer.TenantAdmin && identity.Viewer.Below(tier) {
-		l.PollNow()
-	}
-}
-
-// KnowPeople adds the tenant's people to the names.
-func (l *Live) KnowPeople(people []client.Person) {
-	l.directory.people = people
-	l.rename()
-}
-
-func (l *Live) rename() {
-	l.publishDirectory()
-	l.OpenEngine(l.loop.Context)
-	l.inbox.Refilter()
-	l.tell(Event{Renamed: true})
-}
-
-// directoryIncomplete reports whether the next poll should read the directory again.
-func (l *Live) directoryIncomplete() bool {
-	d := &l.directory
-	return !l.identifying && (!d.Viewer.Known || client.Transient(d.RosterErr) || client.Transient(d.projectsErr))
-}
-
-// outdatedBy reports whether an arrival shows a project or a tier that the directory does not account for.
-func (l *Live) outdatedBy(arrived []*inbox.Row) bool {
-	viewer, names := l.Source.Viewer, l.Source.Names
-	return slices.ContainsFunc(arrived, func(row *inbox.Row) bool {
-		newProject := row.ProjectID != "" && names.Of(row.ProjectID) == "" && len(names.Projects) > 0
-		newTier := viewer.Below(row.RequiredRole) && row.RequiredRole != l.inbox.Filter().Tier
-		return newProject || newTier
-	})
 }

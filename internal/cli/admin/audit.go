@@ -136,14 +136,14 @@ func openForAudit() (api *client.Client, done func(), err error) {
 
 func checkAuditor(ctx context.Context, c *cmdutil.Connection) error {
 	const instead = "`signoff list --status closed --since 7d --csv` says who decided what, and why"
-	caller, err := c.API.Whoami(ctx)
-	switch {
+	err := c.Identify(ctx)
+	switch viewer := c.Source.Viewer; {
 	case err != nil:
 		return cmdutil.Explained(err)
-	case len(caller.Features) == 0:
+	case !viewer.TellsChanges:
 		return fmt.Errorf("%s is Kindgi, which does not serve this trail. %s; "+
 			"`kindgi approvals export ID` gives one decision, signed", c.Title, instead)
-	case caller.TenantAdmin == nil || !*caller.TenantAdmin:
+	case !viewer.TenantAdmin:
 		return fmt.Errorf("only a tenant admin reads the trail of %s. With your token, %s", c.Title, instead)
 	}
 	return nil

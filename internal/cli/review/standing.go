@@ -37,7 +37,7 @@ func withStanding(cmd *cobra.Command, action standingAction) *cobra.Command {
 			return err
 		}
 		defer c.Close()
-		inForce, err := readStanding(cmd.Context(), c.API)
+		inForce, err := readStanding(cmd.Context(), c)
 		if err != nil {
 			return err
 		}
@@ -65,15 +65,14 @@ func standingListCommand() *cobra.Command {
 	})
 }
 
-func readStanding(ctx context.Context, api *client.Client) ([]client.Standing, error) {
-	me, err := api.Whoami(ctx)
-	if err != nil {
+func readStanding(ctx context.Context, c *cmdutil.Connection) ([]client.Standing, error) {
+	if err := c.Identify(ctx); err != nil {
 		return nil, cmdutil.Explained(err)
 	}
-	if !me.Features.Has(client.FeatureStanding) {
+	if !c.Source.Viewer.KeepsStanding {
 		return nil, errors.New("this runtime has no standing approvals: only signoff's own does, with --local or a server")
 	}
-	listing, err := api.Standing(ctx)
+	listing, err := c.API.Standing(ctx)
 	if err == nil && listing.Cut {
 		return nil, errors.New("the runtime gave only part of the standing approvals: try again")
 	}
