@@ -12,7 +12,6 @@ import (
 
 	"signoff/client"
 	"signoff/internal/cli/cmdutil"
-	"signoff/internal/local"
 	"signoff/internal/login"
 )
 
@@ -103,11 +102,12 @@ func (f *auditFlags) connect(cmd *cobra.Command) (api *client.Client, done func(
 	}
 	if !namesLogin && os.Getenv(login.ProfileVariable) == "" {
 		usual, err := f.logins.Find(nil)
-		if err == nil && cmdutil.LocalStoreExists() {
+		hasStore := cmdutil.RequireStore() == nil
+		if err == nil && hasStore {
 			cmdutil.Warn(cmd,
 				"this is the trail in this machine's store. For that of "+usual[0].Name+", pass --profile or --url")
 		}
-		if cmdutil.LocalStoreExists() || errors.Is(err, login.ErrNone) {
+		if hasStore || errors.Is(err, login.ErrNone) {
 			return openForAudit()
 		}
 	}
@@ -123,10 +123,7 @@ func (f *auditFlags) connect(cmd *cobra.Command) (api *client.Client, done func(
 }
 
 func openForAudit() (api *client.Client, done func(), err error) {
-	if err := requireStore(); err != nil {
-		return nil, nil, err
-	}
-	runtime, err := cmdutil.OpenEmbedded(local.Options{})
+	runtime, err := openExisting()
 	if err != nil {
 		return nil, nil, err
 	}

@@ -10,7 +10,6 @@ import (
 
 	"signoff/internal/cli/cmdutil"
 	"signoff/internal/config"
-	"signoff/internal/local"
 	"signoff/internal/span"
 )
 
@@ -44,10 +43,7 @@ func (f *pruneFlags) run(cmd *cobra.Command, _ []string) error {
 	if err != nil {
 		return err
 	}
-	if err := requireStore(); err != nil {
-		return err
-	}
-	runtime, err := cmdutil.OpenEmbedded(local.Options{})
+	runtime, err := openExisting()
 	if err != nil {
 		return err
 	}

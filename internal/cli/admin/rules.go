@@ -8,7 +8,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"signoff/internal/cli/cmdutil"
+	"signoff/internal/local/store"
 	"signoff/internal/rules"
+	"signoff/internal/span"
 	"signoff/internal/xdg"
 )
 
@@ -57,4 +59,18 @@ func readRulesToTry(cmd *cobra.Command) (*rules.Set, error) {
 		cmdutil.StderrLog(cmd)("There is no " + path + ", so everything is asked.")
 	}
 	return set, err
+}
+
+// inHistory runs read on the store, with the period that the flags give.
+func inHistory(cmd *cobra.Command, dates cmdutil.PeriodFlags, read func(*store.Tx, span.Period)) error {
+	if err := dates.Check(cmd); err != nil {
+		return err
+	}
+	return inExistingStore(cmd, (*store.Store).View, func(tx *store.Tx) error {
+		during, err := dates.At(tx.Now)
+		if err == nil {
+			read(tx, during)
+		}
+		return err
+	})
 }

@@ -7,6 +7,7 @@ import (
 
 	"signoff/client"
 	"signoff/internal/cli/cmdutil"
+	"signoff/internal/local/store"
 	"signoff/internal/rules"
 	"signoff/internal/safetext"
 	"signoff/internal/span"
@@ -30,8 +31,8 @@ func rulesReplayCommand() *cobra.Command {
 			return err
 		}
 		var result replay
-		err = inHistory(cmd, dates, func(h *history, during span.Period) {
-			for call := range h.calls(during, client.Approved, client.Rejected) {
+		err = inHistory(cmd, dates, func(tx *store.Tx, during span.Period) {
+			for call := range tx.DecidedCalls(during, client.Approved, client.Rejected) {
 				result.add(call, set.Judge(call.Call))
 			}
 		})
@@ -50,26 +51,26 @@ type replay struct {
 	wrong [][]string
 }
 
-func (r *replay) add(call decidedCall, ruling rules.Ruling) {
+func (r *replay) add(call store.DecidedCall, ruling rules.Ruling) {
 	const longestArguments = 200
 	r.calls++
 	switch ruling.Verdict {
 	case rules.Deny:
 		r.denied++
-		if !call.refused() {
+		if !call.Refused() {
 			r.deniedButApproved++
 		}
 	case rules.Allow:
 		r.allowed++
-		if !call.refused() {
+		if !call.Refused() {
 			return
 		}
 		outcome := "rejected"
-		if call.approval.Status == client.Approved {
+		if call.Approval.Status == client.Approved {
 			outcome = "changed"
 		}
 		r.wrong = append(r.wrong, []string{
-			call.approval.ID, cmdutil.Stamp(call.approval.DecidedAt), outcome, ruling.Rule,
+			call.Approval.ID, cmdutil.Stamp(call.Approval.DecidedAt), outcome, ruling.Rule,
 			call.Tool + " " + safetext.MaskedStart("", string(call.Arguments), longestArguments),
 		})
 	}

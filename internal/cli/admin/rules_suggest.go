@@ -9,6 +9,7 @@ import (
 
 	"signoff/client"
 	"signoff/internal/cli/cmdutil"
+	"signoff/internal/local/store"
 	"signoff/internal/rules"
 	"signoff/internal/safetext"
 	"signoff/internal/span"
@@ -31,12 +32,14 @@ func rulesSuggestCommand() *cobra.Command {
 			return err
 		}
 		var suggestions []rules.Suggestion
-		err = inHistory(cmd, dates, func(h *history, during span.Period) {
+		err = inHistory(cmd, dates, func(tx *store.Tx, during span.Period) {
 			// A rule would pass over the tier that a call asked for. A refusal counts however old it is.
-			isRoutine := func(call decidedCall) bool { return !call.refused() && call.approval.RequiredRole == client.Standard }
+			isRoutine := func(call store.DecidedCall) bool {
+				return !call.Refused() && call.Approval.RequiredRole == client.Standard
+			}
 			suggestions = set.Suggest(
-				callsWhere(h.calls(during, client.Approved), isRoutine),
-				callsWhere(h.calls(span.Period{}, client.Approved, client.Rejected), decidedCall.refused))
+				callsWhere(tx.DecidedCalls(during, client.Approved), isRoutine),
+				callsWhere(tx.DecidedCalls(span.Period{}, client.Approved, client.Rejected), store.DecidedCall.Refused))
 		})
 		if err != nil {
 			return err
@@ -46,7 +49,7 @@ func rulesSuggestCommand() *cobra.Command {
 	return cmd
 }
 
-func callsWhere(calls iter.Seq[decidedCall], wanted func(decidedCall) bool) iter.Seq[rules.Call] {
+func callsWhere(calls iter.Seq[store.DecidedCall], wanted func(store.DecidedCall) bool) iter.Seq[rules.Call] {
 	return func(yield func(rules.Call) bool) {
 		for call := range calls {
 			if wanted(call) && !yield(call.Call) {

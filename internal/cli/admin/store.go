@@ -2,10 +2,6 @@ package admin
 
 import (
 	"context"
-	"errors"
-	"fmt"
-	"io/fs"
-	"os"
 
 	"github.com/spf13/cobra"
 
@@ -13,7 +9,6 @@ import (
 	"signoff/internal/cli/cmdutil"
 	"signoff/internal/local"
 	"signoff/internal/local/store"
-	"signoff/internal/xdg"
 )
 
 // transaction is Store.View or Store.Update.
@@ -35,20 +30,16 @@ func inStore(cmd *cobra.Command, run transaction, work func(*store.Tx) error) er
 
 // inExistingStore is inStore, but creates nothing.
 func inExistingStore(cmd *cobra.Command, run transaction, work func(*store.Tx) error) error {
-	if err := requireStore(); err != nil {
+	if err := cmdutil.RequireStore(); err != nil {
 		return err
 	}
 	return inStore(cmd, run, work)
 }
 
-// requireStore keeps a missing store from looking like an empty one.
-func requireStore() error {
-	path, err := xdg.Store()
-	if err == nil {
-		_, err = os.Stat(path)
+// openExisting opens the embedded runtime, but creates nothing.
+func openExisting() (*local.Runtime, error) {
+	if err := cmdutil.RequireStore(); err != nil {
+		return nil, err
 	}
-	if errors.Is(err, fs.ErrNotExist) {
-		return fmt.Errorf("there is no store at %s: run this on the machine and under the account that has it", path)
-	}
-	return err
+	return cmdutil.OpenEmbedded(local.Options{})
 }

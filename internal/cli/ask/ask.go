@@ -17,7 +17,9 @@ import (
 
 // The exit codes that only ask has.
 const (
-	exitPending = 6
+	exitRejected  = 4
+	exitWithdrawn = 5
+	exitPending   = 6
 	// exitChanged is not 0, so that a script that knows nothing of changes does not run what it asked about.
 	exitChanged = 7
 )
@@ -157,9 +159,9 @@ func exitCodeOf(ticket *agent.Ticket) int {
 	case ticket.Approved():
 		return cmdutil.ExitDone
 	case ticket.Request.Status == client.Rejected:
-		return cmdutil.ExitRejected
+		return exitRejected
 	}
-	return cmdutil.ExitWithdrawn
+	return exitWithdrawn
 }
 
 func (f *askFlags) print(out io.Writer, ticket *agent.Ticket) (err error) {

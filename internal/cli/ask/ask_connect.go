@@ -61,8 +61,7 @@ func (f *gateFlags) connect(cmd *cobra.Command, defaultAgent string) (gate *agen
 	cmd.SetErr(stderr)
 	settings.Log = cmdutil.StderrLog(cmd)
 
-	address := cmdutil.Setting(f.url, cmdutil.AgentURLVariable)
-	token := cmdutil.Setting(f.token, cmdutil.AgentTokenVariable)
+	address, token := f.server()
 	closeStore := func() {}
 	if address != "" || token != "" {
 		err = f.useServer(&settings, address, token)
@@ -104,28 +103,44 @@ func (f *gateFlags) terms(cmd *cobra.Command) (agent.Settings, error) {
 	}, nil
 }
 
-func (f *gateFlags) useServer(settings *agent.Settings, address, token string) error {
+// server is where the flags or the environment say to ask. Both are empty for the embedded runtime.
+func (f *gateFlags) server() (address, token string) {
+	return cmdutil.Setting(f.url, cmdutil.AgentURLVariable), cmdutil.Setting(f.token, cmdutil.AgentTokenVariable)
+}
+
+// checkServer gives the address and the token as they are sent. It lets the token be missing.
+func (f *gateFlags) checkServer(address, token string) (place, cleanToken string, err error) {
 	switch {
 	case address == "":
-		return cmdutil.Misuse("there is a token but no address: set %s, or unset %s to use the embedded runtime",
+		return "", "", cmdutil.Misuse("there is a token but no address: set %s, or unset %s to use the embedded runtime",
 			cmdutil.AgentURLVariable, cmdutil.AgentTokenVariable)
-	case token == "":
-		return cmdutil.Misuse("there is an address but no token: set %s to one from `signoff token create --agent NAME`",
-			cmdutil.AgentTokenVariable)
 	case f.agent != "":
-		return cmdutil.Misuse("--agent is for the embedded runtime: on a server, the token names the agent")
+		return "", "", cmdutil.Misuse("--agent is for the embedded runtime: on a server, the token names the agent")
+	case token != "":
+		cleanToken, err = login.CleanToken(token)
 	}
-	token, err := login.CleanToken(token)
 	if err != nil {
-		return cmdutil.Misuse("the token %w", err)
+		return "", "", cmdutil.Misuse("the token %w", err)
 	}
 	url, err := login.ParseAddress(address, f.allowHTTP)
 	if err != nil {
-		return cmdutil.Misuse("%w", err)
+		return "", "", cmdutil.Misuse("%w", err)
 	}
-	settings.API = client.New(url.String(), token, nil)
-	settings.Place = url.String()
-	settings.InboxCommand = "signoff --url " + url.String()
+	return url.String(), cleanToken, nil
+}
+
+func (f *gateFlags) useServer(settings *agent.Settings, address, token string) error {
+	if token == "" {
+		return cmdutil.Misuse("there is an address but no token: set %s to one from `signoff token create --agent NAME`",
+			cmdutil.AgentTokenVariable)
+	}
+	place, token, err := f.checkServer(address, token)
+	if err != nil {
+		return err
+	}
+	settings.API = client.New(place, token, nil)
+	settings.Place = place
+	settings.InboxCommand = "signoff --url " + place
 	return nil
 }
 

@@ -8,7 +8,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"signoff/internal/agent"
 	"signoff/internal/agent/hook/setup"
 	"signoff/internal/cli/cmdutil"
 	"signoff/internal/login"
@@ -22,20 +21,20 @@ var embeddedVariables = []string{"XDG_DATA_HOME", "XDG_CONFIG_HOME", cmdutil.Age
 
 // destination checks where the installed hook is to ask. The address is empty for the embedded runtime.
 func (f *hookInstallFlags) destination() (address, token string, err error) {
-	address, token = cmdutil.Setting(f.url, cmdutil.AgentURLVariable), cmdutil.Setting("", cmdutil.AgentTokenVariable)
+	address, token = f.server()
 	if address == "" && token == "" {
 		return "", "", nil
 	}
-	// This sends nothing. The token may be saved already, or come from the agent's environment.
-	var server agent.Settings
-	if err := f.useServer(&server, address, cmp.Or(token, "token")); err != nil {
+	// The token may be saved already, or come from the agent's environment.
+	place, _, err := f.checkServer(address, token)
+	if err != nil {
 		return "", "", err
 	}
 	if other := cmdutil.Setting("", cmdutil.AgentURLVariable); token != "" && other != "" && !sameServer(other, address) {
 		return "", "", cmdutil.Misuse("%s here belongs to %s, which is another address than --url: unset one of the two",
 			cmdutil.AgentTokenVariable, cmdutil.AgentURLVariable)
 	}
-	return server.Place, token, nil
+	return place, token, nil
 }
 
 func sameServer(a, b string) bool {

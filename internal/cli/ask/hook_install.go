@@ -35,7 +35,7 @@ func hookInstallCommand() *cobra.Command {
 Flags such as --tier and --url go into the hook's command. ` + cmdutil.AgentTokenVariable + ` goes into a private file.
 It ends with what signoff hook status says, and exits 0 once the change is made.`,
 		Args:              cobra.ExactArgs(1),
-		ValidArgsFunction: completeHost,
+		ValidArgsFunction: cmdutil.CompleteFirstWith(hostNames()),
 		RunE:              f.run,
 	}
 	f.register(cmd)
@@ -126,7 +126,7 @@ func hookUninstallCommand() *cobra.Command {
 		Use:               "uninstall HOST",
 		Short:             "Take signoff out of the settings of claude, codex or gemini",
 		Args:              cobra.ExactArgs(1),
-		ValidArgsFunction: completeHost,
+		ValidArgsFunction: cmdutil.CompleteFirstWith(hostNames()),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			host, err := hostNamed(args[0])
 			if err != nil {
@@ -149,13 +149,6 @@ func hostNames() []string {
 		names = append(names, host.Name)
 	}
 	return names
-}
-
-func completeHost(_ *cobra.Command, args []string, _ string) ([]string, cobra.ShellCompDirective) {
-	if len(args) > 0 {
-		return nil, cobra.ShellCompDirectiveNoFileComp
-	}
-	return hostNames(), cobra.ShellCompDirectiveNoFileComp
 }
 
 func hostNamed(name string) (*hook.Host, error) {

@@ -15,7 +15,6 @@ import (
 	"github.com/charmbracelet/x/ansi"
 	"github.com/spf13/cobra"
 
-	"signoff/internal/agent"
 	"signoff/internal/agent/hook"
 	"signoff/internal/agent/hook/setup"
 	"signoff/internal/cli/cmdutil"
@@ -31,7 +30,7 @@ func hookStatusCommand() *cobra.Command {
 		Long: `Read each host's settings as it would in this folder, and say where requests go.
 It exits 1 if a hook that is installed has a problem, or if none is installed.`,
 		Args:              cobra.MaximumNArgs(1),
-		ValidArgsFunction: completeHost,
+		ValidArgsFunction: cmdutil.CompleteFirstWith(hostNames()),
 		RunE:              runHookStatus,
 	}
 }
@@ -120,8 +119,7 @@ func (r *hookReport) follow(installed setup.Hook) {
 	if time.Duration(f.wait) >= installed.Timeout {
 		r.fault(r.host.Title+" stops waiting for the hook before its --wait is over.", installed.Repair)
 	}
-	if cmdutil.Setting(f.url, cmdutil.AgentURLVariable) != "" ||
-		cmdutil.Setting(f.token, cmdutil.AgentTokenVariable) != "" {
+	if address, token := f.server(); address != "" || token != "" {
 		r.followToServer(&f, installed)
 	} else {
 		r.followToStore(ownStore)
@@ -144,13 +142,13 @@ func (f *hookFlags) check(cmd *cobra.Command, words []string) error {
 }
 
 func (r *hookReport) followToServer(f *hookFlags, installed setup.Hook) {
-	var server agent.Settings
-	token := cmdutil.Setting(f.token, cmdutil.AgentTokenVariable)
-	if err := f.useServer(&server, cmdutil.Setting(f.url, cmdutil.AgentURLVariable), cmp.Or(token, "token")); err != nil {
+	address, token := f.server()
+	place, _, err := f.checkServer(address, token)
+	if err != nil {
 		r.fault("The hook cannot ask: "+err.Error()+".", installed.Repair)
 		return
 	}
-	r.add("Requests", "go to "+server.Place+", whose rules apply")
+	r.add("Requests", "go to "+place+", whose rules apply")
 	saveToken := "Set " + cmdutil.AgentTokenVariable + " to an agent's token. " + installed.Repair
 	switch {
 	case token == "":

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"os"
 	"strings"
 
 	"signoff/client"
@@ -133,15 +132,6 @@ func InboxCommandFor(store string) string {
 // InProcessClient calls a runtime in this process, with no network.
 func InProcessClient(handler http.Handler) *client.Client {
 	return client.New("http://local.invalid", "", client.InProcess(handler))
-}
-
-// LocalStoreExists reports whether the embedded runtime has been used on this account.
-func LocalStoreExists() bool {
-	path, err := xdg.Store()
-	if err == nil {
-		_, err = os.Stat(path)
-	}
-	return err == nil
 }
 
 // Failure words what went wrong on one of several runtimes.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"net/url"
+	"os"
 	"path/filepath"
 	"time"
 
@@ -47,6 +48,18 @@ func OpenEmbedded(options local.Options) (*local.Runtime, error) {
 		return nil, err
 	}
 	return local.Open(path, options)
+}
+
+// RequireStore fails unless this account has a store, so that a missing one cannot look like an empty one.
+func RequireStore() error {
+	path, err := xdg.Store()
+	if err == nil {
+		_, err = os.Stat(path)
+	}
+	if errors.Is(err, fs.ErrNotExist) {
+		return fmt.Errorf("there is no store at %s: run this on the machine and under the account that has it", path)
+	}
+	return err
 }
 
 // OpenAnnouncing opens the embedded runtime so that it tells Slack of new requests, if a webhook is set.

@@ -11,12 +11,10 @@ import (
 
 // Exit codes.
 const (
-	ExitDone      = 0
-	ExitFailed    = 1
-	ExitMisuse    = 2
-	ExitNotKnown  = 3
-	ExitRejected  = 4
-	ExitWithdrawn = 5
+	ExitDone     = 0
+	ExitFailed   = 1
+	ExitMisuse   = 2
+	ExitNotKnown = 3
 )
 
 // ExitError ends the program with a code. Without a cause it prints nothing more.

@@ -38,6 +38,16 @@ func CompleteWith[Word ~string](cmd *cobra.Command, flag string, words []Word) {
 	cobra.CheckErr(cmd.RegisterFlagCompletionFunc(flag, completions))
 }
 
+// CompleteFirstWith offers words for a command's first argument, and nothing for the others.
+func CompleteFirstWith[Word ~string](words []Word) cobra.CompletionFunc {
+	return func(_ *cobra.Command, args []string, _ string) ([]string, cobra.ShellCompDirective) {
+		if len(args) > 0 {
+			return nil, cobra.ShellCompDirectiveNoFileComp
+		}
+		return AsStrings(words), cobra.ShellCompDirectiveNoFileComp
+	}
+}
+
 // Setting is a flag's value, or else that of its environment variable.
 func Setting(flag, variable string) string {
 	return cmp.Or(strings.TrimSpace(flag), strings.TrimSpace(os.Getenv(variable)))

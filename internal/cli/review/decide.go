@@ -45,14 +45,9 @@ Several ids make a batch; send-on (or escalate) and withdraw take one. ID is an 
 a console link, or (except with --yes) a unique start of an id. Each outcome is printed as it comes.
 
 Exit codes: 0 all recorded, 1 some refused or unsent, 2 misuse, 3 some not known.`,
-		Args: cobra.MinimumNArgs(2),
-		ValidArgsFunction: func(_ *cobra.Command, args []string, _ string) ([]string, cobra.ShellCompDirective) {
-			if len(args) > 0 {
-				return nil, cobra.ShellCompDirectiveNoFileComp
-			}
-			return cmdutil.AsStrings(verdictWords), cobra.ShellCompDirectiveNoFileComp
-		},
-		RunE: f.run,
+		Args:              cobra.MinimumNArgs(2),
+		ValidArgsFunction: cmdutil.CompleteFirstWith(verdictWords),
+		RunE:              f.run,
 	}
 	f.logins.RegisterSeveral(cmd)
 	flags := cmd.Flags()

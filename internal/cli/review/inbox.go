@@ -111,7 +111,7 @@ func (f *inboxFlags) open(cmd *cobra.Command, args []string, logins *cmdutil.Log
 		return err
 	}
 	all, err := logins.ConnectAll(references...)
-	if errors.Is(err, login.ErrNone) && cmdutil.LocalStoreExists() {
+	if errors.Is(err, login.ErrNone) && cmdutil.RequireStore() == nil {
 		logins.Local = true
 		options.Notice = "No Kindgi login was found, so this is the embedded runtime."
 		all, err = logins.ConnectAll(references...)

@@ -29,20 +29,21 @@ func (tx *Tx) originOf(approval *client.Approval) (call origin, ok bool) {
 	if approval.SubjectKind != client.KindToolCall || !tx.isRequest(approval) {
 		return origin{}, false
 	}
-	subject := decode[requestSubject](tx, approval.SubjectRef)
 	project, err := tx.Project(approval.ProjectID)
 	if err != nil {
 		tx.check(err)
 		return origin{}, false
 	}
-	call.Call = rules.Call{
-		Agent: subject.AgentID, Server: subject.Server, Project: project.Name,
+	return tx.originIn(project.Name, approval), true
+}
+
+func (tx *Tx) originIn(project string, approval *client.Approval) origin {
+	subject := decode[requestSubject](tx, approval.SubjectRef)
+	return origin{session: subject.Session, tier: approval.RequiredRole, Call: rules.Call{
+		Agent: subject.AgentID, Server: subject.Server, Project: project,
 		Tool: subject.ToolID, Arguments: subject.Arguments, AlwaysAsk: approval.Extras.AlwaysAsk,
 		Setting: subject.Setting, LinksOn: tx.store.rulebook.file.LinksOn,
-	}
-	call.session = subject.Session
-	call.tier = approval.RequiredRole
-	return call, true
+	}}
 }
 
 // judge applies the rules and the standing approvals to a new request. A question is always asked.
