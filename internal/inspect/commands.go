@@ -25,7 +25,7 @@ func (c *textCheck) command(command shell.Command) {
 	}
 	if deletesFound(command) {
 		c.destructive(shell.DeleteWithFind, command.Pipeline)
-	} else if command.Harm != "" {
+	} else if command.Harm != "" && !c.scratch.bearsHarm(command) {
 		c.destructive(command.Harm, command.Source)
 	}
 	if command.Does.Any(shell.Interactive) {

@@ -10,7 +10,6 @@ import (
 	"signoff/client"
 	"signoff/internal/jsonvalue"
 	"signoff/internal/safetext"
-	"signoff/internal/shell"
 )
 
 // Word names a kind of finding. People search for these words, so they are fixed.
@@ -84,28 +83,23 @@ type Call struct {
 }
 
 // NewCall reads a call. Its work grows with the size of the arguments, up to a bound.
-func NewCall(tool string, arguments jsonvalue.Value) *Call {
+func NewCall(tool string, arguments jsonvalue.Value) *Call { return NewCallIn("", tool, arguments) }
+
+// NewCallIn is NewCall for a call whose folder is known. That is part of its identity, where it makes a difference.
+// It marks no harm to a scratch folder. Rules go by NewCall, so they still leave that to a person.
+func NewCallIn(folder, tool string, arguments jsonvalue.Value) *Call {
 	call := &Call{Tool: tool, Identity: Identify(tool, arguments), Routine: isRoutine(arguments)}
 	call.Gist = gistOf(tool, arguments, call.Identity)
 	call.Fields, call.MoreFields = Flatten(arguments)
 	check := textCheck{tool: tool, valuesLeft: maxCheckedValues, scriptBytesLeft: maxScriptBytes}
+	if WorkingFolder(arguments) == "" {
+		check.scratch.folder = folder
+	}
 	check.value(arguments, "")
 	call.Findings, call.Unchecked = check.result()
-	return call
-}
-
-// NewCallIn is NewCall for a call whose folder is known. That is part of its identity, where it makes a difference.
-func NewCallIn(folder, tool string, arguments jsonvalue.Value) *Call {
-	call := NewCall(tool, arguments)
 	if folder != "" && dependsOnFolder(arguments) {
 		call.Identity = call.Identity.In(folder)
 		call.Gist.Identity = call.Gist.Identity.In(folder)
-	}
-	// Rules go by NewCall, so they still leave such a delete to a person.
-	isDelete := func(finding Finding) bool { return finding.Evidence == shell.RecursiveDelete }
-	if folder != "" && len(call.Unchecked) == 0 && slices.ContainsFunc(call.Findings, isDelete) &&
-		deletesOnlyScratch(folder, arguments) {
-		call.Findings = slices.DeleteFunc(call.Findings, isDelete)
 	}
 	return call
 }

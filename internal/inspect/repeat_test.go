@@ -107,13 +107,24 @@ func TestASmallCountIsNotUnusualInABatchUnlessItIsNone(t *testing.T) {
 	}
 }
 
-func TestDeletingAScratchFolderIsNoFindingForAPerson(t *testing.T) {
+func TestHarmToAScratchFolderIsNoFindingForAPerson(t *testing.T) {
 	for line, flagged := range map[string]bool{
 		"rm -rf /tmp/try 2>/dev/null": false, "cd /tmp && rm -rf try && mkdir try": false,
 		"cd /tmp; rm -rf try": true, "rm -rf /tmp/try build": true, "rm -rf /tmp/try; rm -rf build": true,
 		"rm -rf /tmp/*": true, "rm -rf /tmp/": true, "rm -rf /tmp/..": true, "rm -rf /tmp/$X": true,
 		"rm -rf /tmp/try/": true, "rm -rf /tmp/try/src": true, "rm -rf /tmp/shop": true,
 		"ssh db rm -rf /tmp/try": true, "mv src /tmp/try && rm -rf /tmp/try": true,
+		"echo A=1 > /tmp/try/.env": false, "cd /tmp/try && echo {} > .claude/settings.json": false,
+		"echo A=1 > /tmp/shop/.env": true, "echo A=1 > /tmp/.env": true, "echo A=1 > /tmp/try/../../srv/.env": true,
+		"rm -rf /srv": true, "rm -rf /var/tmp/try": false,
+		"echo A=1 > /tmp/$X/.env": true, "ln -s ~ /tmp/try && echo x >> /tmp/try/.bashrc": true,
+		"cd /tmp/try; echo A=1 > .env": true, "echo x > /tmp/try/.config/signoff/rules.toml": true,
+		"cd /tmp && git init try && cd try && git restore a": false, "cd /tmp/try && git init && git branch -D a": false,
+		"cd /tmp/try && git reset --hard": true, "git init /tmp/try && git reset --hard": true,
+		"cd /tmp/try && git init && git push --force": true, "cd /srv/try && git init && git restore a": true,
+		"cd /tmp/try && git init && git --work-tree=/srv reset --hard":           true,
+		"cd /tmp/try && git init && GIT_DIR=/srv/.git git branch -D a":           true,
+		"cd /tmp/try && git init && export GIT_DIR=/srv/.git && git branch -D a": true,
 	} {
 		arguments := jsonvalue.Parse(fmt.Sprintf(`{"command":%q}`, line))
 		assert.Equal(t, flagged, len(inspect.NewCallIn("/tmp/shop/web", "Bash", arguments).Findings) > 0, line)

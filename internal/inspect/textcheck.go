@@ -21,6 +21,7 @@ type textCheck struct {
 	findings                    findingList
 	unchecked                   []string
 	readsCredentials            bool
+	scratch                     scratch
 }
 
 // FindingsOf checks one text as the kind that it is said to be, whatever it looks like.
@@ -122,6 +123,7 @@ func (c *textCheck) script(script shell.Script) {
 	if script.Err != nil {
 		c.skip("The command was not checked in full: " + quote(script.Err.Error()) + ".")
 	}
+	c.scratch = c.scratch.in(script)
 	for _, command := range script.Commands {
 		c.command(command)
 		c.readsCredentials = c.readsCredentials || readsSecrets(command)
@@ -131,6 +133,7 @@ func (c *textCheck) script(script shell.Script) {
 // mayBeScript checks a text that reads as SQL or as a patch. Rules may not take it for a line,
 // so any sudo in it is a finding.
 func (c *textCheck) mayBeScript(script shell.Script) {
+	c.scratch = scratch{}
 	c.script(shell.Script{Commands: script.Commands})
 	for _, command := range script.Commands {
 		if command.Does.Any(shell.Elevates) {
@@ -163,7 +166,7 @@ func (c *textCheck) option(part Part) {
 
 // write reports a file that is about to change, if it is one that grants access or runs by itself.
 func (c *textCheck) write(file, part string) {
-	if what := sensitiveFile(file); what != "" {
+	if what := sensitiveFile(file); what == ownFiles || what != "" && !c.scratch.holds(file) {
 		c.destructive("writes to "+what, part)
 	}
 }
