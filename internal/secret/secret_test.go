@@ -57,6 +57,7 @@ var forms = []string{
 	"use «ghp_a1B2»…", "postgres://app:«hunt»…", `PASSWORD="«a b»…`,
 	// No command hides behind a mask.
 	`TOKEN=«a»;rm y`, `TOKEN=«a»&&rm y`, `TOKEN=«a»$(rm y)`, "TOKEN=\"«a»`rm y`\"",
+	`TOKEN="«a;b|c&&d»" make`, `echo "TOKEN="«a»>f; rm y; echo "b"`,
 }
 
 func TestMasksTheWholeSecretAndNothingAroundIt(t *testing.T) {
@@ -92,11 +93,22 @@ func TestLeavesCodeIdsPathsHashesAndProseAlone(t *testing.T) {
 		"invalid token: expired", "pass --token or set it", "--token-file /run/token", "--password-stdin < file",
 		"npm_config_registry_for_scope", "sk-learn-tutorial-for-beginners", "hf_hub_download(repo)", "Bearer authentication",
 		"mkdir -p https://x.test:8080/a@b", "docker run -u 1000:1000 x", "date -u +%H:%M", "mysql -p shop",
-		"git@host:a/b.git",
+		"git@host:a/b.git", "npm_installDependencies", "hf_transformersplayground",
+		`grep "PASSWORD="&&rm y&&echo "b"`, `echo "TOKEN="$T > f; rm y; echo "b"`,
 		"reset_password  user_id=u1234567", "get_token session=" + hash,
 		"-----BEGIN CERTIFICATE-----\n" + random(4, 64) + "\n" + random(5, 64) + "\n-----END CERTIFICATE-----",
 	} {
 		assert.Equal(t, text, secret.Mask(text))
+	}
+}
+
+func TestAQuoteThatOnlySeemsToOpenAValueHidesNoCommand(t *testing.T) {
+	for _, start := range []string{`echo "TOKEN="a`, `echo 'PASSWORD='a`, `PASSWORD='a\'`, `echo "mysql -p"a`} {
+		for _, operator := range []string{";", " ; ", "&&", " || ", "|", " & ", "\n"} {
+			line := start + operator + `rm y; echo "b" 'c'`
+			assert.Contains(t, secret.Mask(line), "rm y")
+			assert.Contains(t, secret.Mask(asJSON(line)), "rm y")
+		}
 	}
 }
 

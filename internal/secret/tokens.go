@@ -97,11 +97,23 @@ func isTokenBody(prefix, body string, isCut bool) bool {
 	}
 	const longNumber = 9
 	for part := range strings.FieldsFuncSeq(body, func(r rune) bool { return !alphanumerics[byte(r)] }) {
-		if len(part) >= shortest || digits.span(part) >= longNumber {
+		if len(part) >= shortest && !isWords(part) || digits.span(part) >= longNumber {
 			return true
 		}
 	}
 	return false
+}
+
+// isWords knows a name such as installDependencies: it has no digit, few capitals, and is shorter than most tokens.
+func isWords(text string) bool {
+	const longest = 29
+	capitals := 0
+	for i := range len(text) {
+		if isUpper(text[i]) {
+			capitals++
+		}
+	}
+	return len(text) <= longest && 5*capitals < len(text) && !strings.ContainsAny(text, "0123456789")
 }
 
 // hasTokenShape knows the tokens that are marked further in, or by too little to go by without their length.

@@ -37,8 +37,17 @@ func (v value) length(text string) int {
 	if v.quote == "" {
 		return bareLength(text)
 	}
+	// The quote may close a string, as in echo "TOKEN="$t; rm x. So what has both a blank and an operator ends there.
+	operator, hasBlank := -1, false
 	for i := 0; i < len(text); i++ {
 		rest := text[i:]
+		if operator < 0 && (startsWithAny(rest, ";|&<>") || strings.HasPrefix(rest, `\n`)) {
+			operator = i
+		}
+		hasBlank = hasBlank || blanks[rest[0]]
+		if operator >= 0 && hasBlank {
+			return len(strings.TrimRight(text[:operator], " \t"))
+		}
 		if strings.HasPrefix(rest, v.quote) || rest[0] == '\n' || startsCommand(rest) || strings.HasPrefix(rest, cutMark) {
 			return i
 		}
