@@ -58,3 +58,8 @@ func TestTheTerminalEndsUpShowingEachFrame(t *testing.T) {
 		require.Equal(t, ansi.Strip(content), emulator.String(), fmt.Sprint("frame ", frame))
 	}
 }
+
+func TestANotificationMasksASecret(t *testing.T) {
+	t.Setenv("TERM", "xterm-256color")
+	require.Contains(t, noticeSequence("1 new on https://ada:hunter2@shop.test"), "1 new on https://ada:•••@shop.test")
+}

@@ -69,6 +69,14 @@ func (c *Conversation) trace(arguments jsonvalue.Value, whole bool, findings *fi
 	return sources, unchecked
 }
 
+// MayDrawOn reports whether a text could be the source of an id or a sum in a call.
+func MayDrawOn(arguments jsonvalue.Value, text string) bool {
+	only := Conversation{messages: []message{{role: roleTool, folded: strings.ToLower(text)}}}
+	fields, _ := Flatten(arguments)
+	return slices.ContainsFunc(fields, func(field Field) bool { return IsMoney(field.Path) }) ||
+		slices.ContainsFunc(referencesIn(arguments).found, func(id reference) bool { return only.sourceOf(id).Found })
+}
+
 // sourceOf gives the first message that holds an id: later ones may only repeat what the agent sent.
 func (c *Conversation) sourceOf(reference reference) Source {
 	source := Source{Path: reference.path, Value: reference.text}

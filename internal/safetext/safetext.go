@@ -173,7 +173,10 @@ func HasHidden(text string) bool {
 }
 
 // Line makes text safe to print on one line, with its secrets masked.
-func Line(text string) string { return join(secret.Mask(text), "↵", "→") }
+func Line(text string) string { return LineWithSecrets(secret.Mask(text)) }
+
+// LineWithSecrets is Line for a name that is stored or compared. Masked, two names could become one.
+func LineWithSecrets(text string) string { return join(text, "↵", "→") }
 
 // Block is Line for text that keeps its lines and tabs.
 func Block(text string) string { return BlockWithSecrets(secret.Mask(text)) }

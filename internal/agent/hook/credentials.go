@@ -17,18 +17,29 @@ const credentialsMark = "[not sent: this call read a file of credentials]"
 // withheld gives the ids of the calls whose results are not sent. Such a file may hold secrets in any form.
 func (t *transcript) withheld() map[string]bool {
 	withheld := map[string]bool{}
-	// Codex collects the later output of a command with calls of its own, which name no file.
-	lastRead := false
+	// The later output of a command is collected by calls that name no file, but the job that it goes on as.
+	jobs, lastRead := map[string]bool{}, false
 	for _, turn := range t.turns {
-		if turn.role != roleAgent || turn.callID == "" {
-			continue
+		call, isCall := t.calls[turn.callID]
+		switch {
+		case isCall && turn.role == roleAgent:
+			collects := call.Name == "wait" || call.Name == "write_stdin"
+			lastRead = readsCredentials(call) || collects && lastRead || jobs[jobOf(call)]
+			withheld[call.ID] = lastRead
+		case withheld[turn.callID]:
+			if job := runningJob().FindStringSubmatch(turn.text); job != nil {
+				jobs[job[1]] = true
+			}
 		}
-		call := t.calls[turn.callID]
-		collects := call.Name == "wait" || call.Name == "write_stdin"
-		lastRead = readsCredentials(call) || collects && lastRead
-		withheld[call.ID] = lastRead
 	}
 	return withheld
+}
+
+var runningJob = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`running [a-z ]+ ID:? ([\w-]+)`) })
+
+// jobOf gives the job whose output a call asks for, or "".
+func jobOf(call toolCall) string {
+	return gjson.GetBytes(call.Arguments, "[cell_id,session_id,bash_id,task_id].0").String()
 }
 
 // scriptStrings finds the strings of JavaScript, in each of its three quotes.

@@ -113,5 +113,5 @@ func (in input) transcriptPath(host *Host) string {
 
 // name makes any text a name that the runtime takes: one short line with nothing hidden.
 func name(text string) string {
-	return safetext.Clip(safetext.Line(strings.TrimSpace(text)), maxNameLength)
+	return safetext.Clip(safetext.LineWithSecrets(strings.TrimSpace(text)), maxNameLength)
 }

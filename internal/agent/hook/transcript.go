@@ -14,6 +14,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"signoff/client"
+	"signoff/internal/inspect"
 	"signoff/internal/jsonvalue"
 )
 
@@ -161,12 +162,16 @@ func (t *transcript) conversation(held string) *client.Transcript {
 	conversation := &client.Transcript{Whole: t.whole}
 	room := min(client.MaxTranscriptBytes, maxRequestBytes-len(held))
 	mask, withheld := newMasker(held), t.withheld()
+	var notSent []string
 	for _, turn := range slices.Backward(t.turns) {
-		if turn.callID != "" && !t.settled[turn.callID] {
+		// Nobody can tell what a result shows, if its call is before the part that was read.
+		_, isKnown := t.calls[turn.callID]
+		if turn.callID != "" && (!t.settled[turn.callID] || !isKnown && !t.whole) {
 			continue
 		}
 		if turn.role == roleTool && withheld[turn.callID] {
-			turn.text, conversation.Whole = credentialsMark, false
+			notSent = append(notSent, turn.text)
+			turn.text = credentialsMark
 		}
 		message, cut := t.message(turn, mask)
 		room -= len(message.Content)
@@ -179,6 +184,10 @@ func (t *transcript) conversation(held string) *client.Transcript {
 	}
 	if len(conversation.Messages) == 0 {
 		return nil
+	}
+	// What the call took from a result that is not sent would pass for something that the agent made up.
+	if notSent != nil && inspect.MayDrawOn(jsonvalue.Parse(held), strings.Join(notSent, "\n")) {
+		conversation.Whole = false
 	}
 	slices.Reverse(conversation.Messages)
 	return conversation

@@ -62,7 +62,7 @@ func (p *proxy) serverName() string {
 		return p.config.ServerName
 	}
 	fallback, host := p.config.Server.names()
-	name := safetext.Line(cmp.Or(strings.TrimSpace(p.catalog.serverName), fallback))
+	name := safetext.LineWithSecrets(cmp.Or(strings.TrimSpace(p.catalog.serverName), fallback))
 	if host == "" || name == "" {
 		return fmt.Sprintf("%.60s", name+host)
 	}

@@ -123,6 +123,17 @@ func TestANameCannotMentionOrLink(t *testing.T) {
 	assert.Less(t, len([]rune(words)), 3000)
 }
 
+func TestASecretInANameIsMaskedBeforeItIsCut(t *testing.T) {
+	t.Parallel()
+	c := newChannel(t)
+	notice := client.Notice{ApprovalID: "a1", Agent: "DB_PASS=hunter2", Tool: "postgres://ada:hunter2@db/shop"}
+	notice.Project = strings.Repeat("shop ", 11) + "ghp_hunter2" + strings.Repeat("A1", 16)
+	c.notifier(notice).Close(time.Minute)
+	message := <-c.posts
+	assert.Equal(t, 3, strings.Count(message.Raw, "•••"))
+	assert.NotContains(t, message.Raw, "hunt")
+}
+
 func TestABurstIsFoldedIntoADigestASecondLater(t *testing.T) {
 	t.Parallel()
 	c := newChannel(t)

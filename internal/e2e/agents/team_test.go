@@ -102,6 +102,8 @@ func TestTokensAreHashedListedAndRevoked(t *testing.T) {
 	assert.JSONEq(t, `["senior reviewer, tenant admin","senior reviewer, tenant admin","standard reviewer"]`,
 		tokens.Get("#.holder").Raw)
 	assert.Equal(t, tokens.Get("0.userId").Str, tokens.Get("1.userId").Str)
+	// Audit events are compressed, so the file's bytes would not show a token in one.
+	assert.NotContains(t, team.run("audit", "--json")+tokens.Raw, first)
 	for _, suffix := range []string{"", "-wal"} {
 		stored, err := os.ReadFile(team.storePath() + suffix)
 		require.NoError(t, err)

@@ -22,7 +22,7 @@ const (
 // CleanName trims a name, and refuses one that could pass for another on a screen.
 func CleanName(what, name string) (string, error) {
 	name = strings.TrimSpace(name)
-	if name == "" || utf8.RuneCountInString(name) > MaxNameLength || safetext.Line(name) != name {
+	if name == "" || utf8.RuneCountInString(name) > MaxNameLength || safetext.LineWithSecrets(name) != name {
 		return "", BadInput("The name of %s must be one line of 1 to %d characters, none of them hidden",
 			what, MaxNameLength)
 	}
