@@ -26,21 +26,17 @@ func (s *Search) ByID(ctx context.Context, ids []string, isFatal func(error) boo
 	for at, id := range ids {
 		missing[strings.ToLower(id)] = at
 	}
-	isMissing := func(e *approval.Entry) bool {
-		_, is := missing[strings.ToLower(e.ID)]
-		return is
-	}
-	for s.pages < len(ids)/idsPerPage && len(missing) > 0 && !s.Done() {
-		page, err := s.page(ctx, isMissing)
-		if err != nil {
-			return entries, err
+	worthAPage := func(int) bool { return s.pages < len(ids)/idsPerPage && len(missing) > 0 }
+	_, err := s.readWhile(ctx, worthAPage, func(e *approval.Entry) bool {
+		id := strings.ToLower(e.ID)
+		if at, wanted := missing[id]; wanted {
+			entries[at] = s.memory.admit(e)
+			delete(missing, id)
 		}
-		for _, entry := range page {
-			if at, is := missing[strings.ToLower(entry.ID)]; is {
-				entries[at] = entry
-				delete(missing, strings.ToLower(entry.ID))
-			}
-		}
+		return false
+	})
+	if err != nil {
+		return entries, err
 	}
 
 	var admitting sync.Mutex
@@ -92,19 +88,14 @@ func (f *Feed) ReadIndex(ctx context.Context, index *Index, statuses []client.St
 		index.AskedAt = map[string]time.Time{}
 	}
 	oldest := f.api.Now()
-	for !search.Done() && search.read < limit {
-		_, err := search.page(ctx, func(e *approval.Entry) bool {
-			index.AskedAt[strings.ToLower(e.ID)] = e.CreatedAt
-			oldest = e.CreatedAt
-			return false
-		})
-		if err != nil {
-			return err
-		}
-	}
+	_, err := search.readWhile(ctx, func(int) bool { return search.read < limit }, func(e *approval.Entry) bool {
+		index.AskedAt[strings.ToLower(e.ID)] = e.CreatedAt
+		oldest = e.CreatedAt
+		return false
+	})
 	isCut := !search.Done() || search.Gap()
 	if isCut && oldest.After(index.WholeAfter) {
 		index.WholeAfter = oldest
 	}
-	return nil
+	return err
 }

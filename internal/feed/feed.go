@@ -18,9 +18,9 @@ type Feed struct {
 	// last is what the latest poll found. It is nil before the first.
 	last atomic.Pointer[snapshot]
 	// awaited is true once AwaitChange has had an answer.
-	awaited   atomic.Bool
-	known     *knowledge
-	allowance allowance
+	awaited atomic.Bool
+	known   *knownCalls
+	quota   quota
 
 	conversations cache[*conversation]
 	contexts      cache[*approval.Context]
@@ -28,7 +28,7 @@ type Feed struct {
 }
 
 // New makes a feed.
-func New(api *client.Client) *Feed { return &Feed{api: api, known: newKnowledge()} }
+func New(api *client.Client) *Feed { return &Feed{api: api, known: newKnownCalls()} }
 
 // The rate limit is tenant-wide. When it lifts, decisions go first, then polls, then context.
 const (

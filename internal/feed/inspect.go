@@ -47,19 +47,19 @@ type Focus struct {
 	First []string
 }
 
-// allowance counts the conversations that were read in the present window.
-type allowance struct {
+// quota counts the conversations that were read in the present window.
+type quota struct {
 	since time.Time
 	used  int
 }
 
 // take grants up to so many reads.
-func (a *allowance) take(wanted int) int {
-	if time.Since(a.since) >= conversationWindow {
-		*a = allowance{since: time.Now()}
+func (q *quota) take(wanted int) int {
+	if time.Since(q.since) >= conversationWindow {
+		*q = quota{since: time.Now()}
 	}
-	granted := min(wanted, conversationsPerWindow-a.used)
-	a.used += granted
+	granted := min(wanted, conversationsPerWindow-q.used)
+	q.used += granted
 	return granted
 }
 
@@ -123,7 +123,7 @@ func (f *Feed) inspectRound(ctx context.Context, entries []*approval.Entry, focu
 	const mostRounds = 20
 	granted := min(len(groups), max(conversationsPerRound, len(entries)/mostRounds))
 	if !focus.Viewer.TellsChanges {
-		granted = f.allowance.take(granted)
+		granted = f.quota.take(granted)
 	}
 	err := f.checkConversations(ctx, groups[:granted])
 	return err == nil && focus.Viewer.TellsChanges && granted < len(groups)
@@ -157,17 +157,13 @@ func (f *Feed) scan(
 	apiQuery.Order = client.NewestFirst
 	search := f.Search(apiQuery, approval.Viewer{})
 	bytes, goOn := 0, true
-	for goOn && !search.Done() && search.pages < pages && bytes < scanBytes {
-		_, err := search.page(ctx, func(e *approval.Entry) bool {
-			bytes += e.Size
-			goOn = visit(e)
-			return false
-		})
-		if err != nil {
-			return false, err
-		}
-	}
-	return search.Done() && !search.Gap(), nil
+	withinBounds := func(int) bool { return goOn && search.pages < pages && bytes < scanBytes }
+	_, err = search.readWhile(ctx, withinBounds, func(e *approval.Entry) bool {
+		bytes += e.Size
+		goOn = visit(e)
+		return false
+	})
+	return err == nil && search.Done() && !search.Gap(), err
 }
 
 // Examine gives entries with their findings, for a command that shows them once.

@@ -48,19 +48,22 @@ func (s *Search) Gap() bool { return s.pager.Gap() }
 // More reads on until it has found something, within a few pages.
 func (s *Search) More(ctx context.Context) ([]*approval.Entry, error) {
 	const pagesAtOnce = 5
-	for range pagesAtOnce {
-		if s.Done() {
-			break
-		}
-		found, err := s.page(ctx, everything)
-		if err != nil || len(found) > 0 {
-			return found, err
-		}
-	}
-	return nil, nil
+	last := s.pages + pagesAtOnce
+	everything := func(*approval.Entry) bool { return true }
+	return s.readWhile(ctx, func(found int) bool { return found == 0 && s.pages < last }, everything)
 }
 
-func everything(*approval.Entry) bool { return true }
+// readWhile reads pages for as long as goOn says, and gives the entries that keep accepts, even with an error.
+func (s *Search) readWhile(
+	ctx context.Context, goOn func(found int) bool, keep func(*approval.Entry) bool,
+) (found []*approval.Entry, err error) {
+	for err == nil && !s.Done() && goOn(len(found)) {
+		var page []*approval.Entry
+		page, err = s.page(ctx, keep)
+		found = append(found, page...)
+	}
+	return found, err
+}
 
 // page reads one page. keep sees each entry with its body.
 func (s *Search) page(ctx context.Context, keep func(*approval.Entry) bool) ([]*approval.Entry, error) {
@@ -96,14 +99,11 @@ func (s *Search) passedWrongly(a *client.Approval, page *client.Page[client.Appr
 func (s *Search) Collect(
 	ctx context.Context, limit int, keep func(*approval.Entry) bool,
 ) (client.Listing[*approval.Entry], error) {
-	var found []*approval.Entry
 	// An old runtime's first can be on any page.
-	for !s.Done() && s.read < 10*MaxLimit && (len(found) < limit || s.unordered) {
-		entries, err := s.page(ctx, keep)
-		if err != nil {
-			return client.Listing[*approval.Entry]{}, err
-		}
-		found = append(found, entries...)
+	goOn := func(found int) bool { return s.read < 10*MaxLimit && (found < limit || s.unordered) }
+	found, err := s.readWhile(ctx, goOn, keep)
+	if err != nil {
+		return client.Listing[*approval.Entry]{}, err
 	}
 	if s.Gap() && s.query.Order == client.OldestFirst && !s.unordered && len(found) < limit {
 		rest, err := s.pastGap(ctx, found, keep)

@@ -163,6 +163,13 @@ func (in *Inbox) Annotate(source *Source, entries []*approval.Entry) bool {
 	return changed
 }
 
+// LearnHandOvers moves each of their rows to its true place, and forgets the hand-overs of rows that are gone.
+func (in *Inbox) LearnHandOvers(source *Source, found map[string]*approval.HandOver) {
+	source.LearnHandOvers(found)
+	maps.DeleteFunc(source.handOvers, func(id string, _ *approval.HandOver) bool { return in.Row(Key{source, id}) == nil })
+	in.reorder()
+}
+
 // Lose marks an approval that the runtime no longer lets the viewer read.
 func (in *Inbox) Lose(row *Row) {
 	row.depart(approval.OutOfReach)

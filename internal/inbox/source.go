@@ -1,6 +1,7 @@
 package inbox
 
 import (
+	"maps"
 	"slices"
 	"time"
 
@@ -97,3 +98,33 @@ type Freshness struct {
 
 // Stale reports whether the rows may be out of date.
 func (f Freshness) Stale() bool { return f.Problem != "" || f.Overdue }
+
+// HandOver is nil for an approval that was not sent on, and until the earlier ones have been read.
+func (s *Source) HandOver(e *approval.Entry) *approval.HandOver {
+	if e.EscalatedFrom == "" {
+		return nil
+	}
+	return s.handOvers[e.ID]
+}
+
+// FirstAsked is when the agent began to wait for an approval, by the runtime's clock.
+func (s *Source) FirstAsked(e *approval.Entry) time.Time { return e.FirstAsked(s.HandOver(e)) }
+
+// LearnHandOvers takes in hand-overs by their approval's id.
+func (s *Source) LearnHandOvers(found map[string]*approval.HandOver) {
+	if s.handOvers == nil {
+		s.handOvers = map[string]*approval.HandOver{}
+	}
+	maps.Copy(s.handOvers, found)
+}
+
+// UnreadHandOvers gives the entries that wait and were sent on, and whose earlier approvals have not been read.
+func (s *Source) UnreadHandOvers(entries []*approval.Entry) []*approval.Entry {
+	var unread []*approval.Entry
+	for _, entry := range entries {
+		if entry.HandedOver() && s.HandOver(entry) == nil {
+			unread = append(unread, entry)
+		}
+	}
+	return unread
+}

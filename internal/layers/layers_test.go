@@ -50,3 +50,9 @@ func TestPurePackagesImportNothingThatReadsOrWrites(t *testing.T) {
 		}
 	}
 }
+
+func TestOnlyDeploymentReachesTheFeed(t *testing.T) {
+	for _, folder := range []string{"tui", "internal/cli/review", "internal/cli/admin", "internal/cli/cmdutil"} {
+		assert.NotContains(t, importsOf(t, folder), "signoff/internal/feed", "imported by %s", folder)
+	}
+}

@@ -15,10 +15,10 @@ func (s *Set) Judge(call Call, standing ...Standing) Ruling {
 	if call.Tool == "" {
 		return asking("a question is always for a person")
 	}
-	subject := newSubject(call)
+	judged := newJudgedCall(call)
 	var strictest Ruling
 	for i, version := range s.versions() {
-		if ruling := version.judge(subject, standing); i == 0 || ruling.isStricterThan(strictest) {
+		if ruling := version.judge(judged, standing); i == 0 || ruling.isStricterThan(strictest) {
 			strictest = ruling
 		}
 	}
@@ -44,7 +44,7 @@ func (r Ruling) isStricterThan(other Ruling) bool {
 	return cmp.Or(byVerdict, r.Tier.Rank()-other.Tier.Rank()) > 0 || byVerdict == 0 && namesTheRule
 }
 
-func (s *Set) judge(call *subject, standing []Standing) Ruling {
+func (s *Set) judge(call *judgedCall, standing []Standing) Ruling {
 	if ruling, found := s.restrict(call); found {
 		return ruling
 	}
@@ -62,7 +62,7 @@ func (s *Set) judge(call *subject, standing []Standing) Ruling {
 func asking(reason string) Ruling { return Ruling{Verdict: Ask, Reason: reason} }
 
 // restrict finds the first rule that denies the call, or else the one that asks for the highest tier.
-func (s *Set) restrict(call *subject) (strictest Ruling, found bool) {
+func (s *Set) restrict(call *judgedCall) (strictest Ruling, found bool) {
 	for _, r := range s.strict {
 		verdict, doubt := r.restriction(call)
 		isStricter := verdict == Deny || verdict == Ask && (!found || r.tier.Rank() > strictest.Tier.Rank())
@@ -82,7 +82,7 @@ func (s *Set) restrict(call *subject) (strictest Ruling, found bool) {
 }
 
 // restriction is what one deny or ask rule makes of a call, or "" if it does not apply.
-func (r *rule) restriction(call *subject) (verdict Verdict, doubt string) {
+func (r *rule) restriction(call *judgedCall) (verdict Verdict, doubt string) {
 	if !r.names(call) {
 		return "", ""
 	}
@@ -115,7 +115,7 @@ func (r *rule) restriction(call *subject) (verdict Verdict, doubt string) {
 }
 
 // allow rules on a call that nothing restricts.
-func (s *Set) allow(call *subject, standing []Standing) Ruling {
+func (s *Set) allow(call *judgedCall, standing []Standing) Ruling {
 	candidates, whyNone := s.candidates(call, standing)
 	if len(candidates) == 0 {
 		return asking(whyNone)
@@ -168,7 +168,7 @@ func namingFindings(findings []inspect.Finding) string {
 	return fmt.Sprintf(" in a line with the finding %s", findings[0].Word)
 }
 
-func namingSandbox(call *subject) string {
+func namingSandbox(call *judgedCall) string {
 	if !call.OutsideSandbox {
 		return ""
 	}
@@ -176,7 +176,7 @@ func namingSandbox(call *subject) string {
 }
 
 // candidates gives the allow rules, and then the standing approvals, that apply to a call apart from its commands.
-func (s *Set) candidates(call *subject, standing []Standing) (candidates []*rule, whyNone string) {
+func (s *Set) candidates(call *judgedCall, standing []Standing) (candidates []*rule, whyNone string) {
 	whyNone = "no rule matches"
 	for _, r := range s.allowing {
 		if !r.names(call) || !r.staysInRepo(call) {

@@ -17,12 +17,12 @@ func (c Call) Paths() (folders, files []string) {
 		}
 		return paths
 	}
-	subject := newSubject(c)
+	judged := newJudgedCall(c)
 	folders = add(folders, c.Place, ".")
-	for _, written := range pathsIn(subject.arguments, "") {
+	for _, written := range pathsIn(judged.arguments, "") {
 		files = add(files, c.Place, written)
 	}
-	line := subject.shell()
+	line := judged.shell()
 	for _, command := range line.all() {
 		for _, folder := range command.Folders {
 			folders = add(folders, line.site.place, folder.Text)

@@ -115,11 +115,11 @@ func (s *Set) nameOf(r *rule) string {
 }
 
 // names reports whether the rule's patterns fit the call.
-func (r *rule) names(call *subject) bool {
+func (r *rule) names(call *judgedCall) bool {
 	return r.fits(r.tools, call.tools()...) && r.namesAsker(call)
 }
 
-func (r *rule) namesAsker(call *subject) bool {
+func (r *rule) namesAsker(call *judgedCall) bool {
 	projects := call.projectKeys
 	if r.then == Allow {
 		projects = projects[:1]

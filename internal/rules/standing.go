@@ -22,7 +22,7 @@ type Standing struct {
 }
 
 // holdsFor reports whether a call runs where the standing approval was made.
-func (s *Standing) holdsFor(call *subject) bool {
+func (s *Standing) holdsFor(call *judgedCall) bool {
 	if len(s.Commands) == 0 {
 		// The same text from the same folder goes on to the same places.
 		return s.Folder == call.Place.Folder
@@ -34,7 +34,7 @@ func (s *Standing) holdsFor(call *subject) bool {
 }
 
 // ruleFor gives the rule that a standing approval amounts to, or nil if it is not for this call.
-func (s *Standing) ruleFor(call *subject) *rule {
+func (s *Standing) ruleFor(call *judgedCall) *rule {
 	if s.Tool != call.Tool || len(s.Commands) == 0 && s.Identity != call.identity() || !s.holdsFor(call) {
 		return nil
 	}
@@ -51,9 +51,9 @@ func (s *Standing) ruleFor(call *subject) *rule {
 
 // Offers gives the standing approvals that would allow a call, narrowest first, or else a sentence on why none would.
 func (s *Set) Offers(call Call) (offers []Standing, whyNone string) {
-	subject := newSubject(call)
+	judged := newJudgedCall(call)
 	exact := Standing{
-		Tool: call.Tool, Identity: call.Identity(), Folder: call.Place.Folder, OutsideSandbox: subject.OutsideSandbox,
+		Tool: call.Tool, Identity: call.Identity(), Folder: call.Place.Folder, OutsideSandbox: judged.OutsideSandbox,
 	}
 	if ruling := s.Judge(call, exact); ruling.Verdict != Allow {
 		if ruling.Rule != "" {
@@ -63,12 +63,12 @@ func (s *Set) Offers(call Call) (offers []Standing, whyNone string) {
 	}
 	offers = append(offers, exact)
 
-	byCommands := Standing{Tool: call.Tool, Repo: call.Place.Repo, OutsideSandbox: subject.OutsideSandbox}
+	byCommands := Standing{Tool: call.Tool, Repo: call.Place.Repo, OutsideSandbox: judged.OutsideSandbox}
 	if byCommands.Repo == "" {
 		byCommands.Folder = call.Place.Folder
 	}
-	for _, command := range subject.shell().commands {
-		start := command.narrowPrefix(subject.shell().site).String()
+	for _, command := range judged.shell().commands {
+		start := command.narrowPrefix(judged.shell().site).String()
 		if start != "" && !slices.Contains(byCommands.Commands, start) {
 			byCommands.Commands = append(byCommands.Commands, start)
 		}

@@ -51,20 +51,20 @@ func (s *Set) Suggest(approved, refused iter.Seq[Call]) []Suggestion {
 	for call := range approved {
 		for _, h := range s.habitsOf(call) {
 			h.repo = call.Place.Repo
-			h.outsideSandbox = newSubject(call).OutsideSandbox
+			h.outsideSandbox = newJudgedCall(call).OutsideSandbox
 			if habits[h] == nil {
 				habits[h] = &evidence{example: call}
 			}
 			habits[h].approvals++
 			if h.prefix == "" {
-				habits[h].arguments.add(newSubject(call).arguments)
+				habits[h].arguments.add(newJudgedCall(call).arguments)
 			}
 		}
 	}
 	maps.DeleteFunc(habits, func(_ habit, e *evidence) bool { return e.approvals < ManyTimes })
 	for call := range refused {
-		subject := newSubject(call)
-		maps.DeleteFunc(habits, func(h habit, _ *evidence) bool { return h.showsIn(subject) })
+		judged := newJudgedCall(call)
+		maps.DeleteFunc(habits, func(h habit, _ *evidence) bool { return h.showsIn(judged) })
 	}
 
 	var suggestions []Suggestion
@@ -84,27 +84,27 @@ func (s *Set) habitsOf(call Call) []habit {
 	if len(offers) == 0 || s.Judge(call).Verdict == Allow {
 		return nil
 	}
-	subject := newSubject(call)
-	commands := subject.shell().commands
+	judged := newJudgedCall(call)
+	commands := judged.shell().commands
 	if len(commands) == 0 {
 		return []habit{{tool: call.Tool}}
 	}
 	var habits []habit
-	candidates, _ := s.candidates(subject, nil)
+	candidates, _ := s.candidates(judged, nil)
 	for _, text := range offers[len(offers)-1].Commands {
 		start, _ := parsePrefix(text) // an offer's commands have been judged, and so parse
 		isAllowed := slices.ContainsFunc(candidates, func(r *rule) bool {
-			reaches := r.outsideSandbox || !subject.OutsideSandbox
-			return reaches && len(r.commands) > 0 && r.covers(literalCommand(start), subject.shell())
+			reaches := r.outsideSandbox || !judged.OutsideSandbox
+			return reaches && len(r.commands) > 0 && r.covers(literalCommand(start), judged.shell())
 		})
 		if !isAllowed {
 			habits = append(habits, habit{tool: call.Tool, prefix: text})
 		}
 	}
 	// A command with no safe prefix can still be allowed word for word.
-	line, words := subject.arguments.Get("command"), commands[0].literalWords()
-	if len(offers) == 1 && len(commands) == 1 && line.Type == jsonvalue.String && subject.shell().beyond == "" &&
-		len(words) == len(commands[0].Words) && !commands[0].isOpenEnded(subject.shell().site) {
+	line, words := judged.arguments.Get("command"), commands[0].literalWords()
+	if len(offers) == 1 && len(commands) == 1 && line.Type == jsonvalue.String && judged.shell().beyond == "" &&
+		len(words) == len(commands[0].Words) && !commands[0].isOpenEnded(judged.shell().site) {
 		habits = append(habits, habit{tool: call.Tool, prefix: words.String(), line: line.Text})
 	}
 	return habits
@@ -115,7 +115,7 @@ func literalCommand(words prefix) command {
 }
 
 // showsIn reports whether a refusal of the call speaks against the habit.
-func (h habit) showsIn(call *subject) bool {
+func (h habit) showsIn(call *judgedCall) bool {
 	if h.prefix == "" {
 		return h.tool == call.Tool
 	}

@@ -13,19 +13,19 @@ import (
 )
 
 // factsInEachFolder gives the call as a condition sees it, once for each folder in which it runs something.
-func (s *subject) factsInEachFolder() (facts []*condition.Facts) {
-	for _, folder := range s.folders() {
+func (j *judgedCall) factsInEachFolder() (facts []*condition.Facts) {
+	for _, folder := range j.folders() {
 		facts = append(facts, condition.NewFacts(condition.Call{
-			Arguments: s.arguments, Tool: s.Tool, Agent: s.Agent, Server: s.Server, Project: s.Project,
-			Place: moved(s.Place, folder), LinksOn: s.LinksOn,
+			Arguments: j.arguments, Tool: j.Tool, Agent: j.Agent, Server: j.Server, Project: j.Project,
+			Place: moved(j.Place, folder), LinksOn: j.LinksOn,
 		}))
 	}
 	return facts
 }
 
 // folders gives the folders in which the call runs something. One that is not known is "".
-func (s *subject) folders() (folders []string) {
-	line := s.shell()
+func (j *judgedCall) folders() (folders []string) {
+	line := j.shell()
 	var seen []shell.Path
 	for _, command := range line.all() {
 		for _, written := range command.Folders {
@@ -41,7 +41,7 @@ func (s *subject) folders() (folders []string) {
 		}
 	}
 	if len(folders) == 0 {
-		return []string{s.Place.Folder}
+		return []string{j.Place.Folder}
 	}
 	return folders
 }
@@ -58,12 +58,12 @@ func moved(place client.Place, folder string) client.Place {
 }
 
 // factsUnderEachName adds the other names of the call's project and tool. None of them slips past a deny or ask rule.
-func (s *subject) factsUnderEachName() []*condition.Facts {
-	all := slices.Clone(s.runsIn())
-	for _, facts := range s.runsIn() {
-		for _, project := range s.projects() {
-			for _, tool := range s.tools() {
-				if project != s.Project || tool != s.Tool {
+func (j *judgedCall) factsUnderEachName() []*condition.Facts {
+	all := slices.Clone(j.runsIn())
+	for _, facts := range j.runsIn() {
+		for _, project := range j.projects() {
+			for _, tool := range j.tools() {
+				if project != j.Project || tool != j.Tool {
 					other := facts.Call
 					other.Project, other.Tool = project, tool
 					all = append(all, condition.NewFacts(other))
@@ -75,9 +75,9 @@ func (s *subject) factsUnderEachName() []*condition.Facts {
 }
 
 // projects gives the call's project, and then the names of the folders that a rule may know it by.
-func (s *subject) projects() []string {
-	names := append([]string{s.Project}, s.Place.Names...)
-	for _, folder := range append([]string{s.Place.Repo, s.Place.Root, s.Place.Folder}, s.Place.Others...) {
+func (j *judgedCall) projects() []string {
+	names := append([]string{j.Project}, j.Place.Names...)
+	for _, folder := range append([]string{j.Place.Repo, j.Place.Root, j.Place.Folder}, j.Place.Others...) {
 		if name := path.Base(folder); folder != "" && !slices.Contains(names, name) {
 			names = append(names, name)
 		}
@@ -86,15 +86,15 @@ func (s *subject) projects() []string {
 }
 
 // tools gives the names under which rules know the call's tool. Claude Code's own rules for Bash cover its Monitor.
-func (s *subject) tools() []string {
-	if s.Tool == "Monitor" && len(s.shell().commands) > 0 {
-		return []string{s.Tool, "Bash"}
+func (j *judgedCall) tools() []string {
+	if j.Tool == "Monitor" && len(j.shell().commands) > 0 {
+		return []string{j.Tool, "Bash"}
 	}
-	return []string{s.Tool}
+	return []string{j.Tool}
 }
 
 // staysInRepo is the test of a rule that allows: all of the call runs in a repository that the rule names.
-func (r *rule) staysInRepo(call *subject) bool {
+func (r *rule) staysInRepo(call *judgedCall) bool {
 	if len(r.repos) == 0 {
 		return true
 	}
@@ -111,7 +111,7 @@ func (r *rule) staysInRepo(call *subject) bool {
 }
 
 // touchesRepo is the test of a rule that denies or asks: the call starts or runs within a repository that it names.
-func (r *rule) touchesRepo(call *subject) likeness {
+func (r *rule) touchesRepo(call *judgedCall) likeness {
 	if len(r.repos) == 0 {
 		return alike
 	}
@@ -142,14 +142,14 @@ func (r *rule) touchesRepo(call *subject) likeness {
 
 // spellingsOf writes a rule's repo as the call's place would: from / and with links followed.
 // It gives none for one in a home folder that is not known.
-func (s *subject) spellingsOf(pattern string) []string {
+func (j *judgedCall) spellingsOf(pattern string) []string {
 	if strings.HasPrefix(pattern, "*") {
 		return []string{pattern}
 	}
-	absolute, known := s.Place.Expand(pattern)
+	absolute, known := j.Place.Expand(pattern)
 	if !known {
 		return nil
 	}
-	resolved, _ := s.Place.WithLinks(s.LinksOn, pattern).Resolve(pattern)
+	resolved, _ := j.Place.WithLinks(j.LinksOn, pattern).Resolve(pattern)
 	return []string{path.Clean(absolute), resolved}
 }

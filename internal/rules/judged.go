@@ -16,8 +16,8 @@ import (
 // hiddenText is the one finding that the Inbox takes from safetext, and not from inspect.
 const hiddenText inspect.Word = "hidden text"
 
-// subject is a call being judged. What takes work is read once, and only if a rule needs it.
-type subject struct {
+// judgedCall is a call being judged. What takes work is read once, and only if a rule needs it.
+type judgedCall struct {
 	Call
 	// arguments is Absent if they are not JSON.
 	arguments jsonvalue.Value
@@ -29,52 +29,52 @@ type subject struct {
 	identity    func() inspect.Identity
 }
 
-func newSubject(call Call) *subject {
-	s := &subject{Call: call}
-	for _, project := range s.projects() {
-		s.projectKeys = append(s.projectKeys, projectKey(project))
+func newJudgedCall(call Call) *judgedCall {
+	j := &judgedCall{Call: call}
+	for _, project := range j.projects() {
+		j.projectKeys = append(j.projectKeys, projectKey(project))
 	}
 	if len(call.Arguments) == 0 {
-		s.Arguments = json.RawMessage("{}")
+		j.Arguments = json.RawMessage("{}")
 	}
-	if json.Valid(s.Arguments) {
-		s.arguments = jsonvalue.ParseBytes(s.Arguments)
+	if json.Valid(j.Arguments) {
+		j.arguments = jsonvalue.ParseBytes(j.Arguments)
 	}
-	s.OutsideSandbox = s.OutsideSandbox || inspect.AsksToLeaveSandbox(s.arguments)
-	s.runsIn = sync.OnceValue(s.factsInEachFolder)
-	s.mayBe = sync.OnceValue(s.factsUnderEachName)
-	s.shell = sync.OnceValue(func() *shellLine { return readShell(call, s.arguments) })
-	s.identity = sync.OnceValue(call.Identity)
-	return s
+	j.OutsideSandbox = j.OutsideSandbox || inspect.AsksToLeaveSandbox(j.arguments)
+	j.runsIn = sync.OnceValue(j.factsInEachFolder)
+	j.mayBe = sync.OnceValue(j.factsUnderEachName)
+	j.shell = sync.OnceValue(func() *shellLine { return readShell(call, j.arguments) })
+	j.identity = sync.OnceValue(call.Identity)
+	return j
 }
 
 // obstacle says why no rule can allow the call, or gives "".
-func (s *subject) obstacle() string {
-	if s.arguments.Type == jsonvalue.Absent {
+func (j *judgedCall) obstacle() string {
+	if j.arguments.Type == jsonvalue.Absent {
 		return "its arguments are not JSON"
 	}
-	for value := range s.arguments.Walk() {
+	for value := range j.arguments.Walk() {
 		// Programs differ on which of the values counts.
 		for key := range value.Repeats() {
 			return fmt.Sprintf("it repeats the key %q", safetext.Clip(key, longestQuote))
 		}
 	}
-	return s.shell().obstacle
+	return j.shell().obstacle
 }
 
 // findings gives those of the call's own text, or says why some may have been missed.
-func (s *subject) findings() (findings []inspect.Finding, unchecked string) {
-	inspected := inspect.NewCall(s.Tool, s.arguments)
+func (j *judgedCall) findings() (findings []inspect.Finding, unchecked string) {
+	inspected := inspect.NewCall(j.Tool, j.arguments)
 	if len(inspected.Unchecked) > 0 {
 		sentence := strings.TrimSuffix(inspected.Unchecked[0], ".")
 		return nil, strings.ToLower(sentence[:1]) + sentence[1:]
 	}
-	findings = slices.Concat(inspected.Findings, inspect.FindingsOf(inspect.Plain, s.Tool))
-	for _, line := range s.shell().disguised {
+	findings = slices.Concat(inspected.Findings, inspect.FindingsOf(inspect.Plain, j.Tool))
+	for _, line := range j.shell().disguised {
 		findings = append(findings, inspect.FindingsOf(inspect.Shell, line)...)
 	}
-	hidden := safetext.HasHidden(s.Tool)
-	for value := range s.arguments.Walk() {
+	hidden := safetext.HasHidden(j.Tool)
+	for value := range j.arguments.Walk() {
 		hidden = hidden || safetext.HasHidden(value.Key) || !value.Container() && safetext.HasHidden(value.Text)
 	}
 	if hidden {
@@ -82,4 +82,3 @@ func (s *subject) findings() (findings []inspect.Finding, unchecked string) {
 	}
 	return findings, ""
 }
-

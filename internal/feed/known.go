@@ -26,8 +26,8 @@ var (
 	noConversation     = approval.Checks{Unchecked: []string{"There is no conversation to check against."}}
 )
 
-// knowledge is what a feed has learnt about calls, and from which their findings come. It does no I/O.
-type knowledge struct {
+// knownCalls is what a feed has learnt about calls, and from which their findings come. It does no I/O.
+type knownCalls struct {
 	mu     sync.Mutex
 	viewer approval.Viewer
 	names  approval.Names
@@ -55,22 +55,22 @@ type conversationChecks struct {
 	final bool
 }
 
-func newKnowledge() *knowledge {
-	return &knowledge{
+func newKnownCalls() *knownCalls {
+	return &knownCalls{
 		departed:      map[string]*inspect.Call{},
 		decided:       map[string]inspect.Record{},
 		conversations: map[string]conversationChecks{},
 	}
 }
 
-func (k *knowledge) identify(viewer approval.Viewer, names approval.Names) {
+func (k *knownCalls) identify(viewer approval.Viewer, names approval.Names) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	k.viewer, k.names = viewer, names
 }
 
 // setWaiting takes in a reading of the open approvals.
-func (k *knowledge) setWaiting(entries []*approval.Entry, all bool) {
+func (k *knownCalls) setWaiting(entries []*approval.Entry, all bool) {
 	var waiting []inspect.Record
 	listed := make(map[string]bool, len(entries))
 	for _, e := range entries {
@@ -100,7 +100,7 @@ func (k *knowledge) setWaiting(entries []*approval.Entry, all bool) {
 
 // learn takes in any reading of an approval.
 // It keeps those of calls that a person approved or rejected.
-func (k *knowledge) learn(e *approval.Entry) {
+func (k *knownCalls) learn(e *approval.Entry) {
 	if !e.Status.Closed() {
 		return
 	}
@@ -124,7 +124,7 @@ func (k *knowledge) learn(e *approval.Entry) {
 }
 
 // learnOwn takes in the viewer's recorded decisions, without waiting to read them back.
-func (k *knowledge) learnOwn(batches []*journal.Batch, now time.Time) {
+func (k *knownCalls) learnOwn(batches []*journal.Batch, now time.Time) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	k.changed = map[string]bool{}
@@ -156,7 +156,7 @@ func (k *knowledge) learnOwn(batches []*journal.Batch, now time.Time) {
 }
 
 // remember needs the lock.
-func (k *knowledge) remember(record inspect.Record) {
+func (k *knownCalls) remember(record inspect.Record) {
 	const longestRationale = 500
 	rationale, _ := client.SplitMarker(record.Rationale)
 	record.Rationale = strings.Clone(safetext.Clip(rationale, longestRationale))
@@ -165,7 +165,7 @@ func (k *knowledge) remember(record inspect.Record) {
 }
 
 // forget needs the lock.
-func (k *knowledge) forget(id string) {
+func (k *knownCalls) forget(id string) {
 	if _, known := k.decided[id]; known {
 		delete(k.decided, id)
 		k.decidedIndex = nil
@@ -173,7 +173,7 @@ func (k *knowledge) forget(id string) {
 }
 
 // index brings both indexes up to date. It needs the lock.
-func (k *knowledge) index() {
+func (k *knownCalls) index() {
 	if k.decidedIndex == nil {
 		records := slices.SortedFunc(maps.Values(k.decided), func(a, b inspect.Record) int {
 			return cmp.Or(b.At.Compare(a.At), cmp.Compare(a.ApprovalID, b.ApprovalID))
@@ -193,7 +193,7 @@ func (k *knowledge) index() {
 }
 
 // annotate gives the entries with all that is known of them. One with nothing new keeps its pointer.
-func (k *knowledge) annotate(entries []*approval.Entry, now time.Time) []*approval.Entry {
+func (k *knownCalls) annotate(entries []*approval.Entry, now time.Time) []*approval.Entry {
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	k.index()
@@ -207,7 +207,7 @@ func (k *knowledge) annotate(entries []*approval.Entry, now time.Time) []*approv
 }
 
 // insight needs the lock, and the indexes.
-func (k *knowledge) insight(e *approval.Entry, now time.Time) approval.Insight {
+func (k *knownCalls) insight(e *approval.Entry, now time.Time) approval.Insight {
 	insight := approval.Insight{Precedent: k.decidedIndex.Precedent(e.Call.Tool)}
 	if e.Status.Closed() {
 		return insight
@@ -241,7 +241,7 @@ func (k *knowledge) insight(e *approval.Entry, now time.Time) approval.Insight {
 }
 
 // historyDue reports whether history has to be read for these entries, and whether it never was.
-func (k *knowledge) historyDue(entries []*approval.Entry) (due, first bool) {
+func (k *knownCalls) historyDue(entries []*approval.Entry) (due, first bool) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	arrived := slices.ContainsFunc(entries, func(e *approval.Entry) bool { return e.Call != nil && !k.compared[e.ID] })
@@ -249,7 +249,7 @@ func (k *knowledge) historyDue(entries []*approval.Entry) (due, first bool) {
 }
 
 // historyRead notes how a read of history for these entries ended.
-func (k *knowledge) historyRead(entries []*approval.Entry, err error) {
+func (k *knownCalls) historyRead(entries []*approval.Entry, err error) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	if err != nil {
@@ -262,13 +262,13 @@ func (k *knowledge) historyRead(entries []*approval.Entry, err error) {
 	}
 }
 
-func (k *knowledge) listsByPeople() bool {
+func (k *knownCalls) listsByPeople() bool {
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	return k.viewer.KeepsReviews
 }
 
-func (k *knowledge) isDecided(id string) bool {
+func (k *knownCalls) isDecided(id string) bool {
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	_, known := k.decided[id]
@@ -276,7 +276,7 @@ func (k *knowledge) isDecided(id string) bool {
 }
 
 // toReadBack gives up to so many calls that left with no known decision, and that now wait again or were changed.
-func (k *knowledge) toReadBack(most int) []string {
+func (k *knownCalls) toReadBack(most int) []string {
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	waits := make(map[inspect.Identity]bool, len(k.waiting))
@@ -293,14 +293,14 @@ func (k *knowledge) toReadBack(most int) []string {
 }
 
 // giveUp forgets a call that left, and whose decision cannot be read.
-func (k *knowledge) giveUp(id string) {
+func (k *knownCalls) giveUp(id string) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	delete(k.departed, id)
 }
 
 // unchecked gives the calls whose conversation is still to be read.
-func (k *knowledge) unchecked(entries []*approval.Entry) []*approval.Entry {
+func (k *knownCalls) unchecked(entries []*approval.Entry) []*approval.Entry {
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	return slices.DeleteFunc(slices.Clone(entries), func(e *approval.Entry) bool {
@@ -310,7 +310,7 @@ func (k *knowledge) unchecked(entries []*approval.Entry) []*approval.Entry {
 	})
 }
 
-func (k *knowledge) checked(id string, checks conversationChecks) {
+func (k *knownCalls) checked(id string, checks conversationChecks) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	if checks.final || !k.conversations[id].final {
