@@ -24,6 +24,11 @@ type historyScreen struct {
 	history *deployment.History
 }
 
+var (
+	_ reloader = (*historyScreen)(nil)
+	_ follower = (*historyScreen)(nil)
+)
+
 func newHistoryScreen(empty browser) *historyScreen {
 	s := &historyScreen{browser: empty}
 	s.list = inbox.NewList(query.LatestClosed)

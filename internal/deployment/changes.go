@@ -31,7 +31,7 @@ func (l *Live) followChanges() {
 
 func (l *Live) awaitChange(ctx context.Context) {
 	began := time.Now()
-	changes, moved, err := l.Feed.AwaitChange(ctx)
+	changes, moved, err := l.feed.AwaitChange(ctx)
 	time.Sleep(changeGap - time.Since(began))
 	l.loop.Post(func() {
 		l.polls.awaiting = false

@@ -32,14 +32,14 @@ type Config struct {
 	Poll time.Duration
 }
 
-// Deployment is one connected runtime. One goroutine owns it, but Feed, Drafts and Close are safe on any.
+// Deployment is one connected runtime. One goroutine owns it, but Entry, Drafts and Close are safe on any.
 type Deployment struct {
 	Config
 	// Source is what the lists know of it.
 	Source *inbox.Source
-	Feed   *feed.Feed
 	Drafts *Drafts
 
+	feed      *feed.Feed
 	directory Directory
 	// engine is nil until the viewer is known.
 	engine   atomic.Pointer[decide.Engine]
@@ -51,7 +51,7 @@ func New(config Config) *Deployment {
 	return &Deployment{
 		Config:   config,
 		Source:   &inbox.Source{Name: config.Name, Title: config.Title, Colour: config.Colour},
-		Feed:     feed.New(config.API),
+		feed:     feed.New(config.API),
 		Drafts:   &Drafts{},
 		openedAt: time.Now(),
 	}

@@ -52,8 +52,8 @@ func (d *Directory) learnProjects(projects []client.Project, err error) {
 // Identify is ReadDirectory for a command, which waits for it.
 func (d *Deployment) Identify(ctx context.Context) error {
 	var reading sync.WaitGroup
-	reading.Go(crash.Guarded(func() { d.directory.learnProjects(d.Feed.Projects(ctx)) }))
-	identity, err := d.Feed.Identify(ctx)
+	reading.Go(crash.Guarded(func() { d.directory.learnProjects(d.feed.Projects(ctx)) }))
+	identity, err := d.feed.Identify(ctx)
 	reading.Wait()
 	d.directory.learnIdentity(identity, err)
 	d.publishDirectory()
@@ -89,7 +89,7 @@ func (l *Live) ReadDirectory() {
 		return
 	}
 	loop.Run(l.loop, l.readIdentity, l.identified)
-	loop.Run(l.loop, l.Feed.Projects, func(projects []client.Project, err error) {
+	loop.Run(l.loop, l.feed.Projects, func(projects []client.Project, err error) {
 		l.directory.learnProjects(projects, err)
 		if err == nil {
 			l.rename()
@@ -99,7 +99,7 @@ func (l *Live) ReadDirectory() {
 
 // readIdentity also reads the drafts, so that they are there before a step can record.
 func (l *Live) readIdentity(ctx context.Context) (feed.Identity, error) {
-	identity, err := l.Feed.Identify(ctx)
+	identity, err := l.feed.Identify(ctx)
 	if err == nil {
 		l.Drafts.open(l.journalDir(identity.Viewer))
 	}

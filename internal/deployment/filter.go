@@ -15,7 +15,7 @@ func (l *Live) Refiltered(before query.Filter) {
 // TooLarge counts the approvals that wait and of which only the start is in memory,
 // and those of them that the inbox's search has not covered yet.
 func (l *Live) TooLarge() (count, unsearched int) {
-	count = l.Feed.WithoutBody()
+	count = l.feed.WithoutBody()
 	if count > 0 {
 		unsearched = l.unsearched()
 	}

@@ -32,7 +32,7 @@ func (d *Deployment) search(wanted Request, viewer approval.Viewer) *feed.Search
 	asked := wanted.Filter.Onto(wanted.Query)
 	terms, _ := wanted.Filter.HistoryTerms(d.API.Now()) // a wrong time does not change whose decisions are meant
 	asked.DecidedByMe = asked.DecidedByMe || terms.Yours
-	return d.Feed.Search(asked, viewer).For(wanted.Filter)
+	return d.feed.Search(asked, viewer).For(wanted.Filter)
 }
 
 // Found is what a runtime has that matches a request.
@@ -120,7 +120,7 @@ func (d *Deployment) FindProject(ctx context.Context, name string) (string, erro
 	if id, err := uuid.Parse(name); err == nil {
 		return id.String(), nil
 	}
-	projects, err := d.Feed.Projects(ctx)
+	projects, err := d.feed.Projects(ctx)
 	if err != nil {
 		return "", err
 	}

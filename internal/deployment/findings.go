@@ -27,7 +27,7 @@ func (l *Live) inspect() {
 	}
 	focus := feed.Focus{Viewer: l.Source.Viewer, Names: l.Source.Names, Batches: l.Batches(), First: l.findings.first}
 	l.loop.Go(func(ctx context.Context) {
-		entries, more := l.Feed.Inspect(ctx, focus)
+		entries, more := l.feed.Inspect(ctx, focus)
 		l.loop.Post(func() {
 			l.findings.running = false
 			changed := l.inbox.Annotate(l.Source, entries)

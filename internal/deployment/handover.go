@@ -20,7 +20,7 @@ func (d *Deployment) ReadHandOvers(ctx context.Context, entries []*approval.Entr
 	ctx, cancel := context.WithTimeout(ctx, handOverWait)
 	defer cancel()
 	wanted := d.Source.UnreadHandOvers(entries)
-	d.Source.LearnHandOvers(d.Feed.HandOvers(ctx, wanted, d.Source.Viewer))
+	d.Source.LearnHandOvers(d.feed.HandOvers(ctx, wanted, d.Source.Viewer))
 }
 
 // readHandOvers learns who sent on the rows that were. What one round leaves waits for the poll's interval,
@@ -40,7 +40,7 @@ func (l *Live) readHandOvers() {
 	}
 	l.readingHandOvers = true
 	read := func(ctx context.Context) (map[string]*approval.HandOver, error) {
-		return l.Feed.HandOvers(ctx, wanted, viewer), nil
+		return l.feed.HandOvers(ctx, wanted, viewer), nil
 	}
 	loop.Run(l.loop, read, func(found map[string]*approval.HandOver, _ error) {
 		l.inbox.LearnHandOvers(l.Source, found)

@@ -41,7 +41,7 @@ func (h *History) addOwnDecisions(w *Walk) {
 	}
 	own.reading = true
 	yours := client.Query{Statuses: client.ClosedStatuses, Order: client.NewestFirst, DecidedByMe: true}
-	search := w.On.Feed.Search(yours, source.Viewer).For(filter)
+	search := w.On.feed.Search(yours, source.Viewer).For(filter)
 	read := func(ctx context.Context) ([]*approval.Entry, error) {
 		return search.ByID(ctx, unread, client.Transient)
 	}

@@ -15,13 +15,13 @@ const closedSearched = 1000
 
 // Entry reads one approval. It may be called from any goroutine.
 func (d *Deployment) Entry(ctx context.Context, id string) (*approval.Entry, error) {
-	return d.Feed.Entry(ctx, id)
+	return d.feed.Entry(ctx, id)
 }
 
 // Entries reads approvals by id, and identifies the viewer. Of several, the large ones may lack their bodies.
 func (d *Deployment) Entries(ctx context.Context, ids []string) ([]*approval.Entry, error) {
 	awaitIdentity := d.startIdentifying(ctx)
-	search := d.Feed.Search(client.Query{Statuses: client.OpenStatuses, Order: client.OldestFirst}, approval.Viewer{})
+	search := d.feed.Search(client.Query{Statuses: client.OpenStatuses, Order: client.OldestFirst}, approval.Viewer{})
 	entries, err := search.ByID(ctx, ids, func(error) bool { return true })
 	if err != nil {
 		return nil, err
@@ -31,7 +31,7 @@ func (d *Deployment) Entries(ctx context.Context, ids []string) ([]*approval.Ent
 
 // Wire gives an approval as the runtime sent it. It makes a request only for an entry that lacks its body.
 func (d *Deployment) Wire(ctx context.Context, entry *approval.Entry) (json.RawMessage, error) {
-	whole, err := d.Feed.Whole(ctx, entry)
+	whole, err := d.feed.Whole(ctx, entry)
 	if err != nil {
 		return nil, err
 	}
@@ -45,10 +45,10 @@ type Index = feed.Index
 func (d *Deployment) Index(ctx context.Context) (Index, error) {
 	var index Index
 	// Open first: one that closes between the two reads is then in both, and not in neither.
-	if err := d.Feed.ReadIndex(ctx, &index, client.OpenStatuses, feed.MaxLimit); err != nil {
+	if err := d.feed.ReadIndex(ctx, &index, client.OpenStatuses, feed.MaxLimit); err != nil {
 		return index, err
 	}
-	err := d.Feed.ReadIndex(ctx, &index, client.ClosedStatuses, closedSearched)
+	err := d.feed.ReadIndex(ctx, &index, client.ClosedStatuses, closedSearched)
 	return index, err
 }
 
@@ -56,7 +56,7 @@ func (d *Deployment) Index(ctx context.Context) (Index, error) {
 func (d *Deployment) Expand(ctx context.Context, prefixes []*string) error {
 	for _, statuses := range [][]client.Status{client.OpenStatuses, client.ClosedStatuses} {
 		var index Index
-		if err := d.Feed.ReadIndex(ctx, &index, statuses, feed.MaxLimit); err != nil {
+		if err := d.feed.ReadIndex(ctx, &index, statuses, feed.MaxLimit); err != nil {
 			return err
 		}
 		var missing []*string

@@ -87,7 +87,7 @@ func (l *Live) PollNow() {
 	showPage := func(page query.Reading) {
 		l.loop.Post(func() { l.apply(page) })
 	}
-	poll := func(ctx context.Context) (query.Reading, error) { return l.Feed.Poll(ctx, want, showPage) }
+	poll := func(ctx context.Context) (query.Reading, error) { return l.feed.Poll(ctx, want, showPage) }
 	loop.Run(l.loop, poll, l.polled)
 }
 
@@ -174,7 +174,7 @@ func (l *Live) check(changes inbox.Changes) {
 	l.loop.Go(func(ctx context.Context) {
 		results := make([]checked, len(ids))
 		for i, id := range ids {
-			results[i].entry, results[i].err = l.Feed.Entry(ctx, id)
+			results[i].entry, results[i].err = l.feed.Entry(ctx, id)
 		}
 		l.loop.Post(func() { l.applyChecks(changes.Left, rows, results) })
 	})

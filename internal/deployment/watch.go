@@ -86,7 +86,7 @@ func (l *Live) tell(event Event) {
 
 // ReadAgain drops what is cached, and reads everything afresh.
 func (l *Live) ReadAgain() {
-	l.Feed.ForgetContext()
+	l.feed.ForgetContext()
 	l.ReadDirectory()
 	l.PollNow()
 }

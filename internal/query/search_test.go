@@ -71,3 +71,20 @@ func TestAnEntryWithoutItsBodyMatchesNoSearchThatItWasNotAsked(t *testing.T) {
 	}
 	assert.Zero(t, query.Unsearched([]*approval.Entry{entry}, query.Filter{Search: "tool:t"}))
 }
+
+func TestFlagsAreTermsThatKeepTheirCaseAndNeedNoQuotes(t *testing.T) {
+	entry := approvaltest.Call(7200, "Shop refund", `{"size":"5\""}`)
+	for filter, want := range map[query.Filter]bool{
+		{Tool: "Shop refund", Search: `5"`}: true,
+		{Tool: "Shop*", Agent: "bot"}:       true,
+		{Tool: "shop*"}:                     false,
+		{Agent: "Bot"}:                      false,
+		{Since: "90m"}:                      true,
+		{Since: "90m", Search: "since:30m"}: false,
+		{Until: "90m"}:                      false,
+		{Decider: "me"}:                     false,
+	} {
+		matches := filter.Matcher(approvaltest.Ada, approval.Names{}, entry.CreatedAt.Add(time.Hour))
+		assert.Equal(t, want, matches(entry), "%+v", filter)
+	}
+}

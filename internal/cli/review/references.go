@@ -111,7 +111,8 @@ func withoutRepeats(places []place) []place {
 
 // lookUp gives the one place in the indexes that a reference matches.
 func lookUp(reference login.Reference, indexes []answer[deployment.Index]) (place, []string, error) {
-	indexes = slices.DeleteFunc(slices.Clone(indexes), func(a answer[deployment.Index]) bool { return !a.from.Fits(reference) })
+	isElsewhere := func(a answer[deployment.Index]) bool { return !a.from.Fits(reference) }
+	indexes = slices.DeleteFunc(slices.Clone(indexes), isElsewhere)
 	var matches []place
 	var askedAt time.Time
 	for _, listed := range indexes {
