@@ -15,7 +15,7 @@ import (
 	"signoff/internal/feed"
 )
 
-func TestHeavyAnApprovalWhoseBodyIsNotHeldCanBeFoundReadAndOnlyThenApproved(t *testing.T) {
+func TestHeavyAnApprovalWhoseBodyIsNotInMemoryCanBeFoundReadAndOnlyThenApproved(t *testing.T) {
 	d := newDesk(t)
 	d.OfferFeatures()
 	var large []client.Approval
@@ -23,18 +23,18 @@ func TestHeavyAnApprovalWhoseBodyIsNotHeldCanBeFoundReadAndOnlyThenApproved(t *t
 		large = append(large, d.Add(largeCall(n, oneText)))
 	}
 	// The oldest and the newest are read first, and use up the budget.
-	unheld := large[17]
-	assert.Contains(t, d.run("list", "--search", "end17end").stdout, unheld.ID)
+	startOnly := large[17]
+	assert.Contains(t, d.run("list", "--search", "end17end").stdout, startOnly.ID)
 
 	term := d.open().Sees("21 waiting", "large approvals is kept")
 	term.Press("Xa").Sees("too large to show together").Press(esc, esc).SeesNo("chosen")
-	_, release := d.add(func(r *http.Request) bool { return r.URL.Path == "/v1/approvals/"+unheld.ID })
+	_, release := d.hold(func(r *http.Request) bool { return r.URL.Path == "/v1/approvals/"+startOnly.ID })
 	term.Press("/", "end17end").Sees("1 of 1").Enter().CursorOn("n=17")
 	term.Press("a").Sees("Reading all 20", "cannot be approved until it has been read")
 
 	release()
 	term.Sees("data  0,0,0", "enter approve").SeesNo("Reading all").Enter().Sees("✓ approved")
-	assert.Equal(t, ids(unheld), d.sent())
+	assert.Equal(t, ids(startOnly), d.sent())
 }
 
 func TestHeavyJSONHoldsEveryArgumentOfAListTooLargeForMemory(t *testing.T) {
