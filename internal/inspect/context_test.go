@@ -112,6 +112,8 @@ func TestEarlierCallsOfTheConversation(t *testing.T) {
 		{other, `"Errors fell by half"`, nil},
 		{other, `{"error":null,"errors":[],"ok":true}`, nil},
 		{other, `{"ok":true,"error":""}`, nil},
+		{other, `{"success":true,"error":"no error"}`, nil},
+		{other, `{"error":{"code":0,"message":"OK"}}`, nil},
 		{other, `{"error":{"code":0,"message":" "},"errors":[null],"exit_code":0.0}`, nil},
 		{other, `{"ok":false,"error":"","message":"no seats"}`, []string{failed + "no seats"}},
 	} {

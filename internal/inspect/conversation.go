@@ -224,11 +224,13 @@ func ErrorIn(result jsonvalue.Value) string {
 		}
 		return ""
 	}
+	// A tool that says it succeeded is believed, whatever it has left in its field for errors.
+	succeeded := result.Get("ok").Text == "true" || result.Get("success").Text == "true"
 	failed := false
 	for member := range result.Items() {
 		switch key := PlainKey(member.Key); {
 		case Among(key, "error errors"):
-			failed = failed || !saysNothing(member)
+			failed = failed || !succeeded && !saysNothing(member)
 		case key == "iserror":
 			failed = failed || member.Text == "true"
 		case Among(key, "ok success"):
@@ -251,11 +253,11 @@ func ErrorIn(result jsonvalue.Value) string {
 }
 
 // saysNothing reports whether an error's field holds only what programs leave there when all went well:
-// null, false, zero or an empty text, also inside a list or an object.
+// null, false, zero, "ok" or an empty text, also inside a list or an object.
 func saysNothing(field jsonvalue.Value) bool {
 	for value := range field.Walk() {
 		text := strings.ToLower(strings.TrimSpace(value.Text))
-		if !value.Container() && strings.Trim(text, "0.") != "" && !Among(text, "null false none nil <nil>") {
+		if !value.Container() && strings.Trim(text, "0.") != "" && !Among(text, "null false none nil <nil> ok success") {
 			return false
 		}
 	}
