@@ -39,6 +39,11 @@ func (s *scanner) namedValue(word Span) Span {
 	if found := s.inHeader(name, how, value); found.End > 0 {
 		return found
 	}
+	if how == equals && kind >= mayNameSecret && strings.ToUpper(name) == name && s.startsSetting(word) {
+		if found := s.restOfLine(value); found.End > 0 {
+			return found
+		}
+	}
 	if !value.isLiteral() {
 		return Span{}
 	}
@@ -65,6 +70,27 @@ func (s *scanner) namedValue(word Span) Span {
 		return Span{}
 	}
 	return s.whole(value)
+}
+
+// restOfLine reads on past a sign that would end a value in a shell, but not in a file of variables: DB_PASS=a(b;9.
+// It gives an empty span if what follows could as well be a command.
+func (s *scanner) restOfLine(v value) Span {
+	const longest = 128
+	line := s.ahead(v.start, longest)
+	if end := strings.IndexAny(line, "\r\n\"\\"); end >= 0 {
+		line = line[:end]
+	}
+	if v.quote != "" || len(line) <= len(v.head) || isPlaceholder(line) || strings.ContainsAny(line, " \t/`"+cutMark) {
+		return Span{}
+	}
+	rest := line[len(v.head):]
+	substitutes := strings.Contains(line, "$(") || strings.Contains(line, "<(") || strings.Contains(line, ">(")
+	// Without a blank, a command is one word, or gets its arguments from an expansion.
+	mayBeCommand := strings.ContainsAny(rest, "${") || !strings.ContainsAny(rest, "0123456789")
+	if substitutes || strings.ContainsAny(rest, ";|&>") && mayBeCommand {
+		return Span{}
+	}
+	return Span{v.start, v.start + len(line)}
 }
 
 // isSecretBeside judges a value that no sign gives to its name, as in .netrc, SQL or a function's arguments.

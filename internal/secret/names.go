@@ -54,6 +54,11 @@ func kindOf(name string) nameKind {
 	case endsIn("key") && kindOfKey(strings.TrimSuffix(last, "key")) == namesToken:
 		return namesToken
 	}
+	// A variable may end in whose secret it is, as API_KEY_MAIL does.
+	isVariable := strings.HasSuffix(rest, "_") && strings.ToUpper(name) == name
+	if isVariable && !slices.Contains([]string{"id", "name", "file", "path", "hash"}, last) && kindOf(rest) >= namesToken {
+		return namesKey
+	}
 	return namesNothing
 }
 

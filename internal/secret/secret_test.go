@@ -53,10 +53,13 @@ var forms = []string{
 	"docker login -u ada -p «abc»", "use «ghp_RANDOM».", "-«whsec_RANDOM»", "+«signoff_person_RANDOM»",
 	"«SG.RANDOM.RANDOM»",
 	"«AKIA" + strings.Repeat("A2", 8) + "»", "«eyJRANDOM.eyJRANDOM.RANDOM»",
+	"A=1\nDB_PASS=«Ab(c,d<e{f'g»\nB=2", "A=1\nDB_PASS=«;Ab|9»\r\n", "API_KEY_MAIL=«RANDOM»", "GH_TOKEN_CI=«RANDOM»",
 	// What a limit has cut.
 	"use «ghp_a1B2»…", "postgres://app:«hunt»…", `PASSWORD="«a b»…`,
 	// No command hides behind a mask.
 	`TOKEN=«a»;rm y`, `TOKEN=«a»&&rm y`, `TOKEN=«a»$(rm y)`, "TOKEN=\"«a»`rm y`\"",
+	"\nTOKEN=«a»;reboot", "\nTOKEN=«a»;./x2", "\nTOKEN=«a»<(x2)", "\nTOKEN=«a»;rm${IFS}x2",
+	"\nTOKEN=«a»;{rm,x2}",
 	`TOKEN="«a;b|c&&d»" make`, `echo "TOKEN="«a»>f; rm y; echo "b"`,
 }
 
@@ -87,7 +90,7 @@ func TestLeavesCodeIdsPathsHashesAndProseAlone(t *testing.T) {
 		hash + "\n" + hash + "\n", "commit " + hash[:40], "h1:" + random(2, 43) + "=", "toolu_" + alphanumeric(3, 24),
 		"token " + id + " was revoked", "cache_key=" + hash, "page_token=" + hash, "max_tokens: 4096",
 		`TOKEN="$(rm -r x)"`, "TOKEN=`pwd`", "PASSWORD=$DB_PASSWORD", "password: ${{ secrets.DB }}",
-		"PWD=/home/ada", "TOKEN= make",
+		"PWD=/home/ada", "SECRET_ID=" + id, "TOKEN=<token>", "TOKEN= make",
 		"token := r.Header.Get(name)", "Token: token,", "connect(password=password, token=self.token)", "password: str",
 		`input("Password: ")`, `["password", "email"]`, `"jsonwebtoken": "^9.0.0"`, "--- PASS: TestOAuth2 (0.00s)",
 		"invalid token: expired", "pass --token or set it", "--token-file /run/token", "--password-stdin < file",

@@ -4,7 +4,9 @@ import (
 	"bytes"
 	"encoding/json"
 	"index/suffixarray"
+	"regexp"
 	"slices"
+	"strings"
 	"sync"
 
 	"signoff/internal/jsonvalue"
@@ -27,6 +29,17 @@ func (m masker) text(key, text string) string {
 	isHeld := func(span secret.Span) bool { return m.held().Lookup([]byte(text[span.Start:span.End]), 1) != nil }
 	return secret.Hide(text, slices.DeleteFunc(secret.FindInValue(key, text), isHeld))
 }
+
+// output masks what was said or printed. It takes out colours, which can part a secret from its name or join its start.
+func (m masker) output(text string) string {
+	if strings.Contains(text, "\x1b[") {
+		text = colours().ReplaceAllString(text, "")
+	}
+	return m.text("", text)
+}
+
+// colours also finds the code that clears the rest of a line, which grep puts after each colour.
+var colours = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\x1b\[[\d;:]*[mK]`) })
 
 // arguments gives nil for arguments that are too long, or that spell a secret in a way that it cannot replace.
 func (m masker) arguments(arguments json.RawMessage) json.RawMessage {

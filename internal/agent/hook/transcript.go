@@ -196,7 +196,7 @@ func (t *transcript) conversation(held string) *client.Transcript {
 func (t *transcript) message(turn turn, mask masker) (message client.Message, cut bool) {
 	message = client.Message{Role: turn.role, CreatedAt: turn.at}
 	// A secret is masked first, since it could not be told once it is cut.
-	masked := mask.text("", turn.text)
+	masked := mask.output(turn.text)
 	text := shorten(masked)
 	cut = text != masked
 	call := t.calls[turn.callID]
