@@ -50,7 +50,7 @@ type app struct {
 	inbox       *inbox.Inbox
 	overview    *overview
 	details     *details
-	ledger      *ledger
+	batchLog    *batchLog
 	searches    []config.Search
 
 	lastTake takePress
@@ -86,7 +86,7 @@ func newApp(options Options, on loop.Loop, term terminal, end func()) *app {
 		terminal: term, ctx: on.Context, end: end, tab: keymap.ShowInbox,
 		display:     &display{theme: &views.Theme{ASCII: console.ASCIIOnly()}},
 		deployments: &deploymentSet{unopened: options.Unopened},
-		inbox:       inbox.New(), ledger: &ledger{}, searches: options.Searches,
+		inbox:       inbox.New(), batchLog: &batchLog{}, searches: options.Searches,
 		notifier:  notifier{quiet: options.Quiet},
 		startedAt: time.Now(), startsOnApproval: options.Open.ID != "",
 	}
@@ -245,7 +245,7 @@ func (a *app) observe(event deployment.Event) {
 		a.dropSecondLogin(event.From)
 	}
 	if event.Tracked {
-		a.ledger.track(a.deployments.live)
+		a.batchLog.track(a.deployments.live)
 	}
 	if event.Polled || event.Renamed {
 		a.notifier.note(event.From, a.inbox, event.Arrived)

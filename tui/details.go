@@ -2,7 +2,10 @@ package tui
 
 import (
 	"context"
+	"maps"
 	"time"
+
+	tea "charm.land/bubbletea/v2"
 
 	"signoff/internal/approval"
 	"signoff/internal/inbox"
@@ -33,8 +36,8 @@ func viewpoint(source *inbox.Source) views.Viewpoint {
 }
 
 // describe gathers what the views show of an approval. row may be nil.
-func (d *details) describe(shown shownApproval, row *inbox.Row) views.Subject {
-	described := views.Subject{
+func (d *details) describe(shown shownApproval, row *inbox.Row) views.ApprovalState {
+	described := views.ApprovalState{
 		Viewpoint: viewpoint(shown.source), Entry: shown.entry, Prose: d.prose, Exact: d.exact,
 		HandOver: shown.source.HandOver(shown.entry),
 	}
@@ -54,7 +57,7 @@ func (d *details) detail(shown shownApproval, row *inbox.Row) document {
 	return detailOf(shown.source, d.describe(shown, row))
 }
 
-func detailOf(source *inbox.Source, described views.Subject) document {
+func detailOf(source *inbox.Source, described views.ApprovalState) document {
 	return document{
 		name:    source.Name + " " + described.ID,
 		version: versionOf(described),
@@ -73,4 +76,75 @@ func (d *details) callHints(r *reader, canType bool) []views.Hint {
 		hints = append(hints, views.Hint{Action: keymap.ShowSources})
 	}
 	return hints
+}
+
+// keptProse is how many rendered texts may gather before they are dropped.
+const keptProse = 256
+
+// proseMsg is more of details.prose.
+type proseMsg map[string]views.Text
+
+// forget has the context of the approval in view read again.
+func (d *details) forget() { d.shown = shownApproval{} }
+
+// show drops the read for the last approval in view, and starts one for this.
+func (d *details) show(shown, next shownApproval) action {
+	if shown.same(d.shown) {
+		d.next = next
+		return d.renderProse()
+	}
+	if d.leave != nil {
+		d.leave()
+	}
+	workingDown := d.found != nil && shown.same(d.next)
+	d.shown = shown
+	d.next = next
+	d.found = nil
+	if shown.entry == nil {
+		return nil
+	}
+	on := d.deployments.of(shown.source)
+	d.inView, d.leave = context.WithCancel(on.Context())
+	d.proseIsDue = true
+	on.FollowContext(d.inView, shown.entry, func(found *approval.Context) {
+		d.found = found
+		d.proseIsDue = true
+	})
+	if workingDown && next.entry != nil {
+		d.deployments.of(next.source).ReadAhead(d.inView, next.entry)
+	}
+	return d.renderProse()
+}
+
+func (d *details) renderProse() action {
+	if !d.proseIsDue || d.shown.entry == nil {
+		return nil
+	}
+	d.proseIsDue = false
+	jobs := d.describe(d.shown, nil).Renderings()
+	for key := range d.prose {
+		delete(jobs, key)
+	}
+	if len(jobs) == 0 {
+		return nil
+	}
+	inView := d.inView
+	return command(func() tea.Msg {
+		rendered := proseMsg{}
+		for key, render := range jobs {
+			// A repeating key passes many approvals, and none of them is looked at.
+			if inView.Err() != nil {
+				return nil
+			}
+			rendered[key] = render()
+		}
+		return rendered
+	})
+}
+
+func (d *details) addProse(rendered proseMsg) {
+	if len(d.prose) < keptProse {
+		maps.Copy(rendered, d.prose)
+	}
+	d.prose = rendered
 }

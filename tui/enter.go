@@ -8,7 +8,7 @@ import (
 )
 
 const (
-	// repeatGap is how long after one Enter the next is taken for a double tap, or for the first repeat of a key that stays down.
+	// repeatGap is how long after one Enter the next is taken for a double tap, or for a key's first repeat.
 	repeatGap = 700 * time.Millisecond
 	// repeatQuiet is longer than the time between two repeats of a key, however late the first one comes.
 	repeatQuiet = 250 * time.Millisecond

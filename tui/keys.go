@@ -122,9 +122,9 @@ func (a *app) pressAnywhere(pressed keymap.Action) action {
 	case keymap.ShowOutcomes:
 		return openOutcomes{}
 	case keymap.Stop:
-		return a.ledger.stop(a.ledger.batches)
+		return a.batchLog.stop(a.batchLog.batches)
 	case keymap.Retry:
-		return openRetry{a.ledger.batches}
+		return openRetry{a.batchLog.batches}
 	case keymap.Refresh:
 		a.readAgain()
 	case keymap.Bell:
@@ -132,7 +132,7 @@ func (a *app) pressAnywhere(pressed keymap.Action) action {
 	case keymap.Back:
 		return a.back()
 	case keymap.Quit:
-		return askToQuit(a.display.theme, a.ledger)
+		return askToQuit(a.display.theme, a.batchLog)
 	case keymap.Suspend:
 		return a.suspend()
 	case keymap.Interrupt:
@@ -149,7 +149,7 @@ func (a *app) back() action {
 		return closeScreen{a.top()}
 	}
 	hadNews := a.status.clear()
-	hadOutcomes := a.ledger.dismiss()
+	hadOutcomes := a.batchLog.dismiss()
 	if !hadNews && !hadOutcomes {
 		return a.inboxTab().filter(clearedFilter(a.inbox.Filter()))
 	}

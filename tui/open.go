@@ -68,7 +68,7 @@ func (a *app) open(answer action) {
 	case openRun:
 		a.do(openRunScreen(a.display, a.deployments, asked))
 	case openOutcomes:
-		a.do(openScreen{newOutcomesScreen(a.display, a.deployments, a.inbox, a.ledger, asked.only)})
+		a.do(openScreen{newOutcomesScreen(a.display, a.deployments, a.inbox, a.batchLog, asked.only)})
 	case openFilters:
 		menu := &filterMenu{openFilters: asked, deployments: a.deployments, inbox: a.inbox}
 		a.do(openScreen{newPicker(a.display.theme, "Filter", menu.list(a.searches))})
@@ -84,7 +84,7 @@ func (a *app) open(answer action) {
 func (a *app) newStep(verdict client.Verdict) *step {
 	return &step{
 		display: a.display, deployments: a.deployments, inbox: a.inbox, overview: a.overview, details: a.details,
-		ledger: a.ledger, verdict: verdict,
+		batchLog: a.batchLog, verdict: verdict,
 	}
 }
 
@@ -93,7 +93,7 @@ func (a *app) retry(among []sentBatch) action {
 		if !latest.offersRetry(a.inbox) {
 			continue
 		}
-		together := a.ledger.where(func(b sentBatch) bool { return a.ledger.sameStep(b, latest) && b.Remaining() == 0 })
+		together := a.batchLog.where(func(b sentBatch) bool { return a.batchLog.sameStep(b, latest) && b.Remaining() == 0 })
 		offered := func(row *inbox.Row) bool {
 			return slices.ContainsFunc(together, func(batch sentBatch) bool { return batch.offers(row) })
 		}

@@ -19,7 +19,7 @@ type outcomesScreen struct {
 	theme       *views.Theme
 	deployments *deploymentSet
 	inbox       *inbox.Inbox
-	ledger      *ledger
+	batchLog    *batchLog
 	// only narrows it to the batches of one step.
 	only []batchKey
 
@@ -34,9 +34,9 @@ type outcomesScreen struct {
 }
 
 func newOutcomesScreen(
-	display *display, deployments *deploymentSet, in *inbox.Inbox, sent *ledger, only []batchKey,
+	display *display, deployments *deploymentSet, in *inbox.Inbox, sent *batchLog, only []batchKey,
 ) *outcomesScreen {
-	s := &outcomesScreen{theme: display.theme, deployments: deployments, inbox: in, ledger: sent, only: only}
+	s := &outcomesScreen{theme: display.theme, deployments: deployments, inbox: in, batchLog: sent, only: only}
 	s.reason = reader{display: display}
 	s.list()
 	return s
@@ -50,7 +50,7 @@ func (s *outcomesScreen) follow(event deployment.Event) action { //nolint:unpara
 }
 
 func (s *outcomesScreen) batches() []sentBatch {
-	return s.ledger.where(func(batch sentBatch) bool { return s.only == nil || slices.Contains(s.only, batch.key()) })
+	return s.batchLog.where(func(batch sentBatch) bool { return s.only == nil || slices.Contains(s.only, batch.key()) })
 }
 
 func (s *outcomesScreen) list() {
@@ -69,7 +69,7 @@ func (s *outcomesScreen) list() {
 	s.cursor = 0
 	for i, row := range s.rows {
 		same := before.Item != nil && row.Batch.ID == before.Batch.ID && row.ApprovalID == before.ApprovalID
-		needsLook := row.Busy() || row.Troubled() && row.Batch.Remaining() == 0 && s.ledger.onShow(s.batchOf[i])
+		needsLook := row.Busy() || row.Troubled() && row.Batch.Remaining() == 0 && s.batchLog.onShow(s.batchOf[i])
 		if same || before.Item == nil && needsLook {
 			s.cursor = i
 			break
@@ -91,10 +91,10 @@ func (s *outcomesScreen) add(batch sentBatch, wanted func(*journal.Item) bool) {
 
 // close counts as having looked, so earlier outcomes stop asking for it. The latest stays in the status line.
 func (s *outcomesScreen) close() {
-	all := s.ledger.batches
+	all := s.batchLog.batches
 	for _, batch := range all {
-		if s.only == nil && !batch.Live && s.ledger.onShow(batch) && !s.ledger.sameStep(batch, all[len(all)-1]) {
-			s.ledger.dismissOne(batch)
+		if s.only == nil && !batch.Live && s.batchLog.onShow(batch) && !s.batchLog.sameStep(batch, all[len(all)-1]) {
+			s.batchLog.dismissOne(batch)
 		} else if s.only == nil {
 			batch.on.Engine().Acknowledge(batch.ID)
 		}
@@ -105,7 +105,7 @@ func (s *outcomesScreen) scope() keymap.Scope { return keymap.Outcomes }
 
 // currentStep is the batches that were sent together with the one under the cursor.
 func (s *outcomesScreen) currentStep() []sentBatch {
-	return s.ledger.where(func(batch sentBatch) bool { return s.ledger.sameStep(batch, s.batchOf[s.cursor]) })
+	return s.batchLog.where(func(batch sentBatch) bool { return s.batchLog.sameStep(batch, s.batchOf[s.cursor]) })
 }
 
 func (s *outcomesScreen) press(pressed keymap.Action) action {
@@ -129,7 +129,7 @@ func (s *outcomesScreen) press(pressed keymap.Action) action {
 	case keymap.OpenLater:
 		return openLinked(inbox.Key{Source: source, ID: row.NextID}, sentOnTo)
 	case keymap.Stop:
-		return s.ledger.stop(s.currentStep())
+		return s.batchLog.stop(s.currentStep())
 	case keymap.Retry:
 		return openRetry{s.currentStep()}
 	default:

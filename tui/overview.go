@@ -105,9 +105,8 @@ func (o *overview) troubleOf(d *deployment.Live) views.Text {
 
 // limits says what the list leaves out.
 func (o *overview) limits() []views.Text {
-	banners := []views.Text{
-		views.FilterBanner(&o.inbox.List, o.deployments.sources()), views.SearchMistake(&o.inbox.List, o.deployments.sources()),
-	}
+	sources := o.deployments.sources()
+	banners := []views.Text{views.FilterBanner(&o.inbox.List, sources), views.SearchMistake(&o.inbox.List, sources)}
 	for _, d := range o.deployments.live {
 		banners = append(banners, o.deployments.about(d.Source, views.CutBanner(o.inbox, d.Source, d.Limit(), d.CanReadOn())))
 		banners = append(banners, o.deployments.about(d.Source, views.TooLargeBanner(d.TooLarge())))
@@ -139,7 +138,8 @@ func (o *overview) whyEmpty() []views.Text {
 	for _, d := range o.deployments.live {
 		if fresh := d.Freshness(); fresh.Stale() {
 			again := "signoff tries again every " + d.Poll.String() + ". " + keymap.Key(keymap.Refresh) + " tries now."
-			paragraphs = append(paragraphs, o.deployments.about(d.Source, views.StaleBanner(fresh, time.Now())), views.Dim.Of(again))
+			stale := o.deployments.about(d.Source, views.StaleBanner(fresh, time.Now()))
+			paragraphs = append(paragraphs, stale, views.Dim.Of(again))
 		}
 		if !d.Following() {
 			interval = max(interval, d.Poll)
@@ -152,7 +152,7 @@ func (o *overview) whyEmpty() []views.Text {
 
 	coverage, stale := o.deployments.coverage()
 	// Until the viewer is known, so is not whether their key sees every project.
-	unidentified := slices.ContainsFunc(o.deployments.sources(), func(source *inbox.Source) bool { return !source.Viewer.Known })
+	unidentified := slices.ContainsFunc(o.deployments.sources(), func(s *inbox.Source) bool { return !s.Viewer.Known })
 	if len(paragraphs) > 0 || stale || unidentified || coverage != query.Complete {
 		return paragraphs
 	}

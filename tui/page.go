@@ -133,11 +133,11 @@ func (s *pageScreen) fit(size views.Size) {
 	if s.entry == nil {
 		return
 	}
-	page := views.Page{Subject: s.details.describe(s.inView(), s.row), Link: s.on.Link(s.entry.ID), Keys: true}
+	page := views.Page{ApprovalState: s.details.describe(s.inView(), s.row), Link: s.on.Link(s.entry.ID), Keys: true}
 	for _, draft := range draftsOn(s.on, s.entry.ID) {
 		page.Draft = draft.text
 	}
-	version := versionOf(page.Subject)
+	version := versionOf(page.ApprovalState)
 	version.draft = page.Draft
 	s.reader.fit(document{s.key.ID, version, page.Layout}, size)
 }

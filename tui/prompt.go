@@ -93,16 +93,16 @@ func (p *whichPrompt) footer() (views.Text, []views.Hint) {
 // quitPrompt answers itself once nothing is in flight, unless what was awaited went wrong.
 type quitPrompt struct {
 	prompt
-	ledger  *ledger
-	awaited []sentBatch
+	batchLog *batchLog
+	awaited  []sentBatch
 }
 
-func askToQuit(theme *views.Theme, sent *ledger) action {
+func askToQuit(theme *views.Theme, sent *batchLog) action {
 	inFlight := sent.inFlight()
 	if len(inFlight) == 0 {
 		return quit{}
 	}
-	return openScreen{&quitPrompt{ledger: sent, awaited: inFlight, prompt: prompt{
+	return openScreen{&quitPrompt{batchLog: sent, awaited: inFlight, prompt: prompt{
 		theme: theme, title: views.Strong.Of("Quit"), confirmLabel: "quit", onConfirm: func() action { return quit{} },
 		text: []views.Text{
 			views.Strong.Of("Quit while a decision is in flight?"),
@@ -114,10 +114,10 @@ func askToQuit(theme *views.Theme, sent *ledger) action {
 }
 
 func (p *quitPrompt) follow(deployment.Event) action {
-	if len(p.ledger.inFlight()) > 0 {
+	if len(p.batchLog.inFlight()) > 0 {
 		return nil
 	}
-	troubled := p.ledger.where(func(batch sentBatch) bool {
+	troubled := p.batchLog.where(func(batch sentBatch) bool {
 		return batch.Troubled() && slices.ContainsFunc(p.awaited, func(b sentBatch) bool { return b.key() == batch.key() })
 	})
 	if len(troubled) > 0 {

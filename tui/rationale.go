@@ -267,7 +267,7 @@ func (r *rationale) recorded() action {
 }
 
 // recall goes through the drafts and the rationales that were sent, and comes round to what was typed.
-func (r *rationale) recall(deployments *deploymentSet, sent *ledger) action {
+func (r *rationale) recall(deployments *deploymentSet, sent *batchLog) action {
 	if r.earlier == nil {
 		var texts []string
 		for _, d := range slices.Concat(r.keptOn, deployments.live) {

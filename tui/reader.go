@@ -36,7 +36,7 @@ type version struct {
 	layoutRevision, width int
 }
 
-func versionOf(s views.Subject) version {
+func versionOf(s views.ApprovalState) version {
 	v := version{entry: s.Entry, context: s.Context, gone: s.HowGone, exact: s.Exact, times: s.Times()}
 	v.change = s.Change
 	v.handOver = s.HandOver
@@ -124,7 +124,7 @@ const aboveChange = 2
 
 // requestIsPartial reports whether some of what is being approved, and so maybe a change, is not laid out yet.
 func (r *reader) requestIsPartial() bool {
-	return r.doc.Partial && r.doc.SubjectEnd == len(r.doc.Lines)
+	return r.doc.Partial && r.doc.RequestEnd == len(r.doc.Lines)
 }
 
 func (r *reader) nextChange() action {

@@ -103,7 +103,7 @@ func (t *singleTarget) readAfresh() bool {
 }
 
 // described is what the step shows.
-func (t *singleTarget) described() views.Subject {
+func (t *singleTarget) described() views.ApprovalState {
 	described := t.details.describe(t.shown, t.row)
 	described.InStep = true
 	change, _ := t.draft.change() // one that cannot be sent is an obstacle
@@ -194,7 +194,7 @@ func (t *singleTarget) fit(side, above views.Size, _ bool) {
 
 func (t *singleTarget) draw(side, above views.Size, focused bool) (left, top body) {
 	top = t.reader.draw(above, 0, focused)
-	if !focused && t.reader.doc.SubjectEnd > t.reader.top+t.reader.inner.Height {
+	if !focused && t.reader.doc.RequestEnd > t.reader.top+t.reader.inner.Height {
 		warnOfOverflow(top.first(), "It")
 	}
 	return t.neighbours.drawRows(side, views.Rows{Choosable: true}, false), top

@@ -51,8 +51,8 @@ func (a *app) outcomeLines() []views.Text {
 	var lines []views.Text
 	var latest *sentBatch
 	earlier := 0
-	for _, batch := range slices.Backward(a.ledger.batches) {
-		if !a.ledger.onShow(batch) {
+	for _, batch := range slices.Backward(a.batchLog.batches) {
+		if !a.batchLog.onShow(batch) {
 			continue
 		}
 		if latest == nil {
@@ -60,7 +60,7 @@ func (a *app) outcomeLines() []views.Text {
 		}
 		switch {
 		case a.cramped() && !batch.Troubled():
-		case a.ledger.sameStep(batch, *latest) || batch.running():
+		case a.batchLog.sameStep(batch, *latest) || batch.running():
 			lines = append(lines, a.outcomeLine(batch))
 		case batch.Troubled():
 			earlier++

@@ -47,7 +47,7 @@ type step struct {
 	inbox       *inbox.Inbox
 	overview    *overview
 	details     *details
-	ledger      *ledger
+	batchLog    *batchLog
 
 	verdict client.Verdict
 	targets targets
@@ -184,7 +184,7 @@ func (s *step) press(pressed keymap.Action) action {
 	case pressed == keymap.NewLine:
 		return s.rationale.paste("\n")
 	case pressed == keymap.Recall:
-		return s.rationale.recall(s.deployments, s.ledger)
+		return s.rationale.recall(s.deployments, s.batchLog)
 	default:
 		return passOn{}
 	}
@@ -237,7 +237,7 @@ func (s *step) confirm() action {
 // submit hands each deployment its plan. failure says why the first one that was not taken was not.
 func (s *step) submit() (started []batchKey, failure action) {
 	// A batch whose failures have all been taken up again asks for nothing more.
-	offering := s.ledger.where(func(batch sentBatch) bool { return s.ledger.onShow(batch) && batch.offersRetry(s.inbox) })
+	offering := s.batchLog.where(func(b sentBatch) bool { return s.batchLog.onShow(b) && b.offersRetry(s.inbox) })
 	for _, share := range deployment.Shares(s.targets.planner(), s.deployments.live) {
 		plan := share.Plan(s.answer())
 		for i := range plan.Targets {
@@ -253,10 +253,10 @@ func (s *step) submit() (started []batchKey, failure action) {
 			failure = flash{s.deployments.about(share.On.Source, views.Bad.Of("Nothing was sent: "+err.Error()+"."))}
 		}
 	}
-	s.ledger.joinStep(started)
+	s.batchLog.joinStep(started)
 	for _, batch := range offering {
 		if !batch.offersRetry(s.inbox) && !batch.Unsettled() {
-			s.ledger.dismissOne(batch)
+			s.batchLog.dismissOne(batch)
 		}
 	}
 	return started, failure

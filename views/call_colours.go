@@ -23,7 +23,7 @@ const (
 
 // Renderings gives the work that is too slow for the UI's goroutine: Markdown, and the colours of code.
 // Each result belongs in Prose under its key. Until it is there, the text is shown without it.
-func (s Subject) Renderings() map[string]func() Text {
+func (s ApprovalState) Renderings() map[string]func() Text {
 	jobs := maps.Collect(colourJobs(s.Whole().Details))
 	for _, source := range s.proseSources() {
 		if IsMarkdown(source) {

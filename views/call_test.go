@@ -41,18 +41,18 @@ func numbered(from, to int) string {
 }
 
 // highlighted is a call with its slow renderings done.
-func highlighted(arguments string) views.Subject {
-	subject := views.Subject{Entry: call("t", arguments), Prose: map[string]views.Text{}}
-	for key, render := range subject.Renderings() {
-		subject.Prose[key] = render()
+func highlighted(arguments string) views.ApprovalState {
+	state := views.ApprovalState{Entry: call("t", arguments), Prose: map[string]views.Text{}}
+	for key, render := range state.Renderings() {
+		state.Prose[key] = render()
 	}
-	return subject
+	return state
 }
 
 // painted is a call in a pane, with its styles.
-func painted(theme *views.Theme, subject views.Subject, width int) string {
+func painted(theme *views.Theme, state views.ApprovalState, width int) string {
 	theme.SetBackground(views.DarkBackground)
-	lines := views.Brief(subject)(theme, width, math.MaxInt).Lines
+	lines := views.Brief(state)(theme, width, math.MaxInt).Lines
 	pane := views.Pane{Size: views.Size{Width: width + 4, Height: len(lines) + 2}, Lines: lines}
 	return theme.Draw(views.Screen{Columns: []views.Column{{pane}}})
 }
@@ -104,7 +104,7 @@ func TestAChangeOfWhitespaceAloneIsVisible(t *testing.T) {
 func TestEveryChangeOfALongEditCanBeReached(t *testing.T) {
 	before := numbered(1, 3000)
 	after := strings.ReplaceAll(before, "7)\n", "7, true)\n")
-	doc := views.Brief(views.Subject{Entry: call("t", edit(before, after))})(&views.Theme{}, 60, math.MaxInt)
+	doc := views.Brief(views.ApprovalState{Entry: call("t", edit(before, after))})(&views.Theme{}, 60, math.MaxInt)
 	require.Len(t, doc.Changes, 300)
 	for i, line := range doc.Changes {
 		require.Equal(t, fmt.Sprintf("- step(%d)", 10*i+7), doc.Lines[line].String())
@@ -323,7 +323,7 @@ func hidesNothing(t require.TestingT, base, text string, place int, inserted run
 		if mode&4 != 0 && len(arguments) < 200 {
 			return painted(&theme, highlighted(arguments), width)
 		}
-		return painted(&theme, views.Subject{Entry: call("t", arguments)}, width)
+		return painted(&theme, views.ApprovalState{Entry: call("t", arguments)}, width)
 	}
 	others := shapesOf(base, changed)
 	for i, arguments := range shapesOf(base, text) {
@@ -363,10 +363,10 @@ func BenchmarkLandingOnACall(b *testing.B) {
 		"1MB-rewrite":         edit(huge, strings.ReplaceAll(huge, "\t", "  ")),
 	} {
 		b.Run(name, func(b *testing.B) {
-			subject := views.Subject{Entry: call("t", arguments)}
+			state := views.ApprovalState{Entry: call("t", arguments)}
 			for b.Loop() {
-				subject.Renderings()
-				doc := views.Detail(subject)(&views.Theme{}, 58, 76)
+				state.Renderings()
+				doc := views.Detail(state)(&views.Theme{}, 58, 76)
 				if strings.Contains(arguments[:12], "old") {
 					require.Less(b, doc.Changes[0], 20)
 				}

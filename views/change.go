@@ -18,7 +18,7 @@ func Editable(json string) string {
 }
 
 // changedArguments is what runs in place of the call's own arguments, or "".
-func (s Subject) changedArguments() string {
+func (s ApprovalState) changedArguments() string {
 	if s.Change != "" {
 		return s.Change
 	}
@@ -26,7 +26,7 @@ func (s Subject) changedArguments() string {
 }
 
 // changedCall shows a reviewer's change as a diff, and then the call as it runs.
-func (w *writer) changedCall(s Subject) {
+func (w *writer) changedCall(s ApprovalState) {
 	asked, changed := s.Whole().Details.Text, s.changedArguments()
 	heading, result := "Your change", "What will run"
 	if s.Status.Closed() {

@@ -20,8 +20,8 @@ const (
 
 const roleCells = 7
 
-// proseSources is the text that the subject's views would render as Markdown.
-func (s Subject) proseSources() []string {
+// proseSources is the text that its views would render as Markdown.
+func (s ApprovalState) proseSources() []string {
 	sources := []string{s.description()}
 	if s.Context != nil {
 		if s.Context.Tool != nil {
@@ -37,21 +37,21 @@ func (s Subject) proseSources() []string {
 }
 
 // description is left out where Kindgi fills it with boilerplate, or with the fact itself.
-func (s Subject) description() string {
+func (s ApprovalState) description() string {
 	if s.Kind.ShowsDescription {
 		return s.Whole().Description
 	}
 	return ""
 }
 
-func (s Subject) prose(source string) Text {
+func (s ApprovalState) prose(source string) Text {
 	if rendered := s.Prose[source]; rendered != nil && !s.Exact {
 		return rendered
 	}
 	return Data.Of(source)
 }
 
-func (w *writer) context(s Subject, whole bool) {
+func (w *writer) context(s ApprovalState, whole bool) {
 	if description := s.description(); description != "" {
 		w.section("Description")
 		w.quote(s.prose(description), 0)
@@ -79,7 +79,7 @@ func (w *writer) context(s Subject, whole bool) {
 	}
 }
 
-func (w *writer) tool(s Subject, tool *client.Tool) {
+func (w *writer) tool(s ApprovalState, tool *client.Tool) {
 	w.section("Tool")
 	effects := []Text{Warn.Of("may change things")}
 	if tool.Mutating != nil && *tool.Mutating {
@@ -100,7 +100,7 @@ func (w *writer) tool(s Subject, tool *client.Tool) {
 	}
 }
 
-func (w *writer) promotion(s Subject, p *client.Promotion) {
+func (w *writer) promotion(s ApprovalState, p *client.Promotion) {
 	version := func(v *string) string { return *cmp.Or(v, new("none")) }
 	w.section("Promotion")
 	w.field("version", Plain.Of(version(p.FromVersion)+" → ").And(Strong, version(p.ToVersion)))
@@ -130,7 +130,7 @@ func scopeText(scope client.Scope, names approval.Names) string {
 	return strings.TrimSpace(scope.Kind + " " + strings.Join(parts, ", "))
 }
 
-func (w *writer) conversation(s Subject, whole bool) {
+func (w *writer) conversation(s ApprovalState, whole bool) {
 	messages, earlier := s.Context.Messages, s.Context.Earlier
 	rest := fmt.Sprintf(" (%s shows more)", keymap.Key(keymap.Open))
 	w.section("Conversation")

@@ -22,8 +22,8 @@ type Viewpoint struct {
 	Now    time.Time
 }
 
-// Subject is one approval with all that is known around it.
-type Subject struct {
+// ApprovalState is one approval with all that is known around it.
+type ApprovalState struct {
 	Viewpoint
 	*approval.Entry
 	// Context is nil until it has been read.
@@ -45,38 +45,40 @@ type Subject struct {
 }
 
 // Detail is the pane beside the list.
-func Detail(s Subject) Layout {
+func Detail(s ApprovalState) Layout {
 	return layout(func(w *writer) {
-		w.subject(s)
+		w.brief(s)
 		w.contextStart = len(w.lines)
 		w.withSecrets(func() { w.context(s, false) })
 	})
 }
 
 // Brief is what is being approved and nothing around it.
-func Brief(s Subject) Layout { return layout(func(w *writer) { w.subject(s) }) }
+func Brief(s ApprovalState) Layout { return layout(func(w *writer) { w.brief(s) }) }
 
 // Whole is what the views show: the entry with its body, as far as that has been read.
-func (s Subject) Whole() *approval.Entry { return s.WithBodyFrom(s.Context) }
+func (s ApprovalState) Whole() *approval.Entry { return s.WithBodyFrom(s.Context) }
 
 // waits reports whether the approval is open, and not known to have left.
-func (s Subject) waits() bool { return !s.Status.Closed() && s.Departure == approval.StillWaiting }
+func (s ApprovalState) waits() bool {
+	return !s.Status.Closed() && s.Departure == approval.StillWaiting
+}
 
 // Findings is the entry's, and those from the conversation in its context.
-func (s Subject) Findings() []inspect.Finding { return s.WithContext(s.Context).Findings }
+func (s ApprovalState) Findings() []inspect.Finding { return s.WithContext(s.Context).Findings }
 
 // Unchecked says, in whole sentences, what has not been checked.
-func (s Subject) Unchecked() []string { return s.WithContext(s.Context).Unchecked }
+func (s ApprovalState) Unchecked() []string { return s.WithContext(s.Context).Unchecked }
 
 // Sources says where the call's ids came from. It is empty until the conversation has been read.
-func (s Subject) Sources() []inspect.Source {
+func (s ApprovalState) Sources() []inspect.Source {
 	if s.Context == nil {
 		return nil
 	}
 	return s.Context.Sources
 }
 
-func (w *writer) subject(s Subject) {
+func (w *writer) brief(s ApprovalState) {
 	w.lead(s)
 	w.situation(s)
 	for _, warning := range warningsOf(s.Entry) {
@@ -86,7 +88,7 @@ func (w *writer) subject(s Subject) {
 	w.findings(s.Findings(), s.Now)
 	w.gap()
 	w.withSecrets(func() { w.body(s) })
-	w.subjectEnd = len(w.lines)
+	w.requestEnd = len(w.lines)
 	if w.full() {
 		return
 	}
@@ -120,7 +122,7 @@ func (w *writer) unchecked(sentences []string) {
 }
 
 // situation says who asks for what, and how the approval stands.
-func (w *writer) situation(s Subject) {
+func (w *writer) situation(s ApprovalState) {
 	if !s.InStep {
 		w.para(leadText(s.Lead()))
 	}
@@ -162,7 +164,7 @@ func (w *writer) situation(s Subject) {
 }
 
 // fate is what became of a closed approval's call, by the approval, its run or the viewer's own outcome.
-func (s Subject) fate() approval.Fate {
+func (s ApprovalState) fate() approval.Fate {
 	fate := approval.FateAfter(s.Attempt, s.Approval)
 	if fate.Note == "" && s.Status == client.Approved && s.RunWaits() && s.Context != nil {
 		return approval.FateInRun(s.Context.Run, s.Context.Result)
@@ -171,7 +173,7 @@ func (s Subject) fate() approval.Fate {
 }
 
 // connection shows the account that a call acts as. Its keys differ between runtimes, so all are shown.
-func (w *writer) connection(s Subject) {
+func (w *writer) connection(s ApprovalState) {
 	connection := jsonvalue.ParseBytes(s.Connection)
 	if connection.Empty() {
 		return
@@ -186,7 +188,7 @@ func (w *writer) connection(s Subject) {
 }
 
 // body is what is being approved.
-func (w *writer) body(s Subject) {
+func (w *writer) body(s ApprovalState) {
 	e := s.Whole()
 	if !e.HasBody() {
 		w.startOnly(s)
@@ -223,7 +225,7 @@ func (w *writer) body(s Subject) {
 }
 
 // startOnly stands in for a body that has not been read yet, or could not be.
-func (w *writer) startOnly(s Subject) {
+func (w *writer) startOnly(s ApprovalState) {
 	size := fmt.Sprintf("%d KiB", (s.Size+1023)/1024)
 	if s.Context == nil {
 		w.para(Dim.Of("Reading all " + size + " of it…"))
@@ -244,7 +246,7 @@ func leadText(lead approval.Lead) Text {
 	return dotted(text.And(Title, lead.What), Dim.Of(lead.Aside))
 }
 
-func (s Subject) assignment() Text {
+func (s ApprovalState) assignment() Text {
 	if s.Status.Closed() {
 		return nil
 	}
@@ -259,7 +261,7 @@ func (s Subject) assignment() Text {
 	return Dim.Of("assigned to " + strings.ToLower(s.Viewer.Assignee(s.Approval)))
 }
 
-func (s Subject) status() Text {
+func (s ApprovalState) status() Text {
 	switch {
 	case s.Status.Closed():
 		how := wording.Capital(approval.HowClosed(s.Approval, s.Viewer, s.Names))
@@ -297,11 +299,11 @@ func warningsOf(e *approval.Entry) []string {
 	return warnings
 }
 
-func (w *writer) waitingMessage(s Subject) {
-	subject := s.Whole().Details
-	threshold := subject.Get("threshold")
+func (w *writer) waitingMessage(s ApprovalState) {
+	details := s.Whole().Details
+	threshold := details.Get("threshold")
 	if threshold.Type != jsonvalue.Absent {
-		w.para(Plain.Of("It has taken " + subject.Get("turnCount").Text + " turns, and its limit is " + threshold.Text + "."))
+		w.para(Plain.Of("It has taken " + details.Get("turnCount").Text + " turns, and its limit is " + threshold.Text + "."))
 		w.gap()
 	}
 	switch {
@@ -332,7 +334,7 @@ func (s Viewpoint) moment(at time.Time) Text {
 	return Plain.Of(at.In(s.Now.Location()).Format("2006-01-02 15:04:05 MST"))
 }
 
-func (w *writer) decision(s Subject) {
+func (w *writer) decision(s ApprovalState) {
 	d := s.Decision
 	name := approval.DecidedBy(s.Approval, s.Viewer, s.Names)
 	if s.Viewer.Made(d) {

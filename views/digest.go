@@ -54,7 +54,7 @@ func Digest(digest inbox.Digest, now time.Time) Layout {
 				}
 			}
 		}
-		w.subjectEnd = len(w.lines)
+		w.requestEnd = len(w.lines)
 		w.unchecked(digest.Unchecked())
 	})
 }

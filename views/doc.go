@@ -10,8 +10,8 @@ type Doc struct {
 	Lines []Line
 	// Partial is true if there is more to lay out.
 	Partial bool
-	// SubjectEnd is the line after the last of what is being approved.
-	SubjectEnd int
+	// RequestEnd is the line after the last of what is being approved.
+	RequestEnd int
 	// FindingsEnd is the line after the last finding, or 0 if there is none.
 	FindingsEnd int
 	// ContextStart is the line at which what surrounds an approval begins, or 0.
@@ -38,7 +38,7 @@ type writer struct {
 	*Theme
 	width, limit int
 	lines        []Line
-	subjectEnd   int
+	requestEnd   int
 	contextStart int
 	findingsEnd  int
 	changes      []int
@@ -58,7 +58,7 @@ func layout(write func(*writer)) Layout {
 			w.lines = w.lines[:last]
 		}
 		return Doc{
-			Lines: w.lines, Partial: partial, SubjectEnd: w.subjectEnd, FindingsEnd: w.findingsEnd, Changes: w.changes,
+			Lines: w.lines, Partial: partial, RequestEnd: w.requestEnd, FindingsEnd: w.findingsEnd, Changes: w.changes,
 			ContextStart: w.contextStart,
 		}
 	}

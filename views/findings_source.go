@@ -10,7 +10,7 @@ import (
 
 // Sources shows, for each id of a call, the message or the record that it came from, with the id marked.
 // Those that came from nowhere are first.
-func Sources(s Subject) Layout {
+func Sources(s ApprovalState) Layout {
 	missing := slices.DeleteFunc(slices.Clone(s.Sources()), func(source inspect.Source) bool { return source.Found })
 	found := slices.DeleteFunc(slices.Clone(s.Sources()), func(source inspect.Source) bool { return !source.Found })
 	return layout(func(w *writer) {

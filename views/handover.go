@@ -16,7 +16,7 @@ import (
 const whyLines = 3
 
 // handOver is nil until the earlier approvals have been read, for the list or with the context.
-func (s Subject) handOver() *approval.HandOver {
+func (s ApprovalState) handOver() *approval.HandOver {
 	if s.HandOver == nil && s.Context != nil {
 		return s.Context.HandOver
 	}
@@ -24,10 +24,10 @@ func (s Subject) handOver() *approval.HandOver {
 }
 
 // FirstAsked is when the agent began to wait, as far as is known.
-func (s Subject) FirstAsked() time.Time { return s.Entry.FirstAsked(s.handOver()) }
+func (s ApprovalState) FirstAsked() time.Time { return s.Entry.FirstAsked(s.handOver()) }
 
 // Times is each length of time that the detail shows, so that it can be laid out again just when one changes.
-func (s Subject) Times() string {
+func (s ApprovalState) Times() string {
 	moments := []time.Time{s.FirstAsked(), s.CreatedAt, s.ClosedAt()}
 	if handOver := s.handOver(); handOver != nil {
 		for _, earlier := range handOver.Earlier {
@@ -42,7 +42,7 @@ func (s Subject) Times() string {
 }
 
 // lead puts first what a person would ask first.
-func (w *writer) lead(s Subject) {
+func (w *writer) lead(s ApprovalState) {
 	if s.Decision != nil {
 		w.para(s.status())
 		w.rationale(s.Decision)
@@ -59,7 +59,7 @@ func (w *writer) rationale(d *client.Decision) {
 	}
 }
 
-func (w *writer) handOver(s Subject) {
+func (w *writer) handOver(s ApprovalState) {
 	handOver := cmp.Or(s.handOver(), &approval.HandOver{})
 	for _, earlier := range handOver.Earlier {
 		when := Dim.Of(wording.Span(s.Now.Sub(earlier.UpdatedAt)) + " ago")
@@ -85,7 +85,7 @@ func (s Viewpoint) howSentOn(earlier *client.Approval) string {
 }
 
 // waited says how long the agent has waited, as far as the hand-over tells.
-func (s Subject) waited(handOver *approval.HandOver) string {
+func (s ApprovalState) waited(handOver *approval.HandOver) string {
 	waited := s.Now.Sub(s.FirstAsked())
 	switch {
 	case handOver.Whole:
@@ -117,7 +117,7 @@ func (w *writer) why(earlier *client.Approval) {
 }
 
 // longReasons gives whole the reasons that were too long to lead with.
-func (w *writer) longReasons(s Subject) {
+func (w *writer) longReasons(s ApprovalState) {
 	for _, earlier := range cmp.Or(s.handOver(), &approval.HandOver{}).Earlier {
 		_, long := w.whyOf(earlier)
 		if long {
@@ -128,7 +128,7 @@ func (w *writer) longReasons(s Subject) {
 }
 
 // HandOverNote says only how an approval that was sent on got here, for a command's list of targets.
-func HandOverNote(s Subject) Layout {
+func HandOverNote(s ApprovalState) Layout {
 	s.InStep = true
 	return layout(func(w *writer) {
 		w.handOver(s)

@@ -32,7 +32,7 @@ func Outcome(batch *journal.Batch, now time.Time) Text {
 }
 
 func singleOutcome(attempt journal.Attempt, now time.Time) Text {
-	text := attemptText(attempt, now).And(Plain, ": "+attempt.Subject+". ")
+	text := attemptText(attempt, now).And(Plain, ": "+attempt.Phrase+". ")
 	if attempt.Outcome == journal.Limited {
 		return text.And(Accent, keymap.Key(keymap.Stop)).And(Dim, " stops waiting")
 	}
@@ -90,7 +90,7 @@ type OutcomeRow struct {
 
 func (r OutcomeRow) summary(contrast *inbox.Contrast, width int) Text {
 	if r.Entry == nil {
-		return Plain.Of(r.Subject).And(Dim, "  "+approval.ShortID(r.ApprovalID))
+		return Plain.Of(r.Phrase).And(Dim, "  "+approval.ShortID(r.ApprovalID))
 	}
 	return summaryAmong(r.Entry, Strong, contrast, width)
 }
@@ -132,7 +132,7 @@ func (t *Theme) Outcomes(rows []OutcomeRow, cursor int, now time.Time, width int
 // OutcomeDetail gives one decision's reason in full.
 func OutcomeDetail(row OutcomeRow, now time.Time) Layout {
 	return layout(func(w *writer) {
-		w.para(attemptText(row.Attempt, now).And(Plain, ": "+row.Subject+". "+row.Note))
+		w.para(attemptText(row.Attempt, now).And(Plain, ": "+row.Phrase+". "+row.Note))
 		if row.Batch.Damaged {
 			return
 		}

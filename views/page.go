@@ -26,7 +26,7 @@ var Decisions = []struct {
 
 // Page is an approval in full.
 type Page struct {
-	Subject
+	ApprovalState
 	Link string
 	// Draft is a rationale that was typed for it and not sent.
 	Draft string
@@ -37,7 +37,7 @@ type Page struct {
 // Layout lays out the page.
 func (p Page) Layout() Layout {
 	return layout(func(w *writer) {
-		w.subject(p.Subject)
+		w.brief(p.ApprovalState)
 		if p.Draft != "" {
 			w.section("Your unsent rationale")
 			w.quote(Data.Of(p.Draft), 0)
@@ -46,7 +46,7 @@ func (p Page) Layout() Layout {
 			w.offers(p)
 		}
 		w.request(p)
-		w.withSecrets(func() { w.context(p.Subject, true) })
+		w.withSecrets(func() { w.context(p.ApprovalState, true) })
 		if !w.full() && p.Whole().HasBody() {
 			w.section("Every field")
 			w.withSecrets(func() { w.value(p.otherFields(), 0, p.RepeatedKey) })
@@ -121,7 +121,7 @@ func RunPage(viewpoint Viewpoint, run *client.Run, from *approval.Entry) Layout 
 		w.gap()
 		w.run(run, "")
 		if from != nil && from.Decision != nil {
-			w.decision(Subject{Viewpoint: viewpoint, Entry: from})
+			w.decision(ApprovalState{Viewpoint: viewpoint, Entry: from})
 			w.rationale(from.Decision)
 		}
 		w.section("Details")

@@ -26,7 +26,7 @@ func TestAnyLineMasksASecretUnlessItsThemeShowsThem(t *testing.T) {
 
 func TestAFindingMasksWhatTheCallBelowItShows(t *testing.T) {
 	entry := call("Bash", `{"command":"git push --force https://ada:hunter2@git.test/shop"}`)
-	doc := views.Brief(views.Subject{Entry: entry})(&views.Theme{}, 200, math.MaxInt)
+	doc := views.Brief(views.ApprovalState{Entry: entry})(&views.Theme{}, 200, math.MaxInt)
 	assert.Contains(t, doc.Lines[doc.FindingsEnd-1].String(), "https://ada:•••@git.test/shop")
 	assert.Equal(t, 1, strings.Count(doc.Stream(), "hunter2"))
 }

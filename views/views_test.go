@@ -22,10 +22,10 @@ import (
 
 func call(tool, arguments string) *approval.Entry {
 	name, _ := json.Marshal(tool)
-	subject := `{"agentId":` + string(name) + `,"toolId":` + string(name) + `,"arguments":` + arguments + `}`
+	subjectRef := `{"agentId":` + string(name) + `,"toolId":` + string(name) + `,"arguments":` + arguments + `}`
 	return approval.NewEntry(&client.Approval{
 		ID: tool, Title: tool, RequiredRole: client.Role(tool),
-		SubjectKind: client.KindToolCall, SubjectRef: []byte(subject), Wire: []byte(subject),
+		SubjectKind: client.KindToolCall, SubjectRef: []byte(subjectRef), Wire: []byte(subjectRef),
 	})
 }
 
@@ -38,8 +38,8 @@ func plain(layout views.Layout, width int) []string {
 }
 
 func argumentLines(arguments string, width int) []string {
-	layout := views.Brief(views.Subject{Entry: call("t", arguments)})
-	lines := plain(layout, width)[:layout(&views.Theme{}, width, math.MaxInt).SubjectEnd]
+	layout := views.Brief(views.ApprovalState{Entry: call("t", arguments)})
+	lines := plain(layout, width)[:layout(&views.Theme{}, width, math.MaxInt).RequestEnd]
 	for i, line := range lines {
 		if line == "" {
 			return lines[i+1:]
@@ -72,7 +72,7 @@ func TestALoneSurrogateHidesNothing(t *testing.T) {
 
 func TestASearchFindsAMatchThatRunsOverAWrap(t *testing.T) {
 	entry := call("t", `{"s":"`+strings.Repeat("x", 34)+`NEEDLE"}`)
-	doc := views.Brief(views.Subject{Entry: entry})(&views.Theme{}, 40, 100)
+	doc := views.Brief(views.ApprovalState{Entry: entry})(&views.Theme{}, 40, 100)
 	found := views.NewIndex(doc).Find("needle")
 	require.Len(t, found, 1)
 	assert.Regexp(t, `xNEE$`, doc.Lines[found[0]].String())
@@ -96,7 +96,7 @@ func TestProseIsRenderedOnlyWhereNothingIsLost(t *testing.T) {
 
 var style = regexp.MustCompile(`\x1b\[[0-9;]*m`)
 
-func FuzzNoSubjectEscapesItsPane(f *testing.F) {
+func FuzzNoRequestEscapesItsPane(f *testing.F) {
 	for _, seed := range []string{
 		`{"a":"\u001b]0;x\u0007\u009b\u202e","a":[[1,{"":null}]]}`,
 		`"👩‍👩‍👧❤️ 東京 שלום é स्ते"`, "\x1b[2J**x**\r\n", `[]`, `1e999`,
@@ -136,7 +136,7 @@ func staysInItsPane(t *testing.T, text string, extra, mode uint8) {
 	theme.SetBackground(views.DarkBackground)
 	entry, size := call(text+"t", string(arguments)), views.Size{Width: views.MinWidth + int(extra)}
 	width := size.Inner().Width
-	subject := views.Subject{
+	state := views.ApprovalState{
 		Entry: entry, Exact: mode&4 != 0, Prose: map[string]views.Text{text: views.RenderProse(text)},
 		Context: &approval.Context{
 			Messages: []approval.Message{{Role: text, Text: text, Prose: true}}, Notes: []string{text},
@@ -144,7 +144,7 @@ func staysInItsPane(t *testing.T, text string, extra, mode uint8) {
 	}
 	lines := theme.Rows(views.Rows{Rows: []*inbox.Row{inbox.NewRow(&inbox.Source{}, entry)}, Now: time.Unix(0, 0)}, width)
 	digest := views.Digest(inbox.NewDigest(rowsOf(entry, call(text+"t", `{}`), entry)), time.Unix(0, 0))
-	for _, layout := range []views.Layout{views.Detail(subject), views.Page{Subject: subject}.Layout(), digest} {
+	for _, layout := range []views.Layout{views.Detail(state), views.Page{ApprovalState: state}.Layout(), digest} {
 		lines = append(lines, views.Highlight(layout(theme, width, 400).Lines, "e")...)
 	}
 	size.Height = len(lines) + 2

@@ -145,12 +145,12 @@ func (f journalFile) damaged(data []byte, why error, writtenAt time.Time) *journ
 		return journal.Result{Outcome: journal.NotKnown, Note: fmt.Sprintf(format, why, what, f)}
 	}
 	for _, item := range salvage(data) {
-		item.Subject, item.Result = clip(item.Subject), notKnown("each approval that it names")
+		item.Phrase, item.Result = clip(item.Phrase), notKnown("each approval that it names")
 		batch.Items = append(batch.Items, item)
 	}
 	if len(batch.Items) == 0 {
 		batch.StartedAt = writtenAt.Add(clockMargin)
-		batch.Items = []journal.Item{{Subject: "any older approval", Result: notKnown("any older approval")}}
+		batch.Items = []journal.Item{{Phrase: "any older approval", Result: notKnown("any older approval")}}
 	}
 	return batch
 }

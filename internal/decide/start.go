@@ -203,13 +203,13 @@ func (p Plan) items(viewer approval.Viewer, attempts journal.AttemptIndex) ([]jo
 			InBatch: len(p.Targets) > 1, Again: p.Again,
 		}.Check()
 		item := journal.Item{
-			ApprovalID: target.ID, Subject: clip(target.Phrase()), RunID: target.Provenance.RunID, CallID: clip(target.CallID),
+			ApprovalID: target.ID, Phrase: clip(target.Phrase()), RunID: target.Provenance.RunID, CallID: clip(target.CallID),
 		}
 		if target.Arguments != nil {
-			item.Subject += ", with your change"
+			item.Phrase += ", with your change"
 			item.Changed = true
 		}
-		name := item.Subject + " (" + approval.ShortID(target.ID) + ")"
+		name := item.Phrase + " (" + approval.ShortID(target.ID) + ")"
 		switch {
 		case target.Obstacle.Blocks():
 			item.Result = target.Obstacle.Refusal()

@@ -72,10 +72,10 @@ type Result struct {
 // Item is one approval of a batch.
 type Item struct {
 	ApprovalID string `json:"approvalId"`
-	// Subject is the entry's Phrase.
-	Subject string `json:"subject"`
-	RunID   string `json:"runId,omitempty"`
-	CallID  string `json:"callId,omitempty"`
+	// Phrase is the entry's. Its key is part of the journal's format.
+	Phrase string `json:"subject"`
+	RunID  string `json:"runId,omitempty"`
+	CallID string `json:"callId,omitempty"`
 	// Changed is true if the call was approved with other arguments.
 	Changed bool `json:"changed,omitempty"`
 	Result

@@ -186,7 +186,7 @@ func (f *decideFlags) sift(
 }
 
 func itemOf(row *inbox.Row, result journal.Result) journal.Item {
-	return journal.Item{ApprovalID: row.ID, Subject: row.Phrase(), RunID: row.Provenance.RunID, Result: result}
+	return journal.Item{ApprovalID: row.ID, Phrase: row.Phrase(), RunID: row.Provenance.RunID, Result: result}
 }
 
 func unsent(why string) journal.Result { return journal.Result{Outcome: journal.Unsent, Note: why} }

@@ -24,8 +24,8 @@ func askToDecide(cmd *cobra.Command, shares []share, warnings []string, report *
 	out := cmd.ErrOrStderr()
 	for _, left := range report.outcomes {
 		label := left.on.Label(approval.ShortID(left.ApprovalID), report.named)
-		if left.Subject != "" {
-			label = left.Subject + " (" + label + ")"
+		if left.Phrase != "" {
+			label = left.Phrase + " (" + label + ")"
 		}
 		fmt.Fprintln(out, safetext.Line("Leaves out "+label+". "+left.Note))
 	}
@@ -38,17 +38,17 @@ func askToDecide(cmd *cobra.Command, shares []share, warnings []string, report *
 func askAboutOne(cmd *cobra.Command, s share, warnings []string) error {
 	out := cmd.ErrOrStderr()
 	target := &s.Targets[0]
-	subject := inFull(cmd.Context(), s.On, target.Entry)
-	if err := cmdutil.PrintLayout(out, views.Brief(subject)); err != nil {
+	state := inFull(cmd.Context(), s.On, target.Entry)
+	if err := cmdutil.PrintLayout(out, views.Brief(state)); err != nil {
 		return err
 	}
-	target.Shown.Findings, target.Shown.Unchecked = subject.Findings(), subject.Unchecked()
+	target.Shown.Findings, target.Shown.Unchecked = state.Findings(), state.Unchecked()
 	fmt.Fprintln(out)
-	printEffect(out, approval.Effect(subject.Entry, s.Verdict), warnings)
-	if subject.WithContext(subject.Context).Flagged() {
-		fmt.Fprintln(out, flagReminder("It is", subject.Findings()))
+	printEffect(out, approval.Effect(state.Entry, s.Verdict), warnings)
+	if state.WithContext(state.Context).Flagged() {
+		fmt.Fprintln(out, flagReminder("It is", state.Findings()))
 	}
-	return cmdutil.Confirm(cmd, "On "+s.On.Title+": "+approval.Ask(subject.Entry, s.Verdict))
+	return cmdutil.Confirm(cmd, "On "+s.On.Title+": "+approval.Ask(state.Entry, s.Verdict))
 }
 
 func askAboutBatch(cmd *cobra.Command, shares []share, warnings []string) error {
@@ -125,7 +125,7 @@ func printHandOvers(out io.Writer, c *cmdutil.Connection, rows []*inbox.Row) err
 		}
 		label := safetext.Line(approval.ShortID(row.ID)) + "  "
 		fmt.Fprintln(out, label+views.Summary(row.Entry, cmdutil.TerminalWidth(out)-len(label)))
-		if err := cmdutil.PrintLayout(out, views.HandOverNote(subjectOn(c, row.Entry))); err != nil {
+		if err := cmdutil.PrintLayout(out, views.HandOverNote(stateOn(c, row.Entry))); err != nil {
 			return err
 		}
 		fmt.Fprintln(out)

@@ -62,7 +62,7 @@ func (r *outcomeReport) printNew() {
 	defer r.mu.Unlock()
 	for _, o := range r.outcomes[r.printed:] {
 		fmt.Fprintf(r.cmd.OutOrStdout(), "%s\t%s\t%s\t%s\n", o.Word(r.verdict),
-			safetext.Line(o.on.Label(o.ApprovalID, r.named)), safetext.Line(o.Subject), safetext.Line(o.Note))
+			safetext.Line(o.on.Label(o.ApprovalID, r.named)), safetext.Line(o.Phrase), safetext.Line(o.Note))
 	}
 	r.printed = len(r.outcomes)
 }
@@ -138,7 +138,7 @@ func (r *outcomeReport) revise(on *cmdutil.Connection, items []journal.Item) {
 		r.outcomes[i].Result = result
 		if !r.json && (result.RunTrouble || earlier.RunTrouble) && result.Note != earlier.Note {
 			label := on.Label(earlier.ApprovalID, r.named)
-			cmdutil.StderrLog(r.cmd)("Since then, " + earlier.Subject + " (" + label + "): " + result.Note)
+			cmdutil.StderrLog(r.cmd)("Since then, " + earlier.Phrase + " (" + label + "): " + result.Note)
 		}
 	}
 }

@@ -123,7 +123,7 @@ func reportUnfinished(unfinished []tui.Unfinished, several bool) (text string, c
 				id = batch.Source.Name + "/" + id
 			}
 			fmt.Fprintf(&report, "Not known: whether %s (%s) was %s. The next start reads what became of it.\n",
-				safetext.Line(item.Subject), safetext.Line(id), batch.Verdict.Past())
+				safetext.Line(item.Phrase), safetext.Line(id), batch.Verdict.Past())
 		}
 	}
 	return report.String(), code

@@ -73,7 +73,7 @@ With several runtimes the id is NAME/ID, which show and decide take. If the list
 
 // listed is an approval, with the runtime that it is on.
 type listed struct {
-	views.Subject
+	views.ApprovalState
 	on *cmdutil.Connection
 }
 
@@ -133,7 +133,7 @@ func merge(answers []answer[deployment.Found], order client.Order, limit int) (f
 		for _, entry := range a.value.Items {
 			key := identity{a.from.Key, entry.TenantID, entry.ID}
 			if !seen[key] || a.from.Embedded {
-				found = append(found, listed{subjectOn(a.from, entry), a.from})
+				found = append(found, listed{stateOn(a.from, entry), a.from})
 			}
 			seen[key] = true
 		}

@@ -68,12 +68,12 @@ func (f *showFlags) print(cmd *cobra.Command, at place, named bool) error {
 	if err != nil {
 		return err
 	}
-	subject := subjectOn(c, entries[0])
+	state := stateOn(c, entries[0])
 	if f.json.findings || !f.json.wanted() {
-		subject = inFull(ctx, c, entries[0])
+		state = inFull(ctx, c, entries[0])
 	}
 	if f.json.wanted() {
-		record, err := f.json.record(ctx, c, subject.WithContext(subject.Context), named)
+		record, err := f.json.record(ctx, c, state.WithContext(state.Context), named)
 		if err != nil {
 			return err
 		}
@@ -82,18 +82,18 @@ func (f *showFlags) print(cmd *cobra.Command, at place, named bool) error {
 	if named {
 		fmt.Fprintln(out, safetext.Line("On "+c.Title))
 	}
-	return cmdutil.PrintLayout(out, views.Page{Subject: subject, Link: c.Link(subject.ID)}.Layout())
+	return cmdutil.PrintLayout(out, views.Page{ApprovalState: state, Link: c.Link(state.ID)}.Layout())
 }
 
-// subjectOn is an approval as the views take it. The viewer must have been identified.
-func subjectOn(c *cmdutil.Connection, entry *approval.Entry) views.Subject {
+// stateOn is an approval as the views take it. The viewer must have been identified.
+func stateOn(c *cmdutil.Connection, entry *approval.Entry) views.ApprovalState {
 	viewpoint := views.Viewpoint{Viewer: c.Source.Viewer, Names: c.Source.Names, Now: c.API.Now()}
-	return views.Subject{Viewpoint: viewpoint, Entry: entry, HandOver: c.Source.HandOver(entry)}
+	return views.ApprovalState{Viewpoint: viewpoint, Entry: entry, HandOver: c.Source.HandOver(entry)}
 }
 
 // inFull is an approval with its findings and its context. The viewer must have been identified.
-func inFull(ctx context.Context, c *cmdutil.Connection, entry *approval.Entry) views.Subject {
-	subject := subjectOn(c, c.Examine(ctx, []*approval.Entry{entry})[0])
-	subject.Context = c.ReadContext(ctx, subject.Entry)
-	return subject
+func inFull(ctx context.Context, c *cmdutil.Connection, entry *approval.Entry) views.ApprovalState {
+	state := stateOn(c, c.Examine(ctx, []*approval.Entry{entry})[0])
+	state.Context = c.ReadContext(ctx, state.Entry)
+	return state
 }

@@ -64,10 +64,10 @@ func showsWhole(line string, arguments []byte) bool {
 	subject := `{"toolId":"shell","arguments":` + string(arguments) + `}`
 	entry := approval.NewEntry(&client.Approval{SubjectKind: client.KindToolCall, SubjectRef: []byte(subject)})
 	for _, width := range []int{views.MinWidth - 4, 76} {
-		doc := views.Brief(views.Subject{Entry: entry})(&views.Theme{Stream: true}, width, math.MaxInt)
+		doc := views.Brief(views.ApprovalState{Entry: entry})(&views.Theme{Stream: true}, width, math.MaxInt)
 		var shown strings.Builder
 		inCommand := false
-		for _, drawn := range doc.Lines[:doc.SubjectEnd] {
+		for _, drawn := range doc.Lines[:doc.RequestEnd] {
 			inCommand = inCommand || strings.HasPrefix(drawn.String(), "command")
 			if inCommand {
 				shown.WriteString(drawn.Content())

@@ -49,8 +49,8 @@ const (
 	dismissed
 )
 
-// ledgerNote is what the ledger knows of a batch beyond the journal.
-type ledgerNote struct {
+// batchNote is what the log knows of a batch beyond the journal.
+type batchNote struct {
 	attention attention
 	// step numbers the step that sent it, which may have sent one to another deployment too. It is 0 if not known.
 	step int
@@ -58,16 +58,16 @@ type ledgerNote struct {
 	troubled int
 }
 
-// ledger is every deployment's batches, oldest first, and which of them the status lines still tell of.
-type ledger struct {
+// batchLog is every deployment's batches, oldest first, and which of them the status lines still tell of.
+type batchLog struct {
 	batches []sentBatch
-	notes   map[batchKey]ledgerNote
+	notes   map[batchKey]batchNote
 	steps   int
 }
 
-func (l *ledger) track(deployments []*deployment.Live) {
+func (l *batchLog) track(deployments []*deployment.Live) {
 	l.batches = nil
-	notes := map[batchKey]ledgerNote{}
+	notes := map[batchKey]batchNote{}
 	for _, d := range deployments {
 		for _, batch := range d.Batches() {
 			sent := sentBatch{batch, d}
@@ -99,10 +99,10 @@ func countTroubled(batch *journal.Batch) int {
 	return count
 }
 
-func (l *ledger) onShow(batch sentBatch) bool { return l.notes[batch.key()].attention == onShow }
+func (l *batchLog) onShow(batch sentBatch) bool { return l.notes[batch.key()].attention == onShow }
 
 // joinStep notes that one step sent these batches.
-func (l *ledger) joinStep(keys []batchKey) {
+func (l *batchLog) joinStep(keys []batchKey) {
 	l.steps++
 	for _, key := range keys {
 		note := l.notes[key]
@@ -111,18 +111,18 @@ func (l *ledger) joinStep(keys []batchKey) {
 	}
 }
 
-func (l *ledger) sameStep(a, b sentBatch) bool {
+func (l *batchLog) sameStep(a, b sentBatch) bool {
 	step := l.notes[a.key()].step
 	return a.key() == b.key() || step != 0 && step == l.notes[b.key()].step
 }
 
 // where gives the batches that keep accepts.
-func (l *ledger) where(keep func(sentBatch) bool) []sentBatch {
+func (l *batchLog) where(keep func(sentBatch) bool) []sentBatch {
 	return slices.DeleteFunc(slices.Clone(l.batches), func(batch sentBatch) bool { return !keep(batch) })
 }
 
 // dismiss clears the finished batches from the status lines, and reports whether there were any.
-func (l *ledger) dismiss() bool {
+func (l *batchLog) dismiss() bool {
 	finished := l.where(func(batch sentBatch) bool { return l.onShow(batch) && !batch.Live })
 	for _, batch := range finished {
 		l.dismissOne(batch)
@@ -130,7 +130,7 @@ func (l *ledger) dismiss() bool {
 	return len(finished) > 0
 }
 
-func (l *ledger) dismissOne(batch sentBatch) {
+func (l *batchLog) dismissOne(batch sentBatch) {
 	note := l.notes[batch.key()]
 	note.attention = dismissed
 	l.notes[batch.key()] = note
@@ -138,7 +138,7 @@ func (l *ledger) dismissOne(batch sentBatch) {
 }
 
 // stop ends each of the batches that still runs after its current decision.
-func (l *ledger) stop(batches []sentBatch) action {
+func (l *batchLog) stop(batches []sentBatch) action {
 	stopped := false
 	for _, batch := range batches {
 		if batch.Remaining() > 0 {
@@ -153,6 +153,6 @@ func (l *ledger) stop(batches []sentBatch) action {
 }
 
 // inFlight is the batches that this process still works on.
-func (l *ledger) inFlight() []sentBatch {
+func (l *batchLog) inFlight() []sentBatch {
 	return l.where(func(batch sentBatch) bool { return batch.Live && !batch.Elsewhere })
 }
