@@ -47,6 +47,9 @@ type History struct {
 	// waiting and approved are by repeatKey, and refused is by gist.
 	waiting, approved, refused map[Identity][]Record
 	byTool                     map[string]*Precedent
+	// byJob has only the counts and the recent records.
+	byJob    map[Identity]*Precedent
+	byObject map[string][]Record
 }
 
 // repeatKey is equal for two calls of which the second repeats the first.
@@ -62,7 +65,7 @@ func repeatKey(call *Call) Identity {
 func NewHistory(records []Record) *History {
 	h := &History{
 		waiting: map[Identity][]Record{}, approved: map[Identity][]Record{}, refused: map[Identity][]Record{},
-		byTool: map[string]*Precedent{},
+		byTool: map[string]*Precedent{}, byJob: map[Identity]*Precedent{}, byObject: map[string][]Record{},
 	}
 	var decided []Record
 	for _, record := range records {
@@ -84,6 +87,13 @@ func NewHistory(records []Record) *History {
 			h.byTool[record.Tool] = &Precedent{usual: map[string]*usualValues{}}
 		}
 		h.byTool[record.Tool].add(record)
+		if h.byJob[record.job] == nil {
+			h.byJob[record.job] = &Precedent{}
+		}
+		h.byJob[record.job].count(record)
+		for _, object := range record.Objects {
+			h.byObject[object.key] = append(h.byObject[object.key], record)
+		}
 	}
 	for _, precedent := range h.byTool {
 		precedent.settle()
@@ -186,4 +196,33 @@ func (h *History) Precedent(tool string) *Precedent {
 		return nil
 	}
 	return h.byTool[tool]
+}
+
+// Alike says how the calls that are really like this one were decided. It is nil if none was.
+func (h *History) Alike(call *Call) *Precedent {
+	if h == nil {
+		return nil
+	}
+	return h.byJob[call.job]
+}
+
+// Earlier is the decisions on one object, by any tool.
+type Earlier struct {
+	Object Object
+	// Records is newest first, and must not be changed.
+	Records []Record
+}
+
+// Earlier gives the decisions on each object of a waiting call. An object that has none is left out.
+func (h *History) Earlier(call *Call) []Earlier {
+	if h == nil {
+		return nil
+	}
+	var earlier []Earlier
+	for _, object := range call.Objects {
+		if records := h.byObject[object.key]; len(records) > 0 {
+			earlier = append(earlier, Earlier{Object: object, Records: records})
+		}
+	}
+	return earlier
 }

@@ -80,6 +80,12 @@ type Call struct {
 	// Fields is its first values, and MoreFields is true if there are others.
 	Fields     []Field
 	MoreFields bool
+	// Objects is what it acts on, and Headline what it does, with paths from its folder. Only NewCallIn sets them.
+	Objects  []Object
+	Headline Headline
+
+	// job is equal for calls that are really alike.
+	job Identity
 }
 
 // NewCall reads a call. Its work grows with the size of the arguments, up to a bound.
@@ -89,6 +95,7 @@ func NewCall(tool string, arguments jsonvalue.Value) *Call { return NewCallIn(""
 // It marks no harm to a scratch folder. Rules go by NewCall, so they still leave that to a person.
 func NewCallIn(folder, tool string, arguments jsonvalue.Value) *Call {
 	call := &Call{Tool: tool, Identity: Identify(tool, arguments), Routine: isRoutine(arguments)}
+	call.job = call.Identity
 	call.Gist = gistOf(tool, arguments, call.Identity)
 	call.Fields, call.MoreFields = Flatten(arguments)
 	check := textCheck{tool: tool, valuesLeft: maxCheckedValues, scriptBytesLeft: maxScriptBytes}
@@ -101,6 +108,10 @@ func NewCallIn(folder, tool string, arguments jsonvalue.Value) *Call {
 		call.Identity = call.Identity.In(folder)
 		call.Gist.Identity = call.Gist.Identity.In(folder)
 	}
+	parts, _ := partsOf(arguments)
+	call.Objects = objectsOf(tool, parts, folder)
+	call.Headline = HeadlineOf(tool, arguments, client.Place{Folder: folder})
+	call.job = jobOf(call, parts)
 	return call
 }
 

@@ -16,7 +16,7 @@ const (
 	recentRecords   = 3
 )
 
-// Precedent is how the known calls of one tool were decided.
+// Precedent is how the known calls of one tool, or of one of its jobs, were decided.
 type Precedent struct {
 	Approved, Rejected int
 	// Recent is the last few, newest first.
@@ -59,15 +59,22 @@ func (r *amountRange) reach() float64 {
 	return max(math.Abs(r.smallest.amount), math.Abs(r.largest.amount))
 }
 
-func (p *Precedent) add(record Record) {
+func (p *Precedent) count(record Record) {
 	if len(p.Recent) < recentRecords {
 		p.Recent = append(p.Recent, record)
 	}
 	if record.Status == client.Rejected {
 		p.Rejected++
+	} else {
+		p.Approved++
+	}
+}
+
+func (p *Precedent) add(record Record) {
+	p.count(record)
+	if record.Status == client.Rejected {
 		return
 	}
-	p.Approved++
 	p.partial = p.partial || record.MoreFields
 	for _, field := range record.Fields {
 		if p.usual[field.Path] == nil {

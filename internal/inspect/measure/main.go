@@ -43,7 +43,7 @@ func measure(out io.Writer, file string, seed uint64, sample int) error {
 	case gjson.Get(lines[0], "tool").Exists() && gjson.Valid(lines[0]):
 		return measureCoding(out, lines, seed, sample)
 	case strings.HasPrefix(lines[0], `{"`):
-		return measureRuns(out, lines, seed)
+		return measureRuns(out, lines, seed, sample)
 	}
 	return measureShell(out, lines, seed, sample)
 }

@@ -27,6 +27,8 @@ func TestCountsFindingsOnRecordedRuns(t *testing.T) {
 	assert.Regexp(t, `any finding +1 of 1 \(100.0%\) +0 of 1 `, out)
 	assert.Contains(t, out, "one id altered in each call: 2 of 2")
 
+	assert.Contains(t, out, "last words: 2 of 2")
+
 	_, err = measured(t, recorded+"\n"+`{"calls":[{"at":3}]}`)
 	require.ErrorContains(t, err, "line 2")
 }
@@ -37,4 +39,15 @@ func TestCountsFindingsOnShellLines(t *testing.T) {
 	assert.Contains(t, out, "in their view: 0 of 3")
 	assert.Contains(t, out, "not checked in full: 1 of 3")
 	assert.Contains(t, out, "flagged 1\t[destructive: recursive delete] rm -r build")
+}
+
+func TestCountsTheCallsThatAreExplained(t *testing.T) {
+	out, err := measured(t, `{"messages":[{"role":"user","content":"Two"},`+
+		`{"role":"tool","content":{"order_id":"W-1","status":"open","count":1}},{"role":"agent","content":""}],"calls":[`+
+		`{"at":2,"tool":"update_order","arguments":{"order_id":"W-1","count":2}},`+
+		`{"at":2,"tool":"frobnicate","arguments":{"order_id":"W-1","count":2}},`+
+		`{"at":2,"tool":"update_order","arguments":{"order_id":"W-2","count":2}}]}`)
+	require.NoError(t, err)
+	assert.Contains(t, out, "in which an id is described: 2 of 2")
+	assert.Contains(t, out, "with old and new: 1 of 2")
 }

@@ -32,18 +32,23 @@ type recordedCall struct {
 
 const allCalls, anyFinding = "calls", "any finding"
 
-// findings is what a reviewer would see: the checks of the call's text, and of the messages up to it.
-func (r run) findings(call recordedCall, arguments string) []inspect.Finding {
+// upTo is the conversation as it stood when a call was made.
+func (r run) upTo(call recordedCall) *inspect.Conversation {
 	var conversation inspect.Conversation
 	for _, message := range r.Messages[:call.At+1] {
 		conversation.Add(message)
 	}
+	return &conversation
+}
+
+// findings is what a reviewer would see: the checks of the call's text, and of the messages up to it.
+func (r run) findings(call recordedCall, arguments string) []inspect.Finding {
 	value := jsonvalue.Parse(arguments)
-	report := conversation.Check(call.Tool, value, call.CallID, true)
+	report := r.upTo(call).Check(call.Tool, value, call.CallID, true)
 	return inspect.Merge(inspect.NewCall(call.Tool, value).Findings, report.Findings)
 }
 
-func measureRuns(out io.Writer, lines []string, seed uint64) error {
+func measureRuns(out io.Writer, lines []string, seed uint64, sample int) error {
 	runs := make([]run, len(lines))
 	for i, line := range lines {
 		if err := json.Unmarshal([]byte(line), &runs[i]); err != nil {
@@ -75,6 +80,7 @@ func measureRuns(out io.Writer, lines []string, seed uint64) error {
 		return err
 	}
 	measureAltered(out, runs, seed)
+	measureMeaning(out, runs, seed, sample)
 	return nil
 }
 
