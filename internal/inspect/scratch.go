@@ -8,7 +8,8 @@ import (
 	"signoff/internal/shell"
 )
 
-// scratch knows the folders straight under /tmp, or the like, that hold nothing of a person's. Its zero value knows none.
+// scratch knows the folders straight under /tmp, or the like, that hold nothing of a person's.
+// Its zero value knows none.
 type scratch struct {
 	// folder is where the call runs. What holds it is no scratch.
 	folder string

@@ -12,6 +12,7 @@ import (
 
 	"github.com/google/uuid"
 	"github.com/stretchr/testify/require"
+	"github.com/tidwall/gjson"
 
 	"signoff/client"
 	"signoff/internal/local"
@@ -45,7 +46,7 @@ func newBigStore(b *testing.B) *bigStore {
 			if id := s.ask(b, tx, i); i%(storedApprovals/openApprovals) == 0 {
 				s.open = append(s.open, id)
 			} else {
-				_, err = tx.Decide(ada, id, client.Reject, "The order was refunded last week.")
+				err = rejectAndTake(tx, ada, id)
 			}
 		}
 		return err
@@ -63,6 +64,15 @@ func newBigStore(b *testing.B) *bigStore {
 	s.durable = durable
 	s.url = server.URL
 	return s
+}
+
+// rejectAndTake finishes a request. Only then is its approval compressed, as those of a real store are.
+func rejectAndTake(tx *store.Tx, reviewer store.Caller, id string) error {
+	done, err := tx.Decide(reviewer, id, client.Reject, "The order was refunded last week.")
+	if err == nil {
+		_, err = tx.Take(gjson.GetBytes(done.Approval.SubjectRef, "agentId").Str, done.Approval.Provenance.RunID)
+	}
+	return err
 }
 
 func (s *bigStore) ask(b *testing.B, tx *store.Tx, i int) string {

@@ -99,7 +99,8 @@ func TestTheResultOfReadingAFileOfCredentialsIsNotSent(t *testing.T) {
 
 func TestASecretInColouredOutputIsMasked(t *testing.T) {
 	m := newMachine(t)
-	said := `{"type":"user","message":{"content":"\u001b[01;31m\u001b[KAPI_KEY\u001b[m=hunter \u001b[1mghp_` + rand.Text() + `"}}`
+	said := `{"type":"user","message":{"content":"\u001b[01;31m\u001b[KAPI_KEY\u001b[m=hunter \u001b[1mghp_` +
+		rand.Text() + `"}}`
 	hook := m.hook(claudeGate, fields{"transcript_path": m.writeFile("transcript.jsonl", said)})
 	lines, cut := m.owner().conversationOf(hook.waitsOn())
 	assert.Equal(t, []string{`user: "API_KEY=••• •••"`}, lines)
