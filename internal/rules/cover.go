@@ -20,7 +20,7 @@ func cover(line *shellLine, candidates []*rule) (used []*rule, whyNot string) {
 	for _, key := range line.otherArguments {
 		// Such an argument can say where the line runs, or as whom.
 		candidates = slices.DeleteFunc(candidates, func(r *rule) bool {
-			return (len(r.commands) > 0 || line.beyond != "" && r.standing == nil) && !r.when.reads(key)
+			return (len(r.commands) > 0 || line.beyond != "" && r.standing == nil) && !r.when.Reads(key)
 		})
 		if len(candidates) == 0 {
 			return nil, fmt.Sprintf("it also has the argument %q, which no matching rule's condition reads", key)
@@ -29,7 +29,7 @@ func cover(line *shellLine, candidates []*rule) (used []*rule, whyNot string) {
 	if len(line.commands) > 1 {
 		// A line that starts with "ls" can go on with anything.
 		candidates = slices.DeleteFunc(candidates, func(r *rule) bool {
-			searches := func(holder inspect.Part) bool { return r.when.searches(holder.Value.Key) }
+			searches := func(holder inspect.Part) bool { return r.when.Searches(holder.Value.Key) }
 			return len(r.commands) == 0 && slices.ContainsFunc(line.holders, searches)
 		})
 		if len(candidates) == 0 {
@@ -55,7 +55,7 @@ func (r *rule) namesWhole(line *shellLine) bool {
 	}
 	return len(line.holders) > 0 && all(line.holders, func(holder inspect.Part) bool {
 		return holder.Value.Type == jsonvalue.String && holder.With.Type == jsonvalue.Absent &&
-			r.when.spells(holder.Value.Key, holder.Value.Text)
+			r.when.Spells(holder.Value.Key, holder.Value.Text)
 	})
 }
 

@@ -104,7 +104,7 @@ func (r *rule) restriction(call *judgedCall) (verdict Verdict, doubt string) {
 		}
 	}
 	// Otherwise a call could shake off the rule by sending "500" for 500.
-	holds, err := r.when.holdsForAny(call.mayBe)
+	holds, err := r.when.HoldsForAny(call.mayBe)
 	switch {
 	case err != nil:
 		return verdict, "its condition cannot be judged: " + err.Error()
@@ -182,7 +182,7 @@ func (s *Set) candidates(call *judgedCall, standing []Standing) (candidates []*r
 		if !r.names(call) || !r.staysInRepo(call) {
 			continue
 		}
-		holds, err := r.when.holdsForAll(call.runsIn)
+		holds, err := r.when.HoldsForAll(call.runsIn)
 		if err != nil {
 			whyNone = fmt.Sprintf("the condition of %s cannot be judged: %v", s.nameOf(r), err)
 		} else if holds {

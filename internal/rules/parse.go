@@ -10,6 +10,7 @@ import (
 	"github.com/pelletier/go-toml/v2/unstable"
 
 	"signoff/client"
+	"signoff/internal/rules/condition"
 )
 
 // MaxFileBytes is the size of the largest rules file.
@@ -45,8 +46,8 @@ func (s *Set) Check() error {
 		return nil
 	}
 	for _, r := range slices.Concat(s.strict, s.allowing) {
-		if _, err := r.when.parse(); err != nil {
-			return fmt.Errorf("%s:%d: when has a mistake: %w", s.file, r.when.line, err)
+		if err := r.when.Mistake(); err != nil {
+			return fmt.Errorf("%s:%d: when has a mistake: %w", s.file, r.whenLine, err)
 		}
 	}
 	return nil
@@ -160,8 +161,8 @@ func (r *fileReader) pair(key string, value *unstable.Node) error {
 	case "command":
 		r.rule.commands, err = r.commands(value)
 	case "when":
-		r.rule.when = &when{line: r.line}
-		r.rule.when.source, err = text(value)
+		r.rule.when, r.rule.whenLine = &condition.Condition{}, r.line
+		r.rule.when.Source, err = text(value)
 	case "then":
 		r.rule.then, err = oneOf(value, []Verdict{Allow, Ask, Deny})
 	case "tier":

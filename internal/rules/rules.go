@@ -14,6 +14,7 @@ import (
 	"signoff/client"
 	"signoff/internal/inspect"
 	"signoff/internal/jsonvalue"
+	"signoff/internal/rules/condition"
 )
 
 // Verdict is what happens to a call.
@@ -94,12 +95,12 @@ func StricterOf(latest *Set, others ...*Set) *Set {
 
 // rule is one [[rule]] of a file, or a standing approval. An empty list does not narrow it.
 type rule struct {
-	line                             int
+	line, whenLine                   int
 	tools, agents, servers, projects []string
 	repos                            []string
 	commands                         []prefix
 	outsideSandbox                   bool
-	when                             *when
+	when                             *condition.Condition
 	then                             Verdict
 	tier                             client.Role
 	reason                           string

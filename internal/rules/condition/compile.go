@@ -106,12 +106,10 @@ func (c *compiler) variable(name string) expression {
 }
 
 func (c *compiler) member(node *ast.MemberNode) expression {
-	holder, isName := node.Node.(*ast.IdentifierNode)
-	key, isText := node.Property.(*ast.StringNode)
-	if isName && isText && holder.Value == "args" {
-		c.keys = append(c.keys, key.Value)
+	if key, isArgument := argumentKey(node); isArgument {
+		c.keys = append(c.keys, key)
 		if c.whole != node {
-			c.searched = append(c.searched, key.Value)
+			c.searched = append(c.searched, key)
 		}
 	}
 	return both(c.compile(node.Node), c.compile(node.Property), func(f *Facts, holder, key *value) (*value, error) {

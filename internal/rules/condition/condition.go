@@ -5,9 +5,11 @@
 package condition
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
+	"sync"
 
 	"github.com/expr-lang/expr/ast"
 	"github.com/expr-lang/expr/file"
@@ -17,34 +19,47 @@ import (
 	"signoff/internal/jsonvalue"
 )
 
-// Condition is a `when`. A nil one always holds.
+// Condition is a `when`. It is parsed when it is first needed, since most rules are for other tools than the one
+// that a hook was started for. A nil one always holds, and one with a mistake never does.
 type Condition struct {
-	judge expression
+	Source string
+
+	once    sync.Once
+	mistake error
+	judge   expression
 	// keys names the arguments that it reads, and searched those that it does not only compare whole.
 	keys, searched []string
 	// spelled holds the texts that it wants an argument to be.
 	spelled []spelling
 }
 
-// Parse reads one condition.
-func Parse(source string) (*Condition, error) {
-	tree, err := parser.Parse(source)
+// Mistake parses the condition if that is still to do, and says what is wrong with it.
+func (c *Condition) Mistake() error {
+	if c == nil {
+		return nil
+	}
+	c.once.Do(func() { c.mistake = c.parse() })
+	return c.mistake
+}
+
+func (c *Condition) parse() error {
+	tree, err := parser.Parse(c.Source)
 	if mistake, ok := errors.AsType[*file.Error](err); ok {
-		return nil, fmt.Errorf("%s, at character %d", mistake.Message, mistake.From+1)
+		return fmt.Errorf("%s, at character %d", mistake.Message, mistake.From+1)
 	}
 	if err != nil {
-		return nil, err
+		return err
 	}
 	if !mayBeTruth(tree.Node) {
-		return nil, errors.New("it is not true or false: compare it with something")
+		return errors.New("it is not true or false: compare it with something")
 	}
-	var c compiler
-	judge := c.compile(tree.Node)
-	if c.err != nil {
-		return nil, c.err
-	}
-	return &Condition{judge: judge, keys: c.keys, searched: c.searched, spelled: spellings(tree.Node)}, nil
+	var compiled compiler
+	c.judge = compiled.compile(tree.Node)
+	c.keys, c.searched, c.spelled = compiled.keys, compiled.searched, spellings(tree.Node)
+	return compiled.err
 }
+
+func (c *Condition) isParsed() bool { return c != nil && c.Mistake() == nil }
 
 func mayBeTruth(node ast.Node) bool {
 	switch node := node.(type) {
@@ -57,16 +72,49 @@ func mayBeTruth(node ast.Node) bool {
 }
 
 // Reads reports whether the condition looks at an argument.
-func (c *Condition) Reads(key string) bool { return c != nil && slices.Contains(c.keys, key) }
+func (c *Condition) Reads(key string) bool { return c.isParsed() && slices.Contains(c.keys, key) }
 
 // Searches reports whether the condition may hold for an argument of which it has seen only a part.
-func (c *Condition) Searches(key string) bool { return c != nil && slices.Contains(c.searched, key) }
+func (c *Condition) Searches(key string) bool {
+	return c.isParsed() && slices.Contains(c.searched, key)
+}
 
-// Holds judges the condition. An error says why it cannot be judged.
-func (c *Condition) Holds(facts *Facts) (bool, error) {
-	if c == nil {
-		return true, nil
+// HoldsForAll is the test of a rule that allows. The facts are only gathered if there is a condition.
+// An error says why it cannot be judged.
+func (c *Condition) HoldsForAll(facts func() []*Facts) (bool, error) {
+	if !c.isParsed() {
+		return c == nil, c.Mistake()
 	}
+	for _, each := range facts() {
+		if holds, err := c.holds(each); err != nil || !holds {
+			return false, err
+		}
+	}
+	return true, nil
+}
+
+// HoldsForAny is the test of a rule that denies or asks.
+func (c *Condition) HoldsForAny(facts func() []*Facts) (bool, error) {
+	if !c.isParsed() {
+		return c == nil, c.Mistake()
+	}
+	return holdsForAny(facts(), c.holds)
+}
+
+// holdsForAny gives the first error only if the test holds for no item.
+func holdsForAny[T any](items []T, test func(T) (bool, error)) (bool, error) {
+	var doubt error
+	for _, item := range items {
+		holds, err := test(item)
+		if holds && err == nil {
+			return true, nil
+		}
+		doubt = cmp.Or(doubt, err)
+	}
+	return false, doubt
+}
+
+func (c *Condition) holds(facts *Facts) (bool, error) {
 	facts.takeForPaths, facts.sawMaybePath = false, false
 	holds, err := truthOf(c.judge, facts)
 	if err != nil || !facts.sawMaybePath {

@@ -110,15 +110,8 @@ func isIn(f *Facts, wanted, holder *value) (*value, error) {
 	if err := holder.mustBe(listKind); err != nil {
 		return nil, err
 	}
-	var doubt error
-	for _, item := range holder.members() {
-		same, err := equalItems(f, wanted, item)
-		if same && err == nil {
-			return yes, nil
-		}
-		doubt = cmp.Or(doubt, err)
-	}
-	return no, doubt
+	isAmong, err := holdsForAny(holder.members(), func(item *value) (bool, error) { return equalItems(f, wanted, item) })
+	return truth(isAmong), err
 }
 
 // inRange is `n in low..high`, a range of whole numbers.

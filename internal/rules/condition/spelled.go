@@ -11,7 +11,7 @@ type spelling struct{ key, text string }
 
 // Spells reports whether the condition names an argument's whole text, as args.key == "text" does.
 func (c *Condition) Spells(key, text string) bool {
-	return c != nil && slices.Contains(c.spelled, spelling{key, text})
+	return c.isParsed() && slices.Contains(c.spelled, spelling{key, text})
 }
 
 // spellings looks through and and or, but never under a not.
@@ -34,19 +34,23 @@ func spellings(node ast.Node) []spelling {
 }
 
 func spell(argument ast.Node, texts ...ast.Node) (spelled []spelling) {
-	member, isMember := argument.(*ast.MemberNode)
-	if !isMember {
-		return nil
-	}
-	object, isName := member.Node.(*ast.IdentifierNode)
-	key, isKey := member.Property.(*ast.StringNode)
-	if !isName || !isKey || object.Value != "args" {
-		return nil
-	}
+	key, isArgument := argumentKey(argument)
 	for _, node := range texts {
-		if text, isText := node.(*ast.StringNode); isText {
-			spelled = append(spelled, spelling{key.Value, text.Value})
+		if text, isText := node.(*ast.StringNode); isText && isArgument {
+			spelled = append(spelled, spelling{key, text.Value})
 		}
 	}
 	return spelled
+}
+
+// argumentKey gives the key of args.key or args["key"].
+func argumentKey(node ast.Node) (key string, isArgument bool) {
+	if member, isMember := node.(*ast.MemberNode); isMember {
+		holder, isName := member.Node.(*ast.IdentifierNode)
+		property, isText := member.Property.(*ast.StringNode)
+		if isName && isText && holder.Value == "args" {
+			return property.Value, true
+		}
+	}
+	return "", false
 }
