@@ -146,20 +146,20 @@ func (r *fileReader) pair(key string, value *unstable.Node) error {
 	case "tool":
 		r.rule.tools, err = toolPatterns(value)
 	case "agent":
-		r.rule.agents, err = texts(value)
+		r.rule.agents, err = each(value, text)
 	case "server":
-		r.rule.servers, err = texts(value)
+		r.rule.servers, err = each(value, text)
 	case "project":
-		r.rule.projects, err = texts(value)
+		r.rule.projects, err = each(value, text)
 		for i, project := range r.rule.projects {
 			r.rule.projects[i] = projectKey(project)
 		}
 	case "repo":
-		r.rule.repos, err = repoPatterns(value)
+		r.rule.repos, err = each(value, repoPattern)
 	case "outside_sandbox":
 		r.rule.outsideSandbox, err = truth(value)
 	case "command":
-		r.rule.commands, err = r.commands(value)
+		r.rule.commands, err = each(value, r.command)
 	case "when":
 		r.rule.when, r.rule.whenLine = &condition.Condition{}, r.line
 		r.rule.when.Source, err = text(value)
@@ -170,7 +170,7 @@ func (r *fileReader) pair(key string, value *unstable.Node) error {
 	case "reason":
 		r.rule.reason, err = text(value)
 	case "findings":
-		r.rule.findings, err = findingWords(value)
+		r.rule.findings, err = each(value, findingWord)
 	default:
 		return fmt.Errorf("unknown key %q: a rule has %s", key, ruleKeys)
 	}
@@ -214,19 +214,15 @@ func (r *rule) check() error {
 	return nil
 }
 
-func (r *fileReader) commands(value *unstable.Node) ([]prefix, error) {
-	var commands []prefix
-	for _, item := range items(value) {
-		r.moveTo(int(item.Raw.Offset))
-		written, err := text(item)
-		if err != nil {
-			return nil, err
-		}
-		command, err := parsePrefix(written)
-		if err != nil {
-			return nil, fmt.Errorf("%q %w", written, err)
-		}
-		commands = append(commands, command)
+func (r *fileReader) command(value *unstable.Node) (prefix, error) {
+	r.moveTo(int(value.Raw.Offset))
+	written, err := text(value)
+	if err != nil {
+		return nil, err
 	}
-	return commands, nil
+	command, err := parsePrefix(written)
+	if err != nil {
+		return nil, fmt.Errorf("%q %w", written, err)
+	}
+	return command, nil
 }

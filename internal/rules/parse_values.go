@@ -13,16 +13,22 @@ import (
 	"signoff/internal/safetext"
 )
 
-// items lets one value stand for a list of one. An empty list stays whole, so that it is refused like an empty text.
-func items(value *unstable.Node) []*unstable.Node {
+// each reads the items of a list. One value stands for a list of one.
+// An empty list stays whole, so that it is refused like an empty text.
+func each[T any](value *unstable.Node, read func(*unstable.Node) (T, error)) ([]T, error) {
 	if value.Kind != unstable.Array || value.Child() == nil {
-		return []*unstable.Node{value}
+		only, err := read(value)
+		return []T{only}, err
 	}
-	var list []*unstable.Node
+	var list []T
 	for children := value.Children(); children.Next(); {
-		list = append(list, children.Node())
+		item, err := read(children.Node())
+		if err != nil {
+			return nil, err
+		}
+		list = append(list, item)
 	}
-	return list
+	return list, nil
 }
 
 func text(value *unstable.Node) (string, error) {
@@ -39,21 +45,9 @@ func text(value *unstable.Node) (string, error) {
 	return written, nil
 }
 
-func texts(value *unstable.Node) ([]string, error) {
-	var list []string
-	for _, item := range items(value) {
-		written, err := text(item)
-		if err != nil {
-			return nil, err
-		}
-		list = append(list, written)
-	}
-	return list, nil
-}
-
 // toolPatterns refuses the ways in which other programs name tools. A rule that denies would never match.
 func toolPatterns(value *unstable.Node) ([]string, error) {
-	patterns, err := texts(value)
+	patterns, err := each(value, text)
 	for _, pattern := range patterns {
 		switch {
 		case strings.Contains(pattern, "("):
@@ -69,19 +63,16 @@ func toolPatterns(value *unstable.Node) ([]string, error) {
 	return patterns, err
 }
 
-// repoPatterns refuses a bare name, which two repositories can share.
-func repoPatterns(value *unstable.Node) ([]string, error) {
-	patterns, err := texts(value)
-	for i, pattern := range patterns {
-		if home, isInHome := strings.CutPrefix(pattern+"/", "$HOME/"); isInHome {
-			pattern = "~/" + home
-		}
-		if strings.IndexAny(pattern, "/*") != 0 && !strings.HasPrefix(pattern+"/", "~/") {
-			return nil, fmt.Errorf(`%q is not a whole path: write one such as "~/code/shop", or use project for a name`, pattern)
-		}
-		patterns[i] = strings.TrimSuffix(path.Clean(pattern), "/.git")
+// repoPattern refuses a bare name, which two repositories can share.
+func repoPattern(value *unstable.Node) (string, error) {
+	pattern, err := text(value)
+	if home, isInHome := strings.CutPrefix(pattern+"/", "$HOME/"); isInHome {
+		pattern = "~/" + home
 	}
-	return patterns, err
+	if err == nil && strings.IndexAny(pattern, "/*") != 0 && !strings.HasPrefix(pattern+"/", "~/") {
+		return "", fmt.Errorf(`%q is not a whole path: write one such as "~/code/shop", or use project for a name`, pattern)
+	}
+	return strings.TrimSuffix(path.Clean(pattern), "/.git"), err
 }
 
 func truth(value *unstable.Node) (bool, error) {
@@ -107,14 +98,6 @@ func oneOf[T ~string](value *unstable.Node, choices []T) (T, error) {
 	return "", fmt.Errorf("cannot be %q: write %s or %q", written, listed, choices[last])
 }
 
-func findingWords(value *unstable.Node) ([]inspect.Word, error) {
-	var words []inspect.Word
-	for _, item := range items(value) {
-		word, err := oneOf(item, []inspect.Word{inspect.Destructive, hiddenText, inspect.Interactive, inspect.LookAlike})
-		if err != nil {
-			return nil, err
-		}
-		words = append(words, word)
-	}
-	return words, nil
+func findingWord(value *unstable.Node) (inspect.Word, error) {
+	return oneOf(value, []inspect.Word{inspect.Destructive, hiddenText, inspect.Interactive, inspect.LookAlike})
 }
