@@ -112,10 +112,7 @@ func sends(command shell.Command) bool {
 	if len(command.Words) == 0 {
 		return false
 	}
-	var words []string
-	for _, word := range command.Words {
-		words = append(words, word.Text)
-	}
+	words, _ := shell.Texts(command.Words)
 	program, arguments := path.Base(words[0]), words[1:]
 	switch {
 	case Among(program, "mail mailx sendmail mutt msmtp"):

@@ -12,13 +12,16 @@ import (
 // Judge gives the ruling on a call. Deny beats ask, ask beats allow, and no match means ask.
 // The caller passes only the standing approvals that are in force for this agent's run and this tier.
 func (s *Set) Judge(call Call, standing ...Standing) Ruling {
+	return s.strictest(newJudgedCall(call), standing...)
+}
+
+func (s *Set) strictest(call *judgedCall, standing ...Standing) Ruling {
 	if call.Tool == "" {
 		return asking("a question is always for a person")
 	}
-	judged := newJudgedCall(call)
 	var strictest Ruling
 	for i, version := range s.versions() {
-		if ruling := version.judge(judged, standing); i == 0 || ruling.isStricterThan(strictest) {
+		if ruling := version.judge(call, standing); i == 0 || ruling.isStricterThan(strictest) {
 			strictest = ruling
 		}
 	}
@@ -155,24 +158,16 @@ func (s *Set) allow(call *judgedCall, standing []Standing) Ruling {
 		}
 	}
 	used, whyNot := cover(call.shell(), candidates)
-	if whyNot != "" {
-		return asking(whyNot + namingFindings(findings) + namingSandbox(call))
+	if whyNot == "" {
+		return s.allowedBy(used)
 	}
-	return s.allowedBy(used)
-}
-
-func namingFindings(findings []inspect.Finding) string {
-	if len(findings) == 0 {
-		return ""
+	if len(findings) > 0 {
+		whyNot += " in a line with the finding " + string(findings[0].Word)
 	}
-	return fmt.Sprintf(" in a line with the finding %s", findings[0].Word)
-}
-
-func namingSandbox(call *judgedCall) string {
-	if !call.OutsideSandbox {
-		return ""
+	if call.OutsideSandbox {
+		whyNot += " outside the sandbox"
 	}
-	return " outside the sandbox"
+	return asking(whyNot)
 }
 
 // candidates gives the allow rules, and then the standing approvals, that apply to a call apart from its commands.

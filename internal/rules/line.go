@@ -41,10 +41,7 @@ type shellLine struct {
 type command struct{ shell.Command }
 
 func (c command) String() string {
-	texts := make([]string, len(c.Words))
-	for i, word := range c.Words {
-		texts[i] = word.Text
-	}
+	texts, _ := shell.Texts(c.Words)
 	return safetext.Clip(joinGiven(" ", texts...), longestQuote)
 }
 

@@ -6,18 +6,6 @@ import (
 	"signoff/internal/shell"
 )
 
-// literalWords gives the words before the first that is not literal.
-func (c command) literalWords() prefix {
-	var words prefix
-	for _, word := range c.Words {
-		if !word.Literal {
-			break
-		}
-		words = append(words, word.Text)
-	}
-	return words
-}
-
 // narrowPrefix is the shortest start of a command that still says what it does, or nil if none does.
 // It is never a bare interpreter or wrapper, and more words never give it more to act on.
 func (c command) narrowPrefix(at site) prefix {

@@ -29,12 +29,9 @@ func parsePrefix(text string) (prefix, error) {
 	if script.Err != nil || len(script.Commands) != 1 || len(script.Commands[0].Redirects) > 0 {
 		return nil, errors.New("is not the start of one command: list each command by itself, with no redirect")
 	}
-	words = nil
-	for _, word := range script.Commands[0].Args() {
-		if !word.Literal {
-			return nil, errors.New("holds a pattern or a variable: write only the words that the command starts with")
-		}
-		words = append(words, word.Text)
+	words, areLiteral := shell.Texts(script.Commands[0].Args())
+	if !areLiteral {
+		return nil, errors.New("holds a pattern or a variable: write only the words that the command starts with")
 	}
 	if len(words) == 0 {
 		return nil, errors.New("is only a comment")

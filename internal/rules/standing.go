@@ -51,11 +51,14 @@ func (s *Standing) ruleFor(call *judgedCall) *rule {
 
 // Offers gives the standing approvals that would allow a call, narrowest first, or else a sentence on why none would.
 func (s *Set) Offers(call Call) (offers []Standing, whyNone string) {
-	judged := newJudgedCall(call)
+	return s.offers(newJudgedCall(call))
+}
+
+func (s *Set) offers(call *judgedCall) (offers []Standing, whyNone string) {
 	exact := Standing{
-		Tool: call.Tool, Identity: call.Identity(), Folder: call.Place.Folder, OutsideSandbox: judged.OutsideSandbox,
+		Tool: call.Tool, Identity: call.identity(), Folder: call.Place.Folder, OutsideSandbox: call.OutsideSandbox,
 	}
-	if ruling := s.Judge(call, exact); ruling.Verdict != Allow {
+	if ruling := s.strictest(call, exact); ruling.Verdict != Allow {
 		if ruling.Rule != "" {
 			return nil, "No standing approval can cover this call, since " + ruling.Rule + " comes first."
 		}
@@ -63,17 +66,17 @@ func (s *Set) Offers(call Call) (offers []Standing, whyNone string) {
 	}
 	offers = append(offers, exact)
 
-	byCommands := Standing{Tool: call.Tool, Repo: call.Place.Repo, OutsideSandbox: judged.OutsideSandbox}
+	byCommands := Standing{Tool: call.Tool, Repo: call.Place.Repo, OutsideSandbox: call.OutsideSandbox}
 	if byCommands.Repo == "" {
 		byCommands.Folder = call.Place.Folder
 	}
-	for _, command := range judged.shell().commands {
-		start := command.narrowPrefix(judged.shell().site).String()
+	for _, command := range call.shell().commands {
+		start := command.narrowPrefix(call.shell().site).String()
 		if start != "" && !slices.Contains(byCommands.Commands, start) {
 			byCommands.Commands = append(byCommands.Commands, start)
 		}
 	}
-	if len(byCommands.Commands) > 0 && s.Judge(call, byCommands).Verdict == Allow {
+	if len(byCommands.Commands) > 0 && s.strictest(call, byCommands).Verdict == Allow {
 		offers = append(offers, byCommands)
 	}
 	return offers, ""

@@ -49,15 +49,15 @@ func (s *Set) Suggest(approved, refused iter.Seq[Call]) []Suggestion {
 	}
 	habits := map[habit]*evidence{}
 	for call := range approved {
-		for _, h := range s.habitsOf(call) {
-			h.repo = call.Place.Repo
-			h.outsideSandbox = newJudgedCall(call).OutsideSandbox
+		judged := newJudgedCall(call)
+		for _, h := range s.habitsOf(judged) {
+			h.repo, h.outsideSandbox = call.Place.Repo, judged.OutsideSandbox
 			if habits[h] == nil {
 				habits[h] = &evidence{example: call}
 			}
 			habits[h].approvals++
 			if h.prefix == "" {
-				habits[h].arguments.add(newJudgedCall(call).arguments)
+				habits[h].arguments.add(judged.arguments)
 			}
 		}
 	}
@@ -79,39 +79,35 @@ func (s *Set) Suggest(approved, refused iter.Seq[Call]) []Suggestion {
 	return suggestions
 }
 
-func (s *Set) habitsOf(call Call) []habit {
-	offers, _ := s.Offers(call)
-	if len(offers) == 0 || s.Judge(call).Verdict == Allow {
+func (s *Set) habitsOf(call *judgedCall) []habit {
+	offers, _ := s.offers(call)
+	if len(offers) == 0 || s.strictest(call).Verdict == Allow {
 		return nil
 	}
-	judged := newJudgedCall(call)
-	commands := judged.shell().commands
-	if len(commands) == 0 {
+	line := call.shell()
+	if len(line.commands) == 0 {
 		return []habit{{tool: call.Tool}}
 	}
 	var habits []habit
-	candidates, _ := s.candidates(judged, nil)
+	candidates, _ := s.candidates(call, nil)
 	for _, text := range offers[len(offers)-1].Commands {
 		start, _ := parsePrefix(text) // an offer's commands have been judged, and so parse
 		isAllowed := slices.ContainsFunc(candidates, func(r *rule) bool {
-			reaches := r.outsideSandbox || !judged.OutsideSandbox
-			return reaches && len(r.commands) > 0 && r.covers(literalCommand(start), judged.shell())
+			reaches := r.outsideSandbox || !call.OutsideSandbox
+			return reaches && len(r.commands) > 0 && r.covers(command{shell.ParseArgv(start).Commands[0]}, line)
 		})
 		if !isAllowed {
 			habits = append(habits, habit{tool: call.Tool, prefix: text})
 		}
 	}
 	// A command with no safe prefix can still be allowed word for word.
-	line, words := judged.arguments.Get("command"), commands[0].literalWords()
-	if len(offers) == 1 && len(commands) == 1 && line.Type == jsonvalue.String && judged.shell().beyond == "" &&
-		len(words) == len(commands[0].Words) && !commands[0].isOpenEnded(judged.shell().site) {
-		habits = append(habits, habit{tool: call.Tool, prefix: words.String(), line: line.Text})
+	written, only := call.arguments.Get("command"), line.commands[0]
+	words, areLiteral := shell.Texts(only.Words)
+	if len(offers) == 1 && len(line.commands) == 1 && written.Type == jsonvalue.String && line.beyond == "" &&
+		areLiteral && !only.isOpenEnded(line.site) {
+		habits = append(habits, habit{tool: call.Tool, prefix: shell.Join(words), line: written.Text})
 	}
 	return habits
-}
-
-func literalCommand(words prefix) command {
-	return command{shell.ParseArgv(words).Commands[0]}
 }
 
 // showsIn reports whether a refusal of the call speaks against the habit.

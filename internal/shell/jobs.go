@@ -123,12 +123,7 @@ func readsInput(file Word) bool {
 
 // lineJobs joins words into a line, as eval and ssh do. What is expanded into a line can be any code.
 func lineJobs(words ...Word) []job {
-	texts := make([]string, len(words))
-	known := true
-	for i, word := range words {
-		texts[i] = word.Text
-		known = known && word.Literal
-	}
+	texts, known := Texts(words)
 	line := strings.Join(texts, " ")
 	if known {
 		return []job{{isLine: true, line: line}}

@@ -42,6 +42,15 @@ func (w Word) IsPipe() bool {
 	return !w.Literal && !w.Several && w.Prefix == "" && strings.HasPrefix(w.Text, "<(")
 }
 
+// Texts gives the text of each word, and reports whether all are literal.
+func Texts(words []Word) (texts []string, areLiteral bool) {
+	texts = make([]string, len(words))
+	for i, word := range words {
+		texts[i] = word.Text
+	}
+	return texts, !slices.ContainsFunc(words, func(word Word) bool { return !word.Literal })
+}
+
 // from is the word without its first bytes.
 func (w Word) from(offset int) Word {
 	if w.Literal {
