@@ -104,7 +104,7 @@ func NewCallIn(folder, tool string, arguments jsonvalue.Value) *Call {
 	}
 	check.value(arguments, "")
 	call.Findings, call.Unchecked = check.result()
-	if folder != "" && dependsOnFolder(arguments) {
+	if folder != "" && arguments.HasItem(dependsOnFolder) {
 		call.Identity = call.Identity.In(folder)
 		call.Gist.Identity = call.Gist.Identity.In(folder)
 	}

@@ -40,26 +40,14 @@ func leavesSandbox(argument jsonvalue.Value) bool {
 }
 
 // AsksToLeaveSandbox reports whether any argument of a call does.
-func AsksToLeaveSandbox(arguments jsonvalue.Value) bool {
-	for value := range arguments.Items() {
-		if leavesSandbox(value) {
-			return true
-		}
-	}
-	return false
-}
+func AsksToLeaveSandbox(arguments jsonvalue.Value) bool { return arguments.HasItem(leavesSandbox) }
 
 func holdsCommand(value jsonvalue.Value) bool {
 	return Among(PlainKey(value.Key), shellKeys) && (value.Type == jsonvalue.String || value.Type == jsonvalue.Array)
 }
 
-// dependsOnFolder reports whether the same arguments would do something else in another folder.
-func dependsOnFolder(arguments jsonvalue.Value) bool {
-	for value := range arguments.Items() {
-		isPath := value.Type == jsonvalue.String && Among(PlainKey(value.Key), pathKeys+" "+folderKeys)
-		if holdsCommand(value) || isPath && strings.IndexAny(value.Text, "/~") != 0 {
-			return true
-		}
-	}
-	return false
+// dependsOnFolder reports whether an argument would make its call do something else in another folder.
+func dependsOnFolder(argument jsonvalue.Value) bool {
+	isPath := argument.Type == jsonvalue.String && Among(PlainKey(argument.Key), pathKeys+" "+folderKeys)
+	return holdsCommand(argument) || isPath && strings.IndexAny(argument.Text, "/~") != 0
 }

@@ -117,6 +117,16 @@ func (v Value) List(most int) (items []Value, all bool) {
 	return items, true
 }
 
+// HasItem reports whether one of the Items passes a test.
+func (v Value) HasItem(passes func(Value) bool) bool {
+	for item := range v.Items() {
+		if passes(item) {
+			return true
+		}
+	}
+	return false
+}
+
 // Len counts the Items.
 func (v Value) Len() int {
 	count := 0

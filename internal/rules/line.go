@@ -50,25 +50,15 @@ func readShell(call Call, arguments jsonvalue.Value) *shellLine {
 	if arguments.Type != jsonvalue.Object {
 		line.inside(call.Tool, arguments)
 	} else {
-		line.readArguments(call.Tool, arguments)
+		line.holders, line.otherArguments = line.members(call.Tool, arguments)
+	}
+	if len(line.commands) > 0 && arguments.HasItem(setsVariables) {
+		line.stop("it sets variables for the command")
 	}
 	if line.mayRunWhatItWrites() {
 		line.limit("it writes a scratch file, and may run one")
 	}
 	return line
-}
-
-func (l *shellLine) readArguments(tool string, arguments jsonvalue.Value) {
-	for _, part := range l.parts(arguments) {
-		if l.read(tool, part) {
-			l.holders = append(l.holders, part)
-		} else if !isIncidental(part.Value) {
-			l.otherArguments = append(l.otherArguments, part.Value.Key)
-		}
-	}
-	if len(l.commands) > 0 && setsVariables(arguments) {
-		l.stop("it sets variables for the command")
-	}
 }
 
 // all gives the line's commands, and what they launch.
@@ -78,13 +68,21 @@ func (l *shellLine) stop(obstacle string) { l.obstacle = cmp.Or(l.obstacle, obst
 
 func (l *shellLine) limit(beyond string) { l.beyond = cmp.Or(l.beyond, beyond) }
 
-func (l *shellLine) parts(object jsonvalue.Value) []inspect.Part {
+// members adds the commands in an object. It gives the members that hold them, and the keys of the others that matter.
+func (l *shellLine) members(tool string, object jsonvalue.Value) (holders []inspect.Part, others []string) {
 	parts, complete := inspect.Parts(object, "")
 	if !complete {
 		l.partial = true
 		l.stop("it has too many arguments for all to be read")
 	}
-	return parts
+	for _, part := range parts {
+		if l.read(tool, part) {
+			holders = append(holders, part)
+		} else if !isIncidental(part.Value) {
+			others = append(others, part.Value.Key)
+		}
+	}
+	return holders, others
 }
 
 // read adds the commands of an argument, and reports whether it holds nothing else.
@@ -105,14 +103,11 @@ func (l *shellLine) read(tool string, part inspect.Part) bool {
 }
 
 func (l *shellLine) inside(tool string, value jsonvalue.Value) (onlyCommands bool) {
-	onlyCommands = value.Container()
 	if value.Type == jsonvalue.Object {
-		for _, part := range l.parts(value) {
-			isCommand := l.read(tool, part)
-			onlyCommands = onlyCommands && (isCommand || isIncidental(part.Value))
-		}
-		return onlyCommands
+		_, others := l.members(tool, value)
+		return len(others) == 0
 	}
+	onlyCommands = value.Container()
 	for item := range value.Items() {
 		isCommand := l.read(tool, inspect.ItemPart(item, value.Key, ""))
 		onlyCommands = onlyCommands && isCommand
@@ -153,13 +148,8 @@ func isIncidental(value jsonvalue.Value) bool {
 		hasKey(value, "reason", "runinbackground", "isbackground", "background")
 }
 
-func setsVariables(arguments jsonvalue.Value) bool {
-	for value := range arguments.Items() {
-		if hasKey(value, "env", "envs", "envvars", "environment") && value.Container() && !value.Empty() {
-			return true
-		}
-	}
-	return false
+func setsVariables(argument jsonvalue.Value) bool {
+	return hasKey(argument, "env", "envs", "envvars", "environment") && !argument.Empty()
 }
 
 func (l *shellLine) add(script shell.Script) {
