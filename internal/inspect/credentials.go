@@ -11,9 +11,7 @@ import (
 
 // ReadsCredentials reports whether a call reads a file of credentials, so that its result may show what that holds.
 func ReadsCredentials(tool string, arguments jsonvalue.Value) bool {
-	check := textCheck{tool: tool, valuesLeft: maxCheckedValues, scriptBytesLeft: maxScriptBytes}
-	check.value(arguments, "")
-	return check.readsCredentials
+	return checkText("", tool, ItemPart(arguments, "", "")).readsCredentials
 }
 
 // noteRead looks at an argument of a tool that is no shell. The result of an edit shows the lines round it too.

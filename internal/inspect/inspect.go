@@ -80,7 +80,7 @@ type Call struct {
 	// Fields is its first values, and MoreFields is true if there are others.
 	Fields     []Field
 	MoreFields bool
-	// Objects is what it acts on, and Headline what it does, with paths from its folder. Only NewCallIn sets them.
+	// Objects is what it acts on, and Headline what it does, with paths from its folder.
 	Objects  []Object
 	Headline Headline
 
@@ -92,18 +92,17 @@ type Call struct {
 func NewCall(tool string, arguments jsonvalue.Value) *Call { return NewCallIn("", tool, arguments) }
 
 // NewCallIn is NewCall for a call whose folder is known. That is part of its identity, where it makes a difference.
-// It marks no harm to a scratch folder. Rules go by NewCall, so they still leave that to a person.
+// It marks no harm to a scratch folder. Rules go by CheckText, so they still leave that to a person.
 func NewCallIn(folder, tool string, arguments jsonvalue.Value) *Call {
 	call := &Call{Tool: tool, Identity: Identify(tool, arguments), Routine: isRoutine(arguments)}
-	call.job = call.Identity
 	call.Gist = gistOf(tool, arguments, call.Identity)
 	call.Fields, call.MoreFields = Flatten(arguments)
-	check := textCheck{tool: tool, valuesLeft: maxCheckedValues, scriptBytesLeft: maxScriptBytes}
-	if WorkingFolder(arguments) == "" {
-		check.scratch.folder = folder
+	scratchFrom := folder
+	if WorkingFolder(arguments) != "" {
+		scratchFrom = ""
 	}
-	check.value(arguments, "")
-	call.Findings, call.Unchecked = check.result()
+	check := checkText(scratchFrom, tool, ItemPart(arguments, "", ""))
+	call.Findings, call.Unchecked = check.findings.all(), check.unchecked
 	if folder != "" && arguments.HasItem(dependsOnFolder) {
 		call.Identity = call.Identity.In(folder)
 		call.Gist.Identity = call.Gist.Identity.In(folder)

@@ -24,14 +24,24 @@ type textCheck struct {
 	scratch                     scratch
 }
 
-// FindingsOf checks one text as the kind that it is said to be, whatever it looks like.
-func FindingsOf(kind Kind, text string) []Finding {
-	check := textCheck{valuesLeft: maxCheckedValues, scriptBytesLeft: maxScriptBytes}
-	check.part(Part{Kind: kind, Value: jsonvalue.Value{Type: jsonvalue.String, Text: text}})
-	return check.findings.all()
+// checkText takes the folder in which the call runs, or "".
+func checkText(folder, tool string, part Part) *textCheck {
+	check := &textCheck{tool: tool, valuesLeft: maxCheckedValues, scriptBytesLeft: maxScriptBytes}
+	check.scratch.folder = folder
+	check.part(part)
+	return check
 }
 
-func (c *textCheck) result() ([]Finding, []string) { return c.findings.all(), c.unchecked }
+// CheckText gives the Findings and the Unchecked that NewCall would, without the rest of its work.
+func CheckText(tool string, arguments jsonvalue.Value) (findings []Finding, unchecked []string) {
+	check := checkText("", tool, ItemPart(arguments, "", ""))
+	return check.findings.all(), check.unchecked
+}
+
+// FindingsOf checks one text as the kind that it is said to be, whatever it looks like.
+func FindingsOf(kind Kind, text string) []Finding {
+	return checkText("", "", Part{Kind: kind, Value: jsonvalue.OfString(text)}).findings.all()
+}
 
 func (c *textCheck) destructive(evidence, part string) {
 	c.findings.add(Finding{Word: Destructive, Evidence: evidence, Quote: quote(part)})
@@ -42,10 +52,6 @@ func (c *textCheck) skip(sentence string) {
 	if len(c.unchecked) < mostNotes && !slices.Contains(c.unchecked, sentence) {
 		c.unchecked = append(c.unchecked, sentence)
 	}
-}
-
-func (c *textCheck) value(value jsonvalue.Value, file string) {
-	c.part(ItemPart(value, "", file))
 }
 
 func (c *textCheck) part(part Part) {

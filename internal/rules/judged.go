@@ -64,12 +64,12 @@ func (j *judgedCall) obstacle() string {
 
 // findings gives those of the call's own text, or says why some may have been missed.
 func (j *judgedCall) findings() (findings []inspect.Finding, unchecked string) {
-	inspected := inspect.NewCall(j.Tool, j.arguments)
-	if len(inspected.Unchecked) > 0 {
-		sentence := strings.TrimSuffix(inspected.Unchecked[0], ".")
+	own, notes := inspect.CheckText(j.Tool, j.arguments)
+	if len(notes) > 0 {
+		sentence := strings.TrimSuffix(notes[0], ".")
 		return nil, strings.ToLower(sentence[:1]) + sentence[1:]
 	}
-	findings = slices.Concat(inspected.Findings, inspect.FindingsOf(inspect.Plain, j.Tool))
+	findings = slices.Concat(own, inspect.FindingsOf(inspect.Plain, j.Tool))
 	for _, line := range j.shell().disguised {
 		findings = append(findings, inspect.FindingsOf(inspect.Shell, line)...)
 	}
