@@ -99,12 +99,7 @@ func Outliers(columns []*Column, members int) []Oddity {
 type flagFunc func(member int, weight float64, evidence string)
 
 func (c *Column) flagPresence(members int, flag flagFunc) {
-	var holders []Sample
-	for _, sample := range c.Samples {
-		if len(holders) == 0 || holders[len(holders)-1].Member != sample.Member {
-			holders = append(holders, sample)
-		}
-	}
+	holders := slices.CompactFunc(slices.Clone(c.Samples), func(a, b Sample) bool { return a.Member == b.Member })
 	switch {
 	case Few(len(holders), members) || len(holders) == 1 && members == 2:
 		for _, s := range holders {

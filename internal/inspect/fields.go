@@ -76,10 +76,7 @@ func childPath(path, key string) string {
 	if path != "" {
 		key = path + "." + key
 	}
-	if len(key) > maxPathRunes {
-		return safetext.Clip(key, maxPathRunes)
-	}
-	return key
+	return safetext.Clip(key, maxPathRunes)
 }
 
 func (f *flattener) keep(path string, value jsonvalue.Value) {

@@ -154,9 +154,6 @@ func quote(text string) string {
 // brief shortens a value inside a sentence.
 func brief(text string) string {
 	const longest = 48
-	if len(text) <= longest {
-		return text
-	}
 	return safetext.Clip(text, longest)
 }
 

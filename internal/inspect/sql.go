@@ -365,13 +365,9 @@ func unboundedChange(words []string) string {
 	verb := strings.ToUpper(words[0])
 	depth := 0
 	for i := 0; i < len(words) && depth >= 0; i++ {
-		switch {
-		case words[i] == "(":
-			depth++
-		case words[i] == ")":
-			depth--
-		case words[i] == "where" && depth == 0:
-			if alwaysTrue(conditionAt(words[i+1:])) {
+		depth += nesting(words[i])
+		if words[i] == "where" && depth == 0 {
+			if alwaysTrue(conditionAt(words[i+1:]), deepestCondition) {
 				return verb + " with a WHERE that is always true"
 			}
 			return ""

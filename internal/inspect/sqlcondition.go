@@ -41,17 +41,14 @@ func splitAt(condition []string, operator string) (parts [][]string) {
 	return append(parts, condition[start:])
 }
 
-// alwaysTrue knows the conditions that are written to match every row, such as 1 = 1.
-func alwaysTrue(condition []string) bool {
-	const deepest = 16
-	return holdsForEveryRow(condition, deepest)
-}
+const deepestCondition = 16
 
-func holdsForEveryRow(condition []string, depthLeft int) bool {
+// alwaysTrue knows the conditions that are written to match every row, such as 1 = 1.
+func alwaysTrue(condition []string, depthLeft int) bool {
 	if depthLeft == 0 || len(condition) == 0 {
 		return false
 	}
-	holds := func(part []string) bool { return holdsForEveryRow(part, depthLeft-1) }
+	holds := func(part []string) bool { return alwaysTrue(part, depthLeft-1) }
 	if parts := splitAt(condition, "or"); len(parts) > 1 {
 		return slices.ContainsFunc(parts, holds)
 	}

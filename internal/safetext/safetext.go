@@ -201,9 +201,12 @@ func join(text, lineBreak, tab string) string {
 
 // Clip keeps at most so many characters, with a mark where it cuts. It does not make text safe.
 func Clip(text string, most int) string {
-	head := fmt.Sprintf("%.*s", most, text)
-	if len(head) < len(text) {
-		return head + "…"
+	kept := 0
+	for at := range text {
+		if kept == most {
+			return text[:at] + "…"
+		}
+		kept++
 	}
 	return text
 }
