@@ -79,10 +79,7 @@ func Outliers(columns []*Column, members int) []Oddity {
 	odd := make([]Oddity, members)
 	flag := func(member int, weight float64, evidence string) {
 		// Three findings make the point, and a member can have hundreds of odd values.
-		finding := Finding{Word: Unusual, Evidence: evidence}
-		if len(odd[member].Findings) < 3 && !slices.Contains(odd[member].Findings, finding) {
-			odd[member].Findings = append(odd[member].Findings, finding)
-		}
+		odd[member].Findings = appendNew(odd[member].Findings, Finding{Word: Unusual, Evidence: evidence}, 3)
 		odd[member].Weight = max(odd[member].Weight, weight)
 	}
 	for _, column := range columns {

@@ -3,6 +3,7 @@ package inspect
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -80,9 +81,7 @@ func (c *Conversation) entities(ids []string) map[string][]*entity {
 			finder.visit(payload(message.content), place{tool: tool, asked: asked, names: tool.nouns})
 		}
 	}
-	for id := range finder.crowded {
-		delete(finder.found, id)
-	}
+	maps.DeleteFunc(finder.found, func(id string, _ []*entity) bool { return finder.crowded[id] })
 	return finder.found
 }
 
@@ -212,9 +211,6 @@ func (f *entityFinder) keep(found *entity, object jsonvalue.Value) {
 	if len(known) == most {
 		f.crowded[id] = known[0].source.Message == f.source.Message
 		known = known[1:]
-	}
-	if !f.crowded[id] {
-		delete(f.crowded, id)
 	}
 	found.fields = ungrouped(found.fields)
 	found.source = f.source

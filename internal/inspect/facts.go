@@ -90,9 +90,7 @@ func factsOf(fields members) Facts {
 		case rankOf(field) < rankMoney && isWord(field) && (rankOf(field) == rankKind || len(nounsOf(field.Key)) == 1):
 			fact.Label = ""
 		}
-		if len(facts) < most && !slices.Contains(facts, fact) {
-			facts = append(facts, fact)
-		}
+		facts = appendNew(facts, fact, most)
 	}
 	return facts
 }

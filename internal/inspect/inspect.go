@@ -57,9 +57,7 @@ func Merge(lists ...[]Finding) []Finding {
 func WordsOf(findings []Finding) []Word {
 	var words []Word
 	for _, finding := range findings {
-		if !slices.Contains(words, finding.Word) {
-			words = append(words, finding.Word)
-		}
+		words = appendNew(words, finding.Word, len(findings))
 	}
 	return words
 }
@@ -143,6 +141,14 @@ func (l *findingList) all() []Finding {
 		}
 	}
 	return Merge(l.kept, rest)
+}
+
+// appendNew adds an item to a list that lacks it, unless the list has the most that it may hold.
+func appendNew[T comparable](list []T, item T, most int) []T {
+	if len(list) >= most || slices.Contains(list, item) {
+		return list
+	}
+	return append(list, item)
 }
 
 // quote shortens evidence, and copies it so that it does not keep a huge argument in memory.

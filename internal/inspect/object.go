@@ -32,12 +32,9 @@ func objectsOf(tool string, parts []Part, folder string) []Object {
 	var objects []Object
 	add := func(file string) {
 		const longestPath = 1024
-		if len(objects) == maxObjects || file == "" || len(file) > longestPath || file == "/dev/null" {
-			return
-		}
-		object := Object{Name: strings.Clone(file), key: "file " + settingOf(parts) + inFolder(folder, file)}
-		if !slices.Contains(objects, object) {
-			objects = append(objects, object)
+		if len(objects) < maxObjects && file != "" && len(file) <= longestPath && file != "/dev/null" {
+			object := Object{Name: strings.Clone(file), key: "file " + settingOf(parts) + inFolder(folder, file)}
+			objects = appendNew(objects, object, maxObjects)
 		}
 	}
 	for _, part := range parts {

@@ -149,9 +149,8 @@ func (p *Precedent) unusual(call *Call) []Finding {
 	const most = 3
 	var findings []Finding
 	for _, field := range call.Fields {
-		finding := Finding{Word: Unusual, Evidence: p.oddity(field)}
-		if finding.Evidence != "" && len(findings) < most && !slices.Contains(findings, finding) {
-			findings = append(findings, finding)
+		if evidence := p.oddity(field); evidence != "" {
+			findings = appendNew(findings, Finding{Word: Unusual, Evidence: evidence}, most)
 		}
 	}
 	return findings

@@ -49,9 +49,7 @@ func (c *Conversation) lastSums() []string {
 		}
 		const most = 64
 		for _, sum := range patterns().money.FindAllString(text, most) {
-			if !slices.Contains(sums, sum) {
-				sums = append(sums, sum)
-			}
+			sums = appendNew(sums, sum, most)
 		}
 		break
 	}

@@ -2,7 +2,6 @@ package inspect
 
 import (
 	"fmt"
-	"slices"
 
 	"signoff/internal/jsonvalue"
 	"signoff/internal/shell"
@@ -49,9 +48,7 @@ func (c *textCheck) destructive(evidence, part string) {
 
 func (c *textCheck) skip(sentence string) {
 	const mostNotes = 3
-	if len(c.unchecked) < mostNotes && !slices.Contains(c.unchecked, sentence) {
-		c.unchecked = append(c.unchecked, sentence)
-	}
+	c.unchecked = appendNew(c.unchecked, sentence, mostNotes)
 }
 
 func (c *textCheck) part(part Part) {
