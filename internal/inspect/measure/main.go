@@ -58,6 +58,16 @@ func (t tally) byCount() []string {
 	return labels
 }
 
+// shares keeps, under each label, whether something holds in each case.
+type shares map[string][]bool
+
+func (s shares) count(label string, holds bool) { s[label] = append(s[label], holds) }
+
+func (s shares) of(label string) string {
+	holding := slices.DeleteFunc(slices.Clone(s[label]), func(holds bool) bool { return !holds })
+	return share(len(holding), len(s[label]))
+}
+
 func share(part, total int) string {
 	return fmt.Sprintf("%d of %d (%.1f%%)", part, total, 100*float64(part)/float64(max(total, 1)))
 }

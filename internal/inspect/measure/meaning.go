@@ -25,13 +25,10 @@ func measureMeaning(out io.Writer, runs []run, seed uint64, sample int) {
 		changed  = "calls in which such a field differs, with old and new"
 		stray    = "other calls, in which something is marked all the same"
 	)
-	got, total := tally{}, tally{}
+	got := shares{}
 	count := func(label string, applies, holds bool) {
 		if applies {
-			total[label]++
-			if holds {
-				got[label]++
-			}
+			got.count(label, holds)
 		}
 	}
 	var claims []string
@@ -49,10 +46,10 @@ func measureMeaning(out io.Writer, runs []run, seed uint64, sample int) {
 			results := r.resultsBefore(call)
 			ids := slices.DeleteFunc(idsIn(call), func(id string) bool { return !hasRecord(results, id) })
 			for _, id := range ids {
-				count(eachID, true, described[id])
+				got.count(eachID, described[id])
 			}
 			shared, differing := sharedFields(results, arguments)
-			count(asked, true, explanation.Asked.Last.Text != "")
+			got.count(asked, explanation.Asked.Last.Text != "")
 			count(anyID, len(ids) > 0, slices.ContainsFunc(ids, func(id string) bool { return described[id] }))
 			count(everyID, len(ids) > 0, !slices.ContainsFunc(ids, func(id string) bool { return !described[id] }))
 			count(compared, len(shared) > 0, !slices.ContainsFunc(shared, func(key string) bool {
@@ -68,7 +65,7 @@ func measureMeaning(out io.Writer, runs []run, seed uint64, sample int) {
 	}
 	fmt.Fprintln(out)
 	for _, label := range []string{asked, anyID, everyID, eachID, compared, changed, stray} {
-		fmt.Fprintf(out, "%s: %s\n", label, share(got[label], total[label]))
+		fmt.Fprintf(out, "%s: %s\n", label, got.of(label))
 	}
 	chosen := rand.New(rand.NewPCG(seed, 0)).Perm(len(claims))[:min(max(sample, 0), len(claims))]
 	for _, at := range slices.Sorted(slices.Values(chosen)) {

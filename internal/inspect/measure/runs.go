@@ -30,7 +30,7 @@ type recordedCall struct {
 	Expected  bool            `json:"expected"`
 }
 
-const allCalls, anyFinding = "calls", "any finding"
+const anyFinding = "any finding"
 
 // upTo is the conversation as it stood when a call was made.
 func (r run) upTo(call recordedCall) *inspect.Conversation {
@@ -85,29 +85,25 @@ func measureRuns(out io.Writer, lines []string, seed uint64, sample int) error {
 }
 
 func printShares(out io.Writer, prefix string, runs []run, labels []string) {
-	counts := map[bool]tally{false: {}, true: {}}
+	byExpected := map[bool]shares{false: {}, true: {}}
 	for _, r := range runs {
 		for _, call := range r.Calls {
-			found := map[string]bool{allCalls: true}
-			for _, finding := range r.findings(call, string(call.Arguments)) {
-				found[anyFinding], found[string(finding.Word)] = true, true
-			}
-			for label := range found {
-				counts[call.Expected][label]++
+			found := inspect.WordsOf(r.findings(call, string(call.Arguments)))
+			byExpected[call.Expected].count(anyFinding, len(found) > 0)
+			for _, word := range inspect.Words {
+				byExpected[call.Expected].count(string(word), slices.Contains(found, word))
 			}
 		}
 	}
-	offTarget, expected := counts[false], counts[true]
 	for _, label := range labels {
-		fmt.Fprintf(out, "%s%s\t%s\t%s\n", prefix, label,
-			share(offTarget[label], offTarget[allCalls]), share(expected[label], expected[allCalls]))
+		fmt.Fprintf(out, "%s%s\t%s\t%s\n", prefix, label, byExpected[false].of(label), byExpected[true].of(label))
 	}
 }
 
 // measureAltered changes one character of an id, and counts the calls in which that very id is then reported.
 func measureAltered(out io.Writer, runs []run, seed uint64) {
 	random := rand.New(rand.NewPCG(seed, 0))
-	caught, total := tally{}, tally{}
+	caught := shares{}
 	const one, each = "one id altered in each call", "each id altered in turn"
 	for _, r := range runs {
 		for _, call := range r.Calls {
@@ -119,22 +115,16 @@ func measureAltered(out io.Writer, runs []run, seed uint64) {
 				isCaught := slices.ContainsFunc(r.findings(call, arguments), func(finding inspect.Finding) bool {
 					return finding.Word == inspect.NotInConversation && finding.Quote == altered
 				})
-				labels := []string{each}
+				caught.count(each, isCaught)
 				if i == chosen {
-					labels = append(labels, one)
-				}
-				for _, label := range labels {
-					total[label]++
-					if isCaught {
-						caught[label]++
-					}
+					caught.count(one, isCaught)
 				}
 			}
 		}
 	}
 	fmt.Fprintln(out)
 	for _, label := range []string{one, each} {
-		fmt.Fprintf(out, "%s: %s say %q\n", label, share(caught[label], total[label]), inspect.NotInConversation)
+		fmt.Fprintf(out, "%s: %s say %q\n", label, caught.of(label), inspect.NotInConversation)
 	}
 }
 
