@@ -54,34 +54,25 @@ func (s *Search) More(ctx context.Context) ([]*approval.Entry, error) {
 }
 
 // readWhile reads pages for as long as goOn says, and gives the entries that keep accepts, even with an error.
+// keep sees each entry with its body.
 func (s *Search) readWhile(
 	ctx context.Context, goOn func(found int) bool, keep func(*approval.Entry) bool,
 ) (found []*approval.Entry, err error) {
-	for err == nil && !s.Done() && goOn(len(found)) {
-		var page []*approval.Entry
-		page, err = s.page(ctx, keep)
-		found = append(found, page...)
-	}
-	return found, err
-}
-
-// page reads one page. keep sees each entry with its body.
-func (s *Search) page(ctx context.Context, keep func(*approval.Entry) bool) ([]*approval.Entry, error) {
-	page, err := s.feed.nextPage(ctx, s.pager, s.pages > 0)
-	if err != nil {
-		return nil, err
-	}
-	s.pages++
-	s.unordered = page.Order == ""
-	var found []*approval.Entry
-	for _, wire := range page.Data {
-		if s.passedWrongly(&wire, page) {
-			continue
+	for !s.Done() && goOn(len(found)) {
+		page, err := s.feed.nextPage(ctx, s.pager, s.pages > 0)
+		if err != nil {
+			return found, err
 		}
-		s.read++
-		entry := approval.NewEntry(&wire)
-		if keep(entry) {
-			found = append(found, s.memory.admit(entry))
+		s.pages++
+		s.unordered = page.Order == ""
+		for _, wire := range page.Data {
+			if s.passedWrongly(&wire, page) {
+				continue
+			}
+			s.read++
+			if entry := approval.NewEntry(&wire); keep(entry) {
+				found = append(found, s.memory.admit(entry))
+			}
 		}
 	}
 	return found, nil
