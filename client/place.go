@@ -1,7 +1,6 @@
 package client
 
 import (
-	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -106,12 +105,6 @@ func (p Place) followLinks(absolute string) string {
 		}
 	}
 	return reached
-}
-
-// InRoot reports whether a path is known to lead into the working tree, or into the folder where there is none.
-func (p Place) InRoot(written string) bool {
-	resolved, known := p.Resolve(written)
-	return known && Within(resolved, cmp.Or(p.Root, p.Folder))
 }
 
 // Short writes a path in the home folder with ~.
