@@ -29,22 +29,15 @@ type endedCall struct {
 type reporter struct {
 	api     *client.Client
 	log     func(string)
-	backlog chan endedCall
-	// hurry cuts the gathering short.
-	hurry         chan struct{}
-	closing, done chan struct{}
-	giveUp        context.CancelFunc
-	lost          atomic.Int64
+	backlog *loop.Queue[endedCall]
+	// A signal on hurry cuts one gathering short, and closing ends them all.
+	hurry, closing chan struct{}
+	lost           atomic.Int64
 }
 
 func startReporter(api *client.Client, log func(string)) *reporter {
-	ctx, giveUp := context.WithCancel(context.Background())
-	r := &reporter{
-		api: api, log: log, giveUp: giveUp,
-		backlog: make(chan endedCall, reportBacklog), hurry: make(chan struct{}, 1),
-		closing: make(chan struct{}), done: make(chan struct{}),
-	}
-	go r.run(ctx)
+	r := &reporter{api: api, log: log, hurry: make(chan struct{}, 1), closing: make(chan struct{})}
+	r.backlog = loop.NewQueue[endedCall](reportBacklog, func(ctx context.Context) { r.send(ctx, r.gather()) })
 	return r
 }
 
@@ -52,60 +45,31 @@ func (r *reporter) add(report client.CallReport) {
 	// The runtime keeps only the start of each, and a huge one must not sink its batch.
 	report.Tool = fmt.Sprintf("%.128s", report.Tool)
 	report.Message = fmt.Sprintf("%.600s", report.Message)
-	select {
-	case r.backlog <- endedCall{report, time.Now()}:
-	default:
+	if !r.backlog.Add(endedCall{report, time.Now()}) {
 		r.lost.Add(1)
 	}
 	// A reviewer is watching for how a held call ends.
-	if report.RequestID != "" || len(r.backlog) >= reportBatch {
-		select {
-		case r.hurry <- struct{}{}:
-		default:
-		}
+	if report.RequestID != "" || r.backlog.Len() >= reportBatch {
+		loop.Signal(r.hurry)
 	}
 }
 
 // close sends what is left, and says if any report was lost.
 func (r *reporter) close() {
 	close(r.closing)
-	limit := time.AfterFunc(partingPatience, r.giveUp)
-	<-r.done
-	limit.Stop()
-	r.giveUp()
+	r.backlog.Close(partingPatience)
 	if lost := r.lost.Load(); lost > 0 {
 		r.log(fmt.Sprintf("%d tool calls could not be written to the audit trail.", lost))
 	}
 }
 
-func (r *reporter) run(ctx context.Context) {
-	defer close(r.done)
-	for {
-		select {
-		case first := <-r.backlog:
-			r.gather()
-			r.send(ctx, r.batch(first))
-		case <-r.closing:
-			if len(r.backlog) == 0 {
-				return
-			}
-		}
-	}
-}
-
-func (r *reporter) gather() {
+func (r *reporter) gather() []client.CallReport {
 	select {
 	case <-r.hurry:
 	case <-r.closing:
 	case <-time.After(reportInterval):
 	}
-}
-
-func (r *reporter) batch(first endedCall) []client.CallReport {
-	calls := []endedCall{first}
-	for len(calls) < reportBatch && len(r.backlog) > 0 {
-		calls = append(calls, <-r.backlog)
-	}
+	calls := r.backlog.Take(reportBatch)
 	reports := make([]client.CallReport, len(calls))
 	for i, call := range calls {
 		reports[i] = call.report

@@ -14,6 +14,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"signoff/internal/crash"
+	"signoff/internal/loop"
 )
 
 const (
@@ -63,16 +64,7 @@ func (c *Console) Take() error {
 func (c *Console) Restore() {
 	// The input comes first, since that works even where output is stuck. A terminal that has gone needs neither.
 	_ = term.Restore(c.Fd(), c.cooked)
-	left := make(chan struct{})
-	go func() {
-		defer crash.Guard()
-		defer close(left)
-		c.leave()
-	}()
-	select {
-	case <-left:
-	case <-time.After(restoreWait):
-	}
+	loop.Within(restoreWait, c.leave)
 }
 
 // NoteLastReply is called when the terminal has answered the last of Open's questions.

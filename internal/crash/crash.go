@@ -28,3 +28,6 @@ func Guarded(run func()) func() {
 		run()
 	}
 }
+
+// Go starts a guarded goroutine.
+func Go(run func()) { go Guarded(run)() }

@@ -105,10 +105,7 @@ func (d *Deployment) Find(ctx context.Context, wanted Request, limit int) (Found
 // startIdentifying reads who the viewer is beside whatever else is read. The function it gives waits for that.
 func (d *Deployment) startIdentifying(ctx context.Context) (await func() error) {
 	result := make(chan error, 1)
-	go func() {
-		defer crash.Guard()
-		result <- d.Identify(ctx)
-	}()
+	crash.Go(func() { result <- d.Identify(ctx) })
 	return sync.OnceValue(func() error { return <-result })
 }
 

@@ -29,10 +29,7 @@ func (r *Runtime) Serve(ctx context.Context, listener net.Listener, publicURL st
 	}
 	server.RegisterOnShutdown(r.Drain)
 	failed := make(chan error, 1)
-	go func() {
-		defer crash.Guard()
-		failed <- server.Serve(listener)
-	}()
+	crash.Go(func() { failed <- server.Serve(listener) })
 	select {
 	case err := <-failed:
 		return err

@@ -1,4 +1,4 @@
-// Package loop lets one goroutine own some state, while slow work happens on others.
+// Package loop runs slow work on other goroutines: beside one that owns the state, from a queue, or with a time limit.
 package loop
 
 import (
@@ -31,10 +31,7 @@ func (l Loop) WithStop() (Loop, context.CancelFunc) {
 
 // Go does work on another goroutine.
 func (l Loop) Go(work func(context.Context)) {
-	go func() {
-		defer crash.Guard()
-		work(l.Context)
-	}()
+	crash.Go(func() { work(l.Context) })
 }
 
 // After runs then on the loop, once the time has passed.
@@ -53,14 +50,4 @@ func Run[T any](l Loop, work func(context.Context) (T, error), then func(T, erro
 		result, err := work(ctx)
 		l.Post(func() { then(result, err) })
 	})
-}
-
-// Sleep waits, unless ctx ends first. It reports whether ctx is still live.
-func Sleep(ctx context.Context, length time.Duration) bool {
-	select {
-	case <-time.After(length):
-		return ctx.Err() == nil
-	case <-ctx.Done():
-		return false
-	}
 }

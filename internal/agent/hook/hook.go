@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"signoff/internal/agent"
+	"signoff/internal/loop"
 )
 
 // grace is how long a hook may take to withdraw its request once its wait is over, or a signal has come.
@@ -44,28 +45,16 @@ type Hook struct {
 // After an error the process must exit with code 2, which every host's gate takes for a denial.
 func (h *Hook) Run(ctx context.Context) error {
 	giveUpAt := time.Now().Add(h.Wait)
-	finished := make(chan error, 1)
-	go func() {
-		defer func() {
-			if cause := recover(); cause != nil {
-				finished <- fmt.Errorf("the hook crashed: %v", cause)
-			}
-		}()
-		finished <- h.work(ctx, giveUpAt)
-	}()
-
 	waiting, stop := context.WithDeadlineCause(ctx, giveUpAt, errStuck)
 	defer stop()
-	var err error
-	select {
-	case err = <-finished:
-	case <-waiting.Done():
-		select {
-		case err = <-finished:
-		case <-time.After(grace):
-			err = context.Cause(waiting)
-		}
-	}
+	err := loop.Await(waiting, grace, func() (err error) {
+		defer func() {
+			if cause := recover(); cause != nil {
+				err = fmt.Errorf("the hook crashed: %v", cause)
+			}
+		}()
+		return h.work(ctx, giveUpAt)
+	})
 	if err != nil {
 		h.fail(err)
 	}

@@ -15,6 +15,8 @@ import (
 	"syscall"
 	"time"
 
+	"signoff/internal/loop"
+
 	"github.com/tidwall/gjson"
 )
 
@@ -95,7 +97,7 @@ func (c Command) start(receive func(message), stopped func(error)) (connection, 
 		err := c.read(stdout, receive)
 		if errors.Is(err, io.EOF) {
 			// How it exits says more than that its output has ended.
-			waitFor(server.exited, stopPatience/10)
+			loop.WaitFor(server.exited, stopPatience/10)
 			err = errors.New("it closed its stdout")
 		}
 		stopped(err)
@@ -156,7 +158,7 @@ func (c *child) write(m message) error {
 // The signals go to all that it has started.
 func (c *child) close() {
 	_ = c.input.Close()
-	waitFor(c.exited, answerPatience)
+	loop.WaitFor(c.exited, answerPatience)
 	err := syscall.Kill(-c.group, syscall.SIGTERM)
 	for limit := time.Now().Add(stopPatience); err == nil && time.Now().Before(limit); {
 		time.Sleep(stopPatience / 100)
@@ -166,18 +168,11 @@ func (c *child) close() {
 		_ = syscall.Kill(-c.group, syscall.SIGKILL)
 	}
 	c.dismissWatchdog()
-	waitFor(c.drained, stopPatience)
+	loop.WaitFor(c.drained, stopPatience)
 	for _, output := range c.outputs {
 		_ = output.Close()
 	}
 	<-c.drained
-}
-
-func waitFor(done <-chan struct{}, patience time.Duration) {
-	select {
-	case <-done:
-	case <-time.After(patience):
-	}
 }
 
 // startWatchdog has a shell stop the process group if signoff is killed before it can: the shell's input then ends

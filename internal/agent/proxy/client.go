@@ -119,7 +119,7 @@ func (p *proxy) leaveBatch(id identifier) {
 }
 
 func (p *proxy) writeClient(line []byte) {
-	p.toClient.add(func() {
+	p.toClient.Add(func() {
 		if _, err := p.out.Write(append(line, '\n')); err != nil {
 			p.end(errClientLeft)
 		}

@@ -6,6 +6,7 @@ import (
 
 	"signoff/client"
 	"signoff/internal/agent"
+	"signoff/internal/loop"
 )
 
 // batchPatience is how long after one of a batch's approvals the next is waited for.
@@ -126,8 +127,8 @@ func (p *proxy) next() *heldCall {
 }
 
 func (p *proxy) wakeNext() {
-	if h := p.next(); h != nil && len(h.moved) == 0 {
-		h.moved <- struct{}{}
+	if h := p.next(); h != nil {
+		loop.Signal(h.moved)
 	}
 }
 

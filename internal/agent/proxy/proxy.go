@@ -62,7 +62,7 @@ type proxy struct {
 
 	session            context.Context
 	end                context.CancelCauseFunc
-	toClient, toServer outbox
+	toClient, toServer *outbox
 	waiting            sync.WaitGroup
 
 	// mu guards the rest. Nothing blocks while it is held, and methods expect it unless they say otherwise.
@@ -85,6 +85,7 @@ type proxy struct {
 func Run(ctx context.Context, in io.Reader, out io.Writer, config Config) error {
 	p := &proxy{
 		config: config, gate: config.Gate, out: out, sessionID: uuid.NewString(),
+		toClient: newOutbox(), toServer: newOutbox(),
 		catalog: newCatalog(config), holds: newHolds(), tasks: newTasks(),
 		answerBatches: map[identifier]*answerBatch{}, inFlight: map[identifier]func(message){},
 	}
@@ -127,14 +128,14 @@ func (p *proxy) stop(ctx context.Context) {
 		p.drainBacklog(ctx)
 	}
 	p.locked(p.dropBacklog)
-	flushWithin(&p.toServer, stopPatience)
+	flushWithin(p.toServer, stopPatience)
 	p.server.close()
-	flushWithin(&p.toServer, stopPatience)
+	flushWithin(p.toServer, stopPatience)
 	p.waiting.Wait()
 	p.locked(p.abandonAll)
 	// A client that has stopped reading can keep signoff waiting, but not past a signal.
 	p.toClient.flush(ctx)
-	flushWithin(&p.toClient, stopPatience)
+	flushWithin(p.toClient, stopPatience)
 }
 
 func flushWithin(o *outbox, patience time.Duration) {

@@ -14,6 +14,7 @@ import (
 
 	"signoff/client"
 	"signoff/internal/agent"
+	"signoff/internal/loop"
 )
 
 const (
@@ -113,7 +114,7 @@ func (c *remoteConnection) post(m message) {
 	})
 	<-written.Done()
 	if m.method == methodCall && strings.HasPrefix(string(m.id), ownIDPrefix) {
-		waitFor(accepted.Done(), headStart)
+		loop.WaitFor(accepted.Done(), headStart)
 	}
 }
 
@@ -203,7 +204,7 @@ func (c *remoteConnection) close() {
 	for _, s := range c.openStreams() {
 		// The server's own stream and a subscription have no answer to wait for.
 		if s.id != "" && s.method != methodSubscribe {
-			waitFor(s.done, time.Until(limit))
+			loop.WaitFor(s.done, time.Until(limit))
 		}
 	}
 	c.end()

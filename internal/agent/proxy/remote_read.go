@@ -13,6 +13,8 @@ import (
 	"net/http"
 	"strconv"
 	"time"
+
+	"signoff/internal/loop"
 )
 
 const (
@@ -72,7 +74,7 @@ func (c *remoteConnection) reconnect(ctx context.Context, s *stream, err error) 
 		if errors.Is(err, errEndedEarly) {
 			wait = cmp.Or(s.retry, wait)
 		}
-		waitFor(ctx.Done(), wait) // once ctx has ended, each try fails at once
+		loop.Sleep(ctx, wait) // once ctx has ended, each try fails at once
 		before := s.lastEventID
 		err = c.get(ctx, s)
 		// It is usual for the server's own stream to bring nothing.

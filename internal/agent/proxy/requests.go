@@ -152,7 +152,7 @@ func (p *proxy) request(m message, then func(response message)) {
 }
 
 func (p *proxy) send(m message) {
-	p.toServer.add(func() {
+	p.toServer.Add(func() {
 		err := p.server.write(m)
 		if err == nil {
 			return

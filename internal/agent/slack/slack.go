@@ -36,61 +36,35 @@ type Notifier struct {
 	webhook, inboxCommand string
 	log                   func(string)
 	http                  *http.Client
-	notices               chan client.Notice
-	stop                  context.CancelFunc
-	closing, done         chan struct{}
+	notices               *loop.Queue[client.Notice]
 	// spooled is the approvals that this notifier has put into the spool, and not yet seen leave it.
 	spooled map[string]bool
 }
 
 // Start makes a notifier. log hears of each message that was lost, but never of the webhook, which is a secret.
-func Start(ctx context.Context, webhook, inboxCommand string, log func(string)) *Notifier {
+func Start(webhook, inboxCommand string, log func(string)) *Notifier {
 	noRedirect := func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
 	n := &Notifier{
 		webhook: webhook, inboxCommand: inboxCommand, log: log, spooled: map[string]bool{},
-		notices: make(chan client.Notice, backlog), closing: make(chan struct{}), done: make(chan struct{}),
 		http: &http.Client{Timeout: postTimeout, CheckRedirect: noRedirect},
 	}
-	ctx, n.stop = context.WithCancel(context.WithoutCancel(ctx))
-	go n.run(ctx)
+	n.notices = loop.NewQueue[client.Notice](backlog, n.deliver)
 	return n
 }
 
 // Notify queues a message and returns at once.
 func (n *Notifier) Notify(notice client.Notice) {
-	select {
-	case n.notices <- notice:
-	default:
+	if !n.notices.Add(notice) {
 		n.lost(notice.ApprovalID, errTooMany)
 	}
 }
 
 // Close gives the queued messages up to patience to leave, and logs each that did not.
-func (n *Notifier) Close(patience time.Duration) {
-	close(n.closing)
-	defer n.stop()
-	defer time.AfterFunc(patience, n.stop).Stop()
-	<-n.done
-}
+func (n *Notifier) Close(patience time.Duration) { n.notices.Close(patience) }
 
-func (n *Notifier) run(ctx context.Context) {
-	defer close(n.done)
-	for {
-		select {
-		case notice := <-n.notices:
-			n.deliver(ctx, notice)
-		case <-n.closing:
-			if len(n.notices) == 0 {
-				return
-			}
-		}
-	}
-}
-
-// deliver returns once first, and whatever has come since, has been posted by any process, or given up.
-func (n *Notifier) deliver(ctx context.Context, first client.Notice) {
-	n.spooled[first.ApprovalID] = true
-	fresh := []entry{entryOf(first, n.inboxCommand)}
+// deliver returns once the first notice, and whatever has come since, has been posted by any process, or given up.
+func (n *Notifier) deliver(ctx context.Context) {
+	fresh := n.takeQueued(1)
 	for len(n.spooled) > 0 {
 		var wait time.Duration
 		err := withSpool(ctx, n.webhook, func(s *spool) {
@@ -109,8 +83,7 @@ func (n *Notifier) deliver(ctx context.Context, first client.Notice) {
 
 func (n *Notifier) takeQueued(most int) []entry {
 	var entries []entry
-	for len(n.notices) > 0 && len(entries) < most {
-		notice := <-n.notices
+	for _, notice := range n.notices.Take(most) {
 		n.spooled[notice.ApprovalID] = true
 		entries = append(entries, entryOf(notice, n.inboxCommand))
 	}

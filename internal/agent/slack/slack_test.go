@@ -88,7 +88,7 @@ func (c *channel) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 
 // notifier stands for one process.
 func (c *channel) notifier(notices ...client.Notice) *slack.Notifier {
-	notifier := slack.Start(c.t.Context(), c.url, "signoff --local", func(line string) {
+	notifier := slack.Start(c.url, "signoff --local", func(line string) {
 		c.mu.Lock()
 		defer c.mu.Unlock()
 		c.logged = append(c.logged, line)

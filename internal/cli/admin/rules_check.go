@@ -15,6 +15,7 @@ import (
 	"signoff/client"
 	"signoff/internal/cli/cmdutil"
 	"signoff/internal/jsonvalue"
+	"signoff/internal/loop"
 	"signoff/internal/rules"
 	"signoff/internal/safetext"
 	"signoff/internal/textfile"
@@ -48,14 +49,11 @@ func checkRules(cmd *cobra.Command, _ []string) error {
 			wording.Count(set.Len(), "rule")))
 	}
 	// A read of stdin cannot be interrupted, so a signal leaves it behind.
-	done := make(chan error, 1)
-	go func() { done <- checkCalls(cmd, set) }()
-	select {
-	case err := <-done:
-		return err
-	case <-cmd.Context().Done():
+	err = loop.Await(cmd.Context(), 0, func() error { return checkCalls(cmd, set) })
+	if cmd.Context().Err() != nil {
 		return cmdutil.ExitWith(cmdutil.ExitFailed)
 	}
+	return err
 }
 
 // checkCalls answers a line that is no call too, so that the answers stay in step with the lines.

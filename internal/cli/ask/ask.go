@@ -12,6 +12,7 @@ import (
 	"signoff/client"
 	"signoff/internal/agent"
 	"signoff/internal/cli/cmdutil"
+	"signoff/internal/loop"
 	"signoff/internal/safetext"
 )
 
@@ -132,18 +133,7 @@ func (f *askFlags) tell(cmd *cobra.Command, gate *agent.Gate, ticket *agent.Tick
 		gate.Log(agent.Ending(ticket.Request))
 	}
 	// The exit code is the decision, and a stdout that takes nothing does not change it.
-	printed := make(chan error, 1)
-	go func() { printed <- f.print(cmd.OutOrStdout(), ticket) }()
-	var err error
-	select {
-	case err = <-printed:
-	case <-cmd.Context().Done():
-		select {
-		case err = <-printed:
-		case <-time.After(flushPatience):
-			err = context.Cause(cmd.Context())
-		}
-	}
+	err := loop.Await(cmd.Context(), flushPatience, func() error { return f.print(cmd.OutOrStdout(), ticket) })
 	if err != nil {
 		gate.Log(fmt.Sprintf("The answer could not be written to stdout (%v). It was: %s", err, ticket.Note()))
 	}

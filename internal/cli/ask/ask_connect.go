@@ -57,7 +57,7 @@ func (f *gateFlags) connect(cmd *cobra.Command, defaultAgent string) (gate *agen
 	}
 	// A caller that dies breaks the pipes. That must not kill this process before it withdraws what waits.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
-	stderr := &lossyWriter{out: cmd.ErrOrStderr()}
+	stderr := newLossyWriter(cmd.ErrOrStderr())
 	cmd.SetErr(stderr)
 	settings.Log = cmdutil.StderrLog(cmd)
 

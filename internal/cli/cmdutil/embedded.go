@@ -71,7 +71,7 @@ func OpenAnnouncing(
 	stopSlack := func() {}
 	webhook := Setting("", WebhookVariable)
 	if safeWebhook(webhook) {
-		notifier := slack.Start(cmd.Context(), webhook, inboxCommand, StderrLog(cmd))
+		notifier := slack.Start(webhook, inboxCommand, StderrLog(cmd))
 		notify = notifier.Notify
 		stopSlack = func() { notifier.Close(patience) }
 	} else if webhook != "" {

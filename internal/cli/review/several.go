@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"signoff/internal/cli/cmdutil"
+	"signoff/internal/loop"
 )
 
 // stragglerPatience is how long a runtime may stay silent once another one has finished.
@@ -76,10 +77,5 @@ func watchForSilence(ctx context.Context, start <-chan struct{}, giveUp func()) 
 			}
 		}
 	}()
-	return httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{GotFirstResponseByte: func() {
-		select {
-		case heard <- struct{}{}:
-		default:
-		}
-	}})
+	return httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{GotFirstResponseByte: func() { loop.Signal(heard) }})
 }

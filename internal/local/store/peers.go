@@ -67,10 +67,7 @@ func (p *peers) join() error {
 		return errors.Join(err, pipe.Close(), os.Remove(hidden))
 	}
 	p.pipe = pipe
-	go func() {
-		defer crash.Guard()
-		p.listen(pipe)
-	}()
+	crash.Go(func() { p.listen(pipe) })
 	return nil
 }
 

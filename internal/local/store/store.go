@@ -77,10 +77,7 @@ func open(path string, options Options) (*Store, error) {
 	s.renewals.heardAt = map[string]time.Time{}
 	s.rulebook.file = options.Rules
 	if options.Rules.Path != "" {
-		go func() {
-			defer crash.Guard()
-			s.rulebook.readAhead()
-		}()
+		crash.Go(s.rulebook.readAhead)
 	}
 	s.readers = s.writer
 	source := ":memory:"

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"signoff/internal/crash"
+	"signoff/internal/loop"
 )
 
 const (
@@ -39,10 +40,7 @@ func (s *Store) Watch(runID string) (changed <-chan struct{}, stop func()) {
 		if err := s.peers.join(); err != nil {
 			longestSleep = pollInterval
 		}
-		go func() {
-			defer crash.Guard()
-			s.watch(longestSleep)
-		}()
+		crash.Go(func() { s.watch(longestSleep) })
 	})
 	signal := make(chan struct{}, 1)
 	w.mu.Lock()
@@ -59,14 +57,7 @@ func (s *Store) Watch(runID string) (changed <-chan struct{}, stop func()) {
 }
 
 // Wake makes the store look for changes now, as is needed after a replaced clock has jumped.
-func (s *Store) Wake() { notify(s.watcher.wakeUp) }
-
-func notify(signal chan struct{}) {
-	select {
-	case signal <- struct{}{}:
-	default:
-	}
-}
+func (s *Store) Wake() { loop.Signal(s.watcher.wakeUp) }
 
 func (s *Store) watch(longestSleep time.Duration) {
 	const unknown = -1
@@ -128,7 +119,7 @@ func (w *watcher) signal(runIDs []string, everyone bool) {
 	defer w.mu.Unlock()
 	for signal, runID := range w.waiting {
 		if everyone || concerned[runID] {
-			notify(signal)
+			loop.Signal(signal)
 		}
 	}
 }
