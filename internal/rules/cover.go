@@ -9,7 +9,7 @@ import (
 )
 
 // cover finds a rule for each command of a line, or one rule for a call that has none.
-func cover(line *shellLine, candidates []*rule) (used []*rule, whyNot string) {
+func cover(line *shellLine, candidates shortlist) (used []*rule, whyNot string) {
 	if len(line.commands) == 0 {
 		at := slices.IndexFunc(candidates, func(r *rule) bool { return len(r.commands) == 0 })
 		if at < 0 {
@@ -19,22 +19,20 @@ func cover(line *shellLine, candidates []*rule) (used []*rule, whyNot string) {
 	}
 	for _, key := range line.otherArguments {
 		// Such an argument can say where the line runs, or as whom.
-		candidates = slices.DeleteFunc(candidates, func(r *rule) bool {
-			return (len(r.commands) > 0 || line.beyond != "" && r.standing == nil) && !r.when.Reads(key)
-		})
-		if len(candidates) == 0 {
+		mayPass := func(r *rule) bool {
+			return len(r.commands) == 0 && (line.beyond == "" || r.standing != nil) || r.when.Reads(key)
+		}
+		if !candidates.keep(mayPass) {
 			return nil, fmt.Sprintf("it also has the argument %q, which no matching rule's condition reads", key)
 		}
 	}
-	if len(line.commands) > 1 {
-		// A line that starts with "ls" can go on with anything.
-		candidates = slices.DeleteFunc(candidates, func(r *rule) bool {
-			searches := func(holder inspect.Part) bool { return r.when.Searches(holder.Value.Key) }
-			return len(r.commands) == 0 && slices.ContainsFunc(line.holders, searches)
-		})
-		if len(candidates) == 0 {
-			return nil, "a condition on a part of the line cannot allow several commands: list them in command"
-		}
+	// A line that starts with "ls" can go on with anything.
+	seesAll := func(r *rule) bool {
+		searches := func(holder inspect.Part) bool { return r.when.Searches(holder.Value.Key) }
+		return len(r.commands) > 0 || !slices.ContainsFunc(line.holders, searches)
+	}
+	if len(line.commands) > 1 && !candidates.keep(seesAll) {
+		return nil, "a condition on a part of the line cannot allow several commands: list them in command"
 	}
 	for _, command := range line.commands {
 		at := slices.IndexFunc(candidates, func(r *rule) bool { return r.covers(command, line) })

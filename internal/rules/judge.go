@@ -123,41 +123,30 @@ func (s *Set) allow(call *judgedCall, standing []Standing) Ruling {
 	if len(candidates) == 0 {
 		return asking(whyNone)
 	}
-	if call.OutsideSandbox {
-		candidates = slices.DeleteFunc(candidates, func(r *rule) bool { return !r.outsideSandbox })
-		if len(candidates) == 0 {
-			return asking("it would run outside the sandbox, and no matching rule has outside_sandbox = true")
-		}
+	if call.OutsideSandbox && !candidates.keep(func(r *rule) bool { return r.outsideSandbox }) {
+		return asking("it would run outside the sandbox, and no matching rule has outside_sandbox = true")
 	}
 	if obstacle := call.obstacle(); obstacle != "" {
 		return asking(obstacle)
 	}
-	if line := call.shell(); line.beyond != "" {
-		candidates = slices.DeleteFunc(candidates, func(r *rule) bool { return !r.namesWhole(line) })
-		if len(candidates) == 0 {
-			return asking(line.beyond)
-		}
+	line := call.shell()
+	if line.beyond != "" && !candidates.keep(func(r *rule) bool { return r.namesWhole(line) }) {
+		return asking(line.beyond)
 	}
 	findings, unchecked := call.findings()
 	if unchecked != "" {
 		return asking(unchecked)
 	}
 	for _, finding := range findings {
-		candidates = slices.DeleteFunc(candidates, func(r *rule) bool { return !slices.Contains(r.findings, finding.Word) })
-		if len(candidates) == 0 {
+		if !candidates.keep(accepts(finding.Word)) {
 			return asking(fmt.Sprintf("it has the finding %s (%s)", finding.Word, finding.Evidence))
 		}
 	}
-	if call.shell().elevates {
-		// A harmless command under sudo is no finding for a person, but a rule must still mean to allow it.
-		candidates = slices.DeleteFunc(candidates, func(r *rule) bool {
-			return !slices.Contains(r.findings, inspect.Destructive)
-		})
-		if len(candidates) == 0 {
-			return asking(`it runs as another user, and no matching rule has findings = ["destructive"]`)
-		}
+	// A harmless command under sudo is no finding for a person, but a rule must still mean to allow it.
+	if slices.ContainsFunc(line.all(), command.elevates) && !candidates.keep(accepts(inspect.Destructive)) {
+		return asking(`it runs as another user, and no matching rule has findings = ["destructive"]`)
 	}
-	used, whyNot := cover(call.shell(), candidates)
+	used, whyNot := cover(line, candidates)
 	if whyNot == "" {
 		return s.allowedBy(used)
 	}
@@ -170,8 +159,21 @@ func (s *Set) allow(call *judgedCall, standing []Standing) Ruling {
 	return asking(whyNot)
 }
 
+func accepts(finding inspect.Word) func(*rule) bool {
+	return func(r *rule) bool { return slices.Contains(r.findings, finding) }
+}
+
+// shortlist is the rules that may still allow a call.
+type shortlist []*rule
+
+// keep drops the rules that fail a test, and reports whether any is left.
+func (s *shortlist) keep(passes func(*rule) bool) bool {
+	*s = slices.DeleteFunc(*s, func(r *rule) bool { return !passes(r) })
+	return len(*s) > 0
+}
+
 // candidates gives the allow rules, and then the standing approvals, that apply to a call apart from its commands.
-func (s *Set) candidates(call *judgedCall, standing []Standing) (candidates []*rule, whyNone string) {
+func (s *Set) candidates(call *judgedCall, standing []Standing) (candidates shortlist, whyNone string) {
 	whyNone = "no rule matches"
 	for _, r := range s.allowing {
 		if !r.names(call) || !r.staysInRepo(call) {

@@ -28,8 +28,6 @@ type shellLine struct {
 	// partial is true if the line may have commands that could not be made out.
 	partial       bool
 	writesScratch bool
-	// elevates is true if a command runs as another user, as under sudo.
-	elevates bool
 	// holders is the call's arguments that hold the line. otherArguments names those that may change what it does.
 	holders        []inspect.Part
 	otherArguments []string
@@ -44,6 +42,8 @@ func (c command) String() string {
 	texts, _ := shell.Texts(c.Words)
 	return safetext.Clip(joinGiven(" ", texts...), longestQuote)
 }
+
+func (c command) elevates() bool { return c.Does.Any(shell.Elevates) }
 
 func readShell(call Call, arguments jsonvalue.Value) *shellLine {
 	line := &shellLine{site: siteOf(call, inspect.WorkingFolder(arguments))}
@@ -159,7 +159,6 @@ func (l *shellLine) add(script shell.Script) {
 	}
 	before := len(l.commands)
 	for _, found := range script.Commands {
-		l.elevates = l.elevates || found.Does.Any(shell.Elevates)
 		l.limit(l.surroundings(found))
 		if beyond := safetext.Clip(found.Beyond, 2*longestQuote); found.Does.Any(shell.Hides) {
 			l.stop(beyond)
