@@ -130,7 +130,7 @@ func (w *writer) codeLine(indent int, sign, text Text) {
 // codeView is for a file's new content, or a program.
 func (w valueWriter) codeView(part inspect.Part) fittedView {
 	text := part.Value.Text
-	note := "  " + wording.Count(countLines(text), "line")
+	note := "  " + wording.Count(inspect.LineCount(text), "line")
 	if strings.Contains(text, "\r\n") {
 		note += " · CRLF"
 	}

@@ -32,8 +32,8 @@ func (w valueWriter) editView(part inspect.Part) fittedView {
 	changes := inspect.DiffLines(before, after)
 	removedLines, addedLines := 0, 0
 	for _, change := range changes {
-		removedLines += countLines(change.Old.Of(before))
-		addedLines += countLines(change.New.Of(after))
+		removedLines += inspect.LineCount(change.Old.Of(before))
+		addedLines += inspect.LineCount(change.New.Of(after))
 	}
 	return fittedView{note: diffNote(len(changes), removedLines, addedLines), write: func(indent int) {
 		d := diffWriter{writer: w.writer, indent: indent}
@@ -55,14 +55,6 @@ func (w valueWriter) editView(part inspect.Part) fittedView {
 }
 
 func lacksEnd(text string) bool { return text != "" && !strings.HasSuffix(text, "\n") }
-
-func countLines(text string) int {
-	count := strings.Count(text, "\n")
-	if lacksEnd(text) {
-		count++
-	}
-	return count
-}
 
 func diffNote(changes, removedLines, addedLines int) Text {
 	if changes == 0 {
@@ -95,7 +87,7 @@ func splitLines(lines styled, keepHead, keepTail bool) unchangedRun {
 			tailStart = strings.LastIndexByte(text[:tailStart-1], '\n') + 1
 		}
 	}
-	folded := countLines(text[headEnd:tailStart])
+	folded := inspect.LineCount(text[headEnd:tailStart])
 	if folded < fewestFolded {
 		return unchangedRun{head: lines}
 	}
@@ -168,7 +160,7 @@ func wordChanges(before, after string) []inspect.Change {
 		}
 		oldAt, newAt = oldAt+len(old), newAt+len(updated)
 	}
-	if countLines(before) != countLines(after) {
+	if inspect.LineCount(before) != inspect.LineCount(after) {
 		compare(before, after)
 		return changes
 	}

@@ -37,6 +37,14 @@ func DiffLines(before, after string) []Change {
 	return toChanges(diffAnchored(old, updated), old, updated, head)
 }
 
+// LineCount also counts a last line that has no line end.
+func LineCount(text string) int {
+	if text == "" {
+		return 0
+	}
+	return strings.Count(strings.TrimSuffix(text, "\n"), "\n") + 1
+}
+
 // commonEnds measures what two texts share at their start, and then at their end.
 func commonEnds(a, b string) (head, tail int) {
 	shorter := min(len(a), len(b))

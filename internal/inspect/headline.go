@@ -192,14 +192,14 @@ func (h *headlineWriter) countLines(part Part) bool {
 	case part.Kind == Path:
 		h.file(part.Value.Text).key = part.Value.Key
 	case part.Kind == Code && part.File != "":
-		h.file(part.File).added += lineCount(part.Value.Text)
+		h.file(part.File).added += LineCount(part.Value.Text)
 	case part.Kind == Edit && part.File != "":
 		file := h.file(part.File)
 		// An edit's last line has no line end, which would make a line that is added after it count twice.
 		before, after := endLine(part.Value.Text), endLine(part.With.Text)
 		for _, change := range DiffLines(before, after) {
-			file.added += lineCount(change.New.Of(after))
-			file.removed += lineCount(change.Old.Of(before))
+			file.added += LineCount(change.New.Of(after))
+			file.removed += LineCount(change.Old.Of(before))
 		}
 	case part.Kind == Patch:
 		h.countPatch(part)
@@ -305,11 +305,4 @@ func endLine(text string) string {
 		return text
 	}
 	return text + "\n"
-}
-
-func lineCount(text string) int {
-	if text == "" {
-		return 0
-	}
-	return strings.Count(strings.TrimSuffix(text, "\n"), "\n") + 1
 }
