@@ -26,18 +26,17 @@ func listEvents(tx *store.Tx, c *call) (client.Page[json.RawMessage], error) {
 	}
 	size := 0
 	var last int64
-	tx.Events(filter, func(event store.Event) bool {
+	for event := range tx.Events(filter) {
 		if size >= auditPageBytes {
 			page.HasMore = true
 			page.NextCursor = cursor("audit", last)
-			return false
+			break
 		}
 		encoded := tx.JSON(event)
 		page.Data = append(page.Data, encoded)
 		size += len(encoded)
 		last = event.Position
-		return true
-	})
+	}
 	return page, nil
 }
 

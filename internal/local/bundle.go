@@ -114,14 +114,13 @@ func gatherBundle(tx *store.Tx, c *call, includeMessages bool) (*bundleBody, err
 		Approval: approval, SubjectRefText: string(approval.SubjectRef),
 		ArgumentsText: string(approval.Extras.Arguments),
 	}
-	tx.Events(store.EventFilter{ApprovalID: approval.ID}, func(event store.Event) bool {
+	for event := range tx.Events(store.EventFilter{ApprovalID: approval.ID}) {
 		event.SubjectRef = nil
 		// The chain may go on to tiers that the caller cannot read.
 		if event.Role.Rank() <= c.caller.ReadsUpTo().Rank() {
 			body.Events = append(body.Events, event)
 		}
-		return true
-	})
+	}
 	conversationID := gjson.GetBytes(approval.SubjectRef, "conversationId").Str
 	if includeMessages && conversationID != "" {
 		err = body.addMessages(tx, conversationID)

@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -151,10 +152,7 @@ func (w *World) Get(id string) client.Approval {
 func (w *World) Events() (events []store.Event) {
 	w.t.Helper()
 	w.Update(func(tx *store.Tx) error {
-		tx.Events(store.EventFilter{}, func(event store.Event) bool {
-			events = append(events, event)
-			return true
-		})
+		events = slices.Collect(tx.Events(store.EventFilter{}))
 		return nil
 	})
 	return events

@@ -2,6 +2,7 @@ package store
 
 import (
 	"encoding/json"
+	"iter"
 	"strings"
 	"time"
 
@@ -101,8 +102,8 @@ type EventFilter struct {
 	ApprovalID string
 }
 
-// Events hands over the matching events in the order they were written, until visit returns false.
-func (tx *Tx) Events(filter EventFilter, visit func(Event) bool) {
+// Events reads the matching events in the order they were written.
+func (tx *Tx) Events(filter EventFilter) iter.Seq[Event] {
 	var where conditions
 	where.add(filter.After > 0, "id > ?", filter.After)
 	where.add(!filter.Since.IsZero(), "at >= ?", filter.Since.UnixMicro())
@@ -111,19 +112,20 @@ func (tx *Tx) Events(filter EventFilter, visit func(Event) bool) {
 	where.add(filter.Batch != "", "batch = ?", strings.ToLower(filter.Batch))
 	const inChain = "chain_id = (SELECT chain_id FROM approvals WHERE id = ?)"
 	where.add(filter.ApprovalID != "", inChain, strings.ToLower(filter.ApprovalID))
-	var position int64
-	var doc []byte
-	tx.scan("SELECT id, doc FROM events WHERE "+where.String()+" ORDER BY id", where.args, func() bool {
-		event := decode[Event](tx, doc)
-		event.Position = position
-		if event.Kind == EventAsked {
-			tx.addSubject(&event)
+	return func(yield func(Event) bool) {
+		var position int64
+		var doc []byte
+		for range tx.rows("SELECT id, doc FROM events WHERE "+where.String()+" ORDER BY id", where.args, &position, &doc) {
+			event := decode[Event](tx, doc)
+			event.Position = position
+			if event.Kind == EventAsked {
+				tx.addSubject(&event)
+			}
+			if tx.err != nil || !yield(event) {
+				return
+			}
 		}
-		if tx.err != nil {
-			return false
-		}
-		return visit(event)
-	}, &position, &doc)
+	}
 }
 
 func (tx *Tx) addSubject(event *Event) {

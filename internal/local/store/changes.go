@@ -22,12 +22,11 @@ func (tx *Tx) Revision() int64 {
 func (tx *Tx) ChangesSince(revision int64, upTo client.Role) (changes []client.Change, whole bool) {
 	const query = `SELECT approval_id, status FROM changes WHERE revision > ? AND tier <= ? ORDER BY revision`
 	var change client.Change
-	tx.scan(query, []any{revision, upTo.Rank()}, func() bool {
+	for range tx.rows(query, []any{revision, upTo.Rank()}, &change.ID, &change.Status) {
+		if len(changes) == maxChanges {
+			return nil, false
+		}
 		changes = append(changes, change)
-		return len(changes) <= maxChanges
-	}, &change.ID, &change.Status)
-	if len(changes) > maxChanges {
-		return nil, false
 	}
 	return changes, true
 }

@@ -127,11 +127,10 @@ func (tx *Tx) MessageRefs(conversationID string) (refs []MessageRef, err error) 
 		JOIN passages ON passages.id = passage.value, json_each(passages.messages) AS message
 		WHERE conversations.id = ? ORDER BY passage.key, message.key`
 	var ref MessageRef
-	tx.scan(query, []any{conversationID}, func() bool {
+	for range tx.rows(query, []any{conversationID}, &ref.id, &ref.latest) {
 		ref.sequence = len(refs)
 		refs = append(refs, ref)
-		return true
-	}, &ref.id, &ref.latest)
+	}
 	return refs, nil
 }
 

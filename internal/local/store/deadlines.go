@@ -71,14 +71,14 @@ func (s *Store) HoldDeadline(approvalID string) (release func()) {
 
 func (tx *Tx) dueDeadline() (next due, overdue bool) {
 	const query = `SELECT id, expires_at FROM approvals WHERE open AND expires_at <= ? ORDER BY expires_at`
+	var id string
 	var expires int64
-	tx.scan(query, []any{tx.Now.UnixMicro()}, func() bool {
-		next.at = fromMicros(expires)
-		overdue = !tx.store.peers.markedBefore(next.id, next.at, tx.Now)
-		return !overdue
-	}, &next.id, &expires)
-	next.apply = (*Tx).passDeadline
-	return next, overdue
+	for range tx.rows(query, []any{tx.Now.UnixMicro()}, &id, &expires) {
+		if at := fromMicros(expires); !tx.store.peers.markedBefore(id, at, tx.Now) {
+			return due{at, id, (*Tx).passDeadline}, true
+		}
+	}
+	return next, false
 }
 
 func (tx *Tx) passDeadline(id string) {

@@ -100,19 +100,21 @@ func (tx *Tx) dueLease() (next due, overdue bool) {
 	self := tx.store.keeper()
 	var ends, lease int64
 	var keeper string
-	tx.scan(query, []any{tx.Now.UnixMicro(), serverKeeper, self}, func() bool {
+	for range tx.rows(query, []any{tx.Now.UnixMicro(), serverKeeper, self}, &next.id, &ends, &lease, &keeper) {
 		next.at = fromMicros(ends)
 		if keeper != self && keeper != "" {
 			overdue = !tx.store.peers.alive(keeper)
-			return !overdue
+		} else {
+			graceEnds := tx.store.stalledUntil().Add(max(time.Duration(lease)*time.Microsecond, minGrace))
+			if graceEnds.After(next.at) {
+				next.at = graceEnds
+			}
+			overdue = !next.at.After(tx.Now)
 		}
-		graceEnds := tx.store.stalledUntil().Add(max(time.Duration(lease)*time.Microsecond, minGrace))
-		if graceEnds.After(next.at) {
-			next.at = graceEnds
+		if overdue {
+			break
 		}
-		overdue = !next.at.After(tx.Now)
-		return !overdue
-	}, &next.id, &ends, &lease, &keeper)
+	}
 	next.apply = (*Tx).lapse
 	return next, overdue
 }

@@ -37,17 +37,16 @@ func (tx *Tx) Approvals(filter Filter) (page []json.RawMessage, next int64) {
 	var position, last int64
 	var doc []byte
 	size := 0
-	tx.scan(query, args, func() bool {
+	for range tx.rows(query, args, &position, &doc) {
 		doc := tx.unpack(doc)
 		if len(page) == filter.Limit || len(page) > 0 && size+len(doc) > maxPageBytes {
 			next = last
-			return false
+			break
 		}
 		page = append(page, doc)
 		size += len(doc)
 		last = position
-		return true
-	}, &position, &doc)
+	}
 	return page, next
 }
 

@@ -14,10 +14,9 @@ func (tx *Tx) shareMessages() {
 	var id string
 	var micros int64
 	const asked = `SELECT conversation_id, min(created_at) FROM approvals WHERE conversation_id NOT NULL GROUP BY 1`
-	tx.scan(asked, nil, func() bool {
+	for range tx.rows(asked, nil, &id, &micros) {
 		askedAt[id] = micros
-		return true
-	}, &id, &micros)
+	}
 
 	for _, id := range column[string](tx, `SELECT id FROM conversations ORDER BY rowid`) {
 		conversation, err := tx.Conversation(id)

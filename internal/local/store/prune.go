@@ -48,13 +48,15 @@ func (s *Store) findPrunable(ctx context.Context, before time.Time) (old prunabl
 		old.conversations = column[string](tx, conversations, before.UnixMicro())
 		var id string
 		var doc []byte
-		tx.scan(calls, []any{before.UnixMicro(), noReviewer}, func() bool {
+		for range tx.rows(calls, []any{before.UnixMicro(), noReviewer}, &id, &doc) {
 			// A key must go on finding its answer, or the same call would be judged a second time.
 			if !gjson.GetBytes(tx.unpack(doc), "signoff.durable").Bool() {
 				old.calls = append(old.calls, id)
 			}
-			return ctx.Err() == nil
-		}, &id, &doc)
+			if ctx.Err() != nil {
+				break
+			}
+		}
 		return ctx.Err()
 	})
 	return old, err

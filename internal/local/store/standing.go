@@ -37,7 +37,7 @@ func covers(scope client.StandingScope, call origin) bool {
 func (tx *Tx) standingFor(call origin) (inForce []rules.Standing) {
 	const query = `SELECT doc, identity FROM standing WHERE agent = ? AND session = ? AND ends_at > ? ORDER BY rowid`
 	var doc, identity []byte
-	tx.scan(query, []any{call.Agent, call.session, tx.store.clock.now().UnixMicro()}, func() bool {
+	for range tx.rows(query, []any{call.Agent, call.session, tx.store.clock.now().UnixMicro()}, &doc, &identity) {
 		standing := decode[client.Standing](tx, doc)
 		if covers(standing.StandingScope, call) {
 			found := rules.Standing{
@@ -47,8 +47,7 @@ func (tx *Tx) standingFor(call origin) (inForce []rules.Standing) {
 			copy(found.Identity[:], identity)
 			inForce = append(inForce, found)
 		}
-		return true
-	}, &doc, &identity)
+	}
 	return inForce
 }
 

@@ -59,38 +59,35 @@ func (tx *Tx) exec(query string, args ...any) (changed int64) {
 	return changed
 }
 
-// scan reads each row into columns and calls next, until that returns false.
-func (tx *Tx) scan(query string, args []any, next func() bool, columns ...any) {
-	statement := tx.prepare(query)
-	if statement == nil {
-		return
-	}
-	rows, err := statement.QueryContext(context.Background(), args...)
-	if err != nil {
-		tx.check(err)
-		return
-	}
-	defer rows.Close()
-	for rows.Next() {
-		tx.check(rows.Scan(columns...))
-		if tx.err != nil {
+// rows is ranged over. Each turn of the loop finds the next row in columns.
+func (tx *Tx) rows(query string, args []any, columns ...any) func(yield func() bool) {
+	return func(yield func() bool) {
+		statement := tx.prepare(query)
+		if statement == nil {
 			return
 		}
-		more := next()
-		if !more {
+		rows, err := statement.QueryContext(context.Background(), args...)
+		if err != nil {
+			tx.check(err)
 			return
 		}
+		defer rows.Close()
+		for rows.Next() {
+			tx.check(rows.Scan(columns...))
+			if tx.err != nil || !yield() {
+				return
+			}
+		}
+		tx.check(rows.Err())
 	}
-	tx.check(rows.Err())
 }
 
 // row reads the first row, and reports whether there is one.
 func (tx *Tx) row(query string, args []any, columns ...any) (found bool) {
-	tx.scan(query, args, func() bool {
-		found = true
-		return false
-	}, columns...)
-	return found
+	for range tx.rows(query, args, columns...) {
+		return true
+	}
+	return false
 }
 
 // one reads a single value.
@@ -102,10 +99,9 @@ func one[T any](tx *Tx, query string, args ...any) (value T, found bool) {
 // column reads one value from every row.
 func column[T any](tx *Tx, query string, args ...any) (values []T) {
 	var value T
-	tx.scan(query, args, func() bool {
+	for range tx.rows(query, args, &value) {
 		values = append(values, value)
-		return true
-	}, &value)
+	}
 	return values
 }
 
