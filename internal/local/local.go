@@ -18,18 +18,8 @@ import (
 	"signoff/internal/local/store"
 )
 
-// Options tune a runtime. The zero value suits a real one.
-type Options struct {
-	// Now replaces the clock.
-	Now func() time.Time
-	// Throwaway skips fsync, and allows the path "", which means in memory.
-	Throwaway bool
-	// DefaultProject names a new store's first project.
-	DefaultProject string
-	Rules          store.RulesFile
-	// OnRequest hears of each new request for a person once it is stored. It must not block.
-	OnRequest func(client.Notice)
-}
+// Options tune a runtime, and are all its store's.
+type Options = store.Options
 
 // Runtime is an open store and the API over it. It is safe for concurrent use.
 type Runtime struct {
@@ -38,20 +28,17 @@ type Runtime struct {
 	Drain func()
 
 	draining  chan struct{}
-	onRequest func(client.Notice)
 	publicURL string
 	absent    absences
 }
 
 // Open opens the store at path, and creates it if it is not there.
 func Open(path string, options Options) (*Runtime, error) {
-	s, err := store.Open(path, store.Options{
-		Now: options.Now, Throwaway: options.Throwaway, DefaultProject: options.DefaultProject, Rules: options.Rules,
-	})
+	s, err := store.Open(path, options)
 	if err != nil {
 		return nil, err
 	}
-	r := &Runtime{Store: s, draining: make(chan struct{}), onRequest: options.OnRequest}
+	r := &Runtime{Store: s, draining: make(chan struct{})}
 	r.absent.since = map[string]time.Time{}
 	r.Drain = sync.OnceFunc(func() { close(r.draining) })
 	return r, nil

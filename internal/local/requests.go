@@ -23,24 +23,13 @@ func ask(c *call) (reply, error) {
 			return reply{}, err
 		}
 	}
-	var notice *client.Notice
-	answer, err := write(http.StatusCreated, func(tx *store.Tx, c *call) (*client.Request, error) {
-		id, opened, err := tx.Ask(c.caller.Agent, request)
+	return write(http.StatusCreated, func(tx *store.Tx, c *call) (*client.Request, error) {
+		id, _, err := tx.Ask(c.caller.Agent, request)
 		if err != nil {
 			return nil, err
 		}
-		if opened != nil && c.runtime.onRequest != nil {
-			notice, err = noticeOf(tx, c.caller.Agent, request, opened)
-			if err != nil {
-				return nil, err
-			}
-		}
 		return tx.Deliver(c.caller.Agent, id)
 	})(c)
-	if err == nil && notice != nil {
-		c.runtime.onRequest(*notice)
-	}
-	return answer, err
 }
 
 func listLacking(tx *store.Tx, c *call) (lacking client.Digests, err error) {
@@ -49,18 +38,6 @@ func listLacking(tx *store.Tx, c *call) (lacking client.Digests, err error) {
 		lacking.Digests, err = tx.Lacking(c.caller.Agent, asked.Digests)
 	}
 	return lacking, err
-}
-
-func noticeOf(tx *store.Tx, agent string, request client.NewRequest, opened *client.Approval) (*client.Notice, error) {
-	project, err := tx.Project(opened.ProjectID)
-	if err != nil {
-		return nil, err
-	}
-	notice := &client.Notice{ApprovalID: opened.ID, Agent: agent, Project: project.Name, Role: opened.RequiredRole}
-	if request.Call != nil {
-		notice.Tool = request.Call.Tool
-	}
-	return notice, nil
 }
 
 // follow renews the lease, then holds its answer until the request moves on or the wait is over.

@@ -48,7 +48,12 @@ func (tx *Tx) Ask(agent string, request client.NewRequest) (id string, opened *c
 		return "", nil, Refuse(http.StatusConflict, "approvals-pending-limit", nil,
 			"Agent %s has its limit of %d open requests: wait for answers, or cancel some", agent, MaxOpenRequests)
 	}
-	return in.ID, tx.fileHeld(in, ruling), nil
+	opened = tx.fileHeld(in, ruling)
+	tx.notice = &client.Notice{ApprovalID: opened.ID, Agent: agent, Project: in.project.Name, Role: opened.RequiredRole}
+	if in.Call != nil {
+		tx.notice.Tool = in.Call.Tool
+	}
+	return in.ID, opened, nil
 }
 
 // AskRules is Ask for a call that a rule decides. For any other new request it opens nothing, and gives nil.

@@ -37,6 +37,8 @@ type Options struct {
 	// DefaultProject names a new store's first project.
 	DefaultProject string
 	Rules          RulesFile
+	// OnRequest hears of each new request for a person once it is stored. It must not block.
+	OnRequest func(client.Notice)
 }
 
 // Store is an open file. It is safe for concurrent use.
@@ -53,6 +55,7 @@ type Store struct {
 	stalls          stallDetector
 	renewals        renewals
 	rulebook        rulebook
+	onRequest       func(client.Notice)
 	closed          chan struct{}
 	// Close waits for transactions in progress, and closes the file.
 	Close func() error
@@ -75,6 +78,7 @@ func open(path string, options Options) (*Store, error) {
 	s.Close = sync.OnceValue(s.close)
 	s.watcher.wakeUp = make(chan struct{}, 1)
 	s.renewals.heardAt = map[string]time.Time{}
+	s.onRequest = options.OnRequest
 	s.rulebook.file = options.Rules
 	if options.Rules.Path != "" {
 		crash.Go(s.rulebook.readAhead)
@@ -172,15 +176,14 @@ func (s *Store) close() error {
 // Its time is taken before it queues for the lock, so a decision made in time is not late by waiting.
 func (s *Store) Update(ctx context.Context, change func(*Tx) error) error {
 	queuedAt := wallTime()
-	announce := false
+	var done *Tx
 	var renewed map[string]time.Time
 	err := s.use(ctx, s.writer, beginWrite, s.clock.now(), func(tx *Tx) error {
 		s.noteWait(queuedAt)
 		renewed = tx.writeRenewals()
 		tx.settle()
-		err := change(tx)
-		announce = tx.announced
-		return err
+		done = tx
+		return change(tx)
 	})
 	s.noteWait(queuedAt)
 	if err != nil {
@@ -190,9 +193,12 @@ func (s *Store) Update(ctx context.Context, change func(*Tx) error) error {
 		return err
 	}
 	s.renewals.forget(renewed)
-	if announce {
+	if done.announced {
 		s.Wake()
 		s.peers.wakeAll()
+	}
+	if done.notice != nil && s.onRequest != nil {
+		s.onRequest(*done.notice)
 	}
 	return nil
 }

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"time"
 
+	"signoff/client"
 	"signoff/internal/jsonvalue"
 )
 
@@ -22,6 +23,8 @@ type Tx struct {
 	err        error
 	// announced is true once there is a change that waiting processes must hear of.
 	announced bool
+	// notice tells of the request for a person that the transaction has opened, if any.
+	notice *client.Notice
 }
 
 // check keeps the first error.
