@@ -136,7 +136,6 @@ type Approval struct {
 	Description      string     `json:"description,omitempty"`
 	Provenance       Provenance `json:"provenanceRef,omitzero"`
 	WaitTokenID      string     `json:"waitTokenId,omitempty"`
-	BatchKey         string     `json:"batchKey,omitempty"`
 	CreatedAt        time.Time  `json:"createdAt"`
 	UpdatedAt        time.Time  `json:"updatedAt"`
 	DecidedAt        time.Time  `json:"decidedAt,omitzero"`
@@ -176,8 +175,7 @@ func (a *Approval) RunWaits() bool { return a.WaitTokenID != "" && a.Provenance.
 
 // Provenance names the run that an approval came from.
 type Provenance struct {
-	RunID        string `json:"runId"`
-	ProvenanceID string `json:"provenanceId,omitempty"`
+	RunID string `json:"runId"`
 }
 
 // Approver is a named person.

@@ -30,7 +30,7 @@ func addSession(tx *store.Tx) error {
 			Conversation: &client.Transcript{Messages: messages}, Asker: client.Asker{Takes: true},
 		})
 		if err == nil && held != nil {
-			_, err = tx.Cancel("claude", id)
+			_, err = tx.Leave("claude", id, client.Leaving{})
 		}
 		if err != nil {
 			return err

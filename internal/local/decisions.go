@@ -108,5 +108,5 @@ func complete(tx *store.Tx, c *call) (*client.Completion, error) {
 	if body.Value != nil {
 		return nil, store.BadInput("value must be left out: a run here resumes with the decision and its rationale only")
 	}
-	return tx.DecideReviewed(c.caller, c.id(), body.Verdict, rationale, body.Review)
+	return tx.DecideWith(c.caller, c.id(), body.Verdict, client.Approving{Rationale: rationale, Review: body.Review})
 }

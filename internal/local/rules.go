@@ -35,7 +35,7 @@ func approveWith(tx *store.Tx, c *call) (*client.Completion, error) {
 	if err != nil {
 		return nil, err
 	}
-	return tx.Approve(c.caller, c.id(), with)
+	return tx.DecideWith(c.caller, c.id(), client.Approve, with)
 }
 
 func listStandingOffers(tx *store.Tx, c *call) (*client.StandingOffers, error) {

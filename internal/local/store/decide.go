@@ -11,19 +11,33 @@ import (
 
 // Decide records a reviewer's decision, and applies it to the run that waits.
 func (tx *Tx) Decide(caller Caller, id string, verdict client.Verdict, rationale string) (*client.Completion, error) {
-	return tx.DecideReviewed(caller, id, verdict, rationale, nil)
+	return tx.DecideWith(caller, id, verdict, client.Approving{Rationale: rationale})
 }
 
-// DecideReviewed also records what the reviewer was shown.
-func (tx *Tx) DecideReviewed(
-	caller Caller, id string, verdict client.Verdict, rationale string, review *client.Review,
+// DecideWith also records what the reviewer was shown. An approval may change the call, or make a standing approval.
+func (tx *Tx) DecideWith(
+	caller Caller, id string, verdict client.Verdict, with client.Approving,
 ) (*client.Completion, error) {
 	approval, err := tx.decidable(caller, id, verdict)
 	if err != nil {
 		return nil, err
 	}
-	approval.Extras.Review = review
-	return tx.decide(caller, approval, verdict, rationale), nil
+	var standing *client.Standing
+	switch {
+	case with.Arguments != nil && with.Standing != nil:
+		err = BadInput("A changed call cannot also make a standing approval")
+	case with.Arguments != nil:
+		err = tx.changeCall(caller, approval, tx.JSON(with.Arguments))
+	case with.Standing != nil:
+		standing, err = tx.makeStanding(caller, approval, *with.Standing)
+	}
+	if err != nil {
+		return nil, err
+	}
+	approval.Extras.Review = with.Review
+	done := tx.decide(caller, approval, verdict, with.Rationale)
+	done.Standing = standing
+	return done, nil
 }
 
 func (tx *Tx) decide(by Caller, a *client.Approval, verdict client.Verdict, rationale string) *client.Completion {

@@ -7,17 +7,22 @@ import (
 	"signoff/internal/safetext"
 )
 
-// Leave is Cancel for an asker that says why. An answer that it has not taken is given up too.
+// Leave withdraws an agent's request if it still waits. A decision that came first stands, unless the asker says why
+// it leaves: an answer that it has not taken is then given up too.
 func (tx *Tx) Leave(agent, id string, why client.Leaving) (*client.Request, error) {
-	if why == (client.Leaving{}) {
-		return tx.Cancel(agent, id)
-	}
-	if !slices.Contains(client.LeavingReasons, why.Because) {
+	silent := why == client.Leaving{}
+	if !silent && !slices.Contains(client.LeavingReasons, why.Because) {
 		return nil, BadInput("because must be one of %v", client.LeavingReasons)
 	}
 	approval, err := tx.requestApproval(agent, id)
 	if err != nil {
 		return nil, err
+	}
+	if silent {
+		if !approval.Status.Closed() {
+			tx.check(tx.EndRun(id, client.RunCancelled, nil))
+		}
+		return tx.Deliver(agent, id)
 	}
 	why.Message = safetext.Clip(why.Message, maxResultLength)
 	switch {

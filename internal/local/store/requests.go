@@ -178,15 +178,3 @@ func requestOf(approval *client.Approval) *client.Request {
 	}
 	return request
 }
-
-// Cancel withdraws an agent's request if it still waits. A decision that came first stands.
-func (tx *Tx) Cancel(agent, id string) (*client.Request, error) {
-	approval, err := tx.requestApproval(agent, id)
-	if err != nil {
-		return nil, err
-	}
-	if !approval.Status.Closed() {
-		tx.check(tx.EndRun(id, client.RunCancelled, nil))
-	}
-	return tx.Deliver(agent, id)
-}

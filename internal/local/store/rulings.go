@@ -100,30 +100,6 @@ func (tx *Tx) CountRuled(status client.Status, upTo client.Role) int {
 	return count
 }
 
-// Approve is Decide for an approval that may change the call, or make a standing approval too.
-func (tx *Tx) Approve(caller Caller, id string, with client.Approving) (*client.Completion, error) {
-	approval, err := tx.decidable(caller, id, client.Approve)
-	if err != nil {
-		return nil, err
-	}
-	var standing *client.Standing
-	switch {
-	case with.Arguments != nil && with.Standing != nil:
-		err = BadInput("A changed call cannot also make a standing approval")
-	case with.Arguments != nil:
-		err = tx.changeCall(caller, approval, tx.JSON(with.Arguments))
-	case with.Standing != nil:
-		standing, err = tx.makeStanding(caller, approval, *with.Standing)
-	}
-	if err != nil {
-		return nil, err
-	}
-	approval.Extras.Review = with.Review
-	done := tx.decide(caller, approval, client.Approve, with.Rationale)
-	done.Standing = standing
-	return done, nil
-}
-
 // changeCall judges the changed call afresh, so that an edit gets round neither a denial nor a tier.
 func (tx *Tx) changeCall(caller Caller, approval *client.Approval, arguments json.RawMessage) error {
 	call, isCall := tx.originOf(approval)
