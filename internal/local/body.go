@@ -66,22 +66,15 @@ func nestsTooDeep(body []byte) bool {
 	return depth > MaxNesting
 }
 
-// decode reads the body as T, and passes over unknown fields as Kindgi does. No body is an empty object.
+// decode reads the body as T. No body is an empty object. Kindgi's routes pass over unknown fields, as Kindgi does.
+// signoff's own refuse them: a misspelt field must not lower a tier or drop a context unnoticed.
 func decode[T any](c *call) (value T, err error) {
-	err = decodeInto(c.newDecoder(), &value)
-	return value, err
-}
-
-// decodeStrictly is for signoff's own routes. A misspelt field must not lower a tier or drop a context unnoticed.
-func decodeStrictly[T any](c *call) (value T, err error) {
-	decoder := c.newDecoder()
-	decoder.DisallowUnknownFields()
+	decoder := json.NewDecoder(bytes.NewReader(bytes.TrimPrefix(c.body, []byte("\ufeff"))))
+	if strings.HasPrefix(c.Pattern, "POST /signoff/") {
+		decoder.DisallowUnknownFields()
+	}
 	err = decodeInto(decoder, &value)
 	return value, err
-}
-
-func (c *call) newDecoder() *json.Decoder {
-	return json.NewDecoder(bytes.NewReader(bytes.TrimPrefix(c.body, []byte("\ufeff"))))
 }
 
 func decodeInto[T any](decoder *json.Decoder, value *T) error {

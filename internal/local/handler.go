@@ -165,3 +165,19 @@ func write[T any](status int, change operation[T]) endpoint {
 		return answer, err
 	}
 }
+
+// withBody makes an operation of one that takes the decoded body.
+func withBody[Body, T any](run func(*store.Tx, *call, Body) (T, error)) operation[T] {
+	return func(tx *store.Tx, c *call) (answer T, err error) {
+		body, err := decode[Body](c)
+		if err != nil {
+			return answer, err
+		}
+		return run(tx, c, body)
+	}
+}
+
+// onID makes an operation of a method that takes only the caller and the path's id.
+func onID[T any](method func(*store.Tx, store.Caller, string) (T, error)) operation[T] {
+	return func(tx *store.Tx, c *call) (T, error) { return method(tx, c.caller, c.id()) }
+}

@@ -10,7 +10,7 @@ import (
 )
 
 func ask(c *call) (reply, error) {
-	request, err := decodeStrictly[client.NewRequest](c)
+	request, err := decode[client.NewRequest](c)
 	if err != nil {
 		return reply{}, err
 	}
@@ -32,12 +32,9 @@ func ask(c *call) (reply, error) {
 	})(c)
 }
 
-func listLacking(tx *store.Tx, c *call) (lacking client.Digests, err error) {
-	asked, err := decodeStrictly[client.Digests](c)
-	if err == nil {
-		lacking.Digests, err = tx.Lacking(c.caller.Agent, asked.Digests)
-	}
-	return lacking, err
+func listLacking(tx *store.Tx, c *call, asked client.Digests) (client.Digests, error) {
+	lacking, err := tx.Lacking(c.caller.Agent, asked.Digests)
+	return client.Digests{Digests: lacking}, err
 }
 
 // follow renews the lease, then holds its answer until the request moves on or the wait is over.
@@ -82,18 +79,10 @@ func deliver(tx *store.Tx, c *call) (*client.Request, error) {
 
 func take(tx *store.Tx, c *call) (*client.Request, error) { return tx.Take(c.caller.Agent, c.id()) }
 
-func cancel(tx *store.Tx, c *call) (*client.Request, error) {
-	why, err := decodeStrictly[client.Leaving](c)
-	if err != nil {
-		return nil, err
-	}
+func cancel(tx *store.Tx, c *call, why client.Leaving) (*client.Request, error) {
 	return tx.Leave(c.caller.Agent, c.id(), why)
 }
 
-func reportCalls(tx *store.Tx, c *call) (struct{}, error) {
-	reports, err := decodeStrictly[client.CallReports](c)
-	if err == nil {
-		err = tx.ReportCalls(c.caller.Agent, reports.Calls)
-	}
-	return struct{}{}, err
+func reportCalls(tx *store.Tx, c *call, reports client.CallReports) (struct{}, error) {
+	return struct{}{}, tx.ReportCalls(c.caller.Agent, reports.Calls)
 }
