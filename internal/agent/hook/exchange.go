@@ -10,13 +10,14 @@ import (
 	"signoff/client"
 	"signoff/internal/agent"
 	"signoff/internal/agent/hook/permission"
+	"signoff/internal/agent/hook/setup"
 )
 
 // exchange puts one event of a host to the gate.
 type exchange struct {
 	hook     *Hook
 	input    input
-	event    event
+	event    setup.Event
 	gate     *agent.Gate
 	giveUpAt time.Time
 	// watcher is nil until a person has to be asked.
@@ -25,7 +26,7 @@ type exchange struct {
 	left client.Leaving
 }
 
-func (e *exchange) isRelay() bool { return e.event == e.hook.Host.relay }
+func (e *exchange) isRelay() bool { return e.event == e.hook.Host.Relay }
 
 func (e *exchange) run(ctx context.Context) {
 	if questions := e.questions(); len(questions) > 0 {
@@ -71,9 +72,9 @@ func (e *exchange) limitWait() { e.gate.Wait = max(time.Until(e.giveUpAt), time.
 
 // abilities says what an approval can carry. A change counts only where the model can be told of it.
 func (e *exchange) abilities() client.Asker {
-	tellsModel := e.event.tellsModel || e.hook.Host.runsAfterTools()
+	tellsModel := e.event.TellsModel || e.hook.Host.RunsAfterTools()
 	return client.Asker{
-		CarriesNote: tellsModel, CarriesChange: tellsModel && e.event.changesCall, KeepsArguments: e.event.mergesChange,
+		CarriesNote: tellsModel, CarriesChange: tellsModel && e.event.ChangesCall, KeepsArguments: e.event.MergesChange,
 	}
 }
 
@@ -126,7 +127,7 @@ func (e *exchange) wait(ctx context.Context, ticket *agent.Ticket) {
 func (e *exchange) prepare(ctx context.Context, ticket *agent.Ticket) (notePath string, err error) {
 	err = ticket.KeepDuring(ctx, func() error { return e.watcher.awaitModel(ctx, e.giveUpAt) })
 	note := e.note(ticket)
-	if err != nil || ctx.Err() != nil || note == "" || e.event.tellsModel || !e.abilities().CarriesNote {
+	if err != nil || ctx.Err() != nil || note == "" || e.event.TellsModel || !e.abilities().CarriesNote {
 		return "", err
 	}
 	notePath, err = leaveNote(e.input, note)
@@ -190,7 +191,7 @@ func (e *exchange) approval(ticket *agent.Ticket) answer {
 		// Claude Code prompts for this tool all the same, unless its input comes back.
 		approval.arguments = e.input.Arguments
 	}
-	if e.event.tellsModel {
+	if e.event.TellsModel {
 		approval.text = e.note(ticket)
 	}
 	return approval
@@ -210,7 +211,7 @@ func (e *exchange) note(ticket *agent.Ticket) string {
 }
 
 func (e *exchange) reply(a answer) (delivered bool) {
-	out := e.hook.Host.form(a, e.event.name, e.isRelay())
+	out := e.hook.Host.form(a, e.event.Name, e.isRelay())
 	if e.watcher != nil && e.watcher.hasTwin() {
 		newTwins(e.input).share(out)
 	}

@@ -68,7 +68,7 @@ func (h *Hook) work(ctx context.Context, giveUpAt time.Time) error {
 	h.mu.Lock()
 	h.input = in
 	h.mu.Unlock()
-	if slices.Contains(h.Host.afterEvents, in.Event) {
+	if slices.Contains(h.Host.AfterEvents, in.Event) {
 		return h.deliverNotes(in)
 	}
 	if err != nil {
@@ -95,16 +95,16 @@ func (h *Hook) work(ctx context.Context, giveUpAt time.Time) error {
 // Input that names no event is answered as a gate's: a relay's host finds that answer invalid, and prompts.
 func (h *Hook) fail(cause error) {
 	h.mu.Lock()
-	eventName := cmp.Or(h.input.Event, h.Host.gate.name)
+	eventName := cmp.Or(h.input.Event, h.Host.Gate.Name)
 	h.mu.Unlock()
 	reason := fmt.Sprintf("signoff could not ask for approval: %v.", cause)
 	switch {
-	case eventName == h.Host.gate.name || eventName == h.Host.skillGate.name:
+	case eventName == h.Host.Gate.Name || eventName == h.Host.SkillGate.Name:
 		reason = "The tool did not run. " + reason + " Stop, and tell the user."
 		h.reply(h.Host.form(answer{decision: deny, text: reason}, eventName, false))
-	case eventName == h.Host.relay.name:
+	case eventName == h.Host.Relay.Name:
 		h.reply(output{SystemMessage: reason})
-	case slices.Contains(h.Host.afterEvents, eventName):
+	case slices.Contains(h.Host.AfterEvents, eventName):
 		h.reply(output{SystemMessage: fmt.Sprintf("signoff could not pass on a reviewer's note: %v.", cause)})
 	default:
 		h.mu.Lock()

@@ -8,84 +8,30 @@ import (
 	"signoff/internal/agent/hook/setup"
 )
 
-// Host is a coding agent, with what its hooks can and cannot do.
+// Host is a coding agent, with how to answer it and to read its transcript.
 type Host struct {
-	// Name is the host on the command line, and Title is the host for a person.
-	Name, Title string
+	*setup.Host
 	// DefaultWait ends before the limit that the host sets on a hook whose settings name none.
 	DefaultWait time.Duration
-
-	// gate fires before a tool runs. relay fires only where the host would prompt, and has no name if there is none.
-	gate, relay event
-	// skillGate is the gate for the commands that a skill runs as it loads. It has no name if there is none.
-	skillGate event
-	// afterEvents fire once a tool has run. They can tell the model what an answer could not.
-	afterEvents []string
 	form        answerForm
 	readRow     func(*transcript, row)
-
-	settings *setup.Format
-}
-
-// event is a moment at which a host lets a hook decide.
-type event struct {
-	name string
-	// tellsModel is true if an approval can carry text to the model.
-	tellsModel bool
-	// changesCall is true if an approval can carry other arguments.
-	changesCall bool
-	// mergesChange is true if the host adds those to the call's own, so that none can be removed.
-	mergesChange bool
 }
 
 // Hosts are the coding agents that signoff has been run with.
 var Hosts = []*Host{&claude, &codex, &gemini}
 
-var claude = Host{
-	Name:        "claude",
-	Title:       "Claude Code",
-	DefaultWait: 9 * time.Minute,
-	gate:        event{name: "PreToolUse", tellsModel: true, changesCall: true},
-	relay:       event{name: "PermissionRequest", changesCall: true},
-	skillGate:   event{name: "PreSkillShellCommand"},
-	afterEvents: []string{"PostToolUse", "PostToolUseFailure"},
-	form:        claudeAnswer,
-	readRow:     readClaudeRow,
-	settings:    setup.Claude,
-}
-
-var codex = Host{
-	Name:        "codex",
-	Title:       "Codex",
-	DefaultWait: 9 * time.Minute,
-	gate:        event{name: "PreToolUse", tellsModel: true, changesCall: true},
-	relay:       event{name: "PermissionRequest"},
-	afterEvents: []string{"PostToolUse"},
-	form:        codexAnswer,
-	readRow:     readCodexRow,
-	settings:    setup.Codex,
-}
-
-var gemini = Host{
-	Name:        "gemini",
-	Title:       "Gemini CLI",
-	DefaultWait: 50 * time.Second,
-	gate:        event{name: "BeforeTool", changesCall: true, mergesChange: true},
-	afterEvents: []string{"AfterTool"},
-	form:        geminiAnswer,
-	readRow:     readGeminiRow,
-	settings:    setup.Gemini,
-}
+var (
+	claude = Host{Host: setup.Claude, DefaultWait: 9 * time.Minute, form: claudeAnswer, readRow: readClaudeRow}
+	codex  = Host{Host: setup.Codex, DefaultWait: 9 * time.Minute, form: codexAnswer, readRow: readCodexRow}
+	gemini = Host{Host: setup.Gemini, DefaultWait: 50 * time.Second, form: geminiAnswer, readRow: readGeminiRow}
+)
 
 // event finds one at which the hook decides.
-func (h *Host) event(name string) (found event, decides bool) {
-	for _, e := range []event{h.gate, h.relay, h.skillGate} {
-		if e.name == name && name != "" {
+func (h *Host) event(name string) (found setup.Event, decides bool) {
+	for _, e := range []setup.Event{h.Gate, h.Relay, h.SkillGate} {
+		if e.Name == name && name != "" {
 			return e, true
 		}
 	}
-	return event{}, false
+	return setup.Event{}, false
 }
-
-// HasRelay reports whether the host can call a hook only where it would prompt.
-func (h *Host) HasRelay() bool { return h.relay.name != "" }

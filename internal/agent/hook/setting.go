@@ -40,7 +40,7 @@ func (e *exchange) hostReason(where client.Place) string {
 // keepsQuiet reports whether a gate must keep quiet about a call that a rule allows, so that the host's own checks run.
 // Only Claude Code skips any for a gate's "allow".
 func (e *exchange) keepsQuiet(where client.Place) bool {
-	return e.event == claude.gate && e.hook.Host == &claude && e.input.claudeCall(where).Guarded()
+	return e.event == claude.Gate && e.hook.Host == &claude && e.input.claudeCall(where).Guarded()
 }
 
 func (in input) claudeCall(where client.Place) permission.Call {

@@ -60,7 +60,7 @@ func envToSave(host *setup.Host, address, token string, before setup.SavedEnv) s
 		if _, isSet := os.LookupEnv(name); !isSet && name == cmdutil.WebhookVariable {
 			value = before[name]
 		}
-		if value != "" || host.HasStaleEnvironment() {
+		if value != "" || host.StaleEnvironment {
 			env[name] = value
 		}
 	}

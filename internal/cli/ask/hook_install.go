@@ -53,11 +53,11 @@ func (f *hookInstallFlags) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	installation, err := f.installation(cmd, host.Setup())
+	installation, err := f.installation(cmd, host.Host)
 	if err != nil {
 		return err
 	}
-	plan, err := host.Setup().Install(installation)
+	plan, err := host.Install(installation)
 	if err != nil {
 		return err
 	}
@@ -132,7 +132,7 @@ func hookUninstallCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			plan, err := host.Setup().Uninstall()
+			plan, err := host.Uninstall()
 			if err != nil {
 				return err
 			}

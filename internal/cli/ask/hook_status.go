@@ -79,7 +79,7 @@ func reportOn(host *hook.Host) (*hookReport, error) {
 	if err != nil {
 		return nil, err
 	}
-	status, err := host.Setup().Status(folder)
+	status, err := host.Status(folder)
 	if err != nil {
 		return nil, err
 	}
@@ -123,7 +123,7 @@ func (r *hookReport) follow(installed setup.Hook) {
 		r.followToServer(&f, installed)
 	} else {
 		r.followToStore(ownStore)
-		if f.savedEnv == "" && r.host.Setup().HasStaleEnvironment() {
+		if f.savedEnv == "" && r.host.StaleEnvironment {
 			r.add("Note", "Another terminal's variables can change the store and rules, until you run install.")
 		}
 	}
@@ -157,7 +157,7 @@ func (r *hookReport) followToServer(f *hookFlags, installed setup.Hook) {
 		r.add("Token", "saved in "+f.savedEnv)
 	case f.token != "":
 		r.add("Token", "in the hook's command")
-	case r.host.Setup().HasStaleEnvironment():
+	case r.host.StaleEnvironment:
 		r.fault("No token is saved for the hook, and "+r.host.Title+" may give it another terminal's.", saveToken)
 	default:
 		r.add("Token", "not saved: "+r.host.Title+" must pass on "+cmdutil.AgentTokenVariable)

@@ -15,8 +15,14 @@ import (
 
 const claudeWithoutHooks = "a session started with --bare, --safe-mode or --restricted"
 
-// Claude is how Claude Code keeps its settings.
-var Claude = &Format{
+// Claude is Claude Code.
+var Claude = &Host{
+	Name:            "claude",
+	Title:           "Claude Code",
+	Gate:            Event{Name: "PreToolUse", TellsModel: true, ChangesCall: true},
+	Relay:           Event{Name: "PermissionRequest", ChangesCall: true},
+	SkillGate:       Event{Name: "PreSkillShellCommand"},
+	AfterEvents:     []string{"PostToolUse", "PostToolUseFailure"},
 	path:            ".claude/settings.json",
 	variable:        "CLAUDE_CONFIG_DIR",
 	movedPath:       "settings.json",

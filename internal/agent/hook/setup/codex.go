@@ -25,8 +25,13 @@ const (
 	codexSearch         = "its web searches"
 )
 
-// Codex is how Codex keeps its settings.
-var Codex = &Format{
+// Codex is OpenAI's coding agent.
+var Codex = &Host{
+	Name:            "codex",
+	Title:           "Codex",
+	Gate:            Event{Name: "PreToolUse", TellsModel: true, ChangesCall: true},
+	Relay:           Event{Name: "PermissionRequest"},
+	AfterEvents:     []string{"PostToolUse"},
 	path:            ".codex/hooks.json",
 	variable:        "CODEX_HOME",
 	movedPath:       "hooks.json",
@@ -34,7 +39,7 @@ var Codex = &Format{
 	defaultTimeout:  codexDefaultTimeout,
 	blocksOnFailure: true,
 	// Its daemon runs hooks with the variables of whichever terminal first started it.
-	staleEnvironment: true,
+	StaleEnvironment: true,
 	pause:            pauseCodex,
 	look:             lookAtCodex,
 	gateMisses:       []string{codexTyping, codexSearch},

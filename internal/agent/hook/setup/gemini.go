@@ -27,8 +27,12 @@ const (
 `
 )
 
-// Gemini is how Gemini CLI keeps its settings.
-var Gemini = &Format{
+// Gemini is Gemini CLI.
+var Gemini = &Host{
+	Name:           "gemini",
+	Title:          "Gemini CLI",
+	Gate:           Event{Name: "BeforeTool", ChangesCall: true, MergesChange: true},
+	AfterEvents:    []string{"AfterTool"},
 	path:           ".gemini/settings.json",
 	variable:       "GEMINI_CLI_HOME",
 	movedPath:      ".gemini/settings.json",

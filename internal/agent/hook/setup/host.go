@@ -8,25 +8,20 @@ import (
 	"time"
 )
 
-// Host is a coding agent, as far as its settings go.
+// Host is a coding agent: when it calls a hook, where it keeps them, how it wants them written, and when it leaves
+// them out.
 type Host struct {
 	// Name is the host on the command line, and Title is the host for a person.
 	Name, Title string
-	// Relay is zero for a host that has none.
-	Gate, Relay Events
-	*Format
-}
+	// Gate fires before a tool runs. Relay fires only where the host would prompt, and has no name if there is none.
+	Gate, Relay Event
+	// SkillGate is the gate for the commands that a skill runs as it loads. It has no name if there is none.
+	SkillGate Event
+	// AfterEvents fire once a tool has run. They can tell the model what an answer could not.
+	AfterEvents []string
+	// StaleEnvironment is true if a hook may get the variables of another terminal than the agent's.
+	StaleEnvironment bool
 
-// Events are the moments at which a host must call signoff, for a gate or for a relay.
-type Events struct {
-	// Asking are those at which the hook decides. The first is the one that makes it a gate or a relay.
-	Asking []string
-	// Passing are those at which it only passes something on, such as a reviewer's note.
-	Passing []string
-}
-
-// Format is where a host keeps its hooks, how it wants them written, and when it leaves them out.
-type Format struct {
 	// The user's settings are at path under the home folder, or at movedPath under the folder that variable names.
 	path, variable, movedPath string
 	// extension is the folder, beside the settings, of an extension that holds the same hooks again.
@@ -35,8 +30,6 @@ type Format struct {
 	timeoutUnit, defaultTimeout time.Duration
 	// blocksOnFailure is true if the host has an option that stops a call whose hook failed.
 	blocksOnFailure bool
-	// staleEnvironment is true if a hook may get the variables of another terminal than the agent's.
-	staleEnvironment bool
 	// pause, if set, plans a change that keeps the model waiting for a hook, or that takes this back.
 	pause func(folder string, installing bool) *change
 	// look reads the settings that hold in a folder, as the host would.
@@ -45,24 +38,45 @@ type Format struct {
 	gateMisses, relayMisses []string
 }
 
-// HasStaleEnvironment reports whether a hook may get the variables of another terminal than the agent's.
-func (f *Format) HasStaleEnvironment() bool { return f.staleEnvironment }
+// Event is a moment at which a host lets a hook decide.
+type Event struct {
+	Name string
+	// TellsModel is true if an approval can carry text to the model.
+	TellsModel bool
+	// ChangesCall is true if an approval can carry other arguments.
+	ChangesCall bool
+	// MergesChange is true if the host adds those to the call's own, so that none can be removed.
+	MergesChange bool
+}
 
 // settingsPath is the file that holds for all of a user's folders.
-func (f *Format) settingsPath() (string, error) {
-	if folder := os.Getenv(f.variable); folder != "" {
-		return filepath.Abs(filepath.Join(folder, f.movedPath))
+func (h *Host) settingsPath() (string, error) {
+	if folder := os.Getenv(h.variable); folder != "" {
+		return filepath.Abs(filepath.Join(folder, h.movedPath))
 	}
 	home, err := os.UserHomeDir()
-	return filepath.Join(home, f.path), err
+	return filepath.Join(home, h.path), err
 }
 
-func (h *Host) events(gate bool) Events {
+// events are the moments at which the host must call signoff, for a gate or for a relay. The hook decides at those in
+// asking, whose first makes it a gate or a relay. At the others it only passes a reviewer's note on.
+func (h *Host) events(gate bool) (asking, passing []string) {
+	first := h.Relay
 	if gate {
-		return h.Gate
+		first = h.Gate
 	}
-	return h.Relay
+	asking = []string{first.Name}
+	if gate && h.SkillGate.Name != "" {
+		asking = append(asking, h.SkillGate.Name)
+	}
+	if !first.TellsModel {
+		passing = h.AfterEvents
+	}
+	return asking, passing
 }
+
+// HasRelay reports whether the host can call a hook only where it would prompt.
+func (h *Host) HasRelay() bool { return h.Relay.Name != "" }
 
 // adminFolder is where a host looks for the settings of the machine's administrator.
 func adminFolder(onLinux, onMacOS string) string {

@@ -114,7 +114,7 @@ func (h *Host) plannedHooks(i Installation) ([]plannedHook, error) {
 	if err != nil {
 		return nil, err
 	}
-	gate := i.Gate || len(h.Relay.Asking) == 0
+	gate := i.Gate || !h.HasRelay()
 	if gate && h.blocksOnFailure {
 		asking.OnFailure = "block"
 	} else if gate {
@@ -122,10 +122,11 @@ func (h *Host) plannedHooks(i Installation) ([]plannedHook, error) {
 	}
 
 	var hooks []plannedHook
-	for _, event := range h.events(gate).Asking {
+	askingEvents, passingEvents := h.events(gate)
+	for _, event := range askingEvents {
 		hooks = append(hooks, plannedHook{event, asking})
 	}
-	for _, event := range h.events(gate).Passing {
+	for _, event := range passingEvents {
 		// This one decides nothing, so its failure must not count against a tool that has run.
 		hooks = append(hooks, plannedHook{event, commandHook{Type: "command", Command: bare + " || true"}})
 	}

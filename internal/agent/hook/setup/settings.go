@@ -89,10 +89,11 @@ func (h *Host) hooksIn(d document) []installed {
 	return own
 }
 
-// HasHookFor reports whether the user's settings call signoff at an event.
-func (h *Host) HasHookFor(event string) bool {
+// RunsAfterTools reports whether the user's settings have the hook that passes notes on.
+func (h *Host) RunsAfterTools() bool {
 	s, err := h.readUserSettings()
-	return err == nil && slices.ContainsFunc(s.ownHooks(), func(hook installed) bool { return hook.event == event })
+	passesNotes := func(hook installed) bool { return hook.event == h.AfterEvents[0] }
+	return err == nil && slices.ContainsFunc(s.ownHooks(), passesNotes)
 }
 
 // setHooks puts these hooks in place of any that signoff had. One that is right already stays where it is.

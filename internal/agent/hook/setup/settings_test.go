@@ -40,7 +40,7 @@ func TestInstallingAndUninstallingKeepEveryOtherSettingInAnyLayout(t *testing.T)
 		{`{ "hooks" : { "AfterTool" : [ ` + ours + ` ] } , "a" : 1 }`, `{"a":1}`},
 		{`{ ` + strings.Replace(others, theirs, ours+" , "+theirs+" , "+ours, 1) + ` }`, `{` + others + `}`},
 	}
-	host := &Host{Name: "gemini", Format: Gemini, Gate: Events{[]string{"BeforeTool"}, []string{"AfterTool"}}}
+	host := Gemini
 	hooks, err := host.plannedHooks(Installation{Program: "/bin/signoff", Wait: time.Hour})
 	require.NoError(t, err)
 	rapid.Check(t, func(t *rapid.T) {

@@ -54,13 +54,12 @@ func (h *Host) Status(folder string) (Status, error) {
 		hook.skipped = slices.Concat(s.off, hook.skipped)
 	}
 	status := Status{Env: s.env, Problems: s.unread}
-	status.Gate = len(s.at(h.Gate.Asking[0])) > 0
-	events := h.events(status.Gate)
-	if len(events.Asking) == 0 || len(s.at(events.Asking[0])) == 0 {
+	status.Gate = len(s.at(h.Gate.Name)) > 0
+	events, _ := h.events(status.Gate)
+	asking := s.at(events[0])
+	if len(asking) == 0 || events[0] == "" {
 		return status, nil
 	}
-
-	asking := s.at(events.Asking[0])
 	for _, hook := range s.hooks {
 		if !hook.command.programExists(place) {
 			hook.skipped = append(hook.skipped, Problem{
@@ -90,9 +89,8 @@ func (h *Host) Status(folder string) (Status, error) {
 
 // problems is given the hooks that make signoff a gate or a relay: those that fire, if any does.
 func (s *survey) problems(asking []*found, gate bool) (problems []Problem) {
-	events := s.host.events(gate)
 	var missing []string
-	for _, event := range slices.Concat(events.Asking, events.Passing) {
+	for _, event := range slices.Concat(s.host.events(gate)) {
 		hooks := s.at(event)
 		if len(hooks) == 0 {
 			missing = append(missing, event)
@@ -132,7 +130,8 @@ func (s *survey) misses(asking []*found, gate bool) (misses []string) {
 		}
 		misses = append(misses, "tools that do not match "+strings.Join(matchers, " or "))
 	}
-	for _, event := range s.host.events(gate).Asking {
+	events, _ := s.host.events(gate)
+	for _, event := range events {
 		if len(s.at(event)) == 0 {
 			misses = append(misses, "calls that come as "+event)
 		}
@@ -161,7 +160,7 @@ func (s *survey) repair(asking []*found, broken *found, gate bool) string {
 // installAgain gives the command that keeps a hook's flags, since install replaces them.
 func (s *survey) installAgain(hook *found, gate bool) string {
 	words := []string{"signoff", "hook", "install", s.host.Name}
-	if gate && len(s.host.Relay.Asking) > 0 {
+	if gate && s.host.HasRelay() {
 		words = append(words, "--gate")
 	}
 	_, flags := hook.command.savedEnv()
