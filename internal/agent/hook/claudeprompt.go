@@ -28,8 +28,7 @@ var errTwinAnswered = client.Leaving{
 
 // claudePrompt follows the prompt that Claude Code shows while its relay waits.
 type claudePrompt struct {
-	call  ownCall
-	twins twins
+	call ownCall
 	// statusPath is where the session says whether it waits for its user. It is "" if that says nothing of this call.
 	statusPath string
 	wasShown   bool
@@ -38,7 +37,7 @@ type claudePrompt struct {
 }
 
 func newClaudePrompt(call ownCall) *claudePrompt {
-	p := &claudePrompt{call: call, twins: newTwins(call.input)}
+	p := &claudePrompt{call: call}
 	// A subagent's prompt may be held back while the session shows others.
 	if process := os.Getenv("CLAUDE_PID"); process != "" && call.input.SubagentID == "" {
 		folder := cmp.Or(os.Getenv("CLAUDE_CONFIG_DIR"), filepath.Join(os.Getenv("HOME"), ".claude"))
@@ -52,11 +51,13 @@ func (p *claudePrompt) follow(now *transcript) (modelWaits bool, over error) {
 	// Each answer that a twin's hook gave has settled one of the calls.
 	byTwins := 0
 	if len(settled) > 0 {
-		byTwins = len(p.twins.answersSince(p.call.startedAt))
+		answers, _ := p.call.input.twinAnswers().since(p.call.startedAt) // nobody can have left one if that fails
+		byTwins = len(answers)
 	}
-	unclaimed := slices.DeleteFunc(slices.Clone(settled), p.twins.isClaimed)
+	isClaimed := func(id string) bool { return p.call.input.windowAnswer(id).isClaimed() }
+	unclaimed := slices.DeleteFunc(slices.Clone(settled), isClaimed)
 	for _, id := range unclaimed[min(byTwins, len(unclaimed)):] {
-		if p.twins.claim(id) {
+		if p.call.input.windowAnswer(id).claim() {
 			return false, p.answered(now.endings[id].because)
 		}
 	}

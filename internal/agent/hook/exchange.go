@@ -130,7 +130,7 @@ func (e *exchange) prepare(ctx context.Context, ticket *agent.Ticket) (notePath 
 	if err != nil || ctx.Err() != nil || note == "" || e.event.TellsModel || !e.abilities().CarriesNote {
 		return "", err
 	}
-	notePath, err = leaveNote(e.input, note)
+	notePath, err = e.input.notes().add([]byte(note))
 	if err != nil {
 		message := fmt.Sprintf("The reviewer's note could not be passed on (%v)", err)
 		return "", client.Leaving{Because: client.BecauseUnusable, Message: message}
@@ -213,7 +213,7 @@ func (e *exchange) note(ticket *agent.Ticket) string {
 func (e *exchange) reply(a answer) (delivered bool) {
 	out := e.hook.Host.form(a, e.event.Name, e.isRelay())
 	if e.watcher != nil && e.watcher.hasTwin() {
-		newTwins(e.input).share(out)
+		e.input.shareAnswer(out)
 	}
 	return e.hook.reply(out)
 }
