@@ -27,7 +27,7 @@ func (e *exchange) turnHasEnded() bool {
 	if e.hook.Host != &codex {
 		return false
 	}
-	return readTranscriptEnd(&codex, e.input.TranscriptPath, "", lastRows).endedTurns[e.input.Turn]
+	return readTranscript(&codex, e.input.TranscriptPath, "", lastRows).endedTurns[e.input.Turn]
 }
 
 // codexScript follows the script that made a call in Codex's code mode.

@@ -71,24 +71,19 @@ func readInput(source io.Reader) (input, error) {
 }
 
 // origin is a request that says who asks, and from where.
-func (in input) origin(host *Host) client.NewRequest {
-	_, project := in.place(host)
-	return in.originIn(host, project)
-}
-
-func (in input) originIn(host *Host, project string) client.NewRequest {
+func (in input) origin(host *Host) (client.NewRequest, client.Place) {
+	place, project := in.place(host)
 	return client.NewRequest{
 		Host:     host.Title,
 		Session:  name(in.Session),
 		Subagent: name(in.SubagentType + " " + in.SubagentID[max(len(in.SubagentID)-shortIDLength, 0):]),
 		Project:  project,
-	}
+	}, place
 }
 
 // call is the request for the call itself.
 func (in input) call(host *Host) client.NewRequest {
-	place, project := in.place(host)
-	draft := in.originIn(host, project)
+	draft, place := in.origin(host)
 	draft.Call = &client.HeldCall{Tool: in.Tool, Arguments: in.Arguments, Server: name(in.server())}
 	draft.Call.Place = place
 	return draft

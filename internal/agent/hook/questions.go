@@ -42,7 +42,7 @@ func (e *exchange) questions() []question {
 func (e *exchange) askQuestions(ctx context.Context, questions []question) {
 	answers := map[string]string{}
 	for _, q := range questions {
-		draft := e.input.origin(e.hook.Host)
+		draft, _ := e.input.origin(e.hook.Host)
 		draft.Question = q.Text
 		draft.Several = q.Several
 		draft.Asker = client.Asker{CarriesNote: true}

@@ -81,11 +81,7 @@ type toolCall struct {
 }
 
 // readTranscript gives an empty transcript for a file that is missing or in an unknown format.
-func readTranscript(host *Host, path, token string) *transcript {
-	return readTranscriptEnd(host, path, token, tailBytes)
-}
-
-func readTranscriptEnd(host *Host, path, token string, most int64) *transcript {
+func readTranscript(host *Host, path, token string, most int64) *transcript {
 	t := &transcript{
 		calls: map[string]toolCall{}, settled: map[string]bool{}, endings: map[string]ending{},
 		endedTurns: map[string]bool{}, rows: map[string]bool{},

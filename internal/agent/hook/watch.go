@@ -66,7 +66,7 @@ type watcher struct {
 func (e *exchange) newWatcher() *watcher {
 	host := e.hook.Host
 	w := &watcher{path: e.input.transcriptPath(host)}
-	w.read = func() *transcript { return readTranscript(host, w.path, e.hook.Token) }
+	w.read = func() *transcript { return readTranscript(host, w.path, e.hook.Token, tailBytes) }
 	w.atStart = w.read()
 	w.now = w.atStart
 	w.own = ownCall{input: e.input, atStart: w.atStart, startedAt: e.giveUpAt.Add(-e.hook.Wait)}

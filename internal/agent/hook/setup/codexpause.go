@@ -27,18 +27,16 @@ var (
 
 // pauseCodex plans to add the line, or to remove it. It leaves a config alone that has the key or cannot take it.
 func pauseCodex(folder string, installing bool) *change {
-	path := filepath.Join(folder, "config.toml")
-	saved, err := readDocument(path)
-	c := &change{path: path, saved: saved, edited: saved}
+	c, err := readChange(filepath.Join(folder, "config.toml"))
 	if err != nil {
 		return c // status says what is wrong with it
 	}
 	// A diff would show the lines around it, where a token may be.
 	c.summary = "to take " + pauseKey + " out of " + pauseTable
-	edited := pauseLine.ReplaceAllString(pauseAlone.ReplaceAllString(string(saved), "$2"), "")
+	edited := pauseLine.ReplaceAllString(pauseAlone.ReplaceAllString(string(c.saved), "$2"), "")
 	if installing {
 		c.summary = "to set " + pauseKey + " in " + pauseTable + ", so that the model waits for your answer"
-		edited = withPause(string(saved))
+		edited = withPause(string(c.saved))
 	}
 	var values map[string]any
 	if toml.Unmarshal([]byte(edited), &values) == nil {

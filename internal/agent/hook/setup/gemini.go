@@ -53,9 +53,8 @@ func (h *Host) extensionChanges(folder string, hooks []plannedHook) ([]*change, 
 		return nil, err
 	}
 	s.summary, s.ownFolder = "the same hooks, for folders that "+h.Title+" does not trust", true
-	naming := &change{path: filepath.Join(folder, manifestFile), summary: "the name of their extension", ownFolder: true}
-	naming.saved, err = readDocument(naming.path)
-	naming.edited = naming.saved
+	naming, err := readChange(filepath.Join(folder, manifestFile))
+	naming.summary, naming.ownFolder = "the name of their extension", true
 	if len(hooks) > 0 {
 		naming.edited = cmp.Or(naming.saved, manifest)
 	} else if len(s.edited.get().Map()) == 0 {

@@ -32,12 +32,14 @@ type change struct {
 	ownFolder bool
 }
 
-func readDocument(path string) (document, error) {
+// readChange gives a change that leaves the file as it is, even with an error.
+func readChange(path string) (*change, error) {
 	text, err := textfile.ReadFile(path, maxSettingsBytes)
+	c := &change{path: path, saved: document(text), edited: document(text)}
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return "", fmt.Errorf("reading %s: %w", path, err)
+		return c, fmt.Errorf("reading %s: %w", path, err)
 	}
-	return document(text), nil
+	return c, nil
 }
 
 func newPlan(changes ...[]*change) Plan {
@@ -100,11 +102,11 @@ func (p Plan) Save() error {
 }
 
 func (c *change) check() error {
-	now, err := readDocument(c.path)
+	now, err := readChange(c.path)
 	if err != nil {
 		return err
 	}
-	if now != c.saved {
+	if now.saved != c.saved {
 		return fmt.Errorf("%s has changed meanwhile, and was left alone: run this again", c.path)
 	}
 	if err := textfile.DanglingLink(c.path); err != nil {

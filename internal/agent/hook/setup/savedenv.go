@@ -68,11 +68,11 @@ func (s *settings) savedEnvFiles() ([]*change, error) {
 	}
 	var changes []*change
 	for _, path := range paths {
-		saved, err := readDocument(path)
+		file, err := readChange(path)
 		if err != nil {
 			return nil, err
 		}
-		changes = append(changes, &change{path: path, saved: saved, private: true})
+		changes = append(changes, &change{path: path, saved: file.saved, private: true})
 	}
 	return changes, nil
 }

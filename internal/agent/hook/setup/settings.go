@@ -29,15 +29,15 @@ func (h *Host) readUserSettings() (*settings, error) {
 
 // readSettings refuses a file that is unsafe to edit.
 func (h *Host) readSettings(path string) (*settings, error) {
-	saved, err := readDocument(path)
+	file, err := readChange(path)
 	if err != nil {
 		return nil, err
 	}
-	s := &settings{change: change{path: path, saved: saved, edited: saved}, host: h}
-	if strings.TrimSpace(saved.plain()) == "" {
+	s := &settings{change: *file, host: h}
+	if strings.TrimSpace(s.saved.plain()) == "" {
 		return s, nil
 	}
-	if err := checkShape(saved); err != nil {
+	if err := checkShape(s.saved); err != nil {
 		return nil, fmt.Errorf("%s was left alone, since %w: mend that and run this again", path, err)
 	}
 	return s, nil
