@@ -50,6 +50,8 @@ const (
 	Bottom
 	ScrollDown
 	ScrollUp
+	NextApproval
+	PreviousApproval
 	Focus
 	Approve
 	Reject

@@ -21,16 +21,49 @@ func Remapped(table []Group, changes map[string][]string) ([]Group, error) {
 			bindings = append(bindings, &table[i].Bindings[j])
 		}
 	}
+	changed := map[string]bool{}
 	for _, name := range slices.Sorted(maps.Keys(changes)) {
+		changed[plainName(name)] = true
 		if err := rebind(bindings, name, changes[name]); err != nil {
 			return nil, err
+		}
+	}
+	for _, binding := range bindings {
+		if !changed[binding.Name] {
+			giveWay(binding, bindings)
 		}
 	}
 	return table, firstClash(bindings)
 }
 
+// newDefaults are the keys that the table took after config files could. Add each new default here,
+// so that a file which gave that key to something else still loads.
+var newDefaults = []string{"J", "K", "z"}
+
+// giveWay moves a new default that a user has taken to the same letter with Alt, or else with Ctrl and Alt.
+func giveWay(binding *Binding, all []*Binding) {
+	taken := func(key string) bool {
+		return slices.ContainsFunc(all, func(other *Binding) bool {
+			return other != binding && other.Where&binding.Where != 0 && slices.Contains(other.Keys, key)
+		})
+	}
+	key := binding.Keys[0]
+	if !slices.Contains(newDefaults, key) || !taken(key) {
+		return
+	}
+	moved := "alt+" + strings.ToLower(key)
+	if taken(moved) {
+		moved = "ctrl+" + moved
+	}
+	binding.Keys = append([]string{moved}, binding.Keys[1:]...)
+}
+
+func plainName(written string) string {
+	return strings.NewReplacer("_", "-", " ", "-").Replace(strings.ToLower(strings.TrimSpace(written)))
+}
+
 func rebind(bindings []*Binding, writtenName string, written []string) error {
-	name := strings.NewReplacer("_", "-", " ", "-").Replace(strings.ToLower(strings.TrimSpace(writtenName)))
+	name := plainName(writtenName)
 	named := slices.DeleteFunc(slices.Clone(bindings), func(b *Binding) bool { return b.Name != name || name == "" })
 	if len(named) == 0 {
 		return fmt.Errorf("%.40q is no action that can have other keys: docs/keys.md lists their names", writtenName)

@@ -38,3 +38,22 @@ func TestABadRemappingSaysWhy(t *testing.T) {
 	_, err := keymap.Remapped(keymap.Groups, map[string][]string{"approve": {"r"}, "reject": {"a"}})
 	assert.NoError(t, err, "two actions can swap keys")
 }
+
+func TestAUsersKeyWinsOverANewDefault(t *testing.T) {
+	table, err := keymap.Remapped(keymap.Groups, map[string][]string{
+		"scroll-down": {"J"}, "scroll-up": {"K", "alt+k"}, "sort": {"z"},
+	})
+	require.NoError(t, err)
+	keys := map[string][]string{}
+	for _, group := range table {
+		for _, binding := range group.Bindings {
+			keys[binding.Name] = binding.Keys
+		}
+	}
+	assert.Equal(t, []string{"J"}, keys["scroll-down"])
+	assert.Equal(t, []string{"alt+j"}, keys["next-approval"])
+	assert.Equal(t, []string{"ctrl+alt+k"}, keys["previous-approval"])
+
+	_, err = keymap.Remapped(keymap.Groups, map[string][]string{"sort": {"J"}, "Next approval": {"J"}})
+	assert.ErrorContains(t, err, "both have the key J", "a clash between two of the user's own keys is still a mistake")
+}

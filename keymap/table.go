@@ -17,6 +17,8 @@ var Groups = []Group{
 	{"Move", []Binding{
 		{"down", Down, keys("j", "down"), moving | Prompt, "down", "Down"},
 		{"up", Up, keys("k", "up"), moving | Prompt, "up", "Up"},
+		{"next-approval", NextApproval, keys("J"), approvals, "next", "The next approval"},
+		{"previous-approval", PreviousApproval, keys("K"), approvals, "previous", "The previous approval"},
 		{"page-down", PageDown, keys("pgdown", "ctrl+f"), moving, "page down", "A page down"},
 		{"page-up", PageUp, keys("pgup", "ctrl+b"), moving, "page up", "A page up"},
 		{"top", Top, keys("g", "home"), moving, "top", "To the start"},

@@ -19,6 +19,9 @@ import (
 
 // pressOnApproval does what can be done with any approval in view.
 func (a *app) pressOnApproval(shown shownApproval, pressed keymap.Action) action {
+	if turnOf(pressed) != 0 {
+		return a.turnPage(pressed)
+	}
 	entry := shown.entry
 	if entry == nil {
 		return nil

@@ -1,6 +1,7 @@
 package tui
 
 import (
+	"slices"
 	"time"
 
 	"signoff/internal/inbox"
@@ -20,35 +21,88 @@ type rowList struct {
 // move reports whether the key was one that moves the cursor.
 func (l *rowList) move(pressed keymap.Action) bool {
 	by, moves := distance(pressed, l.window.height)
+	// Rows differ in height, so a page starts at the first row that was out of view, and none is skipped.
+	switch {
+	case pressed == keymap.PageDown && l.window.to < len(l.list.Shown()):
+		by = l.window.to - l.list.Cursor()
+		l.window.from = l.window.to
+	case pressed == keymap.PageUp && l.window.from > 0:
+		by = l.window.from - 1 - l.list.Cursor()
+		l.window.from = max(l.window.from-l.window.height, 0)
+	}
 	if moves {
 		l.list.Move(by)
 	}
 	return moves
 }
 
-func (l *rowList) fitRows(lines int) {
-	l.window.follow(l.list.Cursor(), len(l.list.Shown()), lines/views.RowHeight)
-}
+// fitRows follows the cursor for drawRows, which fills a pane with more rows if they are low.
+func (l *rowList) fitRows(lines int) { l.window.follow(l.list.Cursor(), len(l.list.Shown()), lines/2) }
 
-func (l *rowList) drawRows(size views.Size, rows views.Rows, focused bool) body {
-	shown := l.list.Shown()
-	rows.Rows = shown[l.window.from:l.window.to]
+// layOut gives the lines of the whole rows that fit a pane, and the window that holds them and the cursor.
+func (l *rowList) layOut(size views.Size, rows views.Rows) ([]views.Line, window) {
+	shown, cursor, inner := l.list.Shown(), l.list.Cursor(), size.Inner()
 	rows.Current = l.list.Current()
 	rows.Contrast = l.list.Contrast()
 	rows.Now = time.Now()
 	rows.Named = l.deployments.several()
 	rows.ByDeadline = l.list.Sort() == query.NearestDeadline
-	return onePane(views.Pane{
-		Size: size, Flush: true, Focused: focused,
-		Lines: l.display.theme.Rows(rows, size.Inner().Width+1), Note: views.PlaceNote(l.list.Cursor(), len(shown)),
-	})
+	most := max(inner.Height, 1)
+	from := l.window.from
+	if cursor < from || cursor >= from+most {
+		from = max(cursor-min(l.window.height, most)/2, 0)
+	}
+	for {
+		first := max(min(from, len(shown)-most), 0)
+		rows.Rows = shown[first:min(from+most, len(shown))]
+		drawn := l.display.theme.Rows(rows, inner.Width+1)
+		start, end := fitting(drawn, from-first, inner.Height)
+		if cursor < first+end || len(shown) == 0 {
+			return slices.Concat(drawn[start:end]...), window{first + start, first + end, end - start}
+		}
+		// Tall rows have pushed the cursor out. Half a window further, the next moves redraw little.
+		from += (cursor - from + 1) / 2
+	}
 }
 
-// browser is a list of approvals with the current one's detail: beside it, or on a narrow screen in its place.
+// fitting gives the rows from one on that fit in so many lines, with earlier ones where the list ends too soon.
+func fitting(rows [][]views.Line, from, lines int) (start, end int) {
+	start, end = from, from
+	for end < len(rows) && (len(rows[end]) <= lines || end == start) {
+		lines -= len(rows[end])
+		end++
+	}
+	for end == len(rows) && start > 0 && len(rows[start-1]) <= lines {
+		start--
+		lines -= len(rows[start])
+	}
+	return start, end
+}
+
+func (l *rowList) drawRows(size views.Size, rows views.Rows, focused bool) body {
+	lines, _ := l.layOut(size, rows)
+	return l.paneOf(size, lines, focused)
+}
+
+func (l *rowList) paneOf(size views.Size, lines []views.Line, focused bool) body {
+	note := views.PlaceNote(l.list.Cursor(), len(l.list.Shown()))
+	return onePane(views.Pane{Size: size, Flush: true, Focused: focused, Lines: slices.Clip(lines), Note: note})
+}
+
+// leastDetail is the lines, with its border, that a detail needs to be worth showing under the list.
+const leastDetail = 9
+
+// browser is a list of approvals with the current one's detail: beside it, or on a narrow screen under a short
+// list, and in its place while it has the focus.
 type browser struct {
 	rowList
 	details *details
 	reader  reader
+	// choosable is true if rows can be chosen for a batch.
+	choosable bool
+	// lines is the rows in view. A pane that is not shown has no size.
+	lines                []views.Line
+	listSize, detailSize views.Size
 	// onDetail is true while the detail has the focus.
 	onDetail bool
 	search   *lineInput
@@ -104,6 +158,8 @@ func (b *browser) browse(pressed keymap.Action) action {
 		return nil
 	}
 	switch {
+	case turnOf(pressed) != 0:
+		return b.turn(turnOf(pressed))
 	case pressed == keymap.Focus:
 		b.onDetail = !b.onDetail && b.list.Current() != nil
 	case pressed == keymap.Find:
@@ -121,43 +177,83 @@ func (b *browser) browse(pressed keymap.Action) action {
 	return nil
 }
 
+// turn goes to the next approval or the previous one, and leaves the focus where it is.
+func (b *browser) turn(by int) action {
+	from := b.list.Current()
+	b.list.Move(by)
+	switch {
+	case b.list.Current() != from:
+		return nil
+	case from == nil:
+		return say(views.Dim, "The list is empty.")
+	case by < 0:
+		return say(views.Dim, "This is the first in the list.")
+	}
+	return say(views.Dim, "This is the last in the list.")
+}
+
+func (b *browser) browsing() *browser { return b }
+
 func (b *browser) fit(size views.Size) {
-	listSize, detailSize, wide := size.Split()
 	current := b.list.Current()
 	if current == nil {
 		b.onDetail = false
 		b.reader.search = nil
-		listSize = size
+		return
 	}
-	lines := listSize.Inner().Height
-	if b.search != nil {
-		lines--
+	var wide bool
+	b.listSize, b.detailSize, wide = size.Split()
+	if wide || !b.onDetail {
+		b.fitList(wide)
+	} else {
+		b.listSize = views.Size{}
 	}
-	b.fitRows(lines)
-	if current != nil && (wide || b.onDetail) {
-		b.reader.fit(b.details.detail(shownOf(current), current), detailSize)
+	if b.detailSize.Height > 0 {
+		b.reader.fit(b.details.detail(shownOf(current), current), b.detailSize)
 	}
 }
 
+// fitList lays out the rows. On a narrow screen, the detail gets what a short list leaves.
+func (b *browser) fitList(wide bool) {
+	room := b.listSize
+	if b.search != nil {
+		room.Height--
+	}
+	b.lines, b.window = b.layOut(room, views.Rows{Choosable: b.choosable})
+	if wide {
+		return
+	}
+	b.detailSize.Height = room.Inner().Height - len(b.lines)
+	if b.detailSize.Height < leastDetail || b.window.height < len(b.list.Shown()) {
+		b.detailSize = views.Size{}
+	}
+	b.listSize.Height -= b.detailSize.Height
+}
+
 // drawList draws the list and the detail. With no row to show, it says the empty paragraphs.
-func (b *browser) drawList(size views.Size, rows views.Rows, empty func() []views.Text) body {
-	listSize, detailSize, wide := size.Split()
+func (b *browser) drawList(size views.Size, empty func() []views.Text) body {
 	current := b.list.Current()
 	if current == nil {
 		return b.withSearch(onePane(messagePane(b.display.theme, size, empty()...)))
 	}
-	if !wide && !b.onDetail {
-		return b.withSearch(b.drawRows(listSize, rows, true))
+	list := b.withSearch(b.paneOf(b.listSize, b.lines, !b.onDetail))
+	if b.detailSize.Height == 0 {
+		return list
 	}
-	detail := b.reader.draw(detailSize, size.Width-detailSize.Width, b.onDetail)
+	detail := b.reader.draw(b.detailSize, size.Width-b.detailSize.Width, b.onDetail)
 	pane := detail.first()
 	pane.Title = b.deployments.label(current.Source)
 	// These keys come and go with the row, which in the footer would shift all the others.
 	pane.Note = views.NoteWithHints(pane.Note, b.scopeOr(keymap.Inbox), b.details.callHints(&b.reader, false))
-	if !wide {
+	switch b.listSize.Width {
+	case 0:
+		pane.Title = views.DetailTitle(pane.Title, b.list.Cursor(), len(b.list.Shown()))
 		return detail
+	case size.Width:
+		list.columns[0] = append(list.columns[0], *pane)
+		return list
 	}
-	return b.withSearch(b.drawRows(listSize, rows, !b.onDetail)).beside(detail)
+	return list.beside(detail)
 }
 
 func (b *browser) withSearch(drawn body) body {
@@ -175,7 +271,7 @@ func (b *browser) hints(own ...keymap.Action) []views.Hint {
 	case b.field() != nil:
 		return searchHints
 	case b.onDetail:
-		return append([]views.Hint{{Action: keymap.Focus, Label: "list"}}, hints...)
+		return append([]views.Hint{{Action: keymap.Focus, Label: "list"}, {Action: keymap.NextApproval}}, hints...)
 	case !wide && b.list.Current() != nil:
 		return append(views.Hints(keymap.Focus), hints...)
 	}

@@ -66,9 +66,9 @@ func (s *historyScreen) add(source *inbox.Source, entries []*approval.Entry) {
 func (s *historyScreen) press(pressed keymap.Action) action {
 	answer := s.browse(pressed)
 	_, moved := distance(pressed, 1)
+	moved = moved || pressed == keymap.NextApproval
 	if moved && !s.list.Filter().LocalOnly() && s.list.Cursor() >= len(s.list.Shown())-nearEnd {
 		s.history.ReadMore(1)
-		return nil
 	}
 	if !passedOn(answer) {
 		return answer
@@ -163,7 +163,7 @@ func (s *historyScreen) reach(walk *deployment.Walk) views.Text {
 	return text.And(views.Plain, " ").And(views.Accent, keymap.Key(keymap.ReadOn)).And(views.Dim, " looks further.")
 }
 
-func (s *historyScreen) draw(size views.Size) body { return s.drawList(size, views.Rows{}, s.whyEmpty) }
+func (s *historyScreen) draw(size views.Size) body { return s.drawList(size, s.whyEmpty) }
 
 func (s *historyScreen) whyEmpty() []views.Text {
 	filtered := s.list.Filter() != query.Filter{}

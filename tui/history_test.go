@@ -29,7 +29,7 @@ func TestHistoryAnswersAnAuditorFromTheSearchAndFromTheMenu(t *testing.T) {
 		s.decidedAgo(0, ben, client.Approve, "just now")
 		s.restart()
 		s.types("2/" + `by:"ben ito" is:approved since:yesterday until:yesterday` + "\n")
-		s.sees("Everyone's decisions: 1 in all", "receipt checked · approved by Ben Ito")
+		s.sees("Everyone's decisions: 1 in all", "✓ shop.refund order X", `"receipt checked" by Ben Ito`, "Approved by Ben Ito")
 		assert.Less(t, s.lineOf("│ receipt checked"), s.lineOf("shop.clerk wanted"))
 
 		s.press(esc).sees("Your decisions: 1 in all", "my own")
@@ -75,7 +75,7 @@ func TestWhatYouHaveJustDecidedIsInHistoryWhateverFollowed(t *testing.T) {
 		s.types("rnot this one").wait(time.Second).press(enter).wait(time.Minute)
 		s.types("Xr").wait(time.Second).press(enter).wait(time.Minute).sees("149 rejected").press(esc)
 		for range 2 {
-			s.types("2").sees("Your decisions: 150 found").types("/not this\n").sees("order=OLD")
+			s.types("2").sees("Your decisions: 150 found").types("/not this\n").sees("shop.refund order OLD")
 			s.restart()
 		}
 	})

@@ -23,6 +23,7 @@ type inboxScreen struct {
 func newInboxScreen(empty browser, in *inbox.Inbox, overview *overview) *inboxScreen {
 	s := &inboxScreen{browser: empty, inbox: in, overview: overview}
 	s.list = &in.List
+	s.choosable = true
 	s.setFilter = s.filter
 	return s
 }
@@ -148,7 +149,7 @@ func (s *inboxScreen) banners() []views.Text {
 }
 
 func (s *inboxScreen) draw(size views.Size) body {
-	return s.drawList(size, views.Rows{Choosable: true}, s.overview.whyEmpty)
+	return s.drawList(size, s.overview.whyEmpty)
 }
 
 func (s *inboxScreen) footer() (views.Text, []views.Hint) {

@@ -41,7 +41,7 @@ func TestOneThatWasSentOnLeadsWithWhyAndKeepsItsPlace(t *testing.T) {
 			s.decides(s.Reviewer("Ben Ito", client.Standard), first.ID, client.Escalate, "finance should look")
 			s.restart()
 			s.types("g").sees("the oldest for 3 h", "↑ sent on", "The agent has waited 3 h in all.")
-			assert.Less(t, s.lineOf("order=OLD"), s.lineOf("order=NEWER"))
+			assert.Less(t, s.lineOf("shop.refund  order OLD"), s.lineOf("shop.refund  order NEWER"))
 			assert.Less(t, s.lineOf("finance should look"), s.lineOf("shop.clerk wants"))
 			s.resize(80, 24).types("a").sees("Sent on by Ben Ito", "finance should look", "waited 3 h", "OLD")
 			s.press(esc).types("Xa").sees("1 of them came from a lower tier. Sent on by Ben Ito: finance should look")

@@ -156,8 +156,9 @@ func (s *pageScreen) footer() (views.Text, []views.Hint) {
 	case s.entry == nil:
 		return nil, views.Hints(keymap.Back, keymap.Refresh)
 	case s.entry.Status.Closed():
-		return nil, views.Hints(keymap.Back, keymap.OpenRun, keymap.SaveBundle, keymap.CopyLink, keymap.Exact, keymap.Find)
+		return nil, views.Hints(keymap.Back, keymap.NextApproval, keymap.OpenRun, keymap.SaveBundle,
+			keymap.CopyLink, keymap.Exact, keymap.Find)
 	}
-	return nil, views.Hints(keymap.Back, keymap.Approve, keymap.Reject, keymap.SendOn, keymap.Withdraw,
+	return nil, views.Hints(keymap.Back, keymap.Approve, keymap.Reject, keymap.NextApproval, keymap.SendOn, keymap.Withdraw,
 		keymap.Exact, keymap.Find, keymap.CopyLink)
 }

@@ -16,6 +16,11 @@ func distance(pressed keymap.Action, page int) (by int, moves bool) {
 	return by, moves
 }
 
+// turnOf is 1 for the key to the next approval, -1 for the previous, and otherwise 0.
+func turnOf(pressed keymap.Action) int {
+	return map[keymap.Action]int{keymap.NextApproval: 1, keymap.PreviousApproval: -1}[pressed]
+}
+
 // scrolls reports whether a key moves the detail even while something else has the focus.
 func scrolls(pressed keymap.Action) bool {
 	return pressed == keymap.ScrollDown || pressed == keymap.ScrollUp ||

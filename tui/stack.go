@@ -5,6 +5,7 @@ import (
 
 	"signoff/internal/inbox"
 	"signoff/keymap"
+	"signoff/views"
 )
 
 func (a *app) top() screen {
@@ -82,4 +83,28 @@ func (a *app) showRow(page *pageScreen) {
 	}
 	a.close(page)
 	a.inboxTab().reveal(page.key)
+}
+
+// turnPage replaces the page in view with that of the next approval in the list beneath it, or of the previous one.
+func (a *app) turnPage(pressed keymap.Action) action {
+	page, isPage := a.top().(*pageScreen)
+	beneath, isList := a.tabs[a.tab].(interface{ browsing() *browser })
+	if !isPage || !isList || len(a.stack) > 1 {
+		return say(views.Dim, "Only an approval that was opened from the Inbox or History has a next and a previous.")
+	}
+	list := beneath.browsing().list
+	listed := slices.Contains(list.Shown(), list.Row(page.key))
+	if listed {
+		list.Select(page.key)
+	}
+	var answer action
+	// Once the page's approval has left the list, the cursor is on the next one already.
+	if listed || pressed == keymap.PreviousApproval || list.Current() == nil {
+		answer = a.tabs[a.tab].press(pressed)
+	}
+	next := list.Current()
+	if next == nil || next.Key() == page.key {
+		return answer
+	}
+	return sequence{closeScreen{page}, openPage{key: next.Key(), known: next.Entry}}
 }

@@ -25,43 +25,6 @@ func rowsOf(entries ...*approval.Entry) []*inbox.Row {
 	return rows
 }
 
-func TestARowShowsWhatTellsItFromItsNeighbours(t *testing.T) {
-	var entries []*approval.Entry
-	for n := range 12 {
-		const arguments = `{"cluster":"production-eu-west-1","namespace":"storefront","pod":"web-7d9f8c6b5d-frontend-x%02dq"}`
-		entries = append(entries, call("k8s.delete_pod", fmt.Sprintf(arguments, n)))
-	}
-	for n, line := range views.Summaries(entries, 40) {
-		assert.Regexp(t, fmt.Sprintf(`^k8s.delete_pod  pod=web-.*…x%02dq`, n), line)
-	}
-	assert.Equal(t, "k8s.delete_pod  cluster=production-eu-west-1 namespace=storefront pod=web-7d9f8c6b5d-frontend-x00q",
-		views.Summaries(entries, 200)[0])
-}
-
-func TestAShortSharedStartIsLeftWhole(t *testing.T) {
-	entries := []*approval.Entry{
-		call("sh", `{"command":"go test ./pkg/a -run TestThis"}`), call("sh", `{"command":"go test ./pkg/b -run TestThat"}`),
-	}
-	assert.Contains(t, views.Summaries(entries, 31)[1], "command=go test ./pkg/b")
-}
-
-func TestARowLeavesOutAProjectNameAndASessionThatAllShare(t *testing.T) {
-	facts := func(secondProject, secondOrigin string) string {
-		var rows []*inbox.Row
-		for i, project := range []string{"Default", secondProject} {
-			entry := call("t", `{}`)
-			entry.ProjectID = fmt.Sprint("project", i)
-			entry.Origin = []string{"session one", secondOrigin}[i]
-			source := &inbox.Source{Names: approval.NewNames([]client.Project{{ID: entry.ProjectID, Name: project}}, nil, nil)}
-			rows = append(rows, inbox.NewRow(source, entry))
-		}
-		drawn := (&views.Theme{}).Rows(views.Rows{Rows: rows, Contrast: inbox.Snapshot(rows).Contrast()}, 80)
-		return strings.TrimSpace(drawn[1].String())
-	}
-	assert.Equal(t, "t", facts("Default", "session one"))
-	assert.Equal(t, "t · Default · session one", facts("Support", "session two"))
-}
-
 func TestOutcomesTellTheirCallsApartOnANarrowScreen(t *testing.T) {
 	batch := &journal.Batch{Verdict: client.Approve}
 	var rows []views.OutcomeRow
@@ -115,9 +78,9 @@ func TestABatchIsATableWithItsFlaggedTargetsFirst(t *testing.T) {
 	}
 	layout := views.Digest(inbox.NewDigest(rowsOf(entries...)), time.Now())
 	assert.Equal(t, `▲ 2 of 7 flagged
-▲ refund  order=B-2 cents=1899000 live=true              id2
+▲ refund  B-2  cents 1899000  live true                  id2
     unusual  cents is 1899000; the median is 1200
-▲ sh  command=git push --force origin main               id5
+▲ sh  git push --force origin main                       id5
     destructive  force push: git push --force origin main
 
 refund ×4

@@ -27,7 +27,7 @@ func (s Size) Split() (list, detail Size, wide bool) {
 	if s.Width < wideWidth {
 		return s, s, false
 	}
-	left := min(s.Width*48/100, 80)
+	left := min(max(s.Width*42/100, 44), 90)
 	return Size{left, s.Height}, Size{s.Width - left, s.Height}, true
 }
 
@@ -134,6 +134,11 @@ func ScrollNote(doc Doc, top, height int) Text {
 		below = Dim.Of(fmt.Sprintf("↓ %d more", rest))
 	}
 	return dotted(above, below)
+}
+
+// DetailTitle says which row a detail is of, where the list is not in view.
+func DetailTitle(deployment Text, cursor, count int) Text {
+	return dotted(deployment, PlaceNote(cursor, count))
 }
 
 // PlaceNote is the cursor's place in a list.

@@ -2,7 +2,7 @@ package views
 
 import (
 	"fmt"
-	"slices"
+	"strings"
 	"time"
 
 	"signoff/client"
@@ -12,9 +12,6 @@ import (
 	"signoff/internal/journal"
 	"signoff/internal/wording"
 )
-
-// RowHeight is the lines that a row of approvals takes.
-const RowHeight = 2
 
 // Rows is the visible part of a list of approvals.
 type Rows struct {
@@ -31,32 +28,6 @@ type Rows struct {
 	Choosable bool
 	// ByDeadline shows the time that is left in place of the time waited.
 	ByDeadline bool
-}
-
-// Rows draws each row on two lines: what is asked, then where and of whom.
-func (t *Theme) Rows(r Rows, width int) []Line {
-	lines := make([]Line, 0, RowHeight*len(r.Rows))
-	for _, row := range r.Rows {
-		bar, style := cursorBar(row == r.Current), Strong
-		if row == r.Current {
-			style = Title
-		}
-		if row.Gone() {
-			style = Dim
-		}
-		// The bar and the mark take three cells, and the clock about five.
-		const beforeFacts, aroundSummary = 3, 8
-		var source Text
-		if r.Named {
-			source = SourceName(row.Source).And(Plain, " ")
-		}
-		facts := slices.Concat(source, t.facts(r, row, width-beforeFacts-t.Fit(source, width).width))
-		asks := summaryAmong(row.Entry, style, r.Contrast, width-aroundSummary)
-		lines = append(lines,
-			t.Spread(slices.Concat(bar, r.mark(row), asks), r.clock(row), width),
-			t.Fit(slices.Concat(bar, Plain.Of("  "), facts), width))
-	}
-	return lines
 }
 
 func cursorBar(current bool) Text {
@@ -106,67 +77,72 @@ func (r Rows) clock(row *inbox.Row) Text {
 	return Dim.Of(wording.Span(now.Sub(row.Source.FirstAsked(row.Entry))))
 }
 
-// facts leads with what must not be missed, since the end of the line may be cut.
-// It leaves out what is the same for every row, except the agent.
-func (t *Theme) facts(r Rows, row *inbox.Row, width int) Text {
-	if row.Gone() {
-		return Warn.Of("No longer waiting: " + row.HowGone())
+// asker is who asks: a coding agent's folder, or else the agent. further is its branch or its project.
+func (r Rows) asker(row *inbox.Row) (who, further Text) {
+	if r.Named {
+		who = SourceName(row.Source).And(Plain, " ")
 	}
-	viewer, names := row.Source.Viewer, row.Source.Names
-	var project, tier, assignee, origin Text
-	if r.Contrast.Projects() {
-		project = Dim.Of(names.Project(row.ProjectID))
-	}
-	if folder := row.FolderInTree(); folder != "" && r.Contrast.Folders() {
-		project = Dim.Of(folder)
-	}
-	if row.Status.Closed() {
-		var trouble Text
-		if fate := row.Fate(); fate.Trouble {
-			trouble = Warn.Of(fate.Note)
-		}
-		return dotted(trouble, findingTags(row.Findings), t.closedAs(row, width), Dim.Of(row.Agent), project)
-	}
-	if r.Contrast.Tiers() {
-		tier = Dim.Of(string(row.RequiredRole))
-	}
+	folder := r.Contrast.Folder(row.Entry)
 	switch {
-	case !r.Contrast.Assignees() || row.AssignedTo == "" || row.Extras.Taken != nil:
-	case viewer.Owns(row.Approval):
-		assignee = Accent.Of(viewer.Assignee(row.Approval))
-	default:
-		assignee = Dim.Of(viewer.Assignee(row.Approval))
+	case folder != "" && r.Contrast.Hosts():
+		who = who.And(Dim, row.Agent+" · "+folder)
+	case folder != "":
+		who = who.And(Dim, folder)
+	case row.Agent != "" && (row.IsCall() || !strings.Contains(row.Heading, " "+row.Agent)):
+		who = who.And(Dim, row.Agent)
+	case r.Contrast.Projects():
+		return who, Dim.Of(row.Source.Names.Project(row.ProjectID))
 	}
-	if r.Contrast.Origins() {
-		origin = Dim.Of(row.Origin)
+	if branch := row.Setting.Place.Branch; branch != "" {
+		return who, Dim.Of(" " + branch)
 	}
-	return dotted(r.tags(row), Dim.Of(row.Agent), project, tier, assignee, origin)
+	if folder == "" && r.Contrast.Projects() {
+		return who, Dim.Of(" · " + row.Source.Names.Project(row.ProjectID))
+	}
+	return who, nil
 }
 
-// tags is the viewer's attempt on an open row, and all that is marked on it.
-func (r Rows) tags(row *inbox.Row) Text {
+// tags is all that is marked on a row. None of it is ever cut off.
+func (r Rows) tags(row *inbox.Row) []Text {
+	if row.Gone() {
+		return []Text{Warn.Of("No longer waiting: " + row.HowGone())}
+	}
 	var tags []Text
-	if row.Attempt.Item != nil {
+	add := func(applies bool, style Style, text string) {
+		if applies {
+			tags = append(tags, style.Of(text))
+		}
+	}
+	open, viewer := !row.Status.Closed(), row.Source.Viewer
+	if open && row.Attempt.Item != nil {
 		tags = append(tags, attemptText(row.Attempt, r.Now))
 	}
-	if row.Hidden {
-		tags = append(tags, Bad.Of("▲ hidden text"))
+	if !open {
+		fate := row.Fate()
+		add(fate.Trouble, Warn, fate.Note)
 	}
-	if row.RepeatedKey {
-		tags = append(tags, Bad.Of("▲ repeated key"))
-	}
+	add(row.Hidden, Bad, "▲ hidden text")
+	add(row.RepeatedKey, Bad, "▲ repeated key")
 	findings, inBatch := r.InBatch[row]
 	if !inBatch {
 		findings = row.Findings
 	}
-	tags = append(tags, findingTags(findings), handOverTags(row))
-	if row.New {
-		tags = append(tags, Good.Of("● new"))
+	for _, word := range inspect.WordsOf(findings) {
+		add(true, findingStyle(word), "▲ "+string(word))
 	}
-	if row.SeparateApprover && row.Source.Viewer.Asked(row.Approval) {
-		tags = append(tags, Warn.Of("you asked"))
+	if !open {
+		return tags
 	}
-	return dotted(tags...)
+	taker := viewer.Taker(row.Approval)
+	assigned := r.Contrast.Assignees() && row.AssignedTo != "" && row.Extras.Taken == nil
+	add(row.HandedOver(), Accent, "↑ sent on")
+	add(taker != "", Accent, "taken by "+taker)
+	add(row.SeparateApprover && viewer.Asked(row.Approval), Warn, "you asked")
+	add(r.Contrast.Tiers() && row.RequiredRole != client.Standard, Dim, string(row.RequiredRole))
+	add(assigned && viewer.Owns(row.Approval), Accent, "yours")
+	add(assigned && !viewer.Owns(row.Approval), Dim, "assigned")
+	add(row.New, Good, "● new")
+	return tags
 }
 
 // attemptText is where a decision stands, in a mark and a word or two.
@@ -195,39 +171,29 @@ func attemptText(a journal.Attempt, now time.Time) Text {
 	return Dim.Of("· " + word)
 }
 
-// handOverTags marks a row that was sent on, or that someone has taken.
-func handOverTags(row *inbox.Row) Text {
-	var sentOn, taken Text
-	if row.HandedOver() {
-		sentOn = Accent.Of("↑ sent on")
+// closedAs is a closed row's rationale, and who decided it or how it closed. The row's sign has the verdict.
+func (r Rows) closedAs(row *inbox.Row) (why, how Text) {
+	if !row.Status.Closed() || row.Gone() {
+		return nil, nil
 	}
-	taker := row.Source.Viewer.Taker(row.Approval)
-	if taker != "" {
-		taken = Accent.Of("taken by " + taker)
-	}
-	return dotted(sentOn, taken)
-}
-
-// closedAs leads a closed row with its rationale. Where that is long, it leaves room for the decider's name.
-func (t *Theme) closedAs(row *inbox.Row, width int) Text {
 	viewer, names := row.Source.Viewer, row.Source.Names
-	how := Dim.Of(approval.HowClosed(row.Approval, viewer, names))
+	how = Dim.Of(approval.HowClosed(row.Approval, viewer, names))
 	if row.Decision == nil {
-		return how
+		return nil, how
 	}
-	typed, _ := client.SplitMarker(row.Decision.Rationale)
-	if typed == "" {
-		return how
+	if hasSign := row.Status == client.Approved || row.Status == client.Rejected; hasSign && !row.Fate().Trouble {
+		how = Dim.Of("by " + approval.DecidedBy(row.Approval, viewer, names))
+		if viewer.Made(row.Decision) && row.Extras.DecidedBy == nil && !r.Contrast.Deciders() {
+			how = nil
+		}
 	}
-	why := Data.Of(typed)
-	_, fits := t.fill(dotted(why, how), width)
-	if fits {
-		return dotted(why, how)
+	if r.Named {
+		how = SourceName(row.Source).And(Dim, " "+approval.HowClosed(row.Approval, viewer, names))
 	}
-	by := Dim.Of(" · " + approval.DecidedBy(row.Approval, viewer, names))
-	// The last cell is for the mark that the rest of the line is cut.
-	room := width - t.Fit(by, width/2).width - 1
-	return slices.Concat(Text(t.Fit(why, room).spans), by)
+	if typed, _ := client.SplitMarker(row.Decision.Rationale); strings.TrimSpace(typed) != "" {
+		why = Text{{`"`, Dim}, {typed, Data}, {`"`, Dim}}
+	}
+	return why, how
 }
 
 // timeLeft agrees with approval.Deadline, which the detail shows.

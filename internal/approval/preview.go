@@ -1,6 +1,7 @@
 package approval
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -29,6 +30,26 @@ type Preview struct {
 
 // Preview is worked out when it is first asked for, since most rows are never drawn.
 func (e *Entry) Preview() Preview { return e.preview() }
+
+// Headline is what the approval asks, in pieces for one line. For a changed call, it is what was approved.
+func (e *Entry) Headline() inspect.Headline {
+	if call := cmp.Or(e.Changed, e.Call); call != nil {
+		return call.Headline
+	}
+	preview := e.Preview()
+	var headline inspect.Headline
+	if preview.Whole.Type != jsonvalue.Absent {
+		headline = append(headline, inspect.Piece{Kind: inspect.TextPiece, Text: preview.Whole.Text})
+	}
+	for _, member := range preview.Members {
+		piece := inspect.Piece{Kind: inspect.ValuePiece, Key: member.Key, Label: member.Key, Text: member.Shown()}
+		headline = append(headline, piece)
+	}
+	if preview.More {
+		headline = append(headline, inspect.Piece{Kind: inspect.MorePiece, Text: "…"})
+	}
+	return headline
+}
 
 func (e *Entry) makePreview() Preview {
 	switch {

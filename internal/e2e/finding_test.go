@@ -72,9 +72,9 @@ func TestHistoryIsPagedOnDemandAndRightWhereDecidedByIsIgnored(t *testing.T) {
 			d.decideAs(d.ben, refund, client.Approve, "")
 		}
 	}
-	term := d.open().Press("2").Sees("Your decisions: 13 in all", "rejected by you")
+	term := d.open().Press("2").Sees("Your decisions: 13 in all", `✗ shop.refund  B-121`, `"mine"`)
 	term.Press("E").
-		Sees("Everyone's decisions: 100 found", "Looked back to those asked on", "approved by Ben Ito").
+		Sees("Everyone's decisions: 100 found", "Looked back to those asked on", "by Ben Ito").
 		Press("G").
 		Sees("130 in all")
 

@@ -45,7 +45,7 @@ func TestTheInboxShowsWhatWaitsOldestFirst(t *testing.T) {
 	d.Add(ask{Tool: "too.high", Role: client.Admin})
 
 	term := d.open().Sees("5 waiting, the oldest for 3 h · 1 is yours", "goes to a senior reviewer in 20 h",
-		"shop.clerk · Support · standard · You", "ops.dba · Platform · senior · A reviewer", "Open the vault  door=7")
+		"shop.refund shop.clerk · Support 3 h", "B-77  yours", "ops.dba · Platform", "senior  assigned", "door 7")
 	term.CursorOn("B-77").Press("j").CursorOn("db.migrate").Sees("goes to an admin reviewer")
 	term.Press("j").CursorOn("Next turn of desk.chat").Sees("The message that waits", "Close my account")
 	term.Press("j").CursorOn("Orders to Norway").Press("a").Sees("The fact is kept")
@@ -96,7 +96,7 @@ func TestTheCursorFollowsItsApprovalAndADepartureSaysWhy(t *testing.T) {
 
 	d.decideAs(d.ben, refunds[0], client.Approve, "")
 	term.Sees("No longer waiting: shop.refund by shop.clerk (approved by Ben Ito).").
-		SeesNo("refund  order=B-001").
+		SeesNo("refund  B-001").
 		CursorOn("B-003")
 
 	d.CancelRun(refunds[2].Provenance.RunID)
@@ -134,9 +134,9 @@ func TestAnOldPollDoesNotBringBackADecidedRow(t *testing.T) {
 	})
 	term.Press("R")
 	<-read
-	term.Press("a").Enter().Sees("✓ approved").SeesNo("refund  order=B-001")
+	term.Press("a").Enter().Sees("✓ approved").SeesNo("refund  B-001")
 	close(answer)
-	assert.NotContains(t, term.Sees("proof.of.poll").Screen(), "refund  order=B-001")
+	assert.NotContains(t, term.Sees("proof.of.poll").Screen(), "refund  B-001")
 }
 
 type delayedWriter struct {

@@ -35,7 +35,7 @@ func TestOrdinaryAndPoorTerminalsCanDecide(t *testing.T) {
 			d.setenv(env)
 			d.Silent = true
 			refund := d.refunds(2)[1]
-			term := d.start().Sees("(senior)").CursorOn("B-001").Press(down, "x").CursorOn("◉ shop.refund  order=B-002")
+			term := d.start().Sees("(senior)").CursorOn("B-001").Press(down, "x").CursorOn("◉ shop.refund  B-002")
 			term.Press("a").Sees("cents  1074").Enter().Sees("✓ approved")
 			assert.Equal(t, client.Approved, d.status(refund))
 			assert.Equal(t, coloured, colours.MatchString(term.Output()))

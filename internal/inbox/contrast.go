@@ -4,14 +4,19 @@ import (
 	"slices"
 
 	"signoff/internal/approval"
+	"signoff/internal/inspect"
 )
 
 // Contrast is what tells the entries of a list apart, so that a row need not repeat what all share.
 // A nil Contrast knows of no neighbours.
 type Contrast struct {
 	// Each of these is true if the entries differ in it.
-	tiers, assignees, origins, folders bool
-	neighbours                         map[*approval.Entry][2]*approval.Entry
+	tiers, assignees, agents, places, sources, deciders bool
+	// hosts is true if calls that have a folder come from several agents.
+	hosts bool
+	// namesakes holds the names of working trees that stand for more than one folder.
+	namesakes  map[string]bool
+	neighbours map[*approval.Entry][2]*approval.Entry
 	// projects has a row for each project, since their names may not be known yet.
 	projects []*Row
 }
@@ -22,8 +27,10 @@ func NewContrast(entries []*approval.Entry) *Contrast {
 	lastLike := map[string]*approval.Entry{}
 	for _, entry := range entries {
 		first := entries[0]
-		c.origins = c.origins || entry.Origin != first.Origin
-		c.folders = c.folders || entry.Setting.Place.Folder != first.Setting.Place.Folder
+		place, firstPlace := &entry.Setting.Place, &first.Setting.Place
+		c.agents = c.agents || entry.Agent != first.Agent
+		c.places = c.places || place.Folder != firstPlace.Folder || place.Branch != firstPlace.Branch
+		c.deciders = c.deciders || deciderOf(entry) != deciderOf(first)
 		c.tiers = c.tiers || entry.RequiredRole != first.RequiredRole
 		c.assignees = c.assignees || entry.AssignedTo != first.AssignedTo
 
@@ -33,7 +40,34 @@ func NewContrast(entries []*approval.Entry) *Contrast {
 		}
 		lastLike[entry.Heading] = entry
 	}
+	c.compareFolders(entries)
 	return c
+}
+
+func deciderOf(e *approval.Entry) string {
+	if e.Decision == nil {
+		return ""
+	}
+	return e.Decision.ReviewerID
+}
+
+func (c *Contrast) compareFolders(entries []*approval.Entry) {
+	c.namesakes = map[string]bool{}
+	folders := map[string]string{}
+	var agent string
+	for _, entry := range entries {
+		folder := entry.Setting.Place.Folder
+		if folder == "" {
+			continue
+		}
+		c.hosts = c.hosts || len(folders) > 0 && entry.Agent != agent
+		agent = entry.Agent
+		name := entry.FolderInTree()
+		if other, seen := folders[name]; seen && other != folder {
+			c.namesakes[name] = true
+		}
+		folders[name] = folder
+	}
 }
 
 // contrastOf is NewContrast for rows, which can also name their projects.
@@ -51,6 +85,7 @@ func contrastOf(rows []*Row) *Contrast {
 	}
 	c := NewContrast(entries)
 	c.projects = projects
+	c.sources = slices.ContainsFunc(projects, func(row *Row) bool { return row.Source != projects[0].Source })
 	return c
 }
 
@@ -60,11 +95,25 @@ func (c *Contrast) Projects() bool {
 	return c == nil || slices.ContainsFunc(c.projects, func(row *Row) bool { return name(row) != name(c.projects[0]) })
 }
 
-// Folders reports whether the folder that it runs in sets any entry apart.
-func (c *Contrast) Folders() bool { return c == nil || c.folders }
+// Askers reports whether the entries differ in who asks, or from where.
+func (c *Contrast) Askers() bool {
+	return c == nil || c.agents || c.places || c.sources || c.Projects()
+}
 
-// Origins reports whether the program and session that asked set any entry apart.
-func (c *Contrast) Origins() bool { return c == nil || c.origins }
+// Hosts reports whether the calls that have a folder come from more than one agent.
+func (c *Contrast) Hosts() bool { return c == nil || c.hosts }
+
+// Folder is the shortest name that tells an entry's folder from the others'. It is "" if it has none.
+func (c *Contrast) Folder(e *approval.Entry) string {
+	name := e.FolderInTree()
+	if c != nil && c.namesakes[name] {
+		return e.Folder()
+	}
+	return name
+}
+
+// Deciders reports whether the entries were decided by more than one.
+func (c *Contrast) Deciders() bool { return c == nil || c.deciders }
 
 // Tiers reports whether the tier sets any entry apart.
 func (c *Contrast) Tiers() bool { return c == nil || c.tiers }
@@ -72,26 +121,16 @@ func (c *Contrast) Tiers() bool { return c == nil || c.tiers }
 // Assignees reports whether the assignee sets any entry apart.
 func (c *Contrast) Assignees() bool { return c == nil || c.assignees }
 
-// Others gives the differing texts that the nearest like entries have under a key.
-// One that lacks the key gives "". None means that the member tells the entry from neither.
-func (c *Contrast) Others(e *approval.Entry, key, text string) []string {
+// Neighbours gives the headlines of the nearest entries, above and below, that have the same heading.
+func (c *Contrast) Neighbours(e *approval.Entry) []inspect.Headline {
 	if c == nil {
 		return nil
 	}
-	var others []string
+	var headlines []inspect.Headline
 	for _, neighbour := range c.neighbours[e] {
-		if neighbour == nil {
-			continue
-		}
-		other := ""
-		for _, member := range neighbour.Preview().Members {
-			if member.Key == key {
-				other = member.Text
-			}
-		}
-		if other != text {
-			others = append(others, other)
+		if neighbour != nil {
+			headlines = append(headlines, neighbour.Headline())
 		}
 	}
-	return others
+	return headlines
 }

@@ -154,7 +154,7 @@ func (l listed) tier() string     { return string(l.RequiredRole) }
 func (l listed) project() string  { return l.Names.Project(l.ProjectID) }
 func (l listed) agent() string    { return l.Agent }
 func (l listed) assignee() string { return l.Viewer.Assignee(l.Approval) }
-func (l listed) summary() string  { return views.Summary(l.Entry, pipedSummaryWidth) }
+func (l listed) summary() string  { return views.KeyedSummary(l.Entry, pipedSummaryWidth) }
 
 // statusInWords is the status for a person, to whom "pending" would not tell what has happened to it.
 func (l listed) statusInWords() string {
