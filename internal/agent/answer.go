@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"sync"
 	"time"
 
 	"signoff/client"
@@ -23,16 +22,6 @@ func (t *Ticket) Keep(ctx context.Context) {
 		_, _ = t.gate.API.Follow(ctx, t.Request.ID, "", 0)
 		loop.Sleep(ctx, cmp.Or(t.gate.Lease/3, keepInterval))
 	}
-}
-
-// KeepDuring is Keep for as long as work takes, which must not use the ticket.
-func (t *Ticket) KeepDuring(ctx context.Context, work func() error) error {
-	ctx, stop := context.WithCancel(ctx)
-	var keeping sync.WaitGroup
-	defer keeping.Wait()
-	defer stop()
-	keeping.Go(func() { t.Keep(ctx) })
-	return work()
 }
 
 // GiveUp lets go of an answer without taking it. ctx must have ended with a client.Leaving that says why.

@@ -2,6 +2,7 @@ package loop
 
 import (
 	"context"
+	"sync"
 	"time"
 
 	"signoff/internal/crash"
@@ -53,5 +54,16 @@ func Signal(wakeUp chan<- struct{}) {
 	select {
 	case wakeUp <- struct{}{}:
 	default:
+	}
+}
+
+// Start runs work in the background. stop ends its context, and waits for it to return.
+func Start(ctx context.Context, work func(context.Context)) (stop func()) {
+	ctx, cancel := context.WithCancel(ctx)
+	var working sync.WaitGroup
+	working.Go(crash.Guarded(func() { work(ctx) }))
+	return func() {
+		cancel()
+		working.Wait()
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"signoff/internal/agent"
 	"signoff/internal/agent/hook/permission"
 	"signoff/internal/agent/hook/setup"
+	"signoff/internal/loop"
 )
 
 // exchange puts one event of a host to the gate.
@@ -125,7 +126,9 @@ func (e *exchange) wait(ctx context.Context, ticket *agent.Ticket) {
 
 // prepare does all that can fail before an answer is taken. It gives the file in which it left a note, if it did.
 func (e *exchange) prepare(ctx context.Context, ticket *agent.Ticket) (notePath string, err error) {
-	err = ticket.KeepDuring(ctx, func() error { return e.watcher.awaitModel(ctx, e.giveUpAt) })
+	stopKeeping := loop.Start(ctx, ticket.Keep)
+	err = e.watcher.awaitModel(ctx, e.giveUpAt)
+	stopKeeping()
 	note := e.note(ticket)
 	if err != nil || ctx.Err() != nil || note == "" || e.event.TellsModel || !e.abilities().CarriesNote {
 		return "", err

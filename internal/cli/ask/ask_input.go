@@ -1,9 +1,7 @@
 package ask
 
 import (
-	"context"
 	"encoding/json"
-	"io"
 	"strings"
 	"unicode/utf8"
 
@@ -12,6 +10,7 @@ import (
 	"signoff/client"
 	"signoff/internal/cli/cmdutil"
 	"signoff/internal/local"
+	"signoff/internal/loop"
 	"signoff/internal/textfile"
 )
 
@@ -78,7 +77,11 @@ func readJSON(cmd *cobra.Command, flag, value string) (json.RawMessage, error) {
 	path, isFile := strings.CutPrefix(value, "@")
 	switch {
 	case fromStdin(value):
-		text, err = textfile.Read(interruptible(cmd.Context(), cmd.InOrStdin()), local.MaxBodyBytes)
+		// Ctrl+C must end a read that would otherwise wait for ever.
+		err = loop.Await(cmd.Context(), 0, func() (err error) {
+			text, err = textfile.Read(cmd.InOrStdin(), local.MaxBodyBytes)
+			return err
+		})
 	case isFile:
 		text, err = textfile.ReadFile(path, local.MaxBodyBytes)
 	default:
@@ -95,15 +98,4 @@ func readJSON(cmd *cobra.Command, flag, value string) (json.RawMessage, error) {
 		return nil, cmdutil.Misuse(`%s is not JSON (%w): write an object, such as '{"build":412}'`, flag, err)
 	}
 	return object, nil
-}
-
-// interruptible lets Ctrl+C end a read that would otherwise wait for ever.
-func interruptible(ctx context.Context, source io.Reader) io.Reader {
-	reader, writer := io.Pipe()
-	context.AfterFunc(ctx, func() { writer.CloseWithError(ctx.Err()) })
-	go func() {
-		_, err := io.Copy(writer, source)
-		writer.CloseWithError(err)
-	}()
-	return reader
 }

@@ -3,11 +3,9 @@ package cmdutil
 import (
 	"context"
 	"fmt"
-	"sync"
 	"time"
 
 	"signoff/internal/config"
-	"signoff/internal/crash"
 	"signoff/internal/local/store"
 	"signoff/internal/loop"
 	"signoff/internal/wording"
@@ -19,10 +17,7 @@ const pruneCheck = time.Hour
 // PruneByConfig prunes a store in the background as the config file says, until stop. It reads the file each time,
 // so that taking the key out ends it. Only processes that stay up call it: a hook must not wait for a prune.
 func PruneByConfig(ctx context.Context, s *store.Store, onFailure func(error)) (stop func()) {
-	ctx, cancel := context.WithCancel(ctx)
-	var working sync.WaitGroup
-	working.Go(func() {
-		defer crash.Guard()
+	return loop.Start(ctx, func(ctx context.Context) {
 		for {
 			if err := pruneIfDue(ctx, s); err != nil && ctx.Err() == nil {
 				onFailure(err)
@@ -32,10 +27,6 @@ func PruneByConfig(ctx context.Context, s *store.Store, onFailure func(error)) (
 			}
 		}
 	})
-	return func() {
-		cancel()
-		working.Wait()
-	}
 }
 
 func pruneIfDue(ctx context.Context, s *store.Store) error {
