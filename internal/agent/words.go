@@ -6,10 +6,9 @@ import (
 	"errors"
 	"net/http"
 	"strings"
-	"unicode"
-	"unicode/utf8"
 
 	"signoff/client"
+	"signoff/internal/wording"
 )
 
 // Ending says in one sentence how a closed request ended.
@@ -56,16 +55,10 @@ func Explain(err error) string {
 	case errors.Is(err, context.Canceled):
 		explanation = "The asker was stopped."
 	default:
-		explanation = sentence(client.Explain(err))
+		explanation = wording.Capital(strings.TrimSuffix(client.Explain(err), ".")) + "."
 	}
 	if errors.Is(err, ErrNotKnown) {
 		return "The answer is not known, so do not go ahead. " + explanation
 	}
 	return explanation
-}
-
-// sentence makes an error's text fit to stand among sentences.
-func sentence(text string) string {
-	first, size := utf8.DecodeRuneInString(text)
-	return string(unicode.ToUpper(first)) + strings.TrimSuffix(text[size:], ".") + "."
 }

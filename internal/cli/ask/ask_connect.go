@@ -28,9 +28,10 @@ type gateFlags struct {
 	slackPatience time.Duration
 }
 
+// register takes a lease and a wait that are set already for the defaults.
 func (f *gateFlags) register(cmd *cobra.Command) {
 	f.deadline = span.Flag(store.DefaultDeadline)
-	f.lease = span.Flag(store.DefaultLease)
+	f.lease = cmp.Or(f.lease, span.Flag(store.DefaultLease))
 	flags := cmd.Flags()
 	flags.StringVar(&f.project, "project", "", "the project to file it under; a new name adds one")
 	flags.StringVar(&f.tier, "tier", string(client.Standard),

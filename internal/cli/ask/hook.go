@@ -98,16 +98,10 @@ type hookFlags struct {
 }
 
 func (f *hookFlags) register(cmd *cobra.Command, host *hook.Host) {
+	f.lease = span.Flag(hookLease)
+	f.wait = span.Flag(host.DefaultWait)
 	f.gateFlags.register(cmd)
-	setSpanDefault(cmd, "lease", hookLease)
-	setSpanDefault(cmd, "wait", host.DefaultWait)
 	cmd.Flag("wait").Usage = "give up after this long, which must be less than the hook's time-out"
 	cmd.Flags().StringVar(&f.savedEnv, setup.SavedEnvFlag, "",
 		"the private file in which install saved the token and other variables")
-}
-
-func setSpanDefault(cmd *cobra.Command, name string, length time.Duration) {
-	flag := cmd.Flag(name)
-	*flag.Value.(*span.Flag) = span.Flag(length)
-	flag.DefValue = flag.Value.String()
 }

@@ -17,6 +17,7 @@ import (
 	"signoff/internal/agent/hook/setup"
 	"signoff/internal/cli/cmdutil"
 	"signoff/internal/safetext"
+	"signoff/internal/span"
 )
 
 const installedWait = 24 * time.Hour
@@ -38,9 +39,9 @@ It ends with what signoff hook status says, and exits 0 once the change is made.
 		ValidArgsFunction: cmdutil.CompleteFirstWith(hostNames()),
 		RunE:              f.run,
 	}
+	f.lease = span.Flag(hookLease)
+	f.wait = span.Flag(installedWait)
 	f.register(cmd)
-	setSpanDefault(cmd, "lease", hookLease)
-	setSpanDefault(cmd, "wait", installedWait)
 	cmd.Flag("wait").Usage = "how long a call waits for an answer; the host's time-out is set a little longer"
 	cmd.Flag("token").Hidden = true
 	cmd.Flags().BoolVar(&f.gate, "gate", false, "also see calls that the host would not prompt for")
