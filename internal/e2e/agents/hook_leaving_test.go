@@ -13,6 +13,8 @@ import (
 	"signoff/client"
 	"signoff/internal/approval"
 	"signoff/internal/e2e/ptytest"
+	"signoff/internal/local"
+	"signoff/internal/local/store"
 	"signoff/internal/wording"
 )
 
@@ -68,7 +70,13 @@ func TestRowOfACallAnsweredInClaudeCodeLeavesTheCursorToTheNext(t *testing.T) {
 func TestAnswerThatCameAfterClaudeCodesOwnSaysWhatHappened(t *testing.T) {
 	m := newMachine(t)
 	hook, transcript := m.relayOn("")
-	hook.signal(syscall.SIGSTOP)
+	// A hook that was stopped while it held the write lock would keep the decision out.
+	runtime, err := local.Open(m.storePath(), local.Options{})
+	require.NoError(t, err)
+	defer runtime.Close()
+	require.NoError(t, runtime.Store.Update(t.Context(), func(*store.Tx) error {
+		return hook.command.Process.Signal(syscall.SIGSTOP)
+	}))
 	appendLine(t, transcript, fmt.Sprintf(claudeStarted, "2"))
 	m.owner().decide(hook.waitsOn(), client.Reject, "No")
 	hook.signal(syscall.SIGCONT)
