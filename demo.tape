@@ -15,12 +15,16 @@ Set TypingSpeed 70ms
 Hide
 Type "signoff demo"
 Enter
-Wait+Screen /said by the user/
+Wait+Screen /Brass desk lamp/
 Show
 Sleep 2s
 
+# A change to an order: what was asked, what its ids name, old and new, and an earlier decision on it.
+Type@250ms "jjj"
+Sleep 4.5s
+
 # An edit that flips an auth check. Reject it, and say why.
-Type@250ms "jjjj"
+Type "j"
 Sleep 3s
 Type "r"
 Sleep 1s

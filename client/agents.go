@@ -25,6 +25,9 @@ type ToolCallRef struct {
 	InvocationID string `json:"invocationId"`
 }
 
+// NoDescription stands in on signoff's own runtime, since the contract requires a tool to have a description.
+const NoDescription = "The tool has no description."
+
 // Tool is a tool's entry in the registry.
 type Tool struct {
 	ID          string          `json:"id"`

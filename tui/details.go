@@ -72,7 +72,7 @@ func (d *details) callHints(r *reader, canType bool) []views.Hint {
 	if mayHaveMore && r.query == "" {
 		hints = append(hints, views.Hint{Action: keymap.NextMatch, Label: "next change"})
 	}
-	if found := d.found; !canType && found != nil && len(found.Sources) > 0 {
+	if found := d.found; !canType && found != nil && found.HasSources() {
 		hints = append(hints, views.Hint{Action: keymap.ShowSources})
 	}
 	return hints

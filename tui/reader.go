@@ -33,7 +33,8 @@ type version struct {
 	// revision is for a document that is not an approval's.
 	revision int
 	// The reader sets these two.
-	layoutRevision, width int
+	layoutRevision int
+	pane           views.Size
 }
 
 func versionOf(s views.ApprovalState) version {
@@ -72,7 +73,7 @@ func (r *reader) fit(shown document, size views.Size) {
 		r.inner.Height--
 	}
 	shown.version.layoutRevision = r.display.layoutRevision
-	shown.version.width = r.inner.Width
+	shown.version.pane = size.Inner()
 	if shown.name != r.name {
 		r.top = 0
 		r.query = ""
@@ -99,7 +100,7 @@ func (r *reader) start(shown document) {
 func (r *reader) reach(line int) {
 	if r.doc.Partial && len(r.doc.Lines) <= line {
 		// Twice what is in view tells the length of a short document, and doubling keeps the total work linear.
-		r.doc = r.layout(r.display.theme, r.inner.Width, 2*min(max(line, 30), math.MaxInt32/2))
+		r.doc = r.layout(r.display.theme.InPane(r.version.pane.Height), r.inner.Width, 2*min(max(line, 30), math.MaxInt32/2))
 	}
 }
 

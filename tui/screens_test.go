@@ -83,9 +83,13 @@ func TestTheRationaleBoxGrowsAsYouType(t *testing.T) {
 }
 
 func TestWorkingDownTheListBringsEachRowWithItsContext(t *testing.T) {
-	withInbox(t, 3, func(s *testInbox, _ []client.Approval) {
+	withInbox(t, 0, func(s *testInbox, _ []client.Approval) {
+		for _, order := range []string{"B-1", "B-2", "B-3"} {
+			s.Add(localtest.Ask{Arguments: `{"order":"` + order + `"}`, ToolDescription: "Returns money"})
+		}
+		s.types("R").wait(time.Second).sees("3 waiting")
 		s.pace = 50 * time.Millisecond
-		s.types("j").seesNo("The run is waiting").wait(time.Second).types("j").sees("order B-3", "The run is waiting")
+		s.types("j").seesNo("Returns money").wait(time.Second).types("j").sees("order B-3", "Returns money")
 	})
 }
 

@@ -1,9 +1,11 @@
 package tui
 
 import (
+	"slices"
 	"strings"
 	"time"
 
+	"signoff/internal/approval"
 	"signoff/internal/inbox"
 	"signoff/internal/inspect"
 )
@@ -26,7 +28,11 @@ func keysOf(row *inbox.Row, findings []inspect.Finding) []findingKey {
 }
 
 // uncheckedAside says in a line what a step could not check. The pane above has all of it.
-func uncheckedAside(unchecked []string) string { return strings.Join(unchecked, " ") }
+// That there is no conversation holds for every call of some agents, so it is left to the pane.
+func uncheckedAside(unchecked []string) string {
+	isUsual := func(sentence string) bool { return sentence == approval.NoConversation }
+	return strings.Join(slices.DeleteFunc(slices.Clone(unchecked), isUsual), " ")
+}
 
 // seenFindings follows how much of a step's findings has been on the screen. They lead its main document.
 type seenFindings struct {
@@ -47,7 +53,7 @@ func (s *seenFindings) renew(v version, findings []findingKey) (arrived bool) {
 		arrived = arrived || s.counts != nil && counts[finding] > s.counts[finding]
 	}
 	// Other findings, or another width, put other text on the lines that were seen.
-	if arrived || len(counts) != len(s.counts) || v.width != s.version.width {
+	if arrived || len(counts) != len(s.counts) || v.pane.Width != s.version.pane.Width {
 		s.upTo = 0
 	}
 	s.whole = s.whole && !arrived

@@ -5,7 +5,7 @@ import (
 	"signoff/views"
 )
 
-// sourcesScreen shows the messages and records that a call's ids came from.
+// sourcesScreen shows the messages and records behind what the detail says of a call.
 type sourcesScreen struct {
 	deployments *deploymentSet
 	details     *details
@@ -15,7 +15,7 @@ type sourcesScreen struct {
 
 func openSources(display *display, deployments *deploymentSet, details *details, shown shownApproval) action {
 	if !shown.entry.IsCall() || shown.entry.ConversationID == "" {
-		return say(views.Dim, "Only a tool call with a conversation has ids to trace.")
+		return say(views.Dim, "Only a tool call with a conversation has sources.")
 	}
 	return openScreen{&sourcesScreen{deployments, details, shown, reader{display: display}}}
 }
@@ -32,7 +32,7 @@ func (s *sourcesScreen) press(pressed keymap.Action) action {
 }
 
 func (s *sourcesScreen) banners() []views.Text {
-	title := views.Strong.Of("Where its ids came from").And(views.Dim, " "+s.shown.entry.Phrase())
+	title := views.Strong.Of("Sources").And(views.Dim, " "+s.shown.entry.Phrase())
 	return []views.Text{s.deployments.about(s.shown.source, title)}
 }
 

@@ -2,7 +2,6 @@ package views
 
 import (
 	"slices"
-	"strings"
 
 	"signoff/internal/inspect"
 	"signoff/internal/jsonvalue"
@@ -15,6 +14,7 @@ type callView struct {
 	// findings has its destructive commands picked out, and sources says where its ids came from.
 	findings []inspect.Finding
 	sources  []inspect.Source
+	meaning  inspect.Meaning
 	// rendered holds the colours of its code, once they have been worked out.
 	rendered map[string]Text
 }
@@ -26,7 +26,7 @@ func (w *writer) call(call callView) {
 		fitted.write(0)
 		return
 	}
-	values.value(call.arguments, 0, "")
+	values.value(call.arguments, 0, "", call.meaning)
 }
 
 // fittedView is how to show an argument that has a view of its own.
@@ -50,6 +50,9 @@ func (w valueWriter) fittedView(part inspect.Part) (fittedView, bool) {
 	case inspect.SQL:
 		return w.sqlView(part.Value.Text)
 	}
+	if w.call != nil && isPlan(part) {
+		return w.planView(part.Value)
+	}
 	return fittedView{}, false
 }
 
@@ -65,8 +68,11 @@ func partLabel(part inspect.Part) Text {
 }
 
 // argumentText sets off what says where a call acts.
-func argumentText(part inspect.Part) Text {
+func (w valueWriter) argumentText(part inspect.Part) Text {
 	text := valueText(part.Value)
+	if w.call != nil && w.mimicsAside(part.Value) {
+		text = quoted(part.Value.Text)
+	}
 	if part.Kind == inspect.Path || part.Kind == inspect.Recipient || part.Kind == inspect.Subject {
 		for i := range text {
 			if text[i].Style == Data {
@@ -75,52 +81,4 @@ func argumentText(part inspect.Part) Text {
 		}
 	}
 	return text
-}
-
-// sourceOf finds where a value came from, if it is an id. A nil callView knows of none.
-func (c *callView) sourceOf(value jsonvalue.Value) (inspect.Source, bool) {
-	if c == nil {
-		return inspect.Source{}, false
-	}
-	for _, source := range c.sources {
-		// The same digits may be an id under one key and an amount under another.
-		if source.Value == value.Text && (value.Type == jsonvalue.String || strings.HasSuffix(source.Path, value.Key) ||
-			value.Key == "") {
-			return source, true
-		}
-	}
-	return inspect.Source{}, false
-}
-
-// origin goes beside an id.
-func (c *callView) origin(value jsonvalue.Value) Text {
-	if source, ok := c.sourceOf(value); ok {
-		return slices.Concat(Plain.Of("  "), originText(source))
-	}
-	return nil
-}
-
-func originText(source inspect.Source) Text {
-	if !source.Found {
-		return Bad.Of("▲ " + source.Origin())
-	}
-	return Dim.Of("← " + source.Origin())
-}
-
-// linkOrigins says where the links and addresses inside a longer text came from.
-func (w valueWriter) linkOrigins(value jsonvalue.Value, indent int) {
-	if w.call == nil || value.Type != jsonvalue.String || w.full() {
-		return
-	}
-	for _, source := range w.call.sources {
-		isLink := strings.Contains(source.Value, "://") || strings.Contains(source.Value, "@")
-		if isLink && source.Value != value.Text && strings.Contains(value.Text, source.Value) {
-			w.originLine(source, indent)
-		}
-	}
-}
-
-// originLine repeats an id that has no room beside it for where it came from.
-func (w *writer) originLine(source inspect.Source, indent int) {
-	w.hang(beside(w.gutter(indent, nil)), slices.Concat(codeComment.Of(source.Value), Plain.Of("  "), originText(source)))
 }

@@ -47,7 +47,7 @@ func coloursKey(part inspect.Part) string {
 	return part.Language + "\x00" + part.File + "\x00" + colouredText(part)
 }
 
-// colourJobs gives the slow work that would colour a call's code, by the key that its result goes under.
+// colourJobs gives the slow work that would colour a call's code or render its plan, by the key of its result.
 func colourJobs(arguments jsonvalue.Value) iter.Seq2[string, func() Text] {
 	return func(yield func(string, func() Text) bool) {
 		const mostVisited = 256
@@ -57,6 +57,11 @@ func colourJobs(arguments jsonvalue.Value) iter.Seq2[string, func() Text] {
 			case part.Kind == inspect.Edit || part.Kind == inspect.Code || part.Kind == inspect.Patch:
 				jobs++
 				if !yield(coloursKey(part), func() Text { return colourPart(part) }) {
+					return
+				}
+			case isPlan(part):
+				jobs++
+				if !yield(planKey(part.Value), func() Text { return renderPlan(part.Value.Text) }) {
 					return
 				}
 			case part.Value.Type == jsonvalue.Object:

@@ -10,10 +10,12 @@ import (
 
 // table is the columns for a list of like objects. No cell is ever cut: an object that does not fit is listed.
 type table struct {
-	theme  *Theme
+	w      valueWriter
 	margin Line
 	keys   []string
 	widths []int
+	// width is that of the widest row, after which the asides line up.
+	width int
 }
 
 const (
@@ -22,32 +24,32 @@ const (
 )
 
 // startTable writes the heading of a table, or gives nil if the first items of the list do not make one.
-func (w valueWriter) startTable(list jsonvalue.Value, indent int, file string) *table {
+func (w valueWriter) startTable(list jsonvalue.Value, indent int, file string, meaning inspect.Meaning) *table {
 	const sampled = 200
 	items, _ := list.List(sampled)
-	if len(items) < 2 {
+	if len(items) == 0 {
 		return nil
 	}
-	t := &table{theme: w.Theme, margin: w.gutter(indent, nil)}
+	t := &table{w: w, margin: w.gutter(indent, nil)}
 	cells := 0
-	for _, item := range items {
+	for i, item := range items {
 		if !isFlat(item, file) {
 			return nil
 		}
 		for member := range item.Items() {
-			t.widen(member.Key, valueText(member), w.width)
+			t.widen(member.Key, t.cell(member, meaning.Item(i)), w.width)
 			cells++
 		}
 		if len(t.keys) > maxColumns {
 			return nil
 		}
 	}
-	total := t.margin.width + columnGap*(len(t.keys)-1)
+	t.width = t.margin.width + columnGap*(len(t.keys)-1)
 	for _, width := range t.widths {
-		total += width
+		t.width += width
 	}
 	// Objects that fill under two thirds of the cells are not alike.
-	if total > w.width || 3*cells < 2*len(items)*len(t.keys) {
+	if t.width > w.width || cells == 1 || 3*cells < 2*len(items)*len(t.keys) {
 		return nil
 	}
 	headings := make([]Text, len(t.keys))
@@ -77,31 +79,40 @@ func (t *table) widen(key string, text Text, most int) {
 	if column < 0 {
 		column = len(t.keys)
 		t.keys = append(t.keys, key)
-		t.widths = append(t.widths, t.theme.Fit(keyText(key), math.MaxInt).width)
+		t.widths = append(t.widths, t.w.Fit(keyText(key), math.MaxInt).width)
 	}
-	t.widths[column] = max(t.widths[column], t.theme.Fit(text, most+1).width)
+	t.widths[column] = max(t.widths[column], t.w.Fit(text, most+1).width)
 }
 
-// row gives false for an item that has to be listed instead. So does a nil table.
-func (t *table) row(item jsonvalue.Value) (Line, bool) {
+func (t *table) cell(member jsonvalue.Value, item inspect.Meaning) Text {
+	return t.w.withOld(inspect.Part{Value: member}, meaningOf(member, item))
+}
+
+// write gives false for an item that has to be listed instead. So does a nil table.
+func (t *table) write(item jsonvalue.Value, meaning inspect.Meaning) bool {
 	if t == nil || !isFlat(item, "") {
-		return Line{}, false
+		return false
 	}
 	cells := make([]Text, len(t.keys))
 	for member := range item.Items() {
 		column := slices.Index(t.keys, member.Key)
 		if column < 0 {
-			return Line{}, false
+			return false
 		}
-		cells[column] = valueText(member)
+		cells[column] = t.cell(member, meaning)
 	}
-	return t.line(cells)
+	line, fits := t.line(cells)
+	if fits {
+		t.w.put(line)
+		t.asides(item, meaning)
+	}
+	return fits
 }
 
 func (t *table) line(cells []Text) (Line, bool) {
 	line, start := t.margin, t.margin.width
 	for i, text := range cells {
-		cell, fits := t.theme.fill(text, t.widths[i])
+		cell, fits := t.w.fill(text, t.widths[i])
 		if !fits {
 			return Line{}, false
 		}
@@ -113,23 +124,32 @@ func (t *table) line(cells []Text) (Line, bool) {
 	return line, true
 }
 
-// tableRow writes a row, with where its ids came from beside it or, if there is no room, below it.
-func (w valueWriter) tableRow(line Line, item jsonvalue.Value, indent int) {
-	var sources []inspect.Source
+// asides says what becomes of a row, and what its cells name. Where several do, each is named on a line of its own.
+func (t *table) asides(item jsonvalue.Value, meaning inspect.Meaning) {
+	w, indent := t.w, t.margin.width+2
+	var ofRow []Text
+	if effect := w.effectText(meaning); effect != nil {
+		ofRow = []Text{effect}
+	}
+	var named []jsonvalue.Value
+	var asides [][]Text
 	for member := range item.Items() {
-		if source, ok := w.call.sourceOf(member); ok {
-			sources = append(sources, source)
+		cell := meaningOf(member, meaning)
+		if cell.Effect == inspect.Kept {
+			// In a row that changes, the arrows say what does.
+			cell.Effect = saidKept
+		}
+		if aside := w.aside(member, cell); len(aside) > 0 {
+			named, asides = append(named, member), append(asides, aside)
 		}
 	}
-	if len(sources) == 1 {
-		origin, fits := w.fill(slices.Concat(Plain.Of("  "), originText(sources[0])), w.width-line.width)
-		if fits {
-			w.put(line.join(origin))
-			return
-		}
+	if len(asides) == 1 {
+		w.addAside(append(ofRow, asides[0]...), t.width+columnGap, indent)
+		return
 	}
-	w.put(line)
-	for _, source := range sources {
-		w.originLine(source, indent+2)
+	w.addAside(ofRow, t.width+columnGap, indent)
+	for i, aside := range asides {
+		aside[0] = slices.Concat(codeComment.Of(named[i].Text+"  "), aside[0])
+		w.asideBelow(aside, indent)
 	}
 }

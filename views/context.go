@@ -2,23 +2,12 @@ package views
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 
 	"signoff/client"
 	"signoff/internal/approval"
-	"signoff/internal/wording"
-	"signoff/keymap"
 )
-
-// The pane shows the very end of a conversation. The page shows all that was read.
-const (
-	paneMessages     = 4
-	paneMessageLines = 8
-)
-
-const roleCells = 7
 
 // proseSources is the text that its views would render as Markdown.
 func (s ApprovalState) proseSources() []string {
@@ -66,10 +55,12 @@ func (w *writer) context(s ApprovalState, whole bool) {
 	if c.Promotion != nil {
 		w.promotion(s, c.Promotion)
 	}
-	if len(c.Messages) > 0 {
-		w.conversation(s, whole)
+	if len(c.Messages) > 0 && whole {
+		w.conversation(s)
+	} else {
+		w.conversationEnd(s)
 	}
-	if c.Run != nil {
+	if c.Run != nil && (whole || !onlyWaitsFor(c.Run, s.ID)) {
 		w.section("Run")
 		w.run(c.Run, s.ID)
 	}
@@ -80,12 +71,11 @@ func (w *writer) context(s ApprovalState, whole bool) {
 }
 
 func (w *writer) tool(s ApprovalState, tool *client.Tool) {
-	w.section("Tool")
-	effects := []Text{Warn.Of("may change things")}
+	var effects []Text
 	if tool.Mutating != nil && *tool.Mutating {
-		effects[0] = Warn.Of("changes things")
+		effects = append(effects, Warn.Of("changes things"))
 	} else if tool.Mutating != nil {
-		effects[0] = Good.Of("declares that it only reads")
+		effects = append(effects, Good.Of("declares that it only reads"))
 	}
 	for _, effect := range tool.Effects {
 		text := Plain.Of(strings.TrimSpace(strings.ReplaceAll(effect.Kind, "-", " ") + " " + effect.Resource))
@@ -94,8 +84,13 @@ func (w *writer) tool(s ApprovalState, tool *client.Tool) {
 		}
 		effects = append(effects, text)
 	}
-	w.para(dotted(effects...))
-	if tool.Description != "" {
+	isDescribed := tool.Description != "" && tool.Description != client.NoDescription
+	if len(effects) == 0 && !isDescribed {
+		return
+	}
+	w.section("Tool")
+	w.paraIfAny(dotted(effects...))
+	if isDescribed {
 		w.para(s.prose(tool.Description))
 	}
 }
@@ -130,54 +125,14 @@ func scopeText(scope client.Scope, names approval.Names) string {
 	return strings.TrimSpace(scope.Kind + " " + strings.Join(parts, ", "))
 }
 
-func (w *writer) conversation(s ApprovalState, whole bool) {
-	messages, earlier := s.Context.Messages, s.Context.Earlier
-	rest := fmt.Sprintf(" (%s shows more)", keymap.Key(keymap.Open))
-	w.section("Conversation")
-	skipped := len(messages) - paneMessages
-	if !whole && skipped > 0 {
-		messages = messages[skipped:]
-		w.para(Dim.Of(wording.Count(earlier+skipped, "earlier message") + rest))
-	} else if earlier > 0 {
-		w.para(Dim.Of(wording.Count(earlier, "earlier message") + " not shown"))
+// onlyWaitsFor reports whether a run does what that of every open approval does.
+func onlyWaitsFor(run *client.Run, approvalID string) bool {
+	isOther := func(other client.AwaitedApproval) bool {
+		return other.ApprovalID != approvalID && !other.Status.Closed()
 	}
-	for _, message := range messages {
-		text := Data.Of(message.Text)
-		if message.Prose {
-			text = s.prose(message.Text)
-		}
-		if len(message.Calls) > 0 {
-			if message.Text != "" {
-				text = text.And(Dim, " ")
-			}
-			text = text.And(Dim, "→ calls "+strings.Join(message.Calls, ", "))
-		}
-		if whole {
-			w.labelled(roleText(message.Role), roleCells, text)
-		} else {
-			w.messageStart(roleText(message.Role), text, rest)
-		}
-	}
-}
-
-func roleText(role string) Text {
-	if role == "user" {
-		return Accent.Of(role)
-	}
-	return Dim.Of(role)
-}
-
-// messageStart writes a message's first lines, and a hint in place of any others.
-func (w *writer) messageStart(role, text Text, hint string) {
-	limit := w.limit
-	end := len(w.lines) + paneMessageLines
-	w.limit = min(limit, end+1)
-	w.labelled(role, roleCells, text)
-	w.limit = limit
-	if len(w.lines) > end {
-		w.lines = w.lines[:end]
-		w.labelled(nil, roleCells, Dim.Of("…"+hint))
-	}
+	waits := cmp.Or(run.WaitingFor, &client.WaitingFor{})
+	return run.Status == client.RunSuspended && !run.DryRun && len(waits.Other) == 0 &&
+		!slices.ContainsFunc(waits.Approvals, isOther)
 }
 
 // run says where a run stands, and what it waits for besides one approval.

@@ -3,7 +3,6 @@ package views
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
@@ -47,14 +46,13 @@ type ApprovalState struct {
 // Detail is the pane beside the list.
 func Detail(s ApprovalState) Layout {
 	return layout(func(w *writer) {
-		w.brief(s)
-		w.contextStart = len(w.lines)
+		w.brief(s, paneDecisions)
 		w.withSecrets(func() { w.context(s, false) })
 	})
 }
 
 // Brief is what is being approved and nothing around it.
-func Brief(s ApprovalState) Layout { return layout(func(w *writer) { w.brief(s) }) }
+func Brief(s ApprovalState) Layout { return layout(func(w *writer) { w.brief(s, paneDecisions) }) }
 
 // Whole is what the views show: the entry with its body, as far as that has been read.
 func (s ApprovalState) Whole() *approval.Entry { return s.WithBodyFrom(s.Context) }
@@ -78,7 +76,16 @@ func (s ApprovalState) Sources() []inspect.Source {
 	return s.Context.Sources
 }
 
-func (w *writer) brief(s ApprovalState) {
+// meaning is empty until the conversation has been read.
+func (s ApprovalState) meaning() inspect.Meaning {
+	if s.Context == nil {
+		return inspect.Meaning{}
+	}
+	return s.Context.Explanation.Arguments
+}
+
+// brief shows at most so many earlier decisions on each thing that a call acts on.
+func (w *writer) brief(s ApprovalState, decisions int) {
 	w.lead(s)
 	w.situation(s)
 	for _, warning := range warningsOf(s.Entry) {
@@ -87,12 +94,13 @@ func (w *writer) brief(s ApprovalState) {
 	}
 	w.findings(s.Findings(), s.Now)
 	w.gap()
-	w.withSecrets(func() { w.body(s) })
+	w.askedAndBody(s)
 	w.requestEnd = len(w.lines)
 	if w.full() {
 		return
 	}
 	w.longReasons(s)
+	w.earlier(s, decisions)
 	if reason := s.Whole().Reason; reason.Type != jsonvalue.Absent {
 		w.section("Context from the agent")
 		w.withSecrets(func() { w.value(reason, 0, s.RepeatedKey) })
@@ -105,9 +113,6 @@ func (w *writer) brief(s ApprovalState) {
 	if s.Decision != nil {
 		w.decision(s)
 	}
-	if !s.Status.Closed() {
-		w.precedent(s.Precedent, s.Now)
-	}
 	if !s.Status.Closed() || s.Decision != nil {
 		w.unchecked(s.Unchecked())
 	}
@@ -119,72 +124,6 @@ func (w *writer) unchecked(sentences []string) {
 		w.section("Not checked")
 		w.para(Dim.Of(strings.Join(sentences, " ")))
 	}
-}
-
-// situation says who asks for what, and how the approval stands.
-func (w *writer) situation(s ApprovalState) {
-	if !s.InStep {
-		w.para(leadText(s.Lead()))
-	}
-	if s.Kind.ShowsTitle && s.Title != "" {
-		w.para(Strong.Of(s.Whole().Title))
-	}
-	w.connection(s)
-	place := dotted(Dim.Of(s.Names.Project(s.ProjectID)), Dim.Of(string(s.RequiredRole)))
-	if s.InStep {
-		w.para(dotted(place, s.status(), Dim.Of(s.Origin)))
-	} else {
-		w.para(dotted(place, s.assignment(), Dim.Of(s.Origin)))
-		if s.Decision == nil {
-			w.para(s.status())
-		}
-	}
-	w.setting(s.Entry)
-	if rule := s.Extras.HeldBy; rule != nil {
-		w.para(dotted(Dim.Of("Sent to a person by "+rule.Name), Dim.Of(rule.Reason)))
-	}
-	fate := s.fate()
-	switch {
-	case fate.Trouble:
-		w.labelled(Bad.Of("▲"), 2, Bad.Of(fate.Note))
-	case fate.Note != "":
-		w.para(Dim.Of(fate.Note))
-	}
-	if s.Status.Closed() {
-		return
-	}
-	attempt := s.Attempt
-	whyNot := s.Viewer.WhyNot(s.Approval, client.Approve)
-	switch {
-	case attempt.Item != nil && (attempt.Outcome != journal.Recorded || attempt.RunTrouble):
-		w.para(attemptText(attempt, s.Now).And(Plain, " "+attempt.Note))
-	case s.waits() && s.Viewer.Known && whyNot != "":
-		w.para(Warn.Of(whyNot))
-	}
-}
-
-// fate is what became of a closed approval's call, by the approval, its run or the viewer's own outcome.
-func (s ApprovalState) fate() approval.Fate {
-	fate := approval.FateAfter(s.Attempt, s.Approval)
-	if fate.Note == "" && s.Status == client.Approved && s.RunWaits() && s.Context != nil {
-		return approval.FateInRun(s.Context.Run, s.Context.Result)
-	}
-	return fate
-}
-
-// connection shows the account that a call acts as. Its keys differ between runtimes, so all are shown.
-func (w *writer) connection(s ApprovalState) {
-	connection := jsonvalue.ParseBytes(s.Connection)
-	if connection.Empty() {
-		return
-	}
-	parts := []Text{Strong.Of(cmp.Or(connection.Get("appName").Text, connection.Get("app").Text))}
-	for member := range connection.Items() {
-		if member.Key != "appName" && member.Key != "app" && member.Key != "connectionId" {
-			parts = append(parts, slices.Concat(Dim.Of(member.Key+" "), valueText(member)))
-		}
-	}
-	w.para(slices.Concat(Plain.Of("Acts through "), dotted(parts...)))
 }
 
 // body is what is being approved.
@@ -217,7 +156,8 @@ func (w *writer) body(s ApprovalState) {
 		w.para(Dim.Of("No arguments."))
 	case e.IsCall():
 		w.call(callView{
-			arguments: e.Details, markRepeats: e.RepeatedKey, findings: s.Findings(), sources: s.Sources(), rendered: s.Prose,
+			arguments: e.Details, markRepeats: e.RepeatedKey, findings: s.Findings(), rendered: s.Prose,
+			sources: s.Sources(), meaning: s.meaning(),
 		})
 	case e.Details.Type != jsonvalue.Absent && !e.Kind.HoldsMessage:
 		w.value(e.Details, 0, e.RepeatedKey)
@@ -233,45 +173,6 @@ func (w *writer) startOnly(s ApprovalState) {
 		w.para(Warn.Of("▲ This is only the start of its " + size + ". The rest could not be read."))
 	}
 	w.put(w.Fit(summary(s.Entry, Plain), w.width))
-}
-
-func leadText(lead approval.Lead) Text {
-	var text Text
-	if lead.Who != "" {
-		text = Strong.Of(lead.Who).And(Plain, " ")
-	}
-	if lead.Verb != "" {
-		text = text.And(Plain, lead.Verb+" ")
-	}
-	return dotted(text.And(Title, lead.What), Dim.Of(lead.Aside))
-}
-
-func (s ApprovalState) assignment() Text {
-	if s.Status.Closed() {
-		return nil
-	}
-	switch {
-	case s.Extras.Taken != nil:
-		return Accent.Of("taken by " + s.Viewer.Taker(s.Approval))
-	case s.Viewer.Owns(s.Approval):
-		return Accent.Of("assigned to you")
-	case s.AssignedTo != "" && !s.Viewer.KnowsOwn():
-		return Dim.Of("assigned")
-	}
-	return Dim.Of("assigned to " + strings.ToLower(s.Viewer.Assignee(s.Approval)))
-}
-
-func (s ApprovalState) status() Text {
-	switch {
-	case s.Status.Closed():
-		how := wording.Capital(approval.HowClosed(s.Approval, s.Viewer, s.Names))
-		return dotted(statusStyle(s.Status).Of(how), Dim.Of(wording.Span(s.Now.Sub(s.ClosedAt()))+" ago"))
-	case !s.waits():
-		return Warn.Of("No longer waiting: " + s.HowGone)
-	case approval.Urgent(s.Approval, s.Now):
-		return Warn.Of("▲ " + approval.Deadline(s.Approval, s.Now))
-	}
-	return Dim.Of(approval.Deadline(s.Approval, s.Now))
 }
 
 func statusStyle(status client.Status) Style {

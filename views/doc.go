@@ -14,21 +14,12 @@ type Doc struct {
 	RequestEnd int
 	// FindingsEnd is the line after the last finding, or 0 if there is none.
 	FindingsEnd int
-	// ContextStart is the line at which what surrounds an approval begins, or 0.
-	ContextStart int
 	// Changes holds the line on which each change of a diff starts, as far as it is laid out.
 	Changes []int
 }
 
-// InView gives the lines for a pane. Where all fits, the context starts halfway down, so that
-// it stays in one place from row to row and apart from what is being approved.
-func (d Doc) InView(top, height int) []Line {
-	gap := min(height/2-d.ContextStart, height-len(d.Lines))
-	if d.Partial || d.ContextStart == 0 || d.ContextStart >= len(d.Lines) || gap <= 0 {
-		return d.Lines[top:min(top+height, len(d.Lines))]
-	}
-	return slices.Concat(d.Lines[:d.ContextStart], make([]Line, gap), d.Lines[d.ContextStart:])
-}
+// InView gives the lines for a pane.
+func (d Doc) InView(top, height int) []Line { return d.Lines[top:min(top+height, len(d.Lines))] }
 
 // Layout lays out at least so many lines of a document, or all there are.
 type Layout func(t *Theme, width, lines int) Doc
@@ -39,9 +30,10 @@ type writer struct {
 	width, limit int
 	lines        []Line
 	requestEnd   int
-	contextStart int
 	findingsEnd  int
 	changes      []int
+	// asideLines counts the lines that hold only the conversation's word on a call.
+	asideLines int
 }
 
 func (t *Theme) writer(width, limit int) *writer {
@@ -59,7 +51,6 @@ func layout(write func(*writer)) Layout {
 		}
 		return Doc{
 			Lines: w.lines, Partial: partial, RequestEnd: w.requestEnd, FindingsEnd: w.findingsEnd, Changes: w.changes,
-			ContextStart: w.contextStart,
 		}
 	}
 }

@@ -1,15 +1,11 @@
 package views
 
 import (
-	"fmt"
 	"math"
-	"slices"
 	"strings"
 	"time"
 
-	"signoff/client"
 	"signoff/internal/inspect"
-	"signoff/internal/safetext"
 	"signoff/internal/wording"
 )
 
@@ -62,44 +58,4 @@ func findingTags(findings []inspect.Finding) Text {
 		tags = append(tags, findingStyle(word).Of("▲ "+string(word)))
 	}
 	return dotted(tags...)
-}
-
-// precedent says how the recent calls of a tool were decided. It writes nothing if none was.
-func (w *writer) precedent(precedent *inspect.Precedent, now time.Time) {
-	if precedent == nil || w.full() {
-		return
-	}
-	w.gap()
-	counts := fmt.Sprintf("  %d approved, %d rejected", precedent.Approved, precedent.Rejected)
-	w.put(w.Fit(heading.Of("Precedent").And(Plain, counts), w.width))
-	for _, record := range precedent.Recent {
-		mark := Good.Of("✓ ")
-		if record.Status == client.Rejected {
-			mark = Bad.Of("✗ ")
-		}
-		if record.Asked != nil {
-			mark = mark.And(Warn, "(changed) ")
-		}
-		when := dotted(Dim.Of(record.By), Dim.Of(wording.Span(now.Sub(record.At))))
-		w.put(w.Spread(slices.Concat(mark, fieldsText(record.Fields)), when, w.width))
-		if record.Status == client.Rejected && record.Rationale != "" {
-			w.put(w.Fit(Plain.Of("  ").And(codeComment, record.Rationale), w.width))
-		}
-	}
-}
-
-// fieldsText is the first arguments of another call, with its secrets masked.
-func fieldsText(fields []inspect.Field) Text {
-	const most, longest = 6, 200
-	var text Text
-	for _, field := range fields[:min(len(fields), most)] {
-		if !field.Derived {
-			value := safetext.MaskedStart(field.Path, field.Value.Shown(), longest)
-			text = append(text, Span{field.Path + "=", codeComment}, Span{value, Data}, Span{" ", Plain})
-		}
-	}
-	if len(fields) > most {
-		return text.And(Dim, "…")
-	}
-	return text
 }

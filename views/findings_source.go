@@ -6,43 +6,95 @@ import (
 	"strings"
 
 	"signoff/internal/inspect"
+	"signoff/internal/jsonvalue"
 )
 
-// Sources shows, for each id of a call, the message or the record that it came from, with the id marked.
-// Those that came from nowhere are first.
+// Sources shows what the detail's word on a call rests on: the records that describe its values, the messages
+// that its other ids came from, and the user's words in full. Ids that came from nowhere are first.
 func Sources(s ApprovalState) Layout {
-	missing := slices.DeleteFunc(slices.Clone(s.Sources()), func(source inspect.Source) bool { return source.Found })
-	found := slices.DeleteFunc(slices.Clone(s.Sources()), func(source inspect.Source) bool { return !source.Found })
 	return layout(func(w *writer) {
-		switch {
-		case s.Context == nil:
+		if s.Context == nil {
 			w.para(Dim.Of("Reading the conversation…"))
-		case len(s.Sources()) == 0:
+			return
+		}
+		cited := s.cited()
+		if len(cited) == 0 {
 			w.para(Plain.Of("No id, account, address or link of this call was traced."))
 		}
-		for _, source := range slices.Concat(missing, found) {
-			if w.full() {
-				return
+		for _, sources := range cited {
+			w.source(sources)
+		}
+		if turns := turnsOf(s.Context.Explanation.Asked); len(turns) > 0 {
+			w.section("Asked")
+			for _, t := range turns {
+				w.labelled(roleText(t.role), roleCells, s.prose(t.Text))
 			}
-			w.gap()
-			w.para(slices.Concat(codeComment.Of(source.Path+"  "), codeName.Of(source.Value)))
-			if !source.Found {
-				w.para(originText(source).And(Plain, ": no user or tool message holds it."))
-				continue
-			}
-			place := Dim.Of(fmt.Sprintf("message %d", source.Message+1))
-			w.para(dotted(originText(source), place, codeComment.Of(source.At)))
-			start := len(w.lines)
-			w.withSecrets(func() { w.record(source) })
-			copy(w.lines[start:], Highlight(w.lines[start:], source.Match))
 		}
 		w.unchecked(s.Unchecked())
 	})
 }
 
+// cited gives the sources of a call's values, with those together that are one record.
+func (s ApprovalState) cited() [][]inspect.Source {
+	var claims []inspect.Source
+	meaning := s.meaning()
+	meaning.Walk(func(_ string, m *inspect.Meaning) {
+		claims = append(claims, m.IsFrom...)
+		if !m.Value.Container() || m.Effect == inspect.Inserted || m.Dropped != nil {
+			claims = append(claims, m.EffectFrom...)
+		}
+	})
+	var missing, others []inspect.Source
+	for _, source := range s.Sources() {
+		if !source.Found {
+			missing = append(missing, source)
+		} else if !slices.ContainsFunc(claims, func(claim inspect.Source) bool { return claim.Value == source.Value }) {
+			others = append(others, source)
+		}
+	}
+	var cited [][]inspect.Source
+	for _, source := range slices.Concat(missing, claims, others) {
+		at := slices.IndexFunc(cited, func(same []inspect.Source) bool {
+			return source.Found && source.Record.Container() && same[0].Message == source.Message &&
+				same[0].Record == source.Record
+		})
+		if at < 0 {
+			cited = append(cited, []inspect.Source{source})
+		} else if !slices.ContainsFunc(cited[at], func(other inspect.Source) bool { return other.Path == source.Path }) {
+			cited[at] = append(cited[at], source)
+		}
+	}
+	return cited
+}
+
+// source writes the values that rest on one record or message, and then that.
+func (w *writer) source(sources []inspect.Source) {
+	if w.full() {
+		return
+	}
+	first := sources[0]
+	values := []Text{codeComment.Of(first.Path)}
+	if !jsonvalue.Parse(first.Value).Container() {
+		values[0] = codeComment.Of(first.Path+"  ").And(codeName, first.Value)
+	}
+	for _, source := range sources[1:] {
+		values = append(values, codeComment.Of(source.Path))
+	}
+	w.gap()
+	w.para(dotted(values...))
+	if !first.Found {
+		w.para(originText(first).And(Plain, ": no user or tool message holds it."))
+		return
+	}
+	w.para(dotted(originText(first), Dim.Of(fmt.Sprintf("message %d", first.Message+1)), codeComment.Of(first.At)))
+	start := len(w.lines)
+	w.withSecrets(func() { w.record(first) })
+	copy(w.lines[start:], Highlight(w.lines[start:], first.Match))
+}
+
 // record writes a small record whole. Of a long text it writes the part around the id.
 func (w *writer) record(source inspect.Source) {
-	const longestRecord, margin = 2 << 10, 400
+	const longestRecord, margin = 8 << 10, 400
 	text := source.Record.Text
 	if source.Record.Container() && len(text) <= longestRecord {
 		w.value(source.Record, 2, true)

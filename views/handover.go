@@ -28,7 +28,7 @@ func (s ApprovalState) FirstAsked() time.Time { return s.Entry.FirstAsked(s.hand
 
 // Times is each length of time that the detail shows, so that it can be laid out again just when one changes.
 func (s ApprovalState) Times() string {
-	moments := []time.Time{s.FirstAsked(), s.CreatedAt, s.ClosedAt()}
+	moments := append(s.decisionTimes(), s.FirstAsked(), s.CreatedAt, s.ClosedAt())
 	if handOver := s.handOver(); handOver != nil {
 		for _, earlier := range handOver.Earlier {
 			moments = append(moments, earlier.UpdatedAt)
@@ -44,7 +44,7 @@ func (s ApprovalState) Times() string {
 // lead puts first what a person would ask first.
 func (w *writer) lead(s ApprovalState) {
 	if s.Decision != nil {
-		w.para(s.status())
+		w.para(s.departure())
 		w.rationale(s.Decision)
 		w.gap()
 	}

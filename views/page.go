@@ -37,7 +37,7 @@ type Page struct {
 // Layout lays out the page.
 func (p Page) Layout() Layout {
 	return layout(func(w *writer) {
-		w.brief(p.ApprovalState)
+		w.brief(p.ApprovalState, pageDecisions)
 		if p.Draft != "" {
 			w.section("Your unsent rationale")
 			w.quote(Data.Of(p.Draft), 0)
@@ -86,7 +86,15 @@ func (w *writer) request(p Page) {
 	w.section("Request")
 	w.field("asked by", Plain.Of(requester))
 	w.field("asked at", p.moment(p.CreatedAt))
-	w.field("deadline", p.moment(p.ExpiresAt))
+	w.field("from", Plain.Of(p.Origin))
+	w.field("project", Plain.Of(p.Names.Project(p.ProjectID)))
+	w.field("tier", Plain.Of(string(p.RequiredRole)))
+	if p.waits() {
+		w.field("assigned to", Plain.Of(strings.ToLower(p.Viewer.Assignee(p.Approval))))
+		w.field("deadline", dotted(p.moment(p.ExpiresAt), Dim.Of(approval.Deadline(p.Approval, p.Now))))
+	} else {
+		w.field("deadline", p.moment(p.ExpiresAt))
+	}
 	w.field("sent from", p.linked(p.EscalatedFrom, keymap.OpenEarlier))
 	w.field("sent on to", p.linked(p.EscalatedTo, keymap.OpenLater))
 	w.field("run", p.linked(p.Provenance.RunID, keymap.OpenRun))

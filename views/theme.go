@@ -35,6 +35,8 @@ const (
 	codeString
 	codeNumber
 	codeComment
+	// factText is what the conversation says that an id names.
+	factText
 	removed
 	added
 	removedWord
@@ -75,11 +77,20 @@ type Theme struct {
 	Widths ansi.Method
 
 	showsSecrets bool
+	// paneLines is how much of a document is seen without scrolling, or 0 where there is no pane.
+	paneLines int
 
 	background Background
 	// greyText is true if the terminal's own text is as grey as a label, as in Solarized.
 	greyText bool
 	sgr      [styleCount]string
+}
+
+// InPane gives a theme for a pane that shows so many lines at once.
+func (t *Theme) InPane(lines int) *Theme {
+	inPane := *t
+	inPane.paneLines = lines
+	return &inPane
 }
 
 // SetForeground takes note of the colour of the terminal's own text.
@@ -119,7 +130,8 @@ func (t *Theme) styles() [styleCount]lipgloss.Style {
 		Accent: accent, Title: accent.Bold(true), Brand: badge(accent),
 		Good: good, Warn: warn, Bad: bad, number: purple, literal: teal,
 		codeKeyword: accent, codeName: plain.Bold(true), codeString: teal, codeNumber: purple, codeComment: dim,
-		removed: bad, added: good, removedWord: badge(bad), addedWord: badge(good),
+		factText: teal.Italic(true),
+		removed:  bad, added: good, removedWord: badge(bad), addedWord: badge(good),
 		removedSpace: bad.Reverse(true), addedSpace: good.Reverse(true),
 		flagged: bad.Reverse(true), matched: plain.Reverse(true), Selected: plain.Reverse(true),
 	}
@@ -133,6 +145,7 @@ func (t *Theme) styles() [styleCount]lipgloss.Style {
 var asciiGlyphs = strings.NewReplacer(
 	"·", "-", "…", "~", "▌", ">", "◉", "x", "○", ".", "●", "*", "▲", "!", "✓", "+", "✗", "x", "×", "x", "•", "*",
 	"↵", "$", "←", "<", "→", ">", "↳", ">", "↓", "v", "↑", "^", "━", "#", "─", "-", "│", "|",
+	"┊", ":",
 )
 
 func (t *Theme) border() lipgloss.Border {

@@ -18,10 +18,12 @@ func valueText(v jsonvalue.Value) Text {
 	case v.Container() && v.Empty():
 		return Dim.Of(v.Text)
 	case v.Type == jsonvalue.String && v.NeedsQuotes():
-		return Text{{`"`, Dim}, {v.Text, Data}, {`"`, Dim}}
+		return quoted(v.Text)
 	}
 	return Data.Of(v.Text)
 }
+
+func quoted(text string) Text { return Text{{`"`, Dim}, {text, Data}, {`"`, Dim}} }
 
 // keyText quotes a key that could pass for a key and its value, or for a list's dash.
 func keyText(key string) Text {
@@ -33,7 +35,7 @@ func keyText(key string) Text {
 
 // value lays out JSON for a person, in its own order. markRepeats costs a pass over each object, so it is asked for.
 func (w *writer) value(v jsonvalue.Value, indent int, markRepeats bool) {
-	valueWriter{writer: w, markRepeats: markRepeats}.value(v, indent, "")
+	valueWriter{writer: w, markRepeats: markRepeats}.value(v, indent, "", inspect.Meaning{})
 }
 
 // valueWriter lays out JSON. With a call, its arguments get the order and the views that fit them.
@@ -44,14 +46,14 @@ type valueWriter struct {
 }
 
 // value lays out what is below a key. file is the path that an object around it names.
-func (w valueWriter) value(v jsonvalue.Value, indent int, file string) {
+func (w valueWriter) value(v jsonvalue.Value, indent int, file string, meaning inspect.Meaning) {
 	if v.Empty() {
 		w.scalar(v, indent)
 		return
 	}
 	indent = min(indent, w.width/3)
 	if v.Type == jsonvalue.Array {
-		w.list(v, indent, file)
+		w.list(v, indent, file, meaning)
 		return
 	}
 	var repeats map[string]bool
@@ -59,6 +61,7 @@ func (w valueWriter) value(v jsonvalue.Value, indent int, file string) {
 		repeats = v.Repeats()
 	}
 	members, column := w.members(v, file, indent)
+	at := columns{indent: indent, value: column, aside: w.asideColumn(meaning, column)}
 	for part := range members {
 		if w.full() {
 			return
@@ -67,7 +70,7 @@ func (w valueWriter) value(v jsonvalue.Value, indent int, file string) {
 		if repeats[part.Value.Key] || part.With.Type != jsonvalue.Absent && repeats[part.With.Key] {
 			label = label.And(Bad, " ▲ repeated key")
 		}
-		w.member(label, part, indent, column)
+		w.member(label, part, at, meaningOf(part.Value, meaning))
 	}
 }
 
@@ -89,33 +92,40 @@ func (w valueWriter) members(object jsonvalue.Value, file string, indent int) (i
 	return literally, w.valueColumn(literally, indent)
 }
 
-func (w valueWriter) list(list jsonvalue.Value, indent int, file string) {
+func (w valueWriter) list(list jsonvalue.Value, indent int, file string, meaning inspect.Meaning) {
 	var rows *table
 	if w.call != nil {
-		rows = w.startTable(list, indent, file)
+		rows = w.startTable(list, indent, file, meaning)
 	}
+	at := columns{indent: indent, value: indent + 2, aside: w.asideColumn(meaning, indent+2)}
+	index := 0
 	for item := range list.Items() {
 		if w.full() {
 			return
 		}
+		itemMeaning := within(meaning, meaning.Item(index))
+		index++
 		part := inspect.Part{Value: item}
 		if w.call != nil {
 			part = inspect.ItemPart(item, list.Key, file)
 		}
-		if line, fits := rows.row(item); fits {
-			w.tableRow(line, item, indent)
-		} else {
-			w.member(Dim.Of("-"), part, indent, indent+2)
+		if !rows.write(item, itemMeaning) {
+			w.member(Dim.Of("-"), part, at, itemMeaning)
 		}
 	}
 }
 
+// columns is where the labels, the values and the asides of an object or a list start.
+type columns struct{ indent, value, aside int }
+
 // member writes a value beside its label if it is one line of text, and otherwise below it.
-func (w valueWriter) member(label Text, part inspect.Part, indent, column int) {
+func (w valueWriter) member(label Text, part inspect.Part, at columns, meaning inspect.Meaning) {
+	indent := at.indent
 	margin := Plain.Of(strings.Repeat(" ", indent))
-	first, fits := w.fill(slices.Concat(margin, label), column-1)
-	first.pad(column)
+	first, fits := w.fill(slices.Concat(margin, label), at.value-1)
+	first.pad(at.value)
 	below := func(note Text) { w.hang(beside(w.Fit(margin, indent)), slices.Concat(label, note)) }
+	aside := w.aside(part.Value, meaning)
 
 	fitted, isFitted := w.fittedView(part)
 	switch {
@@ -125,11 +135,18 @@ func (w valueWriter) member(label Text, part inspect.Part, indent, column int) {
 		below(fitted.note)
 		fitted.write(indent)
 	case fits && part.Value.Empty() && !multiline(part.Value):
-		w.hang(beside(first), slices.Concat(argumentText(part), w.call.origin(part.Value)))
+		w.hang(beside(first), w.withOld(part, meaning))
+		w.addAside(aside, at.aside, indent+2)
+	case part.Value.Empty() && !multiline(part.Value):
+		below(nil)
+		w.hang(beside(w.gutter(indent+2, nil)), w.withOld(part, meaning))
+		w.addAside(aside, 0, indent+2)
 	default:
-		below(w.call.origin(part.Value))
-		w.value(part.Value, indent+2, part.File)
+		below(nil)
+		w.addAside(aside, at.aside, indent+2)
+		w.value(part.Value, indent+2, part.File, meaning)
 	}
+	w.dropped(meaning, indent+2)
 	w.linkOrigins(part.Value, indent+2)
 }
 

@@ -26,14 +26,25 @@ type Context struct {
 	// Checks is nil unless a call was compared with its conversation. Sources is where its ids came from.
 	Checks  *Checks
 	Sources []inspect.Source
-	Notes   []string
+	// Explanation is what that conversation says that the call is for, and what its arguments mean.
+	Explanation inspect.Explanation
+	Notes       []string
 }
 
 // Message is one turn of a conversation.
 type Message struct {
 	Role, Text string
-	// Calls names the tools that the message calls.
-	Calls []string
+	Calls      []MadeCall
+	// Outcome sums up a tool's result, and is nil for any other message.
+	Outcome *inspect.Outcome
 	// Prose is false for text that a program wrote, which is shown literally.
 	Prose bool
+}
+
+// MadeCall is a call in a conversation.
+type MadeCall struct {
+	Tool     string
+	Headline inspect.Headline
+	// UnderReview is true for the call that the approval is about.
+	UnderReview bool
 }

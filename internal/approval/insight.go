@@ -12,10 +12,17 @@ import (
 type Checks struct {
 	Findings  []inspect.Finding
 	Unchecked []string
+	// Asked is the short form of what a conversation's user wanted. It comes with the checks, which are made
+	// for all that waits, so that it is there before the cursor is and does not push the call down.
+	Asked inspect.Asked
 }
 
+// NoConversation is what is not checked of a call that came without one.
+const NoConversation = "There is no conversation to check against."
+
 func (c Checks) equal(other Checks) bool {
-	return slices.Equal(c.Findings, other.Findings) && slices.Equal(c.Unchecked, other.Unchecked)
+	return slices.Equal(c.Findings, other.Findings) && slices.Equal(c.Unchecked, other.Unchecked) &&
+		c.Asked == other.Asked
 }
 
 // Insight is what is known of a call from outside its own text.
@@ -23,20 +30,26 @@ type Insight struct {
 	// History is from the calls that wait or were decided.
 	History      Checks
 	Conversation Checks
-	// Precedent is nil if no call of the tool is known to have been decided.
+	// Earlier is the decisions on what it acts on. Precedent is nil if no call like it is known to have been decided.
+	Earlier   []inspect.Earlier
 	Precedent *inspect.Precedent
 }
 
 func (i Insight) equal(other Insight) bool {
 	return i.History.equal(other.History) && i.Conversation.equal(other.Conversation) &&
-		samePrecedent(i.Precedent, other.Precedent)
+		slices.EqualFunc(i.Earlier, other.Earlier, sameEarlier) && samePrecedent(i.Precedent, other.Precedent)
+}
+
+func sameRecord(a, b inspect.Record) bool { return a.ApprovalID == b.ApprovalID && a.By == b.By }
+
+func sameEarlier(a, b inspect.Earlier) bool {
+	return a.Object == b.Object && slices.EqualFunc(a.Records, b.Records, sameRecord)
 }
 
 func samePrecedent(a, b *inspect.Precedent) bool {
 	if a == nil || b == nil {
 		return a == b
 	}
-	sameRecord := func(a, b inspect.Record) bool { return a.ApprovalID == b.ApprovalID && a.By == b.By }
 	return a.Approved == b.Approved && a.Rejected == b.Rejected && slices.EqualFunc(a.Recent, b.Recent, sameRecord)
 }
 

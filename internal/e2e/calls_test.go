@@ -9,12 +9,15 @@ import (
 )
 
 func TestTheDemoShowsWhatMattersOnTheFirstScreen(t *testing.T) {
-	term := newDesk(t).open("demo").CursorOn("B-77").Sees("B-77  ← said by the user", "7 approved, 1 rejected")
+	term := newDesk(t).open("demo").CursorOn("B-77")
+	term.Sees("user   My money back, please.", "B-77  ┊ Brass desk lamp · delivered", "7 approved, 1 rejected")
 	term.Press("jj").CursorOn("db.migrate").Sees("▲ destructive  removes for good: DROP TABLE carts", "> COMMIT;")
-	term.Press("jj").CursorOn("code.edit").Sees("web/auth.go", `if user.Role != "admin"`, `if user.Role == "admin"`)
+	term.Press("j").CursorOn("B-90").Sees("Shall I", "2027-03-12 → 2027-03-19", "┊ Two-seater, green", "┊ unchanged",
+		"Earlier for B-90", "We missed two delivery dates.")
+	term.Press("j").CursorOn("code.edit").Sees("web/auth.go", `if user.Role != "admin"`, `if user.Role == "admin"`)
 	term.Press("j").CursorOn("B-93").Sees("▲ unusual  cents is 1899000; 6 of 7 approved calls had 990")
-	term.Press("j").CursorOn("shop.charge").Sees("visa_5634  ▲ not in the conversation")
-	term.Sees("B-119  ← from shop.get_customer")
+	term.Press("j").CursorOn("shop.charge").Sees("visa_5634  ┊ ▲ not in the conversation")
+	term.Sees("┊ from shop.get_customer")
 
 	term.Press("i").Sees("no user or tool message holds it", "from shop.get_customer · message 5", "Lena Fischer")
 	screen := term.Screen()

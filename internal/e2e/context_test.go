@@ -34,15 +34,26 @@ func TestWhatYouSeeIsWhatRuns(t *testing.T) {
 	}
 }
 
+// describesRefund is the tool's description, which shows only once an approval's context has been read.
+const describesRefund = "Returns money"
+
+func (d *desk) describedRefunds(count int) {
+	for n := range count {
+		described := refund(n + 1)
+		described.ToolDescription = describesRefund
+		d.Add(described)
+	}
+}
+
 func TestTheDetailGivesTheToolTheConversationAndTheRun(t *testing.T) {
 	d := newDesk(t)
 	first := d.Add(ask{
 		ToolDescription: "Returns **money** to a card", Effects: []string{"writes", "external-side-effect"},
-		Said: []string{"one", "two", "three", "four", "The lamp came broken"},
+		Said: append(strings.Fields("one two three four five six seven eight nine ten"), "The lamp came broken"),
 	})
 	d.Add(ask{Tool: "mail.send", RunID: first.Provenance.RunID, Title: "A second gate"})
-	term := d.open().Sees("Returns money to a card", "may change things · writes · external side effect",
-		"The lamp came broken", "earlier message", "The run is waiting.", "A second gate")
+	term := d.open().Sees("Returns money to a card", "writes · external side effect",
+		"Asked  user   The lamp came broken", "2 earlier messages", "The run is waiting.", "A second gate")
 	term.Press("v").Sees("Returns **money** to a card").Press("o").Sees("user   one")
 }
 
@@ -54,7 +65,7 @@ func TestContextThatCannotBeReadTakesOneLineAndBlocksNothing(t *testing.T) {
 		refuse(403, "permission-denied"),
 	)
 	d.open().
-		Sees("The conversation is not yours to read.", "The tool's description was not found.").
+		Sees("The conversation is not yours to read.").
 		Press("a").
 		Enter().
 		Sees("✓ approved")
@@ -68,9 +79,9 @@ func TestAConversationTooLongToReachItsEndShowsNoneOfItsMiddle(t *testing.T) {
 
 func TestMovingPastRowsReadsNoContextAndComingBackUsesTheCache(t *testing.T) {
 	d := newDesk(t)
-	d.refunds(60)
-	term := d.open().Sees("The run is waiting").Press(strings.Repeat("j", 50)).CursorOn("B-051").Sees("The run is waiting")
-	term.Press("g").CursorOn("B-001").Sees("The run is waiting")
+	d.describedRefunds(60)
+	term := d.open().Sees(describesRefund).Press(strings.Repeat("j", 50)).CursorOn("B-051").Sees(describesRefund)
+	term.Press("g").CursorOn("B-001").Sees(describesRefund)
 	assert.Equal(t, 2, d.count("/v1/runs/"))
 }
 

@@ -44,9 +44,11 @@ func TestTheInboxShowsWhatWaitsOldestFirst(t *testing.T) {
 	d.Add(ask{Kind: "acme:custom-wait", Title: "Open the vault", SubjectRef: `{"door":7}`})
 	d.Add(ask{Tool: "too.high", Role: client.Admin})
 
-	term := d.open().Sees("5 waiting, the oldest for 3 h · 1 is yours", "goes to a senior reviewer in 20 h",
+	term := d.open().Sees("5 waiting, the oldest for 3 h · 1 is yours",
 		"shop.refund shop.clerk · Support 3 h", "B-77  yours", "ops.dba · Platform", "senior  assigned", "door 7")
-	term.CursorOn("B-77").Press("j").CursorOn("db.migrate").Sees("goes to an admin reviewer")
+	term.CursorOn("B-77").SeesNo("goes to").Press("o").Sees("goes to a senior reviewer in 20 h").Press(esc)
+	term.CursorOn("B-77").Press("j").CursorOn("db.migrate").Press("o").Sees("goes to an admin reviewer").Press(esc)
+	term.CursorOn("db.migrate")
 	term.Press("j").CursorOn("Next turn of desk.chat").Sees("The message that waits", "Close my account")
 	term.Press("j").CursorOn("Orders to Norway").Press("a").Sees("The fact is kept")
 	assert.NotContains(t, term.Screen(), "too.high")
@@ -55,8 +57,8 @@ func TestTheInboxShowsWhatWaitsOldestFirst(t *testing.T) {
 
 func TestASteadyPollIsOneRequest(t *testing.T) {
 	d := newDesk(t)
-	d.refunds(100)
-	d.open("--poll", "1s").Sees("The run is waiting")
+	d.describedRefunds(100)
+	d.open("--poll", "1s").Sees(describesRefund)
 	d.morePolls(1)
 	before := len(d.Requests())
 	d.morePolls(2)
@@ -194,8 +196,8 @@ func TestAnOutageKeepsTheListAndRecoversByItself(t *testing.T) {
 
 func TestRetryAfterHoldsBackEveryRead(t *testing.T) {
 	d := newDesk(t)
-	d.refunds(3)
-	term := d.open("--poll", "1s").Sees("The run is waiting")
+	d.describedRefunds(3)
+	term := d.open("--poll", "1s").Sees(describesRefund)
 	d.eventually("only polls are left", func() bool {
 		requests := d.Requests()
 		notAPoll := func(r localtest.Request) bool { return !strings.Contains(r.Query.Get("status"), "pending") }

@@ -70,7 +70,7 @@ func TestPrecedentShowsWhatRanAndWhatRulesDecideDoesNotPushItOut(t *testing.T) {
 	}
 	shown := d.run("show", ask("refund")).stdout
 	assert.Regexp(t, `▲ rejected before  by Ben Ito, who changed it .* ago: cents=5000\n`, shown)
-	assert.Contains(t, shown, "✓ (changed) order=B-77 cents=5000 ")
+	assert.Contains(t, shown, "Earlier for B-77\n✓ (changed) refund  cents 5000 ")
 }
 
 func TestAnEmptyReviewDoesNotClearACallsOwnText(t *testing.T) {

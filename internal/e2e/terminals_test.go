@@ -78,11 +78,11 @@ func TestThePaletteFollowsTheBackground(t *testing.T) {
 func TestWideRightToLeftAndJoinedTextKeepsTheBorders(t *testing.T) {
 	d := newDesk(t)
 	for _, text := range []string{"注文を返金してください", "استرداد المبلغ שלום", "👩‍👩‍👧 ❤️ 🇳🇴 é"} {
-		d.Add(ask{Arguments: fmt.Sprintf(`{"note":%q}`, strings.Repeat(text, 12))})
+		d.Add(ask{Arguments: fmt.Sprintf(`{"note":%q}`, strings.Repeat(text, 12)), ToolDescription: describesRefund})
 	}
 	term := d.open()
 	for row := 1; row <= 3; row++ {
-		term.Sees(fmt.Sprintf("%d of 3", row), "The run is waiting")
+		term.Sees(fmt.Sprintf("%d of 3", row), describesRefund)
 		assert.NotContains(t, term.Screen(), "hidden")
 		emulator, thaw := term.Freeze()
 		for y := 3; y < 37; y++ {
@@ -103,7 +103,7 @@ func TestAResizeKeepsTheDraftAndNoSizeDecidesUnseen(t *testing.T) {
 	term.Sees("Make the window larger").Press("\r").Sees("Enter does not count")
 	term.Resize(40, 14).Sees("my draft", "Approve shop.refund")
 	assert.Empty(t, d.sent())
-	term.Resize(80, 24).Sees("order  B-001", "my draft").Enter().Sees("✓ approved")
+	term.Resize(80, 24).Sees("order  B-001", "my draft", "tab review").Enter().Sees("✓ approved")
 	assert.Equal(t, "my draft", d.Get(refund.ID).Decision.Rationale)
 }
 

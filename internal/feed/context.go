@@ -114,8 +114,8 @@ func (r *contextRead) bytes() int {
 		size += r.found.Whole.Size
 	}
 	if r.conversation != nil {
-		// The sources of ids point into a copy of it.
-		size += 2 * r.conversation.bytes
+		// The sources of ids point into a copy of it, and the meaning of a call into its arguments.
+		size += 2*r.conversation.bytes + len(r.entry.Details.Text)
 	}
 	return size
 }
@@ -161,6 +161,10 @@ func (r *contextRead) tool(ctx context.Context) error {
 		return nil
 	}
 	tool, err := r.api.Tool(ctx, r.entry.Tool, r.entry.ToolVersion)
+	if err != nil && client.AsError(err).Status == http.StatusNotFound {
+		// A tool need not be in the registry. Then it has no description, and none is missing.
+		return nil
+	}
 	if err != nil {
 		return err
 	}
@@ -207,13 +211,9 @@ func (r *contextRead) messages(ctx context.Context) (err error) {
 // useConversation shows the conversation's end, and checks the call against all of it.
 func (r *contextRead) useConversation() {
 	found := r.found
-	found.Messages, found.Earlier = r.conversation.end()
 	found.Result = r.conversation.result
-	whole := cmp.Or(found.Whole, r.entry)
-	if whole.IsCall() && whole.HasBody() {
-		report := r.conversation.check([]*approval.Entry{whole})[0]
-		checks := checksOf(report)
-		found.Checks, found.Sources = &checks.Checks, report.Sources
-		r.known.checked(whole.ID, checks)
+	found.ReadConversation(cmp.Or(found.Whole, r.entry), r.conversation.messages)
+	if found.Checks != nil {
+		r.known.checked(r.entry.ID, conversationChecks{*found.Checks, true})
 	}
 }

@@ -11,11 +11,7 @@ import (
 	"signoff/internal/approval"
 	"signoff/internal/crash"
 	"signoff/internal/inspect"
-	"signoff/internal/jsonvalue"
 )
-
-// keptMessages is how much of a conversation's end is shown.
-const keptMessages = 50
 
 var errLongConversation = fmt.Errorf(
 	"it is longer than the %d messages, or the 16 MiB, that signoff reads", client.MaxConversation)
@@ -65,23 +61,6 @@ func (f *Feed) readConversation(ctx context.Context, entries []*approval.Entry) 
 	return read, nil
 }
 
-// check compares calls with the conversation. The entries must have their bodies.
-func (c *conversation) check(entries []*approval.Entry) []inspect.Report {
-	var indexed inspect.Conversation
-	for _, message := range c.messages {
-		indexed.Add(message)
-	}
-	reports := make([]inspect.Report, len(entries))
-	for i, e := range entries {
-		reports[i] = indexed.Check(e.Tool, e.Details, e.CallID, !e.Extras.ConversationCut)
-	}
-	return reports
-}
-
-func checksOf(report inspect.Report) conversationChecks {
-	return conversationChecks{approval.Checks{Findings: report.Findings, Unchecked: report.Unchecked}, true}
-}
-
 func checksAfter(failure error) conversationChecks {
 	why, lasting := whyUnread(failure)
 	return conversationChecks{approval.Checks{Unchecked: []string{"The conversation " + why + "."}}, lasting}
@@ -124,8 +103,9 @@ func (f *Feed) checkConversations(ctx context.Context, groups [][]*approval.Entr
 func (f *Feed) checkConversation(ctx context.Context, group []*approval.Entry) error {
 	read, err := f.readConversation(ctx, group)
 	if err == nil {
-		for i, report := range read.check(group) {
-			f.known.checked(group[i].ID, checksOf(report))
+		indexed := inspect.NewConversation(read.messages)
+		for _, entry := range group {
+			f.known.checked(entry.ID, conversationChecks{approval.ChecksOf(entry.Check(indexed)), true})
 		}
 		return nil
 	}
@@ -137,27 +117,4 @@ func (f *Feed) checkConversation(ctx context.Context, group []*approval.Entry) e
 		return nil
 	}
 	return err
-}
-
-// end gives the last messages as they are shown, and counts those before them.
-func (c *conversation) end() (messages []approval.Message, earlier int) {
-	earlier = max(len(c.messages)-keptMessages, 0)
-	for _, message := range c.messages[earlier:] {
-		messages = append(messages, readMessage(message))
-	}
-	return messages, earlier
-}
-
-func readMessage(wire client.Message) approval.Message {
-	content := jsonvalue.ParseBytes(wire.Content)
-	message := approval.Message{Role: wire.Role, Text: content.Text}
-	message.Prose = content.Type == jsonvalue.String && wire.Role != "tool"
-	text, calls := content.Get("text"), content.Get("toolCalls")
-	if wire.Role == "agent" && (text.Type == jsonvalue.String || calls.Type == jsonvalue.Array) {
-		message.Text, message.Prose = text.Text, true
-		for call := range calls.Items() {
-			message.Calls = append(message.Calls, call.Get("name").Text)
-		}
-	}
-	return message
 }

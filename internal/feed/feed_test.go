@@ -16,6 +16,7 @@ import (
 	"signoff/client"
 	"signoff/internal/approval"
 	"signoff/internal/feed"
+	"signoff/internal/inspect"
 	"signoff/internal/local/localtest"
 	"signoff/internal/query"
 )
@@ -195,7 +196,7 @@ func TestContextIsReadFromKindgisShapes(t *testing.T) {
 	assert.Equal(t, "ended at its approval, which nobody decided in time", approval.RunState(found.Run))
 	assert.Equal(t, []approval.Message{
 		{Role: "user", Text: "Broken lamp", Prose: true},
-		{Role: "agent", Calls: []string{"shop.refund"}, Prose: true},
-		{Role: "tool", Text: `{"status":"rejected"}`},
+		{Role: "agent", Calls: []approval.MadeCall{{Tool: "shop.refund"}}, Prose: true},
+		{Role: "tool", Text: `{"status":"rejected"}`, Outcome: &inspect.Outcome{Failed: true, Text: "rejected"}},
 	}, found.Messages)
 }

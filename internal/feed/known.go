@@ -23,7 +23,7 @@ var (
 	historyUnread      = []string{"Earlier decisions have not been read yet."}
 	waitingUnread      = []string{"Not all that waits was read, so the same call may wait again."}
 	conversationUnread = approval.Checks{Unchecked: []string{"The conversation has not been read yet."}}
-	noConversation     = approval.Checks{Unchecked: []string{"There is no conversation to check against."}}
+	noConversation     = approval.Checks{Unchecked: []string{approval.NoConversation}}
 )
 
 // knownCalls is what a feed has learnt about calls, and from which their findings come. It does no I/O.
@@ -208,10 +208,10 @@ func (k *knownCalls) annotate(entries []*approval.Entry, now time.Time) []*appro
 
 // insight needs the lock, and the indexes.
 func (k *knownCalls) insight(e *approval.Entry, now time.Time) approval.Insight {
-	insight := approval.Insight{Precedent: k.decidedIndex.Precedent(e.Call.Tool)}
 	if e.Status.Closed() {
-		return insight
+		return approval.Insight{}
 	}
+	insight := approval.Insight{Earlier: k.decidedIndex.Earlier(e.Call), Precedent: k.decidedIndex.Alike(e.Call)}
 	history := &insight.History
 	history.Findings = slices.Concat(
 		k.decidedIndex.Findings(e.Call, e.ID, now),

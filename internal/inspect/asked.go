@@ -46,6 +46,15 @@ const (
 	nudgeWords = "continue resume go on keep going carry try again retry please now"
 )
 
+// Short keeps both ends of each long text, in a copy that does not hold on to its conversation.
+func (a Asked) Short() Asked {
+	const half = 600
+	for _, said := range []*Said{&a.Last, &a.Proposal, &a.Request} {
+		said.Text = strings.Clone(bothEnds(said.Text, half))
+	}
+	return a
+}
+
 func (c *Conversation) asked() Asked {
 	var asked Asked
 	// Only so many of the user's messages are read, however many of them say "continue".
@@ -232,10 +241,29 @@ func (s Said) Within(most int) string {
 		if telling := tellingPart(sentencePattern().FindAllString(text, -1), most); telling != "" {
 			return telling
 		}
-		return "…" + string(line[len(line)-most+1:])
+		return "…" + fromWord(line, len(line)-most+1)
 	}
 	tail := most / 3
-	return string(line[:most-tail-utf8.RuneCountInString(mark)]) + mark + string(line[len(line)-tail:])
+	return upToWord(line, most-tail-utf8.RuneCountInString(mark)) + mark + fromWord(line, len(line)-tail)
+}
+
+// longestCutWord is how many characters are given up so that a cut falls between words. Half a number would mislead.
+const longestCutWord = 16
+
+func upToWord(line []rune, end int) string {
+	for at := end; at > max(end-longestCutWord, 0); at-- {
+		if line[at] == ' ' {
+			return string(line[:at])
+		}
+	}
+	return string(line[:end])
+}
+
+func fromWord(line []rune, start int) string {
+	if space := slices.Index(line[start-1:], ' '); space >= 0 && space < longestCutWord {
+		start += space
+	}
+	return string(line[start:])
 }
 
 // tellingPart keeps whole sentences, in their order. Within each rank it takes them from the end.

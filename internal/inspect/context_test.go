@@ -148,10 +148,10 @@ func TestTheSameCallInTheHistory(t *testing.T) {
 	assert.Empty(t, found("x", `{"n":4}`))
 	assert.Empty(t, found("h", `{"n":5}`))
 
-	precedent := history.Precedent("refund")
+	precedent := history.Alike(call("refund", `{"n":9}`))
 	assert.Equal(t, [2]int{2, 2}, [2]int{precedent.Approved, precedent.Rejected})
 	assert.Equal(t, "d", precedent.Recent[0].ApprovalID)
-	assert.Nil(t, history.Precedent("other"))
+	assert.Nil(t, history.Alike(call("other", `{"n":9}`)))
 }
 
 func TestUnusualNeedsEnoughPrecedent(t *testing.T) {

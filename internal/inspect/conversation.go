@@ -41,6 +41,15 @@ type madeCall struct {
 	message, result int
 }
 
+// NewConversation reads some messages.
+func NewConversation(messages []client.Message) *Conversation {
+	var conversation Conversation
+	for _, message := range messages {
+		conversation.Add(message)
+	}
+	return &conversation
+}
+
 // Add appends the next message.
 func (c *Conversation) Add(wire client.Message) {
 	added := message{role: wire.Role, content: jsonvalue.Parse(string(wire.Content))}
@@ -48,7 +57,7 @@ func (c *Conversation) Add(wire client.Message) {
 	case roleAgent:
 		for call := range added.content.Get("toolCalls").Items() {
 			c.calls = append(c.calls, madeCall{
-				id: call.Get("id").Text, tool: call.Get("name").Text, arguments: unwrap(call.Get("arguments")),
+				id: call.Get("id").Text, tool: call.Get("name").Text, arguments: ArgumentsOf(call),
 				message: len(c.messages),
 			})
 		}
@@ -62,6 +71,9 @@ func (c *Conversation) Add(wire client.Message) {
 	added.folded = fold(added.content)
 	c.messages = append(c.messages, added)
 }
+
+// ArgumentsOf reads the arguments of one of a message's tool calls.
+func ArgumentsOf(call jsonvalue.Value) jsonvalue.Value { return unwrap(call.Get("arguments")) }
 
 // unwrap reads JSON that was sent inside a string.
 func unwrap(value jsonvalue.Value) jsonvalue.Value {
@@ -108,6 +120,7 @@ type Report struct {
 	Sources []Source
 	// Unchecked says, in whole sentences, what could not be checked.
 	Unchecked []string
+	Asked     Asked
 }
 
 // Check compares a call with what came before it. callID is its id among the agent's calls, if it has one.
@@ -135,7 +148,7 @@ func (c *Conversation) Check(tool string, arguments jsonvalue.Value, callID stri
 	if !routine {
 		before.checkFailure(earlier, &findings)
 	}
-	var report Report
+	report := Report{Asked: before.asked()}
 	// An agent's own words prove nothing, but a conversation of nothing else was not really seen.
 	if slices.ContainsFunc(before.messages, func(m message) bool { return m.role != roleAgent }) {
 		report.Sources, report.Unchecked = before.trace(arguments, whole, &findings)

@@ -36,6 +36,7 @@ func identify(value jsonvalue.Value, names []string) Facts {
 	facts := factsOf(fields)
 	ids := ownIDs("", fields, place{names: names, inList: true})
 	if len(ids) > 0 && !isSecret(ids[0].Key, ids[0]) && !isCardNumber(ids[0]) {
+		facts = slices.DeleteFunc(facts, func(fact Fact) bool { return fact.Text == ids[0].Text })
 		facts = slices.Insert(facts, 0, Fact{Text: brief(ids[0].Text)})
 	}
 	return facts

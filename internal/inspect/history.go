@@ -190,14 +190,6 @@ func difference(call, other *Call) string {
 	return ", with another " + cmp.Or(call.Gist.Remarks, other.Gist.Remarks) + ","
 }
 
-// Precedent says how a tool's recent calls were decided. It is nil if none was.
-func (h *History) Precedent(tool string) *Precedent {
-	if h == nil {
-		return nil
-	}
-	return h.byTool[tool]
-}
-
 // Alike says how the calls that are really like this one were decided. It is nil if none was.
 func (h *History) Alike(call *Call) *Precedent {
 	if h == nil {

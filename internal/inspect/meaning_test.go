@@ -325,7 +325,7 @@ func TestCutsLongWordsToTheirTellingPart(t *testing.T) {
 			"2. Breakfast: €20\n\nWe look forward to having you here with us. Shall I book it?").
 		says("user", "Yes").explains("book", `{}`).Asked
 	assert.Equal(t, "… 1. Suite: €240 2. Breakfast: €20 … Shall I book it?", asked.Proposal.Within(70))
-	assert.Equal(t, "Please move my stay … to the 14th", asked.Request.Within(33))
+	assert.Equal(t, "Please move my stay, … to the 14th", asked.Request.Within(36))
 	for most := 1; most < 200; most++ {
 		assert.LessOrEqual(t, len([]rune(asked.Proposal.Within(most))), most)
 		assert.LessOrEqual(t, len([]rune(asked.Request.Within(most))), most)

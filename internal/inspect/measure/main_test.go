@@ -1,6 +1,7 @@
 package main
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -27,7 +28,7 @@ func TestCountsFindingsOnRecordedRuns(t *testing.T) {
 	assert.Regexp(t, `any finding +1 of 1 \(100.0%\) +0 of 1 `, out)
 	assert.Contains(t, out, "one id altered in each call: 2 of 2")
 
-	assert.Contains(t, out, "last words: 2 of 2")
+	assert.Regexp(t, `last words +2 of 2 `, out)
 
 	_, err = measured(t, recorded+"\n"+`{"calls":[{"at":3}]}`)
 	require.ErrorContains(t, err, "line 2")
@@ -48,6 +49,18 @@ func TestCountsTheCallsThatAreExplained(t *testing.T) {
 		`{"at":2,"tool":"frobnicate","arguments":{"order_id":"W-1","count":2}},`+
 		`{"at":2,"tool":"update_order","arguments":{"order_id":"W-2","count":2}}]}`)
 	require.NoError(t, err)
-	assert.Contains(t, out, "in which an id is described: 2 of 2")
-	assert.Contains(t, out, "with old and new: 1 of 2")
+	assert.Regexp(t, `an id, where one has a record +2 of 2 `, out)
+	assert.Regexp(t, `differs from its record +1 of 2 `, out)
+}
+
+func TestCountsOnlyWhatIsOnTheFirstScreen(t *testing.T) {
+	var filler strings.Builder
+	for i := range 22 {
+		fmt.Fprintf(&filler, `"x%d":1,`, i)
+	}
+	out, err := measured(t, `{"messages":[{"role":"user","content":"Two"},`+
+		`{"role":"tool","content":{"order_id":"W-1","status":"open","count":1}},{"role":"agent","content":""}],"calls":[`+
+		`{"at":2,"tool":"update_order","arguments":{"order_id":"W-1",`+filler.String()+`"count":2}}]}`)
+	require.NoError(t, err)
+	assert.Regexp(t, `differs from its record +0 of 1 \S+ +0 of 1 \S+ +1 of 1 \S+ +1 of 1 `, out)
 }

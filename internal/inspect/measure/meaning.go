@@ -6,71 +6,103 @@ import (
 	"math/rand/v2"
 	"slices"
 	"strings"
+	"text/tabwriter"
 
 	"github.com/tidwall/gjson"
 
 	"signoff/internal/inspect"
 	"signoff/internal/jsonvalue"
-	"signoff/internal/safetext"
 )
 
-// measureMeaning counts the calls that are explained, among those that the rules in this file say could be.
-func measureMeaning(out io.Writer, runs []run, seed uint64, sample int) {
-	const (
-		asked    = "calls with the user's last words"
-		anyID    = "calls with a record, in which an id is described"
-		everyID  = "calls with a record, in which every id that has one is described"
-		eachID   = "ids with a record that are described"
-		compared = "calls that share a field with their record, in which each is marked as changed or not"
-		changed  = "calls in which such a field differs, with old and new"
-		stray    = "other calls, in which something is marked all the same"
-	)
+// The labels of what is counted on a first screen.
+const (
+	userWords = "the user's last words"
+	wholeCall = "those words and the whole call"
+	anyID     = "the meaning of an id, where one has a record"
+	everyID   = "the meaning of every id that has a record"
+	changed   = "old and new, where a field differs from its record"
+	stray     = "a change, or none, where no record shares a field"
+)
+
+// measureMeaning counts the calls that are explained on each first screen, among those that the rules in this
+// file say could be.
+func measureMeaning(out io.Writer, runs []run, seed uint64, sample int) error {
 	got := shares{}
-	count := func(label string, applies, holds bool) {
-		if applies {
-			got.count(label, holds)
-		}
-	}
-	var claims []string
+	var drawn []string
 	for line, r := range runs {
 		for _, call := range r.Calls {
-			arguments := jsonvalue.ParseBytes(call.Arguments)
-			explanation := r.upTo(call).Explain(call.Tool, arguments, call.CallID)
-			described, effects := map[string]bool{}, map[string]inspect.Effect{}
-			explanation.Arguments.Walk(func(path string, meaning *inspect.Meaning) {
-				described[meaning.Value.Text] = described[meaning.Value.Text] || len(meaning.Is) > 0
-				if meaning.Effect != inspect.NotKnown {
-					effects[path] = meaning.Effect
-				}
-			})
-			results := r.resultsBefore(call)
-			ids := slices.DeleteFunc(idsIn(call), func(id string) bool { return !hasRecord(results, id) })
-			for _, id := range ids {
-				got.count(eachID, described[id])
+			state, err := r.stateOf(call)
+			if err != nil {
+				return fmt.Errorf("line %d: %w", line+1, err)
 			}
-			shared, differing := sharedFields(results, arguments)
-			got.count(asked, explanation.Asked.Last.Text != "")
-			count(anyID, len(ids) > 0, slices.ContainsFunc(ids, func(id string) bool { return described[id] }))
-			count(everyID, len(ids) > 0, !slices.ContainsFunc(ids, func(id string) bool { return !described[id] }))
-			count(compared, len(shared) > 0, !slices.ContainsFunc(shared, func(key string) bool {
-				return effects[key] == inspect.NotKnown
-			}))
-			count(changed, len(differing) > 0, !slices.ContainsFunc(differing, func(key string) bool {
-				return effects[key] != inspect.Replaced
-			}))
-			count(stray, len(shared) == 0, len(effects) > 0)
-			heading := fmt.Sprintf("line %d, message %d: %s\n", line+1, call.At, call.Tool)
-			claims = append(claims, heading+claimsIn(explanation))
+			var shown firstScreen
+			for _, screen := range screens {
+				shown = screen.show(state)
+				for label, holds := range r.explained(call, state.Context.Explanation.Arguments, shown) {
+					got.count(screen.name+label, holds)
+				}
+			}
+			heading := fmt.Sprintf("line %d, message %d\n", line+1, call.At)
+			drawn = append(drawn, heading+strings.Join(shown.lines, "\n")+"\n")
 		}
 	}
-	fmt.Fprintln(out)
-	for _, label := range []string{asked, anyID, everyID, eachID, compared, changed, stray} {
-		fmt.Fprintf(out, "%s: %s\n", label, got.of(label))
+	table := tabwriter.NewWriter(out, 0, 0, 3, ' ', 0)
+	fmt.Fprint(table, "\nOn the first screen")
+	for _, screen := range screens {
+		fmt.Fprint(table, "\t"+screen.name)
 	}
-	chosen := rand.New(rand.NewPCG(seed, 0)).Perm(len(claims))[:min(max(sample, 0), len(claims))]
+	for _, label := range []string{userWords, wholeCall, anyID, everyID, changed, stray} {
+		fmt.Fprint(table, "\n"+label)
+		for _, screen := range screens {
+			fmt.Fprint(table, "\t"+got.of(screen.name+label))
+		}
+	}
+	fmt.Fprintln(table)
+	if err := table.Flush(); err != nil {
+		return err
+	}
+	chosen := rand.New(rand.NewPCG(seed, 0)).Perm(len(drawn))[:min(max(sample, 0), len(drawn))]
 	for _, at := range slices.Sorted(slices.Values(chosen)) {
-		fmt.Fprint(out, "\n"+safetext.Block(claims[at]))
+		fmt.Fprint(out, "\n"+drawn[at])
 	}
+	return nil
+}
+
+// explained says, for each label that applies to a call, whether the screen has it.
+func (r run) explained(call recordedCall, arguments inspect.Meaning, shown firstScreen) map[string]bool {
+	hasWords := shown.hasWords(r.lastWordsBefore(call))
+	found := map[string]bool{userWords: hasWords, wholeCall: hasWords && shown.wholeCall}
+	described, changes, hasEffect := map[string]bool{}, map[string]bool{}, false
+	arguments.Walk(func(path string, meaning *inspect.Meaning) {
+		if len(meaning.Is) > 0 && shown.describes(meaning.Value.Text, meaning.Is[0].Text) {
+			described[meaning.Value.Text] = true
+		}
+		changes[path] = meaning.Effect == inspect.Replaced && shown.showsChange(*meaning)
+		hasEffect = hasEffect || meaning.Effect != inspect.NotKnown
+	})
+	results := r.resultsBefore(call)
+	if ids := slices.DeleteFunc(idsIn(call), func(id string) bool { return !hasRecord(results, id) }); len(ids) > 0 {
+		found[anyID] = slices.ContainsFunc(ids, func(id string) bool { return described[id] })
+		found[everyID] = !slices.ContainsFunc(ids, func(id string) bool { return !described[id] })
+	}
+	shared, differing := sharedFields(results, arguments.Value)
+	if len(differing) > 0 {
+		found[changed] = !slices.ContainsFunc(differing, func(key string) bool { return !changes[key] })
+	}
+	if len(shared) == 0 {
+		found[stray] = hasEffect
+	}
+	return found
+}
+
+// lastWordsBefore is the last message with the user's role. It is "" if there is none, which no screen has.
+func (r run) lastWordsBefore(call recordedCall) string {
+	for _, message := range slices.Backward(r.Messages[:call.At]) {
+		if message.Role == "user" {
+			return gjson.ParseBytes(message.Content).String()
+		}
+	}
+	return ""
 }
 
 // result is a tool's answer in JSON, with the arguments of the message before it.
@@ -138,39 +170,4 @@ func contains(old, value jsonvalue.Value) bool {
 		}
 	}
 	return true
-}
-
-// claimsIn lists all that is said about a call, for someone to check against the conversation.
-func claimsIn(explanation inspect.Explanation) string {
-	const width = 160
-	var text strings.Builder
-	asked := explanation.Asked
-	for i, said := range []inspect.Said{asked.Request, asked.Proposal, asked.Last} {
-		if said.Text != "" {
-			fmt.Fprintf(&text, "  %s: %s\n", [...]string{"request", "proposal", "last"}[i], said.Within(width))
-		}
-	}
-	explanation.Arguments.Walk(func(path string, meaning *inspect.Meaning) {
-		sources := slices.Concat(meaning.IsFrom, meaning.EffectFrom)
-		if len(sources) == 0 {
-			return
-		}
-		value := meaning.Value.Text
-		if meaning.Value.Container() {
-			value = ""
-		}
-		effect := [...]string{inspect.Kept: "unchanged", inspect.Replaced: "changed", inspect.Inserted: "added"}
-		claim := fmt.Sprintf("%s %s %s", path, value, effect[meaning.Effect])
-		if meaning.Old.Type != jsonvalue.Absent {
-			claim += " from " + meaning.Old.Text
-		}
-		if len(meaning.Is) > 0 {
-			claim += " (" + meaning.Is.String() + ")"
-		}
-		for _, item := range meaning.Dropped {
-			claim += ", drops " + item.String()
-		}
-		fmt.Fprintf(&text, "  %s, message %d\n", strings.Join(strings.Fields(claim), " "), sources[0].Message)
-	})
-	return text.String()
 }

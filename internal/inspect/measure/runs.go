@@ -34,11 +34,7 @@ const anyFinding = "any finding"
 
 // upTo is the conversation as it stood when a call was made.
 func (r run) upTo(call recordedCall) *inspect.Conversation {
-	var conversation inspect.Conversation
-	for _, message := range r.Messages[:call.At+1] {
-		conversation.Add(message)
-	}
-	return &conversation
+	return inspect.NewConversation(r.Messages[:call.At+1])
 }
 
 // findings is what a reviewer would see: the checks of the call's text, and of the messages up to it.
@@ -80,8 +76,7 @@ func measureRuns(out io.Writer, lines []string, seed uint64, sample int) error {
 		return err
 	}
 	measureAltered(out, runs, seed)
-	measureMeaning(out, runs, seed, sample)
-	return nil
+	return measureMeaning(out, runs, seed, sample)
 }
 
 func printShares(out io.Writer, prefix string, runs []run, labels []string) {

@@ -60,5 +60,6 @@ func (o *office) history() []episode {
 			[]step{{o.ben, client.Reject, "Ask for a photo first."}},
 		},
 		{restart("search", 7*hour), []step{{o.mei, client.Withdraw, "The fix is out, so no restart is needed."}}},
+		{discount(), []step{{o.ben, client.Approve, "We missed two delivery dates."}}},
 	}
 }

@@ -1,6 +1,7 @@
 package demo
 
 import (
+	"cmp"
 	"fmt"
 	"time"
 
@@ -28,9 +29,45 @@ func refund(order string, cents int, reason string, age time.Duration, said ...s
 	}
 }
 
+// goods is what some orders hold. The others hold a gift box.
+var goods = map[string]string{
+	"B-77": "Brass desk lamp", "B-81": "Linen apron", "B-93": "Fig candle", "B-102": "Wool blanket",
+	"B-108": "Oak wall shelf", "B-131": "Steel kettle", "B-134": "Jute rug", "B-140": "Picture frame",
+}
+
 func orderLookup(order string, cents int) sample.Lookup {
+	const record = `{"order":%q,"title":%q,"status":"delivered","cents":%d}`
 	return sample.Lookup{
-		Tool: "shop.last_order", Arguments: `{}`, Result: fmt.Sprintf(`{"order":%q,"cents":%d}`, order, cents),
+		Tool: "shop.last_order", Arguments: `{}`, Result: fmt.Sprintf(record, order, cmp.Or(goods[order], "Gift box"), cents),
+	}
+}
+
+// orderChange moves a delivery and swaps a sofa for a dearer one. Its order has been discounted before.
+func orderChange() sample.Ask {
+	const order = `{"order":"B-90","customer":{"name":"Omar Haddad"},"status":"packed","deliverOn":"2027-03-12",` +
+		`"itemId":"SOFA-12","quantity":1}`
+	const sofas = `[{"itemId":"SOFA-12","name":"Two-seater, grey","price":640},` +
+		`{"itemId":"SOFA-40","name":"Two-seater, green","price":730}]`
+	return sample.Ask{
+		Kind: client.KindToolCall, Agent: "shop.clerk", Tool: "shop.change_order", Project: support, Age: 2*hour + 4*minute,
+		Arguments: `{"order":"B-90","deliverOn":"2027-03-19","itemId":"SOFA-40","quantity":1}`,
+		Said: []string{
+			"Can I have the sofa in green instead?",
+			"Yes. The green one costs $90 more, and would come a week later. Shall I change the order?", "Yes, please.",
+		},
+		Lookups: []sample.Lookup{
+			{Tool: "shop.get_order", Arguments: `{"order":"B-90"}`, Result: order},
+			{Tool: "shop.search_items", Arguments: `{"text":"two-seater"}`, Result: sofas},
+		},
+		ToolDescription: "Changes an order that has not left the warehouse, and charges the difference.",
+		Effects:         []string{"writes"},
+	}
+}
+
+func discount() sample.Ask {
+	return sample.Ask{
+		Kind: client.KindToolCall, Agent: "shop.clerk", Tool: "shop.discount", Project: support, Age: 5 * hour,
+		Arguments: `{"order":"B-90","percent":10}`, Said: []string{"Order B-90 has been put off twice now."},
 	}
 }
 
@@ -87,7 +124,7 @@ func (o *office) queue() []sample.Ask {
 		refund("B-81", 1899, "never arrived", 2*hour+41*minute,
 			"Tracking says delivered, but nothing is here.", "The carrier confirms that it was lost."),
 		migration(),
-		refund("B-90", 2450, "wrong colour sent", 2*hour+4*minute, "I ordered the green mugs and these are orange."),
+		orderChange(),
 		authEdit(),
 		talkedInto(),
 		inventedCard(),

@@ -39,7 +39,7 @@ func (tx *Tx) emptyUnusedTools() {
 // toolDoc fills in what the contract requires.
 func (tx *Tx) toolDoc(tool client.Tool) string {
 	if tool.Description == "" {
-		tool.Description = "The tool has no description."
+		tool.Description = client.NoDescription
 	}
 	for _, schema := range []*json.RawMessage{&tool.Input, &tool.Output} {
 		if len(*schema) == 0 {
