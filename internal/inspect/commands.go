@@ -62,9 +62,12 @@ func onlyLooks(sudo shell.Command) bool {
 
 // changesStore reports whether a database's client opens signoff's store, and may be given more than queries.
 func changesStore(command shell.Command) bool {
+	if !command.Does.Any(shell.SQL) || command.Has("-readonly") {
+		return false
+	}
 	isStore := func(operand shell.Operand) bool { return sensitiveFile(operand.Text) == ownFiles }
 	at := slices.IndexFunc(command.Operands, isStore)
-	if !command.Does.Any(shell.SQL) || at < 0 || command.Has("-readonly") {
+	if at < 0 {
 		return false
 	}
 	texts := slices.DeleteFunc(inputOf(command), func(text string) bool {

@@ -92,7 +92,7 @@ func NewCall(tool string, arguments jsonvalue.Value) *Call { return NewCallIn(""
 // NewCallIn is NewCall for a call whose folder is known. That is part of its identity, where it makes a difference.
 // It marks no harm to a scratch folder. Rules go by CheckText, so they still leave that to a person.
 func NewCallIn(folder, tool string, arguments jsonvalue.Value) *Call {
-	call := &Call{Tool: tool, Identity: Identify(tool, arguments), Routine: isRoutine(arguments)}
+	call := &Call{Tool: tool, Identity: Identify(tool, arguments)}
 	call.Gist = gistOf(tool, arguments, call.Identity)
 	call.Fields, call.MoreFields = Flatten(arguments)
 	scratchFrom := folder
@@ -101,6 +101,7 @@ func NewCallIn(folder, tool string, arguments jsonvalue.Value) *Call {
 	}
 	check := checkText(scratchFrom, tool, ItemPart(arguments, "", ""))
 	call.Findings, call.Unchecked = check.findings.all(), check.unchecked
+	call.Routine = check.lines.isRoutine(arguments)
 	if folder != "" && arguments.HasItem(dependsOnFolder) {
 		call.Identity = call.Identity.In(folder)
 		call.Gist.Identity = call.Gist.Identity.In(folder)
@@ -108,7 +109,7 @@ func NewCallIn(folder, tool string, arguments jsonvalue.Value) *Call {
 	parts, _ := partsOf(arguments)
 	call.Objects = objectsOf(tool, parts, folder)
 	call.Headline = HeadlineOf(tool, arguments, client.Place{Folder: folder})
-	call.job = jobOf(call, parts)
+	call.job = check.lines.jobOf(call, parts)
 	return call
 }
 

@@ -214,6 +214,19 @@ func (p Part) Script() shell.Script {
 	return shell.Parse(p.Value.Text)
 }
 
+// lineReader keeps the script of the last part that it read, since several checks of one call want the same.
+type lineReader struct {
+	part   Part
+	script shell.Script
+}
+
+func (r *lineReader) scriptOf(part Part) shell.Script {
+	if part != r.part {
+		r.part, r.script = part, part.Script()
+	}
+	return r.script
+}
+
 // argv gives a list of strings, or nil for any other value.
 func argv(list jsonvalue.Value) []string {
 	if list.Type != jsonvalue.Array {

@@ -21,6 +21,7 @@ type textCheck struct {
 	unchecked                   []string
 	readsCredentials            bool
 	scratch                     scratch
+	lines                       lineReader
 }
 
 // checkText takes the folder in which the call runs, or "".
@@ -72,7 +73,7 @@ func (c *textCheck) part(part Part) {
 			c.lookAlike(word)
 		}
 		if c.affords(part.Value.Text) {
-			c.script(part.Script())
+			c.script(c.lines.scriptOf(part))
 		}
 	case SQL:
 		if c.affords(part.Value.Text) {
