@@ -5,11 +5,9 @@ import (
 	"context"
 	"errors"
 	"net/http"
-	"sync"
 	"time"
 
 	"signoff/client"
-	"signoff/internal/crash"
 	"signoff/internal/local"
 	"signoff/internal/local/sample"
 	"signoff/internal/local/store"
@@ -37,10 +35,7 @@ func start(ctx context.Context, pace time.Duration) (http.Handler, func(), error
 	if err := runtime.Store.Update(ctx, o.open); err != nil {
 		return nil, nil, errors.Join(err, runtime.Close())
 	}
-	ctx, cancel := context.WithCancel(ctx)
-	var playing sync.WaitGroup
-	playing.Go(func() {
-		defer crash.Guard()
+	stopPlaying := loop.Start(ctx, func(ctx context.Context) {
 		for _, happening := range o.happenings() {
 			slept := loop.Sleep(ctx, pace)
 			if !slept {
@@ -51,8 +46,7 @@ func start(ctx context.Context, pace time.Duration) (http.Handler, func(), error
 		}
 	})
 	return runtime.PersonHandler(o.ada.Person.UserID), func() {
-		cancel()
-		playing.Wait()
+		stopPlaying()
 		_ = runtime.Close() // nothing in memory can be lost
 	}, nil
 }
