@@ -67,6 +67,7 @@ const (
 	Edit
 	LikeIt
 	ShowOutcomes
+	TakeBack
 	Stop
 	Retry
 	Open

@@ -53,6 +53,7 @@ var Groups = []Group{
 	}},
 	{"Outcomes", []Binding{
 		{"outcomes", ShowOutcomes, keys("l"), approvals | Reviewers | Standing, "outcomes", "Show the latest outcomes"},
+		{"take-back", TakeBack, keys("z"), browsing | Prompt, "take back", "Take back an approval not yet sent"},
 		{"stop", Stop, keys("s"), Inbox | Outcomes, "stop", "Stop a batch after this one"},
 		{"retry", Retry, keys("t"), Inbox | Outcomes, "try again", "Try again what failed"},
 	}},

@@ -52,6 +52,7 @@ type app struct {
 	details     *details
 	batchLog    *batchLog
 	searches    []config.Search
+	takeBackFor time.Duration
 
 	lastTake takePress
 	enter    enterGuard
@@ -86,7 +87,7 @@ func newApp(options Options, on loop.Loop, term terminal, end func()) *app {
 		terminal: term, ctx: on.Context, end: end, tab: keymap.ShowInbox,
 		display:     &display{theme: &views.Theme{ASCII: console.ASCIIOnly()}},
 		deployments: &deploymentSet{unopened: options.Unopened},
-		inbox:       inbox.New(), batchLog: &batchLog{}, searches: options.Searches,
+		inbox:       inbox.New(), batchLog: &batchLog{}, searches: options.Searches, takeBackFor: options.TakeBack,
 		notifier:  notifier{quiet: options.Quiet},
 		startedAt: time.Now(), startsOnApproval: options.Open.ID != "",
 	}
@@ -293,6 +294,9 @@ func (a *app) do(answer action) {
 		a.terminal.Copy(answer.text)
 	case recorded:
 		a.runOn.begin(answer, len(a.stack), a.display.shiftEnter)
+	case takeBack:
+		a.runOn.end()
+		a.do(a.batchLog.takeBack())
 	case leaveRunOn:
 		a.leaveRunOn(answer)
 	case quit:

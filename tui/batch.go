@@ -2,6 +2,8 @@ package tui
 
 import (
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 	"time"
 
@@ -26,6 +28,12 @@ type batchTargets struct {
 	live      map[inbox.Key]*inbox.Row
 	leftOut   []inbox.Exclusion
 	rationale *rationale
+	// origin is the call that a standing approval is made from, or nil. It was looked at on its own.
+	origin *inbox.Row
+	// setAside is the flagged targets that were swept into an approval. They are dropped until the person puts them back.
+	setAside []inbox.Target
+	// wasChosen is the inbox's chosen among the targets, before sending changed that.
+	wasChosen map[inbox.Key]bool
 
 	// kept, digest, flagged and planned follow from what is dropped. revision counts the changes to them.
 	kept     []*inbox.Row
@@ -51,9 +59,12 @@ func newBatchTargets(s *step, selection inbox.Selection) *batchTargets {
 	for _, row := range selection.Rows {
 		t.live[row.Key()] = row
 	}
+	if s.single != nil {
+		t.origin = s.single.row
+	}
 	t.compare()
-	if len(t.digest.Flagged) > 0 {
-		t.list.Select(t.digest.Flagged[0].Row.Key())
+	if flagged := slices.Concat(t.digest.Flagged, t.setAside); len(flagged) > 0 {
+		t.list.Select(flagged[0].Row.Key())
 	}
 	return t
 }
@@ -61,18 +72,42 @@ func newBatchTargets(s *step, selection inbox.Selection) *batchTargets {
 // compare works out the summary of the targets that are not dropped.
 func (t *batchTargets) compare() {
 	t.kept = nil
+	var leftOut []*inbox.Row
+	aside := inbox.Digest{Flagged: t.setAside}.FindingsByRow()
 	for _, row := range t.list.All() {
-		row.Chosen = !t.rationale.dropped[row.Key()]
+		_, isAside := aside[row]
+		row.Chosen = !isAside && !t.rationale.dropped[row.Key()]
 		if row.Chosen {
 			t.kept = append(t.kept, row)
+		} else if isAside {
+			leftOut = append(leftOut, row)
 		}
 	}
-	t.digest = inbox.NewDigest(t.kept)
+	t.digest = inbox.NewDigest(t.kept, leftOut...)
+	more := t.setFlaggedAside()
+	if more {
+		t.compare()
+		return
+	}
 	t.flagged = t.digest.FindingsByRow()
+	maps.Copy(t.flagged, aside)
 	t.replan()
 }
 
-func (t *batchTargets) dropped() int { return len(t.list.All()) - len(t.kept) }
+// setFlaggedAside takes the flagged targets that nobody chose on their own out of an approval.
+// It reports whether there were any.
+func (t *batchTargets) setFlaggedAside() bool {
+	before := len(t.setAside)
+	for _, target := range t.digest.Flagged {
+		row := t.live[target.Row.Key()]
+		if t.verdict == client.Approve && row.Swept && row != t.origin {
+			t.setAside = append(t.setAside, target)
+		}
+	}
+	return len(t.setAside) > before
+}
+
+func (t *batchTargets) droppedByHand() int { return len(t.list.All()) - len(t.kept) - len(t.setAside) }
 
 // follow takes in findings that have come since the step opened.
 func (t *batchTargets) follow(deployment.Event) action {
@@ -102,10 +137,34 @@ func (t *batchTargets) findings() []findingKey {
 	for _, target := range t.digest.Flagged {
 		keys = append(keys, keysOf(target.Row, target.Findings)...)
 	}
+	// A target that is set aside while the step is open changes what Enter does, as a new finding would.
+	for _, target := range t.setAside {
+		keys = append(keys, findingKey{approval: target.Row.Key()})
+	}
 	return keys
 }
 
 func (t *batchTargets) verb() string { return t.verdict.Verb() }
+
+// question counts the flagged targets of an approval: those that it includes, and those that it leaves out.
+func (t *batchTargets) question() string {
+	question := approval.AskBatch(len(t.kept), t.verdict)
+	switch included, leftOut := len(t.digest.Flagged), len(t.setAside); {
+	case t.verdict != client.Approve:
+	case included > 0 && leftOut > 0:
+		question += fmt.Sprintf(" That includes %d flagged, and leaves out %d more.", included, leftOut)
+	case included > 0:
+		question += fmt.Sprintf(" That includes %d flagged.", included)
+	case leftOut > 0:
+		question += fmt.Sprintf(" That leaves out %d flagged.", leftOut)
+	}
+	return question
+}
+
+func howToPutBack() string {
+	return fmt.Sprintf("To approve a flagged one too, %s goes to it and %s puts it back.",
+		keymap.Of(keymap.Step, keymap.NextMatch).Keys[0], keymap.Of(keymap.Review, keymap.Choose).Keys[0])
+}
 
 func (t *batchTargets) describe(box *views.Box) {
 	var sources []*inbox.Source
@@ -115,18 +174,21 @@ func (t *batchTargets) describe(box *views.Box) {
 		counts = append(counts, fmt.Sprintf("%d on %s", len(share.Targets), share.On.Source.Name))
 	}
 	box.Title = views.StepTitle(t.verdict, t.verb(), sources...)
-	box.Question = approval.AskBatch(len(t.kept), t.verdict)
+	box.Question = t.question()
 	box.Effect = approval.BatchEffect(t.verdict)
 	box.Aside = uncheckedAside(t.unchecked)
 	box.Placeholder = "One rationale for all (optional)"
 	if len(t.kept) == 1 {
-		box.Effect = approval.Effect(t.kept[0].Entry, t.verdict)
+		box.Effect = approval.EffectInStep(t.kept[0].Entry, t.verdict)
+	}
+	if len(t.setAside) > 0 {
+		box.Effect = howToPutBack()
 	}
 	if len(counts) > 1 {
 		box.Warnings = append(box.Warnings, "It spans deployments, as one batch on each: "+strings.Join(counts, ", ")+".")
 	}
-	if t.dropped() > 0 {
-		box.Warnings = append(box.Warnings, fmt.Sprintf("Leaves out %d that you dropped.", t.dropped()))
+	if dropped := t.droppedByHand(); dropped > 0 {
+		box.Warnings = append(box.Warnings, fmt.Sprintf("Leaves out %d that you dropped.", dropped))
 	}
 	for _, exclusion := range t.leftOut {
 		box.Warnings = append(box.Warnings, fmt.Sprintf("Leaves out %d %s.", exclusion.Count, exclusion.Why))
@@ -139,6 +201,8 @@ func (t *batchTargets) describe(box *views.Box) {
 		box.Warnings = append(box.Warnings, fmt.Sprintf("It mixes %d kinds of request.", kinds))
 	}
 	switch {
+	case len(t.kept) == 0 && len(t.setAside) > 0:
+		box.Obstacle = "There is nothing to approve yet. " + howToPutBack()
 	case len(t.kept) == 0:
 		box.Obstacle = "There is nothing to " + t.verb() + ": every one is left out."
 	case t.blocked == len(t.kept):
@@ -151,11 +215,20 @@ func (t *batchTargets) describe(box *views.Box) {
 
 func (t *batchTargets) planner() deployment.Planner { return t.planned }
 
-func (t *batchTargets) sent(started []batchKey) action {
+// sent leaves the kept targets chosen, so that any which fail still are, and lets the dropped ones go.
+func (t *batchTargets) sent() action {
+	t.wasChosen = map[inbox.Key]bool{}
 	for _, row := range t.list.All() {
+		t.wasChosen[row.Key()] = t.live[row.Key()].Chosen
 		t.inbox.Choose(t.live[row.Key()], row.Chosen)
 	}
-	return sequence{showTab{keymap.ShowInbox}, openOutcomes{started}}
+	return showTab{keymap.ShowInbox}
+}
+
+func (t *batchTargets) takenBack() {
+	for key, chosen := range t.wasChosen {
+		t.inbox.Choose(t.live[key], chosen)
+	}
 }
 
 func (t *batchTargets) uses(row *inbox.Row) bool { return t.live[row.Key()] == row }
@@ -183,9 +256,7 @@ func (t *batchTargets) press(pressed keymap.Action) action {
 	case pressed == keymap.ChooseAll:
 		return t.dropFlagged()
 	case pressed == keymap.Choose:
-		t.rationale.setDropped(current.Key(), current.Chosen)
-		t.rationale.save()
-		t.compare()
+		t.toggle(current)
 		return nil
 	}
 	moved := t.move(pressed)
@@ -212,8 +283,22 @@ func (t *batchTargets) goToFlagged(direction int) action {
 	return say(views.Dim, "No target is flagged.")
 }
 
+// toggle drops a target or puts it back. One that is put back has been chosen on its own, and so stays.
+func (t *batchTargets) toggle(row *inbox.Row) {
+	if !row.Chosen {
+		t.live[row.Key()].Swept = false
+		t.setAside = slices.DeleteFunc(t.setAside, func(target inbox.Target) bool { return target.Row == row })
+	}
+	t.rationale.setDropped(row.Key(), row.Chosen)
+	t.rationale.save()
+	t.compare()
+}
+
 func (t *batchTargets) dropFlagged() action {
 	flagged := t.digest.Flagged
+	if len(flagged) == 0 && len(t.setAside) > 0 {
+		return say(views.Dim, "The flagged targets are left out already.")
+	}
 	if len(flagged) == 0 {
 		return say(views.Dim, "No target is flagged.")
 	}
@@ -226,11 +311,18 @@ func (t *batchTargets) dropFlagged() action {
 }
 
 func (t *batchTargets) reviewHints() []views.Hint {
-	if len(t.digest.Flagged) > 0 {
-		next := views.Hint{Action: keymap.NextMatch, Label: "next flagged"}
-		return []views.Hint{{Action: keymap.Choose}, {Action: keymap.ChooseAll}, next, {Action: keymap.Open}}
+	toggle := views.Hint{Action: keymap.Choose}
+	if current := t.list.Current(); current != nil && !current.Chosen {
+		toggle.Label = "put back"
 	}
-	return views.Hints(keymap.Choose, keymap.Down, keymap.Up, keymap.Open)
+	next := views.Hint{Action: keymap.NextMatch, Label: "next flagged"}
+	switch {
+	case len(t.digest.Flagged) > 0:
+		return []views.Hint{toggle, {Action: keymap.ChooseAll}, next, {Action: keymap.Open}}
+	case len(t.setAside) > 0:
+		return []views.Hint{toggle, next, {Action: keymap.Open}}
+	}
+	return append([]views.Hint{toggle}, views.Hints(keymap.Down, keymap.Up, keymap.Open)...)
 }
 
 func (t *batchTargets) fit(side, above views.Size, focused bool) {
@@ -245,7 +337,7 @@ func (t *batchTargets) fit(side, above views.Size, focused bool) {
 		t.current.fit(t.details.detail(shownOf(current), t.live[current.Key()]), above)
 		return
 	}
-	layout := func() views.Layout { return views.Digest(t.digest, time.Now()) }
+	layout := func() views.Layout { return views.Digest(t.digest, time.Now(), t.setAside...) }
 	t.summary.fit(document{"summary", version{revision: t.revision}, layout}, above)
 }
 

@@ -23,8 +23,8 @@ type batchKey struct {
 
 func (b sentBatch) key() batchKey { return batchKey{b.on, b.ID} }
 
-// running reports whether it has several items, and is not through them yet.
-func (b sentBatch) running() bool { return b.Remaining() > 0 && len(b.Items) > 1 }
+// running reports whether it waits to be sent, or has several items and is not through them yet.
+func (b sentBatch) running() bool { return b.Waits() || b.Remaining() > 0 && len(b.Items) > 1 }
 
 // offers reports whether the row's latest attempt is in this batch, and can safely be tried again.
 func (b sentBatch) offers(row *inbox.Row) bool {
@@ -54,6 +54,8 @@ type batchNote struct {
 	attention attention
 	// step numbers the step that sent it, which may have sent one to another deployment too. It is 0 if not known.
 	step int
+	// confirmed is that step, for as long as the batch can be taken back.
+	confirmed *step
 	// troubled counts its items that went wrong. A call can fail long after its approval.
 	troubled int
 }
@@ -78,6 +80,9 @@ func (l *batchLog) track(deployments []*deployment.Live) {
 				note.attention = onShow
 			}
 			note.troubled = troubled
+			if !batch.Live {
+				note.confirmed = nil
+			}
 			if batch.Interrupted && !batch.Troubled() {
 				d.Engine().Acknowledge(batch.ID)
 			}
@@ -102,11 +107,12 @@ func countTroubled(batch *journal.Batch) int {
 func (l *batchLog) onShow(batch sentBatch) bool { return l.notes[batch.key()].attention == onShow }
 
 // joinStep notes that one step sent these batches.
-func (l *batchLog) joinStep(keys []batchKey) {
+func (l *batchLog) joinStep(confirmed *step, keys []batchKey) {
 	l.steps++
 	for _, key := range keys {
 		note := l.notes[key]
 		note.step = l.steps
+		note.confirmed = confirmed
 		l.notes[key] = note
 	}
 }

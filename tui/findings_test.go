@@ -33,10 +33,10 @@ func testEnterShowsEveryFinding(t *testing.T, height int) {
 	withInbox(t, 0, func(s *testInbox, _ []client.Approval) {
 		var commands []string
 		for n := range 30 {
-			commands = append(commands, fmt.Sprintf("rm -rf /srv/dir%02d", n))
+			commands = append(commands, fmt.Sprintf("ls; rm -rf /srv/dir%02d", n))
 		}
 		waiting := s.addCommands(commands...)
-		s.resize(80, height).types("Xa").sees("enter more findings")
+		s.resize(80, height).types(strings.Repeat("xj", 30) + "a").sees("enter more findings")
 		var seen strings.Builder
 		for presses := 0; s.Get(waiting[0].ID).Status == client.Pending; presses++ {
 			seen.WriteString(s.screen())
@@ -46,7 +46,7 @@ func testEnterShowsEveryFinding(t *testing.T, height int) {
 			}
 		}
 		for _, command := range commands {
-			assert.Contains(t, seen.String(), "recursive delete: "+command)
+			assert.Contains(t, seen.String(), "recursive delete: "+strings.TrimPrefix(command, "ls; "))
 		}
 	})
 }
@@ -90,7 +90,7 @@ func TestAFindingThatComesJustBeforeEnterHoldsItBack(t *testing.T) {
 func TestKeysGoToEachFlaggedTargetAndDropThemAll(t *testing.T) {
 	withInbox(t, 0, func(s *testInbox, _ []client.Approval) {
 		waiting := s.addCommands("ls", "git push --force", "pwd", "sudo reboot", "date")
-		s.types("Xa").press(ctrl('n')).sees("2 of 5").types("n").sees("4 of 5").types("n").sees("2 of 5")
+		s.types("xjxjxjxjxa").press(ctrl('n')).sees("2 of 5").types("n").sees("4 of 5").types("n").sees("2 of 5")
 		s.types("X").sees("Dropped 2 flagged targets").press(tab, enter)
 		want := []client.Status{client.Approved, client.Pending, client.Approved, client.Pending, client.Approved}
 		assert.Equal(t, want, s.statuses(waiting))

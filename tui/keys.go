@@ -108,7 +108,7 @@ func leavesStep(pressed keymap.Action) bool {
 	_, decides := verdictOf(pressed)
 	return decides || slices.Contains([]keymap.Action{
 		keymap.ShowInbox, keymap.ShowHistory, keymap.ShowReviewers, keymap.ShowStanding,
-		keymap.ShowOutcomes, keymap.Quit, keymap.SaveBundle,
+		keymap.ShowOutcomes, keymap.TakeBack, keymap.Quit, keymap.SaveBundle,
 	}, pressed)
 }
 
@@ -120,9 +120,11 @@ func (a *app) pressAnywhere(pressed keymap.Action) action {
 	case keymap.ShowKeys:
 		return openScreen{newHelpScreen(a.display, a.deployments)}
 	case keymap.ShowOutcomes:
-		return openOutcomes{}
+		return openScreen{newOutcomesScreen(a.display, a.deployments, a.inbox, a.batchLog)}
 	case keymap.Stop:
 		return a.batchLog.stop(a.batchLog.batches)
+	case keymap.TakeBack:
+		return takeBack{}
 	case keymap.Retry:
 		return openRetry{a.batchLog.batches}
 	case keymap.Refresh:
@@ -165,6 +167,10 @@ func (a *app) readAgain() {
 }
 
 func (a *app) suspend() action {
+	// Ctrl+Z is undo in many programs, and the approval would leave whenever the shell resumed signoff.
+	if len(a.batchLog.waiting()) > 0 {
+		return say(views.Warn, "Not suspended, as an approval is about to be sent.")
+	}
 	if !console.UnderJobControl() {
 		return say(views.Dim, "There is no shell to suspend to.")
 	}

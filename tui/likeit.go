@@ -108,6 +108,9 @@ func (s *step) retarget() {
 		return row == origin || row.Source == origin.Source && covered[row.ID]
 	})
 	if slices.Contains(selection.Rows, origin) {
+		for _, row := range selection.Rows {
+			row.Swept = row.Swept || !row.Chosen && row != origin
+		}
 		s.targets = newBatchTargets(s, selection)
 	}
 }

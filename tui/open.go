@@ -25,8 +25,6 @@ type (
 		from shownApproval
 		id   string
 	}
-	// openOutcomes shows the outcomes of these batches, or with none of all.
-	openOutcomes struct{ only []batchKey }
 	// openFilters offers the filters of the Inbox or of History.
 	openFilters struct {
 		scope   keymap.Scope
@@ -50,7 +48,6 @@ type (
 
 func (openPage) isAction()       {}
 func (openRun) isAction()        {}
-func (openOutcomes) isAction()   {}
 func (openFilters) isAction()    {}
 func (openSingleStep) isAction() {}
 func (openStep) isAction()       {}
@@ -67,8 +64,6 @@ func (a *app) open(answer action) {
 		}})
 	case openRun:
 		a.do(openRunScreen(a.display, a.deployments, asked))
-	case openOutcomes:
-		a.do(openScreen{newOutcomesScreen(a.display, a.deployments, a.inbox, a.batchLog, asked.only)})
 	case openFilters:
 		menu := &filterMenu{openFilters: asked, deployments: a.deployments, inbox: a.inbox}
 		a.do(openScreen{newPicker(a.display.theme, "Filter", menu.list(a.searches))})
@@ -84,7 +79,7 @@ func (a *app) open(answer action) {
 func (a *app) newStep(verdict client.Verdict) *step {
 	return &step{
 		display: a.display, deployments: a.deployments, inbox: a.inbox, overview: a.overview, details: a.details,
-		batchLog: a.batchLog, verdict: verdict,
+		batchLog: a.batchLog, verdict: verdict, takeBackFor: a.takeBackFor,
 	}
 }
 

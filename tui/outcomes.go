@@ -20,8 +20,6 @@ type outcomesScreen struct {
 	deployments *deploymentSet
 	inbox       *inbox.Inbox
 	batchLog    *batchLog
-	// only narrows it to the batches of one step.
-	only []batchKey
 
 	rows []views.OutcomeRow
 	// batchOf has each row's batch.
@@ -33,10 +31,8 @@ type outcomesScreen struct {
 	reason reader
 }
 
-func newOutcomesScreen(
-	display *display, deployments *deploymentSet, in *inbox.Inbox, sent *batchLog, only []batchKey,
-) *outcomesScreen {
-	s := &outcomesScreen{theme: display.theme, deployments: deployments, inbox: in, batchLog: sent, only: only}
+func newOutcomesScreen(display *display, deployments *deploymentSet, in *inbox.Inbox, sent *batchLog) *outcomesScreen {
+	s := &outcomesScreen{theme: display.theme, deployments: deployments, inbox: in, batchLog: sent}
 	s.reason = reader{display: display}
 	s.list()
 	return s
@@ -49,10 +45,6 @@ func (s *outcomesScreen) follow(event deployment.Event) action { //nolint:unpara
 	return nil
 }
 
-func (s *outcomesScreen) batches() []sentBatch {
-	return s.batchLog.where(func(batch sentBatch) bool { return s.only == nil || slices.Contains(s.only, batch.key()) })
-}
-
 func (s *outcomesScreen) list() {
 	var before views.OutcomeRow
 	if s.moved && len(s.rows) > 0 {
@@ -60,7 +52,7 @@ func (s *outcomesScreen) list() {
 	}
 	s.rows = nil
 	s.batchOf = nil
-	for _, batch := range slices.Backward(s.batches()) {
+	for _, batch := range slices.Backward(s.batchLog.batches) {
 		// Once a batch is through, what went wrong comes first.
 		through := batch.Remaining() == 0
 		s.add(batch, func(item *journal.Item) bool { return through && item.Troubled() })
@@ -93,9 +85,9 @@ func (s *outcomesScreen) add(batch sentBatch, wanted func(*journal.Item) bool) {
 func (s *outcomesScreen) close() {
 	all := s.batchLog.batches
 	for _, batch := range all {
-		if s.only == nil && !batch.Live && s.batchLog.onShow(batch) && !s.batchLog.sameStep(batch, all[len(all)-1]) {
+		if !batch.Live && s.batchLog.onShow(batch) && !s.batchLog.sameStep(batch, all[len(all)-1]) {
 			s.batchLog.dismissOne(batch)
-		} else if s.only == nil {
+		} else {
 			batch.on.Engine().Acknowledge(batch.ID)
 		}
 	}
@@ -186,7 +178,9 @@ func (s *outcomesScreen) footer() (views.Text, []views.Hint) {
 		return nil, hints
 	}
 	batches := s.currentStep()
-	if slices.ContainsFunc(batches, func(batch sentBatch) bool { return batch.Remaining() > 0 }) {
+	if len(s.batchLog.waiting()) > 0 {
+		hints = append(hints, views.Hint{Action: keymap.TakeBack})
+	} else if slices.ContainsFunc(batches, func(batch sentBatch) bool { return batch.Remaining() > 0 }) {
 		hints = []views.Hint{
 			{Action: keymap.Stop, Label: "stop after this one"}, {Action: keymap.Back, Label: "back, while it goes on"},
 		}
@@ -198,4 +192,22 @@ func (s *outcomesScreen) footer() (views.Text, []views.Hint) {
 		hints = append(hints, views.Hint{Action: keymap.OpenLater})
 	}
 	return nil, hints
+}
+
+// outcomeLine is a batch's line above the footer, with the keys that act on it.
+func (a *app) outcomeLine(batch sentBatch) views.Text {
+	outcome := a.deployments.about(batch.on.Source, views.Outcome(batch.Batch, time.Now()))
+	if batch.Waits() {
+		return append(outcome, a.takeBackHint(batch)...)
+	}
+	var keys []keymap.Action
+	if batch.running() && !batch.Stopping {
+		keys = append(keys, keymap.Stop)
+	} else if batch.offersRetry(a.inbox) {
+		keys = append(keys, keymap.Retry)
+	}
+	if len(batch.Items) > 1 || batch.Troubled() || batch.Items[0].NextID != "" {
+		keys = append(keys, keymap.ShowOutcomes)
+	}
+	return append(outcome, views.InlineHints(a.top().scope(), keys...)...)
 }

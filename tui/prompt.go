@@ -21,11 +21,18 @@ type prompt struct {
 	confirmLabel string
 }
 
-func (p *prompt) scope() keymap.Scope        { return keymap.Prompt }
-func (p *prompt) press(keymap.Action) action { return passOn{} }
-func (p *prompt) banners() []views.Text      { return []views.Text{p.title} }
-func (p *prompt) fit(views.Size)             {}
-func (p *prompt) confirm() action            { return p.confirmAs(p) }
+func (p *prompt) scope() keymap.Scope   { return keymap.Prompt }
+func (p *prompt) banners() []views.Text { return []views.Text{p.title} }
+func (p *prompt) fit(views.Size)        {}
+func (p *prompt) confirm() action       { return p.confirmAs(p) }
+
+// press lets no letter act, since someone may type a rationale here by habit.
+func (p *prompt) press(pressed keymap.Action) action {
+	if pressed == keymap.TakeBack {
+		return nil
+	}
+	return passOn{}
+}
 
 // confirmAs takes the screen that is on the stack, which may be one that embeds the prompt.
 func (p *prompt) confirmAs(self screen) action {
@@ -70,7 +77,7 @@ func (p *whichPrompt) confirm() action { return p.confirmAs(p) }
 func (p *whichPrompt) press(pressed keymap.Action) action {
 	by, moves := distance(pressed, 1)
 	if !moves {
-		return passOn{}
+		return p.prompt.press(pressed)
 	}
 	p.cursor = within(p.cursor+by, len(p.choices))
 	p.onConfirm = p.choices[p.cursor].pick
@@ -102,19 +109,42 @@ func askToQuit(theme *views.Theme, sent *batchLog) action {
 	if len(inFlight) == 0 {
 		return quit{}
 	}
-	return openScreen{&quitPrompt{batchLog: sent, awaited: inFlight, prompt: prompt{
-		theme: theme, title: views.Strong.Of("Quit"), confirmLabel: "quit", onConfirm: func() action { return quit{} },
-		text: []views.Text{
-			views.Strong.Of("Quit while a decision is in flight?"),
-			views.Plain.Of("Nothing more is sent, and open calls are cut off. " +
-				"The next start reads what became of any decision without an outcome."),
-			views.Dim.Of("Or wait here: signoff quits by itself if all goes well."),
-		},
-	}}}
+	p := &quitPrompt{batchLog: sent, awaited: inFlight, prompt: prompt{
+		theme: theme, title: views.Strong.Of("Quit"), onConfirm: func() action { return quit{} },
+	}}
+	p.describe()
+	return openScreen{p}
+}
+
+func (p *quitPrompt) describe() {
+	p.confirmLabel = "quit"
+	p.text = []views.Text{
+		views.Strong.Of("Quit while a decision is in flight?"),
+		views.Plain.Of("Nothing more is sent, and open calls are cut off. " +
+			"The next start reads what became of any decision without an outcome."),
+		views.Dim.Of("Or wait here: signoff quits by itself if all goes well."),
+	}
+	if len(p.batchLog.waiting()) > 0 {
+		p.confirmLabel = "quit without sending"
+		p.text = []views.Text{
+			views.Strong.Of("Quit before your approval is sent?"),
+			views.Plain.Of("It then stays unsent, and its calls keep waiting. The next start offers it again."),
+			views.Plain.Of("Or wait here: signoff sends it, and quits by itself if all goes well."),
+		}
+	}
+}
+
+// press leaves before it takes an approval back. With nothing left in flight, the prompt would quit.
+func (p *quitPrompt) press(pressed keymap.Action) action {
+	if pressed == keymap.TakeBack {
+		return sequence{closeScreen{p}, takeBack{}}
+	}
+	return passOn{}
 }
 
 func (p *quitPrompt) follow(deployment.Event) action {
 	if len(p.batchLog.inFlight()) > 0 {
+		p.describe()
 		return nil
 	}
 	troubled := p.batchLog.where(func(batch sentBatch) bool {

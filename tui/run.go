@@ -40,7 +40,12 @@ type Options struct {
 	// Notice is shown until the first key.
 	Notice string
 	Quiet  bool
+	// TakeBack is how long an approval of a batch or of a flagged call waits before it is sent.
+	TakeBack time.Duration
 }
+
+// DefaultTakeBack is long enough to notice a slip, and too short to keep an agent waiting.
+const DefaultTakeBack = 3 * time.Second
 
 // Unfinished is a batch that the person should know about, because a decision is not known or was left unsent.
 type Unfinished struct {

@@ -5,9 +5,11 @@ import (
 	"strings"
 	"time"
 	"unicode"
+	"unicode/utf8"
 
 	tea "charm.land/bubbletea/v2"
 
+	"signoff/client"
 	"signoff/internal/deployment"
 	"signoff/keymap"
 	"signoff/views"
@@ -21,6 +23,8 @@ const (
 	// The letters of a word come closer together than this. Where between the two depends on the typist.
 	shortestWordGap = 500 * time.Millisecond
 	longestWordGap  = 2 * time.Second
+	// rest is a pause after which the reject key is more likely a key than the start of a word.
+	rest = 2 * time.Second
 )
 
 // recorded says that a step has recorded. If a rationale was typed in it, more of that may follow.
@@ -46,10 +50,17 @@ type runOnWatch struct {
 	typedAt time.Time
 	// pace is the usual time between this person's characters.
 	pace time.Duration
+	// rested is true if the latest key came after a rest. lastKeyAt is when it came.
+	rested    bool
+	lastKeyAt time.Time
+	// onTrial is a rejection that was opened after a rest, until the first word in it tells whether it was meant.
+	onTrial *step
+	// takeBackInput numbers a take-back key that waits to see whether a word goes on from it, or is 0.
+	takeBackInput int
 }
 
 func (w *runOnWatch) begin(sent recorded, depth int, shiftEnter bool) {
-	*w = runOnWatch{pace: w.pace, drafts: sent.drafts, depth: depth, thinkingTime: thinkingTime}
+	*w = runOnWatch{pace: w.pace, drafts: sent.drafts, depth: depth, thinkingTime: thinkingTime, lastKeyAt: time.Now()}
 	if shiftEnter {
 		w.thinkingTime = thinkingTimeShiftEnter
 	}
@@ -58,7 +69,11 @@ func (w *runOnWatch) begin(sent recorded, depth int, shiftEnter bool) {
 	}
 }
 
-func (w *runOnWatch) end() { w.until = time.Time{} }
+func (w *runOnWatch) end() {
+	w.until = time.Time{}
+	w.onTrial = nil
+	w.takeBackInput = 0
+}
 
 func (w *runOnWatch) active() bool { return time.Now().Before(w.until) }
 
@@ -80,6 +95,18 @@ func (w *runOnWatch) noteCharacter(inField bool) (inWord bool) {
 // catchRunOn reports whether it took the key, because that is or may be more of the last rationale.
 func (a *app) catchRunOn(key tea.KeyPressMsg, pressed keymap.Action) bool {
 	w := &a.runOn
+	afterRest := w.rested
+	w.rested = time.Since(w.lastKeyAt) >= rest
+	w.lastKeyAt = time.Now()
+	afterTakeBack := w.takeBackInput != 0 && w.takeBackInput == a.enter.inputs-1
+	switch {
+	case afterTakeBack && (key.Text == "" || pressed == keymap.TakeBack):
+		// No word goes on like this. The key is spent, since it was not meant for the step that comes back.
+		a.do(takeBack{})
+		return pressed != keymap.Interrupt
+	case w.onTrial != nil:
+		return a.tryFirstWord(key, pressed)
+	}
 	if key.Text == "" {
 		// No text has an arrow, a Tab or an Esc in it, so the person is looking at the screen.
 		if key.Code != tea.KeyEnter && key.Code != tea.KeyBackspace && pressed != keymap.NewLine {
@@ -95,15 +122,24 @@ func (a *app) catchRunOn(key tea.KeyPressMsg, pressed keymap.Action) bool {
 	w.typed += key.Text
 	w.until = time.Now().Add(w.thinkingTime)
 
-	_, inStep := a.top().(*step)
+	opened, inStep := a.top().(*step)
 	switch {
 	case a.top().scope() == keymap.Search:
 		return false
 	case inStep && !continuesWord(before, key.Text, inWord):
 		w.end()
 		return false
-	case pressed == keymap.None:
+	case inStep && afterRest && opened.verdict == client.Reject && opened.rationale.text == "" && key.Text != " ":
+		w.onTrial = opened
+		w.typed = before
+		return false
+	case pressed == keymap.None, pressed == keymap.TakeBack && inWord:
 		a.captureRunOn(before)
+	case pressed == keymap.TakeBack:
+		w.takeBackInput = a.enter.inputs
+		// The key came in time, and must still be in time when it acts.
+		a.batchLog.postpone(time.Now().Add(w.wordGap() + shortestWordGap))
+		a.do(after(w.wordGap(), delayedKeyMsg{a.enter.inputs, key, pressed}))
 	case slices.Contains([]keymap.Action{keymap.Quit, keymap.Stop, keymap.Bell, keymap.SaveBundle}, pressed):
 		a.do(after(w.wordGap(), delayedKeyMsg{a.enter.inputs, key, pressed}))
 	default:
@@ -115,6 +151,52 @@ func (a *app) catchRunOn(key tea.KeyPressMsg, pressed keymap.Action) bool {
 		}
 	}
 	return true
+}
+
+// tryFirstWord lets the first word of a rationale into its field. At the word's end it ends the watch,
+// or else takes the word out again as typing that ran on. It reports whether it took the key.
+func (a *app) tryFirstWord(key tea.KeyPressMsg, pressed keymap.Action) bool {
+	w := &a.runOn
+	field := w.onTrial.rationale
+	endsLine := key.Code == tea.KeyEnter || pressed == keymap.NewLine
+	switch {
+	case key.Code == tea.KeyBackspace || strings.ContainsFunc(key.Text, unicode.IsLetter):
+		return false
+	case key.Text == "" && !endsLine:
+		w.end()
+		return false
+	}
+	a.do(field.settle())
+	if field.text == "" || startsRationale(field.text) {
+		w.end()
+		return false
+	}
+	asKeys := w.typed
+	w.typed += field.text + key.Text
+	if endsLine {
+		w.typed += "\n"
+	}
+	field.pick("")
+	a.captureRunOn(asKeys)
+	return true
+}
+
+// openers is words that often start a rationale, though a word that starts with r could go on as they begin.
+var openers = strings.Fields(`a about account after again against agent already also always amount another ask
+	empty error exceeds excessive expired has have he high hold how i if in incomplete incorrect instead insufficient
+	invalid irreversible is it its old only order our out outdated outside over unauthorised unauthorized unclear unknown
+	unnecessary unneeded unrelated unsafe unverified use user you your`)
+
+// startsRationale reports whether a word stands alone, and is not the rest of one such as "really", "rm" or "rsync".
+func startsRationale(word string) bool {
+	first, _ := utf8.DecodeRuneInString(word)
+	switch {
+	case !unicode.Is(unicode.Latin, first):
+		return true
+	case strings.ContainsRune("bcdfgjklmnpqstvwx", first):
+		return strings.ContainsAny(word, "aeiouy") && !slices.Contains([]string{"sync", "spec", "bac", "clone", "mdir"}, word)
+	}
+	return slices.Contains(openers, word)
 }
 
 // continuesWord reports whether a step's first character belongs with the key that opened the step.

@@ -55,13 +55,13 @@ func (s *runOnScreen) press(pressed keymap.Action) action {
 }
 
 func (s *runOnScreen) banners() []views.Text {
-	return []views.Text{views.Warn.Of("▲ Your rationale has been sent, and your typing ran on.")}
+	return []views.Text{views.Warn.Of("▲ Enter ended your rationale, and your typing ran on.")}
 }
 
 func (s *runOnScreen) draw(size views.Size) body {
 	box := views.Box{
 		Title:    views.Warn.Of("Still typing?"),
-		Question: "Enter has sent your decision. What you type here decides nothing, and is kept.",
+		Question: "Enter has confirmed your decision. What you type here decides nothing, and is kept.",
 		Effect:   "To add a line to a rationale, press " + keymap.Key(keymap.NewLine) + ".",
 		Bar:      views.Warn, Focused: true,
 	}

@@ -142,18 +142,15 @@ func (t *singleTarget) describe(box *views.Box) {
 	entry := t.shown.entry
 	box.Title = views.StepTitle(t.verdict, t.verb(), t.shown.source)
 	box.Question = approval.Ask(entry, t.verdict)
-	box.Effect = approval.Effect(entry, t.verdict)
+	box.Effect = approval.EffectInStep(entry, t.verdict)
 	if t.draft.arguments != "" {
 		box.Question = "Approve " + entry.Phrase() + ", with your change?"
 		box.Effect = "The tool runs with your arguments, and the agent is told what ran."
 	}
 	box.Aside = uncheckedAside(t.described().Unchecked())
-	box.Placeholder = approval.Placeholder(entry)
+	box.Placeholder = approval.Placeholder(entry, t.verdict)
 	box.Obstacle = t.obstacle()
 	box.Warnings = append(box.Warnings, t.planner().Warnings()...)
-	if entry.Hidden {
-		box.Warnings = append(box.Warnings, "It holds hidden characters.")
-	}
 	others := t.inbox.Tally().Chosen
 	if t.row.Marked() {
 		others--
@@ -172,7 +169,8 @@ func (t *singleTarget) planner() deployment.Planner {
 	return deployment.Planner{Verdict: t.verdict, Targets: []deployment.Target{target}, Again: t.readAfresh()}
 }
 
-func (t *singleTarget) sent([]batchKey) action             { return nil }
+func (t *singleTarget) sent() action                       { return nil }
+func (t *singleTarget) takenBack()                         {}
 func (t *singleTarget) uses(row *inbox.Row) bool           { return row == t.row }
 func (t *singleTarget) inView(bool) shownApproval          { return t.shown }
 func (t *singleTarget) main() *reader                      { return &t.reader }

@@ -21,6 +21,7 @@ func TestTypingThatRunsOnDecidesNothingAndIsKept(t *testing.T) {
 	lines := []string{
 		"ask first", "wait for finance", "every time", "really", "a refund like this", "the amount", "please ask",
 		"quite high", "sorry", "be", "ja", "* ask Ben", "3 days", "eBay order", "Ask first", "first, ask",
+		"rm is wrong", "rsync it", "run it later", "refund, then", "résumé", "r u sure",
 		"just ask\nand wait\nreally", "look at it", "once again", "x-ray and", "2 were paid", "спроси", "- and",
 	}
 	rhythms := []struct{ pace, thinking time.Duration }{
@@ -39,7 +40,7 @@ func TestTypingThatRunsOnDecidesNothingAndIsKept(t *testing.T) {
 					firstLine, _, _ := strings.Cut(line, "\n")
 					s.sees("Still typing?", firstLine).press(esc).sees("Your text is kept")
 					s.restart()
-					s.types("a").sees("0 of 10000").press(ctrl('r')).sees(firstLine)
+					s.types("a").sees("▌ Rationale (optional)").press(ctrl('r')).sees(firstLine)
 				})
 			})
 		}
@@ -116,7 +117,7 @@ func TestAHeldOrDoubledEnterPassesThroughNothing(t *testing.T) {
 			withInbox(t, 3, func(s *testInbox, waiting []client.Approval) {
 				s.types("xjxjaj").sees("Approve which?")
 				s.holdEnter(keyboard.delay, keyboard.interval, keyboard.repeats)
-				s.sees("Approve these 2", "0 of 10000", "repeated or was pressed twice")
+				s.sees("Approve these 2", "▌ One rationale for all", "repeated or was pressed twice")
 				assert.NotContains(t, s.statuses(waiting), client.Approved)
 				s.press(enter)
 				assert.Equal(t, []client.Status{client.Approved, client.Approved, client.Pending}, s.statuses(waiting))
@@ -176,9 +177,9 @@ func TestADropWithNoTextIsKeptAndCanBeTakenBack(t *testing.T) {
 func TestADraftForAnotherVerdictIsNamedAndNotFilledIn(t *testing.T) {
 	withInbox(t, 2, func(s *testInbox, _ []client.Approval) {
 		s.types("rfraud").press(esc)
-		s.types("a").sees(`You began to reject it, and wrote "fraud"`, "0 of 10000").types("fine").press(esc)
+		s.types("a").sees(`You began to reject it, and wrote "fraud"`, "▌ Rationale (optional)").types("fine").press(esc)
 		s.types("r").sees("▌ fraud", `began to approve it, and wrote "fine"`).press(esc)
-		s.types("Xrall fraud").press(esc).types("a").sees("You began to reject these", "0 of 10000")
+		s.types("Xrall fraud").press(esc).types("a").sees("You began to reject these", "▌ One rationale for all")
 	})
 }
 

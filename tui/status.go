@@ -59,7 +59,7 @@ func (a *app) outcomeLines() []views.Text {
 			latest = &batch
 		}
 		switch {
-		case a.cramped() && !batch.Troubled():
+		case a.cramped() && !batch.Troubled() && !batch.Waits():
 		case a.batchLog.sameStep(batch, *latest) || batch.running():
 			lines = append(lines, a.outcomeLine(batch))
 		case batch.Troubled():
@@ -71,18 +71,4 @@ func (a *app) outcomeLines() []views.Text {
 		lines = append(lines, append(text, views.InlineHints(a.top().scope(), keymap.ShowOutcomes)...))
 	}
 	return lines
-}
-
-func (a *app) outcomeLine(batch sentBatch) views.Text {
-	var keys []keymap.Action
-	if batch.running() && !batch.Stopping {
-		keys = append(keys, keymap.Stop)
-	} else if batch.offersRetry(a.inbox) {
-		keys = append(keys, keymap.Retry)
-	}
-	if len(batch.Items) > 1 || batch.Troubled() || batch.Items[0].NextID != "" {
-		keys = append(keys, keymap.ShowOutcomes)
-	}
-	outcome := a.deployments.about(batch.on.Source, views.Outcome(batch.Batch, time.Now()))
-	return append(outcome, views.InlineHints(a.top().scope(), keys...)...)
 }

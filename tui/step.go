@@ -25,8 +25,9 @@ type targets interface {
 	verb() string
 	// planner has the targets that Enter sends.
 	planner() deployment.Planner
-	// sent follows the recording, with the batches that it started.
-	sent([]batchKey) action
+	// sent follows the recording, and takenBack undoes what it did.
+	sent() action
+	takenBack()
 
 	// inView is the approval whose detail is shown, if any.
 	inView(focused bool) shownApproval
@@ -48,6 +49,7 @@ type step struct {
 	overview    *overview
 	details     *details
 	batchLog    *batchLog
+	takeBackFor time.Duration
 
 	verdict client.Verdict
 	targets targets
@@ -99,7 +101,7 @@ func (s *step) openOn(selection inbox.Selection, sent string) action {
 	batch := newBatchTargets(s, selection)
 	s.targets = batch
 	s.deployments.focusOn(selection.Rows)
-	return sequence{openScreen{s}, s.rationale.notice(batch.dropped())}
+	return sequence{openScreen{s}, s.rationale.notice(batch.droppedByHand())}
 }
 
 func (s *step) openOnOne(row *inbox.Row) action {
@@ -115,6 +117,7 @@ func (s *step) describe() views.Box {
 	s.targets.describe(&box)
 	s.describeChoices(&box)
 	s.describeLikeIt(&box)
+	s.describeWait(&box)
 	if s.rationale.draftWarning != "" {
 		box.Warnings = append(box.Warnings, s.rationale.draftWarning)
 	}
@@ -231,15 +234,20 @@ func (s *step) confirm() action {
 		return failures
 	}
 	s.inbox.Advance()
-	return sequence{closeScreen{s}, s.targets.sent(started), s.rationale.recorded(), failures}
+	return sequence{closeScreen{s}, s.targets.sent(), s.rationale.recorded(), failures}
 }
 
 // submit hands each deployment its plan. failure says why the first one that was not taken was not.
 func (s *step) submit() (started []batchKey, failure action) {
 	// A batch whose failures have all been taken up again asks for nothing more.
 	offering := s.batchLog.where(func(b sentBatch) bool { return s.batchLog.onShow(b) && b.offersRetry(s.inbox) })
+	var sendsAt time.Time
+	if wait, _ := s.wait(); wait > 0 {
+		sendsAt = time.Now().Add(wait)
+	}
 	for _, share := range deployment.Shares(s.targets.planner(), s.deployments.live) {
 		plan := share.Plan(s.answer())
+		plan.SendsAt = sendsAt
 		for i := range plan.Targets {
 			if s.likeIt.on() && plan.Targets[i].ID == s.single.row.ID {
 				plan.Targets[i].Standing = s.likeIt.request()
@@ -253,7 +261,7 @@ func (s *step) submit() (started []batchKey, failure action) {
 			failure = flash{s.deployments.about(share.On.Source, views.Bad.Of("Nothing was sent: "+err.Error()+"."))}
 		}
 	}
-	s.batchLog.joinStep(started)
+	s.batchLog.joinStep(s, started)
 	for _, batch := range offering {
 		if !batch.offersRetry(s.inbox) && !batch.Unsettled() {
 			s.batchLog.dismissOne(batch)

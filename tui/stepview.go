@@ -40,12 +40,22 @@ func (s *step) fit(size views.Size) {
 	}
 	box.Roomy = s.display.size.Height >= lowScreen
 	most := views.Size{Width: column.Width, Height: column.Height - minTargetsPane}
-	s.box, s.fieldTop = s.display.theme.Box(box, most)
 	s.showsTerms = s.display.theme.ShowsTerms(box, most)
 
-	side, above := s.split(size)
-	fitTargets := func() { s.targets.fit(side, above, s.reviewing) }
+	fitTargets := func() {
+		s.box, s.fieldTop = s.display.theme.Box(box, most)
+		side, above := s.split(size)
+		s.targets.fit(side, above, s.reviewing)
+	}
+	// The box tells what could not be checked only if the pane above, which has all of it, may not show that.
+	unchecked := box.Aside
+	box.Aside = ""
 	fitTargets()
+	main := s.targets.main()
+	if unchecked != "" && (main.top > 0 || main.doc.Partial || len(main.doc.Lines) > main.inner.Height) {
+		box.Aside = unchecked
+		fitTargets()
+	}
 	if !s.reviewing {
 		s.watchFindings(fitTargets)
 	}
@@ -81,7 +91,7 @@ func (s *step) footer() (views.Text, []views.Hint) {
 		return nil, slices.Concat(views.Hints(keymap.Focus), s.targets.reviewHints(), []views.Hint{leave})
 	}
 	if s.describe().Obstacle != "" {
-		return nil, []views.Hint{leave}
+		return nil, append([]views.Hint{leave}, s.flaggedHints()...)
 	}
 	newLine := views.Hint{Action: keymap.NewLine}
 	if s.display.shiftEnter && keymap.Lookup(keymap.Step, "shift+enter") == keymap.NewLine {
@@ -95,14 +105,21 @@ func (s *step) footer() (views.Text, []views.Hint) {
 		[]views.Hint{{Action: keymap.Focus}, newLine, {Action: keymap.Recall}})
 }
 
+func (s *step) flaggedHints() []views.Hint {
+	if batch, inBatch := s.targets.(*batchTargets); inBatch && len(batch.flagged) > 0 {
+		return []views.Hint{{Action: keymap.NextMatch, Label: "flagged"}}
+	}
+	return nil
+}
+
 // offerHints names what this step can do besides recording as asked.
 func (s *step) offerHints() []views.Hint {
 	switch {
 	case s.likeIt.on():
-		return s.likeItHints()
-	case s.single == nil && len(s.seen.counts) > 0:
-		return []views.Hint{{Action: keymap.NextMatch, Label: "flagged"}}
-	case s.single == nil || s.verdict != client.Approve:
+		return append(s.likeItHints(), s.flaggedHints()...)
+	case s.single == nil:
+		return s.flaggedHints()
+	case s.verdict != client.Approve:
 		return nil
 	case len(s.choices()) > 0:
 		return views.Hints(keymap.Down)

@@ -63,9 +63,11 @@ type testInbox struct {
 	app      *app
 	messages chan tea.Msg
 	// pace is the time between two keys.
-	pace  time.Duration
-	ended bool
-	leave func()
+	pace time.Duration
+	// takeBack is the wait before sending. Only the tests about it have one.
+	takeBack time.Duration
+	ended    bool
+	leave    func()
 }
 
 // withInbox runs a test on a runtime where orders B-1 and on wait for a refund.
@@ -99,7 +101,7 @@ func (s *testInbox) start() {
 		Name: "prod", Title: "prod", StateDir: s.stateDir, Poll: 15 * time.Second,
 		Link: func(id string) string { return id },
 	})
-	options := Options{Deployments: []*deployment.Deployment{d}, Limit: 500}
+	options := Options{Deployments: []*deployment.Deployment{d}, Limit: 500, TakeBack: s.takeBack}
 	root := newApp(options, on, s.terminal, func() { s.ended = true })
 	startCommand(root.Init(), send)
 	go func() {

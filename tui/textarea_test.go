@@ -128,7 +128,7 @@ func TestAStepSaysHowAPasteWasChanged(t *testing.T) {
 	withInbox(t, 1, func(s *testInbox, _ []client.Approval) {
 		s.types("r")
 		s.messages <- tea.PasteMsg{Content: "one\ttwo\x07"}
-		s.wait(s.pace).sees("Each tab became four spaces. Control or broken characters were left out.", "10 of 10000")
+		s.wait(s.pace).sees("Each tab became four spaces. Control or broken characters were left out.", "▌ one two")
 		s.types("!").sees("one two!").seesNo("four spaces")
 	})
 }

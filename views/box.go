@@ -24,7 +24,7 @@ type Box struct {
 	Field       []Line
 	Bar         Style
 	Placeholder string
-	// Length is counted against Limit, if there is one.
+	// Length is counted against Limit, if there is one, once it comes near.
 	Length, Limit int
 	Focused       bool
 	// Roomy sets the field apart with a blank line.
@@ -95,7 +95,7 @@ func (t *Theme) ShowsTerms(box Box, most Size) bool {
 func (box Box) count() Text {
 	count := fmt.Sprintf("%d of %d", box.Length, box.Limit)
 	switch {
-	case box.Field == nil || box.Limit == 0:
+	case box.Field == nil || box.Limit == 0 || box.Length < box.Limit*9/10:
 		return nil
 	case box.Length > box.Limit:
 		return Bad.Of("▲ " + count + ": too long")

@@ -73,39 +73,34 @@ func TestABatchIsATableWithItsFlaggedTargetsFirst(t *testing.T) {
 	} {
 		entries = append(entries, call("sh", fmt.Sprintf(`{"command":%q}`, command)))
 	}
-	for i, entry := range entries {
-		entry.ID = fmt.Sprint("id", i)
-	}
 	layout := views.Digest(inbox.NewDigest(rowsOf(entries...)), time.Now())
 	assert.Equal(t, `▲ 2 of 7 flagged
-▲ refund  B-2  cents 1899000  live true                  id2
-    unusual  cents is 1899000; the median is 1200
-▲ sh  git push --force origin main                       id5
-    destructive  force push: git push --force origin main
 
-refund ×4
-total  cents  1,902,800
-same   live  true
-       (agent)  refund
+refund ×4  asked by refund
+total    cents  1,902,800
+for all  live  true
   order  cents
-▲ B-2    1899000  id2
-  B-0    1200     id0
-  B-1    1500     id1
-  B-3    1100     id3
+▲ B-2    1899000
+    unusual  cents is 1899000; the median is 1200
 
-sh ×3
-same   (agent)  sh
+sh ×3  asked by sh
   command
 ▲ git push --force origin main
+    destructive  force push
   go test ./...
-  go vet ./... && echo 'a line that is too long for its col…
-    command  go vet ./... && echo 'a line that is too long
-    for its column'`, strings.Join(plain(layout, 60), "\n"))
-	assert.Equal(t, 5, layout(&views.Theme{}, 60, math.MaxInt).FindingsEnd)
+  go vet ./... && echo 'a line that is too long for its
+    column'
+
+refund, the other 3
+  order  cents
+  B-0    1200
+  B-1    1500
+  B-3    1100`, strings.Join(plain(layout, 60), "\n"))
+	assert.Equal(t, 13, layout(&views.Theme{}, 60, math.MaxInt).FindingsEnd)
 	assert.Equal(t, math.MaxInt, layout(&views.Theme{}, 60, 4).FindingsEnd)
 
 	oneTool := views.Digest(inbox.NewDigest(rowsOf(entries[:4]...)), time.Now())
 	end := oneTool(&views.Theme{}, 60, math.MaxInt).FindingsEnd
-	assert.Equal(t, []string{"▲ B-2    1899000  id2", "    unusual  cents is 1899000; the median is 1200"},
+	assert.Equal(t, []string{"▲ B-2    1899000", "    unusual  cents is 1899000; the median is 1200"},
 		plain(oneTool, 60)[end-2:end])
 }

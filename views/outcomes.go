@@ -19,22 +19,53 @@ func Outcome(batch *journal.Batch, now time.Time) Text {
 	switch {
 	case batch.Damaged:
 		return Warn.Of("▲ not known: ").And(Plain, batch.Items[0].Note)
+	case batch.Waits():
+		return countdown(batch, now)
 	case len(batch.Items) == 1:
 		return singleOutcome(journal.Attempt{Item: &batch.Items[0], Batch: batch}, now)
 	case batch.Remaining() > 0:
 		return batchProgress(batch, now)
+	case batch.TakenBack():
+		return Dim.Of("· taken back").And(Plain, fmt.Sprintf(": a batch of %d. ", len(batch.Items))).
+			And(Dim, "Nothing was sent.")
 	}
 	lead := fmt.Sprintf("%s of %d: ", batchName(batch), len(batch.Items))
 	if batch.Troubled() {
-		return Warn.Of("▲ "+lead).And(Plain, batch.Summary()+".")
+		return Warn.Of("▲ "+lead).And(Plain, batch.Summary()+".").And(Dim, firstReason(batch))
 	}
 	return Good.Of("✓ "+lead).And(Plain, batch.Summary()+".")
+}
+
+// countdown is the line of an approval that can still be taken back.
+func countdown(batch *journal.Batch, now time.Time) Text {
+	const longestPhrase = 36
+	what := fmt.Sprintf("a batch of %d", len(batch.Items))
+	if len(batch.Items) == 1 {
+		what = safetext.Clip(batch.Items[0].Phrase, longestPhrase)
+	}
+	seconds := max((batch.SendsAt.Sub(now)+time.Second-1)/time.Second, 1)
+	return Warn.Of(fmt.Sprintf("… Approving in %d s", seconds)).And(Plain, ": "+what+".")
+}
+
+// firstReason says why the first of a batch's decisions that was not recorded was not. It leaves room for the keys.
+func firstReason(batch *journal.Batch) string {
+	const longestReason = 140
+	for _, item := range batch.Items {
+		if item.Outcome != journal.Recorded {
+			return " " + safetext.Clip(item.Note, longestReason)
+		}
+	}
+	return ""
 }
 
 func singleOutcome(attempt journal.Attempt, now time.Time) Text {
 	text := attemptText(attempt, now).And(Plain, ": "+attempt.Phrase+". ")
 	if attempt.Outcome == journal.Limited {
 		return text.And(Accent, keymap.Key(keymap.Stop)).And(Dim, " stops waiting")
+	}
+	// It would follow every decision for such an agent. The list of outcomes has it.
+	if attempt.Note == approval.NoteUnconfirmed {
+		return text
 	}
 	return slices.Concat(text, noteText(attempt))
 }
@@ -143,6 +174,8 @@ func OutcomeDetail(row OutcomeRow, now time.Time) Layout {
 		did := "You tried to " + row.Batch.Verdict.Verb() + " it"
 		if row.Outcome == journal.Recorded || row.Outcome.Pending() {
 			did = "You decided it"
+		} else if row.TakenBack {
+			did = "You took it back"
 		}
 		w.para(Dim.Of(did + " " + wording.Span(now.Sub(row.Batch.StartedAt)) + " ago, " + place + "."))
 		if row.Batch.Rationale != "" {

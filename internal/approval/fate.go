@@ -23,6 +23,9 @@ type Fate struct {
 	Open bool
 }
 
+// NoteUnconfirmed is all that is ever known of an agent that does not promise to take its answers.
+const NoteUnconfirmed = "The answer was sent to the agent, which does not confirm it."
+
 // RunGoesOn is what a run does once it has the answer.
 func RunGoesOn(verdict client.Verdict) string {
 	switch verdict {
@@ -57,7 +60,7 @@ func FateOf(a *client.Approval) Fate {
 		const note = "The agent has not taken the answer yet. It may have gone."
 		return Fate{Note: note, Trouble: approved, Untaken: approved, Open: true}
 	case extras.Delivery == client.DeliverySent:
-		return Fate{Note: "The answer was sent to the agent, which does not confirm it.", Open: resultComes}
+		return Fate{Note: NoteUnconfirmed, Open: resultComes}
 	case extras.Delivery == client.DeliveryTaken && approved:
 		return Fate{Note: RunGoesOn(client.Approve), Open: resultComes}
 	case extras.Delivery == client.DeliveryTaken:

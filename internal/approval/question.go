@@ -3,6 +3,7 @@ package approval
 import (
 	"cmp"
 	"fmt"
+	"strings"
 
 	"signoff/client"
 	"signoff/internal/journal"
@@ -46,9 +47,9 @@ func AskBatch(size int, verdict client.Verdict) string {
 // BatchEffect says what a verdict does to a batch.
 func BatchEffect(verdict client.Verdict) string {
 	if verdict == client.Reject {
-		return "None of them happens. The agents read your rationale, marked as a batch's."
+		return "None of them happens. Each agent reads your rationale."
 	}
-	return "They go ahead one by one, each with your rationale, marked as a batch's."
+	return "They go ahead one by one."
 }
 
 // MayHaveLanded warns a person who decides an approval again.
@@ -85,6 +86,14 @@ func Effect(e *Entry, verdict client.Verdict) string {
 	}
 }
 
+// EffectInStep is Effect beneath the call itself, where it goes without saying that an approved one runs.
+func EffectInStep(e *Entry, verdict client.Verdict) string {
+	if e.IsCall() && verdict == client.Approve {
+		return strings.TrimSpace(deliveryEffect(e))
+	}
+	return Effect(e, verdict)
+}
+
 // deliveryEffect says how an approval reaches an agent that asked signoff's own runtime, where that is of note.
 func deliveryEffect(e *Entry) string {
 	var effect string
@@ -102,9 +111,12 @@ func deliveryEffect(e *Entry) string {
 }
 
 // Placeholder stands in a step's empty field.
-func Placeholder(e *Entry) string {
-	if e.Kind.Answered {
+func Placeholder(e *Entry, verdict client.Verdict) string {
+	switch {
+	case e.Kind.Answered:
 		return "Your answer (optional)"
+	case verdict == client.Reject:
+		return "Why not, or what to do instead (optional)"
 	}
-	return "Rationale (optional), for the audit trail"
+	return "Rationale (optional)"
 }

@@ -22,6 +22,8 @@ type Config struct {
 	Keys map[string][]string
 	// Quiet turns the bell and notifications off.
 	Quiet bool
+	// TakeBack is how long an approval of a batch or of a flagged call waits before it is sent. It is nil if not set.
+	TakeBack *time.Duration
 	// PruneAfter is the age at which the store's conversations and rule-decided calls go. Zero keeps them.
 	PruneAfter time.Duration
 }
@@ -104,10 +106,13 @@ func (r *reader) setting(key, value gjson.Result) error {
 		return r.eachKey(value, `"keys"`, r.binding)
 	case "quiet":
 		return r.boolean(key, value, &r.config.Quiet)
+	case "takeback":
+		return r.takeBack(key, value)
 	case "pruneafter":
 		return r.pruneAfter(key, value)
 	}
-	return r.errorAt(key, "unknown key %.40q: the keys are profiles, searches, keys, quiet and pruneAfter", key.Str)
+	return r.errorAt(key, "unknown key %.40q: the keys are profiles, searches, keys, quiet, takeBack and pruneAfter",
+		key.Str)
 }
 
 func (r *reader) profile(name, fields gjson.Result) error {
@@ -161,6 +166,16 @@ func (r *reader) binding(action, value gjson.Result) error {
 		keys = append(keys, key.Str)
 	}
 	r.config.Keys[action.Str] = keys
+	return nil
+}
+
+// takeBack also reads the number 0, the one length of time that needs no unit.
+func (r *reader) takeBack(key, value gjson.Result) error {
+	wait, err := span.Parse(value.String())
+	if err != nil || wait > time.Minute {
+		return r.errorAt(key, `%.40q takes a time of up to a minute, such as "5s", or 0 to send at once`, key.Str)
+	}
+	r.config.TakeBack = &wait
 	return nil
 }
 

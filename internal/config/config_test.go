@@ -29,6 +29,7 @@ func TestAFileAsPeopleWriteIt(t *testing.T) {
   "searches": {"small": "cents<5000", "risky": "is:flagged"},
   "keys": {"approve": "A", "reject": ["R", "ctrl+x",], "withdraw": []},
   "quiet": true, // at night
+  "takeBack": 0,
   "pruneAfter": "2 Weeks",
 }`
 	want := config.Config{
@@ -40,6 +41,7 @@ func TestAFileAsPeopleWriteIt(t *testing.T) {
 		Searches:   []config.Search{{Name: "small", Terms: "cents<5000"}, {Name: "risky", Terms: "is:flagged"}},
 		Keys:       map[string][]string{"approve": {"A"}, "reject": {"R", "ctrl+x"}, "withdraw": {}},
 		Quiet:      true,
+		TakeBack:   new(time.Duration(0)),
 		PruneAfter: 14 * 24 * time.Hour,
 	}
 	inUTF16 := "\xff\xfe" + strings.Join(strings.Split(text, ""), "\x00") + "\x00"
@@ -70,6 +72,8 @@ func TestAMistakeIsNamedWithItsLineAndNoValue(t *testing.T) {
 		`{"profiles": {"p": "secret"}}`:                        "a profile must be an object",
 		`{"profiles": {"p": {"token": ["secret"]}}}`:           `"token" takes text in quotes`,
 		`{"quiet": "true"}`:                                    "true or false",
+		`{"takeBack": 5}`:                                      `such as "5s"`,
+		`{"takeBack": "1h"}`:                                   "up to a minute",
 		`{"pruneAfter": "3m"}`:                                 "an age of a day or more",
 		`{"pruneAfter": 90}`:                                   `such as "90d"`,
 		`{"keys": {"approve": 1}}`:                             `"approve" takes a key in quotes`,

@@ -206,3 +206,30 @@ func BenchmarkBatch(b *testing.B) {
 		})
 	}
 }
+
+func TestOfTakingBackAndSendingOnlyOneWins(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		b := newBench(t, false)
+		engine := b.engine()
+		// At exactly a second both goroutines are due, and either may come first.
+		for _, offset := range append(make([]time.Duration, 30), -time.Second, -1, 1) {
+			plan := b.plan(2, localtest.Ask{})
+			plan.SendsAt = time.Now().Add(time.Second)
+			id, err := engine.Submit(plan)
+			require.NoError(t, err)
+			time.Sleep(time.Second + offset)
+			taken := engine.TakeBack(id)
+			time.Sleep(time.Minute)
+
+			if offset != 0 {
+				assert.Equal(t, offset < 0, taken)
+			}
+			for _, target := range plan.Targets {
+				assert.Equal(t, taken, b.Get(target.ID).Status == client.Pending)
+			}
+			reread := batchOf(b.engine(), id)
+			assert.Equal(t, taken, reread.TakenBack())
+			assert.False(t, reread.Interrupted || reread.Troubled())
+		}
+	})
+}

@@ -55,14 +55,22 @@ type answer struct {
 	err        error
 }
 
-func (s *sender) run(lock io.Closer) {
+func (s *sender) run(lock io.Closer, journalled func()) {
 	halt := ""
 	if err := s.record.file.syncName(); err != nil {
 		halt = notSent(journalError(err))
 	}
+	taken := s.sitOutWait()
+	if journalled != nil && !taken {
+		journalled()
+	}
 	failures := 0
 	for i, item := range s.items {
 		if item.Outcome != journal.Queued {
+			continue
+		}
+		if taken {
+			s.report(i, takenBack)
 			continue
 		}
 		if halt != "" {

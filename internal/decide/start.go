@@ -29,7 +29,10 @@ type Plan struct {
 	Targets   []Target
 	// Again says that the one target was read afresh, and that the person was told an earlier attempt may have landed.
 	Again bool
-	// Journalled, if set, is called on another goroutine once the rationale is on disk.
+	// SendsAt, if set, has the plan wait in the journal until then, so that it can be taken back.
+	SendsAt time.Time
+	// Journalled, if set, is called on another goroutine once the rationale is on disk and the wait is over.
+	// It is not called for a plan that was taken back.
 	Journalled func()
 }
 
@@ -95,6 +98,9 @@ func (e *Engine) submit(plan Plan) (batchID string, claimed <-chan error, err er
 	}
 	r := &record{file: fileOf(e.dir, header.ID), batch: header.batch(), noFile: true}
 	r.batch.Live = true
+	if r.batch.Remaining() > 0 {
+		r.batch.SendsAt = plan.SendsAt
+	}
 	e.records[r.file] = r
 	e.notify()
 
@@ -109,10 +115,7 @@ func (e *Engine) submit(plan Plan) (batchID string, claimed <-chan error, err er
 			return
 		}
 		claim <- nil
-		if plan.Journalled != nil {
-			plan.Journalled()
-		}
-		s.run(lock)
+		s.run(lock, plan.Journalled)
 	})
 	return header.ID, claim, nil
 }
@@ -170,6 +173,7 @@ func (s *sender) giveUp(why error) {
 	defer s.engine.mu.Unlock()
 	batch := s.record.edit()
 	batch.Live, batch.Stopping = false, false
+	batch.SendsAt = time.Time{}
 	for i := range batch.Items {
 		if batch.Items[i].Outcome == journal.Queued {
 			batch.Items[i].Result = journal.Result{Outcome: journal.Unsent, Note: notSent(why)}

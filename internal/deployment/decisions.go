@@ -15,7 +15,7 @@ import (
 const (
 	// trackGap keeps a fast batch from taking all the time between two keys.
 	trackGap = 15 * time.Millisecond
-	// countdownStep is how often a wait for a rate limit is told again.
+	// countdownStep is how often a wait, before sending or for a rate limit, is told again.
 	countdownStep = time.Second / 2
 	keptEntries   = 2000
 )
@@ -52,6 +52,13 @@ func (l *Live) Submit(plan decide.Plan) (batchID string, err error) {
 	}
 	l.track()
 	return batchID, nil
+}
+
+// TakeBack ends a batch that still waits to be sent, and reports whether it did.
+func (l *Live) TakeBack(batchID string) bool {
+	taken := l.Engine().TakeBack(batchID)
+	l.track()
+	return taken
 }
 
 // followEngine reads the journal, and from then on tracks every change to it.
@@ -106,11 +113,11 @@ func (l *Live) track() {
 	l.decisions.batches = l.Engine().Batches()
 	l.inbox.Track(l.Source, l.decisions.batches)
 	l.Drafts.forgetChanges(func(id string, _ time.Time) bool { return l.Source.KnownClosed(id) })
-	limited := false
+	waits := false
 	for _, batch := range l.decisions.batches {
-		limited = limited || batch.Live && batch.Count(journal.Limited) > 0
+		waits = waits || batch.Waits() || batch.Live && batch.Count(journal.Limited) > 0
 	}
-	if limited && !l.decisions.countingDown {
+	if waits && !l.decisions.countingDown {
 		l.decisions.countingDown = true
 		l.loop.After(countdownStep, func() {
 			l.decisions.countingDown = false

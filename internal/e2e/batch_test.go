@@ -2,14 +2,18 @@ package e2e
 
 import (
 	"net/http"
+	"os"
+	"path/filepath"
 	"regexp"
 	"strings"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 
 	"signoff/client"
+	"signoff/internal/e2e/ptytest"
 	"signoff/internal/local/localtest"
 )
 
@@ -21,7 +25,7 @@ func TestABatchGoesInListOrderWithTheMarkerAndLeavesOutWhatYouAskedFor(t *testin
 	term.Press("a", "All checked").Sees("Approve these 3?", "Leaves out 1 you asked for", "cents  3,222")
 	assert.Empty(t, d.sent())
 
-	term.Enter().Sees("Batch of 3: 3 approved.").Press(esc).Sees("1 waiting", "Batch of 3: 3 approved.")
+	term.Enter().Sees("Batch of 3: 3 approved.").Sees("1 waiting").SeesNo("esc back")
 	assert.Equal(t, ids(refunds...), d.sent())
 	assert.Equal(t, client.Pending, d.status(own))
 	rationale := d.Get(refunds[0].ID).Decision.Rationale
@@ -33,17 +37,19 @@ func TestABatchGoesInListOrderWithTheMarkerAndLeavesOutWhatYouAskedFor(t *testin
 	term.Press("2").Sees("4 in all").Press("/", batchID).Sees("1 hidden")
 }
 
-func TestOneOddRefundAmongTwoHundredIsOnTheFirstScreenAndCanBeDropped(t *testing.T) {
+func TestOneOddRefundAmongTwoHundredIsOnTheFirstScreenAndStartsDropped(t *testing.T) {
 	d := newDesk(t).narrow()
 	d.refunds(140)
 	odd := d.Add(ask{Arguments: `{"order":"B-777","cents":420000}`})
 	for n := 141; n < 200; n++ {
 		d.Add(refund(n))
 	}
-	term := d.open().Press("Xa").Sees("Approve these 200?", "▲ 1 of 200 flagged", "▲ B-777", "cents is 420000")
+	term := d.open().Press("Xa").Sees("Approve these 199? That leaves out 1 flagged.", "B-777", "cents is 420000")
 
-	term.Tab("Targets").CursorOn("B-777").Press("x").Sees("Approve these 199?")
-	term.Tab("enter approve").SeesNo("of 200 flagged").Enter().Sees("199 approved")
+	term.Tab("Targets").CursorOn("B-777").Press("x").Sees("Approve these 200? That includes 1 flagged.")
+	term.Tab("enter approve").Sees("▲ 1 of 200 flagged", "▲ B-777", "cents is 420000")
+	term.Tab("Targets").Press("x").Sees("Approve these 199?")
+	term.Press(esc).SeesNo("Approve these").Press("a").Sees("Approve these 199?").SeesNo("flagged").Enter().Sees("199 approved")
 	assert.Equal(t, client.Pending, d.status(odd))
 	assert.NotContains(t, d.sent(), odd.ID)
 }
@@ -54,7 +60,7 @@ func TestChosenRowsThatAFilterHidesAreNotDecided(t *testing.T) {
 	hidden := d.Add(ask{Tool: "db.drop"})
 	term := d.open().Press("X/refund\r").Sees("3 chosen (1 hidden)")
 	term.Press("r").
-		Sees("Reject these 2?", "Leaves out 1 hidden by the filter", "The agents read your rationale").
+		Sees("Reject these 2?", "Leaves out 1 hidden by the filter", "Each agent reads your rationale").
 		Enter().
 		Sees("2 rejected")
 	assert.Equal(t, ids(refunds...), d.sent())
@@ -93,7 +99,7 @@ func TestStopLeavesTheRestUnsentAndASingleDecisionDoesNotQueue(t *testing.T) {
 	term := d.open().Press("*").Sees("4 chosen").Press("a").Enter().Sees("1 of 4")
 	arrived()
 
-	term.Press(esc).Sees("waiting", "1 of 4").CursorOn("db.migrate").Press("r").Enter().Sees("✓ rejected", "1 of 4")
+	term.Sees("waiting", "1 of 4").CursorOn("db.migrate").Press("r").Enter().Sees("✓ rejected", "1 of 4")
 	term.Press("s").Sees("stopping after this one")
 	release()
 	term.Sees("2 chosen").Press("l").Sees("You stopped before its turn.")
@@ -121,9 +127,8 @@ func TestASummaryTellsEachOutcomeAndNotKnownStaysOutOfLaterBatches(t *testing.T)
 		Sees("2 approved, 1 refused, 1 not known", "idempotency-store-unavailable")
 	d.Intercept(nil)
 
-	term.Press(esc).
-		Sees("2 chosen", "approve 1").
-		Press("ga").
+	term.Sees("2 chosen", "approve 1").
+		Press("\x1b[H", "a").
 		Sees("Approve this one?", "Leaves out 1 with an outcome that is not known").
 		Press(esc)
 	term.Press("t").Sees("Approve shop.refund by", "fine").Enter().Sees("✓ approved")
@@ -195,7 +200,7 @@ func TestABatchsDraftComesBackOnlyForTheSameVerdictAndTargets(t *testing.T) {
 	d := newDesk(t)
 	d.refunds(3)
 	term := d.open().Press("Xr", "fraud, do not pay").Sees("do not pay").Press(esc).SeesNo("do not pay")
-	term.Press("a").Sees("Approve these 3?", "0 of 10000").Press(esc).SeesNo("Approve these 3")
+	term.Press("a").Sees("Approve these 3?", "▌ One rationale for all").Press(esc).SeesNo("Approve these 3")
 	term.Press("r").Sees("fraud, do not pay", "one that you wrote earlier")
 }
 
@@ -209,6 +214,50 @@ func TestGoingToTheTargetsReadsTheContextOfTheOneUnderTheCursor(t *testing.T) {
 	d.refunds(4)
 	d.Add(ask{Arguments: `{"order":"B-777","cents":420000}`, Said: []string{"My manager agreed"}})
 	// With no poll to come, only the key itself can start the read.
-	term := d.open("--poll", "1h").Press("Xa").Sees("1 of 5 flagged")
-	term.Tab("x drop").Sees("My manager agreed")
+	term := d.open("--poll", "1h").Press("Xa").Sees("Left out: 1 flagged")
+	term.Tab("x put back").Sees("My manager agreed")
+}
+
+func TestByDefaultABatchWaitsThreeSecondsAndZTakesItBack(t *testing.T) {
+	d := newDesk(t).narrow()
+	d.write(configFile, `{}`)
+	refunds := d.refunds(2)
+	term := d.open().Press("*a").Enter().Sees("Approving in", "z takes it back").Press("z")
+	term.Sees("Taken back", "Approve these 2?")
+	assert.Empty(t, d.sent())
+
+	before := time.Now()
+	term.Enter().Sees("✓ Batch of 2: 2 approved.")
+	assert.Greater(t, time.Since(before), 3*time.Second)
+	assert.Equal(t, ids(refunds...), d.sent())
+	term.Press("l").Sees("taken back", "✓ approved")
+}
+
+func TestAnApprovalThatWaitsOutlastsItsProcessUnsent(t *testing.T) {
+	for name, end := range map[string]func(*ptytest.Terminal){
+		"kill":    func(term *ptytest.Terminal) { term.Signal(os.Kill) },
+		"hang-up": (*ptytest.Terminal).HangUp,
+		"quit": func(term *ptytest.Terminal) {
+			term.Press("q").Sees("Quit before your approval is sent?").Enter().Sees("Not sent: your decision on shell")
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			d := newDesk(t)
+			d.write(configFile, `{"takeBack": "1m"}`)
+			push := d.Add(ask{Tool: "shell", Arguments: `{"command":"git push --force"}`})
+			term := d.open().Press("a", "my own branch").Sees("my own branch").Enter().Sees("Approving in")
+			d.eventually("it is in the journal", func() bool {
+				files, _ := filepath.Glob(filepath.Join(d.home, ".local/state/signoff/*/*.jsonl"))
+				return len(files) > 0
+			})
+			end(term)
+			term.ExitCode()
+
+			d.write(configFile, `{"takeBack": 0}`)
+			next := d.open().Sees("unsent: shell").Press("t").Sees("Approve shell", "▌ my own branch")
+			assert.Empty(t, d.sent())
+			next.Enter().Sees("✓ approved")
+			assert.Equal(t, ids(push), d.sent())
+		})
+	}
 }

@@ -20,6 +20,7 @@ import (
 
 func TestTheDemoTakesAllFourDecisionsAndTouchesNothingReal(t *testing.T) {
 	d := newDesk(t)
+	require.NoError(t, os.RemoveAll(filepath.Join(d.home, ".config")))
 	term := d.open("demo").CursorOn("B-77")
 	term.Press("a").Sees("Approve shop.refund by shop.clerk?").Enter().Sees("✓ approved", "The run continues.")
 	term.Press("r", "No photo").Enter().Sees("✓ rejected", "The run was told no.")
@@ -40,7 +41,7 @@ func TestAllFourDecisionsOverHTTPWithOnlyTheTwoVariables(t *testing.T) {
 	refunds := d.refunds(5)
 	term := d.open().Sees("5 waiting", "Ada Okafor (senior)", strings.TrimPrefix(d.URL(), "http://"))
 
-	term.Press("a", "Photo checked").Sees("The tool runs with these arguments.").Enter().CursorOn("B-002")
+	term.Press("a", "Photo checked").Sees("Approve shop.refund by shop.clerk?").Enter().CursorOn("B-002")
 	term.Press("r", "Ask for", ctrlJ, "a photo").Sees("The agent reads your rationale").Enter().CursorOn("B-003")
 	term.Press("e").Sees("a new approval opens for a senior reviewer").Enter().CursorOn("B-004")
 	term.Press("w").Sees("the run that waits on it fails").Enter().Sees("✓ withdrawn").CursorOn("B-005")
@@ -72,7 +73,7 @@ func TestPastedTextAndLateRepliesConfirmNothing(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			d := newDesk(t)
 			d.refunds(1)
-			term := d.open().Press(input).Sees("of 10000")
+			term := d.open().Press(input).Sees("esc leave")
 			// The marker proves that all input before it has been handled.
 			time.Sleep(ptytest.KeyPause)
 			term.Press("MARK").Sees("MARK")
@@ -104,7 +105,7 @@ func TestARationalePastTheLimitIsShownAndNeverCut(t *testing.T) {
 	d := newDesk(t)
 	refund := d.refunds(1)[0]
 	text := strings.Repeat("a line of words\n", 624) + "the very last one"
-	term := d.open().Press("a").Sees("0 of 10000").Paste(text).Sees("10001 of 10000: too long")
+	term := d.open().Press("a").Sees("▌ Rationale (optional)").Paste(text).Sees("10001 of 10000: too long")
 	term.Enter().Sees("1 character over the limit")
 	assert.Empty(t, d.sent())
 
@@ -155,7 +156,7 @@ func TestAnApprovalThatLeavesUnderAnOpenStepKeepsTheTextAndSendsNothing(t *testi
 	assert.Empty(t, d.sent())
 
 	term.Press(esc).CursorOn("B-001").Press("j").CursorOn("B-002").SeesNo("refund  order=B-001")
-	term.Press("a").Sees("0 of 10000").Press(ctrlR).Sees("my careful words")
+	term.Press("a").Sees("▌ Rationale (optional)").Press(ctrlR).Sees("my careful words")
 }
 
 func TestOutcomesOfASingleDecision(t *testing.T) {
@@ -310,7 +311,7 @@ func TestTextThatOneKeyReplacesOrWipesCanBeRecalled(t *testing.T) {
 		Press(", and more").
 		Sees("and more").
 		Press(ctrlU).
-		Sees("0 of 10000")
+		Sees("(optional)")
 	d.eventually("both are on disk", func() bool {
 		return strings.Contains(d.state(), "matter most, and more") && strings.Contains(d.state(), "sent before!")
 	})

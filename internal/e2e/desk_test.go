@@ -26,6 +26,8 @@ import (
 
 var binary string
 
+const configFile = ".config/signoff/config.json"
+
 func TestMain(m *testing.M) { scenarios.Main(m, &binary) }
 
 type ask = localtest.Ask
@@ -51,6 +53,8 @@ func deskFor(t testing.TB) *desk {
 	d := &desk{World: world, t: t, home: t.TempDir(), Options: ptytest.Options{Width: 120, Height: 40}}
 	d.ada, d.ben = world.Reviewer("Ada Okafor", client.Senior), world.Reviewer("Ben Ito", client.Senior)
 	d.setenv("HOME="+d.home, "TERM=xterm-256color", "LANG=C.UTF-8", "KINDGI_API_URL="+world.URL())
+	// Only the scenarios about the wait before sending spend time on it.
+	d.write(configFile, `{"takeBack": 0}`)
 	return d.as(d.ada)
 }
 

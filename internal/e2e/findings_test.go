@@ -54,6 +54,6 @@ func TestABatchListsEveryCommandWithTheDestructiveOneFirst(t *testing.T) {
 	for _, command := range commands {
 		d.Add(ask{Tool: "Bash", Arguments: fmt.Sprintf(`{"command":%q}`, command)})
 	}
-	screen := d.open().Press("Xa").Sees(append(commands, "Approve these 5", "destructive  force push")...).Screen()
+	screen := d.open().Press("xjxjxjxjxa").Sees(append(commands, "Approve these 5", "destructive  force push")...).Screen()
 	assert.Less(t, strings.Index(screen, "▲ git push"), strings.Index(screen, "go test"))
 }

@@ -70,7 +70,7 @@ func TestABatchAcrossTwoRuntimesIsOneOnEachAndSurvivesAKill(t *testing.T) {
 	prod, staging := prodAndStaging(t, "")
 	onProd, onStaging := prod.refunds(3), staging.refunds(2)
 	arrived, release := prod.hold(decisionOn(onProd[1]))
-	first := prod.open().Sees("5 waiting", "staging (senior)", "prod (senior)").Press("Xa", "Night shift")
+	first := prod.open().Sees("5 waiting", "staging (senior)", "prod (senior)").Press("xjxjxjxjxa", "Night shift")
 	first.Sees("3 on prod, 2 on staging").Enter().Sees("staging: ✓ Batch of 2: 2 approved")
 	arrived()
 	first.Signal(syscall.SIGKILL)
@@ -95,7 +95,7 @@ func TestEqualIDsOnTwoRuntimesAreTwoApprovals(t *testing.T) {
 
 	term := prod.open("--poll", "1s").Sees("2 waiting", "staging (senior)", "prod (senior)")
 	term.Press("G").CursorOn("S-1").Press("r", "Only a copy").Sees("Only a copy").Press(esc).SeesNo("Only a copy")
-	term.Press("g").CursorOn("P-1").Press("r").Sees("Reject · prod", "0 of 10000").Press(esc).SeesNo("Reject ·")
+	term.Press("g").CursorOn("P-1").Press("r").Sees("Reject · prod", "▌ Why not, or").Press(esc).SeesNo("Reject ·")
 	term.Press("a").Enter().Sees("prod: ✓ approved", "1 waiting").CursorOn("S-1")
 	assert.Empty(t, staging.sent())
 	term.Press("r").Sees("Only a copy").Enter().Sees("staging: ✓ rejected")
@@ -125,7 +125,7 @@ func TestRemappedKeysWorkAndTheFooterAndMessagesFollow(t *testing.T) {
 	d.write(".config/signoff/config.json", `{"keys": {"approve": "A", "back": ["ctrl+g"], /* mine */ },}`)
 	term := d.open().Sees("A approve").Press("/zzz\r").Sees("ctrl+g clears it").Press("\a").CursorOn("B-001")
 	term.Press("?").Sees("A Approve the chosen").Press("\a").SeesNo("Approve the chosen")
-	term.Press("aA").Sees("0 of 10000").Enter().Sees("✓ approved")
+	term.Press("aA").Sees("▌ Rationale (optional)").Enter().Sees("✓ approved")
 	assert.Equal(t, client.Approved, d.status(refund))
 
 	d.write(".config/signoff/config.json", `{"keys": {"approve": "r"}}`)

@@ -93,7 +93,7 @@ func TestARationaleSurvivesEscAndTheEndOfTheProcess(t *testing.T) {
 			term.ExitCode()
 
 			next := d.open().Press("o").Sees("Your unsent rationale", "half a thought and more")
-			next.Press("r").Sees("Reject shop.refund", "23 of 10000")
+			next.Press("r").Sees("Reject shop.refund", "▌ half a thought and more")
 		})
 	}
 }

@@ -32,7 +32,7 @@ func TestATerminalReplyThatIsSplitAnywhereTypesNothing(t *testing.T) {
 	d := newDesk(t)
 	d.Silent = true
 	d.refunds(1)
-	term := d.open().Press("r").Sees("0 of 10000")
+	term := d.open().Press("r").Sees("▌ Why not, or")
 	for _, at := range []int{1, 2, 5, 10, len(reply) - 1} {
 		term.Press(reply[:at])
 		// The pause is the slow link's, and part of the input.
@@ -41,7 +41,8 @@ func TestATerminalReplyThatIsSplitAnywhereTypesNothing(t *testing.T) {
 	}
 	term.Press("\x1b[?62;")
 	time.Sleep(150 * time.Millisecond)
-	term.Press("4c", "MARK").Sees("▌ MARK", " 4 of 10000")
+	term.Press("4c", "MARK").Sees("▌ MARK")
+	assert.Regexp(t, `▌ MARK +│`, term.Screen())
 }
 
 func TestTheInboxPointsToAnAgentThatWaitsInTheDefaultStore(t *testing.T) {

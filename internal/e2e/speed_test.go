@@ -307,10 +307,11 @@ func BenchmarkLarge(b *testing.B) {
 		b.Run(name, func(b *testing.B) {
 			d := deskFor(b)
 			d.refunds(1)
-			term := d.open().Press("a").Sees("0 of 10000").Paste(text).Sees(fmt.Sprint(len(text), " of"))
+			term := d.open().Press("a").Sees("▌ Rationale (optional)").Paste(text + "END").Sees("END")
 			before := cpuMilliseconds(term)
 			times, _ := timeKeys(term, 100, 80*time.Millisecond, func(n int) (string, string) {
-				return "x", fmt.Sprint(len(text)+1+n, " of")
+				letter := string(rune('Ā' + n))
+				return letter, letter
 			})
 			report(b, "key-p50-ms", milliseconds(times, 50), 0)
 			report(b, "key-cpu-ms", (cpuMilliseconds(term)-before)/float64(len(times)), 0)

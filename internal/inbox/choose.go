@@ -108,6 +108,7 @@ func (in *Inbox) Toggle() approval.Obstacle {
 	if !row.Choosable() {
 		return row.ProposeInBatch(client.Reject, nil).Check()
 	}
+	row.Swept = false
 	in.Choose(row, !row.Chosen)
 	return approval.Obstacle{}
 }
@@ -117,6 +118,7 @@ func (in *Inbox) ToggleAll(pick func(*Row) bool) {
 	rows := slices.DeleteFunc(slices.Clone(in.shown), func(row *Row) bool { return !row.Choosable() || !pick(row) })
 	choose := slices.ContainsFunc(rows, func(row *Row) bool { return !row.Chosen })
 	for _, row := range rows {
+		row.Swept = row.Swept || !row.Chosen
 		in.Choose(row, choose)
 	}
 }

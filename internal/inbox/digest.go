@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"signoff/internal/approval"
@@ -72,31 +73,42 @@ type Field struct {
 	Cell
 }
 
-// The paths of what is no argument.
+// The paths of what is no argument. A finding's evidence names them so.
 const (
-	textPath    = "(text)"
-	agentPath   = "(agent)"
-	projectPath = "(project)"
-	sourcePath  = "(deployment)"
-	folderPath  = "(folder)"
-	sandboxPath = "(sandbox)"
-	reasonPath  = "(needs a person because)"
+	textPath    = "the text"
+	AgentPath   = "the agent"
+	projectPath = "the project"
+	sourcePath  = "the deployment"
+	folderPath  = "the folder"
+	sandboxPath = "the sandbox"
+	reasonPath  = "the host's reason"
 )
 
-// labelPaths are those of them that a table shows, beside the text.
-var labelPaths = []string{agentPath, projectPath, sourcePath, folderPath, sandboxPath, reasonPath}
+// Labels has the words that a table puts before or above each of them.
+var Labels = map[string]string{
+	textPath: "text", AgentPath: "asked by", projectPath: "in project", sourcePath: "sent to",
+	folderPath: "runs in", sandboxPath: "sandbox", reasonPath: "why it asks",
+}
 
 // listedCharacters is the longest text that a summary lists whole.
 const listedCharacters = 400
 
-// NewDigest compares the rows of a batch.
-func NewDigest(rows []*Row) Digest {
+// NewDigest compares the rows of a batch. leftOut is rows that were picked with them, and dropped for their findings.
+// What is unusual is still judged among them all. Otherwise each outlier that goes would make one of the next.
+func NewDigest(rows []*Row, leftOut ...*Row) Digest {
 	digest := Digest{Groups: groupsOf(rows), rows: rows}
 	flagStrays(digest.Groups, len(rows))
+	var amongAll map[*Row][]inspect.Finding
+	if len(leftOut) > 0 {
+		amongAll = NewDigest(slices.Concat(rows, leftOut)).FindingsByRow()
+	}
 	spansSources := slices.ContainsFunc(rows, func(row *Row) bool { return row.Source != rows[0].Source })
 	for i := range digest.Groups {
 		group := &digest.Groups[i]
 		group.compare(spansSources)
+		for i := 0; len(leftOut) > 0 && i < len(group.Targets); i++ {
+			group.Targets[i].Findings = amongAll[group.Targets[i].Row]
+		}
 		group.putFlaggedFirst()
 		digest.Flagged = append(digest.Flagged, group.Targets[:group.Flagged]...)
 	}
@@ -194,7 +206,7 @@ func (g *Group) compare(spansSources bool) {
 	// Where targets have little in common, a table would have as many columns as values.
 	const mostColumns = 64
 	for _, column := range columns {
-		isCount := column.Derived && !slices.Contains(labelPaths, column.Path)
+		isCount := column.Derived && Labels[column.Path] == ""
 		switch {
 		case isCount:
 		case len(g.Columns) == mostColumns:
@@ -230,6 +242,13 @@ func orderAsPreviewed(columns []*inspect.Column, preview approval.Preview) {
 func fieldsOf(row *Row, withSource bool) (fields []inspect.Field, more bool) {
 	entry := row.Entry
 	fields, more = entry.Fields()
+	// An argument may have any name, and must not pass for one of signoff's own fields.
+	for i, field := range fields {
+		if Labels[field.Path] != "" {
+			fields = slices.Clone(fields)
+			fields[i].Path = strconv.Quote(field.Path)
+		}
+	}
 	add := func(path, text string) {
 		if text != "" {
 			value := jsonvalue.OfString(text)
@@ -242,7 +261,7 @@ func fieldsOf(row *Row, withSource bool) (fields []inspect.Field, more bool) {
 		add(sandboxPath, "outside")
 	}
 	add(reasonPath, entry.Setting.HostReason)
-	add(agentPath, entry.Agent)
+	add(AgentPath, entry.Agent)
 	add(projectPath, row.Source.Names.Project(entry.ProjectID))
 	if withSource {
 		add(sourcePath, row.Source.Name)

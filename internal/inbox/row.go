@@ -19,6 +19,8 @@ type Row struct {
 	*approval.Entry
 	Source *Source
 	Chosen bool
+	// Swept is true if it was last chosen along with others, and not looked at on its own.
+	Swept bool
 	// New marks one that arrived after the first read, until the cursor has been on it.
 	New       bool
 	Departure approval.Departure

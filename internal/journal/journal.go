@@ -59,6 +59,8 @@ type Result struct {
 	Follow   Follow `json:"follow,omitempty"`
 	// Retry marks a refusal that may pass another time.
 	Retry bool `json:"retry,omitempty"`
+	// TakenBack marks an unsent decision that the person took back while it waited.
+	TakenBack bool `json:"takenBack,omitempty"`
 	// Closed is true once the approval is known to wait no more.
 	Closed bool `json:"closed,omitempty"`
 	// Unreadable marks an outcome that is not known, whose approval the viewer can no longer read.
@@ -82,15 +84,20 @@ type Item struct {
 }
 
 // Troubled reports whether the item ended in a way that a person should look at.
-func (i Item) Troubled() bool { return !i.Outcome.Pending() && (i.Outcome != Recorded || i.RunTrouble) }
+func (i Item) Troubled() bool {
+	return !i.Outcome.Pending() && !i.TakenBack && (i.Outcome != Recorded || i.RunTrouble)
+}
 
 // Offered reports whether the item can safely be tried again.
 func (i Item) Offered() bool { return i.Outcome == Unsent || i.Outcome == Refused && i.Retry }
 
 // Word is the item's outcome as people read it.
 func (i Item) Word(verdict client.Verdict) string {
-	if i.Outcome == Recorded {
+	switch {
+	case i.Outcome == Recorded:
 		return verdict.Past()
+	case i.TakenBack:
+		return "taken back"
 	}
 	return i.Outcome.words()
 }
@@ -104,6 +111,8 @@ type Batch struct {
 	Rationale string
 	StartedAt time.Time
 	Items     []Item
+	// SendsAt is when its wait ends. It is zero once that is over, and in any other process.
+	SendsAt time.Time
 	// Live is true while a process works on it, and Elsewhere if that is another process.
 	Live, Elsewhere bool
 	Stopping        bool
@@ -129,8 +138,16 @@ func (b *Batch) Count(outcomes ...Outcome) int {
 // Remaining is the number of items without a result.
 func (b *Batch) Remaining() int { return b.Count(Queued, Sending, Limited) }
 
-// OnItsWay reports whether any item has no result yet.
-func (b *Batch) OnItsWay() bool { return b.Remaining() > 0 }
+// OnItsWay reports whether sending has begun, and any item has no result yet.
+func (b *Batch) OnItsWay() bool { return b.Remaining() > 0 && !b.Waits() }
+
+// Waits reports whether it can still be taken back.
+func (b *Batch) Waits() bool { return !b.SendsAt.IsZero() }
+
+// TakenBack reports whether it was.
+func (b *Batch) TakenBack() bool {
+	return slices.ContainsFunc(b.Items, func(item Item) bool { return item.TakenBack })
+}
 
 // Troubled reports whether any item is.
 func (b *Batch) Troubled() bool { return slices.ContainsFunc(b.Items, Item.Troubled) }

@@ -17,6 +17,7 @@ import (
 	"signoff/internal/inbox"
 	"signoff/internal/journal"
 	"signoff/internal/safetext"
+	"signoff/internal/wording"
 	"signoff/keymap"
 	"signoff/tui"
 	"signoff/views"
@@ -96,6 +97,7 @@ func applySettings(settings config.Config, options *tui.Options) error {
 	keymap.Groups = table
 	options.Quiet = options.Quiet || settings.Quiet
 	options.Searches = settings.Searches
+	options.TakeBack = *cmp.Or(settings.TakeBack, new(tui.DefaultTakeBack))
 	return nil
 }
 
@@ -112,6 +114,14 @@ func reportUnfinished(unfinished []tui.Unfinished, several bool) (text string, c
 	for _, batch := range unfinished {
 		if len(batch.Items) > 1 {
 			fmt.Fprintf(&report, "Batch %s on %s: %s.\n", batch.ID, safetext.Line(batch.Source.Title), batch.Summary())
+		}
+		if unsent := batch.Count(journal.Unsent); unsent > 0 && batch.Interrupted {
+			what := wording.Count(unsent, "decision")
+			if len(batch.Items) == 1 {
+				what = "your decision on " + safetext.Line(batch.Items[0].Phrase)
+			}
+			fmt.Fprintf(&report, "Not sent: %s. Nothing is sent by itself: at the next start, %s offers it again.\n",
+				what, keymap.Key(keymap.Retry))
 		}
 		for _, item := range batch.Items {
 			if item.Outcome != journal.NotKnown {

@@ -1,0 +1,62 @@
+package decide
+
+import (
+	"time"
+
+	"signoff/internal/journal"
+	"signoff/internal/loop"
+)
+
+// This file has the wait between a plan's confirmation and its first request. The batch is in the journal meanwhile,
+// with every item queued, which any later start reads as unsent. SendsAt is read and cleared under the engine's lock,
+// so of TakeBack and the sender only one can end the wait.
+
+var takenBack = journal.Result{Outcome: journal.Unsent, TakenBack: true, Note: "Nothing was sent."}
+
+// TakeBack ends a batch that still waits, and reports whether it did. If so, none of it is ever sent.
+func (e *Engine) TakeBack(batchID string) (taken bool) {
+	e.change(batchID, func(r *record) {
+		taken = r.batch.Waits()
+		if !taken {
+			return
+		}
+		batch := r.edit()
+		batch.SendsAt = time.Time{}
+		for i := range batch.Items {
+			if batch.Items[i].Outcome == journal.Queued {
+				batch.Items[i].Result = takenBack
+			}
+		}
+	})
+	return taken
+}
+
+// Postpone has a batch that still waits do so at least until then.
+func (e *Engine) Postpone(batchID string, until time.Time) {
+	e.change(batchID, func(r *record) {
+		if r.batch.Waits() && until.After(r.batch.SendsAt) {
+			r.edit().SendsAt = until
+		}
+	})
+}
+
+// sitOutWait returns once the batch waits no more, and reports whether it was taken back.
+// Closing or a request to stop ends the wait early, and then keeps each item from its turn.
+func (s *sender) sitOutWait() (taken bool) {
+	e := s.engine
+	for {
+		cutShort := e.sending.Err() != nil || s.stopRequested()
+		e.mu.Lock()
+		left := time.Until(s.record.batch.SendsAt)
+		if s.record.batch.Waits() && (left <= 0 || cutShort) {
+			s.record.edit().SendsAt = time.Time{}
+			e.notify()
+		}
+		waits, taken := s.record.batch.Waits(), s.record.batch.TakenBack()
+		e.mu.Unlock()
+		if !waits {
+			return taken
+		}
+		loop.Sleep(e.sending, min(left, watchEvery/4))
+	}
+}
