@@ -32,9 +32,14 @@ func (term *Terminal) Tab(thenSees string) *Terminal {
 func (term *Terminal) Enter() *Terminal {
 	term.t.Helper()
 	term.Until("something to confirm", func(screen string) bool { return strings.Contains(Footer(screen), "enter ") })
-	asked := Footer(term.Screen())
+	// The later hints can come and go by themselves, as after a resize.
+	firstHint := func(screen string) string {
+		hint, _, _ := strings.Cut(Footer(screen), " · ")
+		return hint
+	}
+	asked := firstHint(term.Screen())
 	return term.Alone("\r", func(screen string) bool {
-		return Footer(screen) != asked || Shows(screen, "Nothing was sent")
+		return firstHint(screen) != asked || Shows(screen, "Nothing was sent")
 	})
 }
 
