@@ -14,6 +14,7 @@ import (
 	"signoff/internal/approval"
 	"signoff/internal/crash"
 	"signoff/internal/journal"
+	"signoff/internal/loop"
 )
 
 // closingGrace lets a quick answer arrive, so that leaving does not turn it into "not known".
@@ -116,12 +117,7 @@ func (e *Engine) judge(verdict client.Verdict) judge {
 // Changed gets a signal after Batches has changed. Signals that nobody took yet merge into one.
 func (e *Engine) Changed() <-chan struct{} { return e.changed }
 
-func (e *Engine) notify() {
-	select {
-	case e.changed <- struct{}{}:
-	default:
-	}
-}
+func (e *Engine) notify() { loop.Signal(e.changed) }
 
 // Batches is every batch in the journal, oldest first.
 func (e *Engine) Batches() []*journal.Batch {

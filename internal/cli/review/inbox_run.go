@@ -16,6 +16,7 @@ import (
 	"signoff/internal/gc"
 	"signoff/internal/inbox"
 	"signoff/internal/journal"
+	"signoff/internal/loop"
 	"signoff/internal/safetext"
 	"signoff/internal/wording"
 	"signoff/keymap"
@@ -65,7 +66,11 @@ func (f *inboxFlags) run(
 	stopPruning := pruneBehindInbox(cmd.Context(), all)
 	unfinished, err := tui.Run(cmd.Context(), options, os.Stdin, os.Stdout)
 	report, code := reportUnfinished(unfinished, len(all) > 1)
-	printUnlessStuck(report + stopPruning())
+	report += stopPruning()
+	if report != "" {
+		// A terminal that takes no output must not keep the process alive.
+		loop.Within(time.Second, func() { fmt.Print(report) })
+	}
 	if err != nil {
 		return &cmdutil.ExitError{Code: max(code, cmdutil.ExitFailed), Cause: err}
 	}
@@ -137,21 +142,6 @@ func reportUnfinished(unfinished []tui.Unfinished, several bool) (text string, c
 		}
 	}
 	return report.String(), code
-}
-
-// printUnlessStuck gives up on a terminal that takes no output, so that the process cannot outlive it.
-func printUnlessStuck(text string) {
-	printed := make(chan struct{})
-	go func() {
-		defer close(printed)
-		if text != "" {
-			fmt.Print(text)
-		}
-	}()
-	select {
-	case <-printed:
-	case <-time.After(time.Second):
-	}
 }
 
 // pruneBehindInbox is PruneByConfig for the store that the Inbox has open, if any.
