@@ -106,7 +106,23 @@ func (w valueWriter) aside(value jsonvalue.Value, meaning inspect.Meaning) []Tex
 	case isTraced && len(meaning.Is) == 0 && meaning.Effect == inspect.NotKnown:
 		return append(parts, originText(source))
 	}
-	return append(parts, factTexts(meaning.Is)...)
+	return append(parts, factTexts(mostTelling(meaning.Is, value.Text))...)
+}
+
+// mostTelling puts first what a thing is a variant of. Last come the facts that are no news: what the id spells out
+// itself, and a status that all is well.
+func mostTelling(facts inspect.Facts, id string) inspect.Facts {
+	rank := func(fact inspect.Fact) int {
+		isWell := slices.Contains([]string{"available", "active", "available true"}, inspect.Facts{fact}.String())
+		switch {
+		case fact.Label == "of":
+			return -1
+		case isWell || fact.Label == "" && strings.HasPrefix(id, fact.Text):
+			return 1
+		}
+		return 0
+	}
+	return slices.SortedStableFunc(slices.Values(facts), func(a, b inspect.Fact) int { return rank(a) - rank(b) })
 }
 
 func factTexts(facts inspect.Facts) []Text {
@@ -132,7 +148,9 @@ func (w *writer) fitAside(parts []Text, width int) (line Line, enough bool) {
 			return line, count == len(parts) || count >= tellingParts && width >= tellingWidth
 		}
 	}
-	return w.Fit(slices.Concat(border.Of(asideMark), dotted(parts...)), width), false
+	// Where an id came from is not worth a line of its own.
+	isQuiet := len(parts) == 1 && parts[0][0].Style == Dim
+	return w.Fit(slices.Concat(border.Of(asideMark), dotted(parts...)), width), isQuiet && width >= tellingWidth/2
 }
 
 // addAside puts an aside at the end of the last line, in a column if it can, or below it if there is no room.

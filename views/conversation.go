@@ -56,6 +56,9 @@ func (w *writer) conversationEnd(s ApprovalState) {
 func (w *writer) conversation(s ApprovalState) {
 	c := s.Context
 	w.section("Conversation")
+	if s.Extras.ConversationCut {
+		w.para(Dim.Of("Not all of it came with the request."))
+	}
 	next := 0
 	skipTo := func(message int) {
 		if message > next {

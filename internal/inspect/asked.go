@@ -8,6 +8,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"signoff/client"
 	"signoff/internal/jsonvalue"
 	"signoff/internal/safetext"
 )
@@ -87,6 +88,12 @@ func (c *Conversation) asked() Asked {
 		}
 	}
 	return asked
+}
+
+// StatesTask reports whether a message has a person's own words, and more than a "yes" or a "go on".
+func StatesTask(message client.Message) bool {
+	text := NewConversation([]client.Message{message}).userWords(0).Text
+	return utf8.RuneCountInString(text) > longestBareWord && !isNudge(text)
 }
 
 func (c *Conversation) hasUserWordsBefore(index int) bool {

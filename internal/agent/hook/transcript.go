@@ -158,8 +158,14 @@ func (t *transcript) conversation(held string) *client.Transcript {
 	conversation := &client.Transcript{Whole: t.whole}
 	room := min(client.MaxTranscriptBytes, maxRequestBytes-len(held))
 	mask, withheld := newMasker(held), t.withheld()
+	// After a long run the task lies further back than the end reaches, so its room is kept for it.
+	task, taskAt := t.task(mask)
+	room -= len(task.Content)
+	if room < 0 {
+		return nil
+	}
 	var notSent []string
-	for _, turn := range slices.Backward(t.turns) {
+	for at, turn := range slices.Backward(t.turns) {
 		// Nobody can tell what a result shows, if its call is before the part that was read.
 		_, isKnown := t.calls[turn.callID]
 		if turn.callID != "" && (!t.settled[turn.callID] || !isKnown && !t.whole) {
@@ -170,9 +176,19 @@ func (t *transcript) conversation(held string) *client.Transcript {
 			turn.text = credentialsMark
 		}
 		message, cut := t.message(turn, mask)
-		room -= len(message.Content)
-		if room < 0 || len(conversation.Messages) == client.MaxTranscriptMessages {
+		most := client.MaxTranscriptMessages
+		if at != taskAt {
+			room -= len(message.Content)
+		}
+		lacksTask := at > taskAt && taskAt >= 0
+		if lacksTask {
+			most--
+		}
+		if room < 0 || len(conversation.Messages) == most {
 			conversation.Whole = false
+			if lacksTask {
+				conversation.Messages = append(conversation.Messages, task)
+			}
 			break
 		}
 		conversation.Whole = conversation.Whole && !cut
@@ -187,6 +203,19 @@ func (t *transcript) conversation(held string) *client.Transcript {
 	}
 	slices.Reverse(conversation.Messages)
 	return conversation
+}
+
+// task is the last message in which the user says what they want, and its turn. That is -1 if there is none.
+func (t *transcript) task(mask masker) (client.Message, int) {
+	for at, turn := range slices.Backward(t.turns) {
+		if turn.role != roleUser {
+			continue
+		}
+		if message, _ := t.message(turn, mask); inspect.StatesTask(message) {
+			return message, at
+		}
+	}
+	return client.Message{}, -1
 }
 
 func (t *transcript) message(turn turn, mask masker) (message client.Message, cut bool) {

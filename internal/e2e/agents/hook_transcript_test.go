@@ -155,3 +155,27 @@ func appendLine(t *testing.T, path, line string) {
 	_, err = fmt.Fprintln(file, line)
 	require.NoError(t, err)
 }
+
+func TestTheTaskOfALongRunIsStillWhatWasAsked(t *testing.T) {
+	for name, run := range map[string]struct{ steps, bytes int }{"many messages": {600, 10}, "many bytes": {40, 20 << 10}} {
+		t.Run(name, func(t *testing.T) {
+			const said = `{"type":"user","message":{"content":%q}}` + "\n"
+			const step = `{"type":"assistant","message":{"content":[{"type":"tool_use","id":"%d","name":"Bash",` +
+				`"input":{"command":"make test"}}]}}` + "\n" +
+				`{"type":"user","message":{"content":[{"type":"tool_result","tool_use_id":"%[1]d","content":%q}]}}` + "\n"
+			var transcript strings.Builder
+			fmt.Fprintf(&transcript, said, "Ship build 412 to staging")
+			for n := range run.steps {
+				fmt.Fprintf(&transcript, step, n, strings.Repeat("ok ", run.bytes/3))
+			}
+			fmt.Fprintf(&transcript, said, "<system-reminder>The host's own words</system-reminder>")
+			fmt.Fprintf(&transcript, said, "continue")
+			m := newMachine(t)
+			id := m.hook(claudeGate, fields{"transcript_path": m.writeFile("transcript.jsonl", transcript.String())}).waitsOn()
+			shown, err := m.command("show", "--local", id).Output()
+			require.NoError(t, err)
+			assert.Contains(t, string(shown), "Asked  user   Ship build 412 to staging\n\n")
+			assert.Contains(t, string(shown), "Not all of it came with the request.")
+		})
+	}
+}

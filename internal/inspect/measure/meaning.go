@@ -74,7 +74,7 @@ func (r run) explained(call recordedCall, arguments inspect.Meaning, shown first
 	found := map[string]bool{userWords: hasWords, wholeCall: hasWords && shown.wholeCall}
 	described, changes, hasEffect := map[string]bool{}, map[string]bool{}, false
 	arguments.Walk(func(path string, meaning *inspect.Meaning) {
-		if len(meaning.Is) > 0 && shown.describes(meaning.Value.Text, meaning.Is[0].Text) {
+		if shown.describes(meaning.Value.Text, meaning.Is) {
 			described[meaning.Value.Text] = true
 		}
 		changes[path] = meaning.Effect == inspect.Replaced && shown.showsChange(*meaning)

@@ -3,6 +3,7 @@ package main
 import (
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -77,13 +78,13 @@ func (s firstScreen) hasWords(text string) bool {
 	return text != "" && strings.Contains(shown, string(start[:min(len(start), len("user ")+opening)]))
 }
 
-// describes reports whether a fact stands in an aside on an id's line, or on the lines of asides below it.
-func (s firstScreen) describes(id, fact string) bool {
+// describes reports whether one of some facts stands in an aside on an id's line, or on the lines of asides below it.
+func (s firstScreen) describes(id string, facts inspect.Facts) bool {
 	follows := false
 	for _, line := range s.request {
 		literal, aside, _ := strings.Cut(line, "┊")
 		follows = strings.Contains(literal, id) || follows && strings.TrimSpace(literal) == ""
-		if follows && strings.Contains(aside, fact) {
+		if follows && slices.ContainsFunc(facts, func(fact inspect.Fact) bool { return strings.Contains(aside, fact.Text) }) {
 			return true
 		}
 	}
@@ -104,7 +105,7 @@ func (s firstScreen) showsChange(change inspect.Meaning) bool {
 		}
 		if meaning.Effect == inspect.Inserted {
 			first, _ := meaning.Value.List(1)
-			all = all && s.describes(append(first, meaning.Value)[0].Text, "new")
+			all = all && s.describes(append(first, meaning.Value)[0].Text, inspect.Facts{{Text: "new"}})
 		}
 	})
 	return all
