@@ -145,11 +145,11 @@ func (w *writer) fitAside(parts []Text, width int) (line Line, enough bool) {
 			text = text.And(Dim, " …")
 		}
 		if line, fits := w.fill(text, width); fits {
-			return line, count == len(parts) || count >= tellingParts && width >= tellingWidth
+			return line, count == len(parts) || count >= tellingParts && width >= tellingWidth && !w.Stream
 		}
 	}
 	// Where an id came from is not worth a line of its own.
-	isQuiet := len(parts) == 1 && parts[0][0].Style == Dim
+	isQuiet := len(parts) == 1 && parts[0][0].Style == Dim && !w.Stream
 	return w.Fit(slices.Concat(border.Of(asideMark), dotted(parts...)), width), isQuiet && width >= tellingWidth/2
 }
 
@@ -170,11 +170,22 @@ func (w *writer) addAside(parts []Text, column, indent int) {
 	w.asideBelow(parts, indent)
 }
 
+// asideBelow cuts an aside to one line, unless it is printed, where no key shows the rest.
 func (w *writer) asideBelow(parts []Text, indent int) {
+	if w.Stream {
+		w.asideWhole(dotted(parts...), indent)
+		return
+	}
 	margin := w.gutter(indent, nil)
 	aside, _ := w.fitAside(parts, w.width-margin.width)
 	w.put(margin.join(aside))
 	w.asideLines++
+}
+
+func (w *writer) asideWhole(text Text, indent int) {
+	start, mark := len(w.lines), w.gutter(indent, border.Of(asideMark))
+	w.hang(gutters{mark, mark, mark}, text)
+	w.asideLines += len(w.lines) - start
 }
 
 // asideColumn lines up the asides of some values that start in one column. A value that would leave the asides
@@ -241,10 +252,7 @@ func (w valueWriter) linkOrigins(value jsonvalue.Value, indent int) {
 	for _, source := range w.call.sources {
 		isLink := strings.Contains(source.Value, "://") || strings.Contains(source.Value, "@")
 		if isLink && source.Value != value.Text && strings.Contains(value.Text, source.Value) {
-			start := len(w.lines)
-			w.hang(beside(w.gutter(indent, border.Of(asideMark))),
-				slices.Concat(codeComment.Of(source.Value), Plain.Of("  "), originText(source)))
-			w.asideLines += len(w.lines) - start
+			w.asideWhole(slices.Concat(codeComment.Of(source.Value), Plain.Of("  "), originText(source)), indent)
 		}
 	}
 }

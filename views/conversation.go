@@ -41,7 +41,7 @@ func (w *writer) conversationEnd(s ApprovalState) {
 	}
 	w.section("Conversation")
 	if hidden > 0 {
-		w.para(Dim.Of(wording.Count(c.Earlier+start, "earlier message") + showsMore()))
+		w.para(Dim.Of(wording.Count(c.Earlier+start, "earlier message") + w.showsMore(s)))
 	}
 	for at := start; at < end; at++ {
 		lines := paneMessageLines
@@ -78,16 +78,20 @@ func (w *writer) conversation(s ApprovalState) {
 	}
 }
 
-// message writes at most so many lines of its words, and a line for each call and for a result.
+// message writes at most so many lines of its words, and sums up its calls or its result. The limit cuts nothing.
 func (w *writer) message(s ApprovalState, message approval.Message, lines int) {
 	role := roleText(message.Role)
+	summaryLines := 1
+	if lines >= w.limit {
+		summaryLines = lines
+	}
 	switch outcome := message.Outcome; {
 	case outcome != nil && !s.Exact && outcome.Failed:
-		w.labelledStart(role, Bad.Of("✗ ").And(Data, outcome.Text), min(lines, 2))
+		w.labelledStart(role, Bad.Of("✗ ").And(Data, outcome.Text), lines)
 	case outcome != nil && !s.Exact && outcome.Text == "":
 		w.labelledStart(role, Dim.Of("an empty result"), 1)
 	case outcome != nil && !s.Exact:
-		w.labelledStart(role, codeComment.Of(outcome.Text), 1)
+		w.labelledStart(role, codeComment.Of(outcome.Text), summaryLines)
 	case message.Prose && message.Text != "" && lines < w.limit:
 		w.labelledStart(role, runOn(s.prose(message.Text)), lines)
 	case message.Prose && message.Text != "":
@@ -103,7 +107,7 @@ func (w *writer) message(s ApprovalState, message approval.Message, lines int) {
 		if call.UnderReview {
 			what = Dim.Of("this call")
 		}
-		w.labelledStart(role, slices.Concat(Dim.Of("→ "), Data.Of(call.Tool+"  "), what), 1)
+		w.labelledStart(role, slices.Concat(Dim.Of("→ "), Data.Of(call.Tool+"  "), what), summaryLines)
 	}
 }
 

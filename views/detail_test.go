@@ -219,3 +219,9 @@ func TestAPlanIsRenderedAndLosesNoWord(t *testing.T) {
 	state.Exact = true
 	assert.Contains(t, strings.Join(plain(views.Brief(state), 400), "\n"), "Use **rates** from")
 }
+
+func TestAPrintedAsideIsWholeAndKeepsItsMarkOnEveryLine(t *testing.T) {
+	state := explained("cancel_booking", `{"booking_id":"H-2291"}`, says("user", "Cancel my stay"), booking)
+	assert.Contains(t, views.Brief(state)(&views.Theme{Stream: true}, 40, math.MaxInt).Stream(),
+		"booking_id  H-2291\n  ┊ confirmed · guest Lena Roth · check \n  ┊ in 2027-03-12 · guests 2\n")
+}

@@ -42,7 +42,7 @@ func (w *writer) earlier(s ApprovalState, most int) {
 		if rest := len(earlier.Records) - most; rest > 0 {
 			more := fmt.Sprintf("  and %d before these", rest)
 			if most < pageDecisions {
-				more += showsMore()
+				more += w.showsMore(s)
 			}
 			w.para(Dim.Of(more))
 		}
@@ -50,7 +50,13 @@ func (w *writer) earlier(s ApprovalState, most int) {
 	w.precedent(s.Precedent, shown, s.Now)
 }
 
-func showsMore() string { return fmt.Sprintf(" (%s shows more)", keymap.Key(keymap.Open)) }
+// showsMore names the key that opens the page, where that can be pressed.
+func (w *writer) showsMore(s ApprovalState) string {
+	if s.InStep || w.Stream {
+		return ""
+	}
+	return fmt.Sprintf(" (%s shows more)", keymap.Key(keymap.Open))
+}
 
 // precedent says how the calls that are really alike were decided. It writes nothing if all of them were just shown.
 func (w *writer) precedent(precedent *inspect.Precedent, shown map[string]bool, now time.Time) {

@@ -2,13 +2,13 @@ package views
 
 import (
 	"cmp"
+	"path"
 	"slices"
 	"strings"
 	"time"
 
 	"signoff/client"
 	"signoff/internal/approval"
-	"signoff/internal/inspect"
 	"signoff/internal/journal"
 	"signoff/internal/jsonvalue"
 	"signoff/internal/wording"
@@ -55,8 +55,10 @@ func (w *writer) spreadOrBelow(left, right Text) {
 	w.paraIfAny(right)
 }
 
+// project is left out if there is no other, or if it is named after the repository, which is shown.
 func (s ApprovalState) project() Text {
-	if len(s.Names.Projects) == 1 && s.Names.Of(s.ProjectID) != "" {
+	name, place := s.Names.Of(s.ProjectID), s.Setting.Place
+	if name != "" && (len(s.Names.Projects) == 1 || name == path.Base(cmp.Or(place.Repo, place.Folder))) {
 		return nil
 	}
 	return Dim.Of(s.Names.Project(s.ProjectID))
@@ -72,7 +74,8 @@ func (s ApprovalState) tier() Text {
 // program is the host and the subagent that asked. It leaves out a host that the agent is named after.
 func (s ApprovalState) program() string {
 	parts := slices.DeleteFunc(strings.Split(s.Origin, ", "), func(part string) bool {
-		return strings.HasPrefix(part, "session ") || inspect.PlainKey(strings.ReplaceAll(part, " ", "")) == inspect.PlainKey(s.Agent)
+		firstWord, _, _ := strings.Cut(strings.ToLower(part), " ")
+		return firstWord == "session" || firstWord != "subagent" && strings.HasPrefix(s.Agent, firstWord)
 	})
 	return strings.Join(parts, ", ")
 }
