@@ -17,13 +17,12 @@ const (
 
 // mimicsAside reports whether an argument has to be quoted, so that no part of it passes for what signoff adds.
 func (t *Theme) mimicsAside(v jsonvalue.Value) bool {
-	if v.Type != jsonvalue.String {
-		return false
+	marks := []string{"┊", "→"}
+	if t.ASCII {
+		marks = append(marks, "  : ", " > ")
 	}
-	// No line is this long, so a text that is has no aside that it could mimic at its end.
-	const searched = 4 << 10
-	text := v.Text[:min(len(v.Text), searched)]
-	return strings.ContainsAny(text, "┊→") || t.ASCII && (strings.Contains(text, "  : ") || strings.Contains(text, " > "))
+	holds := func(mark string) bool { return strings.Contains(v.Text, mark) }
+	return v.Type == jsonvalue.String && slices.ContainsFunc(marks, holds)
 }
 
 // meaningOf finds the meaning of one of an object's members, which are not shown in their own order.
@@ -46,7 +45,7 @@ func within(holder, item inspect.Meaning) inspect.Meaning {
 // saidKept is the effect on a value inside one that is marked as unchanged.
 const saidKept = inspect.Inserted + 1
 
-// oldText is the value that an argument replaces, with the arrow. It is nil unless both are short enough to share a line.
+// oldText is the value that an argument replaces, with the arrow. It is nil unless both can share a line.
 func (w valueWriter) oldText(meaning inspect.Meaning) Text {
 	const longest = 256
 	if meaning.Old.Type == jsonvalue.Absent || multiline(meaning.Old) || multiline(meaning.Value) ||

@@ -192,9 +192,10 @@ func TestWhatWouldBeTheSameForEveryCallIsLeftToThePage(t *testing.T) {
 			`"place":{"folder":"/srv/shop","root":"/srv/shop","repo":"/srv/shop","branch":"fix-tax"}}`),
 	})
 	names := approval.NewNames([]client.Project{{ID: "p1", Name: "Default"}}, nil, nil)
-	state := views.ApprovalState{Viewpoint: views.Viewpoint{Now: now, Names: names}, Entry: entry, Context: &approval.Context{
+	state := views.ApprovalState{Viewpoint: views.Viewpoint{Now: now, Names: names}, Entry: entry}
+	state.Context = &approval.Context{
 		Tool: &client.Tool{Description: client.NoDescription}, Run: &client.Run{Status: client.RunSuspended},
-	}}
+	}
 	assert.Equal(t, []string{
 		"claude-code wants to call t", "in /srv/shop on fix-tax · outside the agent's sandbox", "", "a  1",
 	}, plain(views.Detail(state), 76))

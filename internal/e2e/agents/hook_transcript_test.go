@@ -157,7 +157,8 @@ func appendLine(t *testing.T, path, line string) {
 }
 
 func TestTheTaskOfALongRunIsStillWhatWasAsked(t *testing.T) {
-	for name, run := range map[string]struct{ steps, bytes int }{"many messages": {600, 10}, "many bytes": {40, 20 << 10}} {
+	runs := map[string]struct{ steps, bytes int }{"many messages": {600, 10}, "many bytes": {40, 20 << 10}}
+	for name, run := range runs {
 		t.Run(name, func(t *testing.T) {
 			const said = `{"type":"user","message":{"content":%q}}` + "\n"
 			const step = `{"type":"assistant","message":{"content":[{"type":"tool_use","id":"%d","name":"Bash",` +

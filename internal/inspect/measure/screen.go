@@ -98,7 +98,8 @@ func (s firstScreen) showsChange(change inspect.Meaning) bool {
 	change.Walk(func(_ string, meaning *inspect.Meaning) {
 		if old := meaning.Old; old.Type != jsonvalue.Absent {
 			unquoted := strings.ReplaceAll(text, `"`, "")
-			all = all && (strings.Contains(unquoted, old.Text+" → "+meaning.Value.Text) || strings.Contains(unquoted, "┊ was "+old.Text))
+			hasArrow := strings.Contains(unquoted, old.Text+" → "+meaning.Value.Text)
+			all = all && (hasArrow || strings.Contains(unquoted, "┊ was "+old.Text))
 		}
 		for _, dropped := range meaning.Dropped {
 			all = all && len(dropped) > 0 && strings.Contains(text, "not in the new list: "+inspect.Facts{dropped[0]}.String())
