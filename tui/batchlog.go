@@ -2,6 +2,8 @@ package tui
 
 import (
 	"slices"
+	"strings"
+	"time"
 
 	"signoff/internal/deployment"
 	"signoff/internal/inbox"
@@ -25,6 +27,18 @@ func (b sentBatch) key() batchKey { return batchKey{b.on, b.ID} }
 
 // running reports whether it waits to be sent, or has several items and is not through them yet.
 func (b sentBatch) running() bool { return b.Waits() || b.Remaining() > 0 && len(b.Items) > 1 }
+
+// named gives a single decision the name of what it acts on, which the journal does not keep.
+func (b sentBatch) named() *journal.Batch {
+	entry := b.on.Decided(b.Items[0].ApprovalID)
+	if len(b.Items) > 1 || entry == nil {
+		return b.Batch
+	}
+	batch, item := *b.Batch, b.Items[0]
+	item.Phrase = strings.Replace(item.Phrase, entry.Phrase(), entry.Name(), 1)
+	batch.Items = []journal.Item{item}
+	return &batch
+}
 
 // offers reports whether the row's latest attempt is in this batch, and can safely be tried again.
 func (b sentBatch) offers(row *inbox.Row) bool {
@@ -58,6 +72,8 @@ type batchNote struct {
 	confirmed *step
 	// troubled counts its items that went wrong. A call can fail long after its approval.
 	troubled int
+	// endedAt is when it was first seen to be over.
+	endedAt time.Time
 }
 
 // batchLog is every deployment's batches, oldest first, and which of them the status lines still tell of.
@@ -82,6 +98,9 @@ func (l *batchLog) track(deployments []*deployment.Live) {
 			note.troubled = troubled
 			if !batch.Live {
 				note.confirmed = nil
+			}
+			if !batch.Live && note.endedAt.IsZero() {
+				note.endedAt = time.Now()
 			}
 			if batch.Interrupted && !batch.Troubled() {
 				d.Engine().Acknowledge(batch.ID)
@@ -133,7 +152,12 @@ func (l *batchLog) dismiss() bool {
 	for _, batch := range finished {
 		l.dismissOne(batch)
 	}
-	return len(finished) > 0
+	return slices.ContainsFunc(finished, func(batch sentBatch) bool { return !l.lapsed(batch) })
+}
+
+// lapsed reports whether a batch went well, and has been told of for long enough.
+func (l *batchLog) lapsed(batch sentBatch) bool {
+	return !batch.Live && !batch.Troubled() && time.Since(l.notes[batch.key()].endedAt) > successLife
 }
 
 func (l *batchLog) dismissOne(batch sentBatch) {

@@ -31,14 +31,17 @@ func (m *filterMenu) list(searches []config.Search) []choice {
 			offerFilter(m, source.Name, "deployment", source.Name, func(f *query.Filter) *string { return &f.Deployment })
 		}
 	}
+	alone := inbox.Alone(m.deployments.sources()...)
 	if m.scope == keymap.History {
 		m.offerHistoryTerms()
-	} else {
+	} else if !alone {
 		assignment := func(f *query.Filter) *query.Assignment { return &f.Assignment }
 		offerFilter(m, wording.Capital(views.AssignmentName(query.Yours)), "yours", query.Yours, assignment)
 		offerFilter(m, wording.Capital(views.AssignmentName(query.Unassigned)), "unassigned", query.Unassigned, assignment)
 	}
-	m.offerTiers()
+	if !alone {
+		m.offerTiers()
+	}
 	m.offerProjects()
 	if m.inForce != (query.Filter{}) {
 		clearAll := func() action { return m.set(query.Filter{}) }

@@ -73,7 +73,7 @@ func TestWhatYouHaveJustDecidedIsInHistoryWhateverFollowed(t *testing.T) {
 		}
 		s.restart()
 		s.types("rnot this one").wait(time.Second).press(enter).wait(time.Minute)
-		s.types("Xr").wait(time.Second).press(enter).wait(time.Minute).sees("149 rejected").press(esc)
+		s.types("Xr").wait(time.Second).press(enter).wait(15 * time.Second).sees("149 rejected").wait(time.Minute).press(esc)
 		for range 2 {
 			s.types("2").sees("Your decisions: 150 found").types("/not this\n").sees("shop.refund order OLD")
 			s.restart()

@@ -162,10 +162,11 @@ func (s *inboxScreen) footer() (views.Text, []views.Hint) {
 	case s.onDetail:
 		return nil, s.hints(keymap.Approve, keymap.Reject, keymap.Exact, keymap.Find, keymap.Open)
 	}
-	hints := s.hints(keymap.Approve, keymap.Reject, keymap.Choose, keymap.Find, keymap.Open,
-		keymap.SendOn, keymap.Withdraw, keymap.Filter)
+	current := s.list.Current()
+	hints := s.hints(offered(current.Source, keymap.Approve, keymap.Reject, keymap.Choose, keymap.ChooseAlike,
+		keymap.Find, keymap.Open, keymap.Filter, keymap.SendOn, keymap.Withdraw)...)
 	if s.field() != nil {
 		return nil, hints
 	}
-	return nil, slices.Concat(hints, takeHints(s.list.Current()), views.Hints(keymap.Quit))
+	return nil, slices.Concat(hints, takeHints(current), views.Hints(keymap.Quit))
 }

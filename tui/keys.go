@@ -118,7 +118,7 @@ func (a *app) pressAnywhere(pressed keymap.Action) action {
 	case keymap.ShowInbox, keymap.ShowHistory, keymap.ShowReviewers, keymap.ShowStanding:
 		return showTab{pressed}
 	case keymap.ShowKeys:
-		return openScreen{newHelpScreen(a.display, a.deployments)}
+		return openScreen{newHelpScreen(a.display, a.deployments, a.top().scope())}
 	case keymap.ShowOutcomes:
 		return openScreen{newOutcomesScreen(a.display, a.deployments, a.inbox, a.batchLog)}
 	case keymap.Stop:

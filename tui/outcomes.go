@@ -135,7 +135,7 @@ func (s *outcomesScreen) banners() []views.Text {
 	}
 	var banners []views.Text
 	for _, batch := range s.currentStep() {
-		banners = append(banners, s.deployments.about(batch.on.Source, views.Outcome(batch.Batch, time.Now())))
+		banners = append(banners, s.deployments.about(batch.on.Source, views.Outcome(batch.named(), time.Now())))
 	}
 	return banners
 }
@@ -196,7 +196,7 @@ func (s *outcomesScreen) footer() (views.Text, []views.Hint) {
 
 // outcomeLine is a batch's line above the footer, with the keys that act on it.
 func (a *app) outcomeLine(batch sentBatch) views.Text {
-	outcome := a.deployments.about(batch.on.Source, views.Outcome(batch.Batch, time.Now()))
+	outcome := a.deployments.about(batch.on.Source, views.Outcome(batch.named(), time.Now()))
 	if batch.Waits() {
 		return append(outcome, a.takeBackHint(batch)...)
 	}

@@ -97,15 +97,15 @@ func TestAChangeThatTheAskerCouldNotRunIsStoppedInTheStep(t *testing.T) {
 	withOwnRuntime(t, func(s *testInbox, agent asker) {
 		call := &client.HeldCall{Tool: "shop.refund", Arguments: []byte(`{"cents":500}`)}
 		agent.ask(client.NewRequest{Call: call, Asker: client.Asker{CarriesChange: true, KeepsArguments: true}})
-		s.types("a").press(ctrl('o'), down, ctrl('e'), ctrl('u')).sees(`"cents" has to stay`)
+		s.types("a").press(ctrl('o'), ctrl('o'), down, ctrl('e'), ctrl('u')).sees(`"cents" has to stay`)
 		s.press(esc).sees("cannot be sent").press(enter).sees("Nothing was sent")
 	})
 }
 
-// changeCents turns the 500 at the end of the editor's second line into another text.
+// changeCents turns the 500 at the end of the JSON's second line into another text.
 func (s *testInbox) changeCents(to string) *testInbox {
 	backspace := tea.KeyPressMsg{Code: tea.KeyBackspace}
-	s.press(ctrl('o'), down, ctrl('e'), backspace, backspace, backspace, backspace)
+	s.press(ctrl('o'), ctrl('o'), down, ctrl('e'), backspace, backspace, backspace, backspace)
 	return s.types(to)
 }
 
@@ -117,11 +117,11 @@ func TestAChangedCallRunsExactlyAsEditedAndALaterReaderSeesIt(t *testing.T) {
 		assert.Equal(t, client.Pending, agent.answer(request).Status)
 
 		s.restart()
-		s.types("a").sees("with your change?", `- "cents": 500,`, `+ "cents": 300,`, "Only 300").press(enter)
+		s.types("a").sees("with your change?", "cents 500 → 300", "Only 300").press(enter)
 		answer := agent.answer(request)
 		exactly := `{"cents":300,"id":12345678901234567890.10,"note":"a<b\u200b"}`
 		assert.Equal(t, exactly, string(answer.Arguments))
-		s.press(esc).types("2").wait(time.Second).sees("The reviewer changed the call", `+ "cents": 300,`)
+		s.press(esc).types("2").wait(time.Second).sees("The reviewer changed the call", "cents 500 → 300")
 		assert.Empty(t, s.app.deployments.live[0].Drafts.Recent())
 	})
 }
@@ -173,7 +173,7 @@ func TestNoBatchApprovesAChangedCallAsItWasAsked(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			withOwnRuntime(t, func(s *testInbox, agent asker) {
 				changed, other := agent.run("go test ./..."), agent.run("go test ./b")
-				s.types("a").press(ctrl('o'), down, ctrl('e'), tea.KeyPressMsg{Code: tea.KeyLeft}).types("/a").press(esc, esc)
+				s.types("a").press(ctrl('o')).types("/a").press(esc, esc)
 				openBatch(s)
 				s.sees("Leaves out 1 whose arguments you changed").press(enter)
 				assert.Equal(t, client.Approved, agent.answer(other).Status)

@@ -159,6 +159,6 @@ func (s *pageScreen) footer() (views.Text, []views.Hint) {
 		return nil, views.Hints(keymap.Back, keymap.NextApproval, keymap.OpenRun, keymap.SaveBundle,
 			keymap.CopyLink, keymap.Exact, keymap.Find)
 	}
-	return nil, views.Hints(keymap.Back, keymap.Approve, keymap.Reject, keymap.NextApproval, keymap.SendOn, keymap.Withdraw,
-		keymap.Exact, keymap.Find, keymap.CopyLink)
+	return nil, views.Hints(offered(s.key.Source, keymap.Back, keymap.Approve, keymap.Reject, keymap.NextApproval,
+		keymap.SendOn, keymap.Withdraw, keymap.Exact, keymap.Find, keymap.CopyLink)...)
 }

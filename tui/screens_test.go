@@ -17,7 +17,7 @@ import (
 
 func TestAScreenAnswersAKeyWithAnActionAndOpensNothingItself(t *testing.T) {
 	withInbox(t, 1, func(s *testInbox, _ []client.Approval) {
-		help := newHelpScreen(s.app.display, s.app.deployments)
+		help := newHelpScreen(s.app.display, s.app.deployments, keymap.Inbox)
 		assert.Equal(t, closeScreen{help}, help.press(keymap.ShowKeys))
 		assert.Equal(t, passOn{}, help.press(keymap.Bell))
 		assert.IsType(t, openFilters{}, s.app.inboxTab().press(keymap.Filter))

@@ -123,8 +123,8 @@ func (t *singleTarget) obstacle() string {
 	changeErr = cmp.Or(changeErr, t.whole().CheckChange(change))
 	switch {
 	case !obstacle.Blocks() && changeErr != nil:
-		return "Your change to the arguments cannot be sent: " + changeErr.Error() + ". " +
-			keymap.Key(keymap.Edit) + " edits them."
+		return "Your change cannot be sent: " + changeErr.Error() + ". " +
+			keymap.Key(keymap.Edit) + " edits it."
 	case obstacle.Reason == approval.NoLongerWaiting:
 		return obstacle.String() + " Nothing will be sent, and your text is kept."
 	case obstacle.Reason == approval.MayHaveBeenSent && t.reread.problem != "":
@@ -146,6 +146,9 @@ func (t *singleTarget) describe(box *views.Box) {
 	if t.draft.arguments != "" {
 		box.Question = "Approve " + entry.Phrase() + ", with your change?"
 		box.Effect = "The tool runs with your arguments, and the agent is told what ran."
+		if entry.Rewordable() {
+			box.Effect = "The fact is kept in your words, and agents can read it."
+		}
 	}
 	box.Aside = uncheckedAside(t.described().Unchecked())
 	box.Placeholder = approval.Placeholder(entry, t.verdict)

@@ -1,6 +1,7 @@
 package tui
 
 import (
+	"fmt"
 	"slices"
 	"time"
 
@@ -9,7 +10,12 @@ import (
 	"signoff/views"
 )
 
-const newsLife = time.Minute
+const (
+	newsLife = time.Minute
+	// successLife is how long an outcome that went well stays. The list of outcomes keeps it.
+	successLife = 20 * time.Second
+	mostNotices = 2
+)
 
 // status is the notices above the footer.
 type status struct {
@@ -34,21 +40,51 @@ func (s *status) clear() bool {
 	return hadNews
 }
 
+// notice is a status line. A pressing one tells of something that went wrong, or is still under way.
+type notice struct {
+	text     views.Text
+	pressing bool
+}
+
+// statusLines gives at most two notices, and says so if a pressing one has no room.
+// What is wrong with a read is no notice: it stays under the header for as long as it is true.
 func (a *app) statusLines() []views.Text {
-	lines := []views.Text{a.status.flash}
+	var notices []notice
+	if a.status.flash != nil {
+		notices = append(notices, notice{a.status.flash, true})
+	}
 	if a.top().scope() != keymap.Outcomes {
-		lines = append(lines, a.outcomeLines()...)
+		notices = append(notices, a.outcomeNotices()...)
 	}
 	if a.status.hasNews() && !a.cramped() {
-		lines = append(lines, a.status.news)
+		// Nothing else tells that an approval left, so this outlasts an outcome that went well.
+		at := slices.IndexFunc(notices, func(n notice) bool { return !n.pressing })
+		if at < 0 || len(notices) < mostNotices {
+			at = len(notices)
+		}
+		notices = slices.Insert(notices, at, notice{text: a.status.news})
+	}
+	for i := len(notices) - 1; i >= 0 && len(notices) > mostNotices; i-- {
+		if !notices[i].pressing {
+			notices = slices.Delete(notices, i, i+1)
+		}
+	}
+	var lines []views.Text
+	for _, shown := range notices[:min(len(notices), mostNotices)] {
+		lines = append(lines, shown.text)
+	}
+	if unshown := len(notices) - len(lines); unshown > 0 {
+		// It leads the line, whose end a low screen may cut.
+		more := views.Warn.Of(fmt.Sprintf("(%d more in the outcomes) ", unshown))
+		lines[mostNotices-1] = slices.Concat(more, lines[mostNotices-1])
 	}
 	return lines
 }
 
-// outcomeLines gives the latest step's outcome, and any batch that still runs. An earlier outcome that
+// outcomeNotices gives the latest step's outcome, and any batch that still runs. An earlier outcome that
 // went wrong is counted until it has been looked at, so that a quick next decision cannot hide it.
-func (a *app) outcomeLines() []views.Text {
-	var lines []views.Text
+func (a *app) outcomeNotices() []notice {
+	var lines []notice
 	var latest *sentBatch
 	earlier := 0
 	for _, batch := range slices.Backward(a.batchLog.batches) {
@@ -58,17 +94,19 @@ func (a *app) outcomeLines() []views.Text {
 		if latest == nil {
 			latest = &batch
 		}
+		pressing := batch.Troubled() || batch.Waits() || batch.Remaining() > 0
 		switch {
+		case a.batchLog.lapsed(batch):
 		case a.cramped() && !batch.Troubled() && !batch.Waits():
 		case a.batchLog.sameStep(batch, *latest) || batch.running():
-			lines = append(lines, a.outcomeLine(batch))
+			lines = append(lines, notice{a.outcomeLine(batch), pressing})
 		case batch.Troubled():
 			earlier++
 		}
 	}
 	if earlier > 0 {
 		text := views.Warn.Of("▲ " + wording.Count(earlier, "earlier outcome") + " to look at.")
-		lines = append(lines, append(text, views.InlineHints(a.top().scope(), keymap.ShowOutcomes)...))
+		lines = append(lines, notice{append(text, views.InlineHints(a.top().scope(), keymap.ShowOutcomes)...), true})
 	}
 	return lines
 }

@@ -17,7 +17,10 @@ import (
 // Header names the tabs, the deployments and the viewer. On a narrow screen the deployments are the last to go.
 func (t *Theme) Header(tab keymap.Action, sources []*inbox.Source, several bool, width int) Line {
 	tabs := Brand.Of(" signoff ")
-	actions := []keymap.Action{keymap.ShowInbox, keymap.ShowHistory, keymap.ShowReviewers}
+	actions := []keymap.Action{keymap.ShowInbox, keymap.ShowHistory}
+	if tab == keymap.ShowReviewers || !inbox.Alone(sources...) {
+		actions = append(actions, keymap.ShowReviewers)
+	}
 	keepsStanding := func(source *inbox.Source) bool { return source.Viewer.KeepsStanding }
 	if tab == keymap.ShowStanding || slices.ContainsFunc(sources, keepsStanding) {
 		actions = append(actions, keymap.ShowStanding)
@@ -43,8 +46,9 @@ func (t *Theme) Header(tab keymap.Action, sources []*inbox.Source, several bool,
 	return t.Spread(tabs, where, width)
 }
 
-func roleNote(viewer approval.Viewer) Text {
-	if !viewer.Known {
+func roleNote(source *inbox.Source) Text {
+	viewer := source.Viewer
+	if !viewer.Known || inbox.Alone(source) {
 		return nil
 	}
 	return Dim.Of(" (" + cmp.Or(string(viewer.Role), "not a reviewer") + ")")
@@ -58,9 +62,9 @@ func loginWordings(source *inbox.Source) []Text {
 	}
 	firstName, _, _ := strings.Cut(viewer.Name, " ")
 	return []Text{
-		slices.Concat(title, Dim.Of(" · "+viewer.Name), roleNote(viewer)),
-		slices.Concat(title, Dim.Of(" · "+firstName), roleNote(viewer)),
-		slices.Concat(title, roleNote(viewer)),
+		slices.Concat(title, Dim.Of(" · "+viewer.Name), roleNote(source)),
+		slices.Concat(title, Dim.Of(" · "+firstName), roleNote(source)),
+		slices.Concat(title, roleNote(source)),
 		title,
 	}
 }
@@ -70,7 +74,7 @@ func loginsWordings(sources []*inbox.Source) []Text {
 	var withRoles, names []Text
 	for _, source := range sources {
 		names = append(names, SourceName(source))
-		withRoles = append(withRoles, slices.Concat(SourceName(source), roleNote(source.Viewer)))
+		withRoles = append(withRoles, slices.Concat(SourceName(source), roleNote(source)))
 	}
 	return []Text{dotted(withRoles...), dotted(names...), Plain.Of(wording.Count(len(sources), "deployment"))}
 }

@@ -133,7 +133,9 @@ func (w *writer) body(s ApprovalState) {
 		w.startOnly(s)
 		return
 	}
-	if e.Text != "" {
+	if e.Rewordable() && s.Change != "" {
+		w.rewordedFact(s)
+	} else if e.Text != "" {
 		w.quote(Data.Of(e.Text), 0)
 		for i, choice := range e.Choices {
 			w.labelled(Accent.Of(fmt.Sprint(i+1)), 3, Data.Of(choice))

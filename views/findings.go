@@ -50,12 +50,3 @@ func (w *writer) findings(findings []inspect.Finding, now time.Time) {
 		}
 	}
 }
-
-// findingTags is each word of some findings once, for a row.
-func findingTags(findings []inspect.Finding) Text {
-	var tags []Text
-	for _, word := range inspect.WordsOf(findings) {
-		tags = append(tags, findingStyle(word).Of("▲ "+string(word)))
-	}
-	return dotted(tags...)
-}

@@ -148,14 +148,13 @@ func counterpart(piece inspect.Piece, other inspect.Headline) string {
 func shortenedText(piece inspect.Piece, others []string, room int) string {
 	const shortest = 8
 	room = max(room, shortest)
-	runes := []rune(piece.Text)
-	if len(runes) <= room || piece.Kind == inspect.AmountPiece {
+	if utf8.RuneCountInString(piece.Text) <= room || piece.Kind == inspect.AmountPiece {
 		return piece.Text
 	}
 	if piece.Kind == inspect.FilePiece {
-		end := string(runes[len(runes)-room+1:])
-		if !slices.ContainsFunc(others, func(other string) bool { return strings.HasSuffix(other, end) }) {
-			return "…" + end
+		end := endOf(piece.Text, room)
+		if !slices.ContainsFunc(others, func(other string) bool { return endOf(other, room) == end }) {
+			return end
 		}
 	}
 	return safetext.Clip(showingDifference(piece.Text, others, room), room)

@@ -3,6 +3,7 @@ package views
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -60,11 +61,25 @@ func ChosenBar(tally inbox.Tally) (Text, []Hint) {
 	if tally.ChosenHidden > 0 {
 		lead = lead.And(Warn, fmt.Sprintf(" (%d hidden)", tally.ChosenHidden))
 	}
-	return lead, []Hint{
-		{Action: keymap.Approve, Label: fmt.Sprintf("approve %d", tally.Approvable)},
-		{Action: keymap.Reject, Label: fmt.Sprintf("reject %d", tally.Rejectable)},
-		{Action: keymap.Back, Label: "clear"}, {Action: keymap.Choose}, {Action: keymap.ChooseAlike},
+	var hints []Hint
+	offer := func(action keymap.Action, verb string, count int) {
+		switch {
+		case count == tally.Chosen:
+			hints = append(hints, Hint{Action: action, Label: fmt.Sprintf("%s %d", verb, count)})
+		case count > 0:
+			hints = append(hints, Hint{Action: action, Label: fmt.Sprintf("%s %d of them", verb, count)})
+		}
 	}
+	offer(keymap.Approve, "approve", tally.Approvable)
+	offer(keymap.Reject, "reject", tally.Rejectable)
+	switch {
+	case tally.Approvable == 0 && tally.Rejectable == 0:
+		lead = lead.And(Plain, ", none can be decided now")
+	case tally.Approvable == 0:
+		lead = lead.And(Plain, ", none can be approved")
+	}
+	return lead, append(hints, Hint{Action: keymap.Back, Label: "clear"}, Hint{Action: keymap.Choose},
+		Hint{Action: keymap.ChooseAlike})
 }
 
 // Footer shows as many whole hints as fit, and the key for all the others where it works.
@@ -81,33 +96,49 @@ func (t *Theme) Footer(where keymap.Scope, lead Text, hints []Hint, width int) L
 	return t.Spread(lead, more, width)
 }
 
-// Help lists every key, in two columns where there is room.
-func Help() Layout {
+// Help lists the keys that pass a test, in two columns where there is room.
+func Help(listed func(keymap.Binding) bool) Layout {
 	return func(t *Theme, width, _ int) Doc {
-		const keyCells, columnWidth = 16, 56
-		columns := make([]*writer, min(max(width/columnWidth, 1), 2))
-		for i := range columns {
-			columns[i] = t.writer(width/len(columns)-1, 1000)
-		}
+		const leastColumn = 38
+		count := min(max(width/leastColumn, 1), 2)
+		var groups [][]Line
+		total := 0
 		for _, group := range keymap.Groups {
-			w := slices.MinFunc(columns, func(a, b *writer) int { return cmp.Compare(len(a.lines), len(b.lines)) })
-			w.section(group.Title)
-			for _, binding := range group.Bindings {
-				names := binding.Keys[:1]
-				for len(names) < len(binding.Keys) && len(strings.Join(binding.Keys[:len(names)+1], " ")) < keyCells+1 {
-					names = binding.Keys[:len(names)+1]
-				}
-				w.labelled(Accent.Of(strings.Join(names, " ")), keyCells+2, Plain.Of(binding.Label))
+			bindings := slices.DeleteFunc(slices.Clone(group.Bindings), func(b keymap.Binding) bool { return !listed(b) })
+			if len(bindings) > 0 {
+				groups = append(groups, t.keyGroup(group.Title, bindings, width/count-1))
+				total += len(groups[len(groups)-1])
 			}
 		}
-		lines := columns[0].lines
-		for _, right := range columns[1:] {
-			lines = append(lines, make([]Line, max(len(right.lines)-len(lines), 0))...)
-			for y, line := range right.lines {
-				lines[y].pad(width - right.width)
-				lines[y] = lines[y].join(line)
+		var left, right []Line
+		for _, group := range groups {
+			if count == 1 || right == nil && len(left)+len(group)/2 <= total/2 {
+				left = append(left, group...)
+			} else {
+				right = append(right, group...)
 			}
 		}
-		return Doc{Lines: lines}
+		lines := append(left, make([]Line, max(len(right)-len(left), 0))...)
+		for y, line := range right {
+			lines[y].pad(width - width/2 + 1)
+			lines[y] = lines[y].join(line)
+		}
+		return Doc{Lines: lines[:max(len(lines)-1, 0)]}
 	}
+}
+
+// keyGroup ends in a blank line. An action's further keys are named as far as there is room.
+func (t *Theme) keyGroup(title string, bindings []keymap.Binding, width int) []Line {
+	const longestLabel = 41
+	keyCells := min(max(width-longestLabel, len("ctrl+d")), 16)
+	w := t.writer(width, math.MaxInt)
+	w.section(title)
+	for _, binding := range bindings {
+		names := binding.Keys[:1]
+		for len(names) < len(binding.Keys) && len(strings.Join(binding.Keys[:len(names)+1], " ")) <= keyCells {
+			names = binding.Keys[:len(names)+1]
+		}
+		w.labelled(Accent.Of(strings.Join(names, " ")), max(keyCells, len(names[0]))+2, Plain.Of(binding.Label))
+	}
+	return append(w.lines, Line{})
 }

@@ -189,7 +189,7 @@ func Departures(rows []*inbox.Row) Text {
 	const named = 3
 	var parts []string
 	for _, row := range rows[:min(len(rows), named)] {
-		parts = append(parts, fmt.Sprintf("%s (%s)", safetext.Clip(row.Phrase(), 80), row.HowGone()))
+		parts = append(parts, fmt.Sprintf("%s (%s)", safetext.Clip(row.Name(), 80), row.HowGone()))
 	}
 	lead := "No longer waiting: "
 	if len(rows) > named {

@@ -138,7 +138,7 @@ func (r Rows) tags(row *inbox.Row) []Text {
 	add(row.HandedOver(), Accent, "↑ sent on")
 	add(taker != "", Accent, "taken by "+taker)
 	add(row.SeparateApprover && viewer.Asked(row.Approval), Warn, "you asked")
-	add(r.Contrast.Tiers() && row.RequiredRole != client.Standard, Dim, string(row.RequiredRole))
+	add(r.Contrast.Tiers() && !inbox.Alone(row.Source) && row.RequiredRole != client.Standard, Dim, string(row.RequiredRole))
 	add(assigned && viewer.Owns(row.Approval), Accent, "yours")
 	add(assigned && !viewer.Owns(row.Approval), Dim, "assigned")
 	add(row.New, Good, "● new")
@@ -186,9 +186,6 @@ func (r Rows) closedAs(row *inbox.Row) (why, how Text) {
 		if viewer.Made(row.Decision) && row.Extras.DecidedBy == nil && !r.Contrast.Deciders() {
 			how = nil
 		}
-	}
-	if r.Named {
-		how = SourceName(row.Source).And(Dim, " "+approval.HowClosed(row.Approval, viewer, names))
 	}
 	if typed, _ := client.SplitMarker(row.Decision.Rationale); strings.TrimSpace(typed) != "" {
 		why = Text{{`"`, Dim}, {typed, Data}, {`"`, Dim}}

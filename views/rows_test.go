@@ -63,6 +63,14 @@ func TestRowsHaveColumnsAndLeadWithWhatTheCallDoes(t *testing.T) {
 		drawRows(t, rows[2:], 47), "a narrow list leaves out an asker that all share")
 }
 
+func TestAPathStartsAtTheTopOfItsRepository(t *testing.T) {
+	const inWeb = `,"place":{"folder":"/srv/shop/web","root":"/srv/shop","repo":"/srv/shop"}`
+	for path, want := range map[string]string{"tax.go": "web/tax.go", "/srv/shop/go.mod": "go.mod", "/etc/x": "/etc/x"} {
+		entry := callFrom("claude", "Write", `{"file_path":"`+path+`","content":"x"}`, inWeb)
+		assert.Equal(t, "Write  "+want+"  +1", views.Summary(entry, 80))
+	}
+}
+
 func TestRowsThatWouldLookAlikeAreToldApartAtEveryWidth(t *testing.T) {
 	const long = "a note that is the same on both of them and goes on for a long time"
 	refund := func(arguments string) *approval.Entry { return callFrom("clerk", "refund", arguments, "") }

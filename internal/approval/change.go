@@ -6,14 +6,38 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"unicode/utf8"
 
 	"signoff/client"
 	"signoff/internal/jsonvalue"
 )
 
-// WhyNoChange says why a call's arguments cannot be changed before it is approved, or "".
+// NoRewording is said of a runtime that does not take a reviewer's wording of a fact.
+const NoRewording = "This runtime keeps a fact only in the agent's words. To have it changed, reject it and say how."
+
+// Rewordable reports whether the entry is a fact of the kind for which later Kindgi runtimes take factText.
+func (e *Entry) Rewordable() bool { return e.Kind == Fact && e.SubjectKind == client.KindFact }
+
+// Changeable is the JSON that a change replaces: a call's arguments, or an object with a fact's text.
+func (e *Entry) Changeable() string {
+	if !e.Rewordable() {
+		return e.Details.Text
+	}
+	text, _ := jsonvalue.Encode(e.Text) // a string always encodes
+	return `{"fact":` + string(text) + `}`
+}
+
+// Reworded is the text in a change of a fact.
+func Reworded(change string) string { return jsonvalue.Parse(change).Get("fact").Text }
+
+// WhyNoChange says why a call's arguments or a fact's text cannot be changed before it is approved, or "".
 func WhyNoChange(e *Entry, viewer Viewer) string {
 	switch {
+	case e.Rewordable() && e.HasBody():
+	case e.Rewordable():
+		return "Its text has not been read yet."
+	case e.Kind == Fact:
+		return NoRewording
 	case !viewer.AllowsEdits:
 		return "This runtime approves a call only as it was asked. To have it changed, reject it and say how."
 	case !e.IsCall():
@@ -53,7 +77,17 @@ func (e *Entry) CheckChange(change json.RawMessage) error {
 	if change == nil {
 		return nil
 	}
-	return e.Extras.Asker.CheckChange(json.RawMessage(e.Details.Text), change)
+	if !e.Rewordable() {
+		return e.Extras.Asker.CheckChange(json.RawMessage(e.Details.Text), change)
+	}
+	text := Reworded(string(change))
+	if strings.TrimSpace(text) == "" {
+		return errors.New("a fact needs some text. To keep none, reject it")
+	}
+	if length := utf8.RuneCountInString(text); length > client.MaxFactText {
+		return fmt.Errorf("a fact has at most %d characters, and this has %d", client.MaxFactText, length)
+	}
+	return nil
 }
 
 // StandingScope spells out the calls that a standing approval covers. sameAs names the call that it came from.

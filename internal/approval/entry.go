@@ -95,7 +95,13 @@ func (e *Entry) readCall(arguments jsonvalue.Value) *inspect.Call {
 		arguments.Text = strings.Clone(arguments.Text)
 	}
 	// The heading names the server too: the same tool on another server is another tool.
-	return inspect.NewCallIn(e.Setting.Place.Folder, strings.Clone(e.Heading), arguments)
+	place := e.Setting.Place
+	call := inspect.NewCallIn(place.Folder, strings.Clone(e.Heading), arguments)
+	if place.Root != "" && place.Root != place.Folder {
+		// A path then reads the same from whichever folder of the repository the agent is in.
+		call.Headline = inspect.HeadlineOf(e.Heading, arguments, place)
+	}
+	return call
 }
 
 // flagDeceit looks for hidden characters and repeated keys.

@@ -51,6 +51,16 @@ func (e *Entry) Headline() inspect.Headline {
 	return headline
 }
 
+// Name is Phrase with what a call acts on in place of its agent, as in "shop.refund B-77".
+// It holds arguments, so it is for the screen only.
+func (e *Entry) Name() string {
+	const longest = 32
+	if e.Call == nil || len(e.Call.Headline) == 0 {
+		return e.Phrase()
+	}
+	return e.Heading + " " + safetext.Clip(e.Call.Headline[:1].String(), longest)
+}
+
 func (e *Entry) makePreview() Preview {
 	switch {
 	case e.Kind.HoldsMessage:

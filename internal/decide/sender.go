@@ -162,7 +162,12 @@ func (s *sender) resultOf(i int, got answer) (result journal.Result, halt string
 		return abandoned(journal.Result{Outcome: journal.Sending}), noteEnded
 	}
 	readBack := func() (*client.Approval, error) { return s.engine.api.Approval(s.engine.calls, s.items[i].ApprovalID) }
-	return s.engine.judge(s.verdict).answer(got, s.earlierUnsettled, readBack)
+	result, halt = s.engine.judge(s.verdict).answer(got, s.earlierUnsettled, readBack)
+	if s.terms[s.items[i].ApprovalID].FactText != "" && got.err == nil && got.completion.Decision.FactText == "" {
+		result.Note = "The runtime did not confirm your wording, so the fact may be kept in the agent's words."
+		result.RunTrouble = true
+	}
+	return result, halt
 }
 
 // awaitTurn waits for room among the open calls and for a rate limit to lift.
@@ -219,6 +224,9 @@ func (s *sender) call(i int, key string) (answered <-chan answer, pending contex
 
 func (s *sender) post(id, key string) (*client.Completion, error) {
 	terms := s.terms[id]
+	if terms.FactText != "" {
+		return s.engine.api.ApproveFact(s.engine.calls, id, terms.Rationale, terms.FactText, key)
+	}
 	if terms.Arguments != nil || terms.Standing != nil {
 		return s.engine.api.ApproveWith(s.engine.calls, id, terms, key)
 	}

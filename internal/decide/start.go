@@ -128,6 +128,9 @@ func (p Plan) terms(rationale string, viewer approval.Viewer) map[string]client.
 		if p.Verdict == client.Approve {
 			sent.Arguments, sent.Standing = target.Arguments, target.Standing
 		}
+		if sent.Arguments != nil && target.Rewordable() {
+			sent.FactText, sent.Arguments = approval.Reworded(string(sent.Arguments)), nil
+		}
 		if viewer.KeepsReviews {
 			sent.Review = target.Review
 		}

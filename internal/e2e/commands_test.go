@@ -179,7 +179,7 @@ func TestAMissingLoginNeverLooksLikeAnEmptyInbox(t *testing.T) {
 
 	assert.Empty(t, d.listed("--local"))
 	assert.Equal(t, 1, d.run("list").code)
-	d.open().Sees("No Kindgi login was found, so this is the embedded runtime.", "local ·", "(admin)")
+	d.open().Sees("No Kindgi login was found, so this is the embedded runtime.", "local ·")
 }
 
 func TestAStoredTokenGoesOnlyToItsOwnAddress(t *testing.T) {

@@ -155,7 +155,7 @@ func TestAnApprovalThatLeavesUnderAnOpenStepKeepsTheTextAndSendsNothing(t *testi
 	term.Press("\r").Sees("Nothing was sent.")
 	assert.Empty(t, d.sent())
 
-	term.Press(esc).CursorOn("B-001").Press("j").CursorOn("B-002").SeesNo("refund  order=B-001")
+	term.Press(esc).CursorOn("B-001").Press("j").CursorOn("B-002").SeesNo("refund  B-001")
 	term.Press("a").Sees("▌ Rationale (optional)").Press(ctrlR).Sees("my careful words")
 }
 
@@ -214,7 +214,7 @@ func TestARefusalNamesTheRivalAndKeepsTheRationale(t *testing.T) {
 	refunds := d.refunds(2)
 	term := d.open().Press("a", "checked twice").Sees("checked twice")
 	d.decideAs(d.ben, refunds[0], client.Reject, "")
-	term.Enter().Sees("✗ refused", "rejected by Ben Ito").SeesNo("B-001")
+	term.Enter().Sees("✗ refused", "rejected by Ben Ito").SeesNo("refund  B-001")
 
 	term.Press("a").Enter().Sees("✓ approved", "1 earlier outcome to look at")
 	term.Press("l").CursorOn("refused").Sees("checked twice")

@@ -92,7 +92,9 @@ func (d *desk) open(args ...string) *ptytest.Terminal {
 	term := d.start(args...)
 	term.Until("the inbox, read", func(screen string) bool {
 		header, _, _ := strings.Cut(screen, "\n")
-		return strings.Contains(header, "(") && term.WindowTitle() != "" && !strings.Contains(term.WindowTitle(), "?")
+		// A role is in brackets. The only reviewer of the embedded runtime is shown none.
+		identified := strings.Contains(header, "(") || strings.Contains(header, "local · ")
+		return identified && term.WindowTitle() != "" && !strings.Contains(term.WindowTitle(), "?")
 	})
 	return term
 }

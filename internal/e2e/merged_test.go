@@ -50,7 +50,7 @@ func TestThreeRuntimesShareOneListWhileOneFailsAndRecovers(t *testing.T) {
 	staging.Add(order("S-2", 0))
 	term.Wrote("1 new approval on staging")
 	term.Press("f", "lab").Sees("deployment").Enter().Sees("Only lab · 1 hidden").Press(esc, esc)
-	term.Press("2").Sees("2 in all", "staging approved by you", "prod rejected by you")
+	term.Press("2").Sees("2 in all", "✓ shop.refund S-1 staging shop.clerk", "✗ shop.refund P-1 prod shop.clerk")
 	term.Press("3").Sees("prod: Reviewers").Press("f", "lab").Sees("1 of 1").Enter().Sees("lab: Reviewers")
 	prod.keepsToItself(staging, onStaging)
 	staging.keepsToItself(prod, onProd)

@@ -97,13 +97,13 @@ func TestTheCursorFollowsItsApprovalAndADepartureSaysWhy(t *testing.T) {
 	term := d.open("--poll", "1s").Press("jj").CursorOn("B-003")
 
 	d.decideAs(d.ben, refunds[0], client.Approve, "")
-	term.Sees("No longer waiting: shop.refund by shop.clerk (approved by Ben Ito).").
+	term.Sees("No longer waiting: shop.refund B-001 (approved by Ben Ito).").
 		SeesNo("refund  B-001").
 		CursorOn("B-003")
 
 	d.CancelRun(refunds[2].Provenance.RunID)
 	term.Sees("No longer waiting: withdrawn", "its run was cancelled", "2 waiting").CursorOn("B-003")
-	term.Press("a").Sees("Nothing will be sent").Press(esc, "j").CursorOn("B-004").SeesNo("B-003")
+	term.Press("a").Sees("Nothing will be sent").Press(esc, "j").CursorOn("B-004").SeesNo("refund  B-003")
 }
 
 func TestTwoHundredLeavingAtOnceCostFewReads(t *testing.T) {

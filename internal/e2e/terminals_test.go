@@ -130,8 +130,8 @@ func TestTheWheelScrollsWithoutTheMouseBeingCaptured(t *testing.T) {
 
 func TestTheKeysScreenListsEveryAction(t *testing.T) {
 	d := newDesk(t)
-	d.Height = 60
-	term := d.open().Press("?")
+	d.Height = 80
+	term := d.open().Press("?").Sees("Keys of this screen").Press("\t")
 	for _, group := range keymap.Groups {
 		for _, binding := range group.Bindings {
 			term.Sees(binding.Label)

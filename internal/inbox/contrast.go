@@ -30,7 +30,6 @@ func NewContrast(entries []*approval.Entry) *Contrast {
 		place, firstPlace := &entry.Setting.Place, &first.Setting.Place
 		c.agents = c.agents || entry.Agent != first.Agent
 		c.places = c.places || place.Folder != firstPlace.Folder || place.Branch != firstPlace.Branch
-		c.deciders = c.deciders || deciderOf(entry) != deciderOf(first)
 		c.tiers = c.tiers || entry.RequiredRole != first.RequiredRole
 		c.assignees = c.assignees || entry.AssignedTo != first.AssignedTo
 
@@ -42,13 +41,6 @@ func NewContrast(entries []*approval.Entry) *Contrast {
 	}
 	c.compareFolders(entries)
 	return c
-}
-
-func deciderOf(e *approval.Entry) string {
-	if e.Decision == nil {
-		return ""
-	}
-	return e.Decision.ReviewerID
 }
 
 func (c *Contrast) compareFolders(entries []*approval.Entry) {
@@ -85,6 +77,9 @@ func contrastOf(rows []*Row) *Contrast {
 	}
 	c := NewContrast(entries)
 	c.projects = projects
+	c.deciders = slices.ContainsFunc(rows, func(row *Row) bool {
+		return row.Decision != nil && !row.Source.Viewer.Made(row.Decision)
+	})
 	c.sources = slices.ContainsFunc(projects, func(row *Row) bool { return row.Source != projects[0].Source })
 	return c
 }
@@ -112,7 +107,7 @@ func (c *Contrast) Folder(e *approval.Entry) string {
 	return name
 }
 
-// Deciders reports whether the entries were decided by more than one.
+// Deciders reports whether anyone but the viewer decided one of the rows.
 func (c *Contrast) Deciders() bool { return c == nil || c.deciders }
 
 // Tiers reports whether the tier sets any entry apart.

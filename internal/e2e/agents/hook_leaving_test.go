@@ -64,7 +64,7 @@ func TestRowOfACallAnsweredInClaudeCodeLeavesTheCursorToTheNext(t *testing.T) {
 	term.Sees("allowed in the agent's own window")
 
 	m.hook(claudeRelay, running("make docs"))
-	term.Sees("make docs").Press("a").Sees("Approve ").SeesNo("Nothing will be sent").SeesNo("make deploy")
+	term.Sees("make docs").Press("a").Sees("Approve ").SeesNo("Nothing will be sent").SeesNo("Bash  make deploy")
 }
 
 func TestAnswerThatCameAfterClaudeCodesOwnSaysWhatHappened(t *testing.T) {
