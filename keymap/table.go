@@ -67,7 +67,7 @@ var Groups = []Group{
 		{"sent-from", OpenEarlier, keys("["), approvals, "sent on from", "Open the one it was sent on from"},
 		{"sent-to", OpenLater, keys("]"), approvals | Outcomes, "sent on to", "Open the one it was sent on to"},
 		{"exact", Exact, keys("v"), approvals | Review, "exact", "Show exact JSON and literal text"},
-		{"sources", ShowSources, keys("i"), approvals | Review, "ids", "Show where its ids came from"},
+		{"sources", ShowSources, keys("i"), approvals | Review, "sources", "Show its sources in the conversation"},
 		{"link", CopyLink, keys("y"), approvals, "link", "Copy its link, and show it"},
 		{"bundle", SaveBundle, keys("B"), History | Page, "audit bundle", "Save its signed audit bundle"},
 	}},
