@@ -37,19 +37,13 @@ Sleep 3s
 Down
 Sleep 3.5s
 
-# Choose the shell commands. The step puts the force push first: drop it, and approve the rest.
+# Choose the shell commands. The force push starts dropped. Approve the rest, which leave after three seconds.
 Type "/tool:shell.run"
 Enter
 Sleep 700ms
 Type "*"
 Sleep 700ms
 Type "a"
-Sleep 3.5s
-Ctrl+N
-Sleep 2.5s
-Type "x"
-Sleep 1s
-Tab
-Sleep 1.5s
+Sleep 5s
 Enter
-Sleep 2.5s
+Sleep 5.5s
