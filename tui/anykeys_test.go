@@ -21,7 +21,7 @@ func TestAnyKeysLeaveAScreenThatFitsAndThatEscLeaves(t *testing.T) {
 		enter, enter, enter, esc, esc, esc, esc, tab, tab, down, {Code: tea.KeyUp}, {Code: tea.KeyPgDown},
 		{Code: tea.KeyBackspace}, ctrl('y'), ctrl('y'), ctrl('o'), ctrl('n'), ctrl('p'), ctrl('r'), ctrl('d'),
 	}
-	for _, letter := range "aaaarrewTxxX*jjkgGlstou[]vinN/fSmE1111234Rd?" {
+	for _, letter := range "aaaarrewTxxX*jjkgGlstou[]vinN/fSmE1111234Rd?zzz" {
 		keys = append(keys, tea.KeyPressMsg{Code: letter, Text: string(letter)})
 	}
 	commands := []string{
@@ -30,6 +30,8 @@ func TestAnyKeysLeaveAScreenThatFitsAndThatEscLeaves(t *testing.T) {
 	for seed := range uint64(3) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			withOwnRuntime(t, func(s *testInbox, agent asker) {
+				s.takeBack = DefaultTakeBack
+				s.restart()
 				random := rand.New(rand.NewPCG(seed, 0))
 				var asked []*client.Request
 				for range 400 {

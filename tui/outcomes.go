@@ -178,13 +178,14 @@ func (s *outcomesScreen) footer() (views.Text, []views.Hint) {
 		return nil, hints
 	}
 	batches := s.currentStep()
-	if len(s.batchLog.waiting()) > 0 {
+	switch {
+	case len(s.batchLog.waiting()) > 0:
 		hints = append(hints, views.Hint{Action: keymap.TakeBack})
-	} else if slices.ContainsFunc(batches, func(batch sentBatch) bool { return batch.Remaining() > 0 }) {
+	case slices.ContainsFunc(batches, func(batch sentBatch) bool { return batch.Remaining() > 0 }):
 		hints = []views.Hint{
 			{Action: keymap.Stop, Label: "stop after this one"}, {Action: keymap.Back, Label: "back, while it goes on"},
 		}
-	} else if slices.ContainsFunc(batches, func(batch sentBatch) bool { return batch.offersRetry(s.inbox) }) {
+	case slices.ContainsFunc(batches, func(batch sentBatch) bool { return batch.offersRetry(s.inbox) }):
 		hints = append(hints, views.Hint{Action: keymap.Retry, Label: "try again what failed"})
 	}
 	hints = append(hints, views.Hints(keymap.Open, keymap.OpenRun)...)

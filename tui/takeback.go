@@ -6,6 +6,7 @@ import (
 
 	"signoff/client"
 	"signoff/internal/deployment"
+	"signoff/internal/journal"
 	"signoff/keymap"
 	"signoff/views"
 )
@@ -54,25 +55,28 @@ func (takeBack) isAction() {}
 // takeBack stops the latest approval that still waits to be sent, and opens its step as it was at Enter.
 func (l *batchLog) takeBack() action {
 	waiting := l.waiting()
+	if len(waiting) == 0 && slices.ContainsFunc(l.batches, sentBatch.running) {
+		return say(views.Warn, "Too late to take it back. "+keymap.Key(keymap.Stop)+" stops the rest of the batch.")
+	}
 	if len(waiting) == 0 {
 		return say(views.Warn, "Nothing was taken back: no approval is waiting to be sent.")
 	}
 	latest := waiting[len(waiting)-1]
 	confirmed := l.notes[latest.key()].confirmed
-	together := l.where(func(batch sentBatch) bool { return l.sameStep(batch, latest) })
-	var missed []sentBatch
-	for _, batch := range together {
+	anyTaken, missedOn := false, ""
+	for _, batch := range l.where(func(batch sentBatch) bool { return l.sameStep(batch, latest) }) {
 		taken := batch.on.TakeBack(batch.ID)
-		if !taken && batch.Live {
+		anyTaken = anyTaken || taken
+		if !taken && batch.Count(journal.Refused, journal.Unsent) < len(batch.Items) {
 			batch.on.Engine().Stop(batch.ID)
-			missed = append(missed, batch)
+			missedOn = batch.on.Source.Name
 		}
 	}
 	switch {
-	case len(missed) == len(together):
-		return say(views.Warn, "Too late to take it back: it is being sent. A batch stops after the current one.")
-	case len(missed) > 0:
-		partly := "Taken back, but too late on " + missed[0].on.Source.Name + ", where it stops after the current one."
+	case !anyTaken:
+		return say(views.Warn, "Too late to take it back. A batch stops after the current decision.")
+	case missedOn != "":
+		partly := "Taken back, but too late on " + missedOn + ", where it stops after the current decision."
 		return sequence{confirmed.reopen(), say(views.Warn, partly)}
 	}
 	return sequence{confirmed.reopen(), say(views.Good, "Taken back: nothing was sent.")}

@@ -73,7 +73,8 @@ func TestAFlaggedTargetThatWasChosenOrPutBackStaysAndIsCounted(t *testing.T) {
 func TestABatchOfNothingButFlaggedTargetsSendsNothing(t *testing.T) {
 	withInbox(t, 0, func(s *testInbox, _ []client.Approval) {
 		waiting := s.addCommands("git push --force", "rm -rf /srv")
-		s.types("*a\n").sees("That leaves out 2 flagged.", "x puts it back", "Nothing was sent").are(waiting, pending, pending)
+		s.types("*a\n").sees("That leaves out 2 flagged.", "x puts it back", "Nothing was sent")
+		s.are(waiting, pending, pending)
 	})
 }
 
@@ -151,10 +152,11 @@ func TestAZAfterATypedRationaleCountsWhateverKeyFollowsButALetter(t *testing.T) 
 }
 
 func TestLeavingDuringTheWaitSendsNothingAndLosesNothing(t *testing.T) {
-	withWait(t, 2, func(s *testInbox, waiting []client.Approval) {
-		s.types("*aboth fine\n").restart()
-		s.wait(time.Minute).sees("0 approved, 2 unsent").are(waiting, pending, pending)
-		s.types("t").sees("Approve these 2?", "▌ both fine")
+	withWait(t, 3, func(s *testInbox, waiting []client.Approval) {
+		s.types("*aboth fine").press(tab).types("x").press(tab, enter).restart()
+		s.wait(time.Minute).sees("0 approved, 2 unsent").are(waiting, pending, pending, pending)
+		s.types("t").sees("Approve these 2?", "▌ both fine").press(esc)
+		s.types("*a").sees("Approve these 2?", "▌ both fine", "1 that you dropped")
 	})
 }
 
@@ -225,5 +227,15 @@ func TestAChangedCallIsTakenBackWithItsChange(t *testing.T) {
 		assert.Equal(t, pending, agent.answer(request).Status)
 		s.press(enter).wait(4 * time.Second)
 		assert.JSONEq(t, `{"cents":300,"note":"a\u200b"}`, string(agent.answer(request).Arguments))
+	})
+}
+
+func TestASuccessForAnAgentThatDoesNotConfirmIsOneLineAndClaimsNoMore(t *testing.T) {
+	withOwnRuntime(t, func(s *testInbox, agent asker) {
+		request := agent.run("go test ./a")
+		s.types("a\n")
+		agent.answer(request)
+		s.wait(16 * time.Second).sees("✓ approved").seesNo("does not confirm").seesNo("continues")
+		s.types("l").sees("does not confirm")
 	})
 }

@@ -49,7 +49,7 @@ func countdown(batch *journal.Batch, now time.Time) Text {
 
 // firstReason says why the first of a batch's decisions that was not recorded was not. It leaves room for the keys.
 func firstReason(batch *journal.Batch) string {
-	const longestReason = 140
+	const longestReason = 110
 	for _, item := range batch.Items {
 		if item.Outcome != journal.Recorded {
 			return " " + safetext.Clip(item.Note, longestReason)

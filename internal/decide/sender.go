@@ -60,8 +60,8 @@ func (s *sender) run(lock io.Closer, journalled func()) {
 	if err := s.record.file.syncName(); err != nil {
 		halt = notSent(journalError(err))
 	}
-	taken := s.sitOutWait()
-	if journalled != nil && !taken {
+	taken, cutShort := s.sitOutWait()
+	if journalled != nil && !taken && !cutShort {
 		journalled()
 	}
 	failures := 0

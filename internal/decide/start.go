@@ -32,7 +32,7 @@ type Plan struct {
 	// SendsAt, if set, has the plan wait in the journal until then, so that it can be taken back.
 	SendsAt time.Time
 	// Journalled, if set, is called on another goroutine once the rationale is on disk and the wait is over.
-	// It is not called for a plan that was taken back.
+	// It is not called for a plan that was taken back or stopped while it waited.
 	Journalled func()
 }
 

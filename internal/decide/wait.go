@@ -40,22 +40,24 @@ func (e *Engine) Postpone(batchID string, until time.Time) {
 	})
 }
 
-// sitOutWait returns once the batch waits no more, and reports whether it was taken back.
-// Closing or a request to stop ends the wait early, and then keeps each item from its turn.
-func (s *sender) sitOutWait() (taken bool) {
+// sitOutWait returns once the batch waits no more. Closing or a request to stop cuts the wait short,
+// and then keeps each item from its turn.
+func (s *sender) sitOutWait() (taken, cutShort bool) {
 	e := s.engine
 	for {
-		cutShort := e.sending.Err() != nil || s.stopRequested()
+		stopped := e.sending.Err() != nil || s.stopRequested()
 		e.mu.Lock()
 		left := time.Until(s.record.batch.SendsAt)
-		if s.record.batch.Waits() && (left <= 0 || cutShort) {
+		if s.record.batch.Waits() && (left <= 0 || stopped) {
+			cutShort = stopped
 			s.record.edit().SendsAt = time.Time{}
 			e.notify()
 		}
-		waits, taken := s.record.batch.Waits(), s.record.batch.TakenBack()
+		waits := s.record.batch.Waits()
+		taken = s.record.batch.TakenBack()
 		e.mu.Unlock()
 		if !waits {
-			return taken
+			return taken, cutShort
 		}
 		loop.Sleep(e.sending, min(left, watchEvery/4))
 	}

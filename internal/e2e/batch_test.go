@@ -49,7 +49,8 @@ func TestOneOddRefundAmongTwoHundredIsOnTheFirstScreenAndStartsDropped(t *testin
 	term.Tab("Targets").CursorOn("B-777").Press("x").Sees("Approve these 200? That includes 1 flagged.")
 	term.Tab("enter approve").Sees("▲ 1 of 200 flagged", "▲ B-777", "cents is 420000")
 	term.Tab("Targets").Press("x").Sees("Approve these 199?")
-	term.Press(esc).SeesNo("Approve these").Press("a").Sees("Approve these 199?").SeesNo("flagged").Enter().Sees("199 approved")
+	term.Press(esc).SeesNo("Approve these").Press("a").Sees("Approve these 199?").SeesNo("flagged")
+	term.Enter().Sees("199 approved")
 	assert.Equal(t, client.Pending, d.status(odd))
 	assert.NotContains(t, d.sent(), odd.ID)
 }
