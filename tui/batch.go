@@ -328,10 +328,9 @@ func (t *batchTargets) reviewHints() []views.Hint {
 func (t *batchTargets) fit(side, above views.Size, focused bool) {
 	current := t.list.Current()
 	if side.Width == 0 {
-		t.fitRows(above.Inner().Height)
-	} else {
-		t.fitRows(side.Inner().Height)
+		side = above
 	}
+	t.fitRows(side, views.Rows{Choosable: true, InBatch: t.flagged})
 	if focused && current != nil {
 		t.visited = true
 		t.current.fit(t.details.detail(shownOf(current), t.live[current.Key()]), above)
@@ -343,7 +342,7 @@ func (t *batchTargets) fit(side, above views.Size, focused bool) {
 
 func (t *batchTargets) draw(side, above views.Size, focused bool) (left, top body) {
 	drawList := func(size views.Size) body {
-		drawn := t.drawRows(size, views.Rows{Choosable: true, InBatch: t.flagged}, focused)
+		drawn := t.drawRows(size, focused)
 		drawn.first().Title = views.Dim.Of("Targets")
 		return drawn
 	}

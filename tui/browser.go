@@ -16,6 +16,8 @@ type rowList struct {
 	deployments *deploymentSet
 	list        *inbox.List
 	window      window
+	// lines is the rows in view.
+	lines []views.Line
 }
 
 // move reports whether the key was one that moves the cursor.
@@ -36,11 +38,8 @@ func (l *rowList) move(pressed keymap.Action) bool {
 	return moves
 }
 
-// fitRows follows the cursor for drawRows, which fills a pane with more rows if they are low.
-func (l *rowList) fitRows(lines int) { l.window.follow(l.list.Cursor(), len(l.list.Shown()), lines/2) }
-
-// layOut gives the lines of the whole rows that fit a pane, and the window that holds them and the cursor.
-func (l *rowList) layOut(size views.Size, rows views.Rows) ([]views.Line, window) {
+// fitRows scrolls to the cursor, and lays out the whole rows that fit a pane.
+func (l *rowList) fitRows(size views.Size, rows views.Rows) {
 	shown, cursor, inner := l.list.Shown(), l.list.Cursor(), size.Inner()
 	rows.Current = l.list.Current()
 	rows.Contrast = l.list.Contrast()
@@ -58,7 +57,8 @@ func (l *rowList) layOut(size views.Size, rows views.Rows) ([]views.Line, window
 		drawn := l.display.theme.Rows(rows, inner.Width+1)
 		start, end := fitting(drawn, from-first, inner.Height)
 		if cursor < first+end || len(shown) == 0 {
-			return slices.Concat(drawn[start:end]...), window{first + start, first + end, end - start}
+			l.lines, l.window = slices.Concat(drawn[start:end]...), window{first + start, first + end, end - start}
+			return
 		}
 		// Tall rows have pushed the cursor out. Half a window further, the next moves redraw little.
 		from += (cursor - from + 1) / 2
@@ -79,14 +79,9 @@ func fitting(rows [][]views.Line, from, lines int) (start, end int) {
 	return start, end
 }
 
-func (l *rowList) drawRows(size views.Size, rows views.Rows, focused bool) body {
-	lines, _ := l.layOut(size, rows)
-	return l.paneOf(size, lines, focused)
-}
-
-func (l *rowList) paneOf(size views.Size, lines []views.Line, focused bool) body {
+func (l *rowList) drawRows(size views.Size, focused bool) body {
 	note := views.PlaceNote(l.list.Cursor(), len(l.list.Shown()))
-	return onePane(views.Pane{Size: size, Flush: true, Focused: focused, Lines: slices.Clip(lines), Note: note})
+	return onePane(views.Pane{Size: size, Flush: true, Focused: focused, Lines: slices.Clip(l.lines), Note: note})
 }
 
 // leastDetail is the lines, with its border, that a detail needs to be worth showing under the list.
@@ -100,8 +95,7 @@ type browser struct {
 	reader  reader
 	// choosable is true if rows can be chosen for a batch.
 	choosable bool
-	// lines is the rows in view. A pane that is not shown has no size.
-	lines                []views.Line
+	// A pane that is not shown has no size.
 	listSize, detailSize views.Size
 	// onDetail is true while the detail has the focus.
 	onDetail bool
@@ -219,7 +213,7 @@ func (b *browser) fitList(wide bool) {
 	if b.search != nil {
 		room.Height--
 	}
-	b.lines, b.window = b.layOut(room, views.Rows{Choosable: b.choosable})
+	b.fitRows(room, views.Rows{Choosable: b.choosable})
 	if wide {
 		return
 	}
@@ -236,7 +230,7 @@ func (b *browser) drawList(size views.Size, empty func() []views.Text) body {
 	if current == nil {
 		return b.withSearch(onePane(messagePane(b.display.theme, size, empty()...)))
 	}
-	list := b.withSearch(b.paneOf(b.listSize, b.lines, !b.onDetail))
+	list := b.withSearch(b.drawRows(b.listSize, !b.onDetail))
 	if b.detailSize.Height == 0 {
 		return list
 	}

@@ -190,7 +190,9 @@ func (t *singleTarget) fit(side, above views.Size, _ bool) {
 	if t.inbox.Current() != t.row {
 		t.neighbours.list = inbox.Snapshot([]*inbox.Row{t.row})
 	}
-	t.neighbours.fitRows(side.Inner().Height)
+	if side.Width > 0 {
+		t.neighbours.fitRows(side, views.Rows{Choosable: true})
+	}
 }
 
 func (t *singleTarget) draw(side, above views.Size, focused bool) (left, top body) {
@@ -198,5 +200,5 @@ func (t *singleTarget) draw(side, above views.Size, focused bool) (left, top bod
 	if !focused && t.reader.doc.RequestEnd > t.reader.top+t.reader.inner.Height {
 		warnOfOverflow(top.first(), "It")
 	}
-	return t.neighbours.drawRows(side, views.Rows{Choosable: true}, false), top
+	return t.neighbours.drawRows(side, false), top
 }

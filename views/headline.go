@@ -85,32 +85,47 @@ func shortened(headline inspect.Headline, neighbours []inspect.Headline, room in
 	}
 	lead := len(leadOf(headline))
 	last = max(last, lead-1)
-	var short inspect.Headline
-	tight := lengthOf(headline[:last+1]...)-1 > room
-	for i, piece := range headline {
-		switch {
-		case i > last || !tight:
-		case i >= lead && others[i] == nil:
-			if short[len(short)-1].Kind == inspect.MorePiece {
-				continue
-			}
-			piece = inspect.Piece{Kind: inspect.MorePiece, Text: "…"}
-		default:
-			left := room - lengthOf(short...) - (lengthOf(piece) - utf8.RuneCountInString(piece.Text) - 1)
-			wanted := 0
-			for later := i + 1; later <= last; later++ {
-				if later < lead || others[later] != nil {
-					wanted += lengthOf(headline[later])
-				} else if later == i+1 || later == lead {
-					wanted += len(" . ")
-				}
-			}
-			piece.Text = shortenedText(piece, others[i], max(left-wanted, left/3))
-		}
-		short = append(short, piece)
+	if lengthOf(headline[:last+1]...)-1 <= room {
+		return withoutStump(slices.Clone(headline), room)
 	}
-	return withoutStump(short, room)
+
+	// The lead stays, and of the rest only what differs.
+	var kept inspect.Headline
+	var keptOthers [][]string
+	for i, piece := range headline[:last+1] {
+		if i >= lead && others[i] == nil {
+			piece = leftOut
+		}
+		if i == 0 || piece != leftOut || kept[len(kept)-1] != leftOut {
+			kept, keptOthers = append(kept, piece), append(keptOthers, others[i])
+		}
+	}
+	if last < len(headline)-1 {
+		room -= len(" .")
+	}
+	const leastDifference = 12
+	for i := range kept {
+		left := room - lengthOf(kept[:i]...)
+		for j, later := range kept[i+1:] {
+			if i+1+j < lead {
+				left -= lengthOf(later)
+			} else {
+				left -= min(lengthOf(later), leastDifference)
+			}
+		}
+		if i >= lead && left-len(kept[i].Label) < min(len(kept[i].Text)+1, leastDifference) {
+			kept[i].Label = ""
+		}
+		kept[i].Text = shortenedText(kept[i], keptOthers[i], left-lengthOf(inspect.Piece{Label: kept[i].Label})+2)
+	}
+	if last < len(headline)-1 && !strings.HasSuffix(kept[len(kept)-1].Text, "…") {
+		kept = append(kept, leftOut)
+	}
+	return kept
 }
+
+// leftOut stands for pieces that have no room.
+var leftOut = inspect.Piece{Kind: inspect.MorePiece, Text: "…"}
 
 // withoutStump ends a headline with a mark in place of a piece that would be cut in its label or its number.
 func withoutStump(headline inspect.Headline, room int) inspect.Headline {
@@ -127,7 +142,7 @@ func withoutStump(headline inspect.Headline, room int) inspect.Headline {
 		}
 		isNumber := strings.Trim(piece.Text, "0123456789.+-") == ""
 		if isNumber || utf8.RuneCountInString(piece.Text)-over < leastShown {
-			return append(headline[:i], inspect.Piece{Kind: inspect.MorePiece, Text: "…"})
+			return append(headline[:i], leftOut)
 		}
 		break
 	}
@@ -182,6 +197,10 @@ func showingDifference(text string, others []string, room int) string {
 			break
 		}
 		from -= size
+	}
+	// A short ending, such as a number, needs the word before it to be understood.
+	if word := strings.LastIndexByte(text[:max(from-1, 0)], ' ') + 1; word > 0 && len(text)-word < room-shortestHead {
+		from = word
 	}
 	tail := text[from:]
 	head := max(room-utf8.RuneCountInString(tail)-2, room/3, shortestHead)

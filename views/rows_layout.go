@@ -111,7 +111,7 @@ func (t *rowTable) row(row *inbox.Row, cells rowCells) []Line {
 	bar := cursorBar(row == t.Current)
 	margin := t.Fit(bar.And(Plain, "  "), t.width)
 	first := t.Fit(slices.Concat(bar, t.mark(row)), t.width).join(cells.tool)
-	var tags, below []Line
+	var tags []Line
 	for _, tag := range t.tags(row) {
 		tags = append(tags, t.Wrap(tag, t.width-rowIndent, 4)...)
 	}
@@ -121,7 +121,7 @@ func (t *rowTable) row(row *inbox.Row, cells rowCells) []Line {
 		right = cells.who
 		right.pad(who + columnGap)
 	} else if cells.who.width > 0 {
-		below = append(below, cells.who)
+		tags = append(tags, cells.who)
 	}
 	right.pad(right.width + t.age - cells.age.width)
 	right = right.join(cells.age)
@@ -144,7 +144,7 @@ func (t *rowTable) row(row *inbox.Row, cells rowCells) []Line {
 	if second.width > 0 {
 		lines = append(lines, margin.join(second))
 	}
-	for _, line := range flow(slices.Concat(tags, below), t.width-rowIndent) {
+	for _, line := range flow(tags, t.width-rowIndent) {
 		lines = append(lines, margin.join(line))
 	}
 	return lines
@@ -183,7 +183,7 @@ func (t *rowTable) middle(row *inbox.Row, tags []Line, room int) (line Line, res
 
 // leadWidth is the cells that a headline needs to be of use.
 func leadWidth(headline inspect.Headline) int {
-	const longestText, leastUseful = 22, 20
+	const longestText, leastUseful = 18, 20
 	lead := leadOf(headline)
 	width := lengthOf(lead...)
 	if len(lead) > 0 {

@@ -96,6 +96,14 @@ func TestRowsThatWouldLookAlikeAreToldApartAtEveryWidth(t *testing.T) {
 	}
 }
 
+func TestALateDifferenceDoesNotCostARowItsObject(t *testing.T) {
+	const booking = `{"user_id":"mia_li_3668","origin":"JFK","destination":"SEA","cabin":"economy",` +
+		`"payment_methods":[{"payment_id":"certificate_7504069","amount":250},{"payment_id":"card_44","amount":%d}],"bags":3}`
+	rows := rowsOf(callFrom("airline.agent", "book_reservation", fmt.Sprintf(booking, 5), ""),
+		callFrom("airline.agent", "book_reservation", fmt.Sprintf(booking, 55), ""))
+	assert.Regexp(t, `book_reservation  mia_li_3668 … .*…amount 55 +airline.agent`, drawRows(t, rows, 77)[1])
+}
+
 func TestNoMarkAndNoAmountIsCutOff(t *testing.T) {
 	marked := callFrom("an.agent.with.a.long.name", "a_tool_with_a_very_long_name_indeed",
 		`{"sql":"DROP TABLE carts\u202e","sql":"SELECT 1"}`, "")

@@ -29,7 +29,7 @@ func TestHeavyAnApprovalWhoseBodyIsNotInMemoryCanBeFoundReadAndOnlyThenApproved(
 	term := d.open().Sees("21 waiting", "large approvals is kept")
 	term.Press("Xa").Sees("too large to show together").Press(esc, esc).SeesNo("chosen")
 	_, release := d.hold(func(r *http.Request) bool { return r.URL.Path == "/v1/approvals/"+startOnly.ID })
-	term.Press("/", "end17end").Sees("1 of 1").Enter().CursorOn("n=17")
+	term.Press("/", "end17end").Sees("1 of 1").Enter().CursorOn("n 17")
 	term.Press("a").Sees("Reading all 20", "cannot be approved until it has been read")
 
 	release()

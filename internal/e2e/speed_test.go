@@ -331,7 +331,7 @@ func BenchmarkDay(b *testing.B) {
 				d.decideAs(d.ben, open[0], client.Approve, "")
 				open = append(open[1:], d.Add(ask{Tool: "churn", Arguments: fmt.Sprintf(`{"n":%d}`, n)}))
 				term.Press("R")
-				for shown := fmt.Sprintf("n=%d ", n); !strings.Contains(term.Screen(), shown); time.Sleep(2 * time.Millisecond) {
+				for shown := fmt.Sprintf("n %d ", n); !strings.Contains(term.Screen(), shown); time.Sleep(2 * time.Millisecond) {
 					term.Press("G")
 				}
 			}
