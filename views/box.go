@@ -49,6 +49,8 @@ func StepTitle(verdict client.Verdict, verb string, sources ...*inbox.Source) Te
 // Box draws a box as tall as it needs, up to most.Height, and gives the line on which its field starts.
 // What does not fit is left out from the least needed on.
 func (t *Theme) Box(box Box, most Size) (pane Pane, fieldTop int) {
+	// A mask must not hide a part of what Enter agrees to.
+	t = t.WithSecrets()
 	inner := most.Inner()
 	room := inner.Height - len(box.Field)
 	take := func(style Style, text string, lines int) []Line {
@@ -87,6 +89,7 @@ func (t *Theme) Box(box Box, most Size) (pane Pane, fieldTop int) {
 
 // ShowsTerms reports whether a box of at most this size has room for all of its terms.
 func (t *Theme) ShowsTerms(box Box, most Size) bool {
+	t = t.WithSecrets()
 	inner := most.Inner()
 	needed := len(box.Field) + len(t.Wrap(Plain.Of(box.Question), inner.Width, 2))
 	return box.Terms == "" || needed+len(t.Wrap(Plain.Of(box.Terms), inner.Width, most.Height)) <= inner.Height

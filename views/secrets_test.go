@@ -30,3 +30,14 @@ func TestAFindingMasksWhatTheCallBelowItShows(t *testing.T) {
 	assert.Contains(t, doc.Lines[doc.FindingsEnd-1].String(), "https://ada:•••@git.test/shop")
 	assert.Equal(t, 1, strings.Count(doc.Stream(), "hunter2"))
 }
+
+func TestNoMaskHidesWhatEnterAgreesTo(t *testing.T) {
+	const tool = "sk-deleteAllCustomers1"
+	theme := &views.Theme{}
+	step := views.Box{Question: "Approve " + tool + "?", Terms: "And calls of " + tool}
+	box, _ := theme.Box(step, views.Size{Width: 60, Height: 9})
+	assert.Equal(t, "Approve "+tool+"?", box.Lines[0].String())
+	assert.Equal(t, "And calls of "+tool, box.Lines[1].String())
+	doc := views.Brief(views.ApprovalState{Entry: call(tool, `{}`)})(theme, 200, math.MaxInt)
+	assert.Contains(t, doc.Lines[0].String(), tool)
+}

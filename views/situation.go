@@ -22,11 +22,15 @@ const nearDeadline = 8 * time.Hour
 // situation says who asks for what, where, and how the approval stands.
 func (w *writer) situation(s ApprovalState) {
 	standing := dotted(s.project(), s.tier(), s.assignment(), Dim.Of(s.program()), s.pressing())
-	if s.InStep {
-		w.paraIfAny(standing)
-	} else {
-		w.spreadOrBelow(leadText(s.Lead()), standing)
-	}
+	lead := leadText(s.Lead())
+	w.withSecrets(func() {
+		// A step's question names the call, so there the lead only comes along where it takes no line of its own.
+		if s.InStep && !w.fitsBeside(lead, standing) {
+			w.paraIfAny(standing)
+		} else {
+			w.spreadOrBelow(lead, standing)
+		}
+	})
 	if s.Kind.ShowsTitle && s.Title != "" {
 		w.para(Strong.Of(s.Whole().Title))
 	}
@@ -44,10 +48,14 @@ func (w *writer) paraIfAny(text Text) {
 	}
 }
 
+func (w *writer) fitsBeside(left, right Text) bool {
+	_, fits := w.fill(slices.Concat(left, Plain.Of("  "), right), w.width)
+	return fits && len(right) > 0 && !w.Stream
+}
+
 // spreadOrBelow puts two texts at the ends of one line if both fit there.
 func (w *writer) spreadOrBelow(left, right Text) {
-	_, fits := w.fill(slices.Concat(left, Plain.Of("  "), right), w.width)
-	if fits && len(right) > 0 && !w.Stream {
+	if w.fitsBeside(left, right) {
 		w.put(w.Spread(left, right, w.width))
 		return
 	}
