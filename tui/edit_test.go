@@ -43,6 +43,7 @@ func TestABodyIsEditedAsItsLinesAndKeepsItsTabsAndLineEnds(t *testing.T) {
 		s.press(down, down, ctrl('e')).types(" \"B\"\nShop").press(down).types("\ny")
 		s.press(esc).sees(`to "7" → "71"`, "+ Shop").press(ctrl('o'))
 	})
+	//nolint:testifylint // the bytes count, not only the values
 	assert.Equal(t, `{"to":"71","body":"Dear Mia,\r\n\tsorry.\r\nBen \"B\"\nShop","cc":"xy"}`, ran)
 }
 
@@ -54,6 +55,7 @@ func TestAValueKeepsItsType(t *testing.T) {
 		s.press(tab).sees("note can be changed only in the JSON").types("x")
 		s.press(ctrl('o')).sees(`"live": false,`).press(ctrl('o')).sees("changed false")
 	})
+	//nolint:testifylint // the bytes count, not only the values
 	assert.Equal(t, `{"cents":5,"live":false,"note":null}`, ran)
 }
 
@@ -69,8 +71,9 @@ func TestAFactIsRewordedOnlyWhereTheRuntimeTakesIt(t *testing.T) {
 		description, outcome string
 		confirms             bool
 	}{
-		"takes it": {knows, "✓ approved", true}, "says so but ignores it": {knows, "may be kept in the agent's words", false},
-		"is older": {description: `{"paths":{}}`},
+		"takes it":               {knows, "✓ approved", true},
+		"says so but ignores it": {knows, "may be kept in the agent's words", false},
+		"is older":               {description: `{"paths":{}}`},
 	} {
 		t.Run(name, func(t *testing.T) {
 			withInbox(t, 0, func(s *testInbox, _ []client.Approval) {
@@ -109,5 +112,6 @@ type withFactText struct{ http.ResponseWriter }
 
 func (w withFactText) Write(body []byte) (int, error) {
 	const approves = `"decision":"approve"`
-	return io.WriteString(w.ResponseWriter, strings.ReplaceAll(string(body), approves, approves+`,"factText":"Pay in a month"`))
+	answer := strings.ReplaceAll(string(body), approves, approves+`,"factText":"Pay in a month"`)
+	return io.WriteString(w.ResponseWriter, answer)
 }

@@ -29,7 +29,8 @@ func TestHistoryAnswersAnAuditorFromTheSearchAndFromTheMenu(t *testing.T) {
 		s.decidedAgo(0, ben, client.Approve, "just now")
 		s.restart()
 		s.types("2/" + `by:"ben ito" is:approved since:yesterday until:yesterday` + "\n")
-		s.sees("Everyone's decisions: 1 in all", "✓ shop.refund order X", `"receipt checked" by Ben Ito`, "Approved by Ben Ito")
+		s.sees("Everyone's decisions: 1 in all", "✓ shop.refund order X",
+			`"receipt checked" by Ben Ito`, "Approved by Ben Ito")
 		assert.Less(t, s.lineOf("│ receipt checked"), s.lineOf("shop.clerk wanted"))
 
 		s.press(esc).sees("Your decisions: 1 in all", "my own")

@@ -68,7 +68,8 @@ func (t *Theme) Form(form Form, size Size) (pane Pane, fieldX, fieldY int) {
 			path.pad(pathCells)
 		}
 	}
-	return Pane{Size: size, Lines: lines, Focused: true, Note: PlaceNote(form.Current, len(form.Values))}, pathCells, fieldY
+	note := PlaceNote(form.Current, len(form.Values))
+	return Pane{Size: size, Lines: lines, Focused: true, Note: note}, pathCells, fieldY
 }
 
 func (v FormValue) text() Text {

@@ -118,7 +118,7 @@ func Help(listed func(keymap.Binding) bool) Layout {
 				right = append(right, group...)
 			}
 		}
-		lines := append(left, make([]Line, max(len(right)-len(left), 0))...)
+		lines := slices.Concat(left, make([]Line, max(len(right)-len(left), 0)))
 		for y, line := range right {
 			lines[y].pad(width - width/2 + 1)
 			lines[y] = lines[y].join(line)

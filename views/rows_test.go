@@ -48,7 +48,8 @@ func TestRowsHaveColumnsAndLeadWithWhatTheCallDoes(t *testing.T) {
 	rows := rowsOf(
 		callFrom("front.desk", "refund", `{"reason":"late","cents":4999,"order_id":"H-1180"}`, ""),
 		callFrom("dba-bot", "db.migrate", `{"sql":"DROP TABLE carts"}`, ""),
-		callFrom("claude", "Edit", `{"file_path":"/home/ada/shop/web/tax.go","old_string":"a\n","new_string":"b\nc\n"}`, here),
+		callFrom("claude", "Edit",
+			`{"file_path":"/home/ada/shop/web/tax.go","old_string":"a\n","new_string":"b\nc\n"}`, here),
 		callFrom("claude", "Bash", `{"description":"Run the tests","command":"go test ./..."}`, here),
 	)
 	assert.Equal(t, []string{
@@ -59,8 +60,10 @@ func TestRowsHaveColumnsAndLeadWithWhatTheCallDoes(t *testing.T) {
 	}, drawRows(t, rows, 77))
 	assert.Equal(t, " ○ db.migrate                dba-bot       <1 m\n   DROP TABLE carts  ▲ destructive",
 		drawRows(t, rows, 47)[1])
-	assert.Equal(t, []string{" ○ Edit  web/tax.go  +2 -1                 <1 m", " ○ Bash  go test ./...                     <1 m"},
-		drawRows(t, rows[2:], 47), "a narrow list leaves out an asker that all share")
+	assert.Equal(t, []string{
+		" ○ Edit  web/tax.go  +2 -1                 <1 m",
+		" ○ Bash  go test ./...                     <1 m",
+	}, drawRows(t, rows[2:], 47), "a narrow list leaves out an asker that all share")
 }
 
 func TestAPathStartsAtTheTopOfItsRepository(t *testing.T) {
@@ -73,21 +76,23 @@ func TestAPathStartsAtTheTopOfItsRepository(t *testing.T) {
 
 func TestRowsThatWouldLookAlikeAreToldApartAtEveryWidth(t *testing.T) {
 	const long = "a note that is the same on both of them and goes on for a long time"
+	const sameStart = `{"order":"B-1","a":"` + long + `","z":`
 	refund := func(arguments string) *approval.Entry { return callFrom("clerk", "refund", arguments, "") }
 	bash := func(command, place string) *approval.Entry {
 		return callFrom("claude", "Bash", fmt.Sprintf(`{"command":%q}`, command), place)
 	}
 	write := func(folder string) *approval.Entry {
-		return callFrom("claude", "Write", `{"file_path":"`+folder+`/internal/handlers/checkout/v2/main.go","content":"x"}`, "")
+		return callFrom("claude", "Write",
+			`{"file_path":"`+folder+`/internal/handlers/checkout/v2/main.go","content":"x"}`, "")
 	}
 	for name, pair := range map[string][2]*approval.Entry{
 		"amounts":  {refund(`{"order":"B-1","cents":4999}`), refund(`{"order":"B-1","cents":499900}`)},
-		"last":     {refund(`{"order":"B-1","a":"` + long + `","z":"eu"}`), refund(`{"order":"B-1","a":"` + long + `","z":"us"}`)},
+		"last":     {refund(sameStart + `"eu"}`), refund(sameStart + `"us"}`)},
 		"endings":  {bash("echo "+long+" one", ""), bash("echo "+long+" two", "")},
 		"paths":    {write("staging"), write("live")},
 		"folders":  {bash("make", inRepository("/srv/shop", "main")), bash("make", inRepository("/srv/blog", "main"))},
 		"namesake": {bash("make", inRepository("/srv/a/shop", "main")), bash("make", inRepository("/srv/b/shop", "main"))},
-		"branches": {bash("make", inRepository("/srv/shop", "a-long-branch-name-1")), bash("make", inRepository("/srv/shop", "b"))},
+		"branches": {bash("make", inRepository("/s", "a-long-branch-name-1")), bash("make", inRepository("/s", "b"))},
 	} {
 		for width := 37; width < 130; width++ {
 			drawn := drawRows(t, rowsOf(pair[:]...), width)
