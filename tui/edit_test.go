@@ -34,6 +34,7 @@ func TestOneDigitIsChangedInTwoKeysAndAllElseKeepsItsBytes(t *testing.T) {
 	ran := approvesAfter(t, strings.Replace(around, "%s", "0", 1), func(s *testInbox) {
 		s.press(tab, tab, tab, tab, tab).sees("As the agent asked").press(erase).types("9")
 	})
+	//nolint:testifylint // the bytes count, not only the values
 	assert.Equal(t, strings.Replace(around, "%s", "9", 1), ran)
 }
 
@@ -55,7 +56,6 @@ func TestAValueKeepsItsType(t *testing.T) {
 		s.press(tab).sees("note can be changed only in the JSON").types("x")
 		s.press(ctrl('o')).sees(`"live": false,`).press(ctrl('o')).sees("changed false")
 	})
-	//nolint:testifylint // the bytes count, not only the values
 	assert.Equal(t, `{"cents":5,"live":false,"note":null}`, ran)
 }
 
