@@ -53,8 +53,20 @@ func (e explainer) compare(root *Meaning, records map[*Meaning]*state) {
 			argument.compare(old, record.sources)
 		}
 	}
-	// What the arguments show as old and new need not describe the id too.
-	record.fields = record.fields.where(func(field jsonvalue.Value) bool {
+	record.leaveOutOld(arguments)
+	root.Walk(func(_ string, holder *Meaning) {
+		items := e.argumentsOf(holder)
+		for _, item := range items {
+			if holder != root && records[item] != nil && item.Effect == Kept {
+				records[item].leaveOutOld(items)
+			}
+		}
+	})
+}
+
+// leaveOutOld drops what the arguments show as old and new, which need not describe the id too.
+func (s *state) leaveOutOld(arguments []*Meaning) {
+	s.fields = s.fields.where(func(field jsonvalue.Value) bool {
 		return !slices.ContainsFunc(arguments, func(argument *Meaning) bool {
 			return argument.Old.Type != jsonvalue.Absent && (argument.Old == field || sameKey(argument.Value.Key, field.Key))
 		})

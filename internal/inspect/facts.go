@@ -146,7 +146,21 @@ func nameIn(fields members) string {
 		fields = membersOf(name).over(fields)
 	}
 	person := text("firstname givenname first") + " " + text("lastname familyname last")
-	return cmp.Or(text(nameKeys), strings.TrimSpace(person))
+	return cmp.Or(text(nameKeys), strings.TrimSpace(person), nameInTags(fields))
+}
+
+// nameInTags reads the name that cloud services keep as a tag: [{"Key": "Name", "Value": "prod-db"}].
+func nameInTags(fields members) string {
+	const most = 64
+	tags, _ := fields.get("tags")
+	list, _ := tags.List(most)
+	for _, tag := range list {
+		key, _ := membersOf(tag).get("key")
+		if name, _ := membersOf(tag).get("value"); sameKey(key.Text, "name") && isShort(name) {
+			return brief(oneLine("name", name.Text))
+		}
+	}
+	return ""
 }
 
 // oneLine is a short copy of the start of a text, with its secrets masked.

@@ -220,12 +220,26 @@ func (e explainer) scope(id *Meaning, r *entity) members {
 	scope := conditions.where(func(value jsonvalue.Value) bool {
 		return isKeyedAsID(value) || Among(PlainKey(value.Key), settingKeys)
 	})
+	scope = append(scope, r.address()...)
 	if e.mayBeChanged(id, r) {
 		return scope
 	}
 	return append(scope, r.fields.over(conditions).where(func(value jsonvalue.Value) bool {
 		return isDate(value) && !anyAmong(nameWords(value.Key), "at created updated modified last timestamp")
 	})...)
+}
+
+// address is what a look-up needed beside an id to find its record, such as a region. Elsewhere the id is another thing.
+func (r *entity) address() members {
+	const placeWords = "region zone namespace cluster environment env"
+	if r.tool.action != reads {
+		return nil
+	}
+	byID := r.asked.holds(r.id) && !r.inList && !r.inner
+	return r.asked.where(func(value jsonvalue.Value) bool {
+		isPlace := lastAmong(nounsOf(value.Key), placeWords)
+		return isShort(value) && value.Text != r.id && (isPlace || byID && r.fields.has(value.Key) && !isDate(value))
+	})
 }
 
 // stateOf gives nil where an id has no record, or two could be meant.
@@ -337,10 +351,22 @@ func (s *state) forget(arguments members, tool toolName) {
 		}
 	}
 	isGiven := func(field jsonvalue.Value) bool { return slices.Contains(given, strings.Join(nounsOf(field.Key), " ")) }
-	s.fields = s.fields.where(func(field jsonvalue.Value) bool {
+	isTarget := func(field jsonvalue.Value) bool {
 		isNamed := tool.noun() != s.kind && slices.Contains(nounsOf(field.Key), tool.noun())
-		return !isGiven(field) && !isNamed && !slices.ContainsFunc(membersOf(field), isGiven) &&
-			!IsMoney(field.Key) && !anyAmong(nounsOf(field.Key), "available stock remaining used") &&
+		return isNamed || isGiven(field) || slices.ContainsFunc(membersOf(field), isGiven)
+	}
+	changes := tool.action == sets || tool.action == shifts
+	ids := arguments.where(isKeyedAsID)
+	isFirst := len(ids) == 0 || bare(ids[0].Text) == bare(s.id)
+	if (changes && isFirst || tool.noun() == s.kind) && !slices.ContainsFunc(s.fields, isTarget) {
+		// It acted on the thing, and does not say on which field. Only what the thing is still holds.
+		s.fields = s.fields.where(func(field jsonvalue.Value) bool {
+			isName := nameIn(members{field}) != "" || nameIn(membersOf(field)) != ""
+			return !arguments.holds(field.Key) && (isName || !changes && rankOf(field) == rankKind)
+		})
+	}
+	s.fields = s.fields.where(func(field jsonvalue.Value) bool {
+		return !isTarget(field) && !IsMoney(field.Key) && !anyAmong(nounsOf(field.Key), "available stock remaining used") &&
 			(!isStatus(field.Key) || tool.action == sets)
 	})
 }

@@ -144,7 +144,7 @@ func TestSaysWhatACallMeans(t *testing.T) {
 			`{"order_id":"#W100","items":[{"item_id":"2001","quantity":3},{"item_id":"3003"}],"tags":["rush","vip"]}`,
 			[]string{
 				order, "items drops 1001 · Mug · price 9.99 · quantity 1",
-				"items[].item_id kept (Shirt · price 40 · quantity 1)", "items[].quantity was 1", "items[] added",
+				"items[].item_id kept (Shirt · price 40)", "items[].quantity was 1", "items[] added",
 				"tags drops gift", "tags[] kept", "tags[] added",
 			},
 		},
@@ -195,6 +195,23 @@ func TestSaysWhatACallMeans(t *testing.T) {
 			new(talk).calls("get_user", `{}`, `{"id":"u1","prefs":{"lang":"de"},"home":{"city":"Ulm"},"work":{"city":"Rom"}}`),
 			"update_user", `{"id":"u1","lang":"fr","city":"Pau"}`, []string{"lang was de"},
 		},
+		"the same id in another region": {
+			new(talk).calls("list_services", `{"region":"eu"}`, `[{"service_id":"web-01","region":"eu","replicas":2}]`),
+			"update_service", `{"service_id":"web-01","region":"us","replicas":2}`, nil,
+		},
+		"the same id under another value that its look-up needed": {
+			new(talk).calls("get_rule", `{"id":"R-1","site":"ulm"}`, `{"id":"R-1","site":"ulm","port":22}`),
+			"update_rule", `{"id":"R-1","site":"rom","port":22}`, nil,
+		},
+		"a value that a list was only filtered by": {
+			new(talk).calls("list_tickets", `{"status":"open"}`, `[{"ticket_id":"T-1","status":"open"}]`),
+			"update_ticket", `{"ticket_id":"T-1","status":"closed"}`, []string{"status was open"},
+		},
+		"a name that is kept as a tag": {
+			new(talk).calls("describe_instances", `{}`,
+				`[{"InstanceId":"i-0def5678","Tags":[{"Key":"Team","Value":"ops"},{"Key":"Name","Value":"prod-db"}]}]`),
+			"terminate_instances", `{"InstanceIds":["i-0def5678"]}`, []string{"InstanceIds[] (prod-db)"},
+		},
 		"a secret is not compared": {
 			bank(), "update_account", `{"account_id":"A-1","dailyLimit":"5000","pin":"0000"}`,
 			[]string{"account_id (checking · balance 900)", "dailyLimit was 500"},
@@ -232,6 +249,21 @@ func TestForgetsWhatAnEarlierCallMayHaveChanged(t *testing.T) {
 	assert.Equal(t, []string{"order_id (refunded · reason gift)"},
 		retail().calls("refund_order", refund, refunded).claims("refund_order", refund))
 	assert.Empty(t, new(talk).calls("refund_order", refund, refunded).claims("refund_order", refund))
+}
+
+func TestClaimsNoValueAfterACallThatDoesNotSayWhatItChanged(t *testing.T) {
+	for tool, arguments := range map[string]string{
+		"set_field":     `{"deal_id":"D-9","field":"stage","value":"lost"}`,
+		"update_deal":   `{"deal_id":"D-9","ops":[{"path":"/stage","value":"lost"}]}`,
+		"advance_deal":  `{"deal_id":"D-9"}`,
+		"escalate_deal": `{"deal_id":"D-9"}`,
+	} {
+		for _, answer := range []string{`"ok"`, `{"deal_id":"D-9","ok":true}`} {
+			claims := new(talk).calls("get_deal", `{}`, `{"deal_id":"D-9","name":"Acme","stage":"open","priority":"low"}`).
+				calls(tool, arguments, answer).claims("update_deal", `{"deal_id":"D-9","stage":"open","priority":"high"}`)
+			assert.Equal(t, []string{"deal_id (Acme)"}, claims, tool+" "+answer)
+		}
+	}
 }
 
 func TestAPriceHoldsOnlyWhereItWasQuoted(t *testing.T) {
