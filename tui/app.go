@@ -248,6 +248,7 @@ func (a *app) observe(event deployment.Event) {
 	if event.Tracked {
 		a.batchLog.track(a.deployments.live)
 	}
+	a.batchLog.withholdNewlyFlagged()
 	if event.Polled || event.Renamed {
 		a.notifier.note(event.From, a.inbox, event.Arrived)
 		a.ring()

@@ -60,6 +60,8 @@ type step struct {
 	rationale *rationale
 	reviewing bool
 	seen      seenFindings
+	// findingsAtEnter is what rowFindings gave when the step was confirmed.
+	findingsAtEnter map[findingKey]int
 	// changedAt is when the step last changed what it shows without a key: Enter right after that does not count.
 	changedAt time.Time
 
@@ -229,6 +231,7 @@ func (s *step) confirm() action {
 	if instead != nil {
 		return instead
 	}
+	s.findingsAtEnter = s.rowFindings()
 	started, failures := s.submit()
 	if len(started) == 0 {
 		return failures

@@ -82,6 +82,37 @@ func (l *batchLog) takeBack() action {
 	return sequence{confirmed.reopen(), say(views.Good, "Taken back: nothing was sent.")}
 }
 
+// withholdNewlyFlagged stops each waiting approval for which a finding has come that its step did not show.
+// It opens no step, since the person may be typing in another.
+func (l *batchLog) withholdNewlyFlagged() {
+	for _, batch := range l.waiting() {
+		confirmed := l.notes[batch.key()].confirmed
+		if confirmed != nil && confirmed.hasNewFinding() {
+			batch.on.Engine().Withhold(batch.ID, "A finding came after your Enter, so nothing was sent.")
+		}
+	}
+}
+
+// rowFindings is the findings that the step's targets have in the inbox now.
+func (s *step) rowFindings() map[findingKey]int {
+	counts := map[findingKey]int{}
+	for _, row := range s.targets.planner().Rows() {
+		for _, key := range keysOf(row, row.Findings) {
+			counts[key]++
+		}
+	}
+	return counts
+}
+
+func (s *step) hasNewFinding() bool {
+	for key, count := range s.rowFindings() {
+		if count > max(s.seen.counts[key], s.findingsAtEnter[key]) {
+			return true
+		}
+	}
+	return false
+}
+
 // waiting is the batches that can still be taken back, oldest first.
 func (l *batchLog) waiting() []sentBatch {
 	return l.where(func(batch sentBatch) bool { return batch.Waits() })

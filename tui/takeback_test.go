@@ -99,6 +99,27 @@ func TestASweptTargetWhoseFindingArrivesInTheStepIsLeftOut(t *testing.T) {
 	})
 }
 
+func TestAFindingThatArrivesDuringTheWaitStopsTheApproval(t *testing.T) {
+	withWait(t, 0, func(s *testInbox, _ []client.Approval) {
+		release := make(chan struct{})
+		s.Intercept(func(w http.ResponseWriter, r *http.Request, runtime http.Handler) {
+			if strings.HasSuffix(r.URL.Path, "/messages") {
+				<-release
+			}
+			runtime.ServeHTTP(w, r)
+		})
+		waiting := []client.Approval{
+			s.Add(localtest.Ask{Arguments: `{"card":"visa_5634"}`, Said: []string{"Use my card"}}),
+			s.Add(localtest.Ask{Arguments: `{"card":"visa_1200"}`, Said: []string{"Use visa_1200"}}),
+		}
+		s.types("R").wait(time.Second).types("*aboth fine").wait(time.Second).press(enter).wait(time.Second)
+		close(release)
+		s.wait(time.Minute).sees("2 unsent", "A finding came after your Enter").are(waiting, pending, pending)
+		s.types("t").sees("Approve this one? That leaves out 1 flagged.", "▌ both fine")
+		s.wait(time.Second).press(enter).wait(4*time.Second).are(waiting, pending, approved)
+	})
+}
+
 func TestOnlyAnApprovalOfABatchOrOfAFlaggedCallWaits(t *testing.T) {
 	withWait(t, 4, func(s *testInbox, waiting []client.Approval) {
 		waiting = append(waiting, s.addCommands("git push --force", "rm -rf /srv")...)

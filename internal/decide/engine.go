@@ -59,6 +59,8 @@ type record struct {
 	unwritten []event
 	// noFile is true until the batch is in the journal, and for good if it could not be put there.
 	noFile bool
+	// withheld, if set, ended the wait before sending, and is the result of each item that was queued.
+	withheld *journal.Result
 }
 
 func (r *record) running() bool { return r.batch.Live && !r.batch.Elsewhere }

@@ -60,8 +60,8 @@ func (s *sender) run(lock io.Closer, journalled func()) {
 	if err := s.record.file.syncName(); err != nil {
 		halt = notSent(journalError(err))
 	}
-	taken, cutShort := s.sitOutWait()
-	if journalled != nil && !taken && !cutShort {
+	withheld, cutShort := s.sitOutWait()
+	if journalled != nil && withheld == nil && !cutShort {
 		journalled()
 	}
 	failures := 0
@@ -69,8 +69,8 @@ func (s *sender) run(lock io.Closer, journalled func()) {
 		if item.Outcome != journal.Queued {
 			continue
 		}
-		if taken {
-			s.report(i, takenBack)
+		if withheld != nil {
+			s.report(i, *withheld)
 			continue
 		}
 		if halt != "" {

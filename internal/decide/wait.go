@@ -14,17 +14,25 @@ import (
 var takenBack = journal.Result{Outcome: journal.Unsent, TakenBack: true, Note: "Nothing was sent."}
 
 // TakeBack ends a batch that still waits, and reports whether it did. If so, none of it is ever sent.
-func (e *Engine) TakeBack(batchID string) (taken bool) {
+func (e *Engine) TakeBack(batchID string) bool { return e.withhold(batchID, takenBack) }
+
+// Withhold is TakeBack for a reason that is not the person's own. The items end as unsent, with that reason.
+func (e *Engine) Withhold(batchID, why string) bool {
+	return e.withhold(batchID, journal.Result{Outcome: journal.Unsent, Note: why})
+}
+
+func (e *Engine) withhold(batchID string, result journal.Result) (taken bool) {
 	e.change(batchID, func(r *record) {
 		taken = r.batch.Waits()
 		if !taken {
 			return
 		}
+		r.withheld = &result
 		batch := r.edit()
 		batch.SendsAt = time.Time{}
 		for i := range batch.Items {
 			if batch.Items[i].Outcome == journal.Queued {
-				batch.Items[i].Result = takenBack
+				batch.Items[i].Result = result
 			}
 		}
 	})
@@ -42,7 +50,7 @@ func (e *Engine) Postpone(batchID string, until time.Time) {
 
 // sitOutWait returns once the batch waits no more. Closing or a request to stop cuts the wait short,
 // and then keeps each item from its turn.
-func (s *sender) sitOutWait() (taken, cutShort bool) {
+func (s *sender) sitOutWait() (withheld *journal.Result, cutShort bool) {
 	e := s.engine
 	for {
 		stopped := e.sending.Err() != nil || s.stopRequested()
@@ -54,10 +62,10 @@ func (s *sender) sitOutWait() (taken, cutShort bool) {
 			e.notify()
 		}
 		waits := s.record.batch.Waits()
-		taken = s.record.batch.TakenBack()
+		withheld = s.record.withheld
 		e.mu.Unlock()
 		if !waits {
-			return taken, cutShort
+			return withheld, cutShort
 		}
 		loop.Sleep(e.sending, min(left, watchEvery/4))
 	}

@@ -3,12 +3,15 @@ package e2e
 import (
 	"fmt"
 	"net/http"
+	"os"
+	"path/filepath"
 	"strings"
 	"syscall"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"signoff/client"
 	"signoff/internal/local/store"
@@ -86,6 +89,22 @@ func TestABatchAcrossTwoRuntimesIsOneOnEachAndSurvivesAKill(t *testing.T) {
 	assert.Contains(t, prod.Get(onProd[0].ID).Decision.Rationale, "Decided in a batch of 3 ")
 	assert.Contains(t, staging.Get(onStaging[0].ID).Decision.Rationale, "Decided in a batch of 2 ")
 	prod.keepsToItself(staging, onStaging...)
+}
+
+func TestOneZTakesBackABatchAcrossTwoRuntimes(t *testing.T) {
+	prod, staging := prodAndStaging(t, "")
+	prod.refunds(2)
+	staging.refunds(2)
+	settings, err := os.ReadFile(filepath.Join(prod.home, configFile))
+	require.NoError(t, err)
+	prod.write(configFile, strings.Replace(string(settings), "{", `{"takeBack": "1m",`, 1))
+
+	term := prod.open().Sees("4 waiting", "staging (senior)", "prod (senior)").Press("Xa", "Night shift")
+	term.Sees("2 on prod, 2 on staging").Enter().Sees("prod: Approving in", "staging: Approving in")
+	term.Press("z").Sees("Taken back: nothing was sent.", "Approve these 4?", "▌ Night shift")
+	term.Press(esc).Sees("4 chosen").SeesNo("Approving in")
+	assert.Empty(t, prod.sent())
+	assert.Empty(t, staging.sent())
 }
 
 func TestEqualIDsOnTwoRuntimesAreTwoApprovals(t *testing.T) {
