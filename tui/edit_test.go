@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/assert"
 
 	"signoff/client"
+	"signoff/internal/jsonvalue"
 	"signoff/internal/local/localtest"
 )
 
@@ -114,4 +115,12 @@ func (w withFactText) Write(body []byte) (int, error) {
 	const approves = `"decision":"approve"`
 	answer := strings.ReplaceAll(string(body), approves, approves+`,"factText":"Pay in a month"`)
 	return io.WriteString(w.ResponseWriter, answer)
+}
+
+func TestALongValueWithOddCharactersChangesOnlyWhereItIsTypedIn(t *testing.T) {
+	body := strings.Repeat("山田\u00a0様 e\u0301 👩\u200d👧  \n\n", 200)
+	ran := approvesAfter(t, `{"body":"`+strings.ReplaceAll(body, "\n", `\n`)+`"}`, func(s *testInbox) {
+		s.types("x")
+	})
+	assert.Equal(t, "x"+body, jsonvalue.Parse(ran).Get("body").Text)
 }

@@ -110,3 +110,37 @@ func TestASmallStepGivesTheCallElevenLines(t *testing.T) {
 		}
 	})
 }
+
+func TestFindingsThatWereScrolledPastOrBelongToANeighbourAreStillShownByTheStep(t *testing.T) {
+	for name, keys := range map[string]string{"under the list": "j", "in the detail": "\nGJG", "on the page": "oGJG"} {
+		t.Run(name, func(t *testing.T) {
+			withInbox(t, 0, func(s *testInbox, _ []client.Approval) {
+				const many = `{"command":"rm -rf /srv; git push --force; sudo reboot","sql":"DROP TABLE carts",
+					"card":"visa_5634","to":"mia@shop.example","note":"a\u200b","note":"b"}`
+				s.Add(localtest.Ask{Tool: "shell", Arguments: `{"command":"git push --force"}`})
+				second := s.Add(localtest.Ask{Tool: "run", Arguments: many, Said: []string{"Tidy up"}})
+				s.resize(60, 14).types("R").wait(time.Second).types(keys).wait(time.Second).types("a")
+				s.sees("Approve run", "enter more findings")
+				var seen strings.Builder
+				for presses := 0; presses < 10 && s.Get(second.ID).Status == client.Pending; presses++ {
+					seen.WriteString(s.words())
+					s.wait(time.Second).press(enter).wait(time.Second)
+				}
+				assert.Equal(t, client.Approved, s.Get(second.ID).Status)
+				for _, finding := range []string{"Repeats a key", "recursive delete", "card: visa_5634", "to: mia@shop.example"} {
+					assert.Contains(t, seen.String(), finding)
+				}
+			})
+		})
+	}
+}
+
+func TestASweptCallWithHiddenCharactersOrARepeatedKeyIsLeftOut(t *testing.T) {
+	withInbox(t, 2, func(s *testInbox, waiting []client.Approval) {
+		for _, arguments := range []string{`{"order":"B-3\u200b"}`, `{"order":"B-4","order":"B-5"}`} {
+			waiting = append(waiting, s.Add(localtest.Ask{Arguments: arguments}))
+		}
+		s.types("R").wait(time.Second).types("Xa").sees("Approve these 2? That leaves out 2 flagged.")
+		s.press(enter).are(waiting, approved, approved, pending, pending)
+	})
+}

@@ -60,7 +60,7 @@ func diffNote(changes, removedLines, addedLines int) Text {
 	if changes == 0 {
 		return Warn.Of("  no change")
 	}
-	note := Text{{fmt.Sprintf("  -%d", removedLines), Bad}, {fmt.Sprintf(" +%d", addedLines), Good}}
+	note := Text{{fmt.Sprintf("  +%d", addedLines), Good}, {fmt.Sprintf(" -%d", removedLines), Bad}}
 	if changes > 1 {
 		return note.And(Dim, fmt.Sprintf(" in %d places", changes))
 	}

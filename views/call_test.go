@@ -74,7 +74,7 @@ func TestAnEditIsADiffWithItsPathFirst(t *testing.T) {
 		fmt.Sprintf(form, numbered(1, 60), "==", numbered(61, 90)))
 	assert.Equal(t, []string{
 		"file_path  auth.go",
-		"old_string → new_string  -1 +1",
+		"old_string → new_string  +1 -1",
 		"… 58 unchanged lines (v shows all)",
 		"│ step(59)",
 		"│ step(60)",
@@ -131,14 +131,14 @@ path  x
 edits
   -
     all  true
-    oldText → newText  -1 +1
+    oldText → newText  +1 -1
     - a
     + b
   -
     oldText → newText  no change
     │ c`,
 		object("command", "*** Begin Patch\n*** Update File: a.go\n@@ func f\n x\n-y\n+z\n*** End Patch"): `
-command  a.go  -1 +1
+command  a.go  +1 -1
 = *** Begin Patch
 = *** Update File: a.go
 = @@ func f
@@ -147,7 +147,7 @@ command  a.go  -1 +1
 + z
 = *** End Patch`,
 		object("diff", "--- a/q.sql\n+++ b/q.sql\n@@ -1 +1 @@\n--- old\n+-- new\n"): `
-diff  q.sql  -1 +1
+diff  q.sql  +1 -1
 = --- a/q.sql
 = +++ b/q.sql
 = @@ -1 +1 @@

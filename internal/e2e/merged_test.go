@@ -100,7 +100,7 @@ func TestOneZTakesBackABatchAcrossTwoRuntimes(t *testing.T) {
 	prod.write(configFile, strings.Replace(string(settings), "{", `{"takeBack": "1m",`, 1))
 
 	term := prod.open().Sees("4 waiting", "staging (senior)", "prod (senior)").Press("Xa", "Night shift")
-	term.Sees("2 on prod, 2 on staging").Enter().Sees("prod: Approving in", "staging: Approving in")
+	term.Sees("2 on prod, 2 on staging").Enter().Sees("prod: … Approving in", "staging: … Approving in")
 	term.Press("z").Sees("Taken back: nothing was sent.", "Approve these 4?", "▌ Night shift")
 	term.Press(esc).Sees("4 chosen").SeesNo("Approving in")
 	assert.Empty(t, prod.sent())
