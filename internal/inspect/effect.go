@@ -256,8 +256,9 @@ func (m *Meaning) compareObject(old members, sources []Source) {
 		m.Effect = max(m.Effect, item.Effect)
 		isAllKnown = isAllKnown && item.Effect != NotKnown
 	}
-	// A field that the record lacks may be a change.
-	if m.Effect == Kept && !isAllKnown {
+	// A field that the record lacks may be a change, and so may one that is left out. A list's item is only named.
+	leavesOut := len(m.Items) < len(old) && !strings.HasSuffix(m.path, "[]")
+	if m.Effect == Kept && (!isAllKnown || leavesOut) {
 		m.Effect = NotKnown
 	}
 }

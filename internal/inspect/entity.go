@@ -76,7 +76,7 @@ func (c *Conversation) entities(ids []string) map[string][]*entity {
 			continue
 		}
 		tool := readToolName(message.tool)
-		if !failed(tool, message.content) {
+		if !failed(tool, message.content) && !isRehearsal(tool, asked) {
 			finder.source = Source{Found: true, Message: i, Role: message.role, Tool: message.tool}
 			finder.visit(payload(message.content), place{tool: tool, asked: asked, names: tool.nouns})
 		}
@@ -125,6 +125,14 @@ func failed(tool toolName, result jsonvalue.Value) bool {
 		return false
 	}
 	return isRejection(result) || ErrorIn(result) != "" || inner.Text != result.Text && ErrorIn(inner) != ""
+}
+
+// isRehearsal reports whether a call only tried a change out. Its answer is how a record would be.
+func isRehearsal(tool toolName, arguments members) bool {
+	isDry := func(flag jsonvalue.Value) bool {
+		return flag.Text == "true" && Among(PlainKey(flag.Key), "dryrun preview simulate validateonly")
+	}
+	return anyAmong(tool.nouns, "preview simulate") || slices.ContainsFunc(arguments, isDry)
 }
 
 func (f *entityFinder) visit(value jsonvalue.Value, at place) {
@@ -294,6 +302,19 @@ func (e *entity) conditions() members {
 	}
 	return conditions.where(func(value jsonvalue.Value) bool {
 		return isShort(value) && len(nounsOf(value.Key)) > 0 && !e.fields.has(value.Key) && value.Text != e.id
+	})
+}
+
+// address is what a look-up needed beside an id, such as a region. Elsewhere the id is another thing's.
+func (e *entity) address() members {
+	const placeWords = "region zone namespace cluster environment env"
+	if e.tool.action != reads {
+		return nil
+	}
+	byID := e.asked.holds(e.id) && !e.inList && !e.inner
+	return e.asked.where(func(value jsonvalue.Value) bool {
+		isPlace := lastAmong(nounsOf(value.Key), placeWords)
+		return isShort(value) && value.Text != e.id && (isPlace || byID && e.fields.has(value.Key) && !isDate(value))
 	})
 }
 

@@ -132,13 +132,16 @@ func (c *Conversation) actsOn(ids []string) map[string][]madeCall {
 	for _, made := range c.calls {
 		tool := readToolName(made.tool)
 		result, answered := c.resultOf(made)
-		if !answered || tool.action == reads {
+		if !answered || tool.action == reads || isRehearsal(tool, membersOf(made.arguments)) {
 			continue
 		}
 		var held []string
 		for value := range made.arguments.Walk() {
-			if id := bare(value.Text); slices.Contains(ids, id) && !slices.Contains(held, id) {
-				held = append(held, id)
+			code := codeIn(value)
+			for _, id := range ids {
+				if (bare(value.Text) == id || occursIn(code, id)) && !slices.Contains(held, id) {
+					held = append(held, id)
+				}
 			}
 		}
 		if len(held) > 0 && !failed(tool, result) {
@@ -148,6 +151,21 @@ func (c *Conversation) actsOn(ids []string) map[string][]madeCall {
 		}
 	}
 	return acts
+}
+
+// codeIn gives an argument's text if it is a statement, a command or an address, and else "".
+func codeIn(argument jsonvalue.Value) string {
+	const keys = "sql query statement command cmd script code url path"
+	if argument.Type == jsonvalue.String && Among(PlainKey(argument.Key), keys) {
+		return argument.Text
+	}
+	return ""
+}
+
+func occursIn(code, id string) bool { return strings.Contains(code, id) && isDistinct(id) }
+
+func (m members) holdCodeOn(id string) bool {
+	return slices.ContainsFunc(m, func(argument jsonvalue.Value) bool { return occursIn(codeIn(argument), id) })
 }
 
 // state is what is known of a thing when the call is made: its latest record, less what may have changed since.
@@ -227,19 +245,6 @@ func (e explainer) scope(id *Meaning, r *entity) members {
 	return append(scope, r.fields.over(conditions).where(func(value jsonvalue.Value) bool {
 		return isDate(value) && !anyAmong(nameWords(value.Key), "at created updated modified last timestamp")
 	})...)
-}
-
-// address is what a look-up needed beside an id to find its record, such as a region. Elsewhere the id is another thing.
-func (r *entity) address() members {
-	const placeWords = "region zone namespace cluster environment env"
-	if r.tool.action != reads {
-		return nil
-	}
-	byID := r.asked.holds(r.id) && !r.inList && !r.inner
-	return r.asked.where(func(value jsonvalue.Value) bool {
-		isPlace := lastAmong(nounsOf(value.Key), placeWords)
-		return isShort(value) && value.Text != r.id && (isPlace || byID && r.fields.has(value.Key) && !isDate(value))
-	})
 }
 
 // stateOf gives nil where an id has no record, or two could be meant.
@@ -322,6 +327,8 @@ func (s *state) after(later *entity) *state {
 			}
 			return later.tool.action == sets || !IsMoney(field.Key) && !later.asked.has(field.Key)
 		})
+	}
+	if later.isReceipt() || later.tool.action != reads && later.asked.holdCodeOn(s.id) {
 		s.forget(later.asked, later.tool)
 	}
 	s.fields = news.over(s.fields)
@@ -351,18 +358,29 @@ func (s *state) forget(arguments members, tool toolName) {
 		}
 	}
 	isGiven := func(field jsonvalue.Value) bool { return slices.Contains(given, strings.Join(nounsOf(field.Key), " ")) }
+	var spelled []string
+	for _, argument := range arguments {
+		// As in {"field": "limit"} or {"path": "/limit"}.
+		for value := range argument.Walk() {
+			if isShort(value) {
+				spelled = append(spelled, PlainKey(strings.TrimPrefix(value.Text, "/")))
+			}
+		}
+	}
 	isTarget := func(field jsonvalue.Value) bool {
 		isNamed := tool.noun() != s.kind && slices.Contains(nounsOf(field.Key), tool.noun())
-		return isNamed || isGiven(field) || slices.ContainsFunc(membersOf(field), isGiven)
+		return isNamed || isGiven(field) || slices.ContainsFunc(membersOf(field), isGiven) ||
+			slices.Contains(spelled, PlainKey(field.Key))
 	}
 	changes := tool.action == sets || tool.action == shifts
 	ids := arguments.where(isKeyedAsID)
 	isFirst := len(ids) == 0 || bare(ids[0].Text) == bare(s.id)
-	if (changes && isFirst || tool.noun() == s.kind) && !slices.ContainsFunc(s.fields, isTarget) {
+	runsCode := arguments.holdCodeOn(s.id)
+	if runsCode || (changes && isFirst || tool.noun() == s.kind) && !slices.ContainsFunc(s.fields, isTarget) {
 		// It acted on the thing, and does not say on which field. Only what the thing is still holds.
 		s.fields = s.fields.where(func(field jsonvalue.Value) bool {
 			isName := nameIn(members{field}) != "" || nameIn(membersOf(field)) != ""
-			return !arguments.holds(field.Key) && (isName || !changes && rankOf(field) == rankKind)
+			return isName || !changes && !runsCode && rankOf(field) == rankKind
 		})
 	}
 	s.fields = s.fields.where(func(field jsonvalue.Value) bool {

@@ -253,8 +253,8 @@ func TestForgetsWhatAnEarlierCallMayHaveChanged(t *testing.T) {
 
 func TestClaimsNoValueAfterACallThatDoesNotSayWhatItChanged(t *testing.T) {
 	for tool, arguments := range map[string]string{
-		"set_field":     `{"deal_id":"D-9","field":"stage","value":"lost"}`,
-		"update_deal":   `{"deal_id":"D-9","ops":[{"path":"/stage","value":"lost"}]}`,
+		"run_sql":       `{"sql":"UPDATE deals SET stage = 'lost' WHERE id = 'D-9'"}`,
+		"update_deal":   `{"deal_id":"D-9","outcome":"lost"}`,
 		"advance_deal":  `{"deal_id":"D-9"}`,
 		"escalate_deal": `{"deal_id":"D-9"}`,
 	} {
@@ -264,6 +264,29 @@ func TestClaimsNoValueAfterACallThatDoesNotSayWhatItChanged(t *testing.T) {
 			assert.Equal(t, []string{"deal_id (Acme)"}, claims, tool+" "+answer)
 		}
 	}
+}
+
+func TestWhatAnEarlierCallLeavesOfARecord(t *testing.T) {
+	const tried = `{"id":"A-1","name":"Main","limit":500,"city":"Ulm"}`
+	for _, test := range []struct {
+		tool, arguments, answer string
+		want                    []string
+	}{
+		{"set_field", `{"id":"A-1","field":"limit","value":1}`, `"ok"`, []string{"city kept"}},
+		{"update_account", `{"id":"A-1","ops":[{"path":"/limit","value":1}]}`, `"ok"`, []string{"city kept"}},
+		{"preview_account", `{"id":"A-1","limit":500}`, tried, []string{"limit was 900", "city kept"}},
+		{"update_account", `{"id":"A-1","limit":500,"dry_run":true}`, tried, []string{"limit was 900", "city kept"}},
+	} {
+		claims := new(talk).calls("get_account", `{}`, `{"id":"A-1","name":"Main","limit":900,"city":"Ulm"}`).
+			calls(test.tool, test.arguments, test.answer).claims("update_account", `{"id":"A-1","limit":500,"city":"Ulm"}`)
+		assert.Equal(t, append([]string{"id (Main)"}, test.want...), claims, test.arguments)
+	}
+}
+
+func TestAnObjectThatLeavesOutAFieldIsNotCalledUnchanged(t *testing.T) {
+	address := retail().explains("update_order", `{"order_id":"#W100","address":{"city":"Austin"}}`).Arguments.Item(1)
+	assert.Equal(t, inspect.NotKnown, address.Effect)
+	assert.Equal(t, inspect.Kept, address.Item(0).Effect)
 }
 
 func TestAPriceHoldsOnlyWhereItWasQuoted(t *testing.T) {
