@@ -30,4 +30,9 @@ func Guarded(run func()) func() {
 }
 
 // Go starts a guarded goroutine.
-func Go(run func()) { go Guarded(run)() }
+func Go(run func()) {
+	go func() {
+		defer Guard()
+		run()
+	}()
+}

@@ -53,9 +53,9 @@ func goroutineOf(node ast.Node) ast.Expr {
 		return node.Call.Fun
 	case *ast.CallExpr:
 		name := types.ExprString(node.Fun)
-		// A loop guards what it runs.
-		onLoop := name == "on.Go" || name == "l.Go" || strings.HasSuffix(name, "loop.Go")
-		if strings.HasSuffix(name, ".Go") && !onLoop || strings.HasSuffix(name, ".AfterFunc") {
+		// These guard what they run.
+		guards := name == "crash.Go" || name == "on.Go" || name == "l.Go" || strings.HasSuffix(name, "loop.Go")
+		if strings.HasSuffix(name, ".Go") && !guards || strings.HasSuffix(name, ".AfterFunc") {
 			return node.Args[len(node.Args)-1]
 		}
 	}
@@ -71,5 +71,5 @@ func guarded(function ast.Expr) bool {
 		return false
 	}
 	first, defers := literal.Body.List[0].(*ast.DeferStmt)
-	return defers && types.ExprString(first.Call.Fun) == "crash.Guard"
+	return defers && strings.TrimPrefix(types.ExprString(first.Call.Fun), "crash.") == "Guard"
 }

@@ -89,6 +89,6 @@ func (q *Queue[T]) Flush() {
 // Close is Flush, but ends the work's context once patience has run out.
 func (q *Queue[T]) Close(patience time.Duration) {
 	defer q.giveUp()
-	defer time.AfterFunc(patience, q.giveUp).Stop()
+	defer time.AfterFunc(patience, crash.Guarded(q.giveUp)).Stop()
 	q.Flush()
 }
