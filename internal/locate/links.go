@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"signoff/client"
+	"signoff/internal/shell"
 )
 
 // LinksOn gives the symbolic links on the way to an absolute path.
@@ -39,6 +40,27 @@ func Follow(place *client.Place, absolute string) string {
 		return reached
 	}
 	return follow(absolute)
+}
+
+// FollowPattern adds the first link that a pattern such as /app/*/*.go goes through, if the pattern lies in the
+// working tree or in a scratch folder.
+func FollowPattern(place *client.Place, pattern string) {
+	sign := strings.IndexAny(pattern, "*?[")
+	if sign < 0 || !client.Within(pattern, place.Root) && shell.ScratchFolderOf(pattern) == "" {
+		return
+	}
+	for end := sign; end <= len(pattern); end++ {
+		if end < len(pattern) && pattern[end] != '/' {
+			continue
+		}
+		matches, _ := filepath.Glob(strings.ReplaceAll(pattern[:end], "[!", "[^")) // a broken pattern matches nothing
+		for _, match := range matches {
+			if _, err := os.Readlink(match); err == nil {
+				Follow(place, match)
+				return
+			}
+		}
+	}
 }
 
 // from makes a path absolute without cleaning it, since what .. means depends on the links before it.

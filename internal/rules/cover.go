@@ -6,6 +6,7 @@ import (
 
 	"signoff/internal/inspect"
 	"signoff/internal/jsonvalue"
+	"signoff/internal/shell"
 )
 
 // cover finds a rule for each command of a line, or one rule for a call that has none.
@@ -20,7 +21,7 @@ func cover(line *shellLine, candidates shortlist) (used []*rule, whyNot string) 
 	for _, key := range line.otherArguments {
 		// Such an argument can say where the line runs, or as whom.
 		mayPass := func(r *rule) bool {
-			return len(r.commands) == 0 && (line.beyond == "" || r.standing != nil) || r.when.Reads(key)
+			return len(r.commands) == 0 && r.builtin == nil && (line.beyond == "" || r.standing != nil) || r.when.Reads(key)
 		}
 		if !candidates.keep(mayPass) {
 			return nil, fmt.Sprintf("it also has the argument %q, which no matching rule's condition reads", key)
@@ -58,6 +59,13 @@ func (r *rule) namesWhole(line *shellLine) bool {
 }
 
 func (r *rule) covers(c command, line *shellLine) bool {
+	if r.builtin != nil {
+		return r.builtin.allows(line.site.choreOf(c.Command))
+	}
+	writesResults := func(inner shell.Command) bool { return inner.WritesResults }
+	if (c.WritesResults || slices.ContainsFunc(c.Nested, writesResults)) && !r.namesWhole(line) {
+		return false
+	}
 	return len(r.commands) == 0 || slices.ContainsFunc(r.commands, func(p prefix) bool {
 		end, starts := c.startsWith(p, line.site)
 		// A standing approval's prefix is one that signoff offered, so what follows the job's name is its targets.

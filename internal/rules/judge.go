@@ -130,7 +130,9 @@ func (s *Set) allow(call *judgedCall, standing []Standing) Ruling {
 		return asking(obstacle)
 	}
 	line := call.shell()
-	if line.beyond != "" && !candidates.keep(func(r *rule) bool { return r.namesWhole(line) }) {
+	// A set judges what a formatter or a build writes by where that lies.
+	leftToSets := !line.beyondResults && slices.ContainsFunc(candidates, func(r *rule) bool { return r.builtin != nil })
+	if line.beyond != "" && !leftToSets && !candidates.keep(func(r *rule) bool { return r.namesWhole(line) }) {
 		return asking(line.beyond)
 	}
 	findings, unchecked := call.findings()
@@ -172,7 +174,7 @@ func (s *shortlist) keep(passes func(*rule) bool) bool {
 	return len(*s) > 0
 }
 
-// candidates gives the allow rules, and then the standing approvals, that apply to a call apart from its commands.
+// candidates gives the allow rules, the built-in sets and then the standing approvals, that apply to a call apart from its commands.
 func (s *Set) candidates(call *judgedCall, standing []Standing) (candidates shortlist, whyNone string) {
 	whyNone = "no rule matches"
 	for _, r := range s.allowing {
@@ -186,6 +188,7 @@ func (s *Set) candidates(call *judgedCall, standing []Standing) (candidates shor
 			candidates = append(candidates, r)
 		}
 	}
+	candidates = append(candidates, s.builtinRules(call)...)
 	for i := range standing {
 		if r := standing[i].ruleFor(call); r != nil {
 			candidates = append(candidates, r)

@@ -25,6 +25,10 @@ type shellLine struct {
 	// beyond says what the line does that the first words of its commands do not stand for, or is "".
 	// Only what names the whole line can then allow it.
 	beyond string
+	// beyondResults is true if that is more than a formatter or a build writing its results.
+	beyondResults bool
+	// bare holds the assignments and redirects that have no command.
+	bare []shell.Command
 	// partial is true if the line may have commands that could not be made out.
 	partial       bool
 	writesScratch bool
@@ -66,7 +70,10 @@ func (l *shellLine) all() []command { return slices.Concat(l.commands, l.launche
 
 func (l *shellLine) stop(obstacle string) { l.obstacle = cmp.Or(l.obstacle, obstacle) }
 
-func (l *shellLine) limit(beyond string) { l.beyond = cmp.Or(l.beyond, beyond) }
+func (l *shellLine) limit(beyond string) {
+	l.beyond = cmp.Or(l.beyond, beyond)
+	l.beyondResults = l.beyondResults || beyond != ""
+}
 
 // members adds the commands in an object. It gives the members that hold them, and the keys of the others that matter.
 func (l *shellLine) members(tool string, object jsonvalue.Value) (holders []inspect.Part, others []string) {
@@ -162,11 +169,14 @@ func (l *shellLine) add(script shell.Script) {
 		l.limit(l.surroundings(found))
 		if beyond := safetext.Clip(found.Beyond, 2*longestQuote); found.Does.Any(shell.Hides) {
 			l.stop(beyond)
+		} else if found.WritesResults {
+			l.beyond = cmp.Or(l.beyond, beyond)
 		} else {
 			l.limit(beyond)
 		}
 		switch {
 		case len(found.Words) == 0:
+			l.bare = append(l.bare, found)
 		case found.Launched:
 			l.launched = append(l.launched, command{found})
 		default:

@@ -63,6 +63,9 @@ type fileReader struct {
 	// rule is being read, and keys is what it has so far.
 	rule *rule
 	keys []string
+	// lastUsed is where the last name of use is.
+	lastUsed  unstable.Range
+	useIsList bool
 }
 
 func (r *fileReader) read() error {
@@ -134,6 +137,8 @@ func (r *fileReader) expression(node *unstable.Node) error {
 
 func (r *fileReader) pair(key string, value *unstable.Node) error {
 	switch {
+	case key == "use":
+		return r.use(value)
 	case r.rule == nil:
 		return fmt.Errorf("%q comes before the first [[rule]]", key)
 	case slices.Contains(r.keys, key):

@@ -22,12 +22,20 @@ func (c Call) Paths() (folders, files []string) {
 	for _, written := range pathsIn(judged.arguments, "") {
 		files = add(files, c.Place, written)
 	}
+	for _, file := range filesOfTool(judged) {
+		files = add(files, c.Place, file.Text)
+	}
 	line := judged.shell()
+	for _, bare := range line.bare {
+		for _, file := range bare.Files {
+			files = add(files, line.site.place, file.Text)
+		}
+	}
 	for _, command := range line.all() {
 		for _, folder := range command.Folders {
 			folders = add(folders, line.site.place, folder.Text)
 		}
-		for _, file := range command.Files {
+		for _, file := range slices.Concat(command.Files, command.PossibleFiles()) {
 			files = add(files, line.site.place, file.Text)
 		}
 	}

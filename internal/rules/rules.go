@@ -70,7 +70,9 @@ type Set struct {
 	file string
 	// strict holds the rules that deny or ask.
 	strict, allowing []*rule
-	broken           bool
+	// uses names the built-in sets that are on.
+	uses   []string
+	broken bool
 	// others holds the earlier versions of a file that may still be half written.
 	others []*Set
 }
@@ -93,7 +95,7 @@ func StricterOf(latest *Set, others ...*Set) *Set {
 	return &set
 }
 
-// rule is one [[rule]] of a file, or a standing approval. An empty list does not narrow it.
+// rule is one [[rule]] of a file, a built-in set or a standing approval. An empty list does not narrow it.
 type rule struct {
 	line, whenLine                   int
 	tools, agents, servers, projects []string
@@ -106,11 +108,15 @@ type rule struct {
 	reason                           string
 	findings                         []inspect.Word
 	standing                         *Standing
+	builtin                          *Builtin
 }
 
 func (s *Set) nameOf(r *rule) string {
 	if r.standing != nil {
 		return r.standing.Name
+	}
+	if r.builtin != nil {
+		return "the built-in set " + r.builtin.Name
 	}
 	return fmt.Sprintf("the rule at %s:%d", s.file, r.line)
 }

@@ -15,10 +15,15 @@ type site struct {
 	// place has the folder in which the line starts. Its Root is the project, also where that is no repository.
 	place   client.Place
 	linksOn func(absolute string) []client.Link
+	// repository is the working tree in which the built-in sets hold, or "". One that holds the home folder is none.
+	repository string
 }
 
 func siteOf(call Call, workingFolder string) site {
 	s := site{place: call.Place, linksOn: call.LinksOn}
+	if root := s.place.Root; root != "/" && !client.Within(s.place.Home, root) {
+		s.repository = root
+	}
 	s.place.Root = cmp.Or(s.place.Root, s.place.Folder)
 	if workingFolder != "" {
 		folder, known := s.resolve(shell.Path{Text: workingFolder, Known: true})

@@ -45,6 +45,8 @@ type Command struct {
 	Harm string
 	// Beyond says how it may do more than its program and subcommand stand for, or is "".
 	Beyond string
+	// WritesResults is true if Beyond only says that a formatter, a linter or a build writes its fixes or its output.
+	WritesResults bool
 
 	// usage is the entry of its program, or of its last subcommand.
 	usage *usage

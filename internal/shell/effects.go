@@ -38,6 +38,7 @@ func (c *Command) read(isScript bool) []job {
 	r.applyCases()
 	r.readCode()
 	c.Beyond = r.beyond()
+	c.WritesResults = c.Beyond != "" && r.usage.chore == Working && r.usage.takes != filesListed && !r.doesMoreThanWrite
 	return r.jobs()
 }
 

@@ -21,6 +21,8 @@ type reader struct {
 	counted int
 	// offender is the first word that goes beyond the job, and open the first that could become any option.
 	offender, open *Word
+	// doesMoreThanWrite is true if an offender does other than write the files that the command names.
+	doesMoreThanWrite bool
 	// assigned is the variables that it sets for the command that it runs.
 	assigned []Operand
 	// replaced is true after one of the entry's instead options, and launches is what an option names to run.
@@ -85,6 +87,11 @@ func (r *reader) unlisted() unlistedKind {
 }
 
 func (r *reader) offend(word Word) {
+	r.doesMoreThanWrite = true
+	r.offendByWriting(word)
+}
+
+func (r *reader) offendByWriting(word Word) {
 	if r.offender == nil {
 		r.offender = &word
 	}
@@ -282,9 +289,12 @@ func (r *reader) addListed(option Option, listed *listedOption) {
 	role := listed.role
 	isSafe := option.Value.Literal &&
 		(among(option.Value.Text, listed.safeValues) || role == writesOption && option.Value.Text == nullDevice)
-	if role.goesBeyond() && isSafe {
+	switch {
+	case role.goesBeyond() && isSafe:
 		role = plainOption
-	} else if role.goesBeyond() {
+	case role == writesOption && listed.takesValue, role == inPlaceOption:
+		r.offendByWriting(r.Words[option.At])
+	case role.goesBeyond():
 		r.offend(r.Words[option.At])
 	}
 	option.Names, option.Listed = listed.names, true
@@ -342,7 +352,9 @@ func (r *reader) guess(at int) {
 	}
 	format, _, _ := strings.Cut(value, "=")
 	choosesFormat := among(name, "-o --output") && among(format, outputFormats)
-	if strings.HasPrefix(name, "-") && among(strings.TrimLeft(name, "-"), usualNames) && !choosesFormat {
+	if among(name, "--fix --write") {
+		r.offendByWriting(r.Words[at])
+	} else if strings.HasPrefix(name, "-") && among(strings.TrimLeft(name, "-"), usualNames) && !choosesFormat {
 		r.offend(r.Words[at])
 	}
 }

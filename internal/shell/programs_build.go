@@ -4,11 +4,13 @@ package shell
 var languagePrograms = []usage{
 	{
 		names: "python* pypy* ipython*", does: Runs, takes: script, instead: "-c -V -h", launches: "-m=", runs: "-c=",
+		chore: launching, needs: "-m",
 		neutral: "-u -B -q", plain: "-W= -X= -i -V,--version -h,--help -E -I -O -s -S -v",
 		cases: []special{{with: "-i -m=code -m=asyncio", does: Interactive}},
 	},
 	{
 		names: "node nodejs tsx ts-node", does: Runs, takes: script, instead: "-e -p -v -h --test --run",
+		chore: Working, needs: "--test", except: "--run",
 		plain: "-i,--interactive -v,--version -h,--help --test --run= -c,--check", runs: javaScriptCode,
 		cases: []special{{with: "-i", does: Interactive}},
 	},
@@ -71,8 +73,10 @@ var buildPrograms = []usage{
 		changes: "-c -w -u -fix -update -fuzz,-test.fuzz=", neutral: "-v",
 		plain: "-run= -skip= -bench= -count= -timeout= -tags= -p= -parallel= -f= -race -short -json -cover",
 		subcommands: []usage{
-			{names: "version env list doc help"},
-			{names: "test build vet fmt generate", does: Task, takes: filesRun},
+			{names: "version list doc help", chore: Reading, except: "*@* -versions --versions -http --http -export --export -mod --mod"},
+			{names: "env", chore: Reading, needs: "GOPATH GOROOT GOMOD GOMODCACHE GOVERSION GOOS GOARCH", except: "*PROXY* GOAUTH"},
+			{names: "test build vet fmt", does: Task, takes: filesRun, chore: Working, except: "*@* -mod=mod --mod=mod mod"},
+			{names: "generate", does: Task, takes: filesRun},
 			{names: "run", does: Runs, takes: oneTask},
 			{names: "tool", does: Runs, takes: launched},
 			{names: "get install", does: installs, takes: targets, exact: true},
@@ -82,19 +86,23 @@ var buildPrograms = []usage{
 			}},
 		},
 	},
-	{names: "gofmt gofumpt goimports shfmt", takes: filesRead, unlisted: harmless, inPlace: "-w,--write"},
-	{names: "prettier", does: Task, takes: filesRun, unlisted: harmless, inPlace: "-w,--write", runs: "--plugin="},
+	{names: "gofmt gofumpt goimports shfmt", chore: Working, takes: filesRead, unlisted: harmless, inPlace: "-w,--write"},
+	{
+		names: "prettier", does: Task, takes: filesRun, unlisted: harmless, inPlace: "-w,--write", runs: "--plugin=",
+		chore: Working,
+	},
 	{names: "golangci-lint ruff", subcommands: []usage{
-		{names: "run check fmt format", does: Task, takes: filesRun},
+		{names: "run check fmt format", chore: Working, does: Task, takes: filesRun},
 		{names: "version linters"},
 	}},
 	{
 		names: "unittest jest vitest mocha rspec phpunit tsc eslint mypy pyright flake8 pylint shellcheck staticcheck " +
-			"rubocop",
-		does: Task, takes: filesRun,
+			"rubocop black isort rustfmt javac py_compile oxlint stylelint",
+		does: Task, takes: filesRun, chore: Working, except: "--install-types --init init --clean --createstub",
 	},
 	{
 		names: "pytest py.test", does: Task, takes: filesRun, plain: "-k= -m= -n= -q -v -x -s --pdb --trace",
+		chore: Working, except: "--pastebin",
 		cases: []special{{with: "--pdb --trace", does: Interactive}},
 	},
 	{
@@ -104,7 +112,7 @@ var buildPrograms = []usage{
 		plain:   "-p,--package= --target= -F,--features= --bin= --test= -j,--jobs=",
 		subcommands: []usage{
 			{names: "tree metadata version"},
-			{names: "test build check clippy fmt doc bench nextest", does: Task},
+			{names: "test build check clippy fmt doc bench nextest", chore: Working, except: "self --open", does: Task},
 			{names: "add remove install uninstall update publish", does: installs, takes: targets, exact: true},
 		},
 	},
@@ -117,7 +125,12 @@ var buildPrograms = []usage{
 		// Any other word is a task of the project, or else a program that it has installed.
 		names: "pnpm yarn", does: Task, bare: installs, takes: launched, moves: "-C,--dir,--cwd=", runs: npmCode,
 		neutral: npmNeutral, plain: npmPlain + " -F,--filter=",
-		subcommands: []usage{npmLists, npmTests, npmRun, npmInstalls, npmExec},
+		chore: launching, subcommands: []usage{
+			npmLists, npmTests, npmRun, npmInstalls,
+			// Unlike npm's, their exec fetches nothing.
+			{names: "exec", does: Runs, takes: launched, chore: launching},
+			{names: "x dlx", does: Runs | Network, takes: launched, plain: "-p,--package="},
+		},
 	},
 	{
 		names: "bun", does: Runs, takes: launched, moves: "--cwd=", runs: javaScriptCode,
@@ -126,8 +139,9 @@ var buildPrograms = []usage{
 	{
 		names: "deno", does: Runs, takes: script, instead: "-V", plain: "-V,--version", runs: javaScriptCode,
 		subcommands: []usage{
-			{names: "test check lint fmt", does: Task, takes: filesRun},
-			{names: "task run", does: Task, takes: oneTask},
+			{names: "test check lint fmt", chore: Working, does: Task, takes: filesRun},
+			{names: "task", does: Task, takes: oneTask, chore: Working},
+			{names: "run", does: Task, takes: oneTask},
 			{names: "eval", never: canRunCode},
 			{names: "repl", does: Interactive, exact: true},
 		},
@@ -136,7 +150,10 @@ var buildPrograms = []usage{
 	{
 		names: "uv", moves: "--directory=", neutral: "-q,--quiet", plain: uvOptions,
 		subcommands: []usage{
-			{names: "run", does: Runs, takes: launched, launches: "-m,--module="},
+			{
+				names: "run", does: Runs, takes: launched, launches: "-m,--module=",
+				chore: launching, except: "--with --from -p --extra --group --all-extras",
+			},
 			{names: "pip", subcommands: []usage{pipLists, pipInstalls}},
 			{names: "tool", subcommands: []usage{{names: "run", does: Runs | Network, takes: launched}}},
 			{names: "sync lock", does: installs},
@@ -147,7 +164,8 @@ var buildPrograms = []usage{
 		names: "poetry pdm", moves: "-C,--directory=", neutral: "-n,--no-interaction,--non-interactive",
 		subcommands: environmentCommands,
 	},
-	{names: "pipenv pipx hatch bundle", subcommands: environmentCommands},
+	{names: "pipenv hatch bundle", subcommands: environmentCommands},
+	{names: "pipx", subcommands: []usage{{names: "run", does: Runs | Network, takes: launched}, pipLists, pipInstalls}},
 	{names: "conda", plain: "-n,--name=", subcommands: environmentCommands},
 	{
 		names: "dotnet swift mix", subcommands: []usage{{names: "test build compile format", does: Task}},
@@ -156,12 +174,17 @@ var buildPrograms = []usage{
 
 	{
 		names: "make gmake", does: Task, takes: tasks, unlisted: harmless, refuses: "*=*", moves: "-C,--directory=",
+		chore:   Working,
 		neutral: "-j,--jobs? -k,--keep-going -s,--silent --no-print-directory", plain: "-B -n",
 		runs: "-f,--file,--makefile= -E,--eval= -e,--environment-overrides", changes: "-t,--touch",
 	},
-	{names: "just task rake", does: Task, takes: tasks},
+	{
+		names: "just task rake", does: Task, takes: tasks,
+		chore: Working, except: "-g --global --global-justfile -c --set --shell",
+	},
 	{
 		names: "gradle gradlew", does: Task, takes: tasks, moves: "-p,--project-dir=",
+		chore: Working, except: "--scan --refresh-dependencies",
 		neutral: "-q,--quiet -i,--info -s,--stacktrace --offline --no-daemon --console= --continue",
 		plain:   "--tests= -x,--exclude-task= -P,--project-prop= -D,--system-prop= --max-workers= --warning-mode=",
 		runs:    "-I,--init-script= -b,--build-file= -c,--settings-file=",
@@ -169,7 +192,7 @@ var buildPrograms = []usage{
 		cases: []special{{with: "-D=org.gradle.j* -P=org.gradle.j*", does: Runs}},
 	},
 	{
-		names: "mvn mvnw", does: Task, takes: tasks, style: whole,
+		names: "mvn mvnw", chore: Working, except: "-U", does: Task, takes: tasks, style: whole,
 		neutral: "-q,-quiet -B,-batch-mode -ntp,-no-transfer-progress",
 		plain:   "-pl,-projects= -P,-activate-profiles= -D,-define= -T,-threads= -am",
 		runs:    "-DargLine -Djvm -Dmaven.ext.class.path -s,-settings= -gs,-global-settings= -t,-toolchains=",
@@ -178,7 +201,10 @@ var buildPrograms = []usage{
 		names: "mise", moves: "-C,--cd=", neutral: "-q,--quiet",
 		subcommands: []usage{
 			// ::: starts another task.
-			{names: "run,r", does: Task, takes: oneTask, cases: []special{{with: ":::", does: Runs}}},
+			{
+				names: "run,r", does: Task, takes: oneTask, cases: []special{{with: ":::", does: Runs}},
+				chore: Working, except: "-t --tool",
+			},
 			{names: "exec,x", does: Runs, takes: launched, style: afterDashes, runs: "-c,--command="},
 			{names: "ls list current which where version"},
 		},
@@ -193,8 +219,8 @@ const (
 // The subcommands that package managers share.
 var (
 	npmLists    = usage{names: "ls,list why outdated view,info", does: Network}
-	npmTests    = usage{names: "test,t", does: Task, takes: filesRun}
-	npmRun      = usage{names: "run,run-script", does: Task, takes: oneTask}
+	npmTests    = usage{names: "test,t", chore: Working, does: Task, takes: filesRun}
+	npmRun      = usage{names: "run,run-script", chore: Working, does: Task, takes: oneTask}
 	npmExec     = usage{names: "exec,x dlx", does: Runs | Network, takes: launched, plain: "-p,--package="}
 	npmInstalls = usage{
 		names: "install,i,in ci add remove,rm,r,uninstall,un update,up,upgrade link,ln publish,pub", does: installs,
@@ -204,7 +230,7 @@ var (
 	pipInstalls = usage{names: "install uninstall add remove update publish", does: installs, takes: targets, exact: true}
 
 	environmentCommands = []usage{
-		{names: "run exec", does: Runs, takes: launched},
+		{names: "run exec", does: Runs, takes: launched, chore: launching},
 		{names: "shell console", does: Interactive, exact: true},
 		pipLists, pipInstalls,
 	}

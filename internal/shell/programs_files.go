@@ -12,22 +12,33 @@ const contextOptions = "-A,--after-context= -B,--before-context= -m,--max-count=
 
 // readerPrograms only read, unless an option or a script says otherwise. They are listed in their GNU and BSD forms.
 var readerPrograms = []usage{
-	{names: "ls stat du df realpath readlink", takes: filesListed, unlisted: inert},
-	{names: "wc md5 md5sum sha1sum sha256sum shasum cksum", takes: filesListed, unlisted: inert},
 	{
-		names: "basename dirname tr seq sleep whoami id uname ps pgrep free uptime printenv nproc expr",
-		// A file is never among their operands.
-		unlisted: inert,
+		names: "ls stat du df realpath readlink", takes: filesListed, unlisted: inert,
+		chore: Reading, except: "-L --dereference --files0-from",
 	},
+	{
+		names: "wc md5 md5sum sha1sum sha256sum shasum cksum", takes: filesListed, unlisted: inert,
+		chore: Reading, except: "--check --files0-from",
+	},
+	// A file is never among the operands of these.
+	{names: "basename dirname tr seq sleep whoami id uname nproc expr", unlisted: inert, chore: Reading},
+	{names: "ps pgrep free uptime printenv", unlisted: inert},
 	{
 		names: "cat tac nl rev paste join comm cmp column fold fmt expand unexpand od hexdump strings zcat",
-		takes: filesRead, unlisted: inert,
+		takes: filesRead, unlisted: inert, chore: Reading, except: "@*",
 	},
-	{names: "head tail", takes: filesRead, unlisted: inert, plain: "-n,--lines= -c,--bytes="},
-	{names: "cut", takes: filesRead, unlisted: inert, plain: "-b,--bytes= -c,--characters= -d,--delimiter= -f,--fields="},
-	{names: "jq", takes: filesRead, skips: 1, instead: "-f", unlisted: inert, reads: "-f,--from-file="},
+	{names: "head tail", chore: Reading, takes: filesRead, unlisted: inert, plain: "-n,--lines= -c,--bytes="},
+	{
+		names: "cut", takes: filesRead, unlisted: inert, plain: "-b,--bytes= -c,--characters= -d,--delimiter= -f,--fields=",
+		chore: Reading,
+	},
+	{
+		names: "jq", takes: filesRead, skips: 1, instead: "-f", unlisted: inert, reads: "-f,--from-file=",
+		chore: Reading, except: "-f -L *env* *import* *include*",
+	},
 	{
 		names: "grep egrep fgrep ggrep", takes: filesRead, skips: 1, instead: "-e -f", unlisted: inert,
+		chore: Reading, except: "-R -S --dereference-recursive", filters: "--include",
 		plain: contextOptions + "-C= --context? --include= --exclude= --exclude-dir= -E -F -i -l -n -o -q -r -v -w",
 		reads: "-f,--file=",
 		// Only ugrep has these, and only as a shell's alias, so what xargs adds cannot reach them.
@@ -35,40 +46,54 @@ var readerPrograms = []usage{
 	},
 	{
 		names: "rg", takes: filesRead, skips: 1, instead: "-e -f --files", unlisted: harmless, reads: "-f,--file=",
-		plain: contextOptions + "-C,--context= -g,--glob= -t,--type= -T,--type-not= -r,--replace= -F -i -l -n -w --files",
-		runs:  "-z,--search-zip --pre= --pre-glob= --hostname-bin=",
+		chore: Reading, except: "-L --follow --type-add", filters: "-g --iglob",
+		plain: contextOptions + "-C,--context= -g,--glob= --iglob= -t,--type= -T,--type-not= -r,--replace= " +
+			"-F -i -l -n -w --files",
+		runs: "-z,--search-zip --pre= --pre-glob= --hostname-bin=",
 	},
 	{names: "ag ack", takes: filesRead, skips: 1, unlisted: harmless, runs: "--pager= --output= --ackrc="},
 	{
 		names: "find gfind", takes: expression, style: whole, unlisted: inert, language: findOffender,
+		chore: Reading, except: "-L -follow",
 		changes: "-delete", writes: "-fprint= -fprint0= -fprintf= -fls=",
 		plain: "-name= -iname= -path= -ipath= -regex= -iregex= -printf=",
 		cases: []special{{with: "-delete", harm: DeleteWithFind}},
 	},
 	{
 		names: "fd fdfind", takes: filesListed, skips: 1, unlisted: harmless, runs: "-x,--exec -X,--exec-batch",
+		chore: Reading, except: "-L --follow",
 		plain: "-d,--max-depth= -e,--extension= -E,--exclude= -t,--type=",
 	},
 	{
 		names: "sort gsort", takes: filesRead, unlisted: harmless, runs: "--compress-program=",
+		chore: Reading, except: "--files0-from",
 		plain:  "-k,--key= -t,--field-separator= -S,--buffer-size= -f -h -n -r -u -V",
 		writes: "-o,--output= -T,--temporary-directory=",
 	},
 	{
 		// To BSD, even an option after the input is the output's name.
 		names: "uniq guniq", takes: inputAndOutput, style: optionsFirst, unlisted: inert, language: severalOffender,
+		chore: Reading,
 		plain: "-f= -s= -w= -c -d -i -u",
 	},
 	{
 		names: "xxd", takes: inputAndOutput, style: optionsFirst | whole, unlisted: inert, language: severalOffender,
+		chore: Reading,
 		plain: "-c= -g= -l= -o= -s=",
 	},
-	{names: "diff", takes: filesRead, unlisted: harmless, writes: "--output=", plain: "-q -r -u"},
+	{
+		names: "diff", takes: filesRead, unlisted: harmless, writes: "--output=", plain: "-q -r -u",
+		chore: Reading, except: "-r --recursive",
+	},
 	// Its options take their values from the next word, so a group goes on after one.
-	{names: "tree", takes: filesListed, unlisted: harmless, changes: "-o -R"},
-	{names: "file", takes: filesListed, unlisted: harmless, changes: "-C,--compile"},
+	{names: "tree", chore: Reading, except: "-l", takes: filesListed, unlisted: harmless, changes: "-o -R"},
+	{
+		names: "file", takes: filesListed, unlisted: harmless, changes: "-C,--compile",
+		chore: Reading, except: "-f --files-from",
+	},
 	{
 		names: "base64 iconv shuf sdiff info", takes: filesRead, unlisted: harmless, plain: "-d,-D,--decode",
+		chore: Reading, needs: "-d",
 		writes: "-o,--output=", runs: "--diff-program=",
 	},
 	{
@@ -81,16 +106,18 @@ var readerPrograms = []usage{
 	},
 	{
 		names: "sed gsed", takes: filesRead, skips: 1, instead: "-e -f", unlisted: refused, language: sedOffender,
+		chore:   Reading,
 		plain:   "-n,--quiet,--silent -E,-r,--regexp-extended -s -u -z -e,--expression=",
 		inPlace: "-i,--in-place? -I?", runs: "-f,--file=",
 	},
 	{
 		// To gawk, a file under /inet is a connection.
 		names: "awk gawk mawk nawk", takes: filesRead, skips: 1, instead: "-f", unlisted: refused, refuses: "/inet*",
+		chore: Reading, except: "*ENVIRON*",
 		plain: "-F= -v=", runs: "-f=", language: awkOffender,
 	},
 	{
-		names: "date gdate", unlisted: refused, language: dateOffender,
+		names: "date gdate", chore: Reading, unlisted: refused, language: dateOffender,
 		plain: "-d,--date= -r,--reference= -u,--utc -R -I,--iso-8601? --rfc-3339=",
 	},
 	{
@@ -134,8 +161,14 @@ var filePrograms = []usage{
 		names: "truncate", does: Changes, takes: filesWritten, exact: true, plain: "-s,--size= -r,--reference=",
 		cases: []special{{with: "-s=0", harm: "empties a file"}},
 	},
-	{names: "mkdir", does: Changes, takes: filesTouched, unlisted: inert, neutral: "-p,--parents -v", plain: "-m,--mode="},
-	{names: "touch", does: Changes, takes: filesTouched, unlisted: inert, plain: "-d,--date= -r,--reference= -t="},
+	{
+		names: "mkdir", does: Changes, takes: filesTouched, unlisted: inert, neutral: "-p,--parents -v", plain: "-m,--mode=",
+		chore: Working, except: "-m",
+	},
+	{
+		names: "touch", does: Changes, takes: filesTouched, unlisted: inert, plain: "-d,--date= -r,--reference= -t=",
+		chore: Working,
+	},
 	{names: "tee", does: Changes, takes: filesWritten, unlisted: inert, exact: true, neutral: "-a,--append"},
 	{
 		names: "mv", does: Changes, takes: filesWritten, unlisted: inert, exact: true,

@@ -24,19 +24,26 @@ var gitPrograms = []usage{{
 			"--template --unsafe-paths --strategy --to-cmd --cc-cmd --sendmail-cmd --smtp-server",
 	},
 	subcommands: []usage{
-		{names: "status", takes: filesListed, unlisted: inert, plain: "-u? -s,--short -b,--branch"},
-		{names: "log show diff whatchanged diff-tree diff-index diff-files", takes: filesRead, plain: gitHistory},
-		{names: "blame annotate", takes: filesRead, plain: "-L="},
+		{names: "status", takes: filesListed, chore: Reading, unlisted: inert, plain: "-u? -s,--short -b,--branch"},
+		{
+			names: "log show diff whatchanged diff-tree diff-index diff-files", takes: filesRead, plain: gitHistory,
+			chore: Reading, except: "--stdin --no-index", filters: "-L",
+		},
+		{names: "blame annotate", chore: Reading, takes: filesRead, plain: "-L="},
 		{
 			names: "shortlog rev-list rev-parse merge-base describe name-rev cat-file ls-files ls-tree for-each-ref " +
 				"show-ref show-branch check-ignore check-attr count-objects cherry range-diff version",
+			chore: Reading, except: "--batch --batch-command --textconv --filters",
 		},
-		{names: "grep", takes: filesRead, skips: 1, instead: "-e -f", plain: "-e= -i -l -n", reads: "-f=", runs: "-O?"},
+		{
+			names: "grep", takes: filesRead, skips: 1, instead: "-e -f", plain: "-e= -i -l -n", reads: "-f=", runs: "-O?",
+			chore: Reading,
+		},
 		{names: "hash-object", takes: filesListed, changes: "-w"},
 		{names: "fsck", changes: "--lost-found"},
 		{names: "archive format-patch bugreport diagnose", does: Changes, exact: true, writes: "-o="},
 		{
-			names: "branch",
+			names: "branch", chore: Reading,
 			plain: "-l,--list -a,--all -r,--remotes " + gitQuiet +
 				"--contains= --no-contains= --merged= --no-merged= --points-at= --sort= --format=",
 			changes: "-d,--delete -D -m,--move -M -c,--copy -C -f,--force -u,--set-upstream-to= --unset-upstream " +
@@ -57,8 +64,8 @@ var gitPrograms = []usage{{
 				"--name-only --bool --int --type= -z",
 			cases: []special{{without: "--get --get-all --get-regexp -l", does: Changes}},
 		},
-		{names: "remote", plain: gitQuiet, subcommands: []usage{
-			{names: "get-url"},
+		{names: "remote", chore: Reading, plain: gitQuiet, subcommands: []usage{
+			{names: "get-url", chore: Reading},
 			{names: "show", does: Network},
 			{
 				// Or else a rule for `git remote -v` would cover `git remote -v remove origin`.
@@ -67,21 +74,21 @@ var gitPrograms = []usage{{
 			},
 		}},
 		{names: "stash", bare: Changes, plain: gitMessage + gitQuiet + "-u,--include-untracked", subcommands: []usage{
-			{names: "list show"},
+			{names: "list show", chore: Reading},
 			{names: "push save pop apply", does: Changes},
 			{names: "drop clear", does: Changes, takes: targets, cases: []special{{harm: discardsWork}}},
 		}},
 		{names: "worktree", subcommands: []usage{
-			{names: "list"},
+			{names: "list", chore: Reading},
 			{names: "add move prune", does: Changes, takes: targets, exact: true, plain: "-b= -B="},
 			{
 				names: "remove", does: Changes, takes: targets, exact: true, plain: "-f,--force",
 				cases: []special{{with: "-f", harm: discardsWork}},
 			},
 		}},
-		{names: "notes", subcommands: []usage{{names: "show list"}}},
-		{names: "reflog", subcommands: []usage{
-			{names: "show list"},
+		{names: "notes", subcommands: []usage{{names: "show list", chore: Reading}}},
+		{names: "reflog", chore: Reading, subcommands: []usage{
+			{names: "show list", chore: Reading},
 			{
 				names: "expire delete drop", does: Changes, exact: true, rehearses: "-n,--dry-run",
 				cases: []special{{harm: losesCommits}},
@@ -96,7 +103,7 @@ var gitPrograms = []usage{{
 			cases: []special{{with: "-d", harm: "deletes a branch, merged or not"}},
 		},
 		{names: "submodule", subcommands: []usage{
-			{names: "status summary"},
+			{names: "status summary", chore: Reading},
 			{names: "update init sync", does: Changes | Network},
 			{names: "foreach", does: Runs, never: runsACommand},
 		}},
@@ -108,9 +115,13 @@ var gitPrograms = []usage{{
 		{names: "filter-branch", does: Runs, never: runsACommand, cases: []special{{harm: "rewrites history"}}},
 		{names: "filter-repo", does: Changes, exact: true, cases: []special{{harm: "rewrites history"}}},
 
-		{names: "add", does: Changes, takes: filesListed, unlisted: inert, plain: "-A,--all -u,--update -f,--force"},
+		{
+			names: "add", does: Changes, takes: filesListed, unlisted: inert, plain: "-A,--all -u,--update -f,--force",
+			chore: Working, except: "-f -p --patch -i --interactive -e --edit --pathspec-from-file",
+		},
 		{
 			names: "commit", does: Changes, takes: filesListed, neutral: gitQuiet, reads: "-F,--file=",
+			chore: Working, except: "--amend -n -e -c -p --patch --interactive --pathspec-from-file",
 			plain: gitMessage + "-a,--all -s,--signoff -n,--no-verify --amend --no-edit --allow-empty -S,--gpg-sign? " +
 				"-u,--untracked-files? -C,--reuse-message= -c,--reedit-message= --author= --date= --fixup= --squash= " +
 				"--trailer= --cleanup= -e,--edit -i,--include -o,--only --allow-empty-message --no-gpg-sign --dry-run",
@@ -180,15 +191,16 @@ var gitPrograms = []usage{{
 		{
 			// A field or an input turns the request into a POST.
 			names: "api", exact: true, changes: "-X,--method= -f,--raw-field= -F,--field= --input=", safeValues: "GET HEAD",
+			chore: Reading, except: ghExceptions,
 			plain: "-H,--header= -t= -p,--preview= --cache= --paginate --slurp -i,--include --silent",
 			cases: []special{{with: "-X=DELETE", harm: deletesLive}, {with: "-H=*method*", does: Changes}},
 		},
-		{names: "status search", plain: ghFilters},
+		{names: "status search", chore: Reading, except: ghExceptions, plain: ghFilters},
 		{names: "auth", subcommands: []usage{{names: "status", changes: "-t,--show-token"}}},
 		{
 			names: "pr issue repo release run workflow gist label secret variable cache project ssh-key gpg-key codespace",
 			subcommands: []usage{
-				{names: "list,ls view status diff checks watch", plain: ghFilters},
+				{names: "list,ls view status diff checks watch", chore: Reading, except: ghExceptions, plain: ghFilters},
 				{
 					names: "create", does: Changes | Sends, takes: filesRead, exact: true, plain: ghTexts,
 					reads: "-F,--body-file=",
@@ -204,6 +216,8 @@ var gitPrograms = []usage{{
 }}
 
 const (
-	ghFilters = "-L,--limit= -S,--search= --state= --author= --label= --branch= --base= --head= --workflow= --job="
-	ghTexts   = "-t,--title= -b,--body= -B,--base= -H,--head= --label= --assignee= --reviewer= --notes="
+	// ghExceptions open a browser, reach another host, or print variables.
+	ghExceptions = "-w --web --hostname -R=*/*/* *://* *.*/*/* -q=*env*"
+	ghFilters    = "-L,--limit= -S,--search= --state= --author= --label= --branch= --base= --head= --workflow= --job="
+	ghTexts      = "-t,--title= -b,--body= -B,--base= -H,--head= --label= --assignee= --reviewer= --notes="
 )

@@ -11,6 +11,7 @@ const (
 var builtinPrograms = []usage{
 	{
 		names: "sh bash zsh dash ksh ash", does: Runs, takes: shellScript, style: plus, unlisted: refused,
+		chore: wrapping, needs: "-c",
 		plain:      shellSwitch + " -c -l,--login -n --norc --noprofile --version",
 		runs:       "-o= -O= -i -s --rcfile= --init-file=",
 		safeValues: shellModes, cases: []special{{with: "-i", without: "-c", does: Interactive}},
@@ -21,14 +22,17 @@ var builtinPrograms = []usage{
 	{names: "eval", takes: joinedLine, style: inShell, unlisted: harmless},
 	{names: "trap", takes: firstLine, unlisted: harmless},
 
-	{names: "cd pushd popd chdir", takes: newFolder, unlisted: inert, neutral: "-L -P"},
-	{names: "echo pwd true false : type which", unlisted: inert},
-	{names: "test [", unlisted: inert, language: testOffender},
-	{names: "printf", style: optionsFirst, unlisted: inert, runs: "-v=", language: printfOffender},
+	{names: "cd pushd popd chdir", chore: Reading, takes: newFolder, unlisted: inert, neutral: "-L -P"},
+	{names: "echo pwd true false : type which", chore: Reading, unlisted: inert},
+	{names: "test [", chore: Reading, unlisted: inert, language: testOffender},
+	{names: "printf", chore: Reading, style: optionsFirst, unlisted: inert, runs: "-v=", language: printfOffender},
 	{names: "read", unlisted: refused, plain: "-r", language: readOffender},
-	{names: "exit return break continue shift logout bye", unlisted: inert, language: numbersOffender},
+	{names: "exit return break continue shift logout bye", chore: Reading, unlisted: inert, language: numbersOffender},
 	{names: "wait", unlisted: harmless, runs: "-p="},
-	{names: "set", style: plus, unlisted: refused, refuses: "*", plain: shellSwitch, runs: "-o=", safeValues: shellModes},
+	{
+		names: "set", style: plus, unlisted: refused, refuses: "*", plain: shellSwitch, runs: "-o=", safeValues: shellModes,
+		chore: Reading, needs: "-e -u -o",
+	},
 
 	{names: "[[ (( let", does: Hides, never: canRunCode},
 	{names: uncommonSyntax, does: Hides, never: "can run code that the line does not show, in Bash or in Zsh"},
@@ -54,12 +58,16 @@ const (
 var wrapperPrograms = []usage{
 	{names: "busybox nohup setsid unbuffer", takes: wrapped, unlisted: harmless},
 	{names: "builtin noglob nocorrect -", takes: wrapped, style: inShell, unlisted: harmless},
-	{names: "command", takes: wrapped, style: inShell, unlisted: harmless, plain: "-p -v -V", instead: "-v -V"},
+	{
+		names: "command", takes: wrapped, style: inShell, unlisted: harmless, plain: "-p -v -V", instead: "-v -V",
+		chore: wrapping,
+	},
 	// Its count is arithmetic.
 	{names: "repeat", does: Hides, takes: wrapped, skips: 1, style: inShell, never: canRunCode},
 	{names: "exec", takes: wrapped, unlisted: harmless, runs: "-a="},
 	{
 		names: "env genv", takes: wrapped, style: assigns, unlisted: harmless, plain: "-i -L= -U= -u,--unset=",
+		chore: wrapping,
 		moves: "-C,--chdir=", line: "-S,--split-string=", runs: "-a,--argv0= -P=",
 		cases: []special{{with: "-S", does: Hides}},
 	},
@@ -74,13 +82,16 @@ var wrapperPrograms = []usage{
 		names: "parallel", does: Hides, takes: joinedLine, unlisted: harmless,
 		plain: "-a= -d,--delimiter= -E= -I= -j,--jobs= -L= -N= -n,--max-args= -P= -S= -s= --colsep=",
 	},
-	{names: "nice", takes: wrapped, unlisted: harmless, neutral: "-n,--adjustment="},
+	{names: "nice", chore: wrapping, takes: wrapped, unlisted: harmless, neutral: "-n,--adjustment="},
 	{
 		names: "ionice", takes: wrapped, unlisted: harmless,
 		plain: "-c,--class= -n,--classdata= -P,--pgid= -p,--pid= -u,--uid=",
 	},
 	{names: "stdbuf", takes: wrapped, unlisted: harmless, neutral: "-e,--error= -i,--input= -o,--output="},
-	{names: "time gtime", takes: wrapped, unlisted: harmless, plain: "-f,--format=", writes: "-o,--output="},
+	{
+		names: "time gtime", takes: wrapped, unlisted: harmless, plain: "-f,--format=", writes: "-o,--output=",
+		chore: wrapping,
+	},
 	{names: "caffeinate", takes: wrapped, unlisted: harmless, plain: "-t= -w="},
 	{
 		names: "strace", takes: wrapped, unlisted: harmless, writes: "-o,--output=", runs: "-E,--env=",
@@ -90,7 +101,10 @@ var wrapperPrograms = []usage{
 		names: "watch", takes: joinedLine, unlisted: harmless, plain: "-n,--interval= -q,--equexit= -d?",
 		writes: "-s,--shotsdir=",
 	},
-	{names: "timeout gtimeout", takes: wrapped, skips: 1, unlisted: harmless, neutral: "-k,--kill-after= -s,--signal="},
+	{
+		names: "timeout gtimeout", takes: wrapped, skips: 1, unlisted: harmless, neutral: "-k,--kill-after= -s,--signal=",
+		chore: wrapping,
+	},
 	{names: "taskset", takes: wrapped, skips: 1, unlisted: harmless},
 	{
 		names: "chroot", does: Changes, takes: wrapped, skips: 1, style: elsewhere, never: changesName,

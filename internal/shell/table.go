@@ -59,6 +59,11 @@ type usage struct {
 	// language reads arguments that are a little language of their own, and finds one that writes or runs.
 	language func(*Command) (offender Word, found bool)
 
+	// chore is what the built-in rule sets take it for. A subcommand says so itself. It is none unless the command has
+	// one of the terms in needs, and none of those in except. filters names options that pick the files that it reads.
+	chore                  Chore
+	needs, except, filters string
+
 	// A subcommand also has the options of the entries above it. If there is shared, it has those in place of this one's.
 	subcommands []usage
 	shared      *usage

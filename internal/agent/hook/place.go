@@ -47,6 +47,6 @@ func (in input) followPaths(place *client.Place) {
 		locate.AddOthers(place, folder)
 	}
 	for _, file := range files {
-		locate.Follow(place, file)
+		locate.FollowPattern(place, locate.Follow(place, file))
 	}
 }

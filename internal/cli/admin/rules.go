@@ -25,7 +25,7 @@ func RulesCommand() *cobra.Command {
 		RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}
 	cmd.PersistentFlags().String("rules", "", "read this `file` in place of the one in the config folder")
-	cmd.AddCommand(rulesCheckCommand(), rulesReplayCommand(), rulesSuggestCommand())
+	cmd.AddCommand(rulesCheckCommand(), rulesReplayCommand(), rulesSuggestCommand(), rulesSetsCommand())
 	return cmd
 }
 

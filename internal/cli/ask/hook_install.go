@@ -25,6 +25,7 @@ const installedWait = 24 * time.Hour
 type hookInstallFlags struct {
 	gateFlags
 	gate, yes bool
+	use       []string
 }
 
 func hookInstallCommand() *cobra.Command {
@@ -34,6 +35,7 @@ func hookInstallCommand() *cobra.Command {
 		Short: "Add signoff to the settings of claude, codex or gemini",
 		Long: `Show the change to the host's settings, ask, and make it. Every other setting stays as it is.
 Flags such as --tier and --url go into the hook's command. ` + cmdutil.AgentTokenVariable + ` goes into a private file.
+It then offers the built-in rule sets. With --yes they stay off, unless --use names them.
 It ends with what signoff hook status says, and exits 0 once the change is made.`,
 		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: cmdutil.CompleteFirstWith(hostNames()),
@@ -45,6 +47,7 @@ It ends with what signoff hook status says, and exits 0 once the change is made.
 	cmd.Flag("wait").Usage = "how long a call waits for an answer; the host's time-out is set a little longer"
 	cmd.Flag("token").Hidden = true
 	cmd.Flags().BoolVar(&f.gate, "gate", false, "also see calls that the host would not prompt for")
+	cmd.Flags().StringSliceVar(&f.use, "use", nil, "turn on these built-in rule `sets`: read, or read,work")
 	cmd.Flags().BoolVarP(&f.yes, "yes", "y", false, "do not ask first")
 	return cmd
 }
@@ -62,7 +65,14 @@ func (f *hookInstallFlags) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	if err := carryOut(cmd, plan, host, f.yes); err != nil {
+	named, err := f.namedSets()
+	if err != nil {
+		return err
+	}
+	if err := carryOut(cmd, append(plan, named...), host, f.yes); err != nil {
+		return err
+	}
+	if err := f.offerSets(cmd); err != nil {
 		return err
 	}
 	report, err := reportOn(host)
@@ -98,7 +108,7 @@ func (f *hookInstallFlags) installation(cmd *cobra.Command, host *setup.Host) (s
 	}
 	cmd.Flags().Visit(func(flag *pflag.Flag) {
 		switch {
-		case slices.Contains([]string{"gate", "yes", "wait", "token", "url"}, flag.Name):
+		case slices.Contains([]string{"gate", "yes", "use", "wait", "token", "url"}, flag.Name):
 		case flag.NoOptDefVal != "":
 			installation.Flags = append(installation.Flags, "--"+flag.Name+"="+flag.Value.String())
 		default:

@@ -186,6 +186,9 @@ func (r *hookReport) followToStore(ownStore string) {
 		r.fault("The rules are broken: "+cause, "Correct "+path+". Until then, no rule allows a call.")
 	default:
 		r.add("Rules", wording.Count(set.Len(), "rule")+" in "+path)
+		if len(set.Uses()) > 0 {
+			r.add("Sets", strings.Join(set.Uses(), ", "))
+		}
 	}
 }
 

@@ -4,18 +4,11 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"signoff/internal/inspect"
 )
 
-// protected are the folders and files in which Claude Code prompts for every change, wherever they are and in any case.
-var protected = strings.Fields(`
-	.git .config/git .claude .vscode .idea .husky .cargo .devcontainer .yarn .mvn
-	.gitconfig .gitmodules .mcp.json .claude.json .devcontainer.json .ripgreprc pyrightconfig.json
-	.bashrc .bash_profile .bash_login .bash_aliases .bash_logout .profile .envrc
-	.zshrc .zprofile .zshenv .zlogin .zlogout
-	.npmrc .yarnrc .yarnrc.yml .pnp.cjs .pnp.loader.mjs .pnpmfile.cjs .pnpmfile.mjs bunfig.toml .bunfig.toml
-	.bazelrc .bazelversion .bazeliskrc gradle-wrapper.properties maven-wrapper.properties
-	.pre-commit-config.yaml lefthook.yml lefthook.yaml .lefthook.yml .lefthook.yaml
-	lefthook-local.yml lefthook-local.yaml .lefthook-local.yml .lefthook-local.yaml`)
+var protected = strings.Fields(inspect.ClaudeProtects)
 
 // protectedName gives the first protected name that the call may change something in, or "".
 func (i inspection) protectedName() string {

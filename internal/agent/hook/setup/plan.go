@@ -42,6 +42,17 @@ func readChange(path string) (*change, error) {
 	return c, nil
 }
 
+// Edit is the plan that gives a file the text which edit makes of it. A missing file is empty.
+func Edit(path string, edit func(text string) (string, error)) (Plan, error) {
+	c, err := readChange(path)
+	if err != nil {
+		return nil, err
+	}
+	edited, err := edit(string(c.saved))
+	c.edited = document(edited)
+	return newPlan([]*change{c}), err
+}
+
 func newPlan(changes ...[]*change) Plan {
 	return slices.DeleteFunc(slices.Concat(changes...), func(c *change) bool { return !c.needed() })
 }

@@ -1,0 +1,57 @@
+package inspect
+
+import (
+	"path"
+	"slices"
+	"strings"
+)
+
+// ClaudeProtects is the folders and files in which Claude Code prompts for every change, wherever they are and in any case.
+const ClaudeProtects = `
+	.git .config/git .claude .vscode .idea .husky .cargo .devcontainer .yarn .mvn
+	.gitconfig .gitmodules .mcp.json .claude.json .devcontainer.json .ripgreprc pyrightconfig.json
+	.bashrc .bash_profile .bash_login .bash_aliases .bash_logout .profile .envrc
+	.zshrc .zprofile .zshenv .zlogin .zlogout
+	.npmrc .yarnrc .yarnrc.yml .pnp.cjs .pnp.loader.mjs .pnpmfile.cjs .pnpmfile.mjs bunfig.toml .bunfig.toml
+	.bazelrc .bazelversion .bazeliskrc gradle-wrapper.properties maven-wrapper.properties
+	.pre-commit-config.yaml lefthook.yml lefthook.yaml .lefthook.yml .lefthook.yaml
+	lefthook-local.yml lefthook-local.yaml .lefthook-local.yml .lefthook-local.yaml`
+
+// alsoProtected is the other hosts' settings, the usual folders of git's hooks, and signoff's rules under any path.
+const alsoProtected = ".codex .gemini .agents .githooks .hooks rules.toml"
+
+// IsProtected reports whether a change to a path could give an agent more than it has, or make code run later.
+func IsProtected(written string) bool {
+	// Claude Code keeps its worktrees there, and they hold ordinary work.
+	file, _ := newFileName(strings.ReplaceAll(written, "/.claude/worktrees/", "/"))
+	isOnTheWay := func(name string) bool { return file.isUnder("/" + name + "/") }
+	return sensitiveFile(written) != "" || slices.ContainsFunc(strings.Fields(ClaudeProtects+" "+alsoProtected), isOnTheWay)
+}
+
+// IsPrivate reports whether a path names credentials or signoff's own files. git's config can hold a token too.
+func IsPrivate(written string) bool {
+	file, _ := newFileName(written)
+	return holdsSecrets(written) || file.isOwn() || file.isUnder("/.git/config/") || path.Ext(file.base) == ".env"
+}
+
+// MayMatchSecrets reports whether a pattern could pick a file of credentials. Only a fixed ending rules that out.
+func MayMatchSecrets(pattern string) bool {
+	const signs = `*?[]\(`
+	const usual = "credentials.json .credentials.json .kindgirc.json .env.local .env.development .env.dev " +
+		".env.production .env.prod .env.staging .netrc .npmrc .pypirc .pgpass .my.cnf .git-credentials .htpasswd .envrc"
+	folder, name := path.Split(strings.ToLower(pattern))
+	isHiddenFolder := func(part string) bool { return strings.HasPrefix(part, ".") && strings.ContainsAny(part, signs) }
+	if slices.ContainsFunc(strings.Split(folder, "/"), isHiddenFolder) {
+		return true
+	}
+	if !strings.ContainsAny(name, signs) {
+		return IsPrivate(name)
+	}
+	ending := path.Ext(name)
+	mayMatch := func(secret string) bool {
+		matches, err := path.Match(strings.ReplaceAll(name, "[!", "[^"), secret)
+		return matches || err != nil
+	}
+	return ending == "" || name[0] == '.' || strings.ContainsAny(ending, signs) || IsPrivate("x"+ending) ||
+		slices.ContainsFunc(strings.Fields(usual), mayMatch)
+}

@@ -1,0 +1,146 @@
+package shell
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+)
+
+// Chore is the kind of everyday work that a command is. The built-in rule sets go by it.
+type Chore uint8
+
+// The chores.
+const (
+	// NoChore is all that the table does not vouch for.
+	NoChore Chore = iota
+	// Reading changes nothing, and runs no code.
+	Reading
+	// Working tests, builds, lints, formats or commits a project.
+	Working
+
+	// Only the table has these. What a wrapper runs is judged by itself. A launcher is as good as what it runs.
+	wrapping
+	launching
+)
+
+// A task is a chore if its name has one of taskWords, and otherwise only taskDetails.
+const (
+	taskWords = "test tests build compile assemble package lint fmt format check checks typecheck tsc vet clippy " +
+		"verify coverage bench eslint prettier spotless checkstyle pytest mypy"
+	taskDetails = "all ci unit integration e2e race short fast quick fix apply type types cover debug dev main " +
+		"go js ts css py python rust java docs"
+)
+
+var wordOfTask = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[A-Z]?[^A-Z:_-]+|[A-Z]`) })
+
+// Chore says what the command is with these arguments. Where its files and folders lie is for the caller to judge.
+func (c Command) Chore() Chore {
+	if c.usage == nil || c.Harm != "" || c.Beyond != "" && !c.WritesResults || !c.isPlain() {
+		return NoChore
+	}
+	isInstalled := !slices.ContainsFunc(c.Files, func(file File) bool { return file.Use == Run })
+	switch chore := c.usage.chore; {
+	case chore == Reading && c.OnlyReads(),
+		chore == wrapping && isInstalled && (len(c.Nested) > 0 || c.Has("-v") && c.Name() == "command"):
+		return Reading
+	case chore == Working && (isInstalled || c.Does.Any(Task)) && c.namesChores(),
+		chore == launching && c.launchesChore():
+		return Working
+	}
+	return NoChore
+}
+
+// isPlain reports whether the command has what its entry needs and none of its exceptions, and can be read in one way only.
+func (c Command) isPlain() bool {
+	r := reader{Command: &c, rest: len(c.Words), counted: len(c.Operands)}
+	if _, found := r.findTerm(c.usage.needs, false); !found && c.usage.needs != "" {
+		return false
+	}
+	if _, found := r.findTerm(c.usage.except, true); found {
+		return false
+	}
+	for _, option := range c.Options {
+		isShortFor := func(term string) bool { return len(option.Names) > len("-x") && strings.HasPrefix(term, option.Names) }
+		// In -f/etc/passwd, the letters after an option that the table lacks are a path.
+		if among(option.Names, "-/ -. -~") || !option.Listed && slices.ContainsFunc(strings.Fields(c.usage.except), isShortFor) {
+			return false
+		}
+	}
+	// `npm --cache test publish` runs no test.
+	for i, operand := range c.Operands {
+		if operand.Role == Subcommand && (operand.MayBeValue || i > 0 && c.Operands[i-1].Role != Subcommand) {
+			return false
+		}
+	}
+	return !c.Does.Any(Interactive | Interprets | RunsOutput | Unknown)
+}
+
+// namesChores is true of a task runner if each task that it is given is a chore. A bare make builds.
+func (c Command) namesChores() bool {
+	own := slices.DeleteFunc(slices.Clone(c.Operands), func(operand Operand) bool {
+		return operand.Role == Subcommand || c.usage.takes == tasks && operand.Role != NamedTask
+	})
+	switch c.usage.takes {
+	case oneTask:
+		return len(own) > 0 && !own[0].MayBeValue && isChoreTask(own[0].Word)
+	case tasks:
+		isOther := func(task Operand) bool { return !isChoreTask(task.Word) }
+		return (len(own) > 0 || len(c.Operands) == 0 && c.Name() == "make") && !slices.ContainsFunc(own, isOther)
+	}
+	return true
+}
+
+func (c Command) launchesChore() bool {
+	if len(c.Nested) == 0 || slices.ContainsFunc(c.Options, func(option Option) bool { return !option.Listed }) {
+		return false
+	}
+	// `yarn lint` runs the project's task of that name.
+	inner := c.Nested[0]
+	return inner.Chore() == Working ||
+		c.Does.Any(Task) && inner.usage == &unknownProgram && inner.Beyond == "" && isChoreTask(inner.Words[0])
+}
+
+func isChoreTask(task Word) bool {
+	name := task.Text
+	// Gradle writes the test of the project app as :app:test.
+	if strings.HasPrefix(name, ":") {
+		name = name[strings.LastIndexByte(name, ':'):]
+	}
+	isChore := false
+	for _, word := range wordOfTask().FindAllString(name, -1) {
+		if among(strings.ToLower(word), taskWords) {
+			isChore = true
+		} else if !among(strings.ToLower(word), taskDetails) {
+			return false
+		}
+	}
+	return isChore && task.Literal
+}
+
+// Filters gives the patterns with which a search picks the files that it reads.
+func (c Command) Filters() (patterns []string) {
+	for _, option := range c.Options {
+		if c.usage != nil && slices.ContainsFunc(strings.Fields(c.usage.filters), option.Is) {
+			patterns = append(patterns, option.Value.Text)
+		}
+	}
+	return patterns
+}
+
+// PossibleFiles gives the words that may be paths though the table does not say so: the shell's patterns, and the
+// values of options that the table lacks.
+func (c Command) PossibleFiles() []File {
+	possible := Command{Folders: c.Folders}
+	for _, option := range c.Options {
+		if !option.Listed || !option.Value.Literal {
+			possible.addFile(option.Value, Listed)
+		}
+	}
+	for _, operand := range c.Operands {
+		if operand.MayBeValue || operand.Several || c.Does.Any(Task) {
+			possible.addFile(operand.Word, Listed)
+		}
+	}
+	return possible.Files
+}
