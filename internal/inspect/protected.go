@@ -6,7 +6,7 @@ import (
 	"strings"
 )
 
-// ClaudeProtects is the folders and files in which Claude Code prompts for every change, wherever they are and in any case.
+// ClaudeProtects is the folders and files in which Claude Code prompts for every change, anywhere and in any case.
 const ClaudeProtects = `
 	.git .config/git .claude .vscode .idea .husky .cargo .devcontainer .yarn .mvn
 	.gitconfig .gitmodules .mcp.json .claude.json .devcontainer.json .ripgreprc pyrightconfig.json
@@ -20,10 +20,20 @@ const ClaudeProtects = `
 // alsoProtected is the other hosts' settings, the usual folders of git's hooks, and signoff's rules under any path.
 const alsoProtected = ".codex .gemini .agents .githooks .hooks rules.toml"
 
+// usualSecrets is the files of credentials that their ending does not give away.
+const usualSecrets = "credentials.json .credentials.json .kindgirc.json .claude.json service-account.json " +
+	"secrets.json secrets.yaml secrets.yml secrets.toml .secrets .dev.vars .vault-token id_dsa " +
+	".env.local .env.development .env.dev .env.production .env.prod .env.staging " +
+	".netrc .npmrc .pypirc .pgpass .my.cnf .git-credentials .htpasswd .envrc"
+
 // IsProtected reports whether a change to a path could give an agent more than it has, or make code run later.
 func IsProtected(written string) bool {
-	// Claude Code keeps its worktrees there, and they hold ordinary work.
-	file, _ := newFileName(strings.ReplaceAll(written, "/.claude/worktrees/", "/"))
+	// The hosts keep their worktrees beside their settings, and those hold ordinary work.
+	ordinary := written
+	for _, host := range []string{"claude", "codex", "gemini"} {
+		ordinary = strings.ReplaceAll(ordinary, "/."+host+"/worktrees/", "/")
+	}
+	file, _ := newFileName(ordinary)
 	isOnTheWay := func(name string) bool { return file.isUnder("/" + name + "/") }
 	return sensitiveFile(written) != "" || slices.ContainsFunc(strings.Fields(ClaudeProtects+" "+alsoProtected), isOnTheWay)
 }
@@ -31,14 +41,13 @@ func IsProtected(written string) bool {
 // IsPrivate reports whether a path names credentials or signoff's own files. git's config can hold a token too.
 func IsPrivate(written string) bool {
 	file, _ := newFileName(written)
-	return holdsSecrets(written) || file.isOwn() || file.isUnder("/.git/config/") || path.Ext(file.base) == ".env"
+	return holdsSecrets(written) || file.isOwn() || file.isUnder("/.git/config/") || file.isNamed(usualSecrets) ||
+		Among(path.Ext(file.base), ".env .tfvars .ppk")
 }
 
 // MayMatchSecrets reports whether a pattern could pick a file of credentials. Only a fixed ending rules that out.
 func MayMatchSecrets(pattern string) bool {
 	const signs = `*?[]\(`
-	const usual = "credentials.json .credentials.json .kindgirc.json .env.local .env.development .env.dev " +
-		".env.production .env.prod .env.staging .netrc .npmrc .pypirc .pgpass .my.cnf .git-credentials .htpasswd .envrc"
 	folder, name := path.Split(strings.ToLower(pattern))
 	isHiddenFolder := func(part string) bool { return strings.HasPrefix(part, ".") && strings.ContainsAny(part, signs) }
 	if slices.ContainsFunc(strings.Split(folder, "/"), isHiddenFolder) {
@@ -53,5 +62,5 @@ func MayMatchSecrets(pattern string) bool {
 		return matches || err != nil
 	}
 	return ending == "" || name[0] == '.' || strings.ContainsAny(ending, signs) || IsPrivate("x"+ending) ||
-		slices.ContainsFunc(strings.Fields(usual), mayMatch)
+		slices.ContainsFunc(strings.Fields(usualSecrets), mayMatch)
 }

@@ -36,9 +36,11 @@ func (s site) choreOfPath(file shell.File) shell.Chore {
 	resolved, _ := s.resolve(file.Path)
 	absolute, _ := s.place.Expand(file.Text)
 	switch {
-	case !s.mayRead(file.Path), (isWritten || file.Use == shell.Run) && strings.Contains(file.Text, "://"):
+	case !s.mayRead(file.Path):
 	case !isWritten && file.Use != shell.Run:
 		return shell.Reading
+	case strings.Contains(file.Text, ":/") || strings.Contains(file.Text, ":."):
+		// It is an address, or a value such as html:/var/www.
 	case inspect.IsProtected(resolved) || inspect.IsProtected(absolute):
 	case s.isInRepository(file.Path), isWritten && s.isScratchFile(file.Path):
 		return shell.Working
@@ -51,7 +53,11 @@ func (s site) staysPut(pattern string, opens bool) bool {
 	fixed := pattern[:max(strings.IndexAny(pattern, patternSigns), 0)]
 	rest := pattern[strings.LastIndexByte(fixed, '/')+1:]
 	// .* can be the parent folder. Nobody has looked for links as deep as ** goes.
-	if strings.Contains("/"+rest, "/.") || opens && strings.Contains(rest, "**") {
+	mayClimb := func(name string) bool {
+		matches, err := path.Match(strings.ReplaceAll(name, "[!", "[^"), "..")
+		return strings.HasPrefix(name, ".") && (matches || err != nil)
+	}
+	if slices.ContainsFunc(strings.Split(rest, "/"), mayClimb) || opens && strings.Contains(rest, "**") {
 		return false
 	}
 	resolved, _ := s.resolve(shell.Path{Text: pattern})

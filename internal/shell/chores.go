@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"unicode"
 )
 
 // Chore is the kind of everyday work that a command is. The built-in rule sets go by it.
@@ -28,7 +29,7 @@ const (
 const (
 	taskWords = "test tests build compile assemble package lint fmt format check checks typecheck tsc vet clippy " +
 		"verify coverage bench eslint prettier spotless checkstyle pytest mypy"
-	taskDetails = "all ci unit integration e2e race short fast quick fix apply type types cover debug dev main " +
+	taskDetails = "all full ci unit integration e2e race short fast quick fix apply type types cover debug dev main " +
 		"go js ts css py python rust java docs"
 )
 
@@ -36,6 +37,9 @@ var wordOfTask = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompil
 
 // Chore says what the command is with these arguments. Where its files and folders lie is for the caller to judge.
 func (c Command) Chore() Chore {
+	if c.isTestScript() {
+		return Working
+	}
 	if c.usage == nil || c.Harm != "" || c.Beyond != "" && !c.WritesResults || !c.isPlain() {
 		return NoChore
 	}
@@ -51,21 +55,32 @@ func (c Command) Chore() Chore {
 	return NoChore
 }
 
-// isPlain reports whether the command has what its entry needs and none of its exceptions, and can be read in one way only.
+// isTestScript knows the scripts with which Python projects usually run their tests.
+func (c Command) isTestScript() bool {
+	isDjangos := c.Name() == "manage.py" && len(c.Words) > 1 && c.Words[1].Text == "test"
+	return c.Does.Any(Runs) && c.Beyond == "" && (isDjangos || among(c.Name(), "runtests.py run_tests.py"))
+}
+
+// reachesOut reports whether a word, read as jq's filter, uses the variables or another file. A field starts with a dot.
+func reachesOut(word Word) bool {
+	isGap := func(r rune) bool { return !unicode.IsLetter(r) && r != '_' && r != '.' }
+	return slices.ContainsFunc(strings.FieldsFunc(word.Text, isGap), func(name string) bool {
+		name, _, _ = strings.Cut(name, ".")
+		return among(name, "env ENV import include")
+	})
+}
+
+// isPlain reports whether the command has what its entry needs and none of its exceptions, and has only one reading.
 func (c Command) isPlain() bool {
-	r := reader{Command: &c, rest: len(c.Words), counted: len(c.Operands)}
+	r := reader{Command: &c, rest: len(c.Words), counted: len(c.ownOperands())}
 	if _, found := r.findTerm(c.usage.needs, false); !found && c.usage.needs != "" {
 		return false
 	}
-	if _, found := r.findTerm(c.usage.except, true); found {
+	if _, found := r.findTerm(c.usage.except, true); found || c.usage.hasJQ && slices.ContainsFunc(c.Words, reachesOut) {
 		return false
 	}
-	for _, option := range c.Options {
-		isShortFor := func(term string) bool { return len(option.Names) > len("-x") && strings.HasPrefix(term, option.Names) }
-		// In -f/etc/passwd, the letters after an option that the table lacks are a path.
-		if among(option.Names, "-/ -. -~") || !option.Listed && slices.ContainsFunc(strings.Fields(c.usage.except), isShortFor) {
-			return false
-		}
+	if slices.ContainsFunc(c.Options, c.isUnclear) {
+		return false
 	}
 	// `npm --cache test publish` runs no test.
 	for i, operand := range c.Operands {
@@ -76,15 +91,31 @@ func (c Command) isPlain() bool {
 	return !c.Does.Any(Interactive | Interprets | RunsOutput | Unknown)
 }
 
+// isUnclear reports whether an option may mean more than it was read as.
+func (c Command) isUnclear(option Option) bool {
+	// In -f/etc/passwd, the letters after an option that the table lacks are a path.
+	if among(option.Names, "-/ -. -~") || c.usage.hasJQ && reachesOut(option.Value) {
+		return true
+	}
+	// A shortened option has the full one's names after its own.
+	isShortFor := func(term string) bool { return len(option.Names) > len("-x") && strings.HasPrefix(term, option.Names) }
+	return !option.Listed &&
+		(strings.Contains(option.Names, ",--") || slices.ContainsFunc(strings.Fields(c.usage.except), isShortFor))
+}
+
+// ownOperands leaves the subcommands out.
+func (c Command) ownOperands() []Operand {
+	return slices.DeleteFunc(slices.Clone(c.Operands), func(operand Operand) bool { return operand.Role == Subcommand })
+}
+
 // namesChores is true of a task runner if each task that it is given is a chore. A bare make builds.
 func (c Command) namesChores() bool {
-	own := slices.DeleteFunc(slices.Clone(c.Operands), func(operand Operand) bool {
-		return operand.Role == Subcommand || c.usage.takes == tasks && operand.Role != NamedTask
-	})
+	own := c.ownOperands()
 	switch c.usage.takes {
 	case oneTask:
 		return len(own) > 0 && !own[0].MayBeValue && isChoreTask(own[0].Word)
 	case tasks:
+		own = slices.DeleteFunc(own, func(operand Operand) bool { return operand.Role != NamedTask })
 		isOther := func(task Operand) bool { return !isChoreTask(task.Word) }
 		return (len(own) > 0 || len(c.Operands) == 0 && c.Name() == "make") && !slices.ContainsFunc(own, isOther)
 	}
@@ -131,15 +162,19 @@ func (c Command) Filters() (patterns []string) {
 // PossibleFiles gives the words that may be paths though the table does not say so: the shell's patterns, and the
 // values of options that the table lacks.
 func (c Command) PossibleFiles() []File {
-	possible := Command{Folders: c.Folders}
+	possible, use := Command{Folders: c.Folders}, Listed
+	if c.Does.Any(Task | Runs) {
+		// It may be settings that hold code, or a place for results.
+		use = Run
+	}
 	for _, option := range c.Options {
 		if !option.Listed || !option.Value.Literal {
-			possible.addFile(option.Value, Listed)
+			possible.addFile(option.Value, use)
 		}
 	}
 	for _, operand := range c.Operands {
-		if operand.MayBeValue || operand.Several || c.Does.Any(Task) {
-			possible.addFile(operand.Word, Listed)
+		if operand.MayBeValue || operand.Several || use == Run {
+			possible.addFile(operand.Word, use)
 		}
 	}
 	return possible.Files

@@ -164,6 +164,9 @@ func (r *reader) wholeOption(at int, mayBeValue bool) {
 	default:
 		if listed.takesValue && !isAttached && word.Literal {
 			option.Value = r.takeValue(mayBeValue)
+			if among(name, r.usage.twoValues) {
+				r.takeValue(mayBeValue)
+			}
 		}
 		r.addListed(option, listed)
 	}
@@ -292,7 +295,7 @@ func (r *reader) addListed(option Option, listed *listedOption) {
 	switch {
 	case role.goesBeyond() && isSafe:
 		role = plainOption
-	case role == writesOption && listed.takesValue, role == inPlaceOption:
+	case role == writesOption, role == inPlaceOption:
 		r.offendByWriting(r.Words[option.At])
 	case role.goesBeyond():
 		r.offend(r.Words[option.At])

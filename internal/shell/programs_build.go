@@ -4,7 +4,7 @@ package shell
 var languagePrograms = []usage{
 	{
 		names: "python* pypy* ipython*", does: Runs, takes: script, instead: "-c -V -h", launches: "-m=", runs: "-c=",
-		chore: launching, needs: "-m",
+		chore:   launching,
 		neutral: "-u -B -q", plain: "-W= -X= -i -V,--version -h,--help -E -I -O -s -S -v",
 		cases: []special{{with: "-i -m=code -m=asyncio", does: Interactive}},
 	},
@@ -69,8 +69,8 @@ const (
 // buildPrograms build, test and check a project, and manage its packages.
 var buildPrograms = []usage{
 	{
-		names: "go", style: whole, moves: "-C=", writes: goWrites, runs: goRuns,
-		changes: "-c -w -u -fix -update -fuzz,-test.fuzz=", neutral: "-v",
+		names: "go", style: whole, moves: "-C=", writes: goWrites + " -c", runs: goRuns,
+		changes: "-w -u -fix -update -fuzz,-test.fuzz=", neutral: "-v",
 		plain: "-run= -skip= -bench= -count= -timeout= -tags= -p= -parallel= -f= -race -short -json -cover",
 		subcommands: []usage{
 			{names: "version list doc help", chore: Reading, except: "*@* -versions --versions -http --http -export --export -mod --mod"},
@@ -81,7 +81,7 @@ var buildPrograms = []usage{
 			{names: "tool", does: Runs, takes: launched},
 			{names: "get install", does: installs, takes: targets, exact: true},
 			{names: "mod work", subcommands: []usage{
-				{names: "graph why verify"},
+				{names: "graph why verify", chore: Reading},
 				{names: "tidy download vendor sync", does: Changes | Network},
 			}},
 		},
@@ -93,7 +93,7 @@ var buildPrograms = []usage{
 	},
 	{names: "golangci-lint ruff", subcommands: []usage{
 		{names: "run check fmt format", chore: Working, does: Task, takes: filesRun},
-		{names: "version linters"},
+		{names: "version linters", chore: Reading},
 	}},
 	{
 		names: "unittest jest vitest mocha rspec phpunit tsc eslint mypy pyright flake8 pylint shellcheck staticcheck " +
@@ -205,7 +205,11 @@ var buildPrograms = []usage{
 				names: "run,r", does: Task, takes: oneTask, cases: []special{{with: ":::", does: Runs}},
 				chore: Working, except: "-t --tool",
 			},
-			{names: "exec,x", does: Runs, takes: launched, style: afterDashes, runs: "-c,--command="},
+			{
+				// A tool that is named before -- is installed.
+				names: "exec,x", does: Runs, takes: launched, style: afterDashes, runs: "-c,--command=",
+				chore: launching, except: "MORE",
+			},
 			{names: "ls list current which where version"},
 		},
 	},

@@ -34,7 +34,7 @@ var readerPrograms = []usage{
 	},
 	{
 		names: "jq", takes: filesRead, skips: 1, instead: "-f", unlisted: inert, reads: "-f,--from-file=",
-		chore: Reading, except: "-f -L *env* *import* *include*",
+		chore: Reading, except: "-f -L", hasJQ: true, plain: "--arg= --argjson=", twoValues: "--arg --argjson",
 	},
 	{
 		names: "grep egrep fgrep ggrep", takes: filesRead, skips: 1, instead: "-e -f", unlisted: inert,

@@ -56,13 +56,16 @@ var gitPrograms = []usage{{
 		},
 		{
 			names: "tag", does: Changes, takes: targets, exact: true, changes: "-d,--delete -f,--force",
-			plain: gitMessage + "-a,--annotate -l,--list", reads: "-F,--file=",
+			plain: gitMessage + "-a,--annotate -l,--list -u= --format= --sort= --cleanup= --trailer=", reads: "-F,--file=",
+			looks: "-l", chore: Reading,
 		},
 		{
 			names: "config", style: optionsFirst, unlisted: refused, reads: "-f,--file=",
 			plain: "--get --get-all --get-regexp -l,--list --global --local --system --show-origin --show-scope " +
 				"--name-only --bool --int --type= -z",
 			cases: []special{{without: "--get --get-all --get-regexp -l", does: Changes}},
+			// Other settings can hold a token.
+			chore: Reading, needs: "user.* core.* init.* branch.*", except: "--get-regexp -l TWO",
 		},
 		{names: "remote", chore: Reading, plain: gitQuiet, subcommands: []usage{
 			{names: "get-url", chore: Reading},
@@ -191,16 +194,19 @@ var gitPrograms = []usage{{
 		{
 			// A field or an input turns the request into a POST.
 			names: "api", exact: true, changes: "-X,--method= -f,--raw-field= -F,--field= --input=", safeValues: "GET HEAD",
-			chore: Reading, except: ghExceptions,
+			chore: Reading, except: ghExceptions, hasJQ: true,
 			plain: "-H,--header= -t= -p,--preview= --cache= --paginate --slurp -i,--include --silent",
 			cases: []special{{with: "-X=DELETE", harm: deletesLive}, {with: "-H=*method*", does: Changes}},
 		},
-		{names: "status search", chore: Reading, except: ghExceptions, plain: ghFilters},
+		{names: "status search", chore: Reading, except: ghExceptions, hasJQ: true, plain: ghFilters},
 		{names: "auth", subcommands: []usage{{names: "status", changes: "-t,--show-token"}}},
 		{
 			names: "pr issue repo release run workflow gist label secret variable cache project ssh-key gpg-key codespace",
 			subcommands: []usage{
-				{names: "list,ls view status diff checks watch", chore: Reading, except: ghExceptions, plain: ghFilters},
+				{
+					names: "list,ls view status diff checks watch", plain: ghFilters,
+					chore: Reading, except: ghExceptions + " *.*/*/*", hasJQ: true,
+				},
 				{
 					names: "create", does: Changes | Sends, takes: filesRead, exact: true, plain: ghTexts,
 					reads: "-F,--body-file=",
@@ -216,8 +222,8 @@ var gitPrograms = []usage{{
 }}
 
 const (
-	// ghExceptions open a browser, reach another host, or print variables.
-	ghExceptions = "-w --web --hostname -R=*/*/* *://* *.*/*/* -q=*env*"
+	// ghExceptions open a browser, or reach another host.
+	ghExceptions = "-w --web --hostname -R=*/*/* *://* *@*:*"
 	ghFilters    = "-L,--limit= -S,--search= --state= --author= --label= --branch= --base= --head= --workflow= --job="
 	ghTexts      = "-t,--title= -b,--body= -B,--base= -H,--head= --label= --assignee= --reviewer= --notes="
 )

@@ -35,6 +35,8 @@ type usage struct {
 	neutral string
 	// plain options do no more than its job.
 	plain string
+	// twoValues names the plain options that take a second value.
+	twoValues string
 	// These options name its folder, a file that it reads, a file that it sends as @file, and a line that it runs.
 	moves, reads, sends, line string
 	// launches is an option that names what it runs, as python's -m does.
@@ -63,6 +65,8 @@ type usage struct {
 	// one of the terms in needs, and none of those in except. filters names options that pick the files that it reads.
 	chore                  Chore
 	needs, except, filters string
+	// hasJQ is true if it takes a filter in jq's language, which can read variables and other files.
+	hasJQ bool
 
 	// A subcommand also has the options of the entries above it. If there is shared, it has those in place of this one's.
 	subcommands []usage

@@ -179,7 +179,7 @@ func TestInstallShowsTheChangeAndAsks(t *testing.T) {
 	term := ask()
 	m.writeFile(settingsFiles["codex"], `{"new":1}`)
 	term.Press("y\r").Sees("has changed meanwhile")
-	assert.Equal(t, 0, ask().Press("y\r").ExitCode())
+	assert.Equal(t, 0, ask().Press("y\r").Sees("Turn read on?").Press("\r").Sees("Both are off").ExitCode())
 	assert.Contains(t, m.settings("codex"), `"new":1`)
 	assert.Len(t, m.installedHooks(codexRelay), 1)
 }
