@@ -242,6 +242,7 @@ const askedTools = `
 	Write {"file_path": "hooks/pre-push", "content": "a"}
 	Write {"file_path": ".Claude/commands/a.md", "content": "a"}
 	write_file {"file_path": ".gemini/policies/a.toml", "content": "a"}
+	replace {"file_path": "settings.json", "old_string": "a", "new_string": "b"}
 	Edit {"file_path": ".husky/pre-commit", "old_string": "a", "new_string": "b"}
 	apply_patch {"command": "*** Begin Patch\n*** Delete File: a.go\n*** End Patch"}
 	apply_patch {"command": "*** Begin Patch\n*** Update File: a.go\n*** Move to: b.go\n*** End Patch"}

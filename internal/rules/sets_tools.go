@@ -14,6 +14,9 @@ const noteTools = "TodoWrite TaskCreate TaskGet TaskUpdate TaskList ToolSearch E
 	"write_todos update_topic enter_plan_mode get_internal_docs tracker_create_task tracker_update_task " +
 	"tracker_get_task tracker_list_tasks tracker_add_dependency tracker_visualize"
 
+// guessedNames end the paths of protected files. Where Gemini CLI's replace finds no file, it takes one that ends so.
+const guessedNames = "settings.json settings.local.json config.toml hooks.json config pre-commit pre-push commit-msg"
+
 // fileTool is a host's own tool for files.
 type fileTool struct {
 	names string
@@ -51,7 +54,8 @@ func choreOfTool(call *judgedCall) shell.Chore {
 		// Hosts trim a path, and some decode it as an address or drop an @.
 		isPlain := file.Text == strings.TrimSpace(file.Text) && strings.IndexAny(file.Text, "@$") != 0 &&
 			!strings.ContainsAny(file.Text, "%:\\\x00")
-		if !isPlain || file.Use == shell.Written && !at.isInRepository(file.Path) {
+		mayBeGuessed := call.Tool == "replace" && inspect.Among(file.Text, guessedNames)
+		if !isPlain || mayBeGuessed || file.Use == shell.Written && !at.isInRepository(file.Path) {
 			return shell.NoChore
 		}
 		chore = both(chore, at.choreOfPath(file))

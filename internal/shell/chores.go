@@ -163,7 +163,7 @@ func (c Command) Filters() (patterns []string) {
 // values of options that the table lacks.
 func (c Command) PossibleFiles() []File {
 	possible, use := Command{Folders: c.Folders}, Listed
-	if c.Does.Any(Task | Runs) {
+	if c.Does.Any(Task|Runs) && c.usage.chore != wrapping {
 		// It may be settings that hold code, or a place for results.
 		use = Run
 	}

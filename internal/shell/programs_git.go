@@ -15,7 +15,7 @@ const (
 
 var gitPrograms = []usage{{
 	// Of the options before the subcommand, -c and several others can name a program.
-	names: "git", unlisted: refused, moves: "-C=", plain: "--version",
+	names: "git", unlisted: refused, moves: "-C=", plain: "--version", chore: Reading, needs: "--version",
 	neutral: "-P,--no-pager --no-optional-locks",
 	runs:    "-c= --config-env= --git-dir= --work-tree= --namespace= --exec-path? -p,--paginate",
 	shared: &usage{
