@@ -35,7 +35,8 @@ func IsProtected(written string) bool {
 	}
 	file, _ := newFileName(ordinary)
 	isOnTheWay := func(name string) bool { return file.isUnder("/" + name + "/") }
-	return sensitiveFile(written) != "" || slices.ContainsFunc(strings.Fields(ClaudeProtects+" "+alsoProtected), isOnTheWay)
+	return sensitiveFile(written) != "" ||
+		slices.ContainsFunc(strings.Fields(ClaudeProtects+" "+alsoProtected), isOnTheWay)
 }
 
 // IsPrivate reports whether a path names credentials or signoff's own files. git's config can hold a token too.

@@ -174,7 +174,7 @@ func (s *shortlist) keep(passes func(*rule) bool) bool {
 	return len(*s) > 0
 }
 
-// candidates gives the allow rules, the built-in sets and then the standing approvals, that apply to a call apart from its commands.
+// candidates gives the allow rules, sets and standing approvals, in that order, that fit a call but for its commands.
 func (s *Set) candidates(call *judgedCall, standing []Standing) (candidates shortlist, whyNone string) {
 	whyNone = "no rule matches"
 	for _, r := range s.allowing {

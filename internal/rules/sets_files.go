@@ -110,8 +110,8 @@ func namesSecrets(text string) bool {
 func mayPickSecrets(pattern string) bool {
 	if before, rest, hasList := strings.Cut(pattern, "{"); hasList {
 		list, after, isClosed := strings.Cut(rest, "}")
-		return !isClosed || strings.Contains(rest, "{") ||
-			slices.ContainsFunc(strings.Split(list, ","), func(item string) bool { return mayPickSecrets(before + item + after) })
+		mayPick := func(item string) bool { return mayPickSecrets(before + item + after) }
+		return !isClosed || strings.Contains(rest, "{") || slices.ContainsFunc(strings.Split(list, ","), mayPick)
 	}
 	// Claude Code takes several patterns in one text.
 	return slices.ContainsFunc(strings.Fields(strings.ReplaceAll(pattern, ",", " ")), func(one string) bool {

@@ -358,7 +358,7 @@ func TestUseIsCheckedAndCanBeAddedTo(t *testing.T) {
 		allowEverything + useBoth:    "rules.toml:4: use belongs at the top",
 	} {
 		_, err := rules.Parse("rules.toml", []byte(file))
-		assert.ErrorContains(t, err, mistake)
+		require.ErrorContains(t, err, mistake)
 	}
 	for before, after := range map[string]string{
 		"":                               "use = [\"read\", \"work\"]\n",

@@ -99,7 +99,8 @@ func (t fileTool) files(arguments jsonvalue.Value) []shell.File {
 	for _, pattern := range patterns {
 		// A list in braces can hide a parent or a whole path.
 		_, list, _ := strings.Cut(pattern, "{")
-		if strings.Contains(pattern, "..") || strings.ContainsAny(list, "/~") || t.use == shell.Read && !isSafeFilter(pattern) {
+		mayLeave := strings.Contains(pattern, "..") || strings.ContainsAny(list, "/~")
+		if mayLeave || t.use == shell.Read && !isSafeFilter(pattern) {
 			return nil
 		}
 		if strings.IndexAny(pattern, "/~") != 0 {

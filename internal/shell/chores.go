@@ -76,10 +76,10 @@ func (c Command) isPlain() bool {
 	if _, found := r.findTerm(c.usage.needs, false); !found && c.usage.needs != "" {
 		return false
 	}
-	if _, found := r.findTerm(c.usage.except, true); found || c.usage.hasJQ && slices.ContainsFunc(c.Words, reachesOut) {
+	if _, found := r.findTerm(c.usage.except, true); found {
 		return false
 	}
-	if slices.ContainsFunc(c.Options, c.isUnclear) {
+	if slices.ContainsFunc(c.Options, c.isUnclear) || c.usage.hasJQ && slices.ContainsFunc(c.Words, reachesOut) {
 		return false
 	}
 	// `npm --cache test publish` runs no test.

@@ -73,8 +73,11 @@ var buildPrograms = []usage{
 		changes: "-w -u -fix -update -fuzz,-test.fuzz=", neutral: "-v",
 		plain: "-run= -skip= -bench= -count= -timeout= -tags= -p= -parallel= -f= -race -short -json -cover",
 		subcommands: []usage{
-			{names: "version list doc help", chore: Reading, except: "*@* -versions --versions -http --http -export --export -mod --mod"},
-			{names: "env", chore: Reading, needs: "GOPATH GOROOT GOMOD GOMODCACHE GOVERSION GOOS GOARCH", except: "*PROXY* GOAUTH"},
+			{
+				names: "version list doc help", chore: Reading,
+				except: "*@* -versions --versions -http --http -export --export -mod --mod",
+			},
+			{names: "env", chore: Reading, needs: "GOPATH GOROOT GOMOD* GOVERSION GOOS GOARCH", except: "TWO"},
 			{names: "test build vet fmt", does: Task, takes: filesRun, chore: Working, except: "*@* -mod=mod --mod=mod mod"},
 			{names: "generate", does: Task, takes: filesRun},
 			{names: "run", does: Runs, takes: oneTask},
