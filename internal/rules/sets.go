@@ -22,7 +22,7 @@ type Builtin struct {
 // Builtins is the built-in sets. Each allows all that those before it do.
 var Builtins = []Builtin{{
 	Name: "read", upTo: shell.Reading,
-	Offer: "lets the agent read and search the repository unasked, and open no file of credentials.",
+	Offer: "lets the agent read and search the repository unasked, and change nothing.",
 	Allows: []string{
 		"reading and searching in the repository, scratch folders and dependency caches",
 		"git and gh commands that only read",

@@ -61,7 +61,7 @@ func (c Command) isTestScript() bool {
 	return c.Does.Any(Runs) && c.Beyond == "" && (isDjangos || among(c.Name(), "runtests.py run_tests.py"))
 }
 
-// reachesOut reports whether a word, read as jq's filter, uses the variables or another file. A field starts with a dot.
+// reachesOut reports whether a word, read as jq's filter, uses variables or another file. A field starts with a dot.
 func reachesOut(word Word) bool {
 	isGap := func(r rune) bool { return !unicode.IsLetter(r) && r != '_' && r != '.' }
 	return slices.ContainsFunc(strings.FieldsFunc(word.Text, isGap), func(name string) bool {
