@@ -102,6 +102,7 @@ func (t *batchTargets) setFlaggedAside() bool {
 		row := t.live[target.Row.Key()]
 		if t.verdict == client.Approve && row.Swept && row != t.origin {
 			t.setAside = append(t.setAside, target)
+			row.LeftOutFor = target.Findings
 		}
 	}
 	return len(t.setAside) > before

@@ -3,6 +3,7 @@ package tui
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"time"
 
 	tea "charm.land/bubbletea/v2"
@@ -11,6 +12,8 @@ import (
 	"signoff/internal/approval"
 	"signoff/internal/deployment"
 	"signoff/internal/inbox"
+	"signoff/internal/inspect"
+	"signoff/internal/safetext"
 	"signoff/keymap"
 	"signoff/views"
 )
@@ -154,6 +157,13 @@ func (t *singleTarget) describe(box *views.Box) {
 	box.Placeholder = approval.Placeholder(entry, t.verdict)
 	box.Obstacle = t.obstacle()
 	box.Warnings = append(box.Warnings, t.planner().Warnings()...)
+	for _, finding := range t.row.LeftOutFor {
+		if t.verdict == client.Approve && !slices.Contains(inspect.WordsOf(t.described().Findings()), finding.Word) {
+			// The box itself masks no secret.
+			evidence := safetext.MaskedStart("", finding.Evidence, len(finding.Evidence))
+			box.Warnings = append(box.Warnings, fmt.Sprintf("A batch left it out as %s: %s.", finding.Word, evidence))
+		}
+	}
 	others := t.inbox.Tally().Chosen
 	if t.row.Marked() {
 		others--

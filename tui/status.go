@@ -97,6 +97,7 @@ func (a *app) outcomeNotices() []notice {
 		pressing := batch.Troubled() || batch.Waits() || batch.Remaining() > 0
 		switch {
 		case a.batchLog.lapsed(batch):
+		case batch.TakenBack() && a.status.flash != nil:
 		case a.cramped() && !batch.Troubled() && !batch.Waits():
 		case a.batchLog.sameStep(batch, *latest) || batch.running():
 			lines = append(lines, notice{a.outcomeLine(batch), pressing})

@@ -24,7 +24,7 @@ func (s *step) wait() (wait time.Duration, shortened bool) {
 		return 0, false
 	}
 	planner := s.targets.planner()
-	if !planner.InBatch && !isFlagged(planner.Targets[0].Shown) {
+	if !planner.InBatch && !isFlagged(planner.Targets[0]) {
 		return 0, false
 	}
 	wait = s.takeBackFor
@@ -38,7 +38,9 @@ func (s *step) wait() (wait time.Duration, shortened bool) {
 	return wait, wait < s.takeBackFor
 }
 
-func isFlagged(shown deployment.Shown) bool { return len(shown.Findings) > 0 || shown.Entry.Flagged() }
+func isFlagged(target deployment.Target) bool {
+	return len(target.Shown.Findings) > 0 || target.Shown.Entry.Flagged() || len(target.LeftOutFor) > 0
+}
 
 // describeWait warns only of the exception. The usual wait shows itself after Enter.
 func (s *step) describeWait(box *views.Box) {

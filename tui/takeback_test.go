@@ -60,6 +60,15 @@ func TestAnOutlierThatWasSweptInIsLeftOutOfAnApprovalButNotOfARejection(t *testi
 	}
 }
 
+func TestAnOutlierThatABatchLeftOutIsStillFlaggedWhenApprovedAlone(t *testing.T) {
+	withWait(t, 0, func(s *testInbox, _ []client.Approval) {
+		waiting := s.addRefunds(4999, 4500, 499900, 5200, 3900)
+		s.types("*a\na").sees("A batch left it out as unusual: cents is 499900")
+		s.press(enter).are(waiting, pending, pending, pending, pending, pending)
+		s.types("z").wait(time.Minute).are(waiting, approved, approved, pending, approved, approved)
+	})
+}
+
 func TestAFlaggedTargetThatWasChosenOrPutBackStaysAndIsCounted(t *testing.T) {
 	withInbox(t, 0, func(s *testInbox, _ []client.Approval) {
 		waiting := s.addCommands("git push --force", "ls", "rm -rf /srv", "pwd", "sudo reboot")
@@ -134,7 +143,8 @@ func TestOnlyAnApprovalOfABatchOrOfAFlaggedCallWaits(t *testing.T) {
 func TestTakingBackGivesBackTheRationaleAndTheTargets(t *testing.T) {
 	withWait(t, 3, func(s *testInbox, waiting []client.Approval) {
 		s.types("*aall but B-2").press(tab).types("jx").press(tab, enter).wait(2700 * time.Millisecond)
-		s.types("z").wait(time.Minute).sees("Taken back", "▌ all but B-2", "Approve these 2?", "1 that you dropped")
+		s.types("z").wait(time.Second).seesNo("taken back: a batch")
+		s.wait(time.Minute).sees("Taken back", "▌ all but B-2", "Approve these 2?", "1 that you dropped")
 		s.press(esc).sees("3 chosen", "taken back").are(waiting, pending, pending, pending)
 
 		s.restart()

@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"signoff/internal/approval"
+	"signoff/internal/inspect"
 	"signoff/internal/journal"
 )
 
@@ -21,6 +22,8 @@ type Row struct {
 	Chosen bool
 	// Swept is true if it was last chosen along with others, and not looked at on its own.
 	Swept bool
+	// LeftOutFor is the findings for which a batch set it aside. Some hold only among that batch's targets.
+	LeftOutFor []inspect.Finding
 	// New marks one that arrived after the first read, until the cursor has been on it.
 	New       bool
 	Departure approval.Departure
