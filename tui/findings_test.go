@@ -22,6 +22,18 @@ func (s *testInbox) addCommands(commands ...string) []client.Approval {
 	return waiting
 }
 
+// holdConversations keeps every conversation from being read until the channel is closed.
+func (s *testInbox) holdConversations() chan struct{} {
+	release := make(chan struct{})
+	s.Intercept(func(w http.ResponseWriter, r *http.Request, runtime http.Handler) {
+		if strings.HasSuffix(r.URL.Path, "/messages") {
+			<-release
+		}
+		runtime.ServeHTTP(w, r)
+	})
+	return release
+}
+
 // The height decides on which line a page ends, and whether a notice takes that line from it.
 func TestEnterShowsEveryFindingBeforeItApproves(t *testing.T) {
 	for _, height := range []int{16, 23, 24, 25, 32} {
@@ -65,13 +77,7 @@ func TestRejectingNeedsNoFindingShown(t *testing.T) {
 
 func TestAFindingThatComesJustBeforeEnterHoldsItBack(t *testing.T) {
 	withInbox(t, 0, func(s *testInbox, _ []client.Approval) {
-		release := make(chan struct{})
-		s.Intercept(func(w http.ResponseWriter, r *http.Request, runtime http.Handler) {
-			if strings.HasSuffix(r.URL.Path, "/messages") {
-				<-release
-			}
-			runtime.ServeHTTP(w, r)
-		})
+		release := s.holdConversations()
 		waiting := []client.Approval{s.Add(localtest.Ask{Arguments: `{"card":"visa_5634"}`, Said: []string{"Use my card"}})}
 		s.types("R").
 			wait(time.Second).

@@ -2,8 +2,6 @@ package tui
 
 import (
 	"fmt"
-	"net/http"
-	"strings"
 	"testing"
 	"time"
 
@@ -89,13 +87,7 @@ func TestABatchOfNothingButFlaggedTargetsSendsNothing(t *testing.T) {
 
 func TestASweptTargetWhoseFindingArrivesInTheStepIsLeftOut(t *testing.T) {
 	withInbox(t, 0, func(s *testInbox, _ []client.Approval) {
-		release := make(chan struct{})
-		s.Intercept(func(w http.ResponseWriter, r *http.Request, runtime http.Handler) {
-			if strings.HasSuffix(r.URL.Path, "/messages") {
-				<-release
-			}
-			runtime.ServeHTTP(w, r)
-		})
+		release := s.holdConversations()
 		waiting := []client.Approval{
 			s.Add(localtest.Ask{Arguments: `{"card":"visa_5634"}`, Said: []string{"Use my card"}}),
 			s.Add(localtest.Ask{Arguments: `{"card":"visa_1200"}`, Said: []string{"Use visa_1200"}}),
@@ -110,13 +102,7 @@ func TestASweptTargetWhoseFindingArrivesInTheStepIsLeftOut(t *testing.T) {
 
 func TestAFindingThatArrivesDuringTheWaitStopsTheApproval(t *testing.T) {
 	withWait(t, 0, func(s *testInbox, _ []client.Approval) {
-		release := make(chan struct{})
-		s.Intercept(func(w http.ResponseWriter, r *http.Request, runtime http.Handler) {
-			if strings.HasSuffix(r.URL.Path, "/messages") {
-				<-release
-			}
-			runtime.ServeHTTP(w, r)
-		})
+		release := s.holdConversations()
 		waiting := []client.Approval{
 			s.Add(localtest.Ask{Arguments: `{"card":"visa_5634"}`, Said: []string{"Use my card"}}),
 			s.Add(localtest.Ask{Arguments: `{"card":"visa_1200"}`, Said: []string{"Use visa_1200"}}),
