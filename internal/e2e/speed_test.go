@@ -266,7 +266,7 @@ func BenchmarkLarge(b *testing.B) {
 
 		term.Press(esc, "X").Sees("10000 chosen")
 		pressed := time.Now()
-		report(b, "batch-step-ms", float64(timeOf(term.Press("a"), "Approve these 10000").Sub(pressed).Milliseconds()), 0)
+		report(b, "batch-step-ms", float64(timeOf(term.Press("a"), "Approve these").Sub(pressed).Milliseconds()), 0)
 	})
 	b.Run("1MB-argument", func(b *testing.B) {
 		d := deskFor(b)

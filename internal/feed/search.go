@@ -3,11 +3,14 @@ package feed
 import (
 	"context"
 	"fmt"
+	"runtime"
 	"slices"
 	"strings"
+	"sync"
 
 	"signoff/client"
 	"signoff/internal/approval"
+	"signoff/internal/crash"
 	"signoff/internal/query"
 )
 
@@ -65,17 +68,34 @@ func (s *Search) readWhile(
 		}
 		s.pages++
 		s.unordered = page.Order == ""
-		for _, wire := range page.Data {
-			if s.passedWrongly(&wire, page) {
+		for _, entry := range newEntries(page.Data) {
+			if s.passedWrongly(entry.Approval, page) {
 				continue
 			}
 			s.read++
-			if entry := approval.NewEntry(&wire); keep(entry) {
+			if keep(entry) {
 				found = append(found, s.memory.admit(entry))
 			}
 		}
 	}
 	return found, nil
+}
+
+// newEntries uses every core, since reading the calls takes most of a long list's time.
+func newEntries(page []client.Approval) []*approval.Entry {
+	entries := make([]*approval.Entry, len(page))
+	workers := runtime.GOMAXPROCS(0)
+	var working sync.WaitGroup
+	for first := range workers {
+		working.Go(crash.Guarded(func() {
+			for i := first; i < len(page); i += workers {
+				wire := page[i] // a copy, so that one entry does not keep the whole page in memory
+				entries[i] = approval.NewEntry(&wire)
+			}
+		}))
+	}
+	working.Wait()
+	return entries
 }
 
 // passedWrongly reports whether an approval is on the page only because the runtime ignored part of the query.

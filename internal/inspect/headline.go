@@ -63,7 +63,11 @@ func (h Headline) String() string {
 // HeadlineOf sums up a call. The place may be empty.
 func HeadlineOf(tool string, arguments jsonvalue.Value, place client.Place) Headline {
 	parts, all := partsOf(arguments)
-	h := headlineWriter{place: place, objects: idObjects(readToolName(tool), parts)}
+	return headlineOf(parts, all, idObjects(readToolName(tool), parts), place)
+}
+
+func headlineOf(parts []Part, all bool, ids []Object, place client.Place) Headline {
+	h := headlineWriter{place: place, objects: ids}
 	isCommand := slices.ContainsFunc(parts, func(part Part) bool { return part.Kind == Shell })
 	for _, part := range parts {
 		if !isCommand || !isRemark(part.Value) {

@@ -106,9 +106,10 @@ func NewCallIn(folder, tool string, arguments jsonvalue.Value) *Call {
 		call.Identity = call.Identity.In(folder)
 		call.Gist.Identity = call.Gist.Identity.In(folder)
 	}
-	parts, _ := partsOf(arguments)
-	call.Objects = objectsOf(tool, parts, folder)
-	call.Headline = HeadlineOf(tool, arguments, client.Place{Folder: folder})
+	parts, all := partsOf(arguments)
+	ids := idObjects(readToolName(tool), parts)
+	call.Objects = objectsOf(parts, ids, folder)
+	call.Headline = headlineOf(parts, all, ids, client.Place{Folder: folder})
 	call.job = check.lines.jobOf(call, parts)
 	return call
 }
@@ -166,10 +167,18 @@ func brief(text string) string {
 
 // Among reports whether word is in a list that has spaces between its words.
 func Among(word, list string) bool {
-	for listed := range strings.SplitSeq(list, " ") {
-		if listed == word {
-			return word != ""
+	// Each key of each call comes through here many times, and a search is several times faster than a split.
+	for from := 0; word != ""; {
+		found := strings.Index(list[from:], word)
+		if found < 0 {
+			break
 		}
+		start := from + found
+		end := start + len(word)
+		if (start == 0 || list[start-1] == ' ') && (end == len(list) || list[end] == ' ') {
+			return !strings.Contains(word, " ")
+		}
+		from = start + 1
 	}
 	return false
 }

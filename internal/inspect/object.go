@@ -28,7 +28,7 @@ const (
 )
 
 // objectsOf gives the files that a call names, or else its ids.
-func objectsOf(tool string, parts []Part, folder string) []Object {
+func objectsOf(parts []Part, ids []Object, folder string) []Object {
 	var objects []Object
 	add := func(file string) {
 		const longestPath = 1024
@@ -52,7 +52,7 @@ func objectsOf(tool string, parts []Part, folder string) []Object {
 	if len(objects) > 0 {
 		return objects
 	}
-	return idObjects(readToolName(tool), parts)
+	return ids
 }
 
 // idObjects gives a call's first id, those of the same kind, and the one that its tool is named after.

@@ -227,3 +227,12 @@ func BenchmarkNewCall(b *testing.B) {
 		})
 	}
 }
+
+func TestAmongFindsWholeWordsOnly(t *testing.T) {
+	const list = "pathname path file filepath"
+	for word, want := range map[string]bool{
+		"pathname": true, "path": true, "filepath": true, "name": false, "pat": false, "": false, "path file": false,
+	} {
+		assert.Equal(t, want, inspect.Among(word, list), word)
+	}
+}
