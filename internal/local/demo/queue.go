@@ -68,6 +68,7 @@ func discount() sample.Ask {
 	return sample.Ask{
 		Kind: client.KindToolCall, Agent: "shop.clerk", Tool: "shop.discount", Project: support, Age: 5 * hour,
 		Arguments: `{"order":"B-90","percent":10}`, Said: []string{"Order B-90 has been put off twice now."},
+		ToolDescription: "Takes a share off an order's price.", Effects: []string{"writes"},
 	}
 }
 
