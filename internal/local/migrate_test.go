@@ -38,11 +38,21 @@ const (
 	version2Request = "00000000-0000-4000-8000-0000000000"
 )
 
+// testdata/store-v3.db.gz was written by signoff at format 3. Never make it anew. It has conversations that overlap,
+// calls that a built-in set and a standing approval decided, and open requests.
+const (
+	version3Admin = "signoff_person_K7LI5PF747ZGW5R7Y4DROLV453"
+	version3Agent = "signoff_agent_QRQIXI3SYG2ZPGJJ72AQHJ4OYD"
+	// A digit completes the id: 1 was allowed by a set, 4 was rejected, and 5 waits with 40 messages.
+	version3Request = "00000000-0000-4000-8000-00000000000"
+)
+
 func justAfterVersion1() time.Time { return time.Date(2027, 1, 2, 9, 41, 0, 0, time.UTC) }
 func justAfterVersion2() time.Time { return time.Date(2027, 1, 2, 13, 52, 0, 0, time.UTC) }
+func justAfterVersion3() time.Time { return time.Date(2027, 1, 2, 16, 47, 0, 0, time.UTC) }
 
 func eachFrozenVersion(t *testing.T, test func(t *testing.T, version int64)) {
-	for _, version := range []int64{1, 2} {
+	for _, version := range []int64{1, 2, 3} {
 		t.Run(fmt.Sprint("version ", version), func(t *testing.T) { test(t, version) })
 	}
 }
@@ -103,7 +113,7 @@ func requireWhole(t *testing.T, path string, frozen, version int64) {
 		SELECT t.name, group_concat(c.name) FROM sqlite_schema AS t, pragma_table_info(t.name) AS c
 		WHERE t.type = 'table' GROUP BY t.name`
 	for _, table := range rowsOf(t, original, tables) {
-		if table[0] == "messages" && version != frozen {
+		if table[0] == "messages" && frozen < 3 && version != frozen {
 			requireSameMessages(t, original, path)
 			continue
 		}
@@ -211,6 +221,28 @@ func TestAVersion2StoreMigratesWholeAndShrinks(t *testing.T) {
 	mei.decide(waiting, "approve").has()
 	bot.post(requests+"/"+version2Request+"11/take", "").has("status", "approved", "delivery", "taken")
 	bot.post(requests, `{"key":"deploy-412","question":"Deploy build 412?"}`).has("status", "pending")
+	mei.get("/signoff/v1/standing").has("data.#.uses", "[1]")
+}
+
+func TestAVersion3StoreMigratesWholeAndGoesOn(t *testing.T) {
+	t.Parallel()
+	path := frozenStore(t, 3)
+	runtime, err := local.Open(path, local.Options{Now: justAfterVersion3})
+	require.NoError(t, err)
+	defer runtime.Close()
+	requireWhole(t, path, 3, store.FormatVersion)
+
+	server := httptest.NewServer(runtime.Handler())
+	defer server.Close()
+	bot := wire{t: t, url: server.URL, token: version3Agent}
+	mei := wire{t: t, url: server.URL, token: version3Admin}
+	bot.get(requests+"/"+version3Request+"1").has("status", "approved", "rule.name", "the built-in set read")
+	bot.get(requests+"/"+version3Request+"4").has("status", "rejected", "answer", "No.")
+	waiting := bot.get(requests+"/"+version3Request+"5").has("status", "pending").Get("approvalId").Str
+	conversation := mei.approval(waiting).Get("subjectRef.conversationId").Str
+	mei.get("/v1/conversations/"+conversation+"/messages?limit=100").has("data.#", "40")
+	mei.decide(waiting, "approve").has()
+	bot.post(requests+"/"+version3Request+"5/take", "").has("status", "approved", "delivery", "taken")
 	mei.get("/signoff/v1/standing").has("data.#.uses", "[1]")
 }
 

@@ -11,7 +11,7 @@ import (
 )
 
 // FormatVersion is the newest layout of the file that this program knows. SQLite keeps it as user_version.
-const FormatVersion = 3
+const FormatVersion = 4
 
 // migrations holds N.sql for each version N, which turns a store of the version before into one of N.
 // A new store is made by running them all. Stores in use depend on a released one, so never edit it.

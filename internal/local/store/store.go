@@ -124,8 +124,9 @@ func (s *Store) load(defaultProject string) error {
 			return fmt.Errorf("writing format %d failed, and nothing was changed: %w", FormatVersion, err)
 		}
 	}
-	if version > 0 && version < FormatVersion {
-		_ = s.rewrite(ctx, 0) // without it the file keeps its size, and fills the freed space before it grows
+	if version == 1 || version == 2 {
+		// The step to format 3 frees most of the file. If this fails, the file fills that space before it grows.
+		_ = s.rewrite(ctx, 0)
 	}
 	return s.file.remember()
 }

@@ -1,0 +1,10 @@
+-- The coding agents' sessions, as their hosts' events tell of them.
+CREATE TABLE sessions (
+  revision INTEGER PRIMARY KEY AUTOINCREMENT, -- new with each change
+  agent TEXT NOT NULL,
+  id TEXT NOT NULL,
+  tier INTEGER NOT NULL,
+  heard_at INTEGER NOT NULL,
+  doc TEXT NOT NULL,
+  UNIQUE (agent, id)
+);
