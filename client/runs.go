@@ -30,8 +30,11 @@ const (
 	FailureTimedOut  = "hitl-cancelled"
 )
 
-// FailureTool is a turn that failed because a tool did.
-const FailureTool = "tool-invocation-failed"
+// Failure codes of a run that ended because a tool failed. Kindgi has had the second since 0.7.
+const (
+	FailureToolInvocation = "tool-invocation-failed"
+	FailureTool           = "tool-failed"
+)
 
 // Run is one turn of an agent, or one execution of a flow.
 type Run struct {
@@ -63,6 +66,11 @@ type RunFailure struct {
 	Code    string `json:"code"`
 	Message string `json:"message"`
 	Reason  string `json:"reason,omitempty"`
+}
+
+// ByTool reports whether there is a failure, and a tool was its cause.
+func (f *RunFailure) ByTool() bool {
+	return f != nil && (f.Code == FailureTool || f.Code == FailureToolInvocation)
 }
 
 // WaitingFor is what a suspended run waits for.

@@ -130,7 +130,7 @@ func FateInRun(run *client.Run, result *client.Message) Fate {
 		return Fate{}
 	case run == nil:
 		return Fate{}
-	case run.Status == client.RunFailed && run.Failure != nil && run.Failure.Code == client.FailureTool:
+	case run.Status == client.RunFailed && run.Failure.ByTool():
 		return resultFate(client.CallFailed, run.Failure.Message)
 	case run.Status == client.RunFailed, run.Status == client.RunCancelled:
 		return troubleWith("Its run "+RunState(run), "")
@@ -157,6 +157,9 @@ func RunState(run *client.Run) string {
 	}
 	if run.Failure == nil {
 		return "failed"
+	}
+	if run.Failure.ByTool() {
+		return "ended because a tool failed: " + run.Failure.Message
 	}
 	switch run.Failure.Code {
 	case client.FailureRejected:

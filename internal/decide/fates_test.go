@@ -25,6 +25,10 @@ func TestOnKindgiAFailedCallIsReadFromItsRunOrItsConversation(t *testing.T) {
 			`"status":"failed","failure":{"code":"tool-invocation-failed","message":"card declined"}`, "",
 			"The call failed: card declined.",
 		},
+		"it ends the run on a later Kindgi": {
+			`"status":"failed","failure":{"code":"tool-failed","message":"card declined"}`, "",
+			"The call failed: card declined.",
+		},
 		"the agent may try again": {
 			`"status":"completed"`, `{"status":"failed","error":{"kind":"tool-error","message":"card declined"}}`,
 			"The call failed: card declined.",

@@ -78,7 +78,7 @@ func (tx *Tx) endCall(approval *client.Approval, result client.CallResult) {
 		tx.check(tx.EndRun(runID, client.RunCompleted, nil))
 	case client.CallFailed:
 		message := cmp.Or(result.Message, "The tool ran and reported an error")
-		tx.check(tx.EndRun(runID, client.RunFailed, &client.RunFailure{Code: "tool-failed", Message: message}))
+		tx.check(tx.EndRun(runID, client.RunFailed, &client.RunFailure{Code: client.FailureTool, Message: message}))
 	case client.CallCancelled, client.CallNotRun:
 		tx.check(tx.EndRun(runID, client.RunCancelled, nil))
 	}
