@@ -89,12 +89,17 @@ func (l *Live) ReadDirectory() {
 		return
 	}
 	loop.Run(l.loop, l.readIdentity, l.identified)
+	l.readingProjects = true
 	loop.Run(l.loop, l.feed.Projects, func(projects []client.Project, err error) {
+		l.readingProjects = false
 		l.directory.learnProjects(projects, err)
-		if err == nil {
-			l.rename()
-		}
+		l.rename()
 	})
+}
+
+// KnowsNames reports whether the viewer is known, and no read of the names is under way.
+func (l *Live) KnowsNames() bool {
+	return l.Source.Viewer.Known && !l.identifying.running && !l.readingProjects
 }
 
 // readIdentity also reads the drafts, so that they are there before a step can record.

@@ -117,7 +117,7 @@ func (l *Live) polled(reading query.Reading, err error) {
 		l.readHandOvers()
 		l.inspect()
 	}
-	l.tell(Event{Polled: true, Arrived: changes.Arrived})
+	l.tell(Event{Polled: true, Err: err, Arrived: changes.Arrived})
 	if l.polls.again {
 		l.PollNow()
 	}

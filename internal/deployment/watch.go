@@ -12,6 +12,8 @@ type Event struct {
 	From *Live
 	// Polled is true after a poll has ended, well or not.
 	Polled bool
+	// Err is why that poll failed.
+	Err error
 	// Renamed is true if the viewer or the names may have changed.
 	Renamed bool
 	// Tracked is true if Batches has changed.
@@ -33,6 +35,7 @@ type Live struct {
 
 	polls            polls
 	identifying      rounds
+	readingProjects  bool
 	readingHandOvers bool
 	decisions        decisions
 	findings         findings

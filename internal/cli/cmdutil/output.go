@@ -27,6 +27,16 @@ func PrintJSON[T any](out io.Writer, value T) error {
 	return err
 }
 
+// PrintJSONLine is PrintJSON on one line, for a program that reads the values as they come.
+func PrintJSONLine(out io.Writer, value json.RawMessage) error {
+	encoded, err := jsonvalue.Encode(value)
+	if err != nil {
+		return err
+	}
+	_, err = out.Write(append(safetext.JSON(encoded), '\n'))
+	return err
+}
+
 // formatJSON starts each line after the first with prefix.
 func formatJSON[T any](value T, prefix string) ([]byte, error) {
 	encoded, err := jsonvalue.Encode(value)

@@ -5,38 +5,64 @@ import (
 	"encoding/csv"
 	"io"
 	"strings"
-	"text/tabwriter"
 	"unicode"
 
+	"github.com/charmbracelet/x/ansi"
 	"golang.org/x/text/width"
 
 	"signoff/internal/safetext"
 )
 
-// PrintTable writes one safe line a row: in columns under a heading on a terminal,
+const columnGap = 2
+
+// Table writes one safe line a row: in columns under a heading on a terminal,
 // and tab-separated with no heading in a pipe.
+type Table struct {
+	out io.Writer
+	// widths are the columns' so far. They only grow, so that later rows line up with earlier ones where they can.
+	widths []int
+}
+
+// NewTable makes a table to which rows can be added later.
+func NewTable(out io.Writer) *Table { return &Table{out: out} }
+
+// PrintTable writes a whole Table.
 func PrintTable(out io.Writer, heading []string, rows [][]string) error {
-	var table bytes.Buffer
-	aligned := IsTerminal(out)
-	if aligned {
+	return NewTable(out).Print(heading, rows)
+}
+
+// Print adds rows. Only the first call writes the heading.
+func (t *Table) Print(heading []string, rows [][]string) error {
+	aligned := IsTerminal(t.out)
+	if aligned && t.widths == nil {
+		t.widths = make([]int, len(heading))
 		rows = append([][]string{heading}, rows...)
 	}
-	for _, row := range rows {
-		cells := make([]string, len(row))
-		for i, cell := range row {
-			cells[i] = safetext.Line(cell)
+	safe := make([][]string, len(rows))
+	for i, row := range rows {
+		for column, cell := range row {
+			safe[i] = append(safe[i], safetext.Line(cell))
+			if aligned {
+				t.widths[column] = max(t.widths[column], ansi.StringWidth(safe[i][column]))
+			}
 		}
-		table.WriteString(strings.Join(cells, "\t") + "\n")
 	}
-	if !aligned {
-		_, err := table.WriteTo(out)
-		return err
+	var text bytes.Buffer
+	for _, row := range safe {
+		for column, cell := range row {
+			text.WriteString(cell)
+			switch {
+			case column == len(row)-1:
+				text.WriteByte('\n')
+			case aligned:
+				text.WriteString(strings.Repeat(" ", t.widths[column]-ansi.StringWidth(cell)+columnGap))
+			default:
+				text.WriteByte('\t')
+			}
+		}
 	}
-	columns := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
-	if _, err := table.WriteTo(columns); err != nil {
-		return err
-	}
-	return columns.Flush()
+	_, err := text.WriteTo(t.out)
+	return err
 }
 
 // PrintCSV writes a heading and rows for a spreadsheet.

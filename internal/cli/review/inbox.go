@@ -30,13 +30,14 @@ type inboxFlags struct {
 	poll time.Duration
 }
 
+const pollHelp = "how often to read Kindgi, at least 1s (default 15s); signoff's own runtime tells of changes at once"
+
 var sortWords = []string{"waiting", "deadline"}
 
 func (f *inboxFlags) register(cmd *cobra.Command) {
 	f.filterFlags.register(cmd)
 	flags := cmd.Flags()
-	flags.StringVar(&f.pollText, "poll", "",
-		"how often to read Kindgi, at least 1s (default 15s); signoff's own runtime tells of changes at once")
+	flags.StringVar(&f.pollText, "poll", "", pollHelp)
 	flags.StringVar(&f.sort, "sort", "waiting", "the order: waiting or deadline")
 	flags.BoolVar(&f.quiet, "quiet", false, "ring no bell and send no notification")
 	cmdutil.CompleteWith(cmd, "sort", sortWords)

@@ -28,7 +28,8 @@ type listFlags struct {
 	decidedBy            string
 	period               cmdutil.PeriodFlags
 	json                 jsonFlags
-	csv                  bool
+	csv, watch           bool
+	pollText             string
 }
 
 // ListCommand is `signoff list`.
@@ -43,8 +44,12 @@ In a pipe each approval is one line of tab-separated fields: id, status, tier, a
 agent, assignee and what is asked. With closed ones: then who decided, when, why,
 and what went wrong with the call.
 
-With several runtimes the id is NAME/ID, which show and decide take. If the list is cut, stderr says so.`,
+With several runtimes the id is NAME/ID, which show and decide take. If the list is cut, stderr says so.
+
+With --watch it keeps running, and prints one line for each new approval, once.
+It keeps trying while a runtime is away, and says so on stderr. With --json each line is one object.`,
 		Example: `  signoff list --tool shop.refund --search 'cents<5000'
+  signoff list --watch --yours
   signoff list --profile prod --decided-by ben --status approved --since yesterday --until yesterday --csv`,
 		Args: cobra.NoArgs,
 		RunE: f.list,
@@ -63,6 +68,8 @@ With several runtimes the id is NAME/ID, which show and decide take. If the list
 	flags.BoolVar(&f.noDescendants, "no-descendants", false, "with --run: leave out the runs inside it")
 	flags.StringArrayVar(&f.waitTokens, "wait-token", nil, "only those with this wait token `id`; repeat it for several")
 	flags.BoolVar(&f.csv, "csv", false, "print CSV with a heading, for a spreadsheet")
+	flags.BoolVar(&f.watch, "watch", false, "keep running, and print each new approval once")
+	flags.StringVar(&f.pollText, "poll", "", "with --watch: "+pollHelp)
 	cmd.MarkFlagsMutuallyExclusive("project", "org")
 	cmd.MarkFlagsMutuallyExclusive("json", "csv")
 	cmd.MarkFlagsMutuallyExclusive("findings", "csv")
@@ -82,11 +89,18 @@ func (f *listFlags) list(cmd *cobra.Command, _ []string) error {
 	if err != nil {
 		return err
 	}
+	interval, err := f.watchInterval(cmd, wanted)
+	if err != nil {
+		return err
+	}
 	all, err := f.logins.ConnectAll()
 	if err != nil {
 		return err
 	}
 	defer all.Close()
+	if f.watch {
+		return f.watchAll(cmd, all, wanted, interval)
+	}
 	answers := askEach(cmd.Context(), all, func(ctx context.Context, c *cmdutil.Connection) (deployment.Found, error) {
 		found, err := c.Find(ctx, wanted, f.filters.limit)
 		if err == nil && f.json.findings {
@@ -120,10 +134,18 @@ func (f *listFlags) list(cmd *cobra.Command, _ []string) error {
 	return cmdutil.ExitWith(code)
 }
 
+// identity is the same for one approval that two logins see: they can be to one tenant at one address.
+type identity struct{ address, tenant, id string }
+
+func identityOf(c *cmdutil.Connection, entry *approval.Entry) identity {
+	if c.Embedded {
+		return identity{address: c.Name, id: entry.ID} // all stores share one Key
+	}
+	return identity{address: c.Key, tenant: entry.TenantID, id: entry.ID}
+}
+
 // merge puts the runtimes' approvals in one order, up to the limit.
 func merge(answers []answer[deployment.Found], order client.Order, limit int) (found []listed, isCut bool) {
-	// Two logins can be to one tenant at one address.
-	type identity struct{ address, tenant, id string }
 	seen := map[identity]bool{}
 	for _, a := range answers {
 		if a.err != nil {
@@ -131,8 +153,8 @@ func merge(answers []answer[deployment.Found], order client.Order, limit int) (f
 		}
 		isCut = isCut || a.value.Cut
 		for _, entry := range a.value.Items {
-			key := identity{a.from.Key, entry.TenantID, entry.ID}
-			if !seen[key] || a.from.Embedded {
+			key := identityOf(a.from, entry)
+			if !seen[key] {
 				found = append(found, listed{stateOn(a.from, entry), a.from})
 			}
 			seen[key] = true

@@ -2,6 +2,7 @@ package review
 
 import (
 	"encoding/json"
+	"io"
 	"slices"
 	"strings"
 
@@ -43,12 +44,41 @@ func (f *listFlags) print(
 		cmdutil.StderrLog(cmd)("No such approvals on " + strings.Join(titles, ", ") + ".")
 		return nil
 	}
-	columns := pipeColumns(several, wanted)
-	if cmdutil.IsTerminal(out) {
-		columns = terminalColumns(found, several, wanted, cmdutil.TerminalWidth(out))
-	}
-	heading, rows := tabulate(found, columns)
+	heading, rows := tabulate(found, columnsFor(out, found, several, wanted))
 	return cmdutil.PrintTable(out, heading, rows)
+}
+
+// arrivalPrinter is print for --watch, which adds to what it has printed.
+func (f *listFlags) arrivalPrinter(cmd *cobra.Command, several bool, wanted deployment.Request) func([]listed) error {
+	out := cmd.OutOrStdout()
+	table := cmdutil.NewTable(out)
+	return func(found []listed) error {
+		if len(found) == 0 {
+			return nil
+		}
+		if !f.json.wanted() {
+			return table.Print(tabulate(found, columnsFor(out, found, several, wanted)))
+		}
+		for _, l := range found {
+			record, err := f.json.record(cmd.Context(), l.on, l.Entry, several)
+			if err != nil {
+				// Only a very large approval is read again. The others must still be heard of.
+				cmdutil.Warn(cmd, l.ID+" has arrived, but could not be read. "+l.on.Failure(err))
+				continue
+			}
+			if err := cmdutil.PrintJSONLine(out, record); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+}
+
+func columnsFor(out io.Writer, found []listed, several bool, wanted deployment.Request) []column {
+	if cmdutil.IsTerminal(out) {
+		return terminalColumns(found, several, wanted, cmdutil.TerminalWidth(out))
+	}
+	return pipeColumns(several, wanted)
 }
 
 func tabulate(found []listed, columns []column) (heading []string, rows [][]string) {
