@@ -71,41 +71,39 @@ func newBatchTargets(s *step, selection inbox.Selection) *batchTargets {
 
 // compare works out the summary of the targets that are not dropped.
 func (t *batchTargets) compare() {
-	t.kept = nil
-	var leftOut []*inbox.Row
 	aside := inbox.Digest{Flagged: t.setAside}.FindingsByRow()
+	t.digest = inbox.NewDigest(slices.DeleteFunc(slices.Clone(t.list.All()), func(row *inbox.Row) bool {
+		_, isAside := aside[row]
+		return !isAside && t.rationale.dropped[row.Key()]
+	}))
+	t.setFlaggedAside(aside)
+	t.kept = nil
 	for _, row := range t.list.All() {
 		_, isAside := aside[row]
 		row.Chosen = !isAside && !t.rationale.dropped[row.Key()]
 		if row.Chosen {
 			t.kept = append(t.kept, row)
-		} else if isAside {
-			leftOut = append(leftOut, row)
 		}
 	}
-	t.digest = inbox.NewDigest(t.kept, leftOut...)
-	more := t.setFlaggedAside()
-	if more {
-		t.compare()
-		return
+	if len(aside) > 0 {
+		t.digest = t.digest.Only(t.kept)
 	}
 	t.flagged = t.digest.FindingsByRow()
 	maps.Copy(t.flagged, aside)
 	t.replan()
 }
 
-// setFlaggedAside takes the flagged targets that nobody chose on their own out of an approval.
-// It reports whether there were any.
-func (t *batchTargets) setFlaggedAside() bool {
-	before := len(t.setAside)
+// setFlaggedAside takes the flagged targets that nobody chose on their own out of an approval, and adds them to aside.
+func (t *batchTargets) setFlaggedAside(aside map[*inbox.Row][]inspect.Finding) {
 	for _, target := range t.digest.Flagged {
 		row := t.live[target.Row.Key()]
-		if t.verdict == client.Approve && row.Swept && row != t.origin {
+		_, isAside := aside[target.Row]
+		if t.verdict == client.Approve && row.Swept && row != t.origin && !isAside {
+			aside[target.Row] = target.Findings
 			t.setAside = append(t.setAside, target)
 			row.LeftOutFor = target.Findings
 		}
 	}
-	return len(t.setAside) > before
 }
 
 func (t *batchTargets) droppedByHand() int { return len(t.list.All()) - len(t.kept) - len(t.setAside) }

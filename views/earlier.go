@@ -36,7 +36,7 @@ func (w *writer) earlier(s ApprovalState, most int) {
 			isObject := func(piece inspect.Piece) bool {
 				return piece.Kind == inspect.ObjectPiece && piece.Text == earlier.Object.Name
 			}
-			what := headlineText(slices.DeleteFunc(slices.Clone(record.Headline), isObject))
+			what := headlineText(slices.DeleteFunc(slices.Clone(record.Headline()), isObject))
 			w.pastDecision(record, slices.Concat(Data.Of(record.Tool+"  "), what), s.Now)
 		}
 		if rest := len(earlier.Records) - most; rest > 0 {
@@ -77,7 +77,7 @@ func (w *writer) precedent(precedent *inspect.Precedent, shown map[string]bool, 
 		if record.Status != client.Rejected {
 			record.Rationale = ""
 		}
-		w.pastDecision(record, headlineText(record.Headline), now)
+		w.pastDecision(record, headlineText(record.Headline()), now)
 	}
 }
 

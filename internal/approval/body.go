@@ -33,15 +33,14 @@ func (e *Entry) WithoutBody() *Entry {
 	for _, text := range texts {
 		*text = startOf(*text)
 	}
-	preview := e.Preview()
-	small.preview = func() Preview { return preview }
+	small.derived = new(derived)
+	small.derived.previewOnce.Do(func() { small.derived.preview = e.Preview() })
 	if e.Call != nil && len(e.Call.Fields) > previewMembers {
 		call := *e.Call
 		call.Fields, call.MoreFields = slices.Clone(call.Fields[:previewMembers]), true
 		small.Call = &call
 	}
 
-	small.searchText = nil
 	small.Matched = map[string]bool{}
 	return &small
 }

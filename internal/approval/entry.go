@@ -55,9 +55,16 @@ type Entry struct {
 
 	insight               Insight
 	wireHash, subjectHash uint64
-	// searchText is made by the first search, since most entries never meet one.
-	searchText func() string
-	preview    func() Preview
+	// derived is shared by the entries that With makes of one reading.
+	derived *derived
+}
+
+// derived is what is worked out when it is first asked for, since most entries are never drawn or searched.
+// A sync.OnceValue would keep the entry that it was made for in memory, beside the newer ones.
+type derived struct {
+	searchOnce, previewOnce sync.Once
+	searchText              string
+	preview                 Preview
 }
 
 // hashSeed is random, so nobody can craft two approvals with one hash.
@@ -71,13 +78,13 @@ func NewEntry(approval *client.Approval) *Entry {
 		Size:        len(approval.Wire),
 		wireHash:    maphash.Bytes(hashSeed, approval.Wire),
 		subjectHash: maphash.Comparable(hashSeed, [2]string{subject.Text, approval.Description}),
+		derived:     new(derived),
 	}
 	e.present(subject)
 	e.Details.Key = ""
 	e.Hidden = safetext.HasHidden(e.Title) || safetext.HasHidden(e.Description)
 	e.flagDeceit(subject)
 	e.flagDeceit(jsonvalue.ParseBytes(approval.Context))
-	e.searchText, e.preview = sync.OnceValue(e.words), sync.OnceValue(e.makePreview)
 	if e.IsCall() {
 		e.Call = e.readCall(e.Details)
 		if e.Extras.Arguments != nil {
@@ -95,13 +102,7 @@ func (e *Entry) readCall(arguments jsonvalue.Value) *inspect.Call {
 		arguments.Text = strings.Clone(arguments.Text)
 	}
 	// The heading names the server too: the same tool on another server is another tool.
-	place := e.Setting.Place
-	call := inspect.NewCallIn(place.Folder, strings.Clone(e.Heading), arguments)
-	if place.Root != "" && place.Root != place.Folder {
-		// A path then reads the same from whichever folder of the repository the agent is in.
-		call.Headline = inspect.HeadlineOf(e.Heading, arguments, place)
-	}
-	return call
+	return inspect.NewCallAt(e.Setting.Place, strings.Clone(e.Heading), arguments)
 }
 
 // flagDeceit looks for hidden characters and repeated keys.
@@ -141,7 +142,10 @@ func ShortID(id string) string {
 }
 
 // SearchText is all that a plain word is looked for in, in lower case. It needs the body.
-func (e *Entry) SearchText() string { return e.searchText() }
+func (e *Entry) SearchText() string {
+	e.derived.searchOnce.Do(func() { e.derived.searchText = e.words() })
+	return e.derived.searchText
+}
 
 func (e *Entry) words() string {
 	var words strings.Builder

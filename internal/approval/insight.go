@@ -64,6 +64,14 @@ func (e *Entry) With(insight Insight) *Entry {
 	return &next
 }
 
+// WithInsightOf is With for another entry's insight. Where both are of one reading it gives that entry, and no copy.
+func (e *Entry) WithInsightOf(other *Entry) *Entry {
+	if e.Approval == other.Approval && !e.insight.equal(other.insight) {
+		return other
+	}
+	return e.With(other.insight)
+}
+
 // notReviewed is said of a closed call that has no review.
 const notReviewed = "The findings that its reviewer saw are not on record, and it was not compared with earlier calls."
 

@@ -28,13 +28,16 @@ type Preview struct {
 	More    bool
 }
 
-// Preview is worked out when it is first asked for, since most rows are never drawn.
-func (e *Entry) Preview() Preview { return e.preview() }
+// Preview is the start of what the entry asks.
+func (e *Entry) Preview() Preview {
+	e.derived.previewOnce.Do(func() { e.derived.preview = e.makePreview() })
+	return e.derived.preview
+}
 
 // Headline is what the approval asks, in pieces for one line. For a changed call, it is what was approved.
 func (e *Entry) Headline() inspect.Headline {
 	if call := cmp.Or(e.Changed, e.Call); call != nil {
-		return call.Headline
+		return call.Headline()
 	}
 	preview := e.Preview()
 	var headline inspect.Headline
@@ -55,10 +58,10 @@ func (e *Entry) Headline() inspect.Headline {
 // It holds arguments, so it is for the screen only.
 func (e *Entry) Name() string {
 	const longest = 32
-	if e.Call == nil || len(e.Call.Headline) == 0 {
+	if e.Call == nil || len(e.Call.Headline()) == 0 {
 		return e.Phrase()
 	}
-	return e.Heading + " " + safetext.Clip(e.Call.Headline[:1].String(), longest)
+	return e.Heading + " " + safetext.Clip(e.Call.Headline()[:1].String(), longest)
 }
 
 func (e *Entry) makePreview() Preview {

@@ -15,16 +15,15 @@ type Contrast struct {
 	// hosts is true if calls that have a folder come from several agents.
 	hosts bool
 	// namesakes holds the names of working trees that stand for more than one folder.
-	namesakes  map[string]bool
-	neighbours map[*approval.Entry][2]*approval.Entry
+	namesakes map[string]bool
+	byHeading map[string][]*approval.Entry
 	// projects has a row for each project, since their names may not be known yet.
 	projects []*Row
 }
 
 // NewContrast compares entries that are in the order of their list.
 func NewContrast(entries []*approval.Entry) *Contrast {
-	c := &Contrast{neighbours: make(map[*approval.Entry][2]*approval.Entry, len(entries))}
-	lastLike := map[string]*approval.Entry{}
+	c := &Contrast{byHeading: map[string][]*approval.Entry{}}
 	for _, entry := range entries {
 		first := entries[0]
 		place, firstPlace := &entry.Setting.Place, &first.Setting.Place
@@ -32,12 +31,7 @@ func NewContrast(entries []*approval.Entry) *Contrast {
 		c.places = c.places || place.Folder != firstPlace.Folder || place.Branch != firstPlace.Branch
 		c.tiers = c.tiers || entry.RequiredRole != first.RequiredRole
 		c.assignees = c.assignees || entry.AssignedTo != first.AssignedTo
-
-		if before := lastLike[entry.Heading]; before != nil {
-			c.neighbours[entry] = [2]*approval.Entry{before, nil}
-			c.neighbours[before] = [2]*approval.Entry{c.neighbours[before][0], entry}
-		}
-		lastLike[entry.Heading] = entry
+		c.byHeading[entry.Heading] = append(c.byHeading[entry.Heading], entry)
 	}
 	c.compareFolders(entries)
 	return c
@@ -122,10 +116,13 @@ func (c *Contrast) Neighbours(e *approval.Entry) []inspect.Headline {
 		return nil
 	}
 	var headlines []inspect.Headline
-	for _, neighbour := range c.neighbours[e] {
-		if neighbour != nil {
-			headlines = append(headlines, neighbour.Headline())
-		}
+	alike := c.byHeading[e.Heading]
+	at := slices.Index(alike, e)
+	if at > 0 {
+		headlines = append(headlines, alike[at-1].Headline())
+	}
+	if at >= 0 && at+1 < len(alike) {
+		headlines = append(headlines, alike[at+1].Headline())
 	}
 	return headlines
 }

@@ -93,22 +93,37 @@ var Labels = map[string]string{
 // listedCharacters is the longest text that a summary lists whole.
 const listedCharacters = 400
 
-// NewDigest compares the rows of a batch. leftOut is rows that were picked with them, and dropped for their findings.
+// NewDigest compares the rows of a batch.
+func NewDigest(rows []*Row) Digest {
+	groups := groupsOf(rows)
+	flagStrays(groups, len(rows))
+	return digestOf(rows, groups, (*Group).flagOutliers)
+}
+
+// Only is the digest of the rows that stay when others are left out for their findings.
 // What is unusual is still judged among them all. Otherwise each outlier that goes would make one of the next.
-func NewDigest(rows []*Row, leftOut ...*Row) Digest {
-	digest := Digest{Groups: groupsOf(rows), rows: rows}
-	flagStrays(digest.Groups, len(rows))
-	var amongAll map[*Row][]inspect.Finding
-	if len(leftOut) > 0 {
-		amongAll = NewDigest(slices.Concat(rows, leftOut)).FindingsByRow()
+func (d Digest) Only(rows []*Row) Digest {
+	flagged := make(map[*Row]Target, len(d.Flagged))
+	for _, target := range d.Flagged {
+		flagged[target.Row] = target
 	}
-	spansSources := slices.ContainsFunc(rows, func(row *Row) bool { return row.Source != rows[0].Source })
-	for i := range digest.Groups {
-		group := &digest.Groups[i]
-		group.compare(spansSources)
-		for i := 0; len(leftOut) > 0 && i < len(group.Targets); i++ {
-			group.Targets[i].Findings = amongAll[group.Targets[i].Row]
+	return digestOf(rows, groupsOf(rows), func(g *Group, _ []*inspect.Column) {
+		for i := range g.Targets {
+			target := &g.Targets[i]
+			target.Findings, target.weight = flagged[target.Row].Findings, flagged[target.Row].weight
 		}
+	})
+}
+
+// digestOf makes each group's table. flag gives the targets their findings.
+func digestOf(rows []*Row, groups []Group, flag func(*Group, []*inspect.Column)) Digest {
+	digest := Digest{Groups: groups, rows: rows}
+	spansSources := slices.ContainsFunc(rows, func(row *Row) bool { return row.Source != rows[0].Source })
+	for i := range groups {
+		group := &groups[i]
+		columns := group.readColumns(spansSources)
+		flag(group, columns)
+		group.tabulate(columns)
 		group.putFlaggedFirst()
 		digest.Flagged = append(digest.Flagged, group.Targets[:group.Flagged]...)
 	}
@@ -179,8 +194,8 @@ func flagStrays(groups []Group, total int) {
 	}
 }
 
-// compare fills in the group's table, and adds what is unusual to its targets' findings.
-func (g *Group) compare(spansSources bool) {
+// readColumns sorts the targets' values by path, and counts the targets that have more.
+func (g *Group) readColumns(spansSources bool) []*inspect.Column {
 	members := make([][]inspect.Field, len(g.Targets))
 	for i, target := range g.Targets {
 		fields, more := fieldsOf(target.Row, spansSources)
@@ -189,20 +204,27 @@ func (g *Group) compare(spansSources bool) {
 			g.Partial++
 		}
 	}
-	columns := inspect.Columns(members)
+	return inspect.Columns(members)
+}
+
+// flagOutliers adds what is unusual to the targets' findings.
+func (g *Group) flagOutliers(columns []*inspect.Column) {
 	// Why a host asks is told in plain words, and is no finding.
 	compared := slices.DeleteFunc(slices.Clone(columns), func(column *inspect.Column) bool {
 		return column.Path == sandboxPath || column.Path == reasonPath
 	})
-	for i, oddity := range inspect.Outliers(compared, len(members)) {
+	for i, oddity := range inspect.Outliers(compared, len(g.Targets)) {
 		if len(oddity.Findings) > 0 {
 			target := &g.Targets[i]
 			target.Findings, target.weight = inspect.Merge(target.Findings, oddity.Findings), oddity.Weight
 		}
 	}
+}
 
+// tabulate fills in the group's table.
+func (g *Group) tabulate(columns []*inspect.Column) {
 	orderAsPreviewed(columns, g.Targets[0].Row.Preview())
-	currencies := currenciesOf(columns, len(members))
+	currencies := currenciesOf(columns, len(g.Targets))
 	// Where targets have little in common, a table would have as many columns as values.
 	const mostColumns = 64
 	for _, column := range columns {
@@ -214,7 +236,7 @@ func (g *Group) compare(spansSources bool) {
 		default:
 			g.add(column)
 		}
-		if len(members) > 1 && !column.Derived && inspect.IsMoney(column.Path) {
+		if len(g.Targets) > 1 && !column.Derived && inspect.IsMoney(column.Path) {
 			g.Totals = append(g.Totals, totalsOf(column, currencies)...)
 		}
 	}
@@ -249,6 +271,8 @@ func fieldsOf(row *Row, withSource bool) (fields []inspect.Field, more bool) {
 			fields[i].Path = strconv.Quote(field.Path)
 		}
 	}
+	// Nearly every entry adds its agent and its project.
+	fields = slices.Grow(fields, 2)
 	add := func(path, text string) {
 		if text != "" {
 			value := jsonvalue.OfString(text)
@@ -316,7 +340,7 @@ func (g *Group) putFlaggedFirst() {
 		}
 		return len(inspect.Words)
 	}
-	var flagged, rest []Target
+	flagged, rest := make([]Target, 0, len(g.Targets)), make([]Target, 0, len(g.Targets))
 	for _, target := range g.Targets {
 		if target.Flagged() {
 			flagged = append(flagged, target)
@@ -327,5 +351,5 @@ func (g *Group) putFlaggedFirst() {
 	slices.SortStableFunc(flagged, func(a, b Target) int {
 		return cmp.Or(cmp.Compare(rank(a), rank(b)), cmp.Compare(b.weight, a.weight))
 	})
-	g.Targets, g.Flagged = slices.Concat(flagged, rest), len(flagged)
+	g.Targets, g.Flagged = append(flagged, rest...), len(flagged)
 }

@@ -153,7 +153,7 @@ func (in *Inbox) Annotate(source *Source, entries []*approval.Entry) bool {
 		if row == nil {
 			continue
 		}
-		annotated := row.With(entry.Insight())
+		annotated := row.WithInsightOf(entry)
 		changed = changed || annotated != row.Entry
 		row.Entry = annotated
 	}

@@ -90,7 +90,10 @@ func (l *List) Refilter() { l.show(l.Current()) }
 func (l *List) SetFilter(filter query.Filter) {
 	l.filter = filter
 	l.show(nil)
-	l.tidy()
+	// The cursor may have let go of a row that has left.
+	if slices.ContainsFunc(l.all, (*Row).Gone) {
+		l.tidy()
+	}
 }
 
 // SetSort orders the list.

@@ -31,11 +31,18 @@ type Column struct {
 func Columns(members [][]Field) []*Column {
 	var columns []*Column
 	byPath := map[string]*Column{}
+	// Counting first spares a large batch the copies of growing slices.
+	counts := map[string]int{}
+	for _, fields := range members {
+		for _, field := range fields {
+			counts[field.Path]++
+		}
+	}
 	for member, fields := range members {
 		for _, field := range fields {
 			column := byPath[field.Path]
 			if column == nil {
-				column = &Column{Path: field.Path, Derived: field.Derived}
+				column = &Column{Path: field.Path, Derived: field.Derived, Samples: make([]Sample, 0, counts[field.Path])}
 				byPath[field.Path] = column
 				columns = append(columns, column)
 			}
@@ -47,8 +54,10 @@ func Columns(members [][]Field) []*Column {
 
 // ByMember gives the members that have the path, each with its values there as one text.
 func (c *Column) ByMember() (holders []int, texts []string) {
+	holders, texts = make([]int, 0, len(c.Samples)), make([]string, 0, len(c.Samples))
+	var values []string
 	for start, end := 0, 0; start < len(c.Samples); start = end {
-		var values []string
+		values = values[:0]
 		for ; end < len(c.Samples) && c.Samples[end].Member == c.Samples[start].Member; end++ {
 			values = append(values, c.Samples[end].Value.Shown())
 		}
@@ -96,7 +105,12 @@ func Outliers(columns []*Column, members int) []Oddity {
 type flagFunc func(member int, weight float64, evidence string)
 
 func (c *Column) flagPresence(members int, flag flagFunc) {
-	holders := slices.CompactFunc(slices.Clone(c.Samples), func(a, b Sample) bool { return a.Member == b.Member })
+	holders := make([]*Sample, 0, len(c.Samples))
+	for i, sample := range c.Samples {
+		if i == 0 || sample.Member != c.Samples[i-1].Member {
+			holders = append(holders, &c.Samples[i])
+		}
+	}
 	switch {
 	case Few(len(holders), members) || len(holders) == 1 && members == 2:
 		for _, s := range holders {
@@ -117,15 +131,15 @@ func (c *Column) flagPresence(members int, flag flagFunc) {
 func (s Sample) shown() string { return secret.MaskValue(s.Path, s.Value.Shown()) }
 
 type measure struct {
-	Sample
+	*Sample
 	amount float64
 }
 
-type reportFunc func(odd Sample, weight float64, against string)
+type reportFunc func(odd *Sample, weight float64, against string)
 
 func (c *Column) flagValues(flag flagFunc) {
 	flagged := map[int]bool{}
-	report := func(odd Sample, weight float64, against string) {
+	report := func(odd *Sample, weight float64, against string) {
 		if flagged[odd.Member] {
 			return
 		}
@@ -138,9 +152,9 @@ func (c *Column) flagValues(flag flagFunc) {
 	}
 
 	var amounts []measure
-	for _, sample := range c.Samples {
+	for i, sample := range c.Samples {
 		if amount, ok := Amount(sample.Value); ok {
-			amounts = append(amounts, measure{sample, amount})
+			amounts = append(amounts, measure{&c.Samples[i], amount})
 		}
 	}
 	// One flight where the others have two is no news, though none may be.
@@ -165,7 +179,7 @@ func (c *Column) flagValues(flag flagFunc) {
 	c.flagRare(destination, "others go to ", weightRare, report)
 	lengths := make([]measure, len(c.Samples))
 	for i, sample := range c.Samples {
-		lengths[i] = measure{sample, float64(len(sample.Value.Text))}
+		lengths[i] = measure{&c.Samples[i], float64(len(sample.Value.Text))}
 	}
 	farOut(lengths, func(odd, median measure, _ float64) {
 		if odd.amount > 3*median.amount+20 {
@@ -231,9 +245,9 @@ func (c *Column) flagRare(traitOf func(jsonvalue.Value) string, against string, 
 		return
 	}
 	usual := secret.MaskValue(c.Path, commonest)
-	for i, sample := range c.Samples {
+	for i := range c.Samples {
 		if isRare(traits[i]) {
-			report(sample, weight, fmt.Sprintf("%d %s%s", counts[commonest], against, BriefApart(usual, traits[i])))
+			report(&c.Samples[i], weight, fmt.Sprintf("%d %s%s", counts[commonest], against, BriefApart(usual, traits[i])))
 		}
 	}
 }
@@ -242,6 +256,7 @@ func (c *Column) flagRare(traitOf func(jsonvalue.Value) string, against string, 
 // as does "id > 0" among statements that end in "id = 7".
 func form(value jsonvalue.Value) string {
 	var pattern strings.Builder
+	pattern.Grow(len(value.Text))
 	inNumber := false
 	for _, r := range value.Text {
 		switch {

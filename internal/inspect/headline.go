@@ -6,6 +6,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 
 	"signoff/client"
 	"signoff/internal/jsonvalue"
@@ -60,14 +61,39 @@ func (h Headline) String() string {
 	return strings.Join(texts, "  ")
 }
 
+// lazyHeadline is made when it is first asked for, since most calls are never drawn.
+type lazyHeadline struct {
+	once         sync.Once
+	arguments    jsonvalue.Value
+	folder, root string
+	made         Headline
+}
+
+// keepForHeadline copies short arguments. Longer ones would take more room than the headline, which is then made now.
+func (c *Call) keepForHeadline(arguments jsonvalue.Value, place client.Place) {
+	const longestKept = 1 << 10
+	c.headline = &lazyHeadline{arguments: arguments, folder: place.Folder, root: place.Root}
+	if len(arguments.Text) > longestKept {
+		c.Headline()
+		return
+	}
+	c.headline.arguments.Text = strings.Clone(arguments.Text)
+}
+
+// Headline is what the call does, with paths from the top of its repository.
+func (c *Call) Headline() Headline {
+	h := c.headline
+	h.once.Do(func() {
+		h.made = HeadlineOf(c.Tool, h.arguments, client.Place{Folder: h.folder, Root: h.root})
+		h.arguments, h.folder, h.root = jsonvalue.Value{}, "", ""
+	})
+	return h.made
+}
+
 // HeadlineOf sums up a call. The place may be empty.
 func HeadlineOf(tool string, arguments jsonvalue.Value, place client.Place) Headline {
 	parts, all := partsOf(arguments)
-	return headlineOf(parts, all, idObjects(readToolName(tool), parts), place)
-}
-
-func headlineOf(parts []Part, all bool, ids []Object, place client.Place) Headline {
-	h := headlineWriter{place: place, objects: ids}
+	h := headlineWriter{place: place, objects: idObjects(readToolName(tool), parts)}
 	isCommand := slices.ContainsFunc(parts, func(part Part) bool { return part.Kind == Shell })
 	for _, part := range parts {
 		if !isCommand || !isRemark(part.Value) {
@@ -97,7 +123,7 @@ func partsOf(arguments jsonvalue.Value) ([]Part, bool) {
 		return []Part{ItemPart(arguments, "", "")}, true
 	}
 	parts, all := Parts(arguments, "")
-	var opened []Part
+	opened := make([]Part, 0, len(parts))
 	for _, part := range parts {
 		if part.Value.Type == jsonvalue.Object && Among(PlainKey(part.Value.Key), groupKeys) && len(opened) < maxMembers {
 			inner, allInner := Parts(part.Value, part.File)

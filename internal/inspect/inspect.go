@@ -78,20 +78,23 @@ type Call struct {
 	// Fields is its first values, and MoreFields is true if there are others.
 	Fields     []Field
 	MoreFields bool
-	// Objects is what it acts on, and Headline what it does, with paths from its folder.
-	Objects  []Object
-	Headline Headline
+	// Objects is what it acts on.
+	Objects []Object
 
+	headline *lazyHeadline
 	// job is equal for calls that are really alike.
 	job Identity
 }
 
 // NewCall reads a call. Its work grows with the size of the arguments, up to a bound.
-func NewCall(tool string, arguments jsonvalue.Value) *Call { return NewCallIn("", tool, arguments) }
+func NewCall(tool string, arguments jsonvalue.Value) *Call {
+	return NewCallAt(client.Place{}, tool, arguments)
+}
 
-// NewCallIn is NewCall for a call whose folder is known. That is part of its identity, where it makes a difference.
+// NewCallAt is NewCall for a call whose place is known. Its folder is part of its identity, where it makes a difference.
 // It marks no harm to a scratch folder. Rules go by CheckText, so they still leave that to a person.
-func NewCallIn(folder, tool string, arguments jsonvalue.Value) *Call {
+func NewCallAt(place client.Place, tool string, arguments jsonvalue.Value) *Call {
+	folder := place.Folder
 	call := &Call{Tool: tool, Identity: Identify(tool, arguments)}
 	call.Gist = gistOf(tool, arguments, call.Identity)
 	call.Fields, call.MoreFields = Flatten(arguments)
@@ -106,10 +109,9 @@ func NewCallIn(folder, tool string, arguments jsonvalue.Value) *Call {
 		call.Identity = call.Identity.In(folder)
 		call.Gist.Identity = call.Gist.Identity.In(folder)
 	}
-	parts, all := partsOf(arguments)
-	ids := idObjects(readToolName(tool), parts)
-	call.Objects = objectsOf(parts, ids, folder)
-	call.Headline = headlineOf(parts, all, ids, client.Place{Folder: folder})
+	parts, _ := partsOf(arguments)
+	call.Objects = objectsOf(parts, idObjects(readToolName(tool), parts), folder)
+	call.keepForHeadline(arguments, place)
 	call.job = check.lines.jobOf(call, parts)
 	return call
 }

@@ -14,7 +14,7 @@ import (
 )
 
 func inShop(tool, arguments string) *inspect.Call {
-	return inspect.NewCallIn("/srv/shop", tool, jsonvalue.Parse(arguments))
+	return inspect.NewCallAt(client.Place{Folder: "/srv/shop"}, tool, jsonvalue.Parse(arguments))
 }
 
 func approvedOnce(call *inspect.Call) *inspect.History {

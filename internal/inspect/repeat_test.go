@@ -127,7 +127,8 @@ func TestHarmToAScratchFolderIsNoFindingForAPerson(t *testing.T) {
 		"cd /tmp/try && git init && export GIT_DIR=/srv/.git && git branch -D a": true,
 	} {
 		arguments := jsonvalue.Parse(fmt.Sprintf(`{"command":%q}`, line))
-		assert.Equal(t, flagged, len(inspect.NewCallIn("/tmp/shop/web", "Bash", arguments).Findings) > 0, line)
+		made := inspect.NewCallAt(client.Place{Folder: "/tmp/shop/web"}, "Bash", arguments)
+		assert.Equal(t, flagged, len(made.Findings) > 0, line)
 		assert.NotEmpty(t, inspect.NewCall("Bash", arguments).Findings, line)
 	}
 }

@@ -108,13 +108,16 @@ func (v Value) Items() iter.Seq[Value] {
 
 // List gives the first Items, and whether they are all.
 func (v Value) List(most int) (items []Value, all bool) {
+	// Most objects have a few members, and then only the copy is allocated.
+	var few [8]Value
+	listed := few[:0]
 	for item := range v.Items() {
-		if len(items) == most {
-			return items, false
+		if len(listed) == most {
+			return append(items, listed...), false
 		}
-		items = append(items, item)
+		listed = append(listed, item)
 	}
-	return items, true
+	return append(items, listed...), true
 }
 
 // HasItem reports whether one of the Items passes a test.

@@ -74,7 +74,7 @@ func findingsInTurn(calls []codingCall) [][]inspect.Finding {
 	findings := make([][]inspect.Finding, len(calls))
 	for i, made := range calls {
 		now = now.Add(pace)
-		call := inspect.NewCallIn(made.Folder, made.Tool, jsonvalue.ParseBytes(made.Arguments))
+		call := inspect.NewCallAt(client.Place{Folder: made.Folder}, made.Tool, jsonvalue.ParseBytes(made.Arguments))
 		history := inspect.NewHistory(records[max(i-remembered, 0):])
 		findings[i] = inspect.Merge(call.Findings, history.Findings(call, "", now))
 		records = append(records, inspect.Record{Call: call, ApprovalID: strconv.Itoa(i), Status: client.Approved, At: now})
