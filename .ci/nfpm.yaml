@@ -13,4 +13,5 @@ contents:
   - {src: dist/stage/completions/signoff.fish, dst: /usr/share/fish/vendor_completions.d/signoff.fish}
   - {src: dist/stage/CHANGELOG.md, dst: /usr/share/doc/signoff/CHANGELOG.md}
   - {src: dist/stage/docs/*.md, dst: /usr/share/doc/signoff/}
+  - {src: dist/stage/docs/*.png, dst: /usr/share/doc/signoff/}
   - {src: dist/stage/docs/recipes/*, dst: /usr/share/doc/signoff/recipes/}

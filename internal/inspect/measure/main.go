@@ -1,5 +1,5 @@
 // Measure reports how the findings and the views fare on a file of recorded calls or of shell lines.
-// It only reads the commands in the file, and runs none. docs/accuracy.md describes the formats and the method.
+// It only reads the commands in the file, and runs none. docs/findings.md describes the formats and the method.
 package main
 
 import (
