@@ -31,6 +31,7 @@ func approvesAfter(t *testing.T, arguments string, edit func(s *testInbox)) (ran
 }
 
 func TestOneDigitIsChangedInTwoKeysAndAllElseKeepsItsBytes(t *testing.T) {
+	t.Parallel()
 	const around = `{"z":"caf\u00e9 \/ <b>","id":12345678901234567890.10,"cents":50%s,"a":[1e3,{"x":null}],"e":{}}`
 	ran := approvesAfter(t, strings.Replace(around, "%s", "0", 1), func(s *testInbox) {
 		s.press(tab, tab, tab, tab, tab).sees("As the agent asked").press(erase).types("9")
@@ -40,6 +41,7 @@ func TestOneDigitIsChangedInTwoKeysAndAllElseKeepsItsBytes(t *testing.T) {
 }
 
 func TestABodyIsEditedAsItsLinesAndKeepsItsTabsAndLineEnds(t *testing.T) {
+	t.Parallel()
 	ran := approvesAfter(t, `{"to":"7","body":"Dear Mia,\r\n\tsorry.\r\nBen","cc":"x"}`, func(s *testInbox) {
 		s.types("1").press(down).sees("▌ Dear Mia,␍", "▌ ␉sorry.␍", "▌ Ben")
 		s.press(down, down, ctrl('e')).types(" \"B\"\nShop").press(down).types("\ny")
@@ -50,6 +52,7 @@ func TestABodyIsEditedAsItsLinesAndKeepsItsTabsAndLineEnds(t *testing.T) {
 }
 
 func TestAValueKeepsItsType(t *testing.T) {
+	t.Parallel()
 	ran := approvesAfter(t, `{"cents":5,"live":true,"note":null}`, func(s *testInbox) {
 		s.types(`,"admin":true`).sees("cents must be a number").press(tab).sees("1 of 3")
 		s.press(esc).sees("so it is as it was", "As the agent asked")
@@ -61,12 +64,14 @@ func TestAValueKeepsItsType(t *testing.T) {
 }
 
 func TestUndoingEveryChangeApprovesTheCallAsItWasAsked(t *testing.T) {
+	t.Parallel()
 	assert.Empty(t, approvesAfter(t, `{"cents":5}`, func(s *testInbox) {
 		s.types("0").sees("Changed.").press(ctrl('r')).sees("As the agent asked")
 	}))
 }
 
 func TestAFactIsRewordedOnlyWhereTheRuntimeTakesIt(t *testing.T) {
+	t.Parallel()
 	const knows = `{"components":{"schemas":{"Complete":{"properties":{"factText":{}}}}}}`
 	for name, runtime := range map[string]struct {
 		description, outcome string
@@ -118,6 +123,7 @@ func (w withFactText) Write(body []byte) (int, error) {
 }
 
 func TestALongValueWithOddCharactersChangesOnlyWhereItIsTypedIn(t *testing.T) {
+	t.Parallel()
 	body := strings.Repeat("山田\u00a0様 e\u0301 👩\u200d👧  \n\n", 200)
 	ran := approvesAfter(t, `{"body":"`+strings.ReplaceAll(body, "\n", `\n`)+`"}`, func(s *testInbox) {
 		s.types("x")

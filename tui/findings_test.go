@@ -36,6 +36,7 @@ func (s *testInbox) holdConversations() chan struct{} {
 
 // The height decides on which line a page ends, and whether a notice takes that line from it.
 func TestEnterShowsEveryFindingBeforeItApproves(t *testing.T) {
+	t.Parallel()
 	for _, height := range []int{16, 23, 24, 25, 32} {
 		t.Run(fmt.Sprint(height), func(t *testing.T) { testEnterShowsEveryFinding(t, height) })
 	}
@@ -64,6 +65,7 @@ func testEnterShowsEveryFinding(t *testing.T, height int) {
 }
 
 func TestRejectingNeedsNoFindingShown(t *testing.T) {
+	t.Parallel()
 	withInbox(t, 0, func(s *testInbox, _ []client.Approval) {
 		var commands []string
 		for n := range 30 {
@@ -76,6 +78,7 @@ func TestRejectingNeedsNoFindingShown(t *testing.T) {
 }
 
 func TestAFindingThatComesJustBeforeEnterHoldsItBack(t *testing.T) {
+	t.Parallel()
 	withInbox(t, 0, func(s *testInbox, _ []client.Approval) {
 		release := s.holdConversations()
 		waiting := []client.Approval{s.Add(localtest.Ask{Arguments: `{"card":"visa_5634"}`, Said: []string{"Use my card"}})}
@@ -94,6 +97,7 @@ func TestAFindingThatComesJustBeforeEnterHoldsItBack(t *testing.T) {
 }
 
 func TestKeysGoToEachFlaggedTargetAndDropThemAll(t *testing.T) {
+	t.Parallel()
 	withInbox(t, 0, func(s *testInbox, _ []client.Approval) {
 		waiting := s.addCommands("ls", "git push --force", "pwd", "sudo reboot", "date")
 		s.types("xjxjxjxjxa").press(ctrl('n')).sees("2 of 5").types("n").sees("4 of 5").types("n").sees("2 of 5")
@@ -104,6 +108,7 @@ func TestKeysGoToEachFlaggedTargetAndDropThemAll(t *testing.T) {
 }
 
 func TestASmallStepGivesTheCallElevenLines(t *testing.T) {
+	t.Parallel()
 	withInbox(t, 1, func(s *testInbox, _ []client.Approval) {
 		var fields []string
 		for n := range 30 {
@@ -118,6 +123,7 @@ func TestASmallStepGivesTheCallElevenLines(t *testing.T) {
 }
 
 func TestFindingsThatWereScrolledPastOrBelongToANeighbourAreStillShownByTheStep(t *testing.T) {
+	t.Parallel()
 	for name, keys := range map[string]string{"under the list": "j", "in the detail": "\nGJG", "on the page": "oGJG"} {
 		t.Run(name, func(t *testing.T) {
 			withInbox(t, 0, func(s *testInbox, _ []client.Approval) {
@@ -142,6 +148,7 @@ func TestFindingsThatWereScrolledPastOrBelongToANeighbourAreStillShownByTheStep(
 }
 
 func TestASweptCallWithHiddenCharactersOrARepeatedKeyIsLeftOut(t *testing.T) {
+	t.Parallel()
 	withInbox(t, 2, func(s *testInbox, waiting []client.Approval) {
 		for _, arguments := range []string{`{"order":"B-3\u200b"}`, `{"order":"B-4","order":"B-5"}`} {
 			waiting = append(waiting, s.Add(localtest.Ask{Arguments: arguments}))

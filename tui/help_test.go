@@ -11,6 +11,7 @@ import (
 )
 
 func TestTheKeysOfAScreenFitOneScreenAndTheRestAreAKeyAway(t *testing.T) {
+	t.Parallel()
 	withInbox(t, 1, func(s *testInbox, _ []client.Approval) {
 		s.types("?").sees("Approve the chosen", "Send this one on", "Quit at once").seesNo("↓").seesNo("Add a reviewer")
 		s.press(tab).sees("All keys", "In a step").press(esc)
@@ -19,6 +20,7 @@ func TestTheKeysOfAScreenFitOneScreenAndTheRestAreAKeyAway(t *testing.T) {
 }
 
 func TestALoneReviewerIsNotOfferedWhatNeedsATeam(t *testing.T) {
+	t.Parallel()
 	withInbox(t, 0, func(s *testInbox, _ []client.Approval) {
 		s.ada = s.Person("Ada Okafor", client.Admin, true)
 		s.removeOtherReviewers()

@@ -19,6 +19,7 @@ func (s *testInbox) decidedAgo(ago time.Duration, who localtest.User, verdict cl
 }
 
 func TestHistoryAnswersAnAuditorFromTheSearchAndFromTheMenu(t *testing.T) {
+	t.Parallel()
 	withInbox(t, 0, func(s *testInbox, _ []client.Approval) {
 		ben := s.Reviewer("Ben Ito", client.Standard)
 		s.Reviewer("Benita Cruz", client.Standard)
@@ -64,6 +65,7 @@ func TestHistoryReadsOnForATimeWithinABoundAndSaysHowFarItGot(t *testing.T) {
 }
 
 func TestWhatYouHaveJustDecidedIsInHistoryWhateverFollowed(t *testing.T) {
+	t.Parallel()
 	withInbox(t, 0, func(s *testInbox, _ []client.Approval) {
 		s.Add(order("OLD", 90*24*time.Hour))
 		for range 120 {

@@ -31,6 +31,7 @@ func order(id string, age time.Duration) localtest.Ask {
 }
 
 func TestOneThatWasSentOnLeadsWithWhyAndKeepsItsPlace(t *testing.T) {
+	t.Parallel()
 	for _, ownRuntime := range []bool{false, true} {
 		withInbox(t, 0, func(s *testInbox, _ []client.Approval) {
 			if ownRuntime {
@@ -50,6 +51,7 @@ func TestOneThatWasSentOnLeadsWithWhyAndKeepsItsPlace(t *testing.T) {
 }
 
 func TestAChainTellsEachHandOverAndALongReasonLeavesRoomForTheCall(t *testing.T) {
+	t.Parallel()
 	withInbox(t, 0, func(s *testInbox, _ []client.Approval) {
 		late := order("LATE", 3*time.Hour)
 		late.Deadline = 2 * time.Hour
@@ -64,6 +66,7 @@ func TestAChainTellsEachHandOverAndALongReasonLeavesRoomForTheCall(t *testing.T)
 }
 
 func TestAnEarlierApprovalThatCannotBeReadIsNotTakenForTheFirst(t *testing.T) {
+	t.Parallel()
 	withInbox(t, 1, func(s *testInbox, waiting []client.Approval) {
 		s.decides(s.Reviewer("Ben Ito", client.Standard), waiting[0].ID, client.Escalate, "finance should look")
 		status := http.StatusInternalServerError
@@ -88,6 +91,7 @@ func TestAnEarlierApprovalThatCannotBeReadIsNotTakenForTheFirst(t *testing.T) {
 }
 
 func TestManyHandOversTakeFewRequestsAndThenNone(t *testing.T) {
+	t.Parallel()
 	withInbox(t, 0, func(s *testInbox, _ []client.Approval) {
 		for range 150 {
 			s.Add(localtest.Ask{Kind: client.KindMemoryFact, Age: 3 * time.Hour, Deadline: 2 * time.Hour})
@@ -111,6 +115,7 @@ func TestManyHandOversTakeFewRequestsAndThenNone(t *testing.T) {
 }
 
 func TestTakingShowsToOthersWhoCanStillDecide(t *testing.T) {
+	t.Parallel()
 	withInbox(t, 2, func(s *testInbox, waiting []client.Approval) {
 		s.types("T").sees("Only signoff's own runtime lets a reviewer take")
 		s.OfferFeatures()
@@ -129,6 +134,7 @@ func TestTakingShowsToOthersWhoCanStillDecide(t *testing.T) {
 }
 
 func TestWhatRingsNearItsDeadline(t *testing.T) {
+	t.Parallel()
 	withInbox(t, 0, func(s *testInbox, _ []client.Approval) {
 		s.ada = s.Reviewer("Cy Admin", client.Admin)
 		ben := s.Reviewer("Ben Ito", client.Admin)
@@ -149,6 +155,7 @@ func TestWhatRingsNearItsDeadline(t *testing.T) {
 }
 
 func TestARowAndItsDetailAgreeOnTheTimeLeft(t *testing.T) {
+	t.Parallel()
 	withInbox(t, 0, func(s *testInbox, _ []client.Approval) {
 		s.Add(localtest.Ask{Deadline: 12*time.Minute + 25*time.Second})
 		s.restart()

@@ -12,6 +12,7 @@ import (
 )
 
 func TestAShortListHasItsDetailUnderItOnANarrowScreen(t *testing.T) {
+	t.Parallel()
 	withInbox(t, 3, func(s *testInbox, _ []client.Approval) {
 		s.resize(80, 24).sees("B-1", "B-3", "1 of 3", "order B-1")
 		s.types("j").sees("order B-2")
@@ -22,6 +23,7 @@ func TestAShortListHasItsDetailUnderItOnANarrowScreen(t *testing.T) {
 }
 
 func TestJAndKGoThroughTheApprovalsFromTheDetailAndThePage(t *testing.T) {
+	t.Parallel()
 	withInbox(t, 3, func(s *testInbox, waiting []client.Approval) {
 		s.resize(80, 24).press(tab).types("J").sees("order B-2", "2 of 3").seesNo("B-1")
 		s.types("KK").sees("order B-1", "This is the first")
@@ -34,6 +36,7 @@ func TestJAndKGoThroughTheApprovalsFromTheDetailAndThePage(t *testing.T) {
 }
 
 func TestPagingThroughTallRowsSkipsNoneAndKeepsTheCursorInView(t *testing.T) {
+	t.Parallel()
 	withInbox(t, 0, func(s *testInbox, _ []client.Approval) {
 		const count = 45
 		for n := range count {

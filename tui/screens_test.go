@@ -16,6 +16,7 @@ import (
 )
 
 func TestAScreenAnswersAKeyWithAnActionAndOpensNothingItself(t *testing.T) {
+	t.Parallel()
 	withInbox(t, 1, func(s *testInbox, _ []client.Approval) {
 		help := newHelpScreen(s.app.display, s.app.deployments, keymap.Inbox)
 		assert.Equal(t, closeScreen{help}, help.press(keymap.ShowKeys))
@@ -26,6 +27,7 @@ func TestAScreenAnswersAKeyWithAnActionAndOpensNothingItself(t *testing.T) {
 }
 
 func TestDrawingAtAnotherSizeLeavesEveryScreenAsItWas(t *testing.T) {
+	t.Parallel()
 	withInbox(t, 60, func(s *testInbox, _ []client.Approval) {
 		for _, keys := range []string{"a\nG", "/B", "o", "u", "a", "Xa", "l", "f", "?", "2", "3"} {
 			s.types(keys).wait(time.Second)
@@ -38,6 +40,7 @@ func TestDrawingAtAnotherSizeLeavesEveryScreenAsItWas(t *testing.T) {
 }
 
 func TestAStepTriesAFailedReadAgain(t *testing.T) {
+	t.Parallel()
 	withInbox(t, 1, func(s *testInbox, waiting []client.Approval) {
 		s.Intercept(func(w http.ResponseWriter, r *http.Request, runtime http.Handler) {
 			if r.Method == http.MethodPost || path.Base(r.URL.Path) == waiting[0].ID {
@@ -54,6 +57,7 @@ func TestAStepTriesAFailedReadAgain(t *testing.T) {
 }
 
 func TestFollowingOneSentOnAboveYourTierSaysSo(t *testing.T) {
+	t.Parallel()
 	withInbox(t, 0, func(s *testInbox, _ []client.Approval) {
 		s.ada = s.Reviewer("Sam Standard", client.Standard)
 		s.Add(localtest.Ask{})
@@ -63,12 +67,14 @@ func TestFollowingOneSentOnAboveYourTierSaysSo(t *testing.T) {
 }
 
 func TestTheNoteOfWhatIsOffTheScreenKeepsItsKeyInANarrowPane(t *testing.T) {
+	t.Parallel()
 	withInbox(t, 60, func(s *testInbox, _ []client.Approval) {
 		s.resize(100, 24).types("Xa").sees("runs past the screen: pgdown").seesNo("…─╯")
 	})
 }
 
 func TestTheRationaleBoxGrowsAsYouType(t *testing.T) {
+	t.Parallel()
 	withInbox(t, 1, func(s *testInbox, _ []client.Approval) {
 		fieldLines := func() int { return strings.Count(s.screen(), "│ ▌") }
 		s.resize(80, 24).types("a")
@@ -83,6 +89,7 @@ func TestTheRationaleBoxGrowsAsYouType(t *testing.T) {
 }
 
 func TestWorkingDownTheListBringsEachRowWithItsContext(t *testing.T) {
+	t.Parallel()
 	withInbox(t, 0, func(s *testInbox, _ []client.Approval) {
 		for _, order := range []string{"B-1", "B-2", "B-3"} {
 			s.Add(localtest.Ask{Arguments: `{"order":"` + order + `"}`, ToolDescription: "Returns money"})
@@ -94,6 +101,7 @@ func TestWorkingDownTheListBringsEachRowWithItsContext(t *testing.T) {
 }
 
 func TestALateReadGoesOnlyToTheScreenThatAskedForIt(t *testing.T) {
+	t.Parallel()
 	withInbox(t, 2, func(s *testInbox, waiting []client.Approval) {
 		s.Intercept(func(w http.ResponseWriter, r *http.Request, runtime http.Handler) {
 			if path.Base(r.URL.Path) == waiting[0].ID {

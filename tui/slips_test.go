@@ -71,6 +71,7 @@ func TestNoLineOfWordsAfterARationaleDecides(t *testing.T) {
 }
 
 func TestDecidingBrisklyNeedsNoExtraKey(t *testing.T) {
+	t.Parallel()
 	withInbox(t, 6, func(s *testInbox, waiting []client.Approval) {
 		s.pace = 80 * time.Millisecond
 		s.types("a\na\n")
@@ -87,6 +88,7 @@ func TestDecidingBrisklyNeedsNoExtraKey(t *testing.T) {
 }
 
 func TestARationaleThatWasTakenForRunOnTextGoesToItsStepWithOneKey(t *testing.T) {
+	t.Parallel()
 	withInbox(t, 2, func(s *testInbox, waiting []client.Approval) {
 		s.types("rtoo much\nrno photo").sees("tab goes on to: Reject shop.refund").press(tab, enter)
 		assert.Equal(t, []client.Status{client.Rejected, client.Rejected}, s.statuses(waiting))
@@ -108,6 +110,7 @@ func (s *testInbox) holdEnter(delay, interval time.Duration, repeats int) {
 }
 
 func TestAHeldOrDoubledEnterPassesThroughNothing(t *testing.T) {
+	t.Parallel()
 	const ms = time.Millisecond
 	for _, keyboard := range []struct {
 		delay, interval time.Duration
@@ -133,6 +136,7 @@ func TestAHeldOrDoubledEnterPassesThroughNothing(t *testing.T) {
 }
 
 func TestADropLastsAsLongAsItsDraft(t *testing.T) {
+	t.Parallel()
 	withInbox(t, 3, func(s *testInbox, waiting []client.Approval) {
 		s.types("*aall but B-2").press(tab).types("jx").sees("Approve these 2").press(esc)
 		s.types("a").sees("all but B-2", "Approve these 2", "Leaves out 1 that you dropped").press(esc)
@@ -143,6 +147,7 @@ func TestADropLastsAsLongAsItsDraft(t *testing.T) {
 }
 
 func TestADropOutlastsApprovalsThatComeAndGo(t *testing.T) {
+	t.Parallel()
 	withInbox(t, 4, func(s *testInbox, waiting []client.Approval) {
 		s.types("*aall but B-2").press(tab).types("jx").press(esc)
 		s.CancelRun(waiting[3].Provenance.RunID)
@@ -159,12 +164,14 @@ func TestADropOutlastsApprovalsThatComeAndGo(t *testing.T) {
 }
 
 func TestABatchTellsOfATargetThatYouBeganToDecideTheOtherWay(t *testing.T) {
+	t.Parallel()
 	withInbox(t, 3, func(s *testInbox, _ []client.Approval) {
 		s.types("jrfraud").press(esc).types("Xa").sees(`You began to reject 1 of these, and wrote "fraud"`)
 	})
 }
 
 func TestADropWithNoTextIsKeptAndCanBeTakenBack(t *testing.T) {
+	t.Parallel()
 	withInbox(t, 3, func(s *testInbox, _ []client.Approval) {
 		s.types("*a").press(tab).types("x").press(esc)
 		s.restart()
@@ -175,6 +182,7 @@ func TestADropWithNoTextIsKeptAndCanBeTakenBack(t *testing.T) {
 }
 
 func TestADraftForAnotherVerdictIsNamedAndNotFilledIn(t *testing.T) {
+	t.Parallel()
 	withInbox(t, 2, func(s *testInbox, _ []client.Approval) {
 		s.types("rfraud").press(esc)
 		s.types("a").sees(`You began to reject it, and wrote "fraud"`, "▌ Rationale (optional)").types("fine").press(esc)
@@ -184,6 +192,7 @@ func TestADraftForAnotherVerdictIsNamedAndNotFilledIn(t *testing.T) {
 }
 
 func TestSendingOnAndWithdrawingSayThatTheyLeaveTheChosen(t *testing.T) {
+	t.Parallel()
 	withInbox(t, 3, func(s *testInbox, _ []client.Approval) {
 		s.types("Xe").sees("only send on one at a time", "the 2 other chosen").press(esc)
 		s.types("w").sees("only withdraw one at a time").press(esc)
@@ -191,6 +200,7 @@ func TestSendingOnAndWithdrawingSayThatTheyLeaveTheChosen(t *testing.T) {
 }
 
 func TestAKeyOfAnotherScriptSaysToSwitchTheLayout(t *testing.T) {
+	t.Parallel()
 	withInbox(t, 1, func(s *testInbox, waiting []client.Approval) {
 		s.types("ф").sees("switch your keyboard layout")
 		s.types("aда").press(tea.KeyPressMsg{Code: tea.KeyEnter})

@@ -14,6 +14,7 @@ import (
 )
 
 func TestAnOutcomeNamesItsObjectAndGoesByItselfOnlyIfItWentWell(t *testing.T) {
+	t.Parallel()
 	withInbox(t, 3, func(s *testInbox, _ []client.Approval) {
 		s.types("a\n").wait(time.Second).sees("✓ approved: shop.refund B-1.")
 		s.wait(time.Minute).seesNo("✓ approved")
@@ -23,6 +24,7 @@ func TestAnOutcomeNamesItsObjectAndGoesByItselfOnlyIfItWentWell(t *testing.T) {
 }
 
 func TestAtMostTwoNoticesShowAndAFailedReadIsNotAmongTheDropped(t *testing.T) {
+	t.Parallel()
 	withInbox(t, 4, func(s *testInbox, waiting []client.Approval) {
 		s.refuseDecisions()
 		s.types("a\n").wait(2 * time.Second).types("a\n").wait(2 * time.Second).types("g")
@@ -43,6 +45,7 @@ func TestAtMostTwoNoticesShowAndAFailedReadIsNotAmongTheDropped(t *testing.T) {
 }
 
 func TestTheFooterSaysInWordsThatNoneOfTheChosenCanBeApproved(t *testing.T) {
+	t.Parallel()
 	withInbox(t, 0, func(s *testInbox, _ []client.Approval) {
 		s.Add(localtest.Ask{RequestedBy: &s.ada, SeparateApprover: true})
 		s.Add(localtest.Ask{})

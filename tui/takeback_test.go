@@ -47,6 +47,7 @@ func (s *testInbox) addRefunds(cents ...int) []client.Approval {
 }
 
 func TestAnOutlierThatWasSweptInIsLeftOutOfAnApprovalButNotOfARejection(t *testing.T) {
+	t.Parallel()
 	for _, sweep := range []string{"*", "X"} {
 		withInbox(t, 0, func(s *testInbox, _ []client.Approval) {
 			waiting := s.addRefunds(4999, 4500, 499900, 5200, 3900)
@@ -59,6 +60,7 @@ func TestAnOutlierThatWasSweptInIsLeftOutOfAnApprovalButNotOfARejection(t *testi
 }
 
 func TestAnOutlierThatABatchLeftOutIsStillFlaggedWhenApprovedAlone(t *testing.T) {
+	t.Parallel()
 	withWait(t, 0, func(s *testInbox, _ []client.Approval) {
 		waiting := s.addRefunds(4999, 4500, 499900, 5200, 3900)
 		s.types("*a\na").sees("A batch left it out as unusual: cents is 499900")
@@ -68,6 +70,7 @@ func TestAnOutlierThatABatchLeftOutIsStillFlaggedWhenApprovedAlone(t *testing.T)
 }
 
 func TestAFlaggedTargetThatWasChosenOrPutBackStaysAndIsCounted(t *testing.T) {
+	t.Parallel()
 	withInbox(t, 0, func(s *testInbox, _ []client.Approval) {
 		waiting := s.addCommands("git push --force", "ls", "rm -rf /srv", "pwd", "sudo reboot")
 		s.types("xXa").sees("Approve these 3? That includes 1 flagged, and leaves out 2 more.")
@@ -78,6 +81,7 @@ func TestAFlaggedTargetThatWasChosenOrPutBackStaysAndIsCounted(t *testing.T) {
 }
 
 func TestABatchOfNothingButFlaggedTargetsSendsNothing(t *testing.T) {
+	t.Parallel()
 	withInbox(t, 0, func(s *testInbox, _ []client.Approval) {
 		waiting := s.addCommands("git push --force", "rm -rf /srv")
 		s.types("*a\n").sees("That leaves out 2 flagged.", "x puts it back", "Nothing was sent")
@@ -86,6 +90,7 @@ func TestABatchOfNothingButFlaggedTargetsSendsNothing(t *testing.T) {
 }
 
 func TestASweptTargetWhoseFindingArrivesInTheStepIsLeftOut(t *testing.T) {
+	t.Parallel()
 	withInbox(t, 0, func(s *testInbox, _ []client.Approval) {
 		release := s.holdConversations()
 		waiting := []client.Approval{
@@ -101,6 +106,7 @@ func TestASweptTargetWhoseFindingArrivesInTheStepIsLeftOut(t *testing.T) {
 }
 
 func TestAFindingThatArrivesDuringTheWaitStopsTheApproval(t *testing.T) {
+	t.Parallel()
 	withWait(t, 0, func(s *testInbox, _ []client.Approval) {
 		release := s.holdConversations()
 		waiting := []client.Approval{
@@ -116,6 +122,7 @@ func TestAFindingThatArrivesDuringTheWaitStopsTheApproval(t *testing.T) {
 }
 
 func TestOnlyAnApprovalOfABatchOrOfAFlaggedCallWaits(t *testing.T) {
+	t.Parallel()
 	withWait(t, 4, func(s *testInbox, waiting []client.Approval) {
 		waiting = append(waiting, s.addCommands("git push --force", "rm -rf /srv")...)
 		s.types("xjxa\n").sees("Approving in 3 s: a batch of 2. z takes it back")
@@ -127,6 +134,7 @@ func TestOnlyAnApprovalOfABatchOrOfAFlaggedCallWaits(t *testing.T) {
 }
 
 func TestTakingBackGivesBackTheRationaleAndTheTargets(t *testing.T) {
+	t.Parallel()
 	withWait(t, 3, func(s *testInbox, waiting []client.Approval) {
 		s.types("*aall but B-2").press(tab).types("jx").press(tab, enter).wait(2700 * time.Millisecond)
 		s.types("z").wait(time.Second).seesNo("taken back: a batch")
@@ -142,6 +150,7 @@ func TestTakingBackGivesBackTheRationaleAndTheTargets(t *testing.T) {
 }
 
 func TestTwoApprovalsThatWaitAreTakenBackLatestFirst(t *testing.T) {
+	t.Parallel()
 	withWait(t, 4, func(s *testInbox, waiting []client.Approval) {
 		s.types("xjxa\nxjxa\nz").sees("Taken back", "esc, then z takes it back").press(esc).types("z")
 		s.wait(time.Minute).are(waiting, pending, pending, pending, pending)
@@ -150,6 +159,7 @@ func TestTwoApprovalsThatWaitAreTakenBackLatestFirst(t *testing.T) {
 }
 
 func TestAZThatIsTypedTakesNothingBack(t *testing.T) {
+	t.Parallel()
 	for _, keys := range []string{"\nrz", "\n/z", "\nxjaz", "fine\nzero risk", "fine\nquiz", "fine\nsize it"} {
 		t.Run(keys, func(t *testing.T) {
 			withWait(t, 4, func(s *testInbox, waiting []client.Approval) {
@@ -160,6 +170,7 @@ func TestAZThatIsTypedTakesNothingBack(t *testing.T) {
 }
 
 func TestAZAfterATypedRationaleCountsWhateverKeyFollowsButALetter(t *testing.T) {
+	t.Parallel()
 	for _, keys := range []string{"z", "zz", "z\n"} {
 		withWait(t, 2, func(s *testInbox, waiting []client.Approval) {
 			s.types("*afine\n").wait(2700 * time.Millisecond).types(keys).wait(time.Minute)
@@ -169,6 +180,7 @@ func TestAZAfterATypedRationaleCountsWhateverKeyFollowsButALetter(t *testing.T) 
 }
 
 func TestLeavingDuringTheWaitSendsNothingAndLosesNothing(t *testing.T) {
+	t.Parallel()
 	withWait(t, 3, func(s *testInbox, waiting []client.Approval) {
 		s.types("*aboth fine").press(tab).types("x").press(tab, enter).restart()
 		s.wait(time.Minute).sees("0 approved, 2 unsent").are(waiting, pending, pending, pending)
@@ -178,6 +190,7 @@ func TestLeavingDuringTheWaitSendsNothingAndLosesNothing(t *testing.T) {
 }
 
 func TestQuittingDuringTheWaitOffersToSendLeaveOrTakeBack(t *testing.T) {
+	t.Parallel()
 	withWait(t, 2, func(s *testInbox, waiting []client.Approval) {
 		s.types("*a\n").press(ctrl('z')).sees("Not suspended")
 		s.types("q").sees("Quit before your approval is sent?", "enter quit without sending")
@@ -189,6 +202,7 @@ func TestQuittingDuringTheWaitOffersToSendLeaveOrTakeBack(t *testing.T) {
 }
 
 func TestATargetThatClosesDuringTheWaitIsRefused(t *testing.T) {
+	t.Parallel()
 	withWait(t, 3, func(s *testInbox, waiting []client.Approval) {
 		s.types("*a\n").CancelRun(waiting[0].Provenance.RunID)
 		s.types("z").wait(time.Second).sees("No longer waiting for you: 1 of them")
@@ -198,6 +212,7 @@ func TestATargetThatClosesDuringTheWaitIsRefused(t *testing.T) {
 }
 
 func TestTheWaitNeverCostsATargetItsDeadline(t *testing.T) {
+	t.Parallel()
 	withWait(t, 1, func(s *testInbox, waiting []client.Approval) {
 		waiting = append(waiting, s.Add(localtest.Ask{Arguments: `{"order":"B-2"}`, Deadline: time.Minute}))
 		s.types("R").wait(time.Second).types("*a").seesNo("A deadline is close")
@@ -207,6 +222,7 @@ func TestTheWaitNeverCostsATargetItsDeadline(t *testing.T) {
 }
 
 func TestASecondRejectionAfterARestIsNoTypingThatRanOn(t *testing.T) {
+	t.Parallel()
 	for _, rationale := range []string{"not needed", "no", "already paid", "wrong order", "3 days late", "не надо"} {
 		withInbox(t, 3, func(s *testInbox, waiting []client.Approval) {
 			s.types("rtoo much\n").wait(5*time.Second).types("r"+rationale+"\n").are(waiting, rejected, rejected, pending)
@@ -216,6 +232,7 @@ func TestASecondRejectionAfterARestIsNoTypingThatRanOn(t *testing.T) {
 }
 
 func TestAStandingApprovalLeavesOutFlaggedCallsAndIsTakenBackWithItsTerms(t *testing.T) {
+	t.Parallel()
 	withOwnRuntime(t, func(s *testInbox, agent asker) {
 		s.takeBack = DefaultTakeBack
 		s.restart()
@@ -235,6 +252,7 @@ func TestAStandingApprovalLeavesOutFlaggedCallsAndIsTakenBackWithItsTerms(t *tes
 }
 
 func TestAChangedCallIsTakenBackWithItsChange(t *testing.T) {
+	t.Parallel()
 	withOwnRuntime(t, func(s *testInbox, agent asker) {
 		s.takeBack = DefaultTakeBack
 		s.restart()
@@ -248,6 +266,7 @@ func TestAChangedCallIsTakenBackWithItsChange(t *testing.T) {
 }
 
 func TestASuccessForAnAgentThatDoesNotConfirmIsOneLineAndClaimsNoMore(t *testing.T) {
+	t.Parallel()
 	withOwnRuntime(t, func(s *testInbox, agent asker) {
 		request := agent.run("go test ./a")
 		s.types("a\n")

@@ -2,7 +2,6 @@ package tui
 
 import (
 	"context"
-	"flag"
 	"fmt"
 	"os"
 	"strings"
@@ -20,6 +19,7 @@ import (
 	"signoff/internal/deployment"
 	"signoff/internal/local/localtest"
 	"signoff/internal/loop"
+	"signoff/internal/testenv"
 )
 
 // Keys that type no character.
@@ -231,6 +231,5 @@ func TestMain(m *testing.M) {
 		runAndPanic()
 	}
 	_ = os.Setenv("LC_ALL", "C.UTF-8")
-	_ = flag.Set("rapid.seed", "1")
-	m.Run()
+	testenv.Run(m)
 }

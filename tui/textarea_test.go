@@ -36,6 +36,7 @@ func linesOf(area *textArea) []string {
 }
 
 func TestEditingKeysGoByLines(t *testing.T) {
+	t.Parallel()
 	for want, keys := range map[string][]tea.KeyPressMsg{
 		"один два\n|three":  {ctrl('a')},
 		"один |два\nthree":  {up},
@@ -63,6 +64,7 @@ func TestEditingKeysGoByLines(t *testing.T) {
 }
 
 func TestAFieldShowsAllItsTextAndKeepsItsCursorInView(t *testing.T) {
+	t.Parallel()
 	pieces := []string{
 		"a", "word ", " ", "\n", "東京", "e\u0301", "\u200b", "👩\u200d👧", strings.Repeat("x", 30),
 		"\u2028", "\u00a0", strings.Repeat("\u202e", 9), "\n\n\n",
@@ -103,6 +105,7 @@ func TestAFieldShowsAllItsTextAndKeepsItsCursorInView(t *testing.T) {
 }
 
 func TestHiddenCharactersAreSpelledOutAndSurviveEditing(t *testing.T) {
+	t.Parallel()
 	area := plainArea("a\u202eb\u2028c\u200b")
 	area.send(letterX)
 	area.fit(&views.Theme{}, views.Size{Width: 20, Height: 5})
@@ -112,6 +115,7 @@ func TestHiddenCharactersAreSpelledOutAndSurviveEditing(t *testing.T) {
 }
 
 func TestNoLineIsCutFromADraftOrAPaste(t *testing.T) {
+	t.Parallel()
 	area := plainArea(strings.Repeat("line\r\n", 300))
 	area.paste("\n")
 	assert.Equal(t, strings.Repeat("line\n", 300)+"\n", area.text)
@@ -125,6 +129,7 @@ func TestNoLineIsCutFromADraftOrAPaste(t *testing.T) {
 }
 
 func TestAStepSaysHowAPasteWasChanged(t *testing.T) {
+	t.Parallel()
 	withInbox(t, 1, func(s *testInbox, _ []client.Approval) {
 		s.types("r")
 		s.messages <- tea.PasteMsg{Content: "one\ttwo\x07"}
@@ -134,6 +139,7 @@ func TestAStepSaysHowAPasteWasChanged(t *testing.T) {
 }
 
 func TestTextThatIsPastedOverCanBeRecalled(t *testing.T) {
+	t.Parallel()
 	withInbox(t, 1, func(s *testInbox, _ []client.Approval) {
 		s.types("rAsk for a photo of it first").press(shift(tea.KeyUp))
 		for range 7 {

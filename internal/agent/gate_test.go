@@ -2,7 +2,6 @@ package agent_test
 
 import (
 	"context"
-	"flag"
 	"math"
 	"net/http"
 	"net/http/httptest"
@@ -17,13 +16,10 @@ import (
 	"signoff/client"
 	"signoff/internal/agent"
 	"signoff/internal/local/localtest"
+	"signoff/internal/testenv"
 )
 
-func TestMain(m *testing.M) {
-	// The tests only wait, so more of them than there are cores can run at once.
-	_ = flag.Set("test.parallel", "16")
-	m.Run()
-}
+func TestMain(m *testing.M) { testenv.Run(m) }
 
 type desk struct {
 	t     *testing.T

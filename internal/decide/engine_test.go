@@ -2,7 +2,6 @@ package decide_test
 
 import (
 	"context"
-	"flag"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
@@ -21,12 +20,10 @@ import (
 	"signoff/internal/feed"
 	"signoff/internal/journal"
 	"signoff/internal/local/localtest"
+	"signoff/internal/testenv"
 )
 
-func TestMain(m *testing.M) {
-	_ = flag.Set("rapid.seed", "1")
-	m.Run()
-}
+func TestMain(m *testing.M) { testenv.Run(m) }
 
 type bench struct {
 	*localtest.World
@@ -95,6 +92,7 @@ func (b *bench) answerAfter(resume time.Duration, during func(delta int)) {
 }
 
 func TestAtMostEightCallsAreLeftToFinishAndNeverTwoOfOneRun(t *testing.T) {
+	t.Parallel()
 	for name, want := range map[string]int{"many runs": 8, "one run": 1} {
 		t.Run(name, func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
@@ -120,6 +118,7 @@ func TestAtMostEightCallsAreLeftToFinishAndNeverTwoOfOneRun(t *testing.T) {
 }
 
 func TestOnAnOldRuntimeAnEndedRunsRefusalMayFollowTheRecording(t *testing.T) {
+	t.Parallel()
 	b := newBench(t, false)
 	b.viewer.OldRuntime = true
 	b.Intercept(func(w http.ResponseWriter, r *http.Request, runtime http.Handler) {
@@ -136,6 +135,7 @@ func TestOnAnOldRuntimeAnEndedRunsRefusalMayFollowTheRecording(t *testing.T) {
 }
 
 func TestAnApprovalThatDoesNotSayWhoDecidedStaysNotKnown(t *testing.T) {
+	t.Parallel()
 	b := newBench(t, false)
 	b.Intercept(func(w http.ResponseWriter, r *http.Request, _ http.Handler) {
 		if r.Method == http.MethodPost {
@@ -148,6 +148,7 @@ func TestAnApprovalThatDoesNotSayWhoDecidedStaysNotKnown(t *testing.T) {
 }
 
 func TestTheJournalIsBoundedButKeepsWhatIsUnsettled(t *testing.T) {
+	t.Parallel()
 	b := newBench(t, false)
 	engine := b.engine()
 	b.Intercept(func(w http.ResponseWriter, _ *http.Request, _ http.Handler) {
@@ -164,6 +165,7 @@ func TestTheJournalIsBoundedButKeepsWhatIsUnsettled(t *testing.T) {
 }
 
 func TestTwoEnginesCannotClaimOneApproval(t *testing.T) {
+	t.Parallel()
 	synctest.Test(t, func(t *testing.T) {
 		b := newBench(t, false)
 		b.answerAfter(time.Second, func(int) {})
@@ -208,6 +210,7 @@ func BenchmarkBatch(b *testing.B) {
 }
 
 func TestOfTakingBackAndSendingOnlyOneWins(t *testing.T) {
+	t.Parallel()
 	synctest.Test(t, func(t *testing.T) {
 		b := newBench(t, false)
 		engine := b.engine()

@@ -16,6 +16,7 @@ import (
 )
 
 func TestOnKindgiAFailedCallIsReadFromItsRunOrItsConversation(t *testing.T) {
+	t.Parallel()
 	const agent = `"agent":{"conversationId":"c"}`
 	result := func(callID, content string) string {
 		return fmt.Sprintf(`{"sequence":1,"role":"tool","content":%s,"toolCall":{"invocationId":%q}}`, content, callID)
@@ -68,6 +69,7 @@ func TestOnKindgiAFailedCallIsReadFromItsRunOrItsConversation(t *testing.T) {
 }
 
 func TestAnAnswerAboutAnotherApprovalOrDecisionProvesNothing(t *testing.T) {
+	t.Parallel()
 	for _, verdict := range []client.Verdict{client.Approve, client.Reject} {
 		b := newBench(t, false)
 		plan := b.plan(1, localtest.Ask{})
@@ -88,6 +90,7 @@ func TestAnAnswerAboutAnotherApprovalOrDecisionProvesNothing(t *testing.T) {
 }
 
 func TestAReadThatGivesAnotherApprovalSettlesNothing(t *testing.T) {
+	t.Parallel()
 	b := newBench(t, false)
 	engine := b.engine()
 	decided := b.plan(1, localtest.Ask{})

@@ -298,6 +298,7 @@ func (tr *trial) round() (batches int) {
 }
 
 func TestUnderRandomFaultsNothingIsSentTwiceAndEveryOutcomeIsTrue(t *testing.T) {
+	t.Parallel()
 	batches := 0
 	rapid.Check(t, func(rt *rapid.T) {
 		scratch := t.TempDir()

@@ -21,6 +21,7 @@ import (
 
 // testdata/version1 is a journal and a draft as the first release left them. Never edit it.
 func TestAVersionOneJournalOpensWhole(t *testing.T) {
+	t.Parallel()
 	b := newBench(t, false)
 	require.NoError(t, os.CopyFS(b.dir, os.DirFS("testdata/version1")))
 
@@ -72,6 +73,7 @@ func replacing(old, with string) func(string) string {
 }
 
 func TestARecordThatCannotBeReadCountsAsSent(t *testing.T) {
+	t.Parallel()
 	for name, c := range map[string]struct {
 		damage       func(string) string
 		blocksOthers bool
@@ -110,6 +112,7 @@ func TestARecordThatCannotBeReadCountsAsSent(t *testing.T) {
 }
 
 func TestADamagedFileIsNamedLeftAsItIsAndForgottenOnceDeleted(t *testing.T) {
+	t.Parallel()
 	b := newBench(t, false)
 	plan := b.plan(2, localtest.Ask{})
 	path := b.leaveNotKnown(plan)
@@ -131,6 +134,7 @@ func TestADamagedFileIsNamedLeftAsItIsAndForgottenOnceDeleted(t *testing.T) {
 }
 
 func TestALineThatACrashCutShortDoubtsOneItemAtMost(t *testing.T) {
+	t.Parallel()
 	const header = `{"begin":{"version":1,"id":"b","decision":"reject","items":[{"approvalId":"a","outcome":"queued"},` +
 		`{"approvalId":"b","outcome":"queued"},{"approvalId":"c","outcome":"queued"}]}}` + "\n" +
 		`{"item":{"index":0,"idempotencyKey":"k","outcome":"sending"}}` + "\n"
@@ -146,6 +150,7 @@ func TestALineThatACrashCutShortDoubtsOneItemAtMost(t *testing.T) {
 
 // In the bubble no time passes while a goroutine can run, so a call that waited for the lock would show on the clock.
 func TestSubmitDoesNotWaitForTheJournal(t *testing.T) {
+	t.Parallel()
 	synctest.Test(t, func(t *testing.T) {
 		b := newBench(t, false)
 		engine, plan := b.engine(), b.plan(2, localtest.Ask{})

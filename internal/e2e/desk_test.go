@@ -77,7 +77,7 @@ func (d *desk) narrow() *desk {
 
 func (d *desk) command(program string, args ...string) *exec.Cmd {
 	cmd := exec.Command(program, args...)
-	cmd.Env, cmd.Dir = slices.Clone(d.env), d.home
+	cmd.Env, cmd.Dir = slices.Concat(scenarios.Env(d.t), d.env), d.home
 	return cmd
 }
 

@@ -1,7 +1,6 @@
 package feed_test
 
 import (
-	"flag"
 	"fmt"
 	"net/http"
 	"slices"
@@ -19,12 +18,10 @@ import (
 	"signoff/internal/inspect"
 	"signoff/internal/local/localtest"
 	"signoff/internal/query"
+	"signoff/internal/testenv"
 )
 
-func TestMain(m *testing.M) {
-	_ = flag.Set("rapid.seed", "1")
-	m.Run()
-}
+func TestMain(m *testing.M) { testenv.Run(m) }
 
 type row struct {
 	n            int

@@ -1,7 +1,6 @@
 package inbox_test
 
 import (
-	"flag"
 	"maps"
 	"slices"
 	"testing"
@@ -15,12 +14,10 @@ import (
 	"signoff/internal/inbox"
 	"signoff/internal/journal"
 	"signoff/internal/query"
+	"signoff/internal/testenv"
 )
 
-func TestMain(m *testing.M) {
-	_ = flag.Set("rapid.seed", "1")
-	m.Run()
-}
+func TestMain(m *testing.M) { testenv.Run(m) }
 
 func TestPollsNeverMoveTheCursorInventADepartureOrReviveADecision(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {

@@ -18,6 +18,7 @@ import (
 
 	"signoff/client"
 	"signoff/internal/local"
+	"signoff/internal/testenv"
 )
 
 // partVariable makes the test binary play another process on a store.
@@ -26,11 +27,9 @@ const partVariable = "LOCAL_TEST_PART"
 func TestMain(m *testing.M) {
 	part, path, isChild := strings.Cut(os.Getenv(partVariable), ":")
 	if !isChild {
-		// Given on the command line, these flags still win. Many tests only wait, so more can run than there are cores.
-		_ = flag.Set("test.parallel", "16")
-		_ = flag.Set("rapid.seed", "1")
 		_ = flag.Set("rapid.checks", "40")
-		os.Exit(m.Run())
+		testenv.Run(m)
+		return
 	}
 	if err := play(part, path); err != nil {
 		log.Fatal(err)

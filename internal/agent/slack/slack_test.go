@@ -3,7 +3,6 @@ package slack_test
 import (
 	"crypto/rand"
 	"errors"
-	"flag"
 	"io"
 	"net/http"
 	"net/http/httptest"
@@ -21,11 +20,10 @@ import (
 
 	"signoff/client"
 	"signoff/internal/agent/slack"
+	"signoff/internal/testenv"
 )
 
 func TestMain(m *testing.M) {
-	// The tests only wait, so more of them than there are cores can run at once.
-	_ = flag.Set("test.parallel", "16")
 	data, err := os.MkdirTemp("", "slack")
 	if err != nil {
 		panic(err)
@@ -34,7 +32,7 @@ func TestMain(m *testing.M) {
 	if err := errors.Join(os.Mkdir(filepath.Join(data, "signoff"), 0o700), os.Setenv("XDG_DATA_HOME", data)); err != nil {
 		panic(err)
 	}
-	m.Run()
+	testenv.Run(m)
 }
 
 type post struct {

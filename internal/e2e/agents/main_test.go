@@ -64,7 +64,7 @@ func (m *machine) writeFile(name, content string) string {
 
 func (m *machine) command(args ...string) *exec.Cmd {
 	command := exec.CommandContext(m.t.Context(), binary, args...)
-	command.Dir, command.Env = m.home, slices.Concat([]string{"HOME=" + m.home, "TZ=UTC"}, m.env)
+	command.Dir, command.Env = m.home, slices.Concat([]string{"HOME=" + m.home, "TZ=UTC"}, scenarios.Env(m.t), m.env)
 	command.WaitDelay = time.Second
 	return command
 }

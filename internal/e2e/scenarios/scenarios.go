@@ -2,20 +2,20 @@
 package scenarios
 
 import (
-	"flag"
 	"io/fs"
 	"log"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strconv"
 	"sync"
 	"testing"
+
+	"signoff/internal/testenv"
 )
 
 // Main builds signoff, sets binary to its path and runs the tests. SIGNOFF_BINARY names one to test in its place.
 func Main(m *testing.M, binary *string) {
-	// Scenarios mostly wait, so more of them than there are cores can run at once.
-	_ = flag.Set("test.parallel", "16")
 	*binary = os.Getenv("SIGNOFF_BINARY")
 	if *binary == "" {
 		folder, err := os.MkdirTemp("", "signoff-e2e-")
@@ -31,7 +31,16 @@ func Main(m *testing.M, binary *string) {
 			log.Panicf("%v\n%s", err, output)
 		}
 	}
-	m.Run()
+	testenv.Run(m)
+}
+
+// Env is what a scenario adds to the binary's environment. Most of its runs are then over before a collection is due.
+// A benchmark adds nothing.
+func Env(t testing.TB) []string {
+	if _, timed := t.(*testing.B); timed {
+		return nil
+	}
+	return []string{"GOGC=" + strconv.Itoa(testenv.GCPercent)}
 }
 
 var statOnce sync.Once

@@ -1,20 +1,17 @@
 package setup
 
 import (
-	"flag"
 	"strings"
 	"testing"
 	"time"
+
+	"signoff/internal/testenv"
 
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 )
 
-func TestMain(m *testing.M) {
-	// A fixed seed, which -rapid.seed replaces.
-	_ = flag.Set("rapid.seed", "1")
-	m.Run()
-}
+func TestMain(m *testing.M) { testenv.Run(m) }
 
 // layOut joins the tokens of a JSON text, which are given with spaces between them, by all that people put there.
 // A middle dot stands for a space inside a token.
