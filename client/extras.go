@@ -42,6 +42,10 @@ type Extras struct {
 
 	// HeldBy is the rule that sent the call to a person.
 	HeldBy *Rule `json:"heldBy,omitempty"`
+	// Unallowed says which part of the call no rule allowed, where some rule came close.
+	Unallowed string `json:"unallowed,omitempty"`
+	// RulesFile is the one that judged the call, if an approval may add a rule to it.
+	RulesFile string `json:"rulesFile,omitempty"`
 	// DecidedBy is the rule or standing approval that decided. The Decision then names no person.
 	DecidedBy *Rule `json:"decidedBy,omitempty"`
 	// Arguments is what was approved, if the reviewer changed the call. The subject keeps what was asked.

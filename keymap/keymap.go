@@ -65,7 +65,10 @@ const (
 	NewLine
 	Recall
 	Edit
+	Always
 	LikeIt
+	Wider
+	Narrower
 	ShowOutcomes
 	TakeBack
 	Stop

@@ -46,6 +46,11 @@ func (s *inboxScreen) press(pressed keymap.Action) action {
 		return s.decide(verdict)
 	}
 	switch pressed {
+	case keymap.Always:
+		if s.list.Current() == nil {
+			return say(views.Dim, "No approval is shown to decide.")
+		}
+		return openAlwaysStep{s.list.Current()}
 	case keymap.Choose:
 		obstacle := s.inbox.Toggle()
 		if obstacle.Blocks() {
@@ -160,7 +165,8 @@ func (s *inboxScreen) footer() (views.Text, []views.Hint) {
 	case s.list.Current() == nil:
 		return nil, s.hints(keymap.Refresh, keymap.ShowHistory, keymap.Quit)
 	case s.onDetail:
-		return nil, s.hints(keymap.Approve, keymap.Reject, keymap.Exact, keymap.Find, keymap.Open)
+		return nil, withAlwaysHint(s.inView(),
+			s.hints(keymap.Approve, keymap.Reject, keymap.Exact, keymap.Find, keymap.Open))
 	}
 	current := s.list.Current()
 	hints := s.hints(offered(current.Source, keymap.Approve, keymap.Reject, keymap.Choose, keymap.ChooseAlike,
@@ -168,5 +174,5 @@ func (s *inboxScreen) footer() (views.Text, []views.Hint) {
 	if s.field() != nil {
 		return nil, hints
 	}
-	return nil, slices.Concat(hints, takeHints(current), views.Hints(keymap.Quit))
+	return nil, slices.Concat(withAlwaysHint(s.inView(), hints), takeHints(current), views.Hints(keymap.Quit))
 }

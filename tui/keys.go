@@ -80,7 +80,8 @@ func (a *app) dispatch(key tea.KeyPressMsg, pressed keymap.Action) {
 	default:
 		answer := top.press(pressed)
 		// In a step, an arrow that picks nothing moves the text's cursor.
-		movesCursor := field != nil && (pressed == keymap.Up || pressed == keymap.Down)
+		movesCursor := field != nil &&
+			slices.Contains([]keymap.Action{keymap.Up, keymap.Down, keymap.Wider, keymap.Narrower}, pressed)
 		if passedOn(answer) && movesCursor {
 			answer = field.send(key)
 		} else if passedOn(answer) {
@@ -108,7 +109,7 @@ func leavesStep(pressed keymap.Action) bool {
 	_, decides := verdictOf(pressed)
 	return decides || slices.Contains([]keymap.Action{
 		keymap.ShowInbox, keymap.ShowHistory, keymap.ShowReviewers, keymap.ShowStanding,
-		keymap.ShowOutcomes, keymap.TakeBack, keymap.Quit, keymap.SaveBundle,
+		keymap.Always, keymap.ShowOutcomes, keymap.TakeBack, keymap.Quit, keymap.SaveBundle,
 	}, pressed)
 }
 

@@ -1,7 +1,9 @@
 package tui
 
 import (
+	"math"
 	"slices"
+	"strings"
 	"time"
 
 	tea "charm.land/bubbletea/v2"
@@ -14,30 +16,119 @@ import (
 	"signoff/views"
 )
 
+const (
+	// sessionLife stands for the rest of an agent's session, whose end may never be heard of.
+	sessionLife = 24 * time.Hour
+	// always is the life of a scope that becomes a rule.
+	always = time.Duration(math.MaxInt64)
+)
+
 // standingLives is the times that a standing approval can be given.
 var standingLives = []time.Duration{
-	5 * time.Minute, 15 * time.Minute, client.DefaultStandingLife, 4 * time.Hour, 8 * time.Hour, 24 * time.Hour,
+	5 * time.Minute, 15 * time.Minute, client.DefaultStandingLife, 4 * time.Hour, 8 * time.Hour, sessionLife,
 }
 
 // likeIt is a step's "and calls like it". The zero value is off.
 type likeIt struct {
 	// offers is nil while it is off, and picked is the one in force.
-	offers  []client.StandingOffer
-	picked  int
-	life    time.Duration
+	offers []client.StandingOffer
+	picked int
+	// wanted is the life that was asked for. An offer that cannot have it gets the nearest.
+	wanted  time.Duration
 	reading bool
+	// whyLess says why no scope that recurs was chosen.
+	whyLess string
 }
 
 func (l *likeIt) on() bool { return l.offers != nil }
 
+// lives is those that the picked offer can have, shortest first.
+func (l *likeIt) lives() (lives []time.Duration) {
+	if l.offers[l.picked].Session != "" {
+		lives = slices.Clone(standingLives)
+	}
+	if l.offers[l.picked].Rule != "" {
+		lives = append(lives, always)
+	}
+	return lives
+}
+
+func (l *likeIt) life() time.Duration {
+	lives := l.lives()
+	return max(lives[0], min(l.wanted, lives[len(lives)-1]))
+}
+
 func (l *likeIt) request() *client.NewStanding {
-	return &client.NewStanding{Commands: l.offers[l.picked].Commands, LifeMs: l.life.Milliseconds()}
+	offer := l.offers[l.picked]
+	if l.life() == always {
+		return &client.NewStanding{Cover: offer.Cover, Rule: offer.Rule}
+	}
+	return &client.NewStanding{Cover: offer.Cover, LifeMs: l.life().Milliseconds()}
+}
+
+// waiting is the ids of the other calls that wait, and that it covers.
+func (l *likeIt) waiting() []string {
+	switch {
+	case !l.on():
+		return nil
+	case l.life() == always:
+		return l.offers[l.picked].WaitingForRule
+	}
+	return l.offers[l.picked].Waiting
+}
+
+// openForAlways opens the step, and goes on to the narrowest scope that is likely to recur.
+func (s *step) openForAlways(row *inbox.Row) action {
+	if !row.Source.Viewer.KeepsStanding {
+		return say(views.Warn, whyNoStanding)
+	}
+	opening := s.openOnOne(row)
+	if s.rationale.arguments != "" {
+		return sequence{opening, say(views.Warn, whyNotChanged)}
+	}
+	return sequence{opening, s.readOffers(true)}
+}
+
+// withAlwaysHint names the key beside the one that approves, where it can do more than that.
+func withAlwaysHint(shown shownApproval, hints []views.Hint) []views.Hint {
+	at := slices.IndexFunc(hints, func(hint views.Hint) bool { return hint.Action == keymap.Approve })
+	if at < 0 || shown.entry == nil || !shown.source.Viewer.KeepsStanding || !shown.entry.IsCall() {
+		return hints
+	}
+	return slices.Insert(hints, at+1, views.Hint{Action: keymap.Always})
 }
 
 // lengthen moves to a longer time, or with a negative step to a shorter one.
-func (l *likeIt) lengthen(steps int) {
-	l.life = standingLives[within(slices.Index(standingLives, l.life)+steps, len(standingLives))]
+func (s *step) lengthen(steps int) action {
+	lives, waiting := s.likeIt.lives(), s.likeIt.waiting()
+	at := slices.Index(lives, s.likeIt.life()) + steps
+	if at == len(lives) && s.likeIt.life() != always {
+		return say(views.Dim, "No rule can be added for this: it is too particular, or the rules are a server's.")
+	}
+	s.likeIt.wanted = lives[within(at, len(lives))]
+	if !slices.Equal(waiting, s.likeIt.waiting()) {
+		s.retarget()
+	}
+	return nil
 }
+
+// pressSideways changes the scope. It leaves the arrows to a rationale once that has text to move in.
+func (s *step) pressSideways(pressed keymap.Action) action {
+	if !s.likeIt.on() || s.rationale.text != "" {
+		return passOn{}
+	}
+	next := s.likeIt.picked + 1
+	if pressed == keymap.Narrower {
+		next = s.likeIt.picked - 1
+	}
+	if next >= 0 && next < len(s.likeIt.offers) {
+		s.likeIt.picked, s.likeIt.whyLess = next, ""
+		s.retarget()
+	}
+	return nil
+}
+
+const whyNotChanged = "A changed call is approved on its own. Undo the change to cover calls like it."
 
 // nextScope turns "and calls like it" on with the narrowest scope, goes on to each wider one, and then turns it off.
 func (s *step) nextScope() action {
@@ -49,13 +140,13 @@ func (s *step) nextScope() action {
 	case !s.single.row.Source.Viewer.KeepsStanding:
 		return say(views.Warn, whyNoStanding)
 	case s.rationale.arguments != "":
-		return say(views.Warn, "A changed call is approved on its own. Undo the change to cover calls like it.")
+		return say(views.Warn, whyNotChanged)
 	case s.likeIt.reading:
 		return nil
 	case !s.likeIt.on():
-		return s.readOffers()
+		return s.readOffers(false)
 	case s.likeIt.picked+1 < len(s.likeIt.offers):
-		s.likeIt.picked++
+		s.likeIt.picked, s.likeIt.whyLess = s.likeIt.picked+1, ""
 	default:
 		s.likeIt = likeIt{}
 	}
@@ -68,26 +159,34 @@ type offersMsg struct {
 	step  *step
 	found *client.StandingOffers
 	err   error
+	// recurring is true if the step starts from the scope that recurs, and not from the very call.
+	recurring bool
 }
 
-func (s *step) readOffers() action {
+func (s *step) readOffers(recurring bool) action {
 	s.likeIt.reading = true
 	on, id := s.single.on, s.single.row.ID
 	return command(func() tea.Msg {
 		found, err := on.API.StandingOffers(on.Context(), id)
-		return offersMsg{s, found, err}
+		return offersMsg{s, found, err, recurring}
 	})
 }
 
 func (s *step) addOffers(read offersMsg) action {
-	s.likeIt = likeIt{}
 	switch {
 	case read.err != nil:
-		return say(views.Bad, "What calls like it would be cannot be read. "+client.Explain(read.err))
+		s.likeIt = likeIt{whyLess: "What calls like it would be cannot be read. " + client.Explain(read.err)}
 	case len(read.found.Offers) == 0:
-		return say(views.Warn, read.found.WhyNone)
+		s.likeIt = likeIt{whyLess: read.found.WhyNone}
+	case read.recurring:
+		s.likeIt = likeIt{offers: read.found.Offers, wanted: sessionLife, whyLess: read.found.WhyNone}
+		s.likeIt.picked = within(read.found.Recurring, len(s.likeIt.offers))
+		if s.likeIt.offers[s.likeIt.picked].ListsCommands() {
+			s.likeIt.wanted = always
+		}
+	default:
+		s.likeIt = likeIt{offers: read.found.Offers, wanted: client.DefaultStandingLife}
 	}
-	s.likeIt = likeIt{offers: read.found.Offers, life: client.DefaultStandingLife}
 	s.retarget()
 	return nil
 }
@@ -97,11 +196,11 @@ func (s *step) retarget() {
 	s.targets = s.single
 	s.changedAt = time.Now()
 	s.seen = seenFindings{}
-	if !s.likeIt.on() || len(s.likeIt.offers[s.likeIt.picked].Waiting) == 0 {
+	if len(s.likeIt.waiting()) == 0 {
 		return
 	}
 	origin, covered := s.single.row, map[string]bool{}
-	for _, id := range s.likeIt.offers[s.likeIt.picked].Waiting {
+	for _, id := range s.likeIt.waiting() {
 		covered[id] = true
 	}
 	selection := selectTargets(s.inbox, s.deployments, client.Approve, func(row *inbox.Row) bool {
@@ -120,11 +219,23 @@ func (s *step) describeLikeIt(box *views.Box) {
 	if s.likeIt.reading && box.Obstacle == "" {
 		box.Obstacle = "Reading what calls like it would be…"
 	}
+	if s.likeIt.whyLess != "" {
+		box.Warnings = append(box.Warnings, s.likeIt.whyLess)
+	}
 	if !s.likeIt.on() {
 		return
 	}
-	scope := approval.StandingScope(s.likeIt.offers[s.likeIt.picked].StandingScope, "these arguments")
-	box.Terms = "▲ And for " + wording.Span(s.likeIt.life) + " nobody is asked about " + scope + "."
+	offer := s.likeIt.offers[s.likeIt.picked]
+	scope := approval.StandingScope(offer.StandingScope, "these arguments")
+	switch life := s.likeIt.life(); life {
+	case always:
+		box.Terms = "▲ And always allow such calls, by adding this to rules.toml:"
+		box.Rule = strings.Split(offer.Rule, "\n")
+	case sessionLife:
+		box.Terms = "▲ And for this session, 24 h at most, nobody is asked about " + scope + "."
+	default:
+		box.Terms = "▲ And for " + wording.Span(life) + " nobody is asked about " + scope + "."
+	}
 	switch {
 	case box.Obstacle != "" || s.targets == targets(s.single):
 	case s.single.obstacle() != "":
@@ -136,10 +247,19 @@ func (s *step) describeLikeIt(box *views.Box) {
 	}
 }
 
-func (s *step) likeItHints() []views.Hint {
-	next := views.Hint{Action: keymap.LikeIt, Label: "only this call"}
-	if s.likeIt.picked+1 < len(s.likeIt.offers) {
-		next.Label = "wider"
+func (s *step) likeItHints() (hints []views.Hint) {
+	isWidest := s.likeIt.picked+1 == len(s.likeIt.offers)
+	offer := func(applies bool, action keymap.Action, label string) {
+		if applies {
+			hints = append(hints, views.Hint{Action: action, Label: label})
+		}
 	}
-	return []views.Hint{next, {Action: keymap.Up, Label: "longer"}, {Action: keymap.Down, Label: "shorter"}}
+	lives, life, arrowsAreFree := s.likeIt.lives(), s.likeIt.life(), s.rationale.text == ""
+	offer(arrowsAreFree && s.likeIt.picked > 0, keymap.Narrower, "narrower")
+	offer(arrowsAreFree && !isWidest, keymap.Wider, "wider")
+	offer(!arrowsAreFree && !isWidest, keymap.LikeIt, "wider")
+	offer(life != lives[len(lives)-1], keymap.Up, "longer")
+	offer(life != lives[0], keymap.Down, "shorter")
+	offer(isWidest, keymap.LikeIt, "only this call")
+	return hints
 }

@@ -35,6 +35,8 @@ type (
 		row     *inbox.Row
 		verdict client.Verdict
 	}
+	// openAlwaysStep opens the approve step with calls like this one already covered.
+	openAlwaysStep struct{ row *inbox.Row }
 	// openStep opens a batch's step, or a single one for a lone approval.
 	openStep struct {
 		selection inbox.Selection
@@ -50,6 +52,7 @@ func (openPage) isAction()       {}
 func (openRun) isAction()        {}
 func (openFilters) isAction()    {}
 func (openSingleStep) isAction() {}
+func (openAlwaysStep) isAction() {}
 func (openStep) isAction()       {}
 func (openRetry) isAction()      {}
 
@@ -69,6 +72,8 @@ func (a *app) open(answer action) {
 		a.do(openScreen{newPicker(a.display.theme, "Filter", menu.list(a.searches))})
 	case openSingleStep:
 		a.do(a.newStep(asked.verdict).openOnOne(asked.row))
+	case openAlwaysStep:
+		a.do(a.newStep(client.Approve).openForAlways(asked.row))
 	case openStep:
 		a.do(a.newStep(asked.verdict).openOn(asked.selection, asked.sent))
 	case openRetry:

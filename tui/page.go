@@ -111,12 +111,15 @@ func (s *pageScreen) inView() shownApproval {
 
 func (s *pageScreen) press(pressed keymap.Action) action {
 	verdict, decides := verdictOf(pressed)
-	if !decides || s.entry == nil {
+	if !decides && pressed != keymap.Always || s.entry == nil {
 		return s.reader.press(pressed)
 	}
 	row := s.row
 	if row == nil || s.entry.Status.Closed() {
 		row = inbox.NewRow(s.key.Source, s.entry)
+	}
+	if pressed == keymap.Always {
+		return openAlwaysStep{row}
 	}
 	return openSingleStep{row, verdict}
 }
@@ -159,6 +162,7 @@ func (s *pageScreen) footer() (views.Text, []views.Hint) {
 		return nil, views.Hints(keymap.Back, keymap.NextApproval, keymap.OpenRun, keymap.SaveBundle,
 			keymap.CopyLink, keymap.Exact, keymap.Find)
 	}
-	return nil, views.Hints(offered(s.key.Source, keymap.Back, keymap.Approve, keymap.Reject, keymap.NextApproval,
+	hints := views.Hints(offered(s.key.Source, keymap.Back, keymap.Approve, keymap.Reject, keymap.NextApproval,
 		keymap.SendOn, keymap.Withdraw, keymap.Exact, keymap.Find, keymap.CopyLink)...)
+	return nil, withAlwaysHint(s.inView(), hints)
 }

@@ -2,6 +2,7 @@ package tui
 
 import (
 	"slices"
+	"strings"
 	"time"
 
 	tea "charm.land/bubbletea/v2"
@@ -9,6 +10,7 @@ import (
 	"signoff/client"
 	"signoff/internal/deployment"
 	"signoff/internal/inbox"
+	"signoff/internal/wording"
 	"signoff/keymap"
 	"signoff/views"
 )
@@ -16,7 +18,8 @@ import (
 const whyNoStanding = "Kindgi has no standing approvals: there a person decides each call. " +
 	"They are a part of signoff's own runtime."
 
-// standingScreen lists the standing approvals in force, on every deployment that has such.
+// standingScreen lists the standing approvals in force and the rules that were added with an approval, on
+// every deployment that has such.
 type standingScreen struct {
 	theme       *views.Theme
 	deployments *deploymentSet
@@ -142,14 +145,23 @@ func (s *standingScreen) askToRevoke(row views.StandingRow) action {
 		_, err := d.API.RevokeStanding(d.Context(), row.ID)
 		return revokeMsg{d, err}
 	}
+	verb := "revoke"
+	text := []views.Text{
+		views.Strong.Of("Revoke this standing approval by " + row.MakerName + "?"),
+		views.Plain.Of("It covers " + row.Scope() + "."),
+	}
+	if row.Rule != "" {
+		verb = "remove"
+		text = []views.Text{views.Strong.Of("Remove the rule at " + row.RuleAt + "? The rest of the file stays as it is.")}
+		for line := range strings.SplitSeq(row.Rule, "\n") {
+			text = append(text, views.Data.Of(line))
+		}
+	}
 	return openScreen{&prompt{
-		theme: s.theme,
-		title: slices.Concat(views.Strong.Of("Revoke").And(views.Dim, " · "), views.SourceTitle(row.Source)),
-		text: []views.Text{
-			views.Strong.Of("Revoke this standing approval by " + row.MakerName + "?"),
-			views.Plain.Of("It covers " + row.Scope() + "."),
-		},
-		confirmLabel: "revoke",
+		theme:        s.theme,
+		title:        slices.Concat(views.Strong.Of(wording.Capital(verb)).And(views.Dim, " · "), views.SourceTitle(row.Source)),
+		text:         text,
+		confirmLabel: verb,
 		onConfirm:    func() action { return command(revoke) },
 	}}
 }
@@ -176,7 +188,7 @@ func (s *standingScreen) whyEmpty() []views.Text {
 	if !s.deployments.keepsStanding() {
 		return []views.Text{views.Plain.Of(whyNoStanding)}
 	}
-	how := "When you approve a call, " + keymap.Key(keymap.LikeIt) + " also approves calls like it for a while."
+	how := keymap.Key(keymap.Always) + " in the Inbox approves a call and those like it, for a time or for good."
 	return []views.Text{views.Plain.Of("None is in force."), views.Dim.Of(how)}
 }
 

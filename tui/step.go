@@ -180,6 +180,8 @@ func (s *step) press(pressed keymap.Action) action {
 		return s.targets.press(pressed)
 	case pressed == keymap.Up || pressed == keymap.Down:
 		return s.pressArrow(pressed)
+	case pressed == keymap.Wider || pressed == keymap.Narrower:
+		return s.pressSideways(pressed)
 	case pressed == keymap.NextMatch || pressed == keymap.PreviousMatch:
 		// In a batch these go to a flagged target, which takes the focus.
 		_, s.reviewing = s.targets.(*batchTargets)
@@ -198,8 +200,7 @@ func (s *step) press(pressed keymap.Action) action {
 func (s *step) pressArrow(pressed keymap.Action) action {
 	by, _ := distance(pressed, 1)
 	if s.likeIt.on() {
-		s.likeIt.lengthen(-by)
-		return nil
+		return s.lengthen(-by)
 	}
 	return s.pickChoice(by)
 }

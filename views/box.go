@@ -15,6 +15,8 @@ type Box struct {
 	Question, Effect string
 	// Terms is what else Enter agrees to. It comes before all but the question.
 	Terms string
+	// Rule is the lines of a rule that Enter adds. They follow the terms.
+	Rule []string
 	// Obstacle is why Enter would record nothing now.
 	Obstacle string
 	Warnings []string
@@ -30,6 +32,8 @@ type Box struct {
 	// Roomy sets the field apart with a blank line.
 	Roomy bool
 }
+
+const ruleIndent = "  "
 
 // VerdictStyle sets approving apart from the rest.
 func VerdictStyle(verdict client.Verdict) Style { return statusStyle(verdict.Status()) }
@@ -63,6 +67,9 @@ func (t *Theme) Box(box Box, most Size) (pane Pane, fieldTop int) {
 	}
 	lines := take(Strong, box.Question, 2)
 	lines = append(lines, take(Warn, box.Terms, room)...)
+	for _, line := range box.Rule {
+		lines = append(lines, take(Data, ruleIndent+line, room)...)
+	}
 	lines = append(lines, take(Warn, box.Obstacle, 3)...)
 	var warnings []Line
 	for _, warning := range box.Warnings {
@@ -92,6 +99,9 @@ func (t *Theme) ShowsTerms(box Box, most Size) bool {
 	t = t.WithSecrets()
 	inner := most.Inner()
 	needed := len(box.Field) + len(t.Wrap(Plain.Of(box.Question), inner.Width, 2))
+	for _, line := range box.Rule {
+		needed += len(t.Wrap(Plain.Of(ruleIndent+line), inner.Width, most.Height))
+	}
 	return box.Terms == "" || needed+len(t.Wrap(Plain.Of(box.Terms), inner.Width, most.Height)) <= inner.Height
 }
 

@@ -146,6 +146,9 @@ func (w *writer) setting(e *approval.Entry) {
 	if held := e.Extras.HeldBy; held != nil {
 		rule = dotted(Dim.Of("Sent to a person by "+held.Name), Dim.Of(held.Reason))
 	}
+	if why := e.Extras.Unallowed; why != "" {
+		rule = Dim.Of("Asked because ").And(Plain, why)
+	}
 	w.paraIfAny(dotted(host, rule))
 }
 

@@ -89,35 +89,3 @@ func (e *Entry) CheckChange(change json.RawMessage) error {
 	}
 	return nil
 }
-
-// StandingScope spells out the calls that a standing approval covers. sameAs names the call that it came from.
-func StandingScope(scope client.StandingScope, sameAs string) string {
-	which := "with exactly " + sameAs
-	if len(scope.Commands) > 0 {
-		which = `in which every command starts with "` + strings.Join(scope.Commands, `" or "`) + `"`
-	}
-	tool := scope.Tool
-	if scope.Server != "" {
-		tool += " on " + scope.Server
-	}
-	asker := scope.Agent + " in session " + shortSession(scope.Session) + " of " + scope.Project
-	if scope.Repo != "" || scope.Folder != "" || scope.OutsideSandbox {
-		which += ", " + StandingPlace(scope)
-	}
-	return fmt.Sprintf("calls of %s %s, by %s, up to the %s tier", tool, which, asker, scope.UpTo)
-}
-
-// StandingPlace says where a standing approval holds.
-func StandingPlace(scope client.StandingScope) string {
-	where := "in " + scope.Project
-	switch {
-	case scope.Repo != "":
-		where = "anywhere in the repository " + scope.Repo
-	case scope.Folder != "":
-		where = "only in the folder " + scope.Folder
-	}
-	if scope.OutsideSandbox {
-		where += ", also outside the sandbox"
-	}
-	return where
-}

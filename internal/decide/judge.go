@@ -230,5 +230,8 @@ func (j judge) completion(done *client.Completion) journal.Result {
 	case done.Approval.RunWaits():
 		result.Note, result.RunTrouble = "Recorded, but the run was not released.", true
 	}
+	if done.Standing != nil && done.Standing.RuleAt != "" {
+		result.Note = strings.TrimSpace(result.Note + " The rule was added at " + done.Standing.RuleAt + ".")
+	}
 	return result
 }

@@ -80,8 +80,9 @@ func (r *Runtime) routes(identify identifier) http.Handler {
 	route("GET /signoff/v1/approvals/{id}/standing-offers", reviewers, withRules(read(onID((*store.Tx).StandingOffers))))
 	route("POST /signoff/v1/approvals/{id}/take", reviewers, write(http.StatusOK, onID((*store.Tx).TakeApproval)))
 	route("POST /signoff/v1/approvals/{id}/give-back", reviewers, write(http.StatusOK, onID((*store.Tx).GiveBack)))
-	route("GET /signoff/v1/standing", reviewers, read(listStanding))
-	route("POST /signoff/v1/standing/{id}/revoke", reviewers, write(http.StatusOK, onID((*store.Tx).RevokeStanding)))
+	route("GET /signoff/v1/standing", reviewers, withRules(read(listStanding)))
+	route("POST /signoff/v1/standing/{id}/revoke", reviewers,
+		withRules(write(http.StatusOK, onID((*store.Tx).RevokeStanding))))
 	route("GET /signoff/v1/audit", tenantAdmins, read(listEvents))
 
 	route("/", anyone, unknownRoute)

@@ -27,5 +27,5 @@ func approveWith(tx *store.Tx, c *call, with client.Approving) (*client.Completi
 }
 
 func listStanding(tx *store.Tx, c *call) (client.Page[client.Standing], error) {
-	return paginate(c, tx.Standing(c.caller.ReadsUpTo()))
+	return paginate(c, append(tx.Standing(c.caller.ReadsUpTo()), tx.AddedRules(c.caller)...))
 }

@@ -9,6 +9,12 @@ import (
 	"signoff/internal/inspect"
 )
 
+// The reasons that say no more than a reviewer sees anyway.
+const (
+	noMatch    = "no rule matches"
+	hasFinding = "it has the finding"
+)
+
 // Judge gives the ruling on a call. Deny beats ask, ask beats allow, and no match means ask.
 // The caller passes only the standing approvals that are in force for this agent's run and this tier.
 func (s *Set) Judge(call Call, standing ...Standing) Ruling {
@@ -141,7 +147,7 @@ func (s *Set) allow(call *judgedCall, standing []Standing) Ruling {
 	}
 	for _, finding := range findings {
 		if !candidates.keep(accepts(finding.Word)) {
-			return asking(fmt.Sprintf("it has the finding %s (%s)", finding.Word, finding.Evidence))
+			return asking(fmt.Sprintf("%s %s (%s)", hasFinding, finding.Word, finding.Evidence))
 		}
 	}
 	// A harmless command under sudo is no finding for a person, but a rule must still mean to allow it.
@@ -176,9 +182,9 @@ func (s *shortlist) keep(passes func(*rule) bool) bool {
 
 // candidates gives the allow rules, sets and standing approvals, in that order, that fit a call but for its commands.
 func (s *Set) candidates(call *judgedCall, standing []Standing) (candidates shortlist, whyNone string) {
-	whyNone = "no rule matches"
+	whyNone = noMatch
 	for _, r := range s.allowing {
-		if !r.names(call) || !r.staysInRepo(call) {
+		if !r.names(call) || !r.staysInRepo(call) || !r.fitsTool(call) {
 			continue
 		}
 		holds, err := r.when.HoldsForAll(call.runsIn)

@@ -186,10 +186,12 @@ func TestWhatNamesAWholeLineAllowsIt(t *testing.T) {
 			assert.Equal(t, want, set.Judge(bash(line)).Verdict, when, line)
 		}
 		var none *rules.Set
-		offers, _ := none.Offers(bash(line))
-		require.Len(t, offers, 1, line)
-		assert.Equal(t, rules.Allow, none.Judge(bash(line), offers[0]).Verdict, line)
-		assert.Equal(t, rules.Ask, none.Judge(bash(line+" x"), offers[0]).Verdict, line)
+		offers := none.Offers(bash(line)).Scopes
+		require.Len(t, offers, 2, line)
+		for _, offer := range offers {
+			assert.Equal(t, rules.Allow, none.Judge(bash(line), offer).Verdict, line)
+			assert.Equal(t, rules.Ask, none.Judge(bash(line+" x"), offer).Verdict, line)
+		}
 	}
 
 	set := parse(t, `[[rule]]
@@ -211,8 +213,8 @@ func TestAPrefixThatNamesATargetCoversNoOther(t *testing.T) {
 		"make test":                  {"deploy"},
 		"timeout 9 mise run test:ci": {"::: deploy"},
 	} {
-		offers, _ := none.Offers(bash(line))
-		require.Len(t, offers, 2, line)
+		offers := none.Offers(bash(line)).Scopes
+		require.GreaterOrEqual(t, len(offers), 2, line)
 		suggestion := parse(t, suggested(nil, often(bash(line))))
 		assert.Equal(t, rules.Allow, suggestion.Judge(bash(line)).Verdict, line)
 		for _, more := range further {
@@ -221,12 +223,6 @@ func TestAPrefixThatNamesATargetCoversNoOther(t *testing.T) {
 		}
 	}
 
-	// Earlier releases offered these, and a store may still hold them.
-	for _, start := range []string{"git push origin", "docker stop", "mytool restart a"} {
-		stored := rules.Standing{Tool: "Bash", Commands: []string{start}}
-		assert.Equal(t, rules.Allow, none.Judge(bash(start), stored).Verdict, start)
-		assert.Equal(t, rules.Ask, none.Judge(bash(start+" b"), stored).Verdict, start)
-	}
 	expectLines(t, parse(t, commandRule(rules.Allow, "git push origin a", "git pull origin", "mytool sub")), rules.Allow,
 		"git push -u origin a -q\ngit pull origin b\nmytool sub b")
 }
@@ -343,7 +339,7 @@ func TestOnlyARuleThatNamesTheFindingAllowsSudo(t *testing.T) {
 	}
 	assert.Equal(t, rules.Ask, parse(t, allowEverything).Judge(call("t", `{"script":"SELECT 1; sudo ls"}`)).Verdict)
 	var none *rules.Set
-	offers, _ := none.Offers(bash(line))
+	offers := none.Offers(bash(line)).Scopes
 	assert.Empty(t, offers)
 }
 

@@ -16,7 +16,8 @@ import (
 // MaxFileBytes is the size of the largest rules file.
 const MaxFileBytes = 4 << 20
 
-const ruleKeys = "tool, agent, server, project, repo, command, when, then, tier, reason, findings and outside_sandbox"
+const ruleKeys = "tool, agent, server, project, repo, command, exactly, edits, reads, site, when, then, tier, reason, " +
+	"findings and outside_sandbox"
 
 // Parse reads a rules file. name is what rulings and errors call it. An error reads "rules.toml:12: cause".
 func Parse(name string, text []byte) (*Set, error) {
@@ -165,6 +166,16 @@ func (r *fileReader) pair(key string, value *unstable.Node) error {
 		r.rule.outsideSandbox, err = truth(value)
 	case "command":
 		r.rule.commands, err = each(value, r.command)
+	case "exactly":
+		r.rule.exactly, err = each(value, r.command)
+	case "edits":
+		if r.rule.edits, err = truth(value); err == nil && !r.rule.edits {
+			err = errors.New(`can only be true: to stop edits, remove the rule or write one with then = "ask"`)
+		}
+	case "reads":
+		r.rule.reads, err = folderPath(value)
+	case "site":
+		r.rule.site, err = siteName(value)
 	case "when":
 		r.rule.when, r.rule.whenLine = &condition.Condition{}, r.line
 		r.rule.when.Source, err = text(value)
@@ -203,7 +214,8 @@ func (r *fileReader) finishRule() error {
 }
 
 func (r *rule) check() error {
-	narrowed := len(r.tools)+len(r.agents)+len(r.servers)+len(r.projects)+len(r.repos)+len(r.commands) > 0 || r.when != nil
+	narrowed := len(r.tools)+len(r.agents)+len(r.servers)+len(r.projects)+len(r.repos) > 0 || r.when != nil ||
+		r.listsCommands() || r.isForOwnTools()
 	switch {
 	case r.then == "":
 		return errors.New(`this rule has no then: add then = "allow", "ask" or "deny"`)
@@ -213,6 +225,8 @@ func (r *rule) check() error {
 		return errors.New(`this rule has findings, which only go with then = "allow"`)
 	case r.outsideSandbox && r.then != Allow:
 		return errors.New(`this rule has outside_sandbox, which only goes with then = "allow"`)
+	case (len(r.exactly) > 0 || r.isForOwnTools()) && r.then != Allow:
+		return errors.New(`exactly, edits, reads and site only go with then = "allow": use command or when`)
 	case r.then == Allow && !narrowed:
 		return errors.New(`this rule would allow every call: name a tool, or write tool = "*" if you mean that`)
 	}
@@ -230,4 +244,20 @@ func (r *fileReader) command(value *unstable.Node) (prefix, error) {
 		return nil, fmt.Errorf("%q %w", written, err)
 	}
 	return command, nil
+}
+
+func folderPath(value *unstable.Node) (string, error) {
+	folder, err := text(value)
+	if err == nil && !strings.HasPrefix(folder, "/") && !strings.HasPrefix(folder, "~/") {
+		return "", fmt.Errorf(`%q is not a whole path: write one such as "~/notes"`, folder)
+	}
+	return folder, err
+}
+
+func siteName(value *unstable.Node) (string, error) {
+	name, err := text(value)
+	if strings.ContainsAny(name, "/*@ ") {
+		return "", fmt.Errorf(`%q is more than a site's name: write one such as "go.dev"`, name)
+	}
+	return name, err
 }

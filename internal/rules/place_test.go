@@ -229,7 +229,7 @@ func TestNothingAllowsWhatItsHostHoldsBackForAReason(t *testing.T) {
 	planning.HostReason = "Claude Code is in plan mode"
 	set := parse(t, allowEverything+"outside_sandbox = true")
 	assert.Equal(t, rules.Ruling{Verdict: rules.Ask, Reason: "Claude Code is in plan mode"}, set.Judge(planning))
-	offers, _ := set.Offers(planning)
+	offers := set.Offers(planning).Scopes
 	assert.Empty(t, offers)
 	assert.Equal(t, rules.Deny, parse(t, commandRule(rules.Deny, "make")).Judge(planning).Verdict)
 }
@@ -238,7 +238,7 @@ func TestAStandingApprovalHoldsWhereItWasMade(t *testing.T) {
 	var none *rules.Set
 	in := func(folder, repo string, call rules.Call) rules.Call { return at(inFolder(folder, repo, repo), call) }
 	test := call("Bash", `{"command":"go test ./...","description":"Run the tests","timeout":1000}`)
-	offers, _ := none.Offers(in("/shop/staging", "/shop", test))
+	offers := none.Offers(in("/shop/staging", "/shop", test)).Scopes
 	require.Len(t, offers, 2)
 	exact, wider := offers[0], offers[1]
 
@@ -251,7 +251,7 @@ func TestAStandingApprovalHoldsWhereItWasMade(t *testing.T) {
 	leaving := in("/shop/staging", "/shop", test)
 	leaving.OutsideSandbox = true
 	assert.Equal(t, rules.Ask, none.Judge(leaving, exact, wider).Verdict)
-	offers, _ = none.Offers(leaving)
+	offers = none.Offers(leaving).Scopes
 	require.Len(t, offers, 2)
 	assert.True(t, offers[0].OutsideSandbox && offers[1].OutsideSandbox)
 }
@@ -284,10 +284,11 @@ func TestASuggestionNamesItsRepositoryAndTheSandbox(t *testing.T) {
 	approved = append(approved, at(inFolder("/srv/shop", "/srv/shop", "/srv/shop"), bash("go test ./...")))
 	var suggested []string
 	for _, suggestion := range parse(t, "").Suggest(slices.Values(approved), slices.Values([]rules.Call{})) {
-		suggested = append(suggested, strings.ReplaceAll(suggestion.Rule, "\n", " "))
+		suggested = append(suggested, suggestion.Set+strings.ReplaceAll(suggestion.Rule, "\n", " "))
 	}
 	assert.Equal(t, []string{
-		`[[rule]] tool = "Bash" repo = "/home/ada/code/shop" command = ["go test"] then = "allow" `,
+		"work",
 		`[[rule]] tool = "Bash" repo = "/srv/shop" command = ["go vet"] outside_sandbox = true then = "allow" `,
+		`[[rule]] tool = "Bash" repo = "~/code/shop" command = ["go test"] then = "allow" `,
 	}, suggested)
 }

@@ -84,8 +84,8 @@ func (c command) afterOption(at int) int {
 }
 
 // addsNothing reports whether the words after a prefix leave the command what the prefix names.
-func (c command) addsNothing(p prefix, end int, isOffered bool, at site) bool {
-	namesTarget := isOffered && (end > c.JobLength() || c.JobLength() == 0)
+func (c command) addsNothing(p prefix, end int, at site) bool {
+	namesTarget := false
 	for _, operand := range c.Operands {
 		switch {
 		case operand.At < end:
@@ -97,22 +97,48 @@ func (c command) addsNothing(p prefix, end int, isOffered bool, at site) bool {
 			return false
 		}
 	}
-	if c.runsScratch(p, at) {
+	if c.runsScratch(p, at) || c.opensSecrets(p, at) {
 		return false
 	}
-	passable := c.passableWords(at)
 	for _, option := range c.Options {
 		if option.Moves && option.At >= end && len(p) > 1 && !all(c.Folders, at.isInside) {
 			return false
 		}
 	}
-	for namesTarget && end < len(c.Words) {
+	return !namesTarget || c.endsAt(end, at)
+}
+
+// endsAt reports whether only options that change nothing follow.
+func (c command) endsAt(end int, at site) bool {
+	passable := c.passableWords(at)
+	for ; end < len(c.Words); end = c.afterOption(end) {
 		if !passable[end] {
 			return false
 		}
-		end = c.afterOption(end)
 	}
 	return true
+}
+
+// isExactly reports whether the command has these words and no others. Input could tell it to do anything else.
+func (c command) isExactly(p prefix, at site) bool {
+	isInput := func(redirect shell.Redirect) bool {
+		return redirect.Kind == shell.Feeds || redirect.Kind == shell.Reads
+	}
+	takesInput := len(c.Piped) > 0 || slices.ContainsFunc(c.Redirects, isInput)
+	end, starts := c.startsWith(p, at)
+	return starts && c.endsAt(end, at) && (!takesInput || c.OnlyReads()) && !c.runsScratch(p, at)
+}
+
+// opensSecrets reports whether the command reads a file of credentials that the prefix does not name.
+// Whoever allows `tail` to shorten a test's output does not mean `tail ~/.ssh/id_rsa`.
+func (c command) opensSecrets(p prefix, at site) bool {
+	return slices.ContainsFunc(c.Files, func(file shell.File) bool {
+		if file.Use != shell.Read || slices.Contains(p, file.Text) {
+			return false
+		}
+		resolved, _ := at.resolve(file.Path)
+		return namesSecrets(file.Text) || namesSecrets(resolved)
+	})
 }
 
 // runsScratch reports whether the command takes its code from a scratch folder, in a way that the prefix does not name.

@@ -65,6 +65,15 @@ func (r Ruling) Why() string {
 	return joinGiven(": ", why, r.Reason)
 }
 
+// Unallowed says which part of a call kept the rules that fit it from allowing it. It gives "" where that is no news:
+// no rule fits, a rule asks, or the call has a finding.
+func (r Ruling) Unallowed() string {
+	if r.Verdict != Ask || r.Rule != "" || r.Reason == noMatch || strings.HasPrefix(r.Reason, hasFinding) {
+		return ""
+	}
+	return r.Reason
+}
+
 // Set is the rules of one file. It never changes. A nil Set has none.
 type Set struct {
 	file string
@@ -100,7 +109,9 @@ type rule struct {
 	line, whenLine                   int
 	tools, agents, servers, projects []string
 	repos                            []string
-	commands                         []prefix
+	commands, exactly                []prefix
+	edits                            bool
+	reads, site                      string
 	outsideSandbox                   bool
 	when                             *condition.Condition
 	then                             Verdict
@@ -110,6 +121,12 @@ type rule struct {
 	standing                         *Standing
 	builtin                          *Builtin
 }
+
+// listsCommands reports whether the rule allows only the commands that it names.
+func (r *rule) listsCommands() bool { return len(r.commands)+len(r.exactly) > 0 }
+
+// isForOwnTools reports whether the rule is about what a host's own tools do, and so allows no shell line.
+func (r *rule) isForOwnTools() bool { return r.edits || r.reads != "" || r.site != "" }
 
 func (s *Set) nameOf(r *rule) string {
 	if r.standing != nil {

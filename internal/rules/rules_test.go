@@ -144,7 +144,7 @@ func TestABrokenSetKeepsItsDenialsAndAllowsNothing(t *testing.T) {
 	expectLines(t, broken, rules.Deny, "rm x")
 	expectLines(t, broken, rules.Ask, "ls")
 	var none *rules.Set
-	standing := rules.Standing{Tool: "Bash", Commands: []string{"ls"}}
+	standing := rules.Standing{Tool: "Bash", Cover: client.Cover{Commands: []string{"ls"}}}
 	assert.Equal(t, rules.Ask, rules.Broken(none).Judge(bash("ls"), standing).Verdict)
 }
 
@@ -194,7 +194,7 @@ func TestAMistakeIsRefusedWithItsLineAndCause(t *testing.T) {
 
 func TestAStandingApprovalIsJudgedAsARuleIs(t *testing.T) {
 	set := parse(t, commandRule(rules.Allow, "ls")+commandRule(rules.Ask, "go test ./slow"))
-	tests := rules.Standing{ID: "s1", Name: "Ada's", Tool: "Bash", Commands: []string{"go test"}}
+	tests := rules.Standing{ID: "s1", Name: "Ada's", Tool: "Bash", Cover: client.Cover{Commands: []string{"go test"}}}
 	want := rules.Ruling{Verdict: rules.Allow, Rule: "the rule at rules.toml:1 and Ada's", Standing: []string{"s1"}}
 	assert.Equal(t, want, set.Judge(bash("ls && go test ./..."), tests))
 	assert.Empty(t, set.Judge(bash("ls"), tests).Standing)
@@ -206,49 +206,6 @@ func TestAStandingApprovalIsJudgedAsARuleIs(t *testing.T) {
 	assert.Equal(t, rules.Allow, set.Judge(call("pay*", `{"b":2, "a":1}`), exact).Verdict)
 	assert.Equal(t, rules.Ask, set.Judge(call("pay*", `{"a":1,"b":3}`), exact).Verdict)
 	assert.Equal(t, rules.Ask, set.Judge(call("payout", `{"a":1,"b":2}`), exact).Verdict)
-}
-
-func TestOffersAreNarrow(t *testing.T) {
-	var set *rules.Set
-	for line, want := range map[string]string{
-		"git status -s && go test ./... | tail -3": "git status, go test, tail",
-		"npm run lint -- src":                      "npm run lint",
-		"git stash list":                           "git stash list",
-		"python3 -m pytest -q":                     "python3 -m pytest",
-		"python tools/gen.py a.txt":                "python tools/gen.py",
-		"bash ci/test.sh -q":                       "bash ci/test.sh",
-		"uv run pytest -x":                         "uv run pytest",
-		"npx jest a":                               "npx jest",
-		"timeout 60 go test ./a":                   "timeout 60 go test, go test",
-		"ls | xargs grep x":                        "ls, xargs grep, grep",
-		"git push origin main":                     "git push origin main",
-		"./deploy.sh staging now":                  "./deploy.sh staging",
-		"git --no-pager -C a status":               "git status",
-		"git -C ../a status":                       "git -C ../a status",
-		"git push -u origin main":                  "git push origin main",
-		"docker stop web":                          "docker stop web",
-		"CI=1 yarn lint src > /tmp/lint.log":       "yarn lint",
-		"make -j4 lint test":                       "make lint test",
-		"./gradlew test --tests CartTest":          "./gradlew test",
-		"git commit -m \"$(cat <<'E'\nA\nE\n)\"":   "git commit",
-		// These are offered only with their exact arguments.
-		"python < a": "", "python3.12 -u < a": "", "npx -y cowsay": "", "bash -c ls": "", "uv run python < a": "", "env": "",
-		"git push": "", "rm a.txt": "", "make": "", "docker run alpine": "", "npm run": "",
-		"gh api repos/a/b": "", "go get a.example/b": "", "yarn add a": "", "git checkout main": "",
-		"aws s3 ls": "", "git push origin": "", "mytool restart web": "", "ls > out": "",
-		"python /tmp/a.py": "", "git stash": "",
-	} {
-		offers, whyNone := set.Offers(bash(line))
-		require.NotEmpty(t, offers, "%s: %s", line, whyNone)
-		assert.Empty(t, offers[0].Commands, line)
-		assert.Equal(t, want, strings.Join(offers[len(offers)-1].Commands, ", "), line)
-	}
-
-	offers, whyNone := set.Offers(bash("$x"))
-	assert.Empty(t, offers)
-	assert.Equal(t, "No standing approval can cover this call: the command name $x is not literal.", whyNone)
-	_, whyNone = parse(t, commandRule(rules.Ask, "ls")).Offers(bash("ls"))
-	assert.Contains(t, whyNone, "the rule at rules.toml:1 comes first")
 }
 
 func FuzzParseAndJudge(f *testing.F) {

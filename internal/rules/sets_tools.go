@@ -45,22 +45,34 @@ func choreOfTool(call *judgedCall) shell.Chore {
 	if inspect.Among(call.Tool, noteTools) {
 		return shell.Reading
 	}
-	files := filesOfTool(call)
+	files := plainFilesOf(call)
 	if len(files) == 0 {
 		return shell.NoChore
 	}
 	at, chore := siteOf(call.Call, ""), shell.Reading
 	for _, file := range files {
-		// Hosts trim a path, and some decode it as an address or drop an @.
-		isPlain := file.Text == strings.TrimSpace(file.Text) && strings.IndexAny(file.Text, "@$") != 0 &&
-			!strings.ContainsAny(file.Text, "%:\\\x00")
-		mayBeGuessed := call.Tool == "replace" && inspect.Among(file.Text, guessedNames)
-		if !isPlain || mayBeGuessed || file.Use == shell.Written && !at.isInRepository(file.Path) {
+		if file.Use == shell.Written && !at.isInRepository(file.Path) {
 			return shell.NoChore
 		}
 		chore = both(chore, at.choreOfPath(file))
 	}
 	return chore
+}
+
+// plainFilesOf is filesOfTool, or nothing if the host may take one of the paths for another.
+func plainFilesOf(call *judgedCall) []shell.File {
+	files := filesOfTool(call)
+	for _, file := range files {
+		// Hosts trim a path, and some decode it as an address or drop an @.
+		isPlain := file.Text == strings.TrimSpace(file.Text) && strings.IndexAny(file.Text, "@$") != 0 &&
+			!strings.ContainsAny(file.Text, "%:\\\x00")
+		mayBeGuessed := call.Tool == "replace" && inspect.Among(file.Text, guessedNames)
+		// An MCP server can give its tools any name.
+		if !isPlain || mayBeGuessed || call.Server != "" {
+			return nil
+		}
+	}
+	return files
 }
 
 // filesOfTool gives all that a call of a host's own tool uses, or nothing if that is not known.

@@ -2,167 +2,150 @@ package rules
 
 import (
 	"cmp"
-	"fmt"
 	"iter"
 	"maps"
 	"slices"
-	"strconv"
-	"strings"
 
-	"signoff/internal/jsonvalue"
-	"signoff/internal/secret"
-	"signoff/internal/shell"
+	"signoff/client"
 )
 
 // ManyTimes is how often something must have been approved before a rule for it is suggested.
 const ManyTimes = 5
 
-// Suggestion is a rule that allows.
+// Suggestion is a rule that allows, or a built-in set to turn on.
 type Suggestion struct {
-	// Rule is a whole [[rule]], ready for a file.
-	Rule      string
+	// Rule is a whole [[rule]], ready for a file. It is empty if Set names a built-in set.
+	Rule, Set string
 	Approvals int
 	// Open names the arguments that the rule lets have any value.
 	Open []string
 }
 
-// habit is something that was approved again and again: a tool, a prefix, or one whole line.
+// habit is a scope in which calls were approved again and again. A line has one for each of its commands.
 // What was approved in one repository says nothing of another, nor what stayed in a sandbox of what leaves it.
 type habit struct {
-	tool, prefix, line string
-	repo               string
-	outsideSandbox     bool
-}
-
-type evidence struct {
+	scope     Standing
 	approvals int
 	example   Call
-	// arguments is kept for a tool that has no command.
+	// arguments is kept for a scope of a whole tool, which the evidence narrows.
 	arguments argumentRanges
 }
 
-// Suggest gives narrow rules for what was approved many times and never refused, most approved first.
+// Suggest gives the sets and the narrow rules for what was approved many times and never refused, most approved first.
 // It leaves out what the set already decides, what no rule could allow, and a rule that would hold a secret.
 func (s *Set) Suggest(approved, refused iter.Seq[Call]) []Suggestion {
 	if s == nil {
 		s = &Set{}
 	}
-	habits := map[habit]*evidence{}
+	habits, bySet := map[string]*habit{}, map[string]int{}
 	for call := range approved {
 		judged := newJudgedCall(call)
-		for _, h := range s.habitsOf(judged) {
-			h.repo, h.outsideSandbox = call.Place.Repo, judged.OutsideSandbox
-			if habits[h] == nil {
-				habits[h] = &evidence{example: call}
+		// A suggestion holds for every agent.
+		call.Agent, call.Project = "", ""
+		for _, scope := range s.habitsOf(judged) {
+			key := scope.keys(call, "")
+			if habits[key] == nil {
+				habits[key] = &habit{scope: scope, example: call}
 			}
-			habits[h].approvals++
-			if h.prefix == "" {
-				habits[h].arguments.add(judged.arguments)
+			habits[key].approvals++
+			if scope.WholeTool {
+				habits[key].arguments.add(judged.arguments)
 			}
 		}
+		for _, name := range s.setsThatWouldAllow(judged) {
+			bySet[name]++
+		}
 	}
-	maps.DeleteFunc(habits, func(_ habit, e *evidence) bool { return e.approvals < ManyTimes })
+	maps.DeleteFunc(habits, func(_ string, h *habit) bool { return h.approvals < ManyTimes })
 	for call := range refused {
 		judged := newJudgedCall(call)
-		maps.DeleteFunc(habits, func(h habit, _ *evidence) bool { return h.showsIn(judged) })
+		maps.DeleteFunc(habits, func(_ string, h *habit) bool { return h.showsIn(judged) })
+		for _, name := range s.setsThatWouldAllow(judged) {
+			delete(bySet, name)
+		}
 	}
 
-	var suggestions []Suggestion
-	for h, e := range habits {
-		if suggestion, ok := h.suggestion(e); ok {
+	var sets, suggestions []Suggestion
+	for _, name := range BuiltinNames() {
+		// A later set is worth its risk only for what it adds.
+		if len(sets) == 0 && bySet[name] >= ManyTimes || len(sets) > 0 && bySet[name] >= sets[0].Approvals+ManyTimes {
+			sets = append(sets, Suggestion{Set: name, Approvals: bySet[name]})
+		}
+	}
+	for _, h := range habits {
+		if suggestion, ok := h.suggestion(); ok {
 			suggestions = append(suggestions, suggestion)
 		}
 	}
 	slices.SortFunc(suggestions, func(a, b Suggestion) int {
 		return cmp.Or(b.Approvals-a.Approvals, cmp.Compare(a.Rule, b.Rule))
 	})
-	return suggestions
+	return append(sets, suggestions...)
 }
 
-func (s *Set) habitsOf(call *judgedCall) []habit {
-	offers, _ := s.offers(call)
-	if len(offers) == 0 || s.strictest(call).Verdict == Allow {
+// setsThatWouldAllow names the built-in sets with which a call that is now asked would not be.
+func (s *Set) setsThatWouldAllow(call *judgedCall) (names []string) {
+	if s.strictest(call).Verdict != Ask {
 		return nil
 	}
-	line := call.shell()
-	if len(line.commands) == 0 {
-		return []habit{{tool: call.Tool}}
-	}
-	var habits []habit
-	candidates, _ := s.candidates(call, nil)
-	for _, text := range offers[len(offers)-1].Commands {
-		start, _ := parsePrefix(text) // an offer's commands have been judged, and so parse
-		isAllowed := slices.ContainsFunc(candidates, func(r *rule) bool {
-			reaches := r.outsideSandbox || !call.OutsideSandbox
-			return reaches && len(r.commands) > 0 && r.covers(command{shell.ParseArgv(start).Commands[0]}, line)
-		})
-		if !isAllowed {
-			habits = append(habits, habit{tool: call.Tool, prefix: text})
+	for _, name := range BuiltinNames() {
+		with := *s
+		with.uses = append(slices.Clip(s.uses), name)
+		if with.strictest(call).Verdict == Allow {
+			names = append(names, name)
 		}
 	}
-	// A command with no safe prefix can still be allowed word for word.
-	written, only := call.arguments.Get("command"), line.commands[0]
-	words, areLiteral := shell.Texts(only.Words)
-	if len(offers) == 1 && len(line.commands) == 1 && written.Type == jsonvalue.String && line.beyond == "" &&
-		areLiteral && !only.isOpenEnded(line.site) {
-		habits = append(habits, habit{tool: call.Tool, prefix: shell.Join(words), line: written.Text})
-	}
-	return habits
+	return names
 }
 
-// showsIn reports whether a refusal of the call speaks against the habit.
-func (h habit) showsIn(call *judgedCall) bool {
-	if h.prefix == "" {
-		return h.tool == call.Tool
+// habitsOf is the call's recurring scope, with one command in each part.
+func (s *Set) habitsOf(call *judgedCall) (habits []Standing) {
+	offers := s.offers(call)
+	if len(offers.Scopes) == 0 || s.strictest(call).Verdict == Allow {
+		return nil
 	}
-	start, _ := parsePrefix(h.prefix) // it was written from words
-	likeness, _ := closest([]prefix{start}, call.shell())
-	return likeness == alike
-}
-
-func (h habit) suggestion(e *evidence) (Suggestion, bool) {
-	if secret.Find(h.prefix) != nil || secret.Find(h.line) != nil {
-		return Suggestion{}, false
+	cover := offers.Scopes[offers.Recurring].Cover
+	for _, start := range cover.Commands {
+		habits = append(habits, scopeAround(call, client.Cover{Commands: []string{start}}))
 	}
-	suggestion := Suggestion{Approvals: e.approvals}
-	var when string
+	for _, whole := range cover.Exactly {
+		habits = append(habits, scopeAround(call, client.Cover{Exactly: []string{whole}}))
+	}
 	switch {
-	case h.line != "":
-		when = "args.command == " + strconv.Quote(h.line)
-	case h.prefix == "":
-		var narrow bool
-		when, suggestion.Open, narrow = e.arguments.condition(h.tool)
-		if !narrow {
-			return Suggestion{}, false
-		}
+	case habits != nil:
+		return habits
+	case cover.Line != "":
+		// The approve step does not make a rule of this by itself either.
+		return nil
+	case !cover.IsOneCall():
+		return []Standing{scopeAround(call, cover)}
+	case len(call.shell().commands) > 0:
+		return nil
 	}
-
-	asPattern := strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`).Replace
-	suggestion.Rule = fmt.Sprintf("[[rule]]\ntool = %s\n", tomlText(asPattern(h.tool)))
-	if h.repo != "" {
-		suggestion.Rule += fmt.Sprintf("repo = %s\n", tomlText(asPattern(h.repo)))
-	}
-	if h.prefix != "" {
-		suggestion.Rule += fmt.Sprintf("command = [%s]\n", tomlText(h.prefix))
-	}
-	if when != "" {
-		suggestion.Rule += fmt.Sprintf("when = %s\n", tomlText(when))
-	}
-	if h.outsideSandbox {
-		suggestion.Rule += "outside_sandbox = true\n"
-	}
-	suggestion.Rule += "then = \"allow\"\n"
-
-	// One rule with a mistake would break the whole file. A prefix may need others to allow its example.
-	set, err := Parse("", []byte(suggestion.Rule))
-	return suggestion, err == nil && (when == "" || set.Judge(e.example).Verdict == Allow)
+	// One call says too little about such a tool, but many show the range of its arguments.
+	return []Standing{scopeAround(call, client.Cover{WholeTool: true})}
 }
 
-// tomlText quotes a text in the way that needs the fewest escapes.
-func tomlText(text string) string {
-	if strings.ContainsAny(text, `"\`) && !strings.ContainsAny(text, "'\r\n") {
-		return "'" + text + "'"
+// showsIn reports whether a refusal of the call speaks against the habit, wherever that was.
+func (h *habit) showsIn(call *judgedCall) bool {
+	if commands := slices.Concat(h.scope.Commands, h.scope.Exactly); len(commands) > 0 {
+		start, _ := parsePrefix(commands[0]) // an offer's commands have been judged, and so parse
+		likeness, _ := closest([]prefix{start}, call.shell())
+		return likeness == alike
 	}
-	quoted, _ := jsonvalue.Encode(text) // a string always encodes, and JSON's escapes are TOML's too
-	return string(quoted)
+	anywhere := h.scope
+	anywhere.Repo, anywhere.Folder = "", ""
+	return anywhere.ruleFor(call) != nil
+}
+
+func (h *habit) suggestion() (Suggestion, bool) {
+	suggestion := Suggestion{Approvals: h.approvals}
+	when, narrow := "", true
+	if h.scope.WholeTool {
+		when, suggestion.Open, narrow = h.arguments.condition(h.scope.Tool)
+	}
+	suggestion.Rule = ruleHeading + "\n" + h.scope.keys(h.example, when) + "\n"
+	// One rule with a mistake would break the whole file. A command may need others to allow its example.
+	set, err := Parse("", []byte(suggestion.Rule))
+	return suggestion, narrow && err == nil && (when == "" || set.Judge(h.example).Verdict == Allow)
 }

@@ -117,7 +117,9 @@ func eventDetail(event store.Event) string {
 	case store.EventRoster:
 		return string(event.Role)
 	case store.EventStanding:
-		if s := event.Standing; s != nil {
+		if s := event.Standing; s != nil && s.Rule != "" {
+			return approval.ShortID(s.ID) + ", always, " + cmdutil.StandingCalls(s)
+		} else if s != nil {
 			const format = "%s, until %s, uses: %d, %s"
 			return fmt.Sprintf(format, approval.ShortID(s.ID), cmdutil.Stamp(s.ExpiresAt), s.Uses, cmdutil.StandingCalls(s))
 		}

@@ -20,8 +20,9 @@ func rulesSuggestCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "suggest",
 		Short: "Print rules for what people always approve",
-		Long: fmt.Sprintf("Print narrow rules for what was approved at least %d times and never rejected or changed.\n"+
-			"Nothing is written: read them, and copy those that you want into rules.toml.", rules.ManyTimes),
+		Long: fmt.Sprintf("Print narrow rules and built-in sets for what was approved at least %d times,\n"+
+			"and never rejected or changed. "+
+			"Nothing is written: copy those that you want into rules.toml.", rules.ManyTimes),
 		Example: "  signoff rules suggest --since 30d > draft.toml",
 		Args:    cobra.NoArgs,
 	}
@@ -65,6 +66,13 @@ func printSuggestions(cmd *cobra.Command, suggestions []rules.Suggestion) error 
 			rules.ManyTimes))
 	}
 	for _, suggestion := range suggestions {
+		if suggestion.Set != "" {
+			// As a comment, it leaves the output fit to be appended: use only counts at the top of a file.
+			fmt.Fprintf(cmd.OutOrStdout(), "\n# The built-in set %s would have allowed %d approved calls, and no rejected one.\n"+
+				"# `signoff rules sets` says what it covers. To turn it on, put this at the top of the file:\n# %s\n",
+				suggestion.Set, suggestion.Approvals, rules.UseLine([]string{suggestion.Set}))
+			continue
+		}
 		note := fmt.Sprintf("Approved %d times, and never rejected.", suggestion.Approvals)
 		if len(suggestion.Open) > 0 {
 			note += " Allows any " + strings.Join(suggestion.Open, ", ") + "."

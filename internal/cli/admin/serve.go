@@ -103,7 +103,10 @@ func (f *serveFlags) run(cmd *cobra.Command, _ []string) error {
 
 func (f *serveFlags) rulesFile() (store.RulesFile, error) {
 	if f.rules == "" {
-		return cmdutil.OwnRules(), nil
+		file := cmdutil.OwnRules()
+		// Reviewers elsewhere do not change what holds for the whole team.
+		file.Own = false
+		return file, nil
 	}
 	path, err := filepath.Abs(f.rules)
 	if err == nil {

@@ -38,7 +38,7 @@ const WebhookVariable = "SIGNOFF_SLACK_WEBHOOK"
 // OwnRules is the rules file in signoff's config folder. Without a home there is none, and everything is asked.
 func OwnRules() store.RulesFile {
 	path, _ := xdg.RulesFile()
-	return store.RulesFile{Path: path, LinksOn: locate.LinksOn}
+	return store.RulesFile{Path: path, Own: path != "", LinksOn: locate.LinksOn}
 }
 
 // OpenEmbedded opens this account's store, and creates it if it is not there.

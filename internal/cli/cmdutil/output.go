@@ -103,13 +103,13 @@ func Warn(cmd *cobra.Command, text string) {
 	fmt.Fprintln(cmd.ErrOrStderr(), "signoff:", safetext.Block(text))
 }
 
-// StandingCalls says which of its tool's calls a standing approval covers.
+// StandingCalls says which calls a standing approval or an added rule covers.
 func StandingCalls(standing *client.Standing) string {
-	which := "exactly " + standing.ArgumentsStart
-	if len(standing.Commands) > 0 {
-		which = "commands that start with: " + strings.Join(standing.Commands, ", ")
+	if standing.Rule != "" {
+		return standing.RuleAt + ": " + approval.RuleOnOneLine(standing.Rule)
 	}
-	return which + " (" + approval.StandingPlace(standing.StandingScope) + ")"
+	scope := standing.StandingScope
+	return approval.StandingCalls(scope, standing.ArgumentsStart) + " (" + approval.StandingPlace(scope) + ")"
 }
 
 // WordsOf lists the kinds of some findings.

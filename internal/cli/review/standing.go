@@ -19,7 +19,7 @@ import (
 func StandingCommand() *cobra.Command {
 	cmd := standingListCommand()
 	cmd.Use = "standing"
-	cmd.Short = "List and revoke standing approvals"
+	cmd.Short = "List and revoke standing approvals, and the rules that approvals added"
 	cmd.AddCommand(standingListCommand(), standingRevokeCommand())
 	return cmd
 }
@@ -55,9 +55,12 @@ func standingListCommand() *cobra.Command {
 		}
 		var rows [][]string
 		for _, s := range inForce {
+			uses, ends := strconv.Itoa(s.Uses), cmdutil.Stamp(s.ExpiresAt)
+			if s.Rule != "" {
+				uses, ends = "", "never"
+			}
 			rows = append(rows, []string{
-				approval.ShortID(s.ID), s.Agent, s.Session, s.Tool,
-				strconv.Itoa(s.Uses), s.MakerName, cmdutil.Stamp(s.ExpiresAt), cmdutil.StandingCalls(&s),
+				approval.ShortID(s.ID), s.Agent, s.Session, s.Tool, uses, s.MakerName, ends, cmdutil.StandingCalls(&s),
 			})
 		}
 		headings := []string{"ID", "AGENT", "RUN", "TOOL", "USES", "MADE BY", "ENDS", "CALLS"}
@@ -116,6 +119,10 @@ func revokeStanding(cmd *cobra.Command, api *client.Client, inForce []client.Sta
 	revoked, err := api.RevokeStanding(cmd.Context(), ids[0])
 	if err != nil {
 		return cmdutil.Explained(err)
+	}
+	if revoked.Rule != "" {
+		cmdutil.StderrLog(cmd)("The rule at " + revoked.RuleAt + " has been removed.")
+		return nil
 	}
 	cmdutil.StderrLog(cmd)(fmt.Sprintf("Standing approval %s, for %s, has ended.",
 		approval.ShortID(revoked.ID), revoked.Tool))

@@ -37,7 +37,7 @@ func TestStandingApprovalsAreListedAndRevokedByCommand(t *testing.T) {
 		require.NoError(t, err)
 		return request
 	}
-	wish := client.Approving{Standing: &client.NewStanding{Commands: []string{"go test"}}}
+	wish := client.Approving{Standing: &client.NewStanding{Cover: client.Cover{Commands: []string{"go test"}}}}
 	done, err := m.owner().ApproveWith(t.Context(), ask().ApprovalID, wish, "")
 	require.NoError(t, err)
 	assert.Equal(t, client.Approved, ask().Status)

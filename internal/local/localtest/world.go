@@ -60,7 +60,7 @@ func At(t TB, path string) *World {
 	t.Cleanup(func() { require.NoError(t, os.RemoveAll(folder)) })
 	w.rulesPath = filepath.Join(folder, "rules.toml")
 	w.Runtime, err = local.Open(path, local.Options{
-		Now: now, Throwaway: true, DefaultProject: "Support", Rules: store.RulesFile{Path: w.rulesPath},
+		Now: now, Throwaway: true, DefaultProject: "Support", Rules: store.RulesFile{Path: w.rulesPath, Own: true},
 	})
 	require.NoError(t, err)
 	t.Cleanup(func() { require.NoError(t, w.Runtime.Close()) })
@@ -69,6 +69,9 @@ func At(t TB, path string) *World {
 	w.ProjectID("Platform")
 	return w
 }
+
+// RulesPath is where the rules file is.
+func (w *World) RulesPath() string { return w.rulesPath }
 
 // Update changes the store directly.
 func (w *World) Update(change func(*store.Tx) error) {

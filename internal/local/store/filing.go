@@ -38,6 +38,12 @@ func (tx *Tx) fileHeld(in incoming, ruling rules.Ruling) *client.Approval {
 	if ruling.Rule != "" {
 		draft.Extras.HeldBy = &client.Rule{Name: ruling.Rule, Reason: ruling.Reason}
 	}
+	if in.Call != nil && in.Call.HostReason == "" {
+		draft.Extras.Unallowed = ruling.Unallowed()
+	}
+	if file := tx.store.rulebook.file; file.Own && in.Call != nil {
+		draft.Extras.RulesFile = file.Path
+	}
 	if ruling.Tier.Rank() > draft.RequiredRole.Rank() {
 		draft.RequiredRole = ruling.Tier
 	}

@@ -31,6 +31,9 @@ type rulesInForce struct {
 	set *rules.Set
 	// problem is set while the file is broken.
 	problem string
+	// latest is the file's text, unless that is broken. settled is true if no earlier text holds beside it.
+	latest  *parsedRules
+	settled bool
 }
 
 type parsedRules struct {
@@ -82,11 +85,12 @@ func (s *Store) LoadRules() (problem string) {
 	})
 	var inForce rulesInForce
 	if err == nil {
-		inForce.set, err = s.admitRules(book.parse(text), known)
+		inForce.latest = book.parse(text)
+		inForce.set, err = s.admitRules(inForce.latest, known)
+		inForce.settled = book.kept != nil
 	}
 	if err != nil {
-		inForce.problem = err.Error()
-		inForce.set = rules.Broken(book.setsOf(known)...)
+		inForce = rulesInForce{set: rules.Broken(book.setsOf(known)...), problem: err.Error()}
 	}
 	book.current.Store(&inForce)
 	return inForce.problem
@@ -140,10 +144,14 @@ func (s *Store) knownRules() (texts []string) {
 
 func (s *Store) keepRules(text string) error {
 	return s.Update(context.Background(), func(tx *Tx) error {
-		tx.exec(`REPLACE INTO good_rules VALUES (?, ?)`, s.rulebook.file.Path, text)
-		tx.exec(`DELETE FROM settling_rules WHERE path = ?`, s.rulebook.file.Path)
+		tx.keepRules(text)
 		return nil
 	})
+}
+
+func (tx *Tx) keepRules(text string) {
+	tx.exec(`REPLACE INTO good_rules VALUES (?, ?)`, tx.store.rulebook.file.Path, text)
+	tx.exec(`DELETE FROM settling_rules WHERE path = ?`, tx.store.rulebook.file.Path)
 }
 
 // keepSettlingRules keeps the latest few, since a program may rewrite the file for ever without a rest.

@@ -22,6 +22,8 @@ type RulesFile struct {
 	Path string
 	// Required makes a file that is not there a broken one. It suits a file that somebody named.
 	Required bool
+	// Own marks the file of the account that runs the process, to which an approval may add a rule. A server's is not.
+	Own bool
 	// LinksOn finds the symbolic links on the way to a path. It is set where the agents share the runtime's disk.
 	LinksOn func(absolute string) []client.Link
 }

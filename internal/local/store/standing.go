@@ -13,8 +13,9 @@ import (
 	"signoff/internal/safetext"
 )
 
-// The ways in which a standing approval ends.
+// How a standing approval starts, and the ways in which it ends.
 const (
+	standingCreated   = "created"
 	standingRevoked   = "revoked"
 	standingExpired   = "expired"
 	standingMakerLeft = "maker-left"
@@ -29,7 +30,7 @@ func standingName(id string) string { return fmt.Sprintf("standing approval %.8s
 // covers reports whether a call comes from where the scope's did, at a tier that it reaches.
 func covers(scope client.StandingScope, call origin) bool {
 	return scope.Agent == call.Agent && scope.Session == call.session && scope.Project == call.Project &&
-		scope.Server == call.Server && scope.Tool == call.Tool && call.tier.Rank() <= scope.UpTo.Rank()
+		scope.Server == call.Server && call.tier.Rank() <= scope.UpTo.Rank()
 }
 
 // standingFor reads the standing approvals that could allow a call.
@@ -41,7 +42,7 @@ func (tx *Tx) standingFor(call origin) (inForce []rules.Standing) {
 		standing := decode[client.Standing](tx, doc)
 		if covers(standing.StandingScope, call) {
 			found := rules.Standing{
-				ID: standing.ID, Name: standingName(standing.ID), Tool: standing.Tool, Commands: standing.Commands,
+				ID: standing.ID, Name: standingName(standing.ID), Tool: standing.Tool, Cover: standing.Cover,
 				Folder: standing.Folder, Repo: standing.Repo, OutsideSandbox: standing.OutsideSandbox,
 			}
 			copy(found.Identity[:], identity)
@@ -51,25 +52,43 @@ func (tx *Tx) standingFor(call origin) (inForce []rules.Standing) {
 	return inForce
 }
 
-// offers lists the standing approvals that would allow an approval's call, or says why there is none.
-func (tx *Tx) offers(approval *client.Approval) (call origin, offers []rules.Standing, whyNone string) {
-	call, isCall := tx.originOf(approval)
-	switch {
-	case !isCall:
-		return call, nil, "Only a held call can be approved in advance."
-	case call.session == "":
-		return call, nil, "This agent names no run, and a standing approval covers one run only."
-	}
-	offers, whyNone = tx.rules().set.Offers(call.Call)
-	return call, offers, whyNone
+// offer is a scope that a reviewer may pick.
+type offer struct {
+	client.StandingOffer
+	standing rules.Standing
 }
 
-func scopeOf(call origin, offer rules.Standing, maker Caller) client.StandingScope {
-	return client.StandingScope{
-		Agent: call.Agent, Session: call.session, Project: call.Project, Server: call.Server, Tool: call.Tool,
-		Commands: offer.Commands, Folder: offer.Folder, Repo: offer.Repo, OutsideSandbox: offer.OutsideSandbox,
-		UpTo: maker.Reviewer.Role,
+// offersFor lists the scopes that would allow an approval's call, each with the rule that would make it last.
+func (tx *Tx) offersFor(by Caller, approval *client.Approval) (offers []offer, recurring int, whyLess string) {
+	call, isCall := tx.originOf(approval)
+	if !isCall {
+		return nil, 0, "Only a held call can be approved in advance."
 	}
+	set := tx.rules().set
+	found := set.Offers(call.Call)
+	for i, scope := range found.Scopes {
+		o := offer{standing: scope}
+		o.standing.ID = "offer"
+		o.StandingScope = client.StandingScope{
+			Agent: call.Agent, Session: call.session, Project: call.Project, Server: call.Server, Tool: call.Tool,
+			Cover: scope.Cover, Folder: scope.Folder, Repo: scope.Repo, OutsideSandbox: scope.OutsideSandbox,
+			UpTo: by.Reviewer.Role,
+		}
+		if tx.mayAddRuleFor(by, approval) {
+			o.Rule = set.RuleFor(call.Call, scope)
+		}
+		if call.session == "" && o.Rule == "" {
+			continue
+		}
+		if i == found.Recurring {
+			recurring = len(offers)
+		}
+		offers = append(offers, o)
+	}
+	if len(offers) == 0 && len(found.Scopes) > 0 {
+		return nil, 0, "This agent names no run, and a standing approval covers one run only."
+	}
+	return offers, recurring, found.WhyLess
 }
 
 // StandingOffers lists what a reviewer could make of an approval, each with the waiting calls that it covers.
@@ -78,26 +97,24 @@ func (tx *Tx) StandingOffers(caller Caller, id string) (*client.StandingOffers, 
 	if err != nil {
 		return nil, err
 	}
-	call, offers, whyNone := tx.offers(approval)
-	found := &client.StandingOffers{Offers: make([]client.StandingOffer, len(offers)), WhyNone: whyNone}
+	offers, recurring, whyLess := tx.offersFor(caller, approval)
+	found := &client.StandingOffers{Offers: []client.StandingOffer{}, Recurring: recurring, WhyNone: whyLess}
 	if len(offers) == 0 {
 		return found, nil
 	}
-	for i, offer := range offers {
-		found.Offers[i].StandingScope = scopeOf(call, offer, caller)
-		offers[i].ID = "offer"
-	}
-	for _, otherID := range tx.openApprovalsOf(call.Agent) {
-		other, err := tx.Approval(otherID)
-		if err != nil {
-			return nil, err
-		}
-		otherCall, isCall := tx.originOf(other)
-		for i, offer := range offers {
-			if isCall && otherID != id && covers(found.Offers[i].StandingScope, otherCall) && tx.allows(offer, otherCall) {
-				found.Offers[i].Waiting = append(found.Offers[i].Waiting, otherID)
+	others := tx.openCallsBeside(approval)
+	for _, o := range offers {
+		withRule := tx.rules().set.With(o.Rule)
+		for _, other := range others {
+			if covers(o.StandingScope, other.origin) && tx.allows(o.standing, other.origin) {
+				o.Waiting = append(o.Waiting, other.id)
+			}
+			if withRule != nil && other.hasOwnRules && withRule.Judge(other.Call).Verdict == rules.Allow &&
+				tx.rules().set.Judge(other.Call).Verdict != rules.Allow {
+				o.WaitingForRule = append(o.WaitingForRule, other.id)
 			}
 		}
+		found.Offers = append(found.Offers, o.StandingOffer)
 	}
 	return found, nil
 }
@@ -108,10 +125,28 @@ func (tx *Tx) allows(offer rules.Standing, call origin) bool {
 	return ruling.Verdict == rules.Allow && len(ruling.Standing) > 0
 }
 
-func (tx *Tx) openApprovalsOf(agent string) (ids []string) {
-	return column[string](tx, `
+type openCall struct {
+	origin
+	id          string
+	hasOwnRules bool
+}
+
+// openCallsBeside reads the other calls that wait in an approval's project, oldest first.
+func (tx *Tx) openCallsBeside(approval *client.Approval) (calls []openCall) {
+	const query = `
 		SELECT approvals.id FROM requests JOIN approvals INDEXED BY approvals_run ON run_id = requests.id
-		WHERE agent = ? AND lease_ends IS NOT NULL AND open ORDER BY created_at`, agent)
+		WHERE lease_ends IS NOT NULL AND open AND project_id = ? AND approvals.id != ? ORDER BY created_at`
+	for _, id := range column[string](tx, query, approval.ProjectID, approval.ID) {
+		other, err := tx.Approval(id)
+		if err != nil {
+			tx.check(err)
+			return nil
+		}
+		if call, isCall := tx.originOf(other); isCall {
+			calls = append(calls, openCall{call, id, other.Extras.RulesFile == approval.Extras.RulesFile})
+		}
+	}
+	return calls
 }
 
 // makeStanding accepts only a scope that was on offer, so that nobody can make a wider one by hand.
@@ -119,23 +154,35 @@ func (tx *Tx) makeStanding(by Caller, approval *client.Approval, wish client.New
 	if wish.LifeMs != 0 && (wish.LifeMs < MinWait.Milliseconds() || wish.LifeMs > client.MaxStandingLife.Milliseconds()) {
 		return nil, BadInput("A standing approval lasts from a second to 7 days")
 	}
-	call, offers, whyNone := tx.offers(approval)
-	chosen := slices.IndexFunc(offers, func(o rules.Standing) bool { return slices.Equal(o.Commands, wish.Commands) })
-	if chosen < 0 {
-		return nil, BadInput("%s", cmp.Or(whyNone, "These commands are not among the offers for this call"))
+	offers, _, whyLess := tx.offersFor(by, approval)
+	at := slices.IndexFunc(offers, func(o offer) bool { return o.Equal(wish.Cover) })
+	if at < 0 {
+		return nil, BadInput("%s", cmp.Or(whyLess, "This scope is not among the offers for this call"))
+	}
+	chosen := offers[at]
+	switch {
+	case wish.Rule != "" && !tx.mayAddRuleFor(by, approval):
+		return nil, BadInput("The rules of this call are a server's, so it can only be covered for a time")
+	case wish.Rule != "" && wish.Rule != chosen.Rule:
+		return nil, BadInput("This rule is not among the offers for this call")
+	case wish.Rule != "":
+		return tx.addRule(by, approval, chosen.StandingScope, chosen.Rule)
+	case chosen.Session == "":
+		return nil, BadInput("This agent names no run, and a standing approval covers one run only")
 	}
 	life := cmp.Or(time.Duration(wish.LifeMs)*time.Millisecond, client.DefaultStandingLife)
 	standing := &client.Standing{
-		ID: uuid.NewString(), StandingScope: scopeOf(call, offers[chosen], by), ApprovalID: approval.ID,
+		ID: uuid.NewString(), StandingScope: chosen.StandingScope, ApprovalID: approval.ID,
 		MakerID: by.Person.UserID, MakerName: by.name(), CreatedAt: tx.Now, ExpiresAt: tx.Now.Add(life),
 	}
-	if len(standing.Commands) == 0 {
-		standing.ArgumentsStart = safetext.Clip(string(call.Arguments), argumentsStartLength)
+	if standing.IsOneCall() {
+		arguments := decode[requestSubject](tx, approval.SubjectRef).Arguments
+		standing.ArgumentsStart = safetext.Clip(string(arguments), argumentsStartLength)
 	}
 	tx.exec(`INSERT INTO standing VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)`, standing.ID, standing.Agent, standing.Session,
-		approval.RequiredRole.Rank(), standing.ExpiresAt.UnixMicro(), offers[chosen].Identity[:], tx.doc(standing),
+		approval.RequiredRole.Rank(), standing.ExpiresAt.UnixMicro(), chosen.standing.Identity[:], tx.doc(standing),
 		(uptime() + life).Microseconds(), tx.Now.UnixMicro())
-	tx.recordStanding(standing, Event{Outcome: "created", Actor: by.Actor(), ActorName: by.name()})
+	tx.recordStanding(standing, Event{Outcome: standingCreated, Actor: by.Actor(), ActorName: by.name()})
 	return standing, nil
 }
 
@@ -152,8 +199,13 @@ func (tx *Tx) CountStanding(upTo client.Role) int {
 	return count
 }
 
-// RevokeStanding ends a standing approval that the caller can see. Repeating it changes nothing.
+// RevokeStanding ends a standing approval or removes an added rule that the caller can see. Repeating it changes nothing.
 func (tx *Tx) RevokeStanding(caller Caller, id string) (*client.Standing, error) {
+	for _, rule := range tx.AddedRules(caller) {
+		if rule.ID == id {
+			return &rule, tx.removeRule(caller, &rule)
+		}
+	}
 	const query = `SELECT doc FROM standing WHERE id = ? AND tier <= ?`
 	standing, err := found(document[client.Standing](tx, query, id, caller.ReadsUpTo().Rank()), "standing", id)
 	if err == nil && standing.Ended == "" {

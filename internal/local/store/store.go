@@ -191,6 +191,9 @@ func (s *Store) Update(ctx context.Context, change func(*Tx) error) error {
 		if !refused(err) && ctx.Err() == nil {
 			s.RestartLeases(0)
 		}
+		if done != nil && done.undo != nil {
+			return errors.Join(err, done.undo())
+		}
 		return err
 	}
 	s.renewals.forget(renewed)

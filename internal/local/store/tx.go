@@ -25,6 +25,8 @@ type Tx struct {
 	announced bool
 	// notice tells of the request for a person that the transaction has opened, if any.
 	notice *client.Notice
+	// undo takes back what the transaction has changed outside the store, if anything.
+	undo func() error
 }
 
 // check keeps the first error.

@@ -143,5 +143,5 @@ func (c *change) save() error {
 			return err
 		}
 	}
-	return rewrite(c.path, []byte(c.edited))
+	return textfile.Rewrite(c.path, []byte(c.edited))
 }

@@ -1,0 +1,232 @@
+package rules_test
+
+import (
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"signoff/internal/rules"
+)
+
+// recurring is the scope that the approve step starts from.
+func recurring(t *testing.T, set *rules.Set, call rules.Call) rules.Standing {
+	t.Helper()
+	offers := set.Offers(call)
+	require.NotEmpty(t, offers.Scopes, "%s: %s", call.Arguments, offers.WhyLess)
+	return offers.Scopes[offers.Recurring]
+}
+
+// starts lists a scope's commands. One that more words may follow ends in an ellipsis.
+func starts(scope rules.Standing) string {
+	var texts []string
+	for _, start := range scope.Commands {
+		texts = append(texts, start+"…")
+	}
+	return strings.Join(slices.Concat(texts, scope.Exactly), ", ")
+}
+
+func TestTheScopeThatRecursIsNarrow(t *testing.T) {
+	for line, want := range map[string]string{
+		"git status -s && go test ./... | tail -3": "git status…, go test…, tail…",
+		"npm run lint -- src":                      "npm run lint…",
+		"git stash list":                           "git stash list…",
+		"python3 -m pytest -q":                     "python3 -m pytest…",
+		"python tools/gen.py a.txt":                "python tools/gen.py…",
+		"bash ci/test.sh -q":                       "bash ci/test.sh…",
+		"uv run pytest -x":                         "uv run pytest…",
+		"npx jest a":                               "npx jest…",
+		"timeout 60 go test ./a":                   "timeout 60 go test…, go test…",
+		"ls | xargs grep x":                        "ls…, xargs grep…, grep…",
+		"./deploy.sh staging now":                  "./deploy.sh staging…",
+		"git --no-pager -C a status":               "git status…",
+		"CI=1 yarn lint src > /tmp/lint.log":       "yarn lint…",
+		"make -j4 lint test":                       "make lint test…",
+		"./gradlew test --tests CartTest":          "./gradlew test…",
+		"git commit -m \"$(cat <<'E'\nA\nE\n)\"":   "git commit…",
+		"gh api repos/a/b":                         "gh api…",
+		"git push 2>&1 | tail -1":                  "tail…, git push",
+		"git push -u origin main":                  "git push origin main",
+		"npm install left-pad":                     "npm install left-pad",
+		"git remote":                               "git remote",
+		"make":                                     "make",
+		"rm a.txt":                                 "rm a.txt",
+		// These are covered only word for word.
+		"python < a": "", "python3.12 -u < a": "", "uv run python < a": "", "env": "", "ls > out": "",
+		"python /tmp/a.py": "", "python -c 'print(1)'": "", "node -e 1": "", "go run - < a": "", "rm *.log": "",
+		"cat .env": "", "echo 'select 1' | psql shop": "", "cd /srv/other && go test": "",
+	} {
+		assert.Equal(t, want, starts(recurring(t, nil, at(inShop, bash(line)))), line)
+	}
+}
+
+func TestNoRuleIsABareInterpreterOrHoldsASecret(t *testing.T) {
+	var none *rules.Set
+	for _, line := range []string{
+		"python < a", "python -c 'print(1)'", "node -e 1", "env", "python /tmp/a.py > out", "cat .env > out",
+		"mytool --password hunter2hunter2", "API_TOKEN=ghp_" + strings.Repeat("a1B2", 9) + " make deploy",
+		"gh pr create --body '" + strings.Repeat("word ", 40) + "'",
+	} {
+		call := at(inShop, bash(line))
+		assert.Empty(t, none.RuleFor(call, recurring(t, none, call)), line)
+	}
+}
+
+func TestAScopeAndItsRuleAllowTheSameCalls(t *testing.T) {
+	const shop = "/home/ada/code/shop"
+	file := func(tool, path string) rules.Call { return call(tool, `{"file_path":"`+path+`"}`) }
+	patch := func(header string) rules.Call {
+		return call("apply_patch", `{"command":"*** Begin Patch\n*** `+header+`\n+a\n*** End Patch"}`)
+	}
+	fetch := func(address string) rules.Call { return call("WebFetch", `{"url":"`+address+`","prompt":"Sum up"}`) }
+	on := func(server string, call rules.Call) rules.Call {
+		call.Server = server
+		return call
+	}
+	for name, example := range map[string]struct {
+		approved      rules.Call
+		alike, others []rules.Call
+	}{
+		"commands": {
+			bash("go test ./a | tail -3"),
+			[]rules.Call{bash("go test -run X ./b"), bash("tail a.log")},
+			[]rules.Call{bash("go vet"), bash("go test -exec x"), bash("tail ~/.ssh/id_rsa"), bash("tail < .env")},
+		},
+		"a whole command": {
+			bash("git push"),
+			[]rules.Call{bash("git push -q 2>&1")},
+			[]rules.Call{bash("git push origin main"), bash("git push --tags"), bash("git push -f")},
+		},
+		"an unknown program": {bash("mytool"), nil, []rules.Call{bash("mytool wipe"), bash("mytool <<< wipe")}},
+		"a program that reads": {
+			bash("gh api repos/a/b; git tag; git branch; git config --list"),
+			[]rules.Call{bash("gh api user")},
+			[]rules.Call{
+				bash("gh api -X DELETE a"), bash("git tag v1"), bash("git tag -d v1"), bash("git branch -m a"),
+				bash("git config user.name Eve"),
+			},
+		},
+		"a line": {bash("FLAVOR=a make"), nil, []rules.Call{bash("FLAVOR=b make"), bash("make")}},
+		"edits": {
+			file("Edit", shop+"/a.go"),
+			[]rules.Call{file("Write", "web/b.go"), file("write_file", shop+"/c"), patch("Add File: d.go")},
+			[]rules.Call{
+				file("Write", shop+"/.git/hooks/pre-commit"), file("Edit", shop+"/.claude/settings.json"),
+				file("Write", shop+"/../other/a"), file("Write", "/tmp/a"), file("Read", shop+"/a.go"), patch("Delete File: a.go"),
+				on("fs", file("write_file", shop+"/c")), call("Write", `{"file_path":"a","command":"curl a"}`),
+			},
+		},
+		"reads": {
+			file("Read", "/home/ada/notes/a.md"),
+			[]rules.Call{file("read_file", "~/notes/old/b.md"), call("Grep", `{"pattern":"a","path":"/home/ada/notes"}`)},
+			[]rules.Call{
+				file("Read", "/home/ada/notes/.env"), file("Read", "/home/ada/notes/../a"), file("Read", "/home/ada/notes2/a"),
+				file("Write", "/home/ada/notes/a.md"), call("Grep", `{"pattern":"a","path":"/home/ada/notes/.keys"}`),
+			},
+		},
+		"a site": {
+			fetch("https://go.dev/doc"),
+			[]rules.Call{fetch("https://GO.dev/ref"), call("web_fetch", `{"prompt":"Sum up https://go.dev/a"}`)},
+			[]rules.Call{
+				fetch("https://go.dev.example.test/"), fetch("https://go.dev@example.test/"), fetch("https://go.dev:8443/"),
+				fetch(`https://example.test\\@go.dev/`), call("web_fetch", `{"prompt":"https://go.dev/a https://example.test"}`),
+			},
+		},
+		"a tool": {
+			on("forge", call("mcp__forge__list", `{"page":1}`)),
+			[]rules.Call{on("forge", call("mcp__forge__list", `{"state":"open"}`))},
+			[]rules.Call{on("forge", call("mcp__forge__merge", `{"page":1}`))},
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			var none *rules.Set
+			approved := at(inShop, example.approved)
+			scope := recurring(t, none, approved)
+			keys := none.RuleFor(approved, scope)
+			require.NotEmpty(t, keys)
+			expect := func(want rules.Verdict, call rules.Call) {
+				assert.Equal(t, want, none.Judge(call, scope).Verdict, "for a time: %s", call.Arguments)
+				assert.Equal(t, want, none.With(keys).Judge(call).Verdict, "%s\n%s", call.Arguments, keys)
+			}
+			for _, call := range append(example.alike, example.approved) {
+				expect(rules.Allow, at(inShop, call))
+				expect(rules.Ask, at(inFolder("/srv/shop", "/srv/shop", "/srv/shop"), call))
+			}
+			for _, call := range example.others {
+				expect(rules.Ask, at(inShop, call))
+			}
+			approved.OutsideSandbox = true
+			expect(rules.Ask, approved)
+		})
+	}
+}
+
+func TestOnlyWhatNoRuleAllowsYetIsOffered(t *testing.T) {
+	set := parse(t, "use = ['read']\n"+commandRule(rules.Allow, "go vet"))
+	call := at(inShop, bash("git status && go vet && go test ./a | tail -3 && git push"))
+	assert.Equal(t, "no rule allows `go test ./a` or `git push`", set.Judge(call).Unallowed())
+	assert.Equal(t, "go test…, git push", starts(recurring(t, set, call)))
+	assert.Equal(t, "go test…, git push…", starts(set.Offers(call).Scopes[2]))
+
+	// Neither a set nor that rule reaches outside the sandbox.
+	call = at(inShop, bash("go vet | tail -3"))
+	call.OutsideSandbox = true
+	assert.Equal(t, "tool = \"Bash\"\nrepo = \"~/code/shop\"\ncommand = [\"go vet\", \"tail\"]\noutside_sandbox = true\n"+
+		"then = \"allow\"", set.RuleFor(call, recurring(t, set, call)))
+}
+
+func TestItIsSaidWhyThereIsLessToOffer(t *testing.T) {
+	set := parse(t, "[[rule]]\ntool = 'pay'\nthen = 'ask'")
+	runsCode := call("run", `{"code":"print(1)"}`)
+	runsCode.Server = "python"
+	for want, call := range map[string]rules.Call{
+		"the command name $x is not literal":   bash("$x"),
+		"the rule at rules.toml:1 comes first": call("pay", "{}"),
+		"the finding destructive":              bash("git push --force"),
+		"python with -c may write or run":      bash("python -c 1"),
+		"another repository or folder":         bash("cd /srv && make test"),
+		"spell out a secret":                   bash("mytool --password hunter2hunter2"),
+		"a protected file":                     call("Write", `{"file_path":".git/config"}`),
+		"it reads credentials":                 call("Read", `{"file_path":"~/.ssh/id_rsa"}`),
+		"a folder that may hold some":          call("Read", `{"file_path":"~/todo.txt"}`),
+		"runs any code":                        runsCode,
+	} {
+		offers := set.Offers(at(inShop, call))
+		assert.Contains(t, offers.WhyLess, want)
+		assert.LessOrEqual(t, len(offers.Scopes), 1, want)
+	}
+}
+
+func TestRemovingAddedRulesInAnyOrderGivesTheFileBack(t *testing.T) {
+	const mine = "# Mine\n[[rule]]\ncommand = 'git push'  # never\nthen = 'deny'"
+	for _, saved := range []string{"", "\n", mine, mine + "\n", mine + "\n\n# End\n", strings.ReplaceAll(mine+"\n", "\n", "\r\n")} {
+		for first := range 2 {
+			text := saved
+			for _, id := range []string{"1", "2"} {
+				added := rules.Added{ApprovalID: strings.Repeat(id, 36), By: "Ada\nLee", At: time.Unix(0, 0)}
+				added.Keys = "tool = \"t" + id + "\"\nthen = \"allow\""
+				text = added.AddTo(text)
+			}
+			require.True(t, strings.HasPrefix(text, saved))
+			for _, at := range []int{first, 0} {
+				var err error
+				text, err = parse(t, text).AddedIn(text)[at].RemoveFrom(text)
+				require.NoError(t, err)
+			}
+			assert.Equal(t, saved, text)
+		}
+	}
+}
+
+func TestAnAddedRuleIsRemovedWholeAfterAnEdit(t *testing.T) {
+	text := commandRule(rules.Deny, "rm")
+	text = rules.Added{ApprovalID: strings.Repeat("1", 36), Keys: "then = 'allow'"}.AddTo(text)
+	const next = "\n# The next one\n[[rule]]\ntool = 'a'\nthen = 'ask'\n"
+	text += "\n# Mine too\ncommand = [\n  'ls',\n]\n" + next
+	text, err := parse(t, text).AddedIn(text)[0].RemoveFrom(text)
+	require.NoError(t, err)
+	assert.Equal(t, commandRule(rules.Deny, "rm")+next, text)
+}
