@@ -38,6 +38,9 @@ type Extras struct {
 	// ConversationCut is true if the conversation that is served is only a part of the agent's.
 	ConversationCut bool `json:"conversationCut,omitempty"`
 
+	// Files is what the asker found in the files that its call edits.
+	Files *FileReading `json:"files,omitempty"`
+
 	Taken *Taken `json:"taken,omitempty"`
 
 	// HeldBy is the rule that sent the call to a person.

@@ -83,6 +83,8 @@ type HeldCall struct {
 	// AlwaysAsk keeps every rule and standing approval from allowing the call. A rule can still deny it.
 	AlwaysAsk bool `json:"alwaysAsk,omitempty"`
 	Setting
+	// Files is what the asker found in the files that the call edits.
+	Files *FileReading `json:"files,omitempty"`
 }
 
 // Setting is what a coding agent's hook knows of a call besides its text.

@@ -17,6 +17,8 @@ type callView struct {
 	meaning  inspect.Meaning
 	// rendered holds the colours of its code, once they have been worked out.
 	rendered map[string]Text
+	// edits is those still to be shown, if the asker looked at their files.
+	edits []inspect.FileEdit
 }
 
 // call lays out every argument, the short and decisive ones first, each in the view that fits it.
@@ -40,11 +42,11 @@ type fittedView struct {
 func (w valueWriter) fittedView(part inspect.Part) (fittedView, bool) {
 	switch part.Kind {
 	case inspect.Edit:
-		return w.editView(part), true
+		return w.replaceView(part), true
 	case inspect.Patch:
 		return w.patchView(part), true
 	case inspect.Code:
-		return w.codeView(part), part.Value.Text != ""
+		return w.writeView(part)
 	case inspect.Shell:
 		return w.shellView(part)
 	case inspect.SQL:

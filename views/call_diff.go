@@ -24,6 +24,7 @@ type diffWriter struct {
 	indent int
 	// whole turns folding off.
 	whole bool
+	file  *fileLines
 }
 
 // editView shows the new text, with what it replaces marked.
@@ -37,21 +38,25 @@ func (w valueWriter) editView(part inspect.Part) fittedView {
 	}
 	return fittedView{note: diffNote(len(changes), removedLines, addedLines), write: func(indent int) {
 		d := diffWriter{writer: w.writer, indent: indent}
-		code := withColours(after, w.call.rendered[coloursKey(part)])
-		// Where only one text ends in a line end, that is itself a change.
-		endsDiffer := lacksEnd(before) != lacksEnd(after)
-		done := 0
-		for i, change := range changes {
-			if w.full() {
-				return
-			}
-			d.unchanged(code.slice(done, change.New.Start), i > 0, true)
-			d.change(change.Old.Of(before), code.slice(change.New.Start, change.New.End), endsDiffer)
-			done = change.New.End
-		}
-		// With no change at all, the start of the text still says what this is about.
-		d.unchanged(code.slice(done, len(after)), true, false)
+		d.diff(styled{text: before}, withColours(after, w.call.rendered[coloursKey(part)]), changes)
 	}}
+}
+
+// diff writes the new text, with what each change takes out of the old one.
+func (d diffWriter) diff(before, after styled, changes []inspect.Change) {
+	// Where only one text ends in a line end, that is itself a change.
+	endsDiffer := lacksEnd(before.text) != lacksEnd(after.text)
+	done := 0
+	for i, change := range changes {
+		if d.full() {
+			return
+		}
+		d.unchanged(after.slice(done, change.New.Start), i > 0, true)
+		d.change(before.slice(change.Old.Start, change.Old.End), after.slice(change.New.Start, change.New.End), endsDiffer)
+		done = change.New.End
+	}
+	// With no change at all, the start of the text still says what this is about.
+	d.unchanged(after.slice(done, len(after.text)), true, false)
 }
 
 func lacksEnd(text string) bool { return text != "" && !strings.HasSuffix(text, "\n") }
@@ -104,13 +109,18 @@ func (d diffWriter) unchanged(lines styled, keepHead, keepTail bool) {
 			if d.full() {
 				return
 			}
+			sign := "│ "
+			if line.isFromFile() {
+				sign = asideMark
+			}
 			line, _ = line.withoutEnd()
-			d.codeLine(d.indent, border.Of("│ "), d.foldLine(line, Data, nil))
+			d.row(border.Of(sign), d.foldLine(line, Data, nil), 1)
 		}
 	}
 	write(run.head)
 	if run.folded > 0 {
-		d.codeLine(d.indent, border.Of("… "), Dim.Of(wording.Count(run.folded, "unchanged line")+d.foldHint()))
+		d.noteFold()
+		d.row(border.Of("… "), Dim.Of(wording.Count(run.folded, "unchanged line")+d.foldHint()), run.folded)
 	}
 	write(run.tail)
 }
@@ -123,15 +133,15 @@ func (d diffWriter) foldHint() string {
 }
 
 // change writes the lines that go and those that come, with the words that differ marked.
-func (d diffWriter) change(before string, after styled, markEnd bool) {
+func (d diffWriter) change(before, after styled, markEnd bool) {
 	if d.full() {
 		return
 	}
 	d.changes = append(d.changes, len(d.lines))
-	oldSide := diffSide{code: styled{text: before}, sign: Bad.Of("- "), base: removed, word: removedWord}
+	oldSide := diffSide{code: before, sign: Bad.Of("- "), base: removed, word: removedWord, inFile: 1}
 	newSide := diffSide{code: after, sign: Good.Of("+ "), base: added, word: addedWord}
-	for _, change := range wordChanges(before, after.text) {
-		isSpace := strings.TrimSpace(change.Old.Of(before)+change.New.Of(after.text)) == ""
+	for _, change := range wordChanges(before.text, after.text) {
+		isSpace := strings.TrimSpace(change.Old.Of(before.text)+change.New.Of(after.text)) == ""
 		oldSide.marks = append(oldSide.marks, wordMark{change.Old, isSpace})
 		newSide.marks = append(newSide.marks, wordMark{change.New, isSpace})
 	}
@@ -197,6 +207,8 @@ type diffSide struct {
 	marks      []wordMark
 	sign       Text
 	base, word Style
+	// inFile is how many lines of the file each of these stands for: one that goes, or none.
+	inFile int
 }
 
 // wordMark is a range that differs from the other side. isSpace is true if only whitespace does.
@@ -243,7 +255,7 @@ func (d diffWriter) side(side diffSide, markEnd bool) {
 		if markEnd && lacksEnd(whole.text) {
 			text = text.And(Dim, " (no line end)")
 		}
-		d.codeLine(d.indent, side.sign, text)
+		d.row(side.sign, text, side.inFile)
 		start += len(whole.text)
 	}
 }
@@ -260,6 +272,7 @@ func (d diffWriter) foldLine(line styled, base Style, changed []inspect.Range) T
 			text = append(text, line.slice(shown, from).spans(base)...)
 			text = append(text, Span{fmt.Sprintf(" … %d unchanged bytes … ", to-from), Dim})
 			shown = to
+			d.noteFold()
 		}
 		unchangedFrom = next.End
 	}

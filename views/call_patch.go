@@ -28,6 +28,11 @@ func (w valueWriter) patchView(part inspect.Part) fittedView {
 			files[mostNamed] = "…"
 		}
 	}
+	edits := w.call.takePatch(patch)
+	for _, edit := range edits {
+		counts[inspect.Removed] += edit.Site.Lines
+		changes += min(edit.Site.Lines, 1)
+	}
 	var note Text
 	if len(files) > 0 {
 		note = Plain.Of("  ").And(codeName, strings.Join(files, ", "))
@@ -37,8 +42,9 @@ func (w valueWriter) patchView(part inspect.Part) fittedView {
 	}
 	return fittedView{note: note, write: func(indent int) {
 		// A shell would run the lines that a patch leaves alone.
-		d := diffWriter{writer: w.writer, indent: indent, whole: part.MayBeShell()}
-		d.patch(withColours(patch, w.call.rendered[coloursKey(part)]))
+		d := diffWriter{writer: w.writer, indent: indent, whole: part.MayBeShell(), file: newFileLines(edits...)}
+		d.patch(withColours(patch, w.call.rendered[coloursKey(part)]), edits)
+		d.discarded(edits)
 	}}
 }
 
@@ -61,17 +67,19 @@ func (r *patchRun) take() styled {
 	return lines
 }
 
-func (d diffWriter) patch(patch styled) {
+func (d diffWriter) patch(patch styled, edits []inspect.FileEdit) {
 	var unchanged, removedLines, addedLines patchRun
 	flush := func() {
 		d.unchanged(unchanged.take(), true, true)
 		before, after := removedLines.take(), addedLines.take()
 		if before.text != "" || after.text != "" {
-			d.change(before.text, after, false)
+			d.change(before, after, false)
 		}
 	}
-	start := 0
+	start, count := 0, 0
 	for line := range inspect.PatchLines(patch.text) {
+		d.patchSites(edits, count, flush)
+		count++
 		end := start + len(line.Text)
 		content := patch.slice(start+1, end)
 		if !strings.HasSuffix(content.text, "\n") {
@@ -97,6 +105,7 @@ func (d diffWriter) patch(patch styled) {
 		}
 		start = end
 	}
+	d.patchSites(edits, count, flush)
 	flush()
 }
 
@@ -106,5 +115,9 @@ func (d diffWriter) header(line inspect.PatchLine) {
 		style = codeName
 	}
 	text, _ := styled{text: line.Text}.withoutEnd()
-	d.codeLine(d.indent, border.Of("= "), text.spans(style))
+	inFile := 0
+	if line.InBody() {
+		inFile = 1
+	}
+	d.row(border.Of("= "), text.spans(style), inFile)
 }

@@ -94,7 +94,12 @@ func (w *writer) changedCall(s ApprovalState) {
 	w.section(result)
 	if s.Exact {
 		w.para(Data.Of(changed))
-	} else {
-		w.call(callView{arguments: jsonvalue.Parse(changed), markRepeats: true})
+		return
 	}
+	arguments := jsonvalue.Parse(changed)
+	edits := inspect.ChangedEdits(arguments, s.Whole().Edits)
+	if edits == nil && s.Whole().Edits != nil {
+		w.asideWhole(Warn.Of("The file was not read for these arguments."), 0)
+	}
+	w.call(callView{arguments: arguments, markRepeats: true, edits: edits})
 }

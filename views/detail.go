@@ -92,6 +92,10 @@ func (w *writer) brief(s ApprovalState, decisions int) {
 		w.labelled(Bad.Of("▲"), 2, Bad.Of(warning))
 		w.findingsEnd = len(w.lines)
 	}
+	if files := s.Extras.Files; files != nil && files.Again {
+		w.labelled(Warn.Of("▲"), 2, Warn.Of("Asked again: it was approved, but the file had changed, so it was not run."))
+		w.findingsEnd = len(w.lines)
+	}
 	w.findings(s.Findings(), s.Now)
 	w.gap()
 	w.askedAndBody(s)
@@ -159,7 +163,7 @@ func (w *writer) body(s ApprovalState) {
 	case e.IsCall():
 		w.call(callView{
 			arguments: e.Details, markRepeats: e.RepeatedKey, findings: s.Findings(), rendered: s.Prose,
-			sources: s.Sources(), meaning: s.meaning(),
+			sources: s.Sources(), meaning: s.meaning(), edits: e.Edits,
 		})
 	case e.Details.Type != jsonvalue.Absent && !e.Kind.HoldsMessage:
 		w.value(e.Details, 0, e.RepeatedKey)

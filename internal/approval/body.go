@@ -25,7 +25,10 @@ func (e *Entry) WithoutBody() *Entry {
 		// Only the fact that there are some is kept.
 		approval.Extras.Arguments = []byte("null")
 	}
-	small.Reason, small.Choices = jsonvalue.Value{}, nil
+	if files := approval.Extras.Files; files != nil {
+		approval.Extras.Files = files.WithoutExcerpts()
+	}
+	small.Reason, small.Choices, small.Edits = jsonvalue.Value{}, nil, nil
 	texts := []*string{
 		&approval.Title, &approval.Description, &small.Agent, &small.Tool, &small.ToolVersion,
 		&small.ConversationID, &small.CallID, &small.Heading, &small.Text, &small.Details.Text, &small.Origin,

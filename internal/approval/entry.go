@@ -47,6 +47,8 @@ type Entry struct {
 	Call *inspect.Call
 	// Changed is the call as it was approved, if its reviewer changed it.
 	Changed *inspect.Call
+	// Edits is what the call as asked does to files, if its asker looked at them.
+	Edits []inspect.FileEdit
 	// Findings is the call's own and those of its Insight, or those that its reviewer was shown.
 	// Unchecked says what could not be checked.
 	Findings  []inspect.Finding
@@ -86,9 +88,13 @@ func NewEntry(approval *client.Approval) *Entry {
 	e.flagDeceit(subject)
 	e.flagDeceit(jsonvalue.ParseBytes(approval.Context))
 	if e.IsCall() {
-		e.Call = e.readCall(e.Details)
+		if !e.RepeatedKey {
+			e.Edits = inspect.SitedEdits(e.Details, e.Extras.Files)
+		}
+		e.Call = e.readCall(e.Details, e.Edits)
 		if e.Extras.Arguments != nil {
-			e.Changed = e.readCall(jsonvalue.ParseBytes(e.Extras.Arguments))
+			changed := jsonvalue.ParseBytes(e.Extras.Arguments)
+			e.Changed = e.readCall(changed, inspect.ChangedEdits(changed, e.Edits))
 		}
 	}
 	e.gatherFindings()
@@ -96,13 +102,13 @@ func NewEntry(approval *client.Approval) *Entry {
 }
 
 // readCall copies small arguments out of a large approval, since a Call outlives the body.
-func (e *Entry) readCall(arguments jsonvalue.Value) *inspect.Call {
+func (e *Entry) readCall(arguments jsonvalue.Value, edits []inspect.FileEdit) *inspect.Call {
 	const small, largestShared = 4 << 10, 16 << 10
 	if e.Size > small && len(arguments.Text) <= largestShared {
 		arguments.Text = strings.Clone(arguments.Text)
 	}
 	// The heading names the server too: the same tool on another server is another tool.
-	return inspect.NewCallAt(e.Setting.Place, strings.Clone(e.Heading), arguments)
+	return inspect.NewCallAt(e.Setting.Place, strings.Clone(e.Heading), arguments, edits...)
 }
 
 // flagDeceit looks for hidden characters and repeated keys.

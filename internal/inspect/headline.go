@@ -66,14 +66,15 @@ type lazyHeadline struct {
 	once         sync.Once
 	arguments    jsonvalue.Value
 	folder, root string
+	edits        []FileEdit
 	made         Headline
 }
 
 // keepForHeadline copies short arguments. Longer ones would take more room than the headline, which is then made now.
-func (c *Call) keepForHeadline(arguments jsonvalue.Value, place client.Place) {
+func (c *Call) keepForHeadline(arguments jsonvalue.Value, place client.Place, edits []FileEdit) {
 	const longestKept = 1 << 10
-	c.headline = &lazyHeadline{arguments: arguments, folder: place.Folder, root: place.Root}
-	if len(arguments.Text) > longestKept {
+	c.headline = &lazyHeadline{arguments: arguments, folder: place.Folder, root: place.Root, edits: edits}
+	if len(arguments.Text) > longestKept || edits != nil {
 		c.Headline()
 		return
 	}
@@ -84,14 +85,14 @@ func (c *Call) keepForHeadline(arguments jsonvalue.Value, place client.Place) {
 func (c *Call) Headline() Headline {
 	h := c.headline
 	h.once.Do(func() {
-		h.made = HeadlineOf(c.Tool, h.arguments, client.Place{Folder: h.folder, Root: h.root})
-		h.arguments, h.folder, h.root = jsonvalue.Value{}, "", ""
+		h.made = HeadlineOf(c.Tool, h.arguments, client.Place{Folder: h.folder, Root: h.root}, h.edits...)
+		h.arguments, h.folder, h.root, h.edits = jsonvalue.Value{}, "", "", nil
 	})
 	return h.made
 }
 
 // HeadlineOf sums up a call. The place may be empty.
-func HeadlineOf(tool string, arguments jsonvalue.Value, place client.Place) Headline {
+func HeadlineOf(tool string, arguments jsonvalue.Value, place client.Place, edits ...FileEdit) Headline {
 	parts, all := partsOf(arguments)
 	h := headlineWriter{place: place, objects: idObjects(readToolName(tool), parts)}
 	isCommand := slices.ContainsFunc(parts, func(part Part) bool { return part.Kind == Shell })
@@ -100,6 +101,7 @@ func HeadlineOf(tool string, arguments jsonvalue.Value, place client.Place) Head
 			h.add(part)
 		}
 	}
+	h.countSites(edits)
 	h.addFiles()
 	rank := func(piece Piece) PieceKind {
 		if piece.Kind == AddedPiece || piece.Kind == RemovedPiece {
@@ -145,7 +147,10 @@ type headlineWriter struct {
 type changedFile struct {
 	key, name      string
 	added, removed int
-	isDeleted      bool
+	// atEachMatch is true if the counts are those of one match, of an edit that replaces all.
+	atEachMatch bool
+	// isReplaced is true if its lines are lost, and were not counted.
+	isDeleted, isReplaced bool
 }
 
 func (h *headlineWriter) put(kind PieceKind, key, label, text string) {
@@ -226,11 +231,9 @@ func (h *headlineWriter) countLines(part Part) bool {
 	case part.Kind == Edit && part.File != "":
 		file := h.file(part.File)
 		// An edit's last line has no line end, which would make a line that is added after it count twice.
-		before, after := endLine(part.Value.Text), endLine(part.With.Text)
-		for _, change := range DiffLines(before, after) {
-			file.added += LineCount(change.New.Of(after))
-			file.removed += LineCount(change.Old.Of(before))
-		}
+		added, removed := CountChanges(endLine(part.Value.Text), endLine(part.With.Text))
+		file.added += added
+		file.removed += removed
 	case part.Kind == Patch:
 		h.countPatch(part)
 	case part.Value.Type == jsonvalue.Array && part.File != "" && !part.Value.Empty():
@@ -299,10 +302,16 @@ func (h *headlineWriter) addFiles() {
 		if file.added > 0 {
 			h.put(AddedPiece, "", "", fmt.Sprint("+", file.added))
 		}
-		if file.isDeleted {
-			h.put(RemovedPiece, "", "", "deleted")
-		} else if file.removed > 0 {
+		if file.removed > 0 {
 			h.put(RemovedPiece, "", "", fmt.Sprint("-", file.removed))
+		}
+		switch {
+		case file.isDeleted:
+			h.put(RemovedPiece, "", "", "deleted")
+		case file.isReplaced:
+			h.put(RemovedPiece, "", "", "replaced")
+		case file.atEachMatch:
+			h.put(RemovedPiece, "", "", "at each match")
 		}
 	}
 }

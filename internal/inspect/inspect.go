@@ -93,7 +93,8 @@ func NewCall(tool string, arguments jsonvalue.Value) *Call {
 
 // NewCallAt is NewCall for a call whose place is known. Its folder is part of its identity, where it makes a difference.
 // It marks no harm to a scratch folder. Rules go by CheckText, so they still leave that to a person.
-func NewCallAt(place client.Place, tool string, arguments jsonvalue.Value) *Call {
+// edits, from SitedEdits, make its counts of lines those of its files.
+func NewCallAt(place client.Place, tool string, arguments jsonvalue.Value, edits ...FileEdit) *Call {
 	folder := place.Folder
 	call := &Call{Tool: tool, Identity: Identify(tool, arguments)}
 	call.Gist = gistOf(tool, arguments, call.Identity)
@@ -111,7 +112,7 @@ func NewCallAt(place client.Place, tool string, arguments jsonvalue.Value) *Call
 	}
 	parts, _ := partsOf(arguments)
 	call.Objects = objectsOf(parts, idObjects(readToolName(tool), parts), folder)
-	call.keepForHeadline(arguments, place)
+	call.keepForHeadline(arguments, place, edits)
 	call.job = check.lines.jobOf(call, parts)
 	return call
 }

@@ -33,9 +33,9 @@ func (tx *Tx) OpenApproval(draft client.Approval, deadline time.Duration) *clien
 const insertApproval = `
 	INSERT INTO approvals (
 		created_at, id, chain_id, open, status, tier, project_id, assigned_to, run_id, wait_token, expires_at,
-		decided_by, conversation_id, tool_version, doc)
+		decided_by, conversation_id, tool_version, doc, has_excerpts)
 	VALUES (?1, ?2, coalesce((SELECT chain_id FROM approvals WHERE id = ?3), ?2),
-		?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15)
+		?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16)
 	ON CONFLICT (created_at) DO NOTHING`
 
 // insert stores a new approval, which is open unless it comes with a decision.
@@ -63,7 +63,7 @@ func (tx *Tx) insert(a client.Approval, deadline time.Duration) *client.Approval
 		inserted := tx.exec(insertApproval,
 			a.CreatedAt.UnixMicro(), a.ID, a.EscalatedFrom, !a.Status.Closed(), a.Status, a.RequiredRole.Rank(),
 			optional(a.ProjectID), optional(a.AssignedTo), optional(a.Provenance.RunID), optional(a.WaitTokenID),
-			a.ExpiresAt.UnixMicro(), deciderOf(&a), conversationID, toolVersion, tx.approvalDoc(&a))
+			a.ExpiresAt.UnixMicro(), deciderOf(&a), conversationID, toolVersion, tx.approvalDoc(&a), hasExcerpts(&a))
 		if inserted > 0 || tx.err != nil {
 			tx.noteChange(&a)
 			return &a

@@ -47,6 +47,9 @@ func (tx *Tx) fileHeld(in incoming, ruling rules.Ruling) *client.Approval {
 	if ruling.Tier.Rank() > draft.RequiredRole.Rank() {
 		draft.RequiredRole = ruling.Tier
 	}
+	if in.Call != nil {
+		draft.Extras.Files = in.Call.Files
+	}
 	draft.WaitTokenID = uuid.NewString()
 	length := cmp.Or(time.Duration(in.LeaseMs)*time.Millisecond, DefaultLease)
 	if draft.Extras.Durable {

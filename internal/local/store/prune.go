@@ -24,14 +24,20 @@ type Pruned struct {
 	Conversations int       `json:"conversations"`
 	// Calls is those that a rule or a standing approval decided.
 	Calls int `json:"calls"`
+	// Edits is the requests that lose the lines of their files.
+	Edits int `json:"edits,omitempty"`
 }
 
 func (p Pruned) String() string {
-	return fmt.Sprintf("conversations: %d, calls that rules decided: %d", p.Conversations, p.Calls)
+	text := fmt.Sprintf("conversations: %d, calls that rules decided: %d", p.Conversations, p.Calls)
+	if p.Edits > 0 {
+		text += fmt.Sprintf(", edits' lines of files: %d", p.Edits)
+	}
+	return text
 }
 
 // prunable is the ids of what can go. All of it is closed for good, so the list stays true while a prune works on it.
-type prunable struct{ conversations, calls []string }
+type prunable struct{ conversations, edits, calls []string }
 
 // inUse is true of an approval that is open, or that anything has happened to since ?1.
 const inUse = `(open OR EXISTS (SELECT 1 FROM events WHERE events.chain_id = approvals.chain_id AND at >= ?1))`
@@ -44,8 +50,10 @@ func (s *Store) findPrunable(ctx context.Context, before time.Time) (old prunabl
 	const calls = `
 		SELECT approvals.id, doc FROM approvals JOIN requests ON requests.id = run_id
 		WHERE created_at < ?1 AND decided_by = ?2 AND lease_ends IS NULL AND NOT ` + inUse
+	const edits = `SELECT id FROM approvals WHERE created_at < ?1 AND has_excerpts AND NOT ` + inUse
 	err = s.View(ctx, func(tx *Tx) error {
 		old.conversations = column[string](tx, conversations, before.UnixMicro())
+		old.edits = column[string](tx, edits, before.UnixMicro())
 		var id string
 		var doc []byte
 		for range tx.rows(calls, []any{before.UnixMicro(), noReviewer}, &id, &doc) {
@@ -65,10 +73,12 @@ func (s *Store) findPrunable(ctx context.Context, before time.Time) (old prunabl
 // Prunable counts what Prune would remove.
 func (s *Store) Prunable(ctx context.Context, before time.Time) (Pruned, error) {
 	old, err := s.findPrunable(ctx, before)
-	return Pruned{Before: before.UTC(), Conversations: len(old.conversations), Calls: len(old.calls)}, err
+	return Pruned{
+		Before: before.UTC(), Conversations: len(old.conversations), Edits: len(old.edits), Calls: len(old.calls),
+	}, err
 }
 
-// Prune removes the conversations, and the calls that rules decided, whose requests ended before a time.
+// Prune removes the conversations, the lines of files, and the calls that rules decided, whose requests ended before a time.
 // It says what it removed after an error too, and the next prune finishes the work. by is who the audit trail names.
 func (s *Store) Prune(ctx context.Context, before time.Time, by string) (Pruned, error) {
 	progress := pruneProgress{removed: Pruned{Before: before.UTC()}}
@@ -117,7 +127,9 @@ type pruneProgress struct {
 	event int64
 }
 
-func (p pruneProgress) done() bool { return len(p.left.conversations)+len(p.left.calls) == 0 }
+func (p pruneProgress) done() bool {
+	return len(p.left.conversations)+len(p.left.edits)+len(p.left.calls) == 0
+}
 
 // pruneSome works for one turn. It brings the audit event up to date, so that this is true wherever the prune stops.
 func (tx *Tx) pruneSome(p *pruneProgress, by string) {
@@ -130,6 +142,9 @@ func (tx *Tx) pruneSome(p *pruneProgress, by string) {
 		if ids := p.left.conversations; len(ids) > 0 {
 			p.removed.Conversations += tx.removeConversation(ids[0])
 			p.left.conversations = ids[1:]
+		} else if ids := p.left.edits; len(ids) > 0 {
+			p.removed.Edits += tx.removeExcerpts(ids[0])
+			p.left.edits = ids[1:]
 		} else {
 			p.removed.Calls += tx.removeCall(p.left.calls[0])
 			p.left.calls = p.left.calls[1:]
@@ -175,6 +190,7 @@ func (s *Store) finishPrune(ctx context.Context) error {
 		if turns > 0 {
 			tx.removeUnusedMessages()
 			tx.removeOrphanedReplays()
+			tx.removeReplayedExcerpts()
 			tx.emptyUnusedTools()
 		}
 		return nil

@@ -110,7 +110,7 @@ func checkCall(r *client.NewRequest) error {
 	}
 	call.Context = nil
 	r.Call = &call
-	return cmp.Or(checkLength("server", call.Server), checkSetting(call.Setting))
+	return cmp.Or(checkLength("server", call.Server), checkSetting(call.Setting), checkFiles(call.Files))
 }
 
 func checkSetting(setting client.Setting) error {

@@ -8,3 +8,6 @@ CREATE TABLE sessions (
   doc TEXT NOT NULL,
   UNIQUE (agent, id)
 );
+
+-- True while the approval holds lines of the files that its call edits, which a prune removes.
+ALTER TABLE approvals ADD COLUMN has_excerpts INTEGER NOT NULL DEFAULT FALSE;
