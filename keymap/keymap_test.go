@@ -63,15 +63,10 @@ func where(scope keymap.Scope) string {
 }
 
 func TestTheKeysPageIsUpToDate(t *testing.T) {
+	intro, err := os.ReadFile("testdata/intro.txt")
+	require.NoError(t, err)
 	var page strings.Builder
-	page.WriteString("# Keys\n\n<!-- Generated from keymap/table.go by: go test ./keymap -update -->\n\n" +
-		"`?` shows the keys of the screen that you are on, and Tab then shows all.\n" +
-		"No key decides by itself: it opens a step, and Enter records.\n" +
-		"While a field has the focus, every letter is text, and the [editing keys](deciding.md#typing) apply.\n\n" +
-		"To change keys, give the names below under `keys` in the [config file](config.md). " +
-		"A key that two actions\nwould share is an error, except that `J`, `K` and `z` give way to yours, and move to " +
-		"`alt+j`, `alt+k` and `alt+z`.\nEnter and Ctrl+C stay as they are.\n\n" +
-		"```json\n" + `{"keys": {"approve": "A", "reject": ["R", "f2"], "refresh": "ctrl+l"}}` + "\n```\n")
+	page.Write(intro)
 	for _, group := range keymap.Groups {
 		fmt.Fprintf(&page, "\n## %s\n\n| Key | Does | Where | Name |\n|---|---|---|---|\n", group.Title)
 		for _, binding := range group.Bindings {
