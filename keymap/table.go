@@ -29,7 +29,7 @@ var Groups = []Group{
 	}},
 	{"In a step", []Binding{
 		{"", Confirm, keys("enter"), Step | Prompt, "record", "Confirm, and record it"},
-		{"new-line", NewLine, keys("ctrl+j", "alt+enter", "shift+enter"), Step | RunOn | Editor, "new line", "Start a new line"},
+		{"new-line", NewLine, keys("ctrl+j", "alt+enter", "shift+enter"), Step | RunOn | Editor, "new line", "Add a line"},
 		{"review", Focus, keys("tab"), Step, "review", "Go to the targets or arguments"},
 		{"review", Focus, keys("tab"), Review, "rationale", "Go back to the rationale"},
 		{"step-down", ScrollDown, keys("pgdown"), Step, "scroll", "Scroll the call or the targets down"},
