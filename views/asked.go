@@ -2,7 +2,6 @@ package views
 
 import (
 	"slices"
-	"strings"
 
 	"signoff/internal/inspect"
 )
@@ -98,14 +97,7 @@ func (w *writer) asked(asked inspect.Asked, room int) []Line {
 			if len(lines) == 0 {
 				label = heading.Of(askedLabel)
 			}
-			line := w.Fit(label, indent-roleCells)
-			line.pad(indent - roleCells)
-			line = line.join(w.Fit(role, roleCells))
-			line.pad(indent)
-			gutter := len(line.spans)
-			line = line.join(said)
-			line.gutter, line.wrapped = gutter, said.wrapped
-			lines = append(lines, line)
+			lines = append(lines, said.after(w.padded(label, indent-roleCells).join(w.padded(role, roleCells))))
 		}
 	}
 	return lines
@@ -116,18 +108,9 @@ func (w *writer) saidLines(t turn, width, most int) []Line {
 	// Wrapping wastes cells and a character can take several, so it may take a few tries.
 	for characters := width * most; ; characters -= max(characters/12, 1) {
 		words := w.writer(width, most+1)
-		words.para(markedCuts(t.Within(characters)))
+		words.para(markedAt(t.Within(characters), "…", "…", Data))
 		if !words.full() || characters <= 1 {
 			return words.lines[:min(len(words.lines), most)]
 		}
 	}
-}
-
-// markedCuts sets the marks for what was left out apart from the words.
-func markedCuts(words string) Text {
-	var text Text
-	for part := range strings.SplitSeq(words, "…") {
-		text = append(text, Span{part, Data}, Span{"…", Dim})
-	}
-	return text[:len(text)-1]
 }

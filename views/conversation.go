@@ -140,11 +140,7 @@ func (w *writer) labelledStart(role, text Text, lines int) {
 		wrapped = w.Wrap(text, w.width-cells, lines)
 	}
 	for _, line := range wrapped {
-		label := w.Fit(role, cells)
-		label.pad(cells)
-		whole := label.join(line)
-		whole.gutter, whole.wrapped = len(label.spans), line.wrapped
-		w.put(whole)
+		w.put(line.after(w.padded(role, cells)))
 		role = nil
 	}
 }

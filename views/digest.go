@@ -281,11 +281,8 @@ func (t *batchTable) row(target inbox.Target) {
 		t.put(t.line(mark, texts))
 	} else {
 		// With nothing in the columns, the first of the rest starts the target's line. The hang shows where that ends.
-		var margin Line
-		margin.pad(belowCells)
-		first := t.Fit(mark, markCells)
-		first.pad(markCells)
-		t.hang(gutters{first, margin, margin}, below[0])
+		margin := blank(belowCells)
+		t.hang(gutters{t.padded(mark, markCells), margin, margin}, below[0])
 		below = below[1:]
 	}
 	for _, text := range below {

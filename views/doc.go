@@ -80,19 +80,15 @@ func (w *writer) para(text Text) { w.hang(gutters{}, text) }
 
 // labelled writes text beside a label that takes a fixed number of cells.
 func (w *writer) labelled(label Text, cells int, text Text) {
-	cells = min(cells, w.width/2)
-	first := w.Fit(label, cells)
-	first.pad(cells)
-	w.hang(beside(first), text)
+	w.hang(beside(w.padded(label, min(cells, w.width/2))), text)
 }
 
 // gutters start a paragraph's first line, each later line of its own, and each wrapped line.
 type gutters struct{ first, later, wrapped Line }
 
 func beside(first Line) gutters {
-	var blank Line
-	blank.pad(first.width)
-	return gutters{first, blank, blank}
+	margin := blank(first.width)
+	return gutters{first, margin, margin}
 }
 
 // hang wraps text at spaces where it can. It drops no character, not even those spaces.

@@ -64,8 +64,7 @@ func (t *Theme) Form(form Form, size Size) (pane Pane, fieldX, fieldY int) {
 		fieldY = len(lines)
 		for _, line := range form.Field.Lines {
 			lines = append(lines, path.join(t.Lead(bar, line)))
-			path = Line{}
-			path.pad(pathCells)
+			path = blank(pathCells)
 		}
 	}
 	note := PlaceNote(form.Current, len(form.Values))

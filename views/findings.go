@@ -32,9 +32,14 @@ func findingLine(finding inspect.Finding, now time.Time) Text {
 
 // unbroken marks line ends, so that evidence cannot start lines of its own that pass for signoff's.
 func unbroken(evidence string, style Style) Text {
+	return markedAt(strings.ReplaceAll(evidence, "\r\n", "\n"), "\n", "↵", style)
+}
+
+// markedAt puts a dim mark in place of each separator.
+func markedAt(whole, separator, mark string, style Style) Text {
 	var text Text
-	for line := range strings.SplitSeq(strings.ReplaceAll(evidence, "\r\n", "\n"), "\n") {
-		text = append(text, Span{line, style}, Span{"↵", Dim})
+	for part := range strings.SplitSeq(whole, separator) {
+		text = append(text, Span{part, style}, Span{mark, Dim})
 	}
 	return text[:len(text)-1]
 }

@@ -27,18 +27,6 @@ func headingText(e *approval.Entry, style Style) Text {
 	return style.Of(e.Heading)
 }
 
-// spaced joins the parts that are not empty, two cells apart.
-func spaced(parts ...Text) Text {
-	var joined Text
-	for _, part := range parts {
-		if len(joined) > 0 && len(part) > 0 {
-			joined = append(joined, Span{"  ", Plain})
-		}
-		joined = append(joined, part...)
-	}
-	return joined
-}
-
 // Summary is what an approval asks, as one safe line of plain text. Passwords and tokens are masked.
 func Summary(e *approval.Entry, width int) string { return Summaries([]*approval.Entry{e}, width)[0] }
 

@@ -29,14 +29,19 @@ func (s Style) Of(text string) Text { return Text{{text, s}} }
 func (t Text) And(style Style, text string) Text { return append(slices.Clip(t), Span{text, style}) }
 
 // dotted joins the parts that are not empty.
-func dotted(parts ...Text) Text {
+func dotted(parts ...Text) Text { return separated(Span{" · ", Dim}, parts...) }
+
+// spaced joins them two cells apart.
+func spaced(parts ...Text) Text { return separated(Span{"  ", Plain}, parts...) }
+
+func separated(separator Span, parts ...Text) Text {
 	var joined Text
 	for _, part := range parts {
 		if len(part) == 0 || len(part) == 1 && part[0].Text == "" {
 			continue
 		}
 		if len(joined) > 0 {
-			joined = append(joined, Span{" · ", Dim})
+			joined = append(joined, separator)
 		}
 		joined = append(joined, part...)
 	}
@@ -72,10 +77,23 @@ func (l Line) join(right Line) Line {
 	return Line{spans: slices.Concat(l.spans, right.spans), width: l.width + right.width}
 }
 
+// after puts a label before a line, as its gutter.
+func (l Line) after(label Line) Line {
+	whole := label.join(l)
+	whole.gutter, whole.wrapped = len(label.spans), l.wrapped
+	return whole
+}
+
 func (l *Line) pad(width int) {
 	if gap := width - l.width; gap > 0 {
 		l.add(strings.Repeat(" ", gap), Plain, gap)
 	}
+}
+
+// blank is a margin of so many cells.
+func blank(width int) (line Line) {
+	line.pad(width)
+	return line
 }
 
 // piece is a safe span. A break is a line end, with the mark that stands for it on a single line.
@@ -181,6 +199,13 @@ func (t *Theme) Fit(text Text, width int) Line {
 		line, _ = t.fill(text, width-1)
 		line.add(t.glyph("…"), Dim, 1)
 	}
+	return line
+}
+
+// padded is Fit for a column, which the line then fills.
+func (t *Theme) padded(text Text, width int) Line {
+	line := t.Fit(text, width)
+	line.pad(width)
 	return line
 }
 

@@ -176,9 +176,7 @@ func (w *writer) scalar(v jsonvalue.Value, indent int) {
 		w.quote(Data.Of(v.Text), indent)
 		return
 	}
-	var margin Line
-	margin.pad(min(indent, w.width/2))
-	w.hang(beside(margin), valueText(v))
+	w.hang(beside(blank(min(indent, w.width/2))), valueText(v))
 }
 
 // quote puts a bar before each line, so that none can pass for signoff's own, and marks wraps apart from line ends.
