@@ -9,6 +9,7 @@ import (
 
 	"signoff/internal/console"
 	"signoff/internal/query"
+	"signoff/keymap"
 	"signoff/views"
 )
 
@@ -43,6 +44,9 @@ func (a *app) arrange() {
 	top.fit(a.bodySize())
 	// The footer comes last, since its keys depend on what fits.
 	lead, hints := top.footer()
+	if top.scope() == keymap.Search {
+		lead, hints = nil, searchHints
+	}
 	a.chrome.Bottom[len(status)] = theme.Footer(top.scope(), lead, hints, width)
 }
 

@@ -160,7 +160,7 @@ func (s *inboxScreen) draw(size views.Size) body {
 func (s *inboxScreen) footer() (views.Text, []views.Hint) {
 	tally := s.inbox.Tally()
 	switch {
-	case tally.Chosen > 0 && s.field() == nil:
+	case tally.Chosen > 0:
 		return views.ChosenBar(tally)
 	case s.list.Current() == nil:
 		return nil, s.hints(keymap.Refresh, keymap.ShowHistory, keymap.Quit)
@@ -171,8 +171,5 @@ func (s *inboxScreen) footer() (views.Text, []views.Hint) {
 	current := s.list.Current()
 	hints := s.hints(offered(current.Source, keymap.Approve, keymap.Reject, keymap.Choose, keymap.ChooseAlike,
 		keymap.Find, keymap.Open, keymap.Filter, keymap.SendOn, keymap.Withdraw)...)
-	if s.field() != nil {
-		return nil, hints
-	}
 	return nil, slices.Concat(withAlwaysHint(s.inView(), hints), takeHints(current), views.Hints(keymap.Quit))
 }

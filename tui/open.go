@@ -61,7 +61,7 @@ func (a *app) open(answer action) {
 	switch asked := answer.(type) {
 	case openPage:
 		a.do(openScreen{&pageScreen{
-			deployments: a.deployments, details: a.details, reader: reader{display: a.display},
+			documentPage: newDocumentPage(a.display), deployments: a.deployments, details: a.details,
 			on: a.deployments.of(asked.key.Source), key: asked.key, entry: asked.known, row: a.inbox.Row(asked.key),
 			notFound: asked.notFound, atStart: asked.atStart,
 		}})

@@ -15,6 +15,7 @@ import (
 
 // pageScreen is one approval in full.
 type pageScreen struct {
+	documentPage
 	deployments *deploymentSet
 	details     *details
 	on          *deployment.Live
@@ -31,27 +32,29 @@ type pageScreen struct {
 	// atStart marks the page for the approval that the command line names. It covers the list until that is read,
 	// so that no key lands on another. An open one is then shown in the list.
 	atStart bool
-	reader  reader
 }
 
-// pageMsg is a page's approval, read afresh.
-type pageMsg struct {
-	page  *pageScreen
+// entryMsg is an approval, read afresh for a page or for a step's target.
+type entryMsg struct {
+	asker follower
 	entry *approval.Entry
 	err   error
 }
 
-func (s *pageScreen) reload() action {
-	s.reading = true
-	on, id := s.on, s.key.ID
+func readEntry(asker follower, on *deployment.Live, id string) action {
 	return command(func() tea.Msg {
 		entry, err := on.Entry(on.Context(), id)
-		return pageMsg{s, entry, err}
+		return entryMsg{asker, entry, err}
 	})
 }
 
+func (s *pageScreen) reload() action {
+	s.reading = true
+	return readEntry(s, s.on, s.key.ID)
+}
+
 func (s *pageScreen) update(msg tea.Msg) action {
-	if read, isPage := msg.(pageMsg); isPage && read.page == s {
+	if read, isEntry := msg.(entryMsg); isEntry && read.asker == s {
 		return s.loaded(read.entry, read.err)
 	}
 	return nil
@@ -98,8 +101,6 @@ func (s *pageScreen) follow(deployment.Event) action {
 	return s.reload()
 }
 
-func (s *pageScreen) scope() keymap.Scope      { return s.reader.scopeOr(keymap.Page) }
-func (s *pageScreen) field() *field            { return s.reader.search.fieldIfOpen() }
 func (s *pageScreen) uses(row *inbox.Row) bool { return row == s.row }
 
 func (s *pageScreen) inView() shownApproval {
@@ -154,8 +155,6 @@ func (s *pageScreen) draw(size views.Size) body {
 
 func (s *pageScreen) footer() (views.Text, []views.Hint) {
 	switch {
-	case s.reader.search != nil:
-		return nil, searchHints
 	case s.entry == nil:
 		return nil, views.Hints(keymap.Back, keymap.Refresh)
 	case s.entry.Status.Closed():

@@ -209,12 +209,19 @@ func (r *reader) draw(size views.Size, x int, focused bool) body {
 	return drawn
 }
 
-// scopeOr is the screen's own scope, unless a search is being typed.
-func (r *reader) scopeOr(own keymap.Scope) keymap.Scope {
-	if r.search != nil {
+var searchHints = []views.Hint{{Action: keymap.Confirm}, {Action: keymap.Back, Label: "clear"}}
+
+// documentPage is embedded by the screens that are one document in full.
+type documentPage struct{ reader reader }
+
+func newDocumentPage(display *display) documentPage { return documentPage{reader{display: display}} }
+
+func (p *documentPage) field() *field             { return p.reader.search.fieldIfOpen() }
+func (p *documentPage) draw(size views.Size) body { return p.reader.draw(size, 0, true) }
+
+func (p *documentPage) scope() keymap.Scope {
+	if p.reader.search != nil {
 		return keymap.Search
 	}
-	return own
+	return keymap.Page
 }
-
-var searchHints = []views.Hint{{Action: keymap.Confirm}, {Action: keymap.Back, Label: "clear"}}

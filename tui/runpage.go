@@ -12,12 +12,12 @@ import (
 
 // runScreen is a run in full.
 type runScreen struct {
+	documentPage
 	openRun
 	deployments *deploymentSet
 	run         *client.Run
 	problem     string
 	reads       int
-	reader      reader
 }
 
 // runMsg is a screen's run, read afresh.
@@ -31,7 +31,7 @@ func openRunScreen(display *display, deployments *deploymentSet, asked openRun) 
 	if asked.id == "" {
 		return say(views.Dim, "No run is linked to it.")
 	}
-	return openScreen{&runScreen{openRun: asked, deployments: deployments, reader: reader{display: display}}}
+	return openScreen{&runScreen{documentPage: newDocumentPage(display), openRun: asked, deployments: deployments}}
 }
 
 func (s *runScreen) reload() action {
@@ -60,9 +60,6 @@ func (s *runScreen) update(msg tea.Msg) action { //nolint:unparam // updater ask
 	return nil
 }
 
-func (s *runScreen) scope() keymap.Scope { return s.reader.scopeOr(keymap.Page) }
-func (s *runScreen) field() *field       { return s.reader.search.fieldIfOpen() }
-
 func (s *runScreen) press(pressed keymap.Action) action {
 	if pressed == keymap.OpenRun && s.run != nil {
 		return openRun{shownApproval{source: s.from.source}, s.run.ParentRunID}
@@ -89,8 +86,5 @@ func (s *runScreen) draw(size views.Size) body {
 }
 
 func (s *runScreen) footer() (views.Text, []views.Hint) {
-	if s.reader.search != nil {
-		return nil, searchHints
-	}
 	return nil, views.Hints(keymap.Back, keymap.Refresh)
 }
