@@ -12,6 +12,7 @@ type Screening struct {
 	// Tool and Arguments are one such call. They can be left out.
 	Tool      string          `json:"tool,omitempty"`
 	Arguments json.RawMessage `json:"arguments,omitempty"`
+	Setting
 }
 
 // Restrictions is what the deny and ask rules make of a Screening.

@@ -3,6 +3,8 @@
 package agent
 
 import (
+	"cmp"
+	"context"
 	"time"
 
 	"signoff/client"
@@ -36,6 +38,16 @@ func NewGate(settings Settings) *Gate {
 
 // Close sends the reports that are still queued.
 func (g *Gate) Close() { g.reporter.close() }
+
+// Restricts reports whether a deny or an ask rule may apply to a call. It does, for all that is known, after a failure.
+func (g *Gate) Restricts(ctx context.Context, draft client.NewRequest) bool {
+	call := draft.Call
+	found, err := g.API.Screen(ctx, client.Screening{
+		Project: cmp.Or(g.Project, draft.Project), Server: call.Server,
+		Tool: call.Tool, Arguments: call.Arguments, Setting: call.Setting,
+	})
+	return err != nil || found.Applies
+}
 
 // Report writes a call that was not held to the audit trail, in the background.
 func (g *Gate) Report(report client.CallReport) { g.reporter.add(report) }

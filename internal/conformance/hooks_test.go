@@ -172,19 +172,22 @@ func TestGateStopsACallWhenTheRuntimeIsBroken(t *testing.T) {
 	})
 }
 
+// killHook kills a hook once it asks. The project's name is what tells this test's hook from those of the others.
+func (s *session) killHook(projectName string) {
+	s.request()
+	found, err := exec.Command("pgrep", "--full", "^"+signoff+" hook .*"+projectName).Output()
+	require.NoError(s.t, err)
+	pid, err := strconv.Atoi(strings.TrimSpace(string(found)))
+	require.NoError(s.t, err)
+	require.NoError(s.t, syscall.Kill(pid, syscall.SIGKILL))
+}
+
 func TestGateStopsACallWhenItsHookIsKilled(t *testing.T) {
 	forEach(t, allHosts, func(t *testing.T, h host) {
-		// The project's name is what tells this test's hook from those of the others.
 		label := "killed-" + h.name
 		s := gated(t, h, "--project", label)
 		s.runUnattended()
-		s.request()
-		found, err := exec.Command("pgrep", "--full", "^"+signoff+" hook .*"+label).Output()
-		require.NoError(t, err)
-		pid, err := strconv.Atoi(strings.TrimSpace(string(found)))
-		require.NoError(t, err)
-		require.NoError(t, syscall.Kill(pid, syscall.SIGKILL))
-
+		s.killHook(label)
 		s.modelReads()
 		assert.False(t, s.made("mark"))
 	})

@@ -84,6 +84,9 @@ func TestRuleAtClaudeCodesGateLeavesItsOwnLimitsInForce(t *testing.T) {
 			s := newSession(t, claude, bashCall("touch "+file), "--gate")
 			s.write(rulesFile, allowTouch)
 			s.runClaudeIn(mode).Sees("Do you want to proceed?")
+			if mode == "default" {
+				s.assertReviewerReads("is outside Claude Code's working folders")
+			}
 			assert.False(t, s.made(file))
 		})
 	}

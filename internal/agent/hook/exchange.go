@@ -1,6 +1,7 @@
 package hook
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -24,7 +25,8 @@ type exchange struct {
 	// watcher is nil until a person has to be asked.
 	watcher *watcher
 	// left is why the request was given up, if the hook knows more than that its wait ended.
-	left client.Leaving
+	left   client.Leaving
+	gemini geminiCall
 }
 
 func (e *exchange) isRelay() bool { return e.event == e.hook.Host.Relay }
@@ -40,14 +42,32 @@ func (e *exchange) run(ctx context.Context) {
 		e.reply(answer{decision: deny, text: "The tool did not run. " + why + "."})
 		return
 	}
+	if e.bringsPass() {
+		e.reply(answer{decision: deny, text: ownPassDenial})
+		return
+	}
 	draft := e.input.call(e.hook.Host)
+	e.gemini = e.readGeminiCall(draft.Call.Place)
 	draft.Call.OutsideSandbox = e.leavesSandbox()
 	draft.Call.HostReason = e.hostReason(draft.Call.Place)
+	// A gate asks this too, which keeps an earlier call's approval from counting for this one.
+	if e.wasApprovedAtGate(draft.Call.Setting) && e.isRelay() {
+		e.reply(answer{decision: allow})
+		return
+	}
+	e.decide(ctx, draft)
+}
+
+func (e *exchange) decide(ctx context.Context, draft client.NewRequest) {
 	// Rules come first, since most calls end there and need no transcript.
 	e.limitWait()
 	ticket := e.gate.OpenByRule(ctx, draft)
+	if ticket == nil && e.leavesToGemini(ctx, draft) {
+		return
+	}
 	if ticket == nil || agent.Invalid(ticket.Err) {
 		draft.Asker = e.abilities()
+		draft.Call.HostReason = cmp.Or(draft.Call.HostReason, e.comingReason(draft.Call.Place))
 		ticket = e.askPerson(ctx, draft)
 	} else {
 		e.take(ctx, ticket)
@@ -62,8 +82,12 @@ func (e *exchange) run(ctx context.Context) {
 	if ticket.Request.Rule != nil && e.keepsQuiet(draft.Call.Place) {
 		return
 	}
-	delivered := e.reply(e.approval(ticket))
-	if !delivered {
+	if ticket.Request.Rule == nil && e.isBeforeRelay() {
+		e.rememberApproval(draft.Call, ticket.Request.Arguments)
+	}
+	approval := e.approval(ticket)
+	approval.arguments = e.withPass(approval.arguments, draft.Call.Place)
+	if delivered := e.reply(approval); !delivered {
 		ticket.Report(client.CallNotRun, "The agent did not take the answer.")
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"signoff/client"
+	"signoff/internal/agent/hook/geminipolicy"
 )
 
 // No host documents its transcript. These readers follow the versions that internal/conformance runs, and skip any row
@@ -108,7 +109,7 @@ func readGeminiRow(t *transcript, r row) {
 	}
 	for _, call := range r.Get("toolCalls").Array() {
 		callID := call.Get("id").Str
-		t.addCall(r, callID, call.Get("name").Str, call.Get("args").Raw)
+		t.addCall(r, callID, call.Get("name").Str, geminipolicy.WithoutPass(call.Get("args").Raw))
 		response := call.Get("result.0.functionResponse.response")
 		if response.Exists() && !t.settled[callID] {
 			failure := response.Get("error")

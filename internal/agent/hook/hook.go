@@ -25,6 +25,8 @@ type Hook struct {
 	Host *Host
 	// Wait is how long a person has to answer.
 	Wait time.Duration
+	// AsRelay has Gemini CLI's hook ask only in place of a prompt, or where a rule says so.
+	AsRelay bool
 	// Connect is called only if there is something to ask.
 	Connect func() (gate *agent.Gate, done func(), err error)
 	// Token is kept out of the conversation that is sent.

@@ -14,11 +14,13 @@ import (
 
 const questionTool = "AskUserQuestion"
 
-// question is one of those that Claude Code's AskUserQuestion tool puts to its user.
+// question is one of those that Claude Code's AskUserQuestion or Gemini CLI's ask_user puts to its user.
 type question struct {
 	Text    string   `json:"question"`
 	Options []option `json:"options"`
 	Several bool     `json:"multiSelect"`
+	// Type is Gemini CLI's: "choice", "text" or "yesno".
+	Type string `json:"type"`
 }
 
 type option struct {
@@ -28,7 +30,8 @@ type option struct {
 
 // questions is empty for a call of any other tool.
 func (e *exchange) questions() []question {
-	if e.hook.Host != &claude || e.input.Tool != questionTool {
+	asks := e.hook.Host == &claude && e.input.Tool == questionTool || e.hook.Host == &gemini && e.input.Tool == "ask_user"
+	if !asks {
 		return nil
 	}
 	var questions []question
@@ -49,13 +52,23 @@ func (e *exchange) askQuestions(ctx context.Context, questions []question) {
 		for _, option := range q.Options {
 			draft.Choices = append(draft.Choices, option.Label)
 		}
-		draft.Context, _ = jsonvalue.Encode(map[string][]option{"options": q.Options}) // strings always encode
+		if q.Type == "yesno" {
+			draft.Choices = []string{"Yes", "No"}
+		} else if len(q.Options) > 0 {
+			draft.Context, _ = jsonvalue.Encode(map[string][]option{"options": q.Options}) // strings always encode
+		}
 		ticket := e.askPerson(ctx, draft)
 		if !ticket.Approved() {
 			e.refuse(ticket)
 			return
 		}
 		answers[q.Text] = cmp.Or(ticket.Outcome().Answer, "No preference: decide for yourself.")
+	}
+	if e.hook.Host == &gemini {
+		// Its tool takes answers only from its own dialog. A denial is the one way to keep that shut and tell the model.
+		text, _ := jsonvalue.Encode(answers) // strings always encode
+		e.reply(answer{decision: deny, text: "The dialog was not needed. The user has answered in signoff: " + string(text)})
+		return
 	}
 	answered, err := sjson.SetBytes(e.input.Arguments, "answers", answers)
 	if err != nil {

@@ -7,6 +7,7 @@ import (
 
 	"signoff/client"
 	"signoff/internal/agent/hook/permission"
+	"signoff/internal/inspect"
 	"signoff/internal/locate"
 )
 
@@ -17,6 +18,8 @@ func (e *exchange) leavesSandbox() bool {
 	switch e.hook.Host {
 	case &claude:
 		return gjson.GetBytes(e.input.Arguments, "dangerouslyDisableSandbox").Bool()
+	case &gemini:
+		return gjson.GetBytes(e.input.Arguments, "additional_permissions").IsObject()
 	case &codex:
 		// A prompt to leave the sandbox looks like any other. Only MCP servers are never in it.
 		return e.isRelay() && e.input.server() == ""
@@ -28,13 +31,27 @@ func (e *exchange) leavesSandbox() bool {
 func (e *exchange) hostReason(where client.Place) string {
 	switch {
 	case e.hook.Host != &claude:
-		return ""
+		return e.gemini.reason
 	case e.input.Tool == permission.PlanTool:
 		return "approving the plan ends Claude Code's plan mode"
 	case e.isRelay():
 		return name(e.input.claudeCall(where).WhyPrompted(e.input.offer()))
 	}
 	return ""
+}
+
+// comingReason is why Claude Code would prompt even after its gate's approval. A person who is asked at the gate is
+// shown it there, and so need not be asked again.
+func (e *exchange) comingReason(where client.Place) string {
+	if e.hook.Host != &claude || !e.isBeforeRelay() {
+		return ""
+	}
+	call := e.input.claudeCall(where)
+	if call.Mode != "plan" || !inspect.Among(call.Tool, "Bash Monitor Edit MultiEdit Write NotebookEdit") {
+		// An approval takes the place of any other check of a mode.
+		call.Mode = ""
+	}
+	return name(call.WhyPrompted(permission.Offer{}))
 }
 
 // keepsQuiet reports whether a gate must keep quiet about a call that a rule allows, so that the host's own checks run.

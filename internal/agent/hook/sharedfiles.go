@@ -73,12 +73,18 @@ func (f sharedFiles) since(start time.Time) (paths []string, err error) {
 	return paths, err
 }
 
+// path is the one file of a thing that has no more than one.
+func (f sharedFiles) path() string { return filepath.Join(f.folder, f.prefix) }
+
+// remove reports whether that file was there. Of two hooks that try at once, one is told so.
+func (f sharedFiles) remove() bool { return f.err == nil && os.Remove(f.path()) == nil }
+
 // claim fails only if another hook has claimed the same thing.
 func (f sharedFiles) claim() bool {
 	if f.prepare() != nil {
 		return true
 	}
-	file, err := os.OpenFile(filepath.Join(f.folder, f.prefix), os.O_CREATE|os.O_EXCL, 0o600)
+	file, err := os.OpenFile(f.path(), os.O_CREATE|os.O_EXCL, 0o600)
 	if err == nil {
 		_ = file.Close() // nothing was written
 	}
@@ -86,6 +92,6 @@ func (f sharedFiles) claim() bool {
 }
 
 func (f sharedFiles) isClaimed() bool {
-	_, err := os.Stat(filepath.Join(f.folder, f.prefix))
+	_, err := os.Stat(f.path())
 	return f.err == nil && err == nil
 }

@@ -59,11 +59,12 @@ func hostCommand(host *hook.Host) *cobra.Command {
 			mistake = fmt.Errorf("%w: see `signoff hook status %s`", err, host.Name)
 		}
 		h := hook.Hook{
-			Host:   host,
-			Wait:   cmp.Or(time.Duration(f.wait), host.DefaultWait),
-			Token:  cmdutil.Setting(f.token, cmdutil.AgentTokenVariable),
-			Stdin:  cmd.InOrStdin(),
-			Stdout: os.Stdout,
+			Host:    host,
+			Wait:    cmp.Or(time.Duration(f.wait), host.DefaultWait),
+			AsRelay: f.relay,
+			Token:   cmdutil.Setting(f.token, cmdutil.AgentTokenVariable),
+			Stdin:   cmd.InOrStdin(),
+			Stdout:  os.Stdout,
 			Connect: func() (*agent.Gate, func(), error) {
 				if mistake != nil {
 					return nil, nil, mistake
@@ -95,6 +96,7 @@ func hostCommand(host *hook.Host) *cobra.Command {
 type hookFlags struct {
 	gateFlags
 	savedEnv string
+	relay    bool
 }
 
 func (f *hookFlags) register(cmd *cobra.Command, host *hook.Host) {
@@ -104,4 +106,7 @@ func (f *hookFlags) register(cmd *cobra.Command, host *hook.Host) {
 	cmd.Flag("wait").Usage = "give up after this long, which must be less than the hook's time-out"
 	cmd.Flags().StringVar(&f.savedEnv, setup.SavedEnvFlag, "",
 		"the private file in which install saved the token and other variables")
+	if !host.HasRelay() {
+		cmd.Flags().BoolVar(&f.relay, setup.RelayFlag, false, "ask only in place of a prompt, or where a rule says so")
+	}
 }

@@ -52,20 +52,23 @@ func TestInstallChoosesTheRelayWhereThereIsOneAndAGateFailsClosed(t *testing.T) 
 		assert.Equal(t, "block", hook.Get("onFailure").Str)
 		assert.EqualValues(t, 2*3600+60, hook.Get("timeout").Int())
 		assert.Contains(t, hook.Get("command").Str, "--wait 2h")
-		assert.NotRegexp(t, "PermissionRequest|PostToolUse", m.settings(event.host), "the relay has gone")
+		relay := m.installedHooks(hookEvent{host: event.host, name: "PermissionRequest"})
+		require.Len(t, relay, 1, "the host may prompt after the gate")
+		assert.False(t, relay[0].Get("onFailure").Exists())
 	}
 	assert.Equal(t, m.installedHooks(claudeGate)[0].Raw,
 		m.installedHooks(hookEvent{host: "claude", name: "PreSkillShellCommand"})[0].Raw)
 	assert.Contains(t, m.run("hook", "install", "codex", "--yes"), "trust signoff's hooks in /hooks")
 
-	assert.Contains(t, m.run("hook", "install", "gemini", "--yes"), ": the gate is")
+	assert.Contains(t, m.run("hook", "install", "gemini", "--yes"), ": the relay is")
+	assert.Contains(t, m.run("hook", "install", "gemini", "--yes", "--gate"), ": the gate is")
 	assert.EqualValues(t, (24*3600+60)*1000, m.installedHooks(geminiGate)[0].Get("timeout").Int())
 }
 
 func TestInstalledCommandRunsInAShellWithItsFlags(t *testing.T) {
 	m := newMachine(t)
 	project := `Ada's $HOME; "shop"`
-	m.run("hook", "install", "gemini", "--yes", "--project", project, "--tier", "senior", "--allow-http")
+	m.run("hook", "install", "gemini", "--yes", "--gate", "--project", project, "--tier", "senior", "--allow-http")
 	assert.NotRegexp(t, `\$[\w{]`, m.settings("gemini"), "Gemini CLI would put a variable's value there")
 	hook := m.runInstalled(geminiGate)
 	id := hook.waitsOn()

@@ -11,6 +11,7 @@ func (tx *Tx) Screen(agent string, screening client.Screening) (client.Restricti
 	call := rules.Call{
 		Agent: agent, Server: screening.Server, Project: screening.Project,
 		Tool: screening.Tool, Arguments: screening.Arguments, LinksOn: tx.store.rulebook.file.LinksOn,
+		Setting: screening.Setting,
 	}
 	project, err := tx.findProject(screening.Project)
 	if err != nil {

@@ -40,6 +40,7 @@ var Codex = &Host{
 	blocksOnFailure: true,
 	// Its daemon runs hooks with the variables of whichever terminal first started it.
 	StaleEnvironment: true,
+	waitingMessage:   "Waiting for signoff",
 	pause:            pauseCodex,
 	look:             lookAtCodex,
 	gateMisses:       []string{codexTyping, codexSearch},

@@ -10,12 +10,17 @@ import (
 
 	"github.com/tidwall/gjson"
 	"github.com/tidwall/match"
+
+	"signoff/client"
+	"signoff/internal/agent/hook/geminipolicy"
 )
 
 // Gemini CLI drops the hooks in its settings in a folder that is not trusted, and those of an extension when it is
 // told which extensions to use. So signoff's are in both. It runs two hooks with the same command only once.
 
 const (
+	geminiWithoutHooks = "a session started with --extensions in a folder that it does not trust"
+
 	extensionName  = "signoff"
 	extensionHooks = "hooks/hooks.json"
 	manifestFile   = "gemini-extension.json"
@@ -26,6 +31,8 @@ const (
 }
 `
 )
+
+var geminiAdminFolder = adminFolder("gemini-cli", "GeminiCli")
 
 // Gemini is Gemini CLI.
 var Gemini = &Host{
@@ -40,7 +47,35 @@ var Gemini = &Host{
 	timeoutUnit:    time.Millisecond,
 	defaultTimeout: time.Minute,
 	look:           lookAtGemini,
-	gateMisses:     []string{"a session started with --extensions in a folder that it does not trust"},
+	gateMisses:     []string{geminiWithoutHooks},
+	relayMisses: []string{
+		"prompts that only its own window can answer: for MCP tools, build files, skills, plans and your own ask policies",
+		geminiWithoutHooks,
+	},
+}
+
+// policyChange writes or removes the policy that lets an approval stand in for a prompt.
+func policyChange(folder string, installing bool) (*change, error) {
+	policy, err := readChange(filepath.Join(folder, geminipolicy.File))
+	policy.summary = "a policy that spares a call its second prompt, and allows nothing without the hook"
+	policy.edited, policy.ownFolder = "", true
+	if installing {
+		policy.edited = document(geminipolicy.Policy(string(policy.saved)))
+	}
+	return policy, err
+}
+
+// GeminiSession reads the settings that Gemini CLI has in a folder.
+func GeminiSession(place client.Place) (geminipolicy.Session, error) {
+	userPath, err := Gemini.settingsPath()
+	s := &survey{host: Gemini, place: place, userPath: userPath}
+	session := geminipolicy.Session{Folder: filepath.Dir(userPath), AdminFolder: geminiAdminFolder}
+	layers, _, trusted := s.geminiLayers()
+	session.Trusted = trusted
+	for _, l := range layers {
+		session.Settings = append(session.Settings, l.get("@this"))
+	}
+	return session, err
 }
 
 // extensionChanges gives an extension these hooks. With none it goes, but for what the user has put in it.
@@ -66,24 +101,32 @@ func (h *Host) extensionChanges(folder string, hooks []plannedHook) ([]*change, 
 	return []*change{&s.change, naming}, err
 }
 
-func lookAtGemini(s *survey) {
+// geminiLayers gives the settings in force, and the project's own if they are not among them.
+func (s *survey) geminiLayers() (layers, ignored []layer, trusted bool) {
 	read := func(path string) layer { return s.readJSON(path, dialect{comments: true}) }
-	systemPath := cmp.Or(os.Getenv("GEMINI_CLI_SYSTEM_SETTINGS_PATH"),
-		filepath.Join(adminFolder("gemini-cli", "GeminiCli"), "settings.json"))
+	systemPath := cmp.Or(os.Getenv("GEMINI_CLI_SYSTEM_SETTINGS_PATH"), filepath.Join(geminiAdminFolder, "settings.json"))
 	defaultsPath := cmp.Or(os.Getenv("GEMINI_CLI_SYSTEM_DEFAULTS_PATH"),
 		filepath.Join(filepath.Dir(systemPath), "system-defaults.json"))
-	layers := []layer{read(defaultsPath), read(s.userPath), read(systemPath)}
-	trusted := s.geminiTrustsFolder(layers)
+	layers = []layer{read(defaultsPath), read(s.userPath), read(systemPath)}
+	trusted = s.geminiTrustsFolder(layers)
+	switch project := filepath.Join(s.place.Folder, ".gemini/settings.json"); {
+	case sameFile(project, s.userPath):
+	case trusted:
+		layers = slices.Insert(layers, 2, read(project))
+	default:
+		ignored = []layer{read(project)}
+	}
+	return layers, ignored, trusted
+}
+
+func lookAtGemini(s *survey) {
+	layers, ignored, trusted := s.geminiLayers()
 	var inSettings []*found
-	for _, l := range layers {
+	for _, l := range slices.Concat(layers, ignored) {
 		inSettings = append(inSettings, s.addHooks(l)...)
 	}
-	if path := filepath.Join(s.place.Folder, ".gemini/settings.json"); !sameFile(path, s.userPath) {
-		project := read(path)
-		inSettings = append(inSettings, s.addHooks(project)...)
-		if trusted {
-			layers = slices.Insert(layers, 2, project)
-		}
+	if !geminipolicy.IsPolicy(string(s.readFile(filepath.Join(filepath.Dir(s.userPath), geminipolicy.File)))) {
+		s.outdated = "Without signoff's policy, no approval can stand in for Gemini CLI's own prompt."
 	}
 	if !trusted {
 		skip(inSettings, Problem{

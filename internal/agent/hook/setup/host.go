@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"time"
 )
 
@@ -30,6 +31,8 @@ type Host struct {
 	timeoutUnit, defaultTimeout time.Duration
 	// blocksOnFailure is true if the host has an option that stops a call whose hook failed.
 	blocksOnFailure bool
+	// waitingMessage is what the host shows while a hook asks, if it would not say by itself that it waits.
+	waitingMessage string
 	// pause, if set, plans a change that keeps the model waiting for a hook, or that takes this back.
 	pause func(folder string, installing bool) *change
 	// look reads the settings that hold in a folder, as the host would.
@@ -61,18 +64,12 @@ func (h *Host) settingsPath() (string, error) {
 // events are the moments at which the host must call signoff, for a gate or for a relay. The hook decides at those in
 // asking, whose first makes it a gate or a relay. At the others it only passes a reviewer's note on.
 func (h *Host) events(gate bool) (asking, passing []string) {
-	first := h.Relay
-	if gate {
-		first = h.Gate
+	// A host may prompt after a gate's approval, so a gate needs the relay too.
+	asking = []string{h.Relay.Name}
+	if gate || !h.HasRelay() {
+		asking = []string{h.Gate.Name, h.SkillGate.Name, h.Relay.Name}
 	}
-	asking = []string{first.Name}
-	if gate && h.SkillGate.Name != "" {
-		asking = append(asking, h.SkillGate.Name)
-	}
-	if !first.TellsModel {
-		passing = h.AfterEvents
-	}
-	return asking, passing
+	return slices.DeleteFunc(asking, func(name string) bool { return name == "" }), h.AfterEvents
 }
 
 // HasRelay reports whether the host can call a hook only where it would prompt.

@@ -15,6 +15,8 @@ import (
 const (
 	// MaxWait keeps a time-out within what a JavaScript timer can count. Past that, it would fire at once.
 	MaxWait = 24 * 24 * time.Hour
+	// RelayFlag has a hook do a relay's job, for a host that has no such event.
+	RelayFlag = "relay"
 	// timeoutMargin is how much longer the host waits than its hook.
 	timeoutMargin = time.Minute
 	// exitOnFailure does for a gate what a fail-closed option would: it turns a crash or a kill into a denial.
@@ -27,7 +29,7 @@ type Installation struct {
 	Program string
 	Flags   []string
 	Wait    time.Duration
-	// Gate asks also about calls that the host would not prompt for. Without it, a host that has a relay uses that.
+	// Gate asks also about calls that the host would not prompt for.
 	Gate bool
 	// Env gives the variables to save for the hook. It is told those that were saved before.
 	Env func(before SavedEnv) SavedEnv
@@ -44,6 +46,7 @@ type commandHook struct {
 	Command   string `json:"command"`
 	Timeout   int64  `json:"timeout,omitempty"`
 	OnFailure string `json:"onFailure,omitempty"`
+	Status    string `json:"statusMessage,omitempty"`
 }
 
 // plannedHook is a hook that an installation needs.
@@ -110,21 +113,29 @@ func (h *Host) plannedHooks(i Installation) ([]plannedHook, error) {
 		return nil, err
 	}
 	asking := commandHook{Type: "command", Timeout: int64((i.Wait + timeoutMargin) / h.timeoutUnit)}
+	asking.Status = h.waitingMessage
+	if !i.Gate && !h.HasRelay() {
+		i.Flags = append(i.Flags, "--"+RelayFlag)
+	}
 	asking.Command, err = commandLine(append(words, i.Flags...)...)
 	if err != nil {
 		return nil, err
 	}
-	gate := i.Gate || !h.HasRelay()
-	if gate && h.blocksOnFailure {
-		asking.OnFailure = "block"
-	} else if gate {
-		asking.Command += exitOnFailure
+	blocking := asking
+	if h.blocksOnFailure {
+		blocking.OnFailure = "block"
+	} else {
+		blocking.Command += exitOnFailure
 	}
 
 	var hooks []plannedHook
-	askingEvents, passingEvents := h.events(gate)
+	askingEvents, passingEvents := h.events(i.Gate)
 	for _, event := range askingEvents {
-		hooks = append(hooks, plannedHook{event, asking})
+		if event == h.Relay.Name {
+			hooks = append(hooks, plannedHook{event, asking})
+		} else {
+			hooks = append(hooks, plannedHook{event, blocking})
+		}
 	}
 	for _, event := range passingEvents {
 		// This one decides nothing, so its failure must not count against a tool that has run.
@@ -146,5 +157,9 @@ func (s *settings) changesFor(hooks []plannedHook) ([]*change, error) {
 		return changes, nil
 	}
 	extension, err := s.host.extensionChanges(filepath.Join(filepath.Dir(s.path), s.host.extension), hooks)
-	return append(changes, extension...), err
+	if err != nil {
+		return nil, err
+	}
+	policy, err := policyChange(filepath.Dir(s.path), len(hooks) > 0)
+	return slices.Concat(changes, extension, []*change{policy}), err
 }

@@ -54,10 +54,12 @@ func (h *Host) Status(folder string) (Status, error) {
 		hook.skipped = slices.Concat(s.off, hook.skipped)
 	}
 	status := Status{Env: s.env, Problems: s.unread}
-	status.Gate = len(s.at(h.Gate.Name)) > 0
+	status.Gate = slices.ContainsFunc(s.at(h.Gate.Name), func(hook *found) bool {
+		return !slices.Contains(hook.command.Flags, "--"+RelayFlag)
+	})
 	events, _ := h.events(status.Gate)
 	asking := s.at(events[0])
-	if len(asking) == 0 || events[0] == "" {
+	if len(asking) == 0 {
 		return status, nil
 	}
 	for _, hook := range s.hooks {
@@ -139,7 +141,7 @@ func (s *survey) misses(asking []*found, gate bool) (misses []string) {
 	if gate {
 		return slices.Concat(misses, s.host.gateMisses, s.alsoMisses)
 	}
-	return slices.Concat(misses, s.host.relayMisses)
+	return slices.Concat(misses, s.host.relayMisses, s.alsoMisses)
 }
 
 // isInstalled reports whether install would replace the hook.
@@ -160,10 +162,11 @@ func (s *survey) repair(asking []*found, broken *found, gate bool) string {
 // installAgain gives the command that keeps a hook's flags, since install replaces them.
 func (s *survey) installAgain(hook *found, gate bool) string {
 	words := []string{"signoff", "hook", "install", s.host.Name}
-	if gate && s.host.HasRelay() {
+	if gate {
 		words = append(words, "--gate")
 	}
 	_, flags := hook.command.savedEnv()
+	flags = slices.DeleteFunc(slices.Clone(flags), func(flag string) bool { return flag == "--"+RelayFlag })
 	line, err := commandLine(append(words, flags...)...)
 	// A token in a hook's command must not be printed.
 	if err != nil || hook.command.Computed || strings.Contains(line, "--token") {

@@ -1,0 +1,148 @@
+package agents_test
+
+import (
+	"cmp"
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"github.com/tidwall/gjson"
+
+	"signoff/client"
+)
+
+const geminiPolicy = ".gemini/policies/signoff.toml"
+
+func newGeminiMachine(t *testing.T) *machine {
+	m := newMachine(t, "GEMINI_CLI_TRUST_WORKSPACE=true")
+	m.run("hook", "install", "gemini", "--yes")
+	return m
+}
+
+func (m *machine) geminiCalls(tool, arguments string) *process {
+	call := fields{"cwd": m.home + "/shop", "tool_name": tool, "tool_input": json.RawMessage(arguments)}
+	return m.hook(geminiGate, call, "--relay")
+}
+
+func TestGeminisRelayAsksOnlyInPlaceOfAPrompt(t *testing.T) {
+	t.Parallel()
+	const (
+		shell, edit = "run_shell_command", "write_file"
+		settings    = "shop/.gemini/settings.json"
+		policy      = ".gemini/policies/mine.toml"
+		rules       = ".config/signoff/rules.toml"
+		rule        = "[[rule]]\ntoolName = 'run_shell_command'\npriority = 5\n"
+		allowGit    = rule + "decision = 'allow'\ncommandPrefix = ['git add', 'git commit']"
+		code        = `{"file_path":"a.go"}`
+	)
+	for name, c := range map[string]struct {
+		tool, arguments, file, text string
+		asks                        bool
+	}{
+		"a read":                {"read_file", code, "", "", false},
+		"an MCP tool":           {"mcp_db_drop", `{}`, "", "", false},
+		"an edit":               {edit, code, "", "", true},
+		"a build file":          {edit, `{"file_path":"web/package.json"}`, "", "", false},
+		"a reading line":        {shell, `{"command":"git log -3"}`, "", "", false},
+		"two reading commands":  {shell, `{"command":"git log | head"}`, "", "", true},
+		"reading outside":       {shell, `{"command":"cat ../notes"}`, "", "", true},
+		"a new branch":          {shell, `{"command":"git branch fix"}`, "", "", true},
+		"auto_edit":             {edit, code, settings, `{"general":{"defaultApprovalMode":"auto_edit"}}`, false},
+		"an allowed tool":       {edit, code, settings, `{"tools":{"allowed":["write_file"]}}`, false},
+		"another allowed tool":  {edit, code, settings, `{"tools":{"allowed":["web_fetch"]}}`, true},
+		"other policies":        {edit, code, settings, `{"policyPaths":["/srv"]}`, false},
+		"an allowed line":       {shell, `{"command":"git add . && git commit"}`, policy, allowGit, false},
+		"a partly allowed line": {shell, `{"command":"git add . && git push"}`, policy, allowGit, true},
+		"a denied folder": {
+			shell, `{"command":"make","dir_path":"live"}`, policy, rule + `decision = 'deny'` + "\n" + `argsPattern = '"live"'`, false,
+		},
+		"an extension's ask rule": {
+			shell, `{"command":"cd a; sudo rm b"}`, ".gemini/extensions/x/policies/x.toml",
+			rule + "decision = 'ask_user'\ncommandRegex = 'rm '", false,
+		},
+		"a broken policy":     {edit, code, policy, "[[", false},
+		"no policy of ours":   {edit, code, geminiPolicy, "# Mine", false},
+		"an ask rule of ours": {"read_file", code, rules, "[[rule]]\ntool = 'read_file'\nthen = 'ask'", true},
+		"broken rules":        {"read_file", code, rules, "[[", true},
+	} {
+		t.Run(name, func(t *testing.T) {
+			m := newGeminiMachine(t)
+			m.writeFile(cmp.Or(c.file, "shop/a.go"), c.text)
+			if hook := m.geminiCalls(c.tool, c.arguments); c.asks {
+				hook.waitsOn()
+			} else {
+				assert.Empty(t, hook.answer())
+			}
+		})
+	}
+}
+
+func TestDenyRuleHoldsForWhatGeminiWouldRunUnasked(t *testing.T) {
+	m := newGeminiMachine(t)
+	m.writeFile(".config/signoff/rules.toml", "[[rule]]\ntool = 'read_file'\nthen = 'deny'\nreason = 'No peeking'")
+	assert.Contains(t, m.geminiCalls("read_file", `{"file_path":"a.go"}`).denies(geminiGate), "No peeking")
+}
+
+func TestGeminisPassIsUsedByOneSessionAndNeverByTheModel(t *testing.T) {
+	m := newGeminiMachine(t)
+	m.writeFile(".config/signoff/rules.toml", "[[rule]]\ncommand = 'make'\nthen = 'allow'")
+	policy := func() string {
+		text, err := os.ReadFile(filepath.Join(m.home, geminiPolicy))
+		require.NoError(t, err)
+		return string(text)
+	}
+	passing := func() gjson.Result {
+		return gjson.Get(m.geminiCalls("run_shell_command", `{"command":"make","dir_path":"web"}`).answer(), geminiGate.changePath)
+	}
+	loaded, call := policy(), passing()
+	folder := call.Get("dir_path").Str
+	assert.Equal(t, "web", filepath.Clean(folder))
+	pass := strings.TrimSuffix(strings.TrimPrefix(folder, "web/signoff-"), "/..")
+	assert.Contains(t, loaded, pass)
+	assert.NotContains(t, policy(), pass)
+	assert.Equal(t, call.Raw, passing().Raw)
+	assert.Contains(t, m.run("hook", "install", "gemini"), "needs no change")
+
+	assert.Contains(t, m.geminiCalls("run_shell_command", call.Raw).denies(geminiGate), "only signoff may add")
+
+	// Gemini CLI prompts for the first build after a change to a build file.
+	m.geminiCalls("replace", `{"file_path":"Makefile"}`).answer()
+	assert.False(t, passing().Exists())
+	assert.True(t, passing().Exists())
+}
+
+func TestGeminisQuestionsComeWithTheirChoices(t *testing.T) {
+	m := newGeminiMachine(t)
+	hook := m.geminiCalls("ask_user", `{"questions":[
+		{"question":"Which db?","type":"choice","options":[{"label":"PG"},{"label":"SQLite"}]},
+		{"question":"Now?","type":"yesno"}]}`)
+	owner := m.owner()
+	for _, choices := range []string{`["PG","SQLite"]`, `["Yes","No"]`} {
+		question := owner.next()
+		assert.JSONEq(t, choices, gjson.GetBytes(question.SubjectRef, "choices").Raw)
+		owner.decide(question.ID, client.Approve, gjson.Get(choices, "1").Str)
+	}
+	assert.Contains(t, hook.denies(geminiGate), `{"Now?":"No","Which db?":"SQLite"}`)
+}
+
+func TestRelayRepeatsAGatesApprovalOnceUnlessItHasANewReason(t *testing.T) {
+	m := newMachine(t)
+	owner := m.owner()
+	approveAtGate := func() {
+		gate := m.hook(claudeGate, nil)
+		owner.decide(gate.waitsOn(), client.Approve, "")
+		gate.answer()
+	}
+	approveAtGate()
+	m.hook(claudeRelay, running("make other")).waitsOn()
+	assert.Equal(t, claudeRelay.allowed, m.hook(claudeRelay, nil).answer())
+	m.hook(claudeRelay, nil).waitsOn()
+
+	approveAtGate()
+	m.writeFile(".claude/settings.json", `{"permissions":{"ask":["Bash(make:*)"]}}`)
+	m.hook(claudeRelay, nil).waitsOn()
+}
