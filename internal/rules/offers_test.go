@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"signoff/client"
 	"signoff/internal/rules"
 )
 
@@ -176,6 +177,21 @@ func TestOnlyWhatNoRuleAllowsYetIsOffered(t *testing.T) {
 	call.OutsideSandbox = true
 	assert.Equal(t, "tool = \"Bash\"\nrepo = \"~/code/shop\"\ncommand = [\"go vet\", \"tail\"]\noutside_sandbox = true\n"+
 		"then = \"allow\"", set.RuleFor(call, recurring(t, set, call)))
+}
+
+func TestOnlyAScopeThatNamesTheFolderLetsAReadLeaveTheWorkingFolders(t *testing.T) {
+	outside := func(tool, file, also string) rules.Call {
+		call := at(inShop, call(tool, `{"file_path":"`+file+`"}`))
+		call.HostReason = "~/notes" + client.OutsideWorkingFolders + also
+		return call
+	}
+	set := parse(t, allowEverything)
+	read := outside("Read", "~/notes/a.md", "")
+	assert.Equal(t, rules.Ask, set.Judge(read).Verdict)
+	scope := recurring(t, set, read)
+	assert.Equal(t, rules.Allow, set.Judge(outside("Read", "~/notes/b.md", ""), scope).Verdict)
+	assert.Equal(t, rules.Ask, set.Judge(outside("Read", "~/notes/b.md", ", and more"), scope).Verdict)
+	assert.Empty(t, set.Offers(outside("Write", "~/notes/b.md", "")).Scopes)
 }
 
 func TestItIsSaidWhyThereIsLessToOffer(t *testing.T) {

@@ -31,12 +31,7 @@ func TestAServerGoesByItsOwnRulesFileAndItsEdits(t *testing.T) {
 func TestStandingApprovalsAreListedAndRevokedByCommand(t *testing.T) {
 	m := newMachine(t)
 	bot := client.New(m.serve().url, m.token("--agent", "bot"), nil)
-	ask := func() *client.Request {
-		call := &client.HeldCall{Tool: "Bash", Arguments: []byte(`{"command":"go test ./..."}`)}
-		request, err := bot.Ask(t.Context(), client.NewRequest{Call: call, Session: "run-1"})
-		require.NoError(t, err)
-		return request
-	}
+	ask := func() *client.Request { return holdTest(t, bot) }
 	wish := client.Approving{Standing: &client.NewStanding{Cover: client.Cover{Commands: []string{"go test"}}}}
 	done, err := m.owner().ApproveWith(t.Context(), ask().ApprovalID, wish, "")
 	require.NoError(t, err)
@@ -47,4 +42,27 @@ func TestStandingApprovalsAreListedAndRevokedByCommand(t *testing.T) {
 	assert.Equal(t, client.Pending, ask().Status)
 	assert.Equal(t, "0", gjson.Get(m.run("standing", "list", "--local", "--json"), "#").Raw)
 	assert.Regexp(t, `standing\trevoked.*uses: 1`, m.run("audit"))
+}
+
+// holdTest asks about a line that one rule could allow.
+func holdTest(t *testing.T, bot *client.Client) *client.Request {
+	call := &client.HeldCall{Tool: "Bash", Arguments: []byte(`{"command":"go test ./..."}`)}
+	request, err := bot.Ask(t.Context(), client.NewRequest{Call: call, Session: "run-1"})
+	require.NoError(t, err)
+	return request
+}
+
+func TestNoApprovalAddsARuleForACallThatAServerJudged(t *testing.T) {
+	m := newMachine(t)
+	bot := client.New(m.serve().url, m.token("--agent", "bot"), nil)
+	id := holdTest(t, bot).ApprovalID
+	found, err := m.owner().StandingOffers(t.Context(), id)
+	require.NoError(t, err)
+	offer := found.Offers[found.Recurring]
+	assert.Equal(t, []string{"go test"}, offer.Commands)
+	assert.Empty(t, offer.Rule)
+
+	wish := client.NewStanding{Cover: offer.Cover, Rule: "command = [\"go test\"]\nthen = \"allow\""}
+	_, err = m.owner().ApproveWith(t.Context(), id, client.Approving{Standing: &wish}, "")
+	assert.ErrorContains(t, err, "a server's")
 }
