@@ -11,6 +11,7 @@ func whoami(tx *store.Tx, c *call) (client.Whoami, error) {
 		ReviewerRole: c.caller.Reviewer.Role, TenantAdmin: &c.caller.TenantAdmin,
 		Features: client.Features{
 			client.FeatureChanges, client.FeatureEdit, client.FeatureStanding, client.FeatureTake, client.FeatureReviews,
+			client.FeatureSessions,
 		},
 	}
 	if me.User != nil {

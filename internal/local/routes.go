@@ -73,9 +73,11 @@ func (r *Runtime) routes(identify identifier) http.Handler {
 	route("GET /signoff/v1/requests/{id}", agents, follow)
 	route("POST /signoff/v1/requests/{id}/take", agents, write(http.StatusOK, take))
 	route("POST /signoff/v1/requests/{id}/cancel", agents, write(http.StatusOK, withBody(cancel)))
+	route("POST /signoff/v1/sessions", agents, withRules(write(http.StatusOK, withBody(reportSession))))
 	route("POST /signoff/v1/calls", agents, write(http.StatusOK, withBody(reportCalls)))
 
 	route("GET /signoff/v1/changes", reviewers, awaitChanges)
+	route("GET /signoff/v1/sessions", reviewers, awaitSessions)
 	route("POST /signoff/v1/approvals/{id}/approve", reviewers, withRules(decision(withBody(approveWith))))
 	route("GET /signoff/v1/approvals/{id}/standing-offers", reviewers, withRules(read(onID((*store.Tx).StandingOffers))))
 	route("POST /signoff/v1/approvals/{id}/take", reviewers, write(http.StatusOK, onID((*store.Tx).TakeApproval)))

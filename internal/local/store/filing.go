@@ -50,6 +50,7 @@ func (tx *Tx) fileHeld(in incoming, ruling rules.Ruling) *client.Approval {
 	if in.Call != nil {
 		draft.Extras.Files = in.Call.Files
 	}
+	tx.raiseSession(in.agent, in.Session, draft.RequiredRole)
 	draft.WaitTokenID = uuid.NewString()
 	length := cmp.Or(time.Duration(in.LeaseMs)*time.Millisecond, DefaultLease)
 	if draft.Extras.Durable {

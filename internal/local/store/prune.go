@@ -99,7 +99,7 @@ func (s *Store) Prune(ctx context.Context, before time.Time, by string) (Pruned,
 		}
 	}
 	if err == nil {
-		err = s.finishPrune(ctx)
+		err = s.finishPrune(ctx, before)
 	}
 	return progress.removed, err
 }
@@ -183,9 +183,10 @@ func (tx *Tx) removeCall(approvalID string) (count int) {
 }
 
 // finishPrune deletes what nothing refers to any more, and overwrites all that this prune or an earlier one removed.
-func (s *Store) finishPrune(ctx context.Context) error {
+func (s *Store) finishPrune(ctx context.Context, before time.Time) error {
 	var turns int
 	err := s.Update(ctx, func(tx *Tx) error {
+		tx.removeSessions(before)
 		turns, _ = one[int](tx, `SELECT unfinished FROM pruning`)
 		if turns > 0 {
 			tx.removeUnusedMessages()

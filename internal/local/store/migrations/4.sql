@@ -5,6 +5,7 @@ CREATE TABLE sessions (
   id TEXT NOT NULL,
   tier INTEGER NOT NULL,
   heard_at INTEGER NOT NULL,
+  ends_at INTEGER NOT NULL, -- when it leaves the list
   doc TEXT NOT NULL,
   UNIQUE (agent, id)
 );
