@@ -29,6 +29,7 @@ func (s *scanner) namedValue(word Span) Span {
 	if how == noLink {
 		return Span{}
 	}
+	start = s.pastLineBreak(how, start)
 	if how == beside && !strings.HasPrefix(name, "--") && strings.HasPrefix(s.text[start:], "is ") {
 		start += len("is ")
 	}
@@ -70,6 +71,37 @@ func (s *scanner) namedValue(word Span) Span {
 		return Span{}
 	}
 	return s.whole(value)
+}
+
+// pastLineBreak gives the start of a value that stands on the line below its name, or else start again.
+func (s *scanner) pastLineBreak(how link, start int) int {
+	const longestGap = 80
+	gap := s.ahead(start, longestGap)
+	// YAML opens a block with |, and a shell continues a line with a backslash.
+	rest := strings.TrimLeft(gap, "|>+-")
+	isContinued := strings.HasPrefix(rest, "\\\n") || strings.HasPrefix(rest, `\\\n`)
+	if isContinued {
+		rest = strings.TrimPrefix(strings.TrimPrefix(rest, `\\`), `\`+"\n")
+	}
+	below := rest
+	for _, end := range []string{"\r", `\r`, "\n", `\n`} {
+		below = strings.TrimPrefix(below, end)
+	}
+	indent := blanks.span(below)
+	next := start + len(gap) - len(below) + indent
+	if isContinued && how != equals {
+		return next
+	}
+	if how != assigns || below == rest {
+		return start
+	}
+	// Anything but one value is a nested key, a sentence or a command.
+	v := s.valueAt(next)
+	after := strings.TrimLeft(strings.TrimPrefix(s.text[v.start+len(v.head):], v.quote), ",;")
+	if endsLine(after) && !strings.HasSuffix(v.head, ":") && (indent > 0 || isMixed(v.head)) {
+		return next
+	}
+	return start
 }
 
 // restOfLine reads on past a sign that would end a value in a shell, but not in a file of variables: DB_PASS=a(b;9.

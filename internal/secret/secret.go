@@ -43,8 +43,8 @@ func FindInValue(key, text string) []Span {
 
 // Find gives the secrets in a text, in order. None takes in a $( or a backquote, where a command could hide.
 func Find(text string) []Span {
-	s := scanner{text: text}
-	return s.scan()
+	// A link inside a link is encoded twice.
+	return find(text, 2)
 }
 
 // scanner goes through a text word by word. To stay linear, its methods look only a bounded way ahead,

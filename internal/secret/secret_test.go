@@ -54,6 +54,15 @@ var forms = []string{
 	"«SG.RANDOM.RANDOM»",
 	"«AKIA" + strings.Repeat("A2", 8) + "»", "«eyJRANDOM.eyJRANDOM.RANDOM»",
 	"A=1\nDB_PASS=«Ab(c,d<e{f'g»\nB=2", "A=1\nDB_PASS=«;Ab|9»\r\n", "API_KEY_MAIL=«RANDOM»", "GH_TOKEN_CI=«RANDOM»",
+	// On the line below.
+	"db:\n  password:\n    «hunter2»\n  user: ada", "a: 1\npassword: |\n  «supersecret»\n",
+	"api_key: >-\r\n  «RANDOM»\r\n",
+	"Password:\n«hunter2»", "{\"password\":\n  \"«a b»\",\n}", "const token =\n  \"«abc123»\";",
+	"run --password \\\n  «abc123» -v",
+	// In a link.
+	"?next=%2Fcb%3Faccess_token%3D«abc123»%26page%3D2&a=1", "h=Bearer%20«RANDOM»", "q=use%20«ghp_RANDOM»",
+	"%7B%22password%22%3A%22«a%20b»%22%7D", "db=postgres%3A%2F%2Fapp%3A«hunter2»%40db", "u=a%253Ftoken%253D«abc123»",
+	"a=token%3D%22«a» rm y", "a=token%3D%22«a»&reboot",
 	// What a limit has cut.
 	"use «ghp_a1B2»…", "postgres://app:«hunt»…", `PASSWORD="«a b»…`,
 	// No command hides behind a mask.
@@ -98,6 +107,8 @@ func TestLeavesCodeIdsPathsHashesAndProseAlone(t *testing.T) {
 		"mkdir -p https://x.test:8080/a@b", "docker run -u 1000:1000 x", "date -u +%H:%M", "mysql -p shop",
 		"git@host:a/b.git", "npm_installDependencies", "hf_transformersplayground",
 		`grep "PASSWORD="&&rm y&&echo "b"`, `echo "TOKEN="$T > f; rm y; echo "b"`,
+		"password:\n  type: string", "secret:\n  name:\n    a", "echo password:\nreboot", "if token:\n    return a1b2c3",
+		"password:\n  \"rm\" -rf y2", "TOKEN=\n./x2", "100% of %s %2", "?q=token%20expired",
 		"reset_password  user_id=u1234567", "get_token session=" + hash,
 		"-----BEGIN CERTIFICATE-----\n" + random(4, 64) + "\n" + random(5, 64) + "\n-----END CERTIFICATE-----",
 	} {
@@ -171,6 +182,8 @@ func FuzzSpansAreInOrderAndHideNoCommand(f *testing.F) {
 			require.NotContains(t, text[span.Start:span.End], "`")
 			end = span.End
 		}
+		token := "ghp_" + alphanumeric(1, 36)
+		require.NotContains(t, secret.Mask(text+"\n "+token), token, "what comes before hides no token from the masker")
 	})
 }
 
