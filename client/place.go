@@ -33,6 +33,9 @@ type Place struct {
 	// Others holds the other repositories that the call runs in: those that a line moves to, and those round a
 	// submodule. Deny and ask rules match them too.
 	Others []string `json:"others,omitempty"`
+	// Caveat says what the call would reach without naming it, such as a file of credentials in a folder that it
+	// searches. No built-in set then allows a search.
+	Caveat string `json:"caveat,omitempty"`
 }
 
 // Link is a symbolic link. No folder of Path is a link, and no part of Target is.

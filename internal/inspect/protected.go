@@ -24,7 +24,10 @@ const alsoProtected = ".codex .gemini .agents .githooks .hooks rules.toml"
 const usualSecrets = "credentials.json .credentials.json .kindgirc.json .claude.json service-account.json " +
 	"secrets.json secrets.yaml secrets.yml secrets.toml .secrets .dev.vars .vault-token id_dsa " +
 	".env.local .env.development .env.dev .env.production .env.prod .env.staging " +
-	".netrc .npmrc .pypirc .pgpass .my.cnf .git-credentials .htpasswd .envrc"
+	".netrc .npmrc .pypirc .pgpass .my.cnf .git-credentials .htpasswd .envrc .envrc.local kubeconfig client_secret.json"
+
+// copyEndings are added to the name of a file's spare copy.
+const copyEndings = ".bak .backup .old .orig .save .swp"
 
 // IsProtected reports whether a change to a path could give an agent more than it has, or make code run later.
 func IsProtected(written string) bool {
@@ -39,11 +42,19 @@ func IsProtected(written string) bool {
 		slices.ContainsFunc(strings.Fields(ClaudeProtects+" "+alsoProtected), isOnTheWay)
 }
 
+var otherSpellings = strings.NewReplacer(".env-", ".env.", ".env_", ".env.", ".tfvars.json", ".tfvars")
+
 // IsPrivate reports whether a path names credentials or signoff's own files. git's config can hold a token too.
 func IsPrivate(written string) bool {
+	written = strings.TrimSuffix(written, "~")
+	if ending := path.Ext(written); Among(ending, copyEndings) {
+		written = strings.TrimSuffix(written, ending)
+	}
+	written = otherSpellings.Replace(written)
 	file, _ := newFileName(written)
-	return holdsSecrets(written) || file.isOwn() || file.isUnder("/.git/config/") || file.isNamed(usualSecrets) ||
-		Among(path.Ext(file.base), ".env .tfvars .ppk")
+	return holdsSecrets(written) || file.isOwn() || file.isUnder("/.git/") && file.base == "config" ||
+		file.isNamed(usualSecrets) || Among(path.Ext(file.base), ".env .tfvars .ppk .p8") ||
+		strings.HasPrefix(file.base, "client_secret") && path.Ext(file.base) == ".json"
 }
 
 // MayMatchSecrets reports whether a pattern could pick a file of credentials. Only a fixed ending rules that out.
@@ -63,5 +74,6 @@ func MayMatchSecrets(pattern string) bool {
 		return matches || err != nil
 	}
 	return ending == "" || name[0] == '.' || strings.ContainsAny(ending, signs) || IsPrivate("x"+ending) ||
+		Among(ending, copyEndings) || strings.HasSuffix(ending, "~") ||
 		slices.ContainsFunc(strings.Fields(usualSecrets), mayMatch)
 }

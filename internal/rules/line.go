@@ -152,7 +152,7 @@ func isUnset(value jsonvalue.Value) bool {
 // Its folder and its sandbox are judged by themselves.
 func isIncidental(value jsonvalue.Value) bool {
 	return isUnset(value) || value.Type == jsonvalue.Number || inspect.DescribesRun(value) ||
-		hasKey(value, "reason", "runinbackground", "isbackground", "background")
+		hasKey(value, "reason", "login", "runinbackground", "isbackground", "background")
 }
 
 func setsVariables(argument jsonvalue.Value) bool {
@@ -166,7 +166,7 @@ func (l *shellLine) add(script shell.Script) {
 	}
 	before := len(l.commands)
 	for _, found := range script.Commands {
-		l.limit(l.surroundings(found))
+		l.readSurroundings(&found)
 		if beyond := safetext.Clip(found.Beyond, 2*longestQuote); found.Does.Any(shell.Hides) {
 			l.stop(beyond)
 		} else if found.WritesResults {
@@ -188,26 +188,34 @@ func (l *shellLine) add(script shell.Script) {
 	}
 }
 
-// surroundings says what a command's variables or redirects do that its words do not show, or gives "".
-func (l *shellLine) surroundings(command shell.Command) string {
+// readSurroundings notes what a command's variables and redirects do that its words do not show.
+func (l *shellLine) readSurroundings(command *shell.Command) {
+	note := func(beyond string, isForSets bool) {
+		if isForSets {
+			l.beyond, command.WritesResults = cmp.Or(l.beyond, beyond), command.Beyond == "" || command.WritesResults
+		} else {
+			l.limit(beyond)
+		}
+	}
 	for _, assignment := range command.Assignments {
 		if !assignment.Harmless() {
-			return "it sets the variable " + safetext.Clip(assignment.Name, longestQuote)
+			note("it sets the variable "+safetext.Clip(assignment.Name, longestQuote),
+				assignment.NamesFolders() && len(command.Words) > 0)
 		}
 	}
 	for _, redirect := range command.Redirects {
 		target := redirect.Target
 		switch {
 		case redirect.Kind == shell.Reads && mayConnect(target):
-			return fmt.Sprintf("reading from %s may open a connection", safetext.Clip(target.Text, longestQuote))
+			l.limit(fmt.Sprintf("reading from %s may open a connection", safetext.Clip(target.Text, longestQuote)))
 		case redirect.Kind != shell.Writes, target.Literal && target.Text == "/dev/null":
 		case len(redirect.Paths) > 0 && all(redirect.Paths, l.site.isScratchFile):
 			l.writesScratch = true
 		default:
-			return "it redirects to the file " + safetext.Clip(target.Text, longestQuote)
+			note("it redirects to the file "+safetext.Clip(target.Text, longestQuote),
+				len(command.Words) > 0 && len(redirect.Paths) > 0 && all(redirect.Paths, l.site.isInRepository))
 		}
 	}
-	return ""
 }
 
 // mayConnect reports whether Bash could take a redirect's file for an address.

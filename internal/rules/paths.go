@@ -9,8 +9,8 @@ import (
 )
 
 // Paths gives, from /, the folders in which the call runs something, and all else that rules may take for a path in it.
-// An asker looks them up on its disk.
-func (c Call) Paths() (folders, files []string) {
+// An asker looks them up on its disk, and also what the call finds by itself.
+func (c Call) Paths() (folders, files []string, looks []Look) {
 	add := func(paths []string, from client.Place, written string) []string {
 		if absolute, known := from.Expand(written); known {
 			return append(paths, absolute)
@@ -41,7 +41,7 @@ func (c Call) Paths() (folders, files []string) {
 	}
 	slices.Sort(folders)
 	slices.Sort(files)
-	return slices.Compact(folders), slices.Compact(files)
+	return slices.Compact(folders), slices.Compact(files), judged.looks()
 }
 
 // pathsIn hands a list's key on to its items.

@@ -28,13 +28,13 @@ var Builtins = []Builtin{{
 		"git and gh commands that only read",
 		"the agent's to-do list",
 	},
-	Never: []string{"a call that names a file of credentials, or prints variables", "anything that writes or runs code"},
+	Never: []string{"a call that could show a file of credentials, or variables", "anything that writes or runs code"},
 }, {
 	Name: "work", upTo: shell.Working,
 	Offer: "also lets it edit, test, build and commit there, so it can run code that it wrote, unasked.",
 	Allows: []string{
 		"all that read does",
-		"edits and new folders in the repository, and output to a scratch file",
+		"edits and new folders in the repository, by a tool, a redirect or sed, and output to a scratch file",
 		"the repository's tests, builds, linters and formatters, which run code that the agent wrote",
 		"git add and git commit",
 	},
@@ -72,9 +72,9 @@ func (s *Set) builtinRules(call *judgedCall) (candidates shortlist) {
 	}
 	line, chore := call.shell(), shell.NoChore
 	switch {
-	case len(line.commands) == 0:
+	case len(line.commands) == 0 && call.Place.Caveat == "":
 		chore = choreOfTool(call)
-	case inspect.Among(call.Tool, shellTools):
+	case len(line.commands) > 0 && inspect.Among(call.Tool, shellTools):
 		chore = shell.Reading
 		// A redirect with no command still opens its file.
 		for _, bare := range line.bare {
@@ -118,7 +118,10 @@ func (s site) choreOf(c shell.Command) shell.Chore {
 
 // choreOfFiles is the least chore that lets a command use its folders and files.
 func (s site) choreOfFiles(c shell.Command) shell.Chore {
-	if !all(c.Folders, s.mayRead) || !all(c.Words, isSpelledOut) || !all(c.Filters(), isSafeFilter) {
+	if !all(c.Folders, s.mayRead) || !all(c.Words, isSpelledOut) || slices.ContainsFunc(c.Filters(), aimsAtSecrets) {
+		return shell.NoChore
+	}
+	if reach := c.Reach(); reach.Kind != shell.NoReach && (s.place.Caveat != "" || !all(reach.Paths, s.isOnDisk)) {
 		return shell.NoChore
 	}
 	for _, redirect := range c.Redirects {

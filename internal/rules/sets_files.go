@@ -25,7 +25,8 @@ func (s site) choreOfFile(file shell.File) shell.Chore {
 	if !file.Known {
 		file.Known = isPattern && s.staysPut(file.Text, opens)
 	}
-	if opens && isPattern && mayPickSecrets(file.Text) {
+	// What follows :: is the name of a test.
+	if name, _, _ := strings.Cut(file.Text, "::"); opens && isPattern && mayPickSecrets(name) {
 		return shell.NoChore
 	}
 	return s.choreOfPath(file)
@@ -74,6 +75,12 @@ func (s site) isInRepository(file shell.Path) bool {
 	return known && client.Within(resolved, s.repository)
 }
 
+// isOnDisk is false for a path in $TMPDIR, where nobody can look for what a search would find.
+func (s site) isOnDisk(file shell.Path) bool {
+	_, known := s.place.Expand(file.Text)
+	return known
+}
+
 // isEnvironmentTool reports whether a path is written as that of a program in a bin folder of the repository.
 func (s site) isEnvironmentTool(file shell.Path) bool {
 	folder := shell.Path{Text: path.Dir(file.Text), Known: file.Known && !strings.Contains(file.Text, "..")}
@@ -108,18 +115,12 @@ func namesSecrets(text string) bool {
 
 // mayPickSecrets reports whether a pattern of files could match one of credentials.
 func mayPickSecrets(pattern string) bool {
-	if before, rest, hasList := strings.Cut(pattern, "{"); hasList {
-		list, after, isClosed := strings.Cut(rest, "}")
-		mayPick := func(item string) bool { return mayPickSecrets(before + item + after) }
-		return !isClosed || strings.Contains(rest, "{") || slices.ContainsFunc(strings.Split(list, ","), mayPick)
-	}
-	// Claude Code takes several patterns in one text.
-	return slices.ContainsFunc(strings.Fields(strings.ReplaceAll(pattern, ",", " ")), func(one string) bool {
+	return slices.ContainsFunc(eachPattern(pattern), func(one string) bool {
 		return namesSecrets(one) || inspect.MayMatchSecrets(one[strings.LastIndexAny(one, ":)")+1:])
 	})
 }
 
-// isSafeFilter is for a search's own pattern, where one that starts with ! only leaves files out.
-func isSafeFilter(pattern string) bool {
-	return strings.HasPrefix(pattern, "!") && !strings.ContainsAny(pattern, " ,") || !mayPickSecrets(pattern)
+// aimsAtSecrets is for a search's filter. What else that picks, a hook looks up.
+func aimsAtSecrets(filter string) bool {
+	return slices.ContainsFunc(eachPattern(filter), func(one string) bool { return !leavesOut(one) && namesSecrets(one) })
 }

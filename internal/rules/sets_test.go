@@ -1,6 +1,7 @@
 package rules_test
 
 import (
+	"cmp"
 	"encoding/json"
 	"math/rand/v2"
 	"strings"
@@ -11,6 +12,7 @@ import (
 
 	"signoff/client"
 	"signoff/internal/rules"
+	"signoff/internal/shell"
 )
 
 const (
@@ -65,11 +67,22 @@ const readingLines = `
 	timeout 5 tail -n 3 app.log 2>/dev/null
 	echo "exit $?"
 	jq --arg a b '.[] | select(.a == $a)' list.json
+	grep -RIn --exclude-dir=node_modules TODO .
+	rg -n --color never /api/ -g '*.json' -g 'src/**'
+	sed -n '/todo/Ip;3l;y/ab/cd/' a.go
+	awk '/a|b/ {print NR": "$0} NR>40{exit}' a.go
+	git -c core.pager=cat tag --contains main
+	git symbolic-ref --short HEAD
+	git config user.name
+	gh api -X GET search/issues -f q=a -F per_page=5
+	node -v && python3 --version && go env GOCACHE GOFLAGS
+	pip show requests
 	command -v go`
 
 const readingTools = `
 	Read {"file_path": "/home/ada/shop/app/[id]/page.tsx", "limit": 20}
 	Grep {"pattern": "TODO", "glob": "*.go", "-n": true}
+	Grep {"pattern": "name", "glob": "**/*.json"}
 	Glob {"pattern": "**/*", "path": "src"}
 	TodoWrite {"todos": []}
 	read_file {"file_path": "src/a.go", "start_line": 3}
@@ -99,6 +112,16 @@ const workingLines = `
 	./gradlew :app:test spotlessApply
 	mvn -q -Dtest=CartTest test
 	make -j8
+	npx tsc --noEmit
+	pnpm -r build:web
+	yarn workspace web test
+	source .venv/bin/activate && coverage run -m pytest 'a.py::test_b[x-1]'
+	GOCACHE=/tmp/cache go test ./... | tee /tmp/test.log
+	PYTHONPATH=src:$PWD/lib python -m pytest
+	cat > src/a.py <<'END'⏎a⏎END⏎true
+	echo a >> notes.md
+	sed -i s/a/b/ a.go
+	sed -i '' '3a text' a.go
 	mise run test:ci
 	mkdir -p src/cart
 	git add -A && git commit -m "$(cat <<'END'⏎Fix $it⏎END⏎)"`
@@ -135,7 +158,16 @@ const askedLines = `
 	(cd /etc && ls)
 	grep -r KEY --include=.env .
 	grep -r KEY --include='*.key' .
-	grep -R KEY .
+	rg --in=list KEY
+	git grep --no-index KEY
+	git stash show -p -u
+	grep -r KEY $TMPDIR/a
+	cat .env~
+	cat .env-local
+	cat terraform.tfstate.backup
+	cat *.bak
+	cat .git/modules/lib/config
+	cat client_secret_1.json
 	grep --reg=KEY .env
 	jq --arg a b . .env
 	cat k8s/secrets.yaml
@@ -178,8 +210,36 @@ const askedLines = `
 	python -c 'print(1)'
 	python -m http.server
 	python -m pip install a
-	sed -i s/a/b/ a.go
-	echo a > a.go
+	sed -i s/a/b/ .git/hooks/pre-commit
+	sed -i s/a/b/ out/hosts
+	sed -i 's/a/b/w /etc/a' a.go
+	sed -i '' 'e id' a.go
+	sed -i p w/etc/a a.go
+	sed -i../a p a.go
+	sed -e '1a x' -e 'w b' a.go
+	awk '{print "}" > "a"}' b
+	awk '{print a && b > "a"}' b
+	awk '{print | "sh"}' b
+	echo a > .mcp.json
+	echo a > out/hosts
+	echo a | tee .envrc
+	mytool > a.go
+	PYTHONPATH=/tmp pytest
+	PYTHONPATH=src:$X pytest
+	GOCACHE=~/.ssh go test
+	gofmt -cpuprofile=.git/hooks/pre-commit .
+	source ../other/bin/activate
+	go env GOPROXY
+	git symbolic-ref HEAD refs/heads/a
+	git config user.name ada
+	git config edit
+	git -c core.pager=less log
+	gh api -X GET a -F b=@.env
+	make -p
+	pytest --override-ini=cache_dir=/etc
+	eslint --inspect-config
+	yarn workspace test add a
+	pip list --outdated
 	sort -o a.go b
 	rm a.go
 	git push
@@ -189,7 +249,10 @@ const askedLines = `
 	git add .env
 	git reset HEAD~1
 	npm install
-	npx jest
+	npx -y jest
+	npx ada/jest
+	npx jest@1
+	npx cowsay
 	yarn
 	yarn deploy
 	pnpm dlx jest
@@ -308,6 +371,27 @@ func TestSetsAndRulesShareALineCommandByCommand(t *testing.T) {
 	assert.Equal(t, "no rule allows `gofmt -w /etc`", why("ls; gofmt -w /etc"))
 }
 
+func TestOnlyASetAnswersForWhatItLetsACommandWrite(t *testing.T) {
+	set := parse(t, useBoth+commandRule(rules.Allow, "mytool", "sed"))
+	for _, line := range []string{"mytool > a.go", "PYTHONPATH=. mytool", "sed -i p /etc/a", "sh -c 'mytool > a.go'"} {
+		assert.Equal(t, rules.Ask, set.Judge(amongLinks(bash(line))).Verdict, line)
+	}
+}
+
+func TestRulesReadOtherSpellingsOfACommand(t *testing.T) {
+	set := parse(t, commandRule(rules.Allow, "make test", "gh api", "terraform", "git-lfs")+
+		commandRule(rules.Deny, "git push"))
+	for line, want := range map[string]rules.Verdict{
+		"git-push origin": rules.Deny, "/usr/lib/git-core/git-push": rules.Deny, "git-lfs pull": rules.Allow,
+		"make -j 4 test": rules.Allow, "make --jobs 4 test": rules.Allow, "make -j test": rules.Allow,
+		"make -j deploy test": rules.Ask, "gh api -X GET a -f b=c": rules.Allow, "gh api -X GET -X POST a -f b=c": rules.Ask,
+		"terraform state list": rules.Allow, "terraform state rm -dry-run a": rules.Allow,
+		"terraform state rm a": rules.Ask, "terraform workspace delete a": rules.Ask,
+	} {
+		assert.Equal(t, want, set.Judge(bash(line)).Verdict, line)
+	}
+}
+
 func TestALineIsAsGoodAsItsWorstCommand(t *testing.T) {
 	random := rand.New(rand.NewPCG(21, 1))
 	read, both := parse(t, "use = 'read'"), parse(t, useBoth)
@@ -349,6 +433,34 @@ func TestNoProgramOfASetOpensCredentialsOrWhatLiesOutside(t *testing.T) {
 			pick(".env,.ENV.local,'.env',.en?,.[e]nv,a/id_rsa,a/*.key,docs/notes.txt,out/hosts,../a,../.aws/credentials")
 		assert.Equal(t, rules.Ask, both.Judge(amongLinks(bash(line))).Verdict, line)
 	}
+}
+
+func FuzzWhatASetAllowsStaysWithinItsWords(f *testing.F) {
+	for line := range strings.Lines(readingLines + workingLines + askedLines) {
+		f.Add(strings.ReplaceAll(strings.TrimSpace(line), "⏎", "\n"))
+	}
+	read, _ := rules.Parse("rules.toml", []byte("use = 'read'"))
+	both, _ := rules.Parse("rules.toml", []byte(useBoth))
+	f.Fuzz(func(t *testing.T, line string) {
+		c := amongLinks(bash(line))
+		c.Paths()
+		onlyReads := read.Judge(c).Verdict == rules.Allow
+		if both.Judge(c).Verdict != rules.Allow {
+			require.False(t, onlyReads, "work allows all that read does")
+			return
+		}
+		for _, command := range shell.Parse(line).Commands {
+			require.Empty(t, command.Harm)
+			for _, file := range command.Files {
+				target, _ := c.Place.Resolve(file.Text)
+				require.NotEqual(t, "/home/ada/shop/.env", target)
+				if file.Use == shell.Written && target != "/dev/null" {
+					require.False(t, onlyReads)
+					require.True(t, client.Within(target, c.Place.Root) || shell.ScratchFolderOf(cmp.Or(target, file.Text)) != "")
+				}
+			}
+		}
+	})
 }
 
 func TestUseIsCheckedAndCanBeAddedTo(t *testing.T) {

@@ -112,7 +112,8 @@ func (t fileTool) files(arguments jsonvalue.Value) []shell.File {
 		// A list in braces can hide a parent or a whole path.
 		_, list, _ := strings.Cut(pattern, "{")
 		mayLeave := strings.Contains(pattern, "..") || strings.ContainsAny(list, "/~")
-		if mayLeave || t.use == shell.Read && !isSafeFilter(pattern) {
+		printsWhole := t.path == ""
+		if mayLeave || t.use == shell.Read && aimsAtSecrets(pattern) || printsWhole && mayPickSecrets(pattern) {
 			return nil
 		}
 		if strings.IndexAny(pattern, "/~") != 0 {

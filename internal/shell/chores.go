@@ -28,17 +28,20 @@ const (
 // A task is a chore if its name has one of taskWords, and otherwise only taskDetails.
 const (
 	taskWords = "test tests build compile assemble package lint fmt format check checks typecheck tsc vet clippy " +
-		"verify coverage bench eslint prettier spotless checkstyle pytest mypy"
+		"verify coverage bench eslint prettier spotless checkstyle pytest mypy ktlint detekt"
 	taskDetails = "all full ci unit integration e2e race short fast quick fix apply type types cover debug dev main " +
-		"go js ts css py python rust java docs"
+		"go js ts css py python rust java kotlin docs run watch web app ui api core lib client server frontend backend"
 )
 
 var wordOfTask = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[A-Z]?[^A-Z:_-]+|[A-Z]`) })
 
 // Chore says what the command is with these arguments. Where its files and folders lie is for the caller to judge.
 func (c Command) Chore() Chore {
-	if c.isTestScript() {
+	if c.isProjectScript() {
 		return Working
+	}
+	if c.asksForVersion() {
+		return Reading
 	}
 	if c.usage == nil || c.Harm != "" || c.Beyond != "" && !c.WritesResults || !c.isPlain() {
 		return NoChore
@@ -49,16 +52,26 @@ func (c Command) Chore() Chore {
 		chore == wrapping && isInstalled && (len(c.Nested) > 0 || c.Has("-v") && c.Name() == "command"):
 		return Reading
 	case chore == Working && (isInstalled || c.Does.Any(Task)) && c.namesChores(),
+		chore == Reading && c.Beyond != "" && isInstalled,
 		chore == launching && c.launchesChore():
 		return Working
 	}
 	return NoChore
 }
 
-// isTestScript knows the scripts with which Python projects usually run their tests.
-func (c Command) isTestScript() bool {
+// asksForVersion knows the tools that answer without running any of the project's code.
+func (c Command) asksForVersion() bool {
+	const tools = "node npm bun deno python python3 pip pip3 uv poetry cargo rustc java javac ruby make gcc clang gh"
+	return len(c.Words) == 2 && among(c.Words[0].Text, tools) && (c.Words[1].Text == "--version" ||
+		among(c.Name()+c.Words[1].Text, "node-v npm-v python-V python3-V cargo-V rustc-V java-version javac-version"))
+}
+
+// isProjectScript knows the scripts with which Python projects usually run their tests, and enter their environment.
+func (c Command) isProjectScript() bool {
 	isDjangos := c.Name() == "manage.py" && len(c.Words) > 1 && c.Words[1].Text == "test"
-	return c.Does.Any(Runs) && c.Beyond == "" && (isDjangos || among(c.Name(), "runtests.py run_tests.py"))
+	activates := len(c.Words) == 2 && among(c.Words[0].Text, "source .") &&
+		strings.HasSuffix(c.Words[1].Text, "/bin/activate")
+	return c.Does.Any(Runs) && c.Beyond == "" && (isDjangos || activates || among(c.Name(), "runtests.py run_tests.py"))
 }
 
 // reachesOut reports whether a word, read as jq's filter, uses variables or another file. A field starts with a dot.
@@ -94,7 +107,7 @@ func (c Command) isPlain() bool {
 // isUnclear reports whether an option may mean more than it was read as.
 func (c Command) isUnclear(option Option) bool {
 	// In -f/etc/passwd, the letters after an option that the table lacks are a path.
-	if among(option.Names, "-/ -. -~") || c.usage.hasJQ && reachesOut(option.Value) {
+	if !option.Listed && among(option.Names, "-/ -. -~") || c.usage.hasJQ && reachesOut(option.Value) {
 		return true
 	}
 	// A shortened option has the full one's names after its own.
@@ -113,6 +126,7 @@ func (c Command) namesChores() bool {
 	own := c.ownOperands()
 	switch c.usage.takes {
 	case oneTask:
+		own = own[min(c.usage.skips, len(own)):]
 		return len(own) > 0 && !own[0].MayBeValue && isChoreTask(own[0].Word)
 	case tasks:
 		own = slices.DeleteFunc(own, func(operand Operand) bool { return operand.Role != NamedTask })
@@ -126,9 +140,13 @@ func (c Command) launchesChore() bool {
 	if len(c.Nested) == 0 || slices.ContainsFunc(c.Options, func(option Option) bool { return !option.Listed }) {
 		return false
 	}
-	// `yarn lint` runs the project's task of that name.
 	inner := c.Nested[0]
-	return inner.Chore() == Working ||
+	if c.reach == Package && (strings.Contains(inner.Words[0].Text, "/") || !inner.Does.Any(Task)) {
+		// npx takes a/jest for a repository on GitHub.
+		return false
+	}
+	// `yarn lint` runs the project's task of that name.
+	return inner.Chore() == Working || inner.Chore() == Reading && inner.Name() == "pip" ||
 		c.Does.Any(Task) && inner.usage == &unknownProgram && inner.Beyond == "" && isChoreTask(inner.Words[0])
 }
 
@@ -147,16 +165,6 @@ func isChoreTask(task Word) bool {
 		}
 	}
 	return isChore && task.Literal
-}
-
-// Filters gives the patterns with which a search picks the files that it reads.
-func (c Command) Filters() (patterns []string) {
-	for _, option := range c.Options {
-		if c.usage != nil && slices.ContainsFunc(strings.Fields(c.usage.filters), option.Is) {
-			patterns = append(patterns, option.Value.Text)
-		}
-	}
-	return patterns
 }
 
 // PossibleFiles gives the words that may be paths though the table does not say so: the shell's patterns, and the

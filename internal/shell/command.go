@@ -45,9 +45,10 @@ type Command struct {
 	Harm string
 	// Beyond says how it may do more than its program and subcommand stand for, or is "".
 	Beyond string
-	// WritesResults is true if Beyond only says that a formatter, a linter or a build writes its fixes or its output.
+	// WritesResults is true if all that goes beyond its job is in Files, as a formatter's fixes or a build's output are.
 	WritesResults bool
 
+	reach ReachKind
 	// usage is the entry of its program, or of its last subcommand.
 	usage *usage
 	// at is where its words start among those of the command that runs it.

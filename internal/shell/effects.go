@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"cmp"
 	"fmt"
 	"path"
 	"slices"
@@ -38,7 +39,8 @@ func (c *Command) read(isScript bool) []job {
 	r.applyCases()
 	r.readCode()
 	c.Beyond = r.beyond()
-	c.WritesResults = c.Beyond != "" && r.usage.chore == Working && r.usage.takes != filesListed && !r.doesMoreThanWrite
+	c.WritesResults = c.Beyond != "" && !r.doesMoreThanWrite &&
+		(r.usage.chore == Working && r.usage.takes != filesListed || r.usage.chore == Reading && r.hasRole(inPlaceOption))
 	return r.jobs()
 }
 
@@ -81,6 +83,7 @@ func (r *reader) applyCases() {
 				continue
 			}
 			r.Does |= special.does
+			r.reach = cmp.Or(r.reach, special.reach)
 			if special.does.Any(Changes | Runs) {
 				r.offend(cause)
 			}
@@ -142,6 +145,8 @@ func (r *reader) findTerm(terms string, ifDoubtful bool) (Word, bool) {
 	for term := range strings.FieldsSeq(terms) {
 		name, pattern, hasPattern := strings.Cut(term, "=")
 		switch {
+		case term == "NONE" && r.counted == 0:
+			return r.Words[0], true
 		case term == "MORE" && r.rest < len(r.Words):
 			return r.Words[r.rest], true
 		case term == "MORE" && r.counted > r.usage.skips, term == "TWO" && r.counted > 1:

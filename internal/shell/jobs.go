@@ -32,6 +32,12 @@ func (r *reader) jobs() []job {
 	if r.Does.Any(Interprets) && (r.usage.takes == shellScript || r.usage.takes == joinedLine) {
 		jobs = append(jobs, r.inputJobs()...)
 	}
+	// git still has a program for each of its subcommands.
+	if name, isGits := strings.CutPrefix(r.Name(), "git-"); isGits {
+		if entry, _ := usageOf("git").subcommand(literal(name)); entry != nil {
+			jobs = append(jobs, job{words: slices.Concat([]Word{literal("git"), literal(name)}, r.Args())})
+		}
+	}
 	// An expansion among its own words could move the place where the command starts.
 	inDoubt := r.open != nil && r.usage.takes.startsCommand() && r.usage.takes != launched && r.usage.takes != script
 	if inDoubt || r.Does.Any(Hides) && r.usage.never == "" && !r.Does.Any(Interactive) {

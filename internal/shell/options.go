@@ -162,7 +162,7 @@ func (r *reader) wholeOption(at int, mayBeValue bool) {
 		r.inDoubt = !isAttached
 		r.addShortened(option, listed)
 	default:
-		if listed.takesValue && !isAttached && word.Literal {
+		if r.takesNext(listed) && !isAttached && word.Literal {
 			option.Value = r.takeValue(mayBeValue)
 			if among(name, r.usage.twoValues) {
 				r.takeValue(mayBeValue)
@@ -200,7 +200,7 @@ func (r *reader) group(at int, mayBeValue bool) {
 		case listed == nil:
 			afterUnlisted, r.inDoubt = true, true
 			r.addUnlisted(option)
-		case listed.takesValue && i+1 == len(letters) && word.Literal:
+		case r.takesNext(listed) && i+1 == len(letters) && word.Literal:
 			option.Value = r.takeValue(mayBeValue || afterUnlisted)
 			r.addListed(option, listed)
 		case listed.takesValue || listed.mayAttach:
@@ -219,6 +219,11 @@ func (r *reader) group(at int, mayBeValue bool) {
 	if !word.Literal {
 		r.mayBeAnyOption(word)
 	}
+}
+
+func (r *reader) takesNext(listed *listedOption) bool {
+	return listed.takesValue ||
+		listed.mayTakeNumber && r.next < len(r.Words) && strings.Trim(r.Words[r.next].Text, "0123456789") == ""
 }
 
 // takeValue gives the next word as an option's value. If the option may itself be a value, so may that word not be.

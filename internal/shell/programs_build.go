@@ -10,7 +10,7 @@ var languagePrograms = []usage{
 	},
 	{
 		names: "node nodejs tsx ts-node", does: Runs, takes: script, instead: "-e -p -v -h --test --run",
-		chore: Working, needs: "--test", except: "--run",
+		chore: Working, needs: "--test -c", except: "--run",
 		plain: "-i,--interactive -v,--version -h,--help --test --run= -c,--check", runs: javaScriptCode,
 		cases: []special{{with: "-i", does: Interactive}},
 	},
@@ -45,7 +45,11 @@ var languagePrograms = []usage{
 			{with: "new new-session attach attach-session a", without: "-d", does: Interactive},
 		},
 	},
-	{names: "npx pnpx bunx", does: Runs | Network, takes: launched, plain: "-y,--yes -p,--package=", runs: npmCode},
+	{
+		names: "npx bunx", does: Runs | Network, takes: launched, runs: npmCode, plain: "-y,--yes -p,--package= --no-install",
+		chore: launching, except: "-y -p", cases: []special{{reach: Package}},
+	},
+	{names: "pnpx", does: Runs | Network, takes: launched, plain: "-y,--yes -p,--package=", runs: npmCode},
 	{names: "uvx", does: Runs | Network, takes: launched, plain: uvOptions},
 	{names: "direnv", subcommands: []usage{{names: "exec", does: Runs, takes: launched, skips: 1}}},
 }
@@ -77,11 +81,11 @@ var buildPrograms = []usage{
 				names: "version list doc help", chore: Reading,
 				except: "*@* -versions --versions -http --http -export --export -mod --mod",
 			},
-			{names: "env", chore: Reading, needs: "GOPATH GOROOT GOMOD* GOVERSION GOOS GOARCH", except: "TWO"},
+			{names: "env", chore: Reading, needs: "GO* CGO_*", except: "*PROXY *AUTH GOSUMDB"},
 			{names: "test build vet fmt", does: Task, takes: filesRun, chore: Working, except: "*@* -mod=mod --mod=mod mod"},
 			{names: "generate", does: Task, takes: filesRun},
 			{names: "run", does: Runs, takes: oneTask},
-			{names: "tool", does: Runs, takes: launched},
+			{names: "tool", does: Runs, takes: launched, chore: launching},
 			{names: "get install", does: installs, takes: targets, exact: true},
 			{names: "mod work", subcommands: []usage{
 				{names: "graph why verify", chore: Reading},
@@ -89,23 +93,39 @@ var buildPrograms = []usage{
 			}},
 		},
 	},
-	{names: "gofmt gofumpt goimports shfmt", chore: Working, takes: filesRead, unlisted: harmless, inPlace: "-w,--write"},
+	{
+		names: "gofmt gofumpt goimports", chore: Working, takes: filesRead, style: whole, unlisted: harmless, inPlace: "-w",
+		plain: "-r= -local= -d -l -s", writes: "-cpuprofile= -memprofile= -trace=",
+	},
+	{names: "shfmt", chore: Working, takes: filesRead, unlisted: harmless, inPlace: "-w,--write"},
+	{names: "json.tool", chore: Working, does: Task, takes: inputAndOutput, plain: "--indent="},
 	{
 		names: "prettier", does: Task, takes: filesRun, unlisted: harmless, inPlace: "-w,--write", runs: "--plugin=",
 		chore: Working,
 	},
-	{names: "golangci-lint ruff", subcommands: []usage{
-		{names: "run check fmt format", chore: Working, does: Task, takes: filesRun},
+	{names: "next vite playwright", subcommands: []usage{
+		{names: "build lint test", chore: Working, does: Task, takes: filesRun},
+	}},
+	{names: "turbo", does: Task, takes: tasks, chore: Working, plain: "-F,--filter=", subcommands: []usage{
+		{names: "run", takes: tasks, chore: Working},
+	}},
+	{names: "coverage", subcommands: []usage{
+		{names: "run", does: Task, takes: script, launches: "-m=", chore: launching},
+		{names: "report", does: Task, takes: filesRun, chore: Working},
+	}},
+	{names: "golangci-lint ruff biome ty", subcommands: []usage{
+		{names: "run check fmt format lint", chore: Working, does: Task, takes: filesRun},
 		{names: "version linters", chore: Reading},
 	}},
 	{
 		names: "unittest jest vitest mocha rspec phpunit tsc eslint mypy pyright flake8 pylint shellcheck staticcheck " +
-			"rubocop black isort rustfmt javac py_compile oxlint stylelint",
-		does: Task, takes: filesRun, chore: Working, except: "--install-types --init init --clean --createstub",
+			"rubocop black isort rustfmt javac py_compile oxlint stylelint compileall vue-tsc basedpyright ktlint",
+		does: Task, takes: filesRun, chore: Working,
+		except: "--install-types --init init --clean --createstub --inspect-config --mcp --api --ui",
 	},
 	{
 		names: "pytest py.test", does: Task, takes: filesRun, plain: "-k= -m= -n= -q -v -x -s --pdb --trace",
-		chore: Working, except: "--pastebin",
+		chore: Working, except: "--pastebin --override-ini",
 		cases: []special{{with: "--pdb --trace", does: Interactive}},
 	},
 	{
@@ -114,8 +134,8 @@ var buildPrograms = []usage{
 		neutral: "-q,--quiet -v,--verbose --color= --offline --locked --frozen",
 		plain:   "-p,--package= --target= -F,--features= --bin= --test= -j,--jobs=",
 		subcommands: []usage{
-			{names: "tree metadata version"},
-			{names: "test build check clippy fmt doc bench nextest", chore: Working, except: "self --open", does: Task},
+			{names: "tree metadata version", chore: Working},
+			{names: "test build check clippy fmt doc bench nextest", chore: Working, except: "self --open -Z", does: Task},
 			{names: "add remove install uninstall update publish", does: installs, takes: targets, exact: true},
 		},
 	},
@@ -127,9 +147,10 @@ var buildPrograms = []usage{
 	{
 		// Any other word is a task of the project, or else a program that it has installed.
 		names: "pnpm yarn", does: Task, bare: installs, takes: launched, moves: "-C,--dir,--cwd=", runs: npmCode,
-		neutral: npmNeutral, plain: npmPlain + " -F,--filter=",
+		neutral: npmNeutral, plain: npmPlain + " -F,--filter= -r,--recursive -w,--workspace-root --if-present",
 		chore: launching, subcommands: []usage{
 			npmLists, npmTests, npmRun, npmInstalls,
+			{names: "workspace", takes: oneTask, skips: 1, chore: Working},
 			// Unlike npm's, their exec fetches nothing.
 			{names: "exec", does: Runs, takes: launched, chore: launching},
 			{names: "x dlx", does: Runs | Network, takes: launched, plain: "-p,--package="},
@@ -177,13 +198,13 @@ var buildPrograms = []usage{
 
 	{
 		names: "make gmake", does: Task, takes: tasks, unlisted: harmless, refuses: "*=*", moves: "-C,--directory=",
-		chore:   Working,
-		neutral: "-j,--jobs? -k,--keep-going -s,--silent --no-print-directory", plain: "-B -n",
+		chore: Working, except: "-p --print-data-base",
+		neutral: "-j,--jobs# -k,--keep-going -s,--silent --no-print-directory", plain: "-B -n",
 		runs: "-f,--file,--makefile= -E,--eval= -e,--environment-overrides", changes: "-t,--touch",
 	},
 	{
 		names: "just task rake", does: Task, takes: tasks,
-		chore: Working, except: "-g --global --global-justfile -c --set --shell",
+		chore: Working, except: "-g --global --global-justfile -c --command --set --shell -e -E -p --execute",
 	},
 	{
 		names: "gradle gradlew", does: Task, takes: tasks, moves: "-p,--project-dir=",
@@ -233,7 +254,9 @@ var (
 		names: "install,i,in ci add remove,rm,r,uninstall,un update,up,upgrade link,ln publish,pub", does: installs,
 		takes: targets, exact: true,
 	}
-	pipLists    = usage{names: "list show freeze check"}
+	pipLists = usage{
+		names: "list show freeze check", chore: Reading, except: "-o --outdated -u --uptodate --python --log",
+	}
 	pipInstalls = usage{names: "install uninstall add remove update publish", does: installs, takes: targets, exact: true}
 
 	environmentCommands = []usage{

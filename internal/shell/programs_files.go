@@ -8,7 +8,11 @@ const usualNames = "o output output-file output-dir out outfile out-file out-dir
 // outputFormats is the values with which -o and --output name no file.
 const outputFormats = "json yaml text table tsv wide name jsonpath custom-columns"
 
-const contextOptions = "-A,--after-context= -B,--before-context= -m,--max-count= -e,--regexp= "
+const (
+	contextOptions = "-A,--after-context= -B,--before-context= -m,--max-count= -e,--regexp= "
+	searchSwitches = "-v,--invert-match -i,--ignore-case -n,--line-number -F,--fixed-strings " +
+		"-a -c -H -I -l -o -q -s -w -x "
+)
 
 // readerPrograms only read, unless an option or a script says otherwise. They are listed in their GNU and BSD forms.
 var readerPrograms = []usage{
@@ -34,21 +38,29 @@ var readerPrograms = []usage{
 	},
 	{
 		names: "jq", takes: filesRead, skips: 1, instead: "-f", unlisted: inert, reads: "-f,--from-file=",
-		chore: Reading, except: "-f -L", hasJQ: true, plain: "--arg= --argjson=", twoValues: "--arg --argjson",
+		chore: Reading, except: "-f -L", hasJQ: true, plain: "--arg= --argjson= -c -e -n -r -s", twoValues: "--arg --argjson",
 	},
 	{
 		names: "grep egrep fgrep ggrep", takes: filesRead, skips: 1, instead: "-e -f", unlisted: inert,
-		chore: Reading, except: "-R -S --dereference-recursive", filters: "--include",
-		plain: contextOptions + "-C= --context? --include= --exclude= --exclude-dir= -E -F -i -l -n -o -q -r -v -w",
-		reads: "-f,--file=",
+		chore: Reading, except: "-S", filters: "--include --exclude --exclude-from", reads: "-f,--file= --exclude-from=",
+		plain: contextOptions + searchSwitches + "-C= --context? --color? --include= --exclude= --exclude-dir= -E -P -h -z " +
+			"-r,--recursive -R,--dereference-recursive -d,--directories=",
+		cases: []special{{with: "-R", reach: LinkedFiles}, {with: "-r -d", reach: AllFiles}},
 		// Only ugrep has these, and only as a shell's alias, so what xargs adds cannot reach them.
 		runs: "--filter --pager --view --save-config --config",
 	},
 	{
 		names: "rg", takes: filesRead, skips: 1, instead: "-e -f --files", unlisted: harmless, reads: "-f,--file=",
-		chore: Reading, except: "-L --follow --type-add", filters: "-g --iglob",
-		plain: contextOptions + "-C,--context= -g,--glob= --iglob= -t,--type= -T,--type-not= -r,--replace= " +
-			"-F -i -l -n -w --files",
+		chore: Reading, except: "--type-add --in --in0", filters: "-g --iglob -t",
+		plain: contextOptions + searchSwitches + "-C,--context= -g,--glob= --iglob= -t,--type= -T,--type-not= " +
+			"-r,--replace= -M,--max-columns= -d,--max-depth= --color= --sort= -S -U -P -N --no-heading --files " +
+			"-L,--follow -.,--hidden -u,--unrestricted --no-ignore --passthru,--passthrough",
+		cases: []special{
+			{with: "-L", without: "--files", reach: LinkedFiles},
+			// A filter also picks hidden files.
+			{with: "-. -u -g --iglob -t", without: "--files", reach: AllFiles},
+			{without: "--files", reach: VisibleFiles},
+		},
 		runs: "-z,--search-zip --pre= --pre-glob= --hostname-bin=",
 	},
 	{names: "ag ack", takes: filesRead, skips: 1, unlisted: harmless, runs: "--pager= --output= --ackrc="},
@@ -83,7 +95,7 @@ var readerPrograms = []usage{
 	},
 	{
 		names: "diff", takes: filesRead, unlisted: harmless, writes: "--output=", plain: "-q -r -u",
-		chore: Reading, except: "-r --recursive",
+		chore: Reading, except: "--from-file --to-file", cases: []special{{reach: LinkedFiles}},
 	},
 	// Its options take their values from the next word, so a group goes on after one.
 	{names: "tree", chore: Reading, except: "-l", takes: filesListed, unlisted: harmless, changes: "-o -R"},
@@ -92,9 +104,12 @@ var readerPrograms = []usage{
 		chore: Reading, except: "-f --files-from",
 	},
 	{
-		names: "base64 iconv shuf sdiff info", takes: filesRead, unlisted: harmless, plain: "-d,-D,--decode",
-		chore: Reading, needs: "-d",
-		writes: "-o,--output=", runs: "--diff-program=",
+		names: "base64", chore: Reading, takes: filesRead, unlisted: harmless, plain: "-d,-D,--decode -w=",
+		reads: "-i,--input=", writes: "-o,--output=",
+	},
+	{
+		names: "iconv shuf sdiff info", takes: filesRead, unlisted: harmless, writes: "-o,--output=",
+		runs: "--diff-program=",
 	},
 	{
 		names: "less more man bat", takes: filesRead, unlisted: harmless, refuses: "+*",
@@ -106,7 +121,7 @@ var readerPrograms = []usage{
 	},
 	{
 		names: "sed gsed", takes: filesRead, skips: 1, instead: "-e -f", unlisted: refused, language: sedOffender,
-		chore:   Reading,
+		chore: Reading, except: "-I -i=*/* -i=*\\**",
 		plain:   "-n,--quiet,--silent -E,-r,--regexp-extended -s -u -z -e,--expression=",
 		inPlace: "-i,--in-place? -I?", runs: "-f,--file=",
 	},
@@ -118,7 +133,7 @@ var readerPrograms = []usage{
 	},
 	{
 		names: "date gdate", chore: Reading, unlisted: refused, language: dateOffender,
-		plain: "-d,--date= -r,--reference= -u,--utc -R -I,--iso-8601? --rfc-3339=",
+		plain: "-d,--date= -u,--utc -R -I,--iso-8601? --rfc-3339=", reads: "-r,--reference=",
 	},
 	{
 		// Only a listing is harmless. An archive named host:file is fetched by a remote shell.
@@ -166,10 +181,13 @@ var filePrograms = []usage{
 		chore: Working, except: "-m",
 	},
 	{
-		names: "touch", does: Changes, takes: filesTouched, unlisted: inert, plain: "-d,--date= -r,--reference= -t=",
+		names: "touch", does: Changes, takes: filesTouched, unlisted: inert, plain: "-d,--date= -t=",
+		chore: Working, reads: "-r,--reference=",
+	},
+	{
+		names: "tee", does: Changes, takes: filesWritten, unlisted: inert, exact: true, neutral: "-a,--append",
 		chore: Working,
 	},
-	{names: "tee", does: Changes, takes: filesWritten, unlisted: inert, exact: true, neutral: "-a,--append"},
 	{
 		names: "mv", does: Changes, takes: filesWritten, unlisted: inert, exact: true,
 		neutral: "-f,--force -v,--verbose -i -n",

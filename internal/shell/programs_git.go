@@ -4,8 +4,12 @@ const (
 	gitQuiet = "-q,--quiet -v,--verbose "
 	// gitHistory is the options of log, diff and their like.
 	gitHistory = "-n,--max-count= --skip= --since,--after= --until,--before= --author= --committer= --grep= -S= -G= " +
-		"-L= -U? -M? -C? -B? -p,--patch -w -s --oneline --stat --numstat --shortstat --name-only --name-status " +
-		"--cached --staged --all --graph --follow --reverse --no-merges --first-parent --cc --no-color"
+		"-L= -U,--unified? -M? -C? -B? -p,--patch -w -s,--no-patch --quiet --oneline --stat --numstat --shortstat " +
+		"--name-only --name-status --cached --staged --all --graph --follow --reverse --no-merges --first-parent " +
+		"--no-color " + otherPatches
+	otherPatches = "-u -c -m --cc --dd --remerge-diff --diff-merges --patch-with-stat --patch-with-raw --binary --check"
+	// notOfGit reads files that the repository's index does not list.
+	notOfGit      = "--stdin --no-index --recurse-submodules --submodule=diff"
 	gitMessage    = "-m,--message= "
 	discardsWork  = "discards uncommitted work"
 	losesCommits  = "erases the way back to lost commits"
@@ -13,31 +17,55 @@ const (
 	deletesRemote = "deletes a remote branch"
 )
 
+var showsPatches = []special{
+	{with: "-p -U " + otherPatches, reach: TrackedFiles},
+	{without: "-s --quiet --stat --numstat --shortstat --name-only --name-status", reach: TrackedFiles},
+}
+
+var showsRemotes = []special{{with: "-v", reach: GitSettings}}
+
 var gitPrograms = []usage{{
 	// Of the options before the subcommand, -c and several others can name a program.
 	names: "git", unlisted: refused, moves: "-C=", plain: "--version", chore: Reading, needs: "--version",
-	neutral: "-P,--no-pager --no-optional-locks",
-	runs:    "-c= --config-env= --git-dir= --work-tree= --namespace= --exec-path? -p,--paginate",
+	neutral:    "-P,--no-pager --no-optional-locks",
+	safeValues: "color.ui=never color.ui=false core.pager=cat core.quotepath=false core.quotePath=false",
+	runs:       "-c= --config-env= --git-dir= --work-tree= --namespace= --exec-path? -p,--paginate",
 	shared: &usage{
 		unlisted: harmless, plain: "--index", writes: "--output= --output-directory= --export-marks= --index-output=",
 		runs: "--ext-diff --open-files-in-pager --upload-pack --receive-pack --exec --extcmd --tool --config " +
 			"--template --unsafe-paths --strategy --to-cmd --cc-cmd --sendmail-cmd --smtp-server",
 	},
 	subcommands: []usage{
-		{names: "status", takes: filesListed, chore: Reading, unlisted: inert, plain: "-u? -s,--short -b,--branch"},
 		{
-			names: "log show diff whatchanged diff-tree diff-index diff-files", takes: filesRead, plain: gitHistory,
-			chore: Reading, except: "--stdin --no-index", filters: "-L",
-		},
-		{names: "blame annotate", chore: Reading, takes: filesRead, plain: "-L="},
-		{
-			names: "shortlog rev-list rev-parse merge-base describe name-rev cat-file ls-files ls-tree for-each-ref " +
-				"show-ref show-branch check-ignore check-attr count-objects cherry range-diff version",
-			chore: Reading, except: "--batch --batch-command --textconv --filters",
+			names: "status", takes: filesListed, unlisted: inert, plain: "-u? -s,--short -b,--branch",
+			chore: Reading, except: "-v --verbose",
 		},
 		{
-			names: "grep", takes: filesRead, skips: 1, instead: "-e -f", plain: "-e= -i -l -n", reads: "-f=", runs: "-O?",
+			names: "log whatchanged", takes: filesRead, plain: gitHistory, chore: Reading, except: notOfGit, filters: "-L",
+			cases: showsPatches[:1],
+		},
+		{
+			names: "show diff diff-tree diff-index diff-files range-diff", takes: filesRead, plain: gitHistory,
+			chore: Reading, except: notOfGit, filters: "-L", cases: showsPatches,
+		},
+		{names: "blame annotate", chore: Reading, takes: filesRead, plain: "-L=", reads: "--contents="},
+		{
+			names: "shortlog rev-list rev-parse merge-base describe name-rev ls-files ls-tree for-each-ref " +
+				"show-ref show-branch check-ignore check-attr count-objects cherry version",
 			chore: Reading,
+		},
+		{
+			names: "cat-file", chore: Reading, except: "--batch --batch-command --textconv --filters",
+			cases: []special{{without: "*:*", reach: TrackedFiles}},
+		},
+		{
+			names: "grep", takes: filesRead, skips: 1, instead: "-e -f", reads: "-f=", runs: "-O?",
+			plain: "-e= -A= -B= -C= -E -P --not " + searchSwitches, cases: []special{{reach: TrackedFiles}},
+			chore: Reading, except: notOfGit + " --untracked",
+		},
+		{
+			names: "symbolic-ref", chore: Reading, language: severalOffender, plain: "-q --short", changes: "-d,--delete",
+			cases: []special{{with: "TWO", does: Changes}},
 		},
 		{names: "hash-object", takes: filesListed, changes: "-w"},
 		{names: "fsck", changes: "--lost-found"},
@@ -55,20 +83,24 @@ var gitPrograms = []usage{{
 			},
 		},
 		{
-			names: "tag", does: Changes, takes: targets, exact: true, changes: "-d,--delete -f,--force",
-			plain: gitMessage + "-a,--annotate -l,--list -u= --format= --sort= --cleanup= --trailer=", reads: "-F,--file=",
-			looks: "-l", chore: Reading,
+			names: "tag", does: Changes, takes: targets, changes: "-d,--delete -f,--force",
+			plain: gitMessage + "-a,--annotate -l,--list -u= --format= --sort= --cleanup= --trailer= " +
+				"--contains= --points-at= --merged=",
+			reads: "-F,--file=", looks: "-l NONE", chore: Reading,
 		},
 		{
 			names: "config", style: optionsFirst, unlisted: refused, reads: "-f,--file=",
 			plain: "--get --get-all --get-regexp -l,--list --global --local --system --show-origin --show-scope " +
 				"--name-only --bool --int --type= -z",
-			cases: []special{{without: "--get --get-all --get-regexp -l", does: Changes}},
+			language: severalOffender,
+			cases: []special{
+				{with: "TWO edit", without: "--get --get-all --get-regexp", does: Changes}, {with: "remote.*", reach: GitSettings},
+			},
 			// Other settings can hold a token.
-			chore: Reading, needs: "user.* core.* init.* branch.*", except: "--get-regexp -l TWO",
+			chore: Reading, needs: "user.* core.* init.* branch.* remote.*", except: "--get-regexp -l TWO",
 		},
-		{names: "remote", chore: Reading, plain: gitQuiet, subcommands: []usage{
-			{names: "get-url", chore: Reading},
+		{names: "remote", chore: Reading, plain: gitQuiet, cases: showsRemotes, subcommands: []usage{
+			{names: "get-url", chore: Reading, cases: []special{{reach: GitSettings}}},
 			{names: "show", does: Network},
 			{
 				// Or else a rule for `git remote -v` would cover `git remote -v remove origin`.
@@ -77,7 +109,7 @@ var gitPrograms = []usage{{
 			},
 		}},
 		{names: "stash", bare: Changes, plain: gitMessage + gitQuiet + "-u,--include-untracked", subcommands: []usage{
-			{names: "list show", chore: Reading},
+			{names: "list show", chore: Reading, plain: gitHistory, except: "-u --only-untracked", cases: showsPatches[:1]},
 			{names: "push save pop apply", does: Changes},
 			{names: "drop clear", does: Changes, takes: targets, cases: []special{{harm: discardsWork}}},
 		}},
@@ -90,8 +122,8 @@ var gitPrograms = []usage{{
 			},
 		}},
 		{names: "notes", subcommands: []usage{{names: "show list", chore: Reading}}},
-		{names: "reflog", chore: Reading, subcommands: []usage{
-			{names: "show list", chore: Reading},
+		{names: "reflog", chore: Reading, except: "-p -u --patch", subcommands: []usage{
+			{names: "show list", chore: Reading, except: "-p -u --patch"},
 			{
 				names: "expire delete drop", does: Changes, exact: true, rehearses: "-n,--dry-run",
 				cases: []special{{harm: losesCommits}},
@@ -124,7 +156,7 @@ var gitPrograms = []usage{{
 		},
 		{
 			names: "commit", does: Changes, takes: filesListed, neutral: gitQuiet, reads: "-F,--file=",
-			chore: Working, except: "--amend -n -e -c -p --patch --interactive --pathspec-from-file",
+			chore: Working, except: "--amend --dry-run -n -e -c -p --patch --interactive --pathspec-from-file",
 			plain: gitMessage + "-a,--all -s,--signoff -n,--no-verify --amend --no-edit --allow-empty -S,--gpg-sign? " +
 				"-u,--untracked-files? -C,--reuse-message= -c,--reedit-message= --author= --date= --fixup= --squash= " +
 				"--trailer= --cleanup= -e,--edit -i,--include -o,--only --allow-empty-message --no-gpg-sign --dry-run",
@@ -192,11 +224,17 @@ var gitPrograms = []usage{{
 	names: "gh", does: Network, plain: "-R,--repo= --hostname= -q,--jq= --json= --template=",
 	subcommands: []usage{
 		{
-			// A field or an input turns the request into a POST.
-			names: "api", exact: true, changes: "-X,--method= -f,--raw-field= -F,--field= --input=", safeValues: "GET HEAD",
+			// A field or an input turns the request into a POST, unless it names its method.
+			names: "api", exact: true, changes: "-X,--method= --input=", safeValues: "GET HEAD",
 			chore: Reading, except: ghExceptions, hasJQ: true,
-			plain: "-H,--header= -t= -p,--preview= --cache= --paginate --slurp -i,--include --silent",
-			cases: []special{{with: "-X=DELETE", harm: deletesLive}, {with: "-H=*method*", does: Changes}},
+			plain: "-H,--header= -t= -p,--preview= --cache= --paginate --slurp -i,--include --silent -f,--raw-field= " +
+				"-F,--field=",
+			cases: []special{
+				{with: "-X=DELETE", harm: deletesLive},
+				{with: "-f -F", without: "-X=GET", does: Changes},
+				// -F sends the file that follows an @.
+				{with: "-H=*method* -F=*@* -F=*$* -F=*`*", does: Changes},
+			},
 		},
 		{names: "status search", chore: Reading, except: ghExceptions, hasJQ: true, plain: ghFilters},
 		{names: "auth", subcommands: []usage{{names: "status", changes: "-t,--show-token"}}},

@@ -173,7 +173,13 @@ var servicePrograms = []usage{
 				cases: []special{{with: "-destroy", harm: deletesLive}},
 			},
 			{names: "destroy", does: Changes, takes: targets, exact: true, cases: []special{{harm: deletesLive}}},
-			{names: "state", subcommands: []usage{{names: "list show"}}},
+			{names: "state workspace", subcommands: []usage{
+				{names: "list show"},
+				{
+					names: "rm push delete", does: Changes, takes: targets, exact: true, rehearses: "-dry-run",
+					cases: []special{{harm: "loses track of live resources"}},
+				},
+			}},
 			{names: "console", does: Interactive, exact: true},
 		},
 	},

@@ -28,7 +28,7 @@ func checkEntries(t *testing.T, above string, entries []usage, inherited []*usag
 		}
 		options := map[string]bool{}
 		for item := range strings.FieldsSeq(strings.Join(entry.optionLists(), " ")) {
-			for name := range strings.SplitSeq(strings.TrimRight(item, "=?"), ",") {
+			for name := range strings.SplitSeq(strings.TrimRight(item, "=?#"), ",") {
 				assert.False(t, options[name], "%s has %s twice", title, name)
 				assert.True(t, strings.HasPrefix(name, "-") || entry.style&pairs != 0, "%s: %s", title, name)
 				options[name] = true

@@ -1,7 +1,9 @@
 package shell
 
 import (
+	"regexp"
 	"strings"
+	"sync"
 )
 
 // awkOffender lets through a program that is spelled out, and has no way to write or run.
@@ -14,15 +16,20 @@ func awkOffender(command *Command) (Word, bool) {
 }
 
 func awkOnlyPrints(program string) bool {
-	// Before the first print, > can only compare.
-	_, afterPrint, _ := strings.Cut(program, "print")
-	for _, sign := range []string{"system", "getline", "ARGV", "SYMTAB", "extension", "@", "|", "\\\n"} {
-		if strings.Contains(strings.ReplaceAll(program, "||", " "), sign) {
+	for _, sign := range []string{"system", "getline", "ARGV", "SYMTAB", "extension", "@", "\\\n"} {
+		if strings.Contains(program, sign) {
 			return false
 		}
 	}
-	return !strings.Contains(afterPrint, ">")
+	// Only a print sends its output elsewhere, with > or |.
+	_, afterPrint, _ := strings.Cut(program, "print")
+	return !strings.ContainsAny(awkComparison().ReplaceAllString(afterPrint, " "), ">|")
 }
+
+// awkComparison finds >= and ||, and a > at the start of a pattern or a condition.
+var awkComparison = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`([;}]|\bif *\() *\$?\w+ *>|>=|\|\|`)
+})
 
 // sedOffender lets through scripts that are spelled out, and only print.
 func sedOffender(command *Command) (Word, bool) {
@@ -37,12 +44,18 @@ func sedOffender(command *Command) (Word, bool) {
 	if len(command.Operands) > 0 && command.Operands[0].At < firstScriptAt {
 		scripts = append(scripts, command.Operands[0].Word)
 	}
+	// BSD's -i takes the first operand for a suffix, and the second for the script.
+	if command.Has("-i") && len(command.Operands) > 1 {
+		if second := command.Operands[1]; command.Operands[0].Text == "" || containsAny(second.Text, "w ", "w/") {
+			scripts = append(scripts, second.Word)
+		}
+	}
 	return first(scripts, func(script Word) bool { return !script.Literal || !sedOnlyPrints(script.Text) })
 }
 
 // sedOnlyPrints knows the common commands. It refuses all others, among them w and e, which write and run.
 func sedOnlyPrints(script string) bool {
-	const addressSigns, plainCommands = "0123456789$,~+! \t\n;{}", "pPdDqQnNgGhHx="
+	const addressSigns, plainCommands = "0123456789$,~+! \t\n;{}", "pPdDqQnNgGhHxlI="
 	for script != "" {
 		sign, rest := script[0], script[1:]
 		ok := true
@@ -50,13 +63,15 @@ func sedOnlyPrints(script string) bool {
 		case strings.IndexByte(addressSigns+plainCommands, sign) >= 0:
 		case sign == '/':
 			rest, ok = skipDelimited(rest, '/', true)
-		case sign == 's' && rest != "" && strings.IndexByte("/|#,:@!%", rest[0]) >= 0:
+		case sign == 'a' || sign == 'i' || sign == 'c':
+			rest, ok = skipDelimited(rest+"\n", '\n', false)
+		case (sign == 's' || sign == 'y') && rest != "" && strings.IndexByte("/|#,:@!%", rest[0]) >= 0:
 			delimiter := rest[0]
 			rest, ok = skipDelimited(rest[1:], delimiter, true)
 			if ok {
 				rest, ok = skipDelimited(rest, delimiter, false)
 			}
-			rest = strings.TrimLeft(rest, "gpI0123456789")
+			rest = strings.TrimLeft(rest, "gpiI0123456789")
 		default:
 			ok = false
 		}
@@ -70,7 +85,7 @@ func sedOnlyPrints(script string) bool {
 
 // skipDelimited gives the text after a pattern or a replacement.
 func skipDelimited(text string, delimiter byte, isPattern bool) (rest string, ok bool) {
-	for i := 0; i < len(text) && text[i] != '\n'; i++ {
+	for i := 0; i < len(text) && (text[i] != '\n' || delimiter == '\n'); i++ {
 		switch {
 		case text[i] == delimiter:
 			return text[i+1:], true

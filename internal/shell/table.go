@@ -12,6 +12,7 @@ import (
 //
 // A list has spaces between its items. In a list of options, commas join the names of one option. A last = means that
 // it takes a value, and a last ? that it may have one in the same word: "-q,--quiet -m,--message= --color?".
+// A last # is a ? whose value may also be a number in the next word, as in make -j 4.
 // An option that the table lacks is read as one with no value, and the word after it as one that may be its value.
 // So to leave one out means more asking, but to say wrongly that one takes a value can hide an operand.
 type usage struct {
@@ -160,13 +161,15 @@ const (
 // special is what a command does with certain arguments.
 //
 // Each condition is a list of terms. A term is an option, an option with a pattern for its value ("-s=0"), a pattern
-// for an operand, MORE for any operand past those that are skipped, or TWO for a second operand.
+// for an operand, MORE for any operand past those that are skipped, TWO for a second operand, or NONE for no operand.
 type special struct {
 	// The command must have one of with, one of and, and none of without.
 	with, and, without string
 	// Changes and Runs go beyond the job. Interactive holds only while nothing is fed to the command.
 	does Effect
 	harm string
+	// reach is what it finds by itself. The first that holds counts.
+	reach ReachKind
 }
 
 // unknownProgram and unknownSubcommand stand for what the table lacks.
@@ -263,9 +266,9 @@ func (r optionRole) goesBeyond() bool { return r >= writesOption }
 
 // listedOption is one item of a list of options.
 type listedOption struct {
-	names                 string
-	role                  optionRole
-	takesValue, mayAttach bool
+	names                                string
+	role                                 optionRole
+	takesValue, mayAttach, mayTakeNumber bool
 	// safeValues is that of its entry.
 	safeValues string
 }
@@ -281,8 +284,9 @@ func (u *usage) optionsByName() map[string]*listedOption {
 	for role, list := range u.optionLists() {
 		for item := range strings.FieldsSeq(list) {
 			option := &listedOption{
-				names: strings.TrimRight(item, "=?"), role: optionRole(role), safeValues: u.safeValues,
-				takesValue: strings.HasSuffix(item, "="), mayAttach: strings.HasSuffix(item, "?"),
+				names: strings.TrimRight(item, "=?#"), role: optionRole(role), safeValues: u.safeValues,
+				takesValue: strings.HasSuffix(item, "="), mayAttach: strings.ContainsAny(item, "?#"),
+				mayTakeNumber: strings.HasSuffix(item, "#"),
 			}
 			for name := range strings.SplitSeq(option.names, ",") {
 				byName[name] = option

@@ -299,6 +299,9 @@ func (w *walker) runAs(command Command, isScript bool, in scope) *Command {
 	}
 	jobs := command.read(isScript)
 	command.addRedirectedFiles()
+	if len(command.Words) > 0 {
+		command.addAssignedFolders()
+	}
 	w.weigh(command)
 	index := len(w.Commands)
 	w.Commands = append(w.Commands, command)

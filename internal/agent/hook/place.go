@@ -39,14 +39,20 @@ func (in input) place(host *Host) (place client.Place, project string) {
 	return place, name(project)
 }
 
-// followPaths adds the links and the repositories on the way to the call's paths, since a server cannot look them up.
+// followPaths adds the links and the repositories on the way to the call's paths, and what a search would find
+// there, since a server cannot look these up.
 func (in input) followPaths(place *client.Place) {
 	call := rules.Call{Tool: in.Tool, Arguments: in.Arguments, Setting: client.Setting{Place: *place}}
-	folders, files := call.Paths()
+	folders, files, looks := call.Paths()
 	for _, folder := range folders {
 		locate.AddOthers(place, folder)
 	}
 	for _, file := range files {
 		locate.FollowPattern(place, locate.Follow(place, file))
+	}
+	for _, look := range looks {
+		if place.Caveat == "" {
+			place.Caveat = name(locate.Caveat(*place, look.Folder, look.Reach))
+		}
 	}
 }

@@ -34,6 +34,17 @@ func TestSetsAnswerAHookAndFollowLinksOnAServerToo(t *testing.T) {
 		team.audit().Raw)
 }
 
+func TestASetAllowsNoSearchThatWouldShowCredentialsOnAServerEither(t *testing.T) {
+	team := newMachine(t)
+	team.writeFile(ownRulesFile, `use = "read"`)
+	m := team.agentOf(team.serve())
+	shop := m.shopWithWorktree() + "/shop"
+	require.NoError(t, os.WriteFile(shop+"/.env", []byte("STRIPE_KEY=abc\n"), 0o600))
+
+	assert.Equal(t, codexGate.allowed, m.hook(codexGate, runningIn(shop, "grep -rn 'func Total' .")).answer())
+	m.hook(codexGate, runningIn(shop, "grep -r KEY .")).waitsOn()
+}
+
 func TestInstallTurnsOnOnlyTheSetsThatAreChosen(t *testing.T) {
 	m := newMachine(t)
 	const mine = "# mine\n[[rule]]\ncommand = 'git push'\nthen = 'deny'\n"

@@ -1,0 +1,226 @@
+package locate
+
+import (
+	"encoding/binary"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"signoff/client"
+	"signoff/internal/inspect"
+	"signoff/internal/secret"
+	"signoff/internal/shell"
+	"signoff/internal/textfile"
+)
+
+// Caveat says what a call that runs in a folder would reach and no built-in set allows, or gives "".
+func Caveat(place client.Place, folder string, reach shell.Reach) string {
+	const mostFiles = 200_000
+	s := search{Reach: reach, root: place.Root, filesLeft: mostFiles, plainEndings: map[string]bool{}}
+	switch reach.Kind {
+	case shell.Package:
+		return missingPackage(folder, reach.Paths)
+	case shell.GitSettings:
+		s.consider(Place(folder).Repo + "/.git/config")
+	case shell.TrackedFiles:
+		s.tracked(Place(folder).Root)
+	default:
+		for _, start := range reach.Paths {
+			matches, _ := filepath.Glob(start.Text) // a broken pattern may still be a name
+			for _, match := range slices.Compact(append(matches, start.Text)) {
+				s.walk(match)
+			}
+		}
+	}
+	switch {
+	case s.found != "":
+		return "it could show " + place.Short(strings.TrimPrefix(s.found, place.Folder+"/"))
+	case s.filesLeft < 0:
+		return "it searches too many files to rule out credentials"
+	}
+	return ""
+}
+
+func missingPackage(folder string, programs []shell.Path) string {
+	for _, program := range programs {
+		name := path.Base(program.Text)
+		for at := folder; !exists(at + "/node_modules/.bin/" + name); at = filepath.Dir(at) {
+			if at == filepath.Dir(at) {
+				return "it would download " + name
+			}
+		}
+	}
+	return ""
+}
+
+func exists(file string) bool {
+	_, err := os.Stat(file)
+	return err == nil
+}
+
+// search looks for one file of credentials that a call could print.
+type search struct {
+	shell.Reach
+	root, found string
+	filesLeft   int
+	// plainEndings remembers which endings no file of credentials has, since most files share a few.
+	plainEndings map[string]bool
+}
+
+func (s *search) walk(start string) {
+	// These hold other people's code.
+	const passedOver = "node_modules site-packages dist-packages"
+	skipsHidden := s.Kind == shell.VisibleFiles && os.Getenv("RIPGREP_CONFIG_PATH") == ""
+	// With the slash, a link at the start is followed. What cannot be listed cannot be searched either.
+	_ = filepath.WalkDir(start+"/", func(file string, entry fs.DirEntry, _ error) error {
+		s.filesLeft--
+		switch {
+		case s.found != "" || s.filesLeft < 0:
+			return fs.SkipAll
+		case file == start+"/":
+		case skipsHidden && entry.Name()[0] == '.' && !s.isUnhidden(file),
+			inspect.Among(entry.Name(), passedOver), strings.HasSuffix(file, "/.git/objects"):
+			if entry.IsDir() {
+				return fs.SkipDir
+			}
+		case entry.Type().IsRegular():
+			s.consider(file)
+		case entry.Type() == fs.ModeSymlink && s.Kind == shell.LinkedFiles:
+			s.follow(file)
+		}
+		return nil
+	})
+}
+
+// follow notes a link that leaves the repository, unless it leads to a program, as those of a Python environment do.
+func (s *search) follow(link string) {
+	target := Follow(&client.Place{}, link)
+	isProgram := path.Base(path.Dir(target)) == "bin"
+	if inspect.IsPrivate(target) || !client.Within(target, s.root) && !isProgram && exists(target) {
+		s.found = link
+	} else if !client.Within(link, target) {
+		s.walk(target)
+	}
+}
+
+// isUnhidden reports whether a line such as !.env.ci takes a hidden file back into ripgrep's search.
+func (s *search) isUnhidden(file string) bool {
+	for _, folder := range []string{s.root, path.Dir(file)} {
+		for _, name := range []string{".gitignore", ".ignore", ".rgignore"} {
+			text, _ := readText(folder + "/" + name) // most are not there
+			for line := range strings.FieldsSeq(text) {
+				if leftIn, found := strings.CutPrefix(line, "!"); found && hasName(file, leftIn) {
+					return true
+				}
+			}
+		}
+	}
+	return false
+}
+
+func hasName(file, pattern string) bool {
+	matches, err := path.Match(strings.ToLower(path.Base(pattern)), strings.ToLower(path.Base(file)))
+	return matches || err != nil || strings.Contains(pattern, "[!")
+}
+
+// tracked leaves out the keys that a project commits for its tests.
+func (s *search) tracked(root string) {
+	names, isRead := trackedFiles(gitFolderAt(root))
+	if !isRead && root != "" {
+		s.walk(root)
+	}
+	for _, name := range names {
+		file := root + "/" + name
+		picks := func(picked shell.Path) bool {
+			return client.Within(file, picked.Text) || strings.ContainsAny(picked.Text, ":*?[")
+		}
+		isOfTests := func(folder string) bool { return inspect.Among(folder, "test tests testdata fixtures __fixtures__") }
+		if s.isPrivate(file) && (len(s.Paths) == 0 || slices.ContainsFunc(s.Paths, picks)) &&
+			!slices.ContainsFunc(strings.Split(name, "/"), isOfTests) {
+			s.consider(file)
+		}
+	}
+}
+
+// trackedFiles reads the usual forms of git's index, versions 2 and 3. git is never started, since a repository's
+// settings can make it run any program.
+func trackedFiles(gitFolder string) (names []string, isRead bool) {
+	const header, flagsAt, extended, longest = 12, 60, 0x40, 0xfff
+	index, err := os.ReadFile(gitFolder + "/index")
+	if err != nil || len(index) < header || index[7] > 3 {
+		return nil, os.IsNotExist(err)
+	}
+	rest := index[header:]
+	for range binary.BigEndian.Uint32(index[8:]) {
+		start := flagsAt + 2
+		if len(rest) < start {
+			return nil, false
+		}
+		if rest[flagsAt]&extended != 0 {
+			start += 2
+		}
+		end := start + int(binary.BigEndian.Uint16(rest[flagsAt:])&longest)
+		next := (end + 8) &^ 7
+		if end == start || next > len(rest) || rest[end] != 0 {
+			return nil, false
+		}
+		names, rest = append(names, string(rest[start:end])), rest[next:]
+	}
+	shared, _ := filepath.Glob(gitFolder + "/sharedindex.*") // it holds the rest of a split index
+	return names, len(shared) == 0
+}
+
+func (s *search) isPrivate(file string) bool {
+	ending := path.Ext(file)
+	isPlain, isKnown := s.plainEndings[ending]
+	if !isKnown {
+		isPlain = !inspect.MayMatchSecrets("*" + ending)
+		s.plainEndings[ending] = isPlain
+	}
+	return (!isPlain || strings.Contains(strings.TrimPrefix(file, s.root), "/.")) && inspect.IsPrivate(file)
+}
+
+// consider notes a file if it holds credentials, and the call's filters and patterns may pick some of it.
+func (s *search) consider(file string) {
+	picks := func(filter string) bool { return hasName(file, filter) }
+	if !s.isPrivate(file) || len(s.Filters) > 0 && !slices.ContainsFunc(s.Filters, picks) {
+		return
+	}
+	text, isRead := readText(file)
+	mayMatch := func(pattern string) bool { return mayMatch(pattern, text) }
+	// Most files of these names hold only settings.
+	isHarmless := inspect.Among(path.Base(file), "config .npmrc .envrc") && len(secret.Find(text)) == 0
+	if !isRead && s.Kind != shell.GitSettings ||
+		!isHarmless && (len(s.Patterns) == 0 || slices.ContainsFunc(s.Patterns, mayMatch)) {
+		s.found = file
+	}
+}
+
+// readText never opens a named pipe, which would hang the hook.
+func readText(file string) (text string, isRead bool) {
+	const largest = 4 << 20
+	if info, err := os.Stat(file); err != nil || !info.Mode().IsRegular() {
+		return "", false
+	}
+	read, err := textfile.ReadFile(file, largest)
+	return string(read), err == nil
+}
+
+// mayMatch errs towards true in every dialect of regular expressions. One of the pattern's alternatives must have
+// all of its plain words in the text.
+func mayMatch(pattern, text string) bool {
+	hasOptionalGroup := regexp.MustCompile(`\(\?[^:i]|\(\?i[^)]|\)[\\+]*[?*{]`).MatchString(pattern)
+	notPlain := regexp.MustCompile(`\(\?.|\\[bBdDsSwW]|\\\w+|\w?[\\+]*\{.*|\w[\\+]*[?*]|\[.*\]|\[.*|\W`)
+	text = strings.ToLower(text)
+	isMissing := func(word string) bool { return !strings.Contains(text, strings.ToLower(word)) }
+	for alternative := range strings.SplitSeq(strings.ReplaceAll(pattern, "\n", "|"), "|") {
+		if !slices.ContainsFunc(strings.Fields(notPlain.ReplaceAllString(alternative, " ")), isMissing) {
+			return true
+		}
+	}
+	return hasOptionalGroup
+}
