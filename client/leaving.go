@@ -38,7 +38,8 @@ func AnsweredAtHost(because string) bool {
 	return because == BecauseAllowedAtHost || because == BecauseRefusedAtHost || because == BecauseAnsweredAtHost
 }
 
-// Leave is Cancel with a reason. Given one, it also gives up an answer that came first and has not been taken.
+// Leave withdraws a request that still waits, and reads how it stands then.
+// Given a reason, it also gives up an answer that came first and has not been taken.
 func (c *Client) Leave(ctx context.Context, id string, why Leaving) (*Request, error) {
 	return c.request(ctx, id, call{method: http.MethodPost, path: requestPath(id) + "/cancel", body: why})
 }

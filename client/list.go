@@ -83,7 +83,7 @@ func (q Query) values(statuses []Status) url.Values {
 type ApprovalPager struct {
 	client *Client
 	query  Query
-	walks  []*Pager[Approval]
+	walks  []*pager[Approval]
 	gap    bool
 }
 
@@ -137,11 +137,11 @@ func (p *ApprovalPager) Next(ctx context.Context) (*Page[Approval], error) {
 	}
 	// Set on every page, so that an upgrade of the runtime is noticed too.
 	p.client.oneStatusOnly.Store(page.Order == "" && (len(p.walks) > 1 || p.client.oneStatusOnly.Load()))
-	if walk.Done() && page.Order == OldestFirst && len(page.Data) == 0 && !walk.Gap() {
+	if walk.done && page.Order == OldestFirst && len(page.Data) == 0 && !walk.gap {
 		walk.gap = p.cutSilently(ctx, walk)
 	}
-	if walk.Done() {
-		p.gap = p.gap || walk.Gap()
+	if walk.done {
+		p.gap = p.gap || walk.gap
 		p.walks = p.walks[1:]
 	}
 	return page, nil
@@ -149,10 +149,10 @@ func (p *ApprovalPager) Next(ctx context.Context) (*Page[Approval], error) {
 
 // cutSilently looks from the other end. Oldest first, a runtime that meets a whole window
 // of hidden approvals answers with an empty page and claims that there are no more.
-func (p *ApprovalPager) cutSilently(ctx context.Context, walk *Pager[Approval]) bool {
+func (p *ApprovalPager) cutSilently(ctx context.Context, walk *pager[Approval]) bool {
 	query := maps.Clone(walk.query)
 	query.Set("order", string(NewestFirst))
 	newest := newPager(p.client, walk.path, query, walk.key)
 	page, err := newest.Next(ctx)
-	return err != nil || len(page.Data) == 0 && newest.Gap() || len(page.Data) > 0 && !walk.given[page.Data[0].ID]
+	return err != nil || len(page.Data) == 0 && newest.gap || len(page.Data) > 0 && !walk.given[page.Data[0].ID]
 }

@@ -54,8 +54,8 @@ func Transient(err error) bool {
 	return err != nil && !slices.Contains(lasting, AsError(err).Status) && !errors.Is(err, ErrTooLarge)
 }
 
-// Pager walks a list, giving each item once. It is not safe for concurrent use.
-type Pager[T any] struct {
+// pager walks a list, giving each item once. It is not safe for concurrent use.
+type pager[T any] struct {
 	client *Client
 	path   string
 	query  url.Values
@@ -66,24 +66,19 @@ type Pager[T any] struct {
 	usedCursors     map[string]bool
 	given           map[string]bool
 	pages, restarts int
-	done, gap       bool
+	// gap is true if the walk ended though the runtime has more: it gave no usable cursor.
+	done, gap bool
 }
 
-func newPager[T any](c *Client, path string, query url.Values, key func(T) string) *Pager[T] {
-	return &Pager[T]{
+func newPager[T any](c *Client, path string, query url.Values, key func(T) string) *pager[T] {
+	return &pager[T]{
 		client: c, path: path, query: query, key: key,
 		limit: PageSize, usedCursors: map[string]bool{}, given: map[string]bool{},
 	}
 }
 
-// Done reports whether there is no page left to ask for.
-func (p *Pager[T]) Done() bool { return p.done }
-
-// Gap reports whether the walk ended though the runtime has more: it gave no usable cursor.
-func (p *Pager[T]) Gap() bool { return p.gap }
-
 // Next reads one page, which may be empty with more to come. After an error it can be called again.
-func (p *Pager[T]) Next(ctx context.Context) (*Page[T], error) {
+func (p *pager[T]) Next(ctx context.Context) (*Page[T], error) {
 	query := url.Values{"limit": {strconv.Itoa(p.limit)}}
 	maps.Copy(query, p.query)
 	if p.cursor != "" {
@@ -140,7 +135,7 @@ type Listing[T any] struct {
 }
 
 // collect reads up to pageLimit pages.
-func (p *Pager[T]) collect(ctx context.Context, pageLimit int) (Listing[T], error) {
+func (p *pager[T]) collect(ctx context.Context, pageLimit int) (Listing[T], error) {
 	var found Listing[T]
 	for bytes := 0; !p.done && p.pages < pageLimit && bytes < listingBytes; {
 		page, err := p.Next(ctx)

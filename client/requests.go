@@ -213,11 +213,6 @@ func (c *Client) Take(ctx context.Context, id string) (*Request, error) {
 	return c.request(ctx, id, call{method: http.MethodPost, path: requestPath(id) + "/take", body: struct{}{}})
 }
 
-// Cancel withdraws a request that still waits, and reads how it stands then.
-func (c *Client) Cancel(ctx context.Context, id string) (*Request, error) {
-	return c.Leave(ctx, id, Leaving{})
-}
-
 // ReportCalls adds calls to the audit trail. A repeat under the same key adds nothing.
 func (c *Client) ReportCalls(ctx context.Context, calls []CallReport, idempotencyKey string) error {
 	spec := call{method: http.MethodPost, path: callsPath, body: CallReports{calls}, idempotencyKey: idempotencyKey}

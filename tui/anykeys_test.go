@@ -42,7 +42,7 @@ func TestAnyKeysLeaveAScreenThatFitsAndThatEscLeaves(t *testing.T) {
 					case roll < 7:
 						asked = append(asked, agent.ask(client.NewRequest{Question: "Where?", Choices: []string{"eu", "us"}}))
 					case roll < 12:
-						_, _ = agent.api.Cancel(s.t.Context(), asked[random.IntN(len(asked))].ID) // it may be decided
+						_, _ = agent.api.Leave(s.t.Context(), asked[random.IntN(len(asked))].ID, client.Leaving{}) // it may be decided
 					case roll < 16:
 						s.resize(38+random.IntN(100), 13+random.IntN(30))
 					default:

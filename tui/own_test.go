@@ -201,7 +201,7 @@ func TestCallsLikeItPromiseNothingOnceTheirFirstHasGone(t *testing.T) {
 	withOwnRuntime(t, func(s *testInbox, agent asker) {
 		first, alike := agent.run("go test ./a"), agent.run("go test ./b")
 		s.types("a").press(ctrl('y'), ctrl('y')).sees("Approve these 2")
-		_, err := agent.api.Cancel(s.t.Context(), first.ID)
+		_, err := agent.api.Leave(s.t.Context(), first.ID, client.Leaving{})
 		require.NoError(t, err)
 		s.wait(time.Minute).press(enter).sees("The call that the others are like cannot be approved", "Nothing was sent")
 		assert.Equal(t, client.Pending, agent.answer(alike).Status)

@@ -75,7 +75,7 @@ func (w valueWriter) argumentText(part inspect.Part) Text {
 	if w.call != nil && w.mimicsAside(part.Value) {
 		text = quoted(part.Value.Text)
 	}
-	if part.Kind == inspect.Path || part.Kind == inspect.Recipient || part.Kind == inspect.Subject {
+	if part.Kind == inspect.Path || part.Kind == inspect.Recipient || part.Kind == inspect.SubjectLine {
 		for i := range text {
 			if text[i].Style == Data {
 				text[i].Style = codeName

@@ -26,7 +26,7 @@ func (d *desk) withOldRequest() (approvalID string) {
 		},
 	})
 	require.NoError(d.t, err)
-	_, err = bot.Cancel(d.t.Context(), request.ID)
+	_, err = bot.Leave(d.t.Context(), request.ID, client.Leaving{})
 	require.NoError(d.t, err)
 	d.loggedOut()
 	return request.ApprovalID

@@ -49,8 +49,8 @@ func (in *Inbox) Apply(source *Source, reading query.Reading) Changes {
 		}
 		row, added := in.putOpen(source, entry)
 		row.seenAt = source.polls
-		inSight := source.coverage == query.Complete && !source.Viewer.Below(entry.RequiredRole)
-		if added && source.coverage != query.Partial && (inSight || entry.CreatedAt.After(source.newest)) {
+		wasCovered := source.coverage == query.Complete && !source.Viewer.Below(entry.RequiredRole)
+		if added && source.coverage != query.Partial && (wasCovered || entry.CreatedAt.After(source.newest)) {
 			row.New = true
 			changes.Arrived = append(changes.Arrived, row)
 		}

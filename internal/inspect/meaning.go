@@ -135,17 +135,17 @@ func (c *Conversation) actsOn(ids []string) map[string][]madeCall {
 		if !answered || tool.action == reads || isRehearsal(tool, membersOf(made.arguments)) {
 			continue
 		}
-		var held []string
+		var named []string
 		for value := range made.arguments.Walk() {
 			code := codeIn(value)
 			for _, id := range ids {
-				if (bare(value.Text) == id || occursIn(code, id)) && !slices.Contains(held, id) {
-					held = append(held, id)
+				if (bare(value.Text) == id || occursIn(code, id)) && !slices.Contains(named, id) {
+					named = append(named, id)
 				}
 			}
 		}
-		if len(held) > 0 && !failed(tool, result) {
-			for _, id := range held {
+		if len(named) > 0 && !failed(tool, result) {
+			for _, id := range named {
 				acts[id] = append(acts[id], made)
 			}
 		}

@@ -28,9 +28,9 @@ const (
 	Shell
 	// SQL is one statement or more.
 	SQL
-	// Recipient and Subject lead a message, and Body is its text.
+	// Recipient and SubjectLine lead a message, and Body is its text.
 	Recipient
-	Subject
+	SubjectLine
 	Body
 )
 
@@ -117,7 +117,7 @@ func (s siblings) kindOf(i int) Kind {
 	case s.hasPath && Among(key, contentKeys):
 		return Code
 	case s.isMessage && key == "subject":
-		return Subject
+		return SubjectLine
 	case s.isMessage && Among(key, bodyKeys):
 		return Body
 	}
@@ -178,7 +178,7 @@ func (p Part) rank() int {
 	switch {
 	case p.Kind == Path && size <= shortCommand, p.Kind == Recipient:
 		return 0
-	case p.Kind == Subject, p.Kind == Shell && size <= shortCommand:
+	case p.Kind == SubjectLine, p.Kind == Shell && size <= shortCommand:
 		return 1
 	case p.Kind == Plain && size <= short && (p.Value.Container() || !strings.Contains(p.Value.Text, "\n")):
 		return 2

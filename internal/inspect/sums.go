@@ -14,19 +14,19 @@ import (
 // Without that condition every sum that an agent works out would be a finding.
 func (c *Conversation) checkSums(arguments jsonvalue.Value, findings *findingList) {
 	var spoken []string
-	var held map[int64]bool
+	var known map[int64]bool
 	fields, _ := Flatten(arguments)
 	for _, field := range fields {
 		amount, ok := Amount(field.Value)
 		if !ok || amount == 0 || field.Derived || !IsMoney(field.Path) {
 			continue
 		}
-		if held == nil {
-			spoken, held = c.lastSums(), c.numbers()
+		if known == nil {
+			spoken, known = c.lastSums(), c.numbers()
 		}
 		// A tool may count in cents what people say in dollars, or the other way round.
-		isHeld := held[hundredths(amount)] || held[hundredths(amount/100)] || held[hundredths(amount*100)]
-		if len(spoken) > 0 && !isHeld {
+		isKnown := known[hundredths(amount)] || known[hundredths(amount/100)] || known[hundredths(amount*100)]
+		if len(spoken) > 0 && !isKnown {
 			evidence := fmt.Sprintf("%s is %s; the last sums named were %s", brief(field.Path), brief(field.Value.Shown()),
 				brief(strings.Join(spoken, ", ")))
 			findings.add(Finding{Word: NotInConversation, Evidence: evidence})

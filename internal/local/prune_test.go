@@ -36,7 +36,7 @@ func pruneNow(t *testing.T, world *localtest.World) store.Pruned {
 
 // askAndCancel leaves a closed request with a conversation, and gives its approval's id.
 func askAndCancel(t *testing.T, agent *client.Client, messages []client.Message) string {
-	request, err := agent.Cancel(t.Context(), askWith(t, agent, messages).ID)
+	request, err := agent.Leave(t.Context(), askWith(t, agent, messages).ID, client.Leaving{})
 	require.NoError(t, err)
 	return request.ApprovalID
 }

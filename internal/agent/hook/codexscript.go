@@ -66,7 +66,7 @@ func (s *codexScript) follow(now *transcript) (modelWaits bool, over error) {
 }
 
 // scripts counts those that may have made the call: begun before the hook, and not known to have ended.
-// It reports whether the model is still held by one of them, and whether it is asking about one.
+// It reports whether the model still waits for one of them, and whether it is asking about one.
 func (s *codexScript) scripts(now *transcript) (running int, blocking, polled bool) {
 	// mayBeOwn has the ids of their calls, and cells the numbers by which the model asks about those that it has left.
 	mayBeOwn, cells := map[string]bool{}, map[string]bool{}

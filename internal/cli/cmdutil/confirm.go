@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"time"
 
@@ -14,6 +15,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"signoff/internal/console"
+	"signoff/internal/loop"
 	"signoff/internal/safetext"
 )
 
@@ -41,20 +43,18 @@ func Confirm(cmd *cobra.Command, question string) error {
 		fmt.Fprintln(out, "What you typed before this question does not count.")
 	}
 	fmt.Fprintf(out, "%s [y/N] ", safetext.Line(question))
-	answers := make(chan string, 1)
-	go func() {
-		answer, _ := bufio.NewReader(os.Stdin).ReadString('\n') // the end of input is a no
-		answers <- strings.ToLower(strings.TrimSpace(answer))
-	}()
-	select {
-	case answer := <-answers:
-		if answer == "y" || answer == "yes" {
-			return nil
-		}
-		return errDeclined
-	case <-ctx.Done():
-		return fmt.Errorf("%w: %w", errDeclined, context.Cause(ctx))
+	var answer string
+	err = loop.Await(ctx, 0, func() error {
+		answer, _ = bufio.NewReader(os.Stdin).ReadString('\n') // the end of input is a no
+		return nil
+	})
+	if err != nil {
+		return fmt.Errorf("%w: %w", errDeclined, err)
 	}
+	if !slices.Contains([]string{"y", "yes"}, strings.ToLower(strings.TrimSpace(answer))) {
+		return errDeclined
+	}
+	return nil
 }
 
 // discardInput reads the terminal until it has been quiet for a moment, and reports whether anything came.

@@ -73,7 +73,13 @@ func locate(ctx context.Context, all cmdutil.Connections, references []login.Ref
 		}
 	}
 	slices.Sort(doubts)
-	return withoutRepeats(places), slices.Compact(doubts), nil
+	seen := map[place]bool{}
+	places = slices.DeleteFunc(places, func(p place) bool {
+		repeated := seen[p]
+		seen[p] = true
+		return repeated
+	})
+	return places, slices.Compact(doubts), nil
 }
 
 func fittingOf(all cmdutil.Connections, reference login.Reference) cmdutil.Connections {
@@ -95,18 +101,6 @@ func expand(ctx context.Context, c *cmdutil.Connection, places []place) error {
 		return c.Err
 	}
 	return cmdutil.Explained(c.Expand(ctx, partial))
-}
-
-func withoutRepeats(places []place) []place {
-	var unique []place
-	seen := map[place]bool{}
-	for _, p := range places {
-		if !seen[p] {
-			unique = append(unique, p)
-		}
-		seen[p] = true
-	}
-	return unique
 }
 
 // lookUp gives the one place in the indexes that a reference matches.

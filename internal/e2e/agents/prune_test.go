@@ -21,7 +21,7 @@ func TestAServerPrunesByItselfAndGoesOnThroughAnotherPrune(t *testing.T) {
 			Messages: []client.Message{{Role: "user", Content: []byte(`"Hello"`)}},
 		}})
 		require.NoError(t, err)
-		_, err = bot.Cancel(t.Context(), request.ID)
+		_, err = bot.Leave(t.Context(), request.ID, client.Leaving{})
 		require.NoError(t, err)
 		past.Advance(50 * 24 * time.Hour)
 	}

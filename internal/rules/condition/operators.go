@@ -190,7 +190,7 @@ func joined(a, b *value) *value {
 	return text(a.text + b.text)
 }
 
-func (c *compiler) matches(subject expression, node ast.Node) expression {
+func (c *compiler) matches(operand expression, node ast.Node) expression {
 	pattern, ok := node.(*ast.StringNode)
 	if !ok {
 		return c.fail("matches needs a pattern in quotes")
@@ -200,11 +200,11 @@ func (c *compiler) matches(subject expression, node ast.Node) expression {
 	}
 	// Most rules are for other tools, and compiling costs more than checking.
 	compiled := sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern.Value) })
-	return both(subject, constant(text(pattern.Value)), func(f *Facts, subject, pattern *value) (*value, error) {
-		if err := subject.mustBe(textKind); err != nil || !subject.isPath {
-			return truth(compiled().MatchString(subject.text)), err
+	return both(operand, constant(text(pattern.Value)), func(f *Facts, operand, pattern *value) (*value, error) {
+		if err := operand.mustBe(textKind); err != nil || !operand.isPath {
+			return truth(compiled().MatchString(operand.text)), err
 		}
-		holds, err := f.pathMatches(subject, pattern.text, compiled())
+		holds, err := f.pathMatches(operand, pattern.text, compiled())
 		return truth(holds), err
 	})
 }

@@ -74,9 +74,9 @@ func (p Plan) Show() string {
 	for _, c := range p {
 		switch {
 		case c.edited == "":
-			fmt.Fprintf(&notes, "Remove %s%s\n", c.path, c.held(c.saved))
+			fmt.Fprintf(&notes, "Remove %s%s\n", c.path, c.purpose(c.saved))
 		case c.private || c.summary != "":
-			fmt.Fprintf(&notes, "Write %s%s\n", c.path, c.held(c.edited))
+			fmt.Fprintf(&notes, "Write %s%s\n", c.path, c.purpose(c.edited))
 		default:
 			diffs.WriteString(udiff.Unified(c.path, c.path, lines(c.saved), lines(c.edited)))
 		}
@@ -84,8 +84,8 @@ func (p Plan) Show() string {
 	return diffs.String() + notes.String()
 }
 
-// held says what the file is for, on a line of its own. Of a SavedEnv it gives only the names.
-func (c *change) held(text document) string {
+// purpose says what the file is for, on a line of its own. Of a SavedEnv it gives only the names.
+func (c *change) purpose(text document) string {
 	if !c.private {
 		return "\n  " + c.summary
 	}
