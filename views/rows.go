@@ -84,7 +84,7 @@ func (r Rows) asker(row *inbox.Row) (who, further Text) {
 	}
 	folder := r.Contrast.Folder(row.Entry)
 	switch {
-	case folder != "" && r.Contrast.Hosts:
+	case folder != "" && r.Contrast.Hosts():
 		who = who.And(Dim, row.Agent+" · "+folder)
 	case folder != "":
 		who = who.And(Dim, folder)
@@ -134,11 +134,11 @@ func (r Rows) tags(row *inbox.Row) []Text {
 		return tags
 	}
 	taker := viewer.Taker(row.Approval)
-	assigned := r.Contrast.Assignees && row.AssignedTo != "" && row.Extras.Taken == nil
+	assigned := r.Contrast.Assignees() && row.AssignedTo != "" && row.Extras.Taken == nil
 	add(row.HandedOver(), Accent, "↑ sent on")
 	add(taker != "", Accent, "taken by "+taker)
 	add(row.SeparateApprover && viewer.Asked(row.Approval), Warn, "you asked")
-	tiersMatter := r.Contrast.Tiers && !inbox.Alone(row.Source)
+	tiersMatter := r.Contrast.Tiers() && !inbox.Alone(row.Source)
 	add(tiersMatter && row.RequiredRole != client.Standard, Dim, string(row.RequiredRole))
 	add(assigned && viewer.Owns(row.Approval), Accent, "yours")
 	add(assigned && !viewer.Owns(row.Approval), Dim, "assigned")
@@ -184,7 +184,7 @@ func (r Rows) closedAs(row *inbox.Row) (why, how Text) {
 	}
 	if hasSign := row.Status == client.Approved || row.Status == client.Rejected; hasSign && !row.Fate().Trouble {
 		how = Dim.Of("by " + approval.DecidedBy(row.Approval, viewer, names))
-		if viewer.Made(row.Decision) && row.Extras.DecidedBy == nil && !r.Contrast.Deciders {
+		if viewer.Made(row.Decision) && row.Extras.DecidedBy == nil && !r.Contrast.Deciders() {
 			how = nil
 		}
 	}

@@ -8,14 +8,12 @@ import (
 )
 
 // Contrast is what tells the entries of a list apart, so that a row need not repeat what all share.
+// A nil Contrast knows of no neighbours.
 type Contrast struct {
 	// Each of these is true if the entries differ in it.
-	Tiers, Assignees        bool
-	agents, places, sources bool
-	// Deciders is true if anyone but the viewer decided one of the rows.
-	Deciders bool
-	// Hosts is true if the calls that have a folder come from several agents.
-	Hosts bool
+	tiers, assignees, agents, places, sources, deciders bool
+	// hosts is true if calls that have a folder come from several agents.
+	hosts bool
 	// namesakes holds the names of working trees that stand for more than one folder.
 	namesakes map[string]bool
 	byHeading map[string][]*approval.Entry
@@ -31,8 +29,8 @@ func NewContrast(entries []*approval.Entry) *Contrast {
 		place, firstPlace := &entry.Setting.Place, &first.Setting.Place
 		c.agents = c.agents || entry.Agent != first.Agent
 		c.places = c.places || place.Folder != firstPlace.Folder || place.Branch != firstPlace.Branch
-		c.Tiers = c.Tiers || entry.RequiredRole != first.RequiredRole
-		c.Assignees = c.Assignees || entry.AssignedTo != first.AssignedTo
+		c.tiers = c.tiers || entry.RequiredRole != first.RequiredRole
+		c.assignees = c.assignees || entry.AssignedTo != first.AssignedTo
 		c.byHeading[entry.Heading] = append(c.byHeading[entry.Heading], entry)
 	}
 	c.compareFolders(entries)
@@ -48,7 +46,7 @@ func (c *Contrast) compareFolders(entries []*approval.Entry) {
 		if folder == "" {
 			continue
 		}
-		c.Hosts = c.Hosts || len(folders) > 0 && entry.Agent != agent
+		c.hosts = c.hosts || len(folders) > 0 && entry.Agent != agent
 		agent = entry.Agent
 		name := entry.FolderInTree()
 		if other, seen := folders[name]; seen && other != folder {
@@ -73,7 +71,7 @@ func contrastOf(rows []*Row) *Contrast {
 	}
 	c := NewContrast(entries)
 	c.projects = projects
-	c.Deciders = slices.ContainsFunc(rows, func(row *Row) bool {
+	c.deciders = slices.ContainsFunc(rows, func(row *Row) bool {
 		return row.Decision != nil && !row.Source.Viewer.Made(row.Decision)
 	})
 	c.sources = slices.ContainsFunc(projects, func(row *Row) bool { return row.Source != projects[0].Source })
@@ -83,25 +81,40 @@ func contrastOf(rows []*Row) *Contrast {
 // Projects reports whether the project's name sets any row apart. Two deployments may each have a "Default".
 func (c *Contrast) Projects() bool {
 	name := func(row *Row) string { return row.Source.Names.Project(row.ProjectID) }
-	return slices.ContainsFunc(c.projects, func(row *Row) bool { return name(row) != name(c.projects[0]) })
+	return c == nil || slices.ContainsFunc(c.projects, func(row *Row) bool { return name(row) != name(c.projects[0]) })
 }
 
 // Askers reports whether the entries differ in who asks, or from where.
 func (c *Contrast) Askers() bool {
-	return c.agents || c.places || c.sources || c.Projects()
+	return c == nil || c.agents || c.places || c.sources || c.Projects()
 }
+
+// Hosts reports whether the calls that have a folder come from more than one agent.
+func (c *Contrast) Hosts() bool { return c == nil || c.hosts }
 
 // Folder is the shortest name that tells an entry's folder from the others'. It is "" if it has none.
 func (c *Contrast) Folder(e *approval.Entry) string {
 	name := e.FolderInTree()
-	if c.namesakes[name] {
+	if c != nil && c.namesakes[name] {
 		return e.Folder()
 	}
 	return name
 }
 
+// Deciders reports whether anyone but the viewer decided one of the rows.
+func (c *Contrast) Deciders() bool { return c == nil || c.deciders }
+
+// Tiers reports whether the tier sets any entry apart.
+func (c *Contrast) Tiers() bool { return c == nil || c.tiers }
+
+// Assignees reports whether the assignee sets any entry apart.
+func (c *Contrast) Assignees() bool { return c == nil || c.assignees }
+
 // Neighbours gives the headlines of the nearest entries, above and below, that have the same heading.
 func (c *Contrast) Neighbours(e *approval.Entry) []inspect.Headline {
+	if c == nil {
+		return nil
+	}
 	var headlines []inspect.Headline
 	alike := c.byHeading[e.Heading]
 	at := slices.Index(alike, e)
