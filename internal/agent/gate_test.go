@@ -6,8 +6,10 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/stretchr/testify/assert"
@@ -28,9 +30,14 @@ type desk struct {
 	ada   *client.Client
 }
 
+// newDesk asks in process, so that a test can run on synctest's clock.
 func newDesk(t *testing.T) desk {
 	world := localtest.New(t)
-	api := client.New(world.URL(), world.Agent("bot").Token, nil)
+	api := client.New("http://runtime.test", world.Agent("bot").Token, client.InProcess(world.Handler()))
+	return deskWith(t, world, api)
+}
+
+func deskWith(t *testing.T, world *localtest.World, api *client.Client) desk {
 	gate := agent.NewGate(agent.Settings{API: api, Log: func(string) {}})
 	t.Cleanup(gate.Close)
 	return desk{t, world, gate, world.Client(world.Reviewer("Ada", client.Admin))}
@@ -68,120 +75,127 @@ func (d desk) approveJustBeforeTheCancel(onFollow func()) {
 }
 
 func TestALostAnswerDoesNotAskTwice(t *testing.T) {
-	t.Parallel()
-	d := newDesk(t)
-	var calls, waited atomic.Int64
+	world := localtest.New(t)
+	d := deskWith(t, world, client.New(world.URL(), world.Agent("bot").Token, nil))
+	var calls atomic.Int64
+	waited := make(chan int, 1)
+	approve := sync.OnceFunc(func() { waited <- d.approveAll() })
 	d.world.Intercept(func(w http.ResponseWriter, r *http.Request, runtime http.Handler) {
 		if calls.Add(1) == 1 {
 			runtime.ServeHTTP(httptest.NewRecorder(), r)
 			panic(http.ErrAbortHandler)
 		} else if r.Method == http.MethodGet {
-			waited.Add(int64(d.approveAll()))
+			go approve()
 		}
 		runtime.ServeHTTP(w, r)
 	})
 	ticket := d.ask(t.Context(), client.NewRequest{Question: "Q"})
 	assert.True(t, ticket.Approved())
-	assert.EqualValues(t, 1, waited.Load())
+	assert.Equal(t, 1, <-waited)
 }
 
 func TestAnApprovalAsTheWaitRunsOutCounts(t *testing.T) {
-	t.Parallel()
-	d := newDesk(t)
-	d.gate.Wait = 500 * time.Millisecond
-	d.approveJustBeforeTheCancel(func() {})
-	ticket := d.ask(t.Context(), client.NewRequest{Question: "Q"})
-	assert.True(t, ticket.Approved())
+	synctest.Test(t, func(t *testing.T) {
+		d := newDesk(t)
+		d.gate.Wait = 500 * time.Millisecond
+		d.approveJustBeforeTheCancel(func() {})
+		ticket := d.ask(t.Context(), client.NewRequest{Question: "Q"})
+		assert.True(t, ticket.Approved())
+	})
 }
 
 func TestAnApprovalAsTheCallerCancelsDoesNotCount(t *testing.T) {
-	t.Parallel()
-	d := newDesk(t)
-	ctx, cancel := context.WithCancel(t.Context())
-	d.approveJustBeforeTheCancel(cancel)
-	ticket := d.ask(ctx, client.NewRequest{Question: "Q"})
-	require.ErrorIs(t, ticket.Err, context.Canceled)
-	assert.True(t, ticket.Outcome().Stop)
-	assert.False(t, ticket.Approved())
+	synctest.Test(t, func(t *testing.T) {
+		d := newDesk(t)
+		ctx, cancel := context.WithCancel(t.Context())
+		d.approveJustBeforeTheCancel(cancel)
+		ticket := d.ask(ctx, client.NewRequest{Question: "Q"})
+		require.ErrorIs(t, ticket.Err, context.Canceled)
+		assert.True(t, ticket.Outcome().Stop)
+		assert.False(t, ticket.Approved())
+	})
 }
 
 func TestAnotherServersAnswerIsNoApproval(t *testing.T) {
-	t.Parallel()
-	d := newDesk(t)
-	d.world.Intercept(func(w http.ResponseWriter, _ *http.Request, _ http.Handler) {
-		_, _ = w.Write([]byte(`{"status":"approved"}`))
-	})
-	ticket := d.ask(t.Context(), client.NewRequest{Question: "Q"})
-	require.ErrorContains(t, ticket.Err, "not this request")
+	synctest.Test(t, func(t *testing.T) {
+		d := newDesk(t)
+		d.world.Intercept(func(w http.ResponseWriter, _ *http.Request, _ http.Handler) {
+			_, _ = w.Write([]byte(`{"status":"approved"}`))
+		})
+		ticket := d.ask(t.Context(), client.NewRequest{Question: "Q"})
+		require.ErrorContains(t, ticket.Err, "not this request")
 
-	d.world.Intercept(func(w http.ResponseWriter, _ *http.Request, _ http.Handler) {
-		localtest.Refuse(w, http.StatusNotFound, "not-found")
+		d.world.Intercept(func(w http.ResponseWriter, _ *http.Request, _ http.Handler) {
+			localtest.Refuse(w, http.StatusNotFound, "not-found")
+		})
+		ticket = d.ask(t.Context(), client.NewRequest{Question: "Q"})
+		assert.Contains(t, agent.Explain(ticket.Err), "not of Kindgi")
 	})
-	ticket = d.ask(t.Context(), client.NewRequest{Question: "Q"})
-	assert.Contains(t, agent.Explain(ticket.Err), "not of Kindgi")
 }
 
 func TestAnApprovalThatCannotBeConfirmedIsNotActedOn(t *testing.T) {
-	t.Parallel()
-	d := newDesk(t)
-	d.world.Intercept(func(w http.ResponseWriter, r *http.Request, runtime http.Handler) {
-		if strings.HasSuffix(r.URL.Path, "/take") {
-			localtest.Refuse(w, http.StatusConflict, client.CodeAnswerMissed)
-			return
-		}
-		if r.Method == http.MethodGet {
-			d.approveAll()
-		}
-		runtime.ServeHTTP(w, r)
+	synctest.Test(t, func(t *testing.T) {
+		d := newDesk(t)
+		d.world.Intercept(func(w http.ResponseWriter, r *http.Request, runtime http.Handler) {
+			if strings.HasSuffix(r.URL.Path, "/take") {
+				localtest.Refuse(w, http.StatusConflict, client.CodeAnswerMissed)
+				return
+			}
+			if r.Method == http.MethodGet {
+				d.approveAll()
+			}
+			runtime.ServeHTTP(w, r)
+		})
+		ticket := d.ask(t.Context(), client.NewRequest{Call: &client.HeldCall{Tool: "pay", Arguments: []byte(`{}`)}})
+		assert.False(t, ticket.Approved())
+		assert.True(t, ticket.Outcome().Stop)
+		assert.Contains(t, ticket.Outcome().Message, "The tool did not run")
 	})
-	ticket := d.ask(t.Context(), client.NewRequest{Call: &client.HeldCall{Tool: "pay", Arguments: []byte(`{}`)}})
-	assert.False(t, ticket.Approved())
-	assert.True(t, ticket.Outcome().Stop)
-	assert.Contains(t, ticket.Outcome().Message, "The tool did not run")
 }
 
 func TestAnAnswerThatIsKeptOutlastsItsLease(t *testing.T) {
-	t.Parallel()
-	d := newDesk(t)
-	d.gate.Lease = 3 * time.Second
-	ticket := d.gate.Open(t.Context(), client.NewRequest{Question: "Q"})
-	d.approveAll()
-	ticket.Wait(t.Context())
-	keeping, collect := context.WithCancel(t.Context())
-	defer collect()
-	var renewals atomic.Int64
-	d.world.Intercept(func(w http.ResponseWriter, r *http.Request, runtime http.Handler) {
-		runtime.ServeHTTP(w, r)
-		d.world.Advance(time.Second)
-		if renewals.Add(1) == 3 {
-			collect()
-		}
+	synctest.Test(t, func(t *testing.T) {
+		d := newDesk(t)
+		d.gate.Lease = 3 * time.Second
+		ticket := d.gate.Open(t.Context(), client.NewRequest{Question: "Q"})
+		d.approveAll()
+		ticket.Wait(t.Context())
+		keeping, collect := context.WithCancel(t.Context())
+		defer collect()
+		var renewals atomic.Int64
+		d.world.Intercept(func(w http.ResponseWriter, r *http.Request, runtime http.Handler) {
+			runtime.ServeHTTP(w, r)
+			d.world.Advance(time.Second)
+			if renewals.Add(1) == 3 {
+				collect()
+			}
+		})
+		ticket.Keep(keeping)
+		ticket.Take(t.Context())
+		assert.True(t, ticket.Approved(), ticket.Err)
 	})
-	ticket.Keep(keeping)
-	ticket.Take(t.Context())
-	assert.True(t, ticket.Approved(), ticket.Err)
 }
 
 func TestAStoreThatFailsIsNamedAsTheCauseWhereverTheWaitEnds(t *testing.T) {
-	t.Parallel()
 	for name, failures := range map[string]int64{"in a pause": math.MaxInt64, "in a later try": 1} {
 		t.Run(name, func(t *testing.T) {
-			t.Parallel()
-			d := newDesk(t)
-			d.gate.Wait = time.Second
-			var tries atomic.Int64
-			d.world.Intercept(func(w http.ResponseWriter, r *http.Request, runtime http.Handler) {
-				switch {
-				case r.URL.Path != "/signoff/v1/requests":
-					runtime.ServeHTTP(w, r)
-				case tries.Add(1) <= failures:
-					localtest.Refuse(w, http.StatusInternalServerError, "persistence-error")
-				default:
-					<-r.Context().Done()
-				}
+			synctest.Test(t, func(t *testing.T) {
+				d := newDesk(t)
+				d.gate.Wait = time.Second
+				var tries atomic.Int64
+				d.world.Intercept(func(w http.ResponseWriter, r *http.Request, runtime http.Handler) {
+					switch {
+					case r.URL.Path != "/signoff/v1/requests":
+						runtime.ServeHTTP(w, r)
+					case tries.Add(1) <= failures:
+						localtest.Refuse(w, http.StatusInternalServerError, "persistence-error")
+					default:
+						<-r.Context().Done()
+					}
+				})
+				ticket := d.ask(t.Context(), client.NewRequest{Question: "Q"})
+				assert.Contains(t, agent.Explain(ticket.Err), "persistence-error")
 			})
-			ticket := d.ask(t.Context(), client.NewRequest{Question: "Q"})
-			assert.Contains(t, agent.Explain(ticket.Err), "persistence-error")
 		})
 	}
 }

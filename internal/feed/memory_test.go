@@ -1,3 +1,5 @@
+//go:build heavy
+
 package feed_test
 
 import (
@@ -55,7 +57,7 @@ func heapBytes() int {
 	return int(stats.HeapAlloc)
 }
 
-func TestLargeApprovalsAreHeldWithinABudgetAndAllStayReachable(t *testing.T) {
+func TestHeavyLargeApprovalsAreKeptWithinABudgetAndAllStayReachable(t *testing.T) {
 	const count = 33 // one page of them all is past what the client reads
 	f := feed.New(client.New("http://kindgi.test", "token", client.InProcess(largeCalls(count))))
 	filter := query.Filter{Search: "word25end"}

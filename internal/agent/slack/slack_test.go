@@ -5,13 +5,13 @@ import (
 	"errors"
 	"io"
 	"net/http"
-	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"strconv"
 	"strings"
 	"sync"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/stretchr/testify/assert"
@@ -23,7 +23,11 @@ import (
 	"signoff/internal/testenv"
 )
 
+// webhooks answers in process, so that the tests can run on synctest's clock.
+var webhooks = http.NewServeMux()
+
 func TestMain(m *testing.M) {
+	http.DefaultTransport = client.InProcess(webhooks)
 	data, err := os.MkdirTemp("", "slack")
 	if err != nil {
 		panic(err)
@@ -56,10 +60,10 @@ const neverAnswers = 0
 
 func newChannel(t *testing.T, statuses ...int) *channel {
 	c := &channel{t: t, posts: make(chan post, 100), statuses: statuses}
-	server := httptest.NewServer(c)
-	t.Cleanup(server.Close)
-	// Each webhook has a spool of its own, even if its port is used again.
-	c.url = server.URL + "/hook-secret/" + rand.Text()
+	// Each webhook has a spool of its own.
+	path := "/hook-secret/" + rand.Text()
+	c.url = "https://slack.test" + path
+	webhooks.Handle(path, c)
 	return c
 }
 
@@ -106,82 +110,88 @@ func refunds(from, to int) []client.Notice {
 }
 
 func TestANameCannotMentionOrLink(t *testing.T) {
-	t.Parallel()
-	const bait = "<!channel> @here <https://bait.example|click> &lt;\u202e"
-	c := newChannel(t)
-	long := bait + strings.Repeat("\u200b", 5000)
-	c.notifier(client.Notice{ApprovalID: "a1", Agent: bait, Project: bait, Tool: long}).Close(time.Minute)
-	message := <-c.posts
-	assert.Empty(t, c.logged)
-	assert.Equal(t, "An agent waits for a reviewer: signoff --local a1", message.Get("text").Str)
-	assert.JSONEq(t, `["plain_text","plain_text"]`, message.Get("blocks.#.text.type").Raw)
-	words := message.Get("blocks.0.text.text").Str
-	assert.Contains(t, words, "channel")
-	assert.NotRegexp(t, "[<>@&\u202e]|://|bait\\.example", words)
-	assert.Less(t, len([]rune(words)), 3000)
+	synctest.Test(t, func(t *testing.T) {
+		const bait = "<!channel> @here <https://bait.example|click> &lt;\u202e"
+		c := newChannel(t)
+		long := bait + strings.Repeat("\u200b", 5000)
+		c.notifier(client.Notice{ApprovalID: "a1", Agent: bait, Project: bait, Tool: long}).Close(time.Minute)
+		message := <-c.posts
+		assert.Empty(t, c.logged)
+		assert.Equal(t, "An agent waits for a reviewer: signoff --local a1", message.Get("text").Str)
+		assert.JSONEq(t, `["plain_text","plain_text"]`, message.Get("blocks.#.text.type").Raw)
+		words := message.Get("blocks.0.text.text").Str
+		assert.Contains(t, words, "channel")
+		assert.NotRegexp(t, "[<>@&\u202e]|://|bait\\.example", words)
+		assert.Less(t, len([]rune(words)), 3000)
+	})
 }
 
 func TestASecretInANameIsMaskedBeforeItIsCut(t *testing.T) {
-	t.Parallel()
-	c := newChannel(t)
-	notice := client.Notice{ApprovalID: "a1", Agent: "DB_PASS=hunter2", Tool: "postgres://ada:hunter2@db/shop"}
-	notice.Project = strings.Repeat("shop ", 11) + "ghp_hunter2" + strings.Repeat("A1", 16)
-	c.notifier(notice).Close(time.Minute)
-	message := <-c.posts
-	assert.Equal(t, 3, strings.Count(message.Raw, "•••"))
-	assert.NotContains(t, message.Raw, "hunt")
+	synctest.Test(t, func(t *testing.T) {
+		c := newChannel(t)
+		notice := client.Notice{ApprovalID: "a1", Agent: "DB_PASS=hunter2", Tool: "postgres://ada:hunter2@db/shop"}
+		notice.Project = strings.Repeat("shop ", 11) + "ghp_hunter2" + strings.Repeat("A1", 16)
+		c.notifier(notice).Close(time.Minute)
+		message := <-c.posts
+		assert.Equal(t, 3, strings.Count(message.Raw, "•••"))
+		assert.NotContains(t, message.Raw, "hunt")
+	})
 }
 
 func TestABurstIsFoldedIntoADigestASecondLater(t *testing.T) {
-	t.Parallel()
-	c := newChannel(t)
-	notifier := c.notifier(refunds(0, 1)...)
-	first := <-c.posts
-	for _, notice := range refunds(1, 51) {
-		notifier.Notify(notice)
-	}
-	notifier.Close(time.Minute)
-	require.Len(t, c.posts, 1)
-	second := <-c.posts
-	assert.GreaterOrEqual(t, second.at.Sub(first.at), time.Second)
-	assert.Equal(t, "50 requests wait for a reviewer: signoff --local", second.Get("text").Str)
-	assert.Contains(t, second.Get("blocks.0.text.text").Str, "50 × bot wants to call refund")
+	synctest.Test(t, func(t *testing.T) {
+		c := newChannel(t)
+		notifier := c.notifier(refunds(0, 1)...)
+		first := <-c.posts
+		for _, notice := range refunds(1, 51) {
+			notifier.Notify(notice)
+		}
+		notifier.Close(time.Minute)
+		require.Len(t, c.posts, 1)
+		second := <-c.posts
+		assert.GreaterOrEqual(t, second.at.Sub(first.at), time.Second)
+		assert.Equal(t, "50 requests wait for a reviewer: signoff --local", second.Get("text").Str)
+		assert.Contains(t, second.Get("blocks.0.text.text").Str, "50 × bot wants to call refund")
+	})
 }
 
 func TestARateLimitHoldsBackTheMessagesOfEveryProcess(t *testing.T) {
-	t.Parallel()
-	c := newChannel(t, http.StatusTooManyRequests)
-	one := c.notifier(refunds(0, 1)...)
-	refused := <-c.posts
-	other := c.notifier(refunds(1, 3)...)
-	one.Close(time.Minute)
-	other.Close(time.Minute)
-	require.Len(t, c.posts, 1)
-	again := <-c.posts
-	assert.GreaterOrEqual(t, again.at.Sub(refused.at), 2*time.Second)
-	assert.Contains(t, again.Get("text").Str, "3 requests")
-	assert.Empty(t, c.logged)
+	synctest.Test(t, func(t *testing.T) {
+		c := newChannel(t, http.StatusTooManyRequests)
+		one := c.notifier(refunds(0, 1)...)
+		refused := <-c.posts
+		other := c.notifier(refunds(1, 3)...)
+		one.Close(time.Minute)
+		other.Close(time.Minute)
+		require.Len(t, c.posts, 1)
+		again := <-c.posts
+		assert.GreaterOrEqual(t, again.at.Sub(refused.at), 2*time.Second)
+		assert.Contains(t, again.Get("text").Str, "3 requests")
+		assert.Empty(t, c.logged)
+	})
 }
 
 func TestAFailureIsLoggedWithoutTheWebhook(t *testing.T) {
-	t.Parallel()
-	for _, statuses := range [][]int{{http.StatusNotFound}, {http.StatusTemporaryRedirect}, {500, 502, 503}} {
-		c := newChannel(t, statuses...)
-		c.notifier(refunds(1, 2)...).Close(time.Minute)
-		assert.Len(t, c.posts, len(statuses))
-		require.Len(t, c.logged, 1)
-		assert.Contains(t, c.logged[0], "a1")
-		assert.NotContains(t, c.logged[0], "hook-secret")
-	}
+	synctest.Test(t, func(t *testing.T) {
+		for _, statuses := range [][]int{{http.StatusNotFound}, {http.StatusTemporaryRedirect}, {500, 502, 503}} {
+			c := newChannel(t, statuses...)
+			c.notifier(refunds(1, 2)...).Close(time.Minute)
+			assert.Len(t, c.posts, len(statuses))
+			require.Len(t, c.logged, 1)
+			assert.Contains(t, c.logged[0], "a1")
+			assert.NotContains(t, c.logged[0], "hook-secret")
+		}
+	})
 }
 
 func TestWhatACloseDropsIsLoggedAndNotPostedLater(t *testing.T) {
-	t.Parallel()
-	c := newChannel(t, neverAnswers)
-	notifier := c.notifier(refunds(0, 3)...)
-	<-c.posts
-	notifier.Close(0)
-	assert.Len(t, c.logged, 3)
-	c.notifier(refunds(7, 8)...).Close(time.Minute)
-	assert.Equal(t, "An agent waits for a reviewer: signoff --local a7", (<-c.posts).Get("text").Str)
+	synctest.Test(t, func(t *testing.T) {
+		c := newChannel(t, neverAnswers)
+		notifier := c.notifier(refunds(0, 3)...)
+		<-c.posts
+		notifier.Close(0)
+		assert.Len(t, c.logged, 3)
+		c.notifier(refunds(7, 8)...).Close(time.Minute)
+		assert.Equal(t, "An agent waits for a reviewer: signoff --local a7", (<-c.posts).Get("text").Str)
+	})
 }
