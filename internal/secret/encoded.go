@@ -1,7 +1,6 @@
 package secret
 
 import (
-	"slices"
 	"strconv"
 	"strings"
 )
@@ -45,15 +44,4 @@ func decode(field string) (decoded string, offsets []int) {
 		}
 	}
 	return string(bytes), append(offsets, len(field))
-}
-
-func find(text string, depth int) []Span {
-	s := scanner{text: text}
-	spans := append(s.scan(), findEncoded(text, depth)...)
-	slices.SortFunc(spans, func(a, b Span) int { return a.Start - b.Start })
-	s.found = spans[:0]
-	for _, span := range spans {
-		s.add(span)
-	}
-	return s.found
 }

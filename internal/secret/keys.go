@@ -8,6 +8,9 @@ const longestKeyGap = 160
 // readKey reads the lines of a key or a certificate that starts at a word, and reports whether one does.
 // A private key is found by its first line, or where that was cut off, by the shape of the others.
 func (s *scanner) readKey(word Span) bool {
+	if word.Start < s.keyEnd {
+		return false
+	}
 	if strings.HasSuffix(s.of(word), "--BEGIN") {
 		const longestLabel = 48
 		label, _, closed := strings.Cut(s.ahead(word.End, longestLabel), "--")
@@ -18,7 +21,7 @@ func (s *scanner) readKey(word Span) bool {
 	}
 	// A line may start with any of the signs of base64, so it is judged from where it starts.
 	start := word.Start
-	for start > max(s.readTo, word.Start-2) && base64Bytes[s.text[start-1]] && !isEscapedSpace(s.text[max(start-2, 0):]) {
+	for start > max(s.keyEnd, word.Start-2) && base64Bytes[s.text[start-1]] && !isEscapedSpace(s.text[max(start-2, 0):]) {
 		start--
 	}
 	if start > 0 && base64Bytes[s.text[start-1]] && !isEscapedSpace(s.text[max(start-2, 0):]) {
@@ -64,7 +67,7 @@ func (s *scanner) readKeyLines(at int, private bool) {
 	for first := true; ; first = false {
 		line := s.nextKeyLine(at)
 		if line.End == 0 {
-			s.readTo = at
+			s.keyEnd = at
 			return
 		}
 		// One mask stands for lines that have only numbers and signs between them.

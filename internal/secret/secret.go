@@ -2,7 +2,10 @@
 // A random string with neither, such as a hash or an id, is left alone. The work is linear in the text.
 package secret
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // Masked stands for a secret.
 const Masked = "•••"
@@ -47,13 +50,28 @@ func Find(text string) []Span {
 	return find(text, 2)
 }
 
+func find(text string, depth int) (joined []Span) {
+	s := scanner{text: text}
+	spans := append(s.scan(), findEncoded(text, depth)...)
+	slices.SortFunc(spans, func(a, b Span) int { return a.Start - b.Start })
+	for _, span := range spans {
+		if last := len(joined) - 1; last >= 0 && span.Start <= joined[last].End {
+			joined[last].End = max(joined[last].End, span.End)
+		} else {
+			joined = append(joined, span)
+		}
+	}
+	return joined
+}
+
 // scanner goes through a text word by word. To stay linear, its methods look only a bounded way ahead,
 // and read further only into what they then take for a secret.
 type scanner struct {
 	text  string
 	found []Span
-	// readTo is the end of a key's lines, which are read in one go.
-	readTo int
+	// readTo is the end of a Kubernetes Secret's values, which are read in one go. So are a key's lines, up to keyEnd,
+	// but those are scanned too, since other secrets may stand between them.
+	readTo, keyEnd int
 	// passwordOption is how the program on this line takes a password, as long as the scan is before optionEnd.
 	passwordOption string
 	optionEnd      int
@@ -102,13 +120,7 @@ func (s *scanner) secretAt(word Span) Span {
 	return s.namedValue(word)
 }
 
-func (s *scanner) add(span Span) {
-	if last := len(s.found) - 1; last >= 0 && span.Start <= s.found[last].End {
-		s.found[last].End = max(s.found[last].End, span.End)
-		return
-	}
-	s.found = append(s.found, span)
-}
+func (s *scanner) add(span Span) { s.found = append(s.found, span) }
 
 func (s *scanner) of(span Span) string { return s.text[span.Start:span.End] }
 

@@ -59,6 +59,8 @@ var forms = []string{
 	"api_key: >-\r\n  «RANDOM»\r\n",
 	"Password:\n«hunter2»", "{\"password\":\n  \"«a b»\",\n}", "const token =\n  \"«abc123»\";",
 	"run --password \\\n  «abc123» -v",
+	// After a certificate or a key that was cut short.
+	"-----BEGIN CERTIFICATE-----\nDB_PASS=«hunter2»\n«ghp_RANDOM»", "-----BEGIN PRIVATE KEY-----\nA_PASS=«a1»\n«RANDOM»",
 	// In a link.
 	"?next=%2Fcb%3Faccess_token%3D«abc123»%26page%3D2&a=1", "h=Bearer%20«RANDOM»", "q=use%20«ghp_RANDOM»",
 	"%7B%22password%22%3A%22«a%20b»%22%7D", "db=postgres%3A%2F%2Fapp%3A«hunter2»%40db", "u=a%253Ftoken%253D«abc123»",
