@@ -2,6 +2,7 @@ package locate_test
 
 import (
 	"encoding/json"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -114,6 +115,16 @@ func TestNpxRunsOnlyWhatTheProjectHas(t *testing.T) {
 	r := newRepository(t)
 	assert.Empty(t, r.caveat("cd src && npx jest"))
 	assert.Equal(t, "it would download vitest", r.caveat("npx vitest run"))
+}
+
+func BenchmarkLookingThroughTenThousandFiles(b *testing.B) {
+	r := newRepository(b)
+	for i := range 10_000 {
+		r.write(fmt.Sprintf("src/%d/%d.%s", i/20, i, []string{"ts", "go", "md", "json"}[i%4]), "")
+	}
+	for b.Loop() {
+		r.caveat("grep -r none .")
+	}
 }
 
 func TestNoPatternThatGrepFindsInCredentialsIsAllowed(t *testing.T) {

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"signoff/internal/inspect"
+	"signoff/internal/safetext"
+	"signoff/internal/shell"
 )
 
 // The reasons that say no more than a reviewer sees anyway.
@@ -131,7 +133,7 @@ func (s *Set) allow(call *judgedCall, standing []Standing) Ruling {
 		return asking(call.HostReason)
 	}
 	if len(candidates) == 0 {
-		return asking(whyNone)
+		return asking(whyNone + s.caveatOf(call))
 	}
 	if call.OutsideSandbox && !candidates.keep(func(r *rule) bool { return r.outsideSandbox }) {
 		return asking("it would run outside the sandbox, and no matching rule has outside_sandbox = true")
@@ -140,8 +142,9 @@ func (s *Set) allow(call *judgedCall, standing []Standing) Ruling {
 		return asking(obstacle)
 	}
 	line := call.shell()
-	// A set judges what a formatter or a build writes by where that lies.
-	leftToSets := !line.beyondResults && slices.ContainsFunc(candidates, func(r *rule) bool { return r.builtin != nil })
+	// A set judges what a redirect, a formatter or a build writes by where that lies.
+	letsWrite := func(r *rule) bool { return r.builtin != nil && r.builtin.allows(shell.Working) }
+	leftToSets := !line.beyondResults && slices.ContainsFunc(candidates, letsWrite)
 	if line.beyond != "" && !leftToSets && !candidates.keep(func(r *rule) bool { return r.namesWhole(line) }) {
 		return asking(line.beyond)
 	}
@@ -168,7 +171,15 @@ func (s *Set) allow(call *judgedCall, standing []Standing) Ruling {
 	if call.OutsideSandbox {
 		whyNot += " outside the sandbox"
 	}
-	return asking(whyNot)
+	return asking(whyNot + s.caveatOf(call))
+}
+
+// caveatOf ends a reason with what the call's hook found that keeps the sets from allowing it.
+func (s *Set) caveatOf(call *judgedCall) string {
+	if len(s.uses) == 0 || call.Place.Caveat == "" {
+		return ""
+	}
+	return ": " + safetext.Clip(call.Place.Caveat, longestQuote)
 }
 
 func accepts(finding inspect.Word) func(*rule) bool {

@@ -14,7 +14,9 @@ type prefix []string
 func (p prefix) String() string { return shell.Join(p) }
 
 func parsePrefix(text string) (prefix, error) {
-	isSpecial := func(r rune) bool { return r < ' ' || r > '~' || strings.ContainsRune("'\"\\$`;&|<>()*?[]{}#!", r) }
+	isSpecial := func(r rune) bool { return r < ' ' || strings.ContainsRune("'\"\\$`;&|<>()*?[]{}#!", r) }
+	// A word processor turns -- into a dash and " into a curled quote. A rule that denies would then never match.
+	isTypeset := func(word string) bool { return strings.IndexAny(word, "–—“‘") == 0 }
 	words := strings.Fields(text)
 	switch {
 	case len(words) == 0:
@@ -22,6 +24,9 @@ func parsePrefix(text string) (prefix, error) {
 	case strings.Contains(words[0], "="):
 		return nil, errors.New("starts with a variable: write the command alone")
 	case !strings.ContainsFunc(text, isSpecial):
+		if slices.ContainsFunc(words, isTypeset) {
+			return nil, errors.New(`holds a long dash or a curled quote: write - and "`)
+		}
 		return words, nil
 	}
 	// With a harmless name in front, the words are not read as a wrapper and what it runs.

@@ -168,6 +168,7 @@ func TestAMistakeIsRefusedWithItsLineAndCause(t *testing.T) {
 		start + "command = [\n'ls',\n' ',\n]":                 "6: command is empty",
 		start + "command = ['ls', 1]":                         "4: command must be a text",
 		start + "command = 'git *'":                           "holds a pattern",
+		start + "command = 'git push –force'":                 "holds a long dash",
 		start + "command = 'ls | wc'":                         "is not the start of one command",
 		start + "command = 'A=1 ls'":                          "starts with a variable",
 		start + "agent = 'a\u200b'":                           "4: agent holds a hidden character",

@@ -34,7 +34,7 @@ var Builtins = []Builtin{{
 	Offer: "also lets it edit, test, build and commit there, so it can run code that it wrote, unasked.",
 	Allows: []string{
 		"all that read does",
-		"edits and new folders in the repository, by a tool, a redirect or sed, and output to a scratch file",
+		"edits and new folders in the repository, and output to a scratch file",
 		"the repository's tests, builds, linters and formatters, which run code that the agent wrote",
 		"git add and git commit",
 	},

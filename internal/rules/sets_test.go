@@ -392,6 +392,20 @@ func TestRulesReadOtherSpellingsOfACommand(t *testing.T) {
 	}
 }
 
+func TestANoBreakSpaceDoesNotDisarmARule(t *testing.T) {
+	set := parse(t, "[[rule]]\ncommand = 'git\u00a0push'\nthen = 'deny'")
+	assert.Equal(t, rules.Deny, set.Judge(bash("git push")).Verdict)
+}
+
+func TestAHeldCallSaysWhyNoSetAllowsIt(t *testing.T) {
+	read := parse(t, "use = 'read'")
+	for _, c := range examples("grep -r KEY .\n" + `Grep {"pattern": "KEY"}`) {
+		c.Place.Caveat = "it could show .env"
+		assert.Contains(t, read.Judge(c).Why(), ": it could show .env")
+	}
+	assert.Equal(t, "it redirects to the file a", read.Judge(amongLinks(bash("ls > a"))).Why())
+}
+
 func TestALineIsAsGoodAsItsWorstCommand(t *testing.T) {
 	random := rand.New(rand.NewPCG(21, 1))
 	read, both := parse(t, "use = 'read'"), parse(t, useBoth)

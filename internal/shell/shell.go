@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"unicode"
 
 	"mvdan.cc/sh/v3/syntax"
 )
@@ -84,8 +85,9 @@ func ParseArgv(argv []string) Script {
 func Join(argv []string) string {
 	quoted := make([]string, len(argv))
 	for i, word := range argv {
-		// To Zsh, =ls is the path of ls.
-		if word == "" || word[0] == '=' || strings.ContainsAny(word, " \t\r\n'\"\\$`;&|<>()*?[]{}#~!") {
+		// To Zsh, =ls is the path of ls. A rules file takes a bare long dash or curled quote for a slip.
+		isOdd := strings.ContainsFunc(word, unicode.IsSpace) || strings.IndexAny(word, "=–—“‘") == 0
+		if word == "" || isOdd || strings.ContainsAny(word, "'\"\\$`;&|<>()*?[]{}#~!") {
 			word = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
 		}
 		quoted[i] = word
