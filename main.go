@@ -5,6 +5,10 @@ import (
 	"os"
 
 	"signoff/internal/cli"
+	"signoff/internal/tmux/hidden"
 )
 
-func main() { os.Exit(cli.Main()) }
+func main() {
+	hidden.Restore()
+	os.Exit(cli.Main())
+}

@@ -12,6 +12,7 @@ const (
 	History
 	Reviewers
 	Standing
+	Agents
 	Page
 	Outcomes
 	Help
@@ -31,7 +32,7 @@ const (
 
 	lists     = Inbox | History
 	approvals = lists | Page
-	browsing  = approvals | Reviewers | Standing | Outcomes | Help
+	browsing  = approvals | Reviewers | Standing | Agents | Outcomes | Help
 	moving    = browsing | Review
 	anywhere  = moving | Typing | Prompt
 )
@@ -96,6 +97,9 @@ const (
 	ShowHistory
 	ShowReviewers
 	ShowStanding
+	ShowAgents
+	Narrow
+	GoToPane
 	Refresh
 	Bell
 	ShowKeys

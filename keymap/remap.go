@@ -38,7 +38,7 @@ func Remapped(table []Group, changes map[string][]string) ([]Group, error) {
 
 // newDefaults are the keys that the table took after config files could. Add each new default here,
 // so that a file which gave that key to something else still loads.
-var newDefaults = []string{"J", "K", "z", "A", "left", "right"}
+var newDefaults = []string{"J", "K", "z", "5", "p", "A", "left", "right"}
 
 // giveWay moves a new default that a user has taken to the same letter with Alt, or else with Ctrl and Alt.
 func giveWay(binding *Binding, all []*Binding) {

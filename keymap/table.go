@@ -58,8 +58,14 @@ var Groups = []Group{
 		{"standing", ShowStanding, keys("4"), browsing, "Standing", "List what is no longer asked about"},
 		{"revoke", Revoke, keys("d"), Standing, "revoke", "Revoke or remove this one"},
 	}},
+	{"Agents", []Binding{
+		{"agents", ShowAgents, keys("5"), browsing, "Agents", "List the agents, and how each stands"},
+		{"", Narrow, keys("enter"), Agents, "its approvals", "Narrow the Inbox to this agent"},
+		{"open", Open, keys("o"), Agents, "read", "Read its last message in full"},
+		{"pane", GoToPane, keys("p"), approvals | Agents, "its pane", "Go to the agent's pane in tmux"},
+	}},
 	{"Outcomes", []Binding{
-		{"outcomes", ShowOutcomes, keys("l"), approvals | Reviewers | Standing, "outcomes", "Show the latest outcomes"},
+		{"outcomes", ShowOutcomes, keys("l"), approvals | Reviewers | Standing | Agents, "outcomes", "Show the latest outcomes"},
 		{"take-back", TakeBack, keys("z"), browsing | Prompt, "take back", "Take back an approval not yet sent"},
 		{"stop", Stop, keys("s"), Inbox | Outcomes, "stop", "Stop a batch after this decision"},
 		{"retry", Retry, keys("t"), Inbox | Outcomes, "try again", "Try a failed or unsent decision again"},

@@ -176,6 +176,8 @@ func (a *app) updateParts(msg tea.Msg) {
 	case takeMsg:
 		msg.on.PollNow()
 		a.do(msg.notice())
+	case paneMsg:
+		a.do(msg.notice())
 	case bundleMsg:
 		a.do(msg.notice())
 	}
@@ -249,8 +251,9 @@ func (a *app) observe(event deployment.Event) {
 		a.batchLog.track(a.deployments.live)
 	}
 	a.batchLog.withholdNewlyFlagged()
-	if event.Polled || event.Renamed {
+	if event.Polled || event.Renamed || event.Finished+len(event.Prompting) > 0 {
 		a.notifier.note(event.From, a.inbox, event.Arrived)
+		a.notifier.noteAgents(event, a.inbox)
 		a.ring()
 	}
 	for _, s := range append(slices.Clone(a.stack), a.tabs[a.tab]) {
@@ -289,6 +292,8 @@ func (a *app) do(answer action) {
 		a.reloadTop()
 	case showRow:
 		a.showRow(answer.page)
+	case narrowInbox:
+		a.do(a.narrowInbox(answer.search))
 	case flash:
 		a.status.flash = answer.text
 	case copyText:

@@ -108,15 +108,15 @@ func explainUnbound(key tea.KeyPressMsg, scope keymap.Scope) action {
 func leavesStep(pressed keymap.Action) bool {
 	_, decides := verdictOf(pressed)
 	return decides || slices.Contains([]keymap.Action{
-		keymap.ShowInbox, keymap.ShowHistory, keymap.ShowReviewers, keymap.ShowStanding,
-		keymap.Always, keymap.ShowOutcomes, keymap.TakeBack, keymap.Quit, keymap.SaveBundle,
+		keymap.ShowInbox, keymap.ShowHistory, keymap.ShowReviewers, keymap.ShowStanding, keymap.ShowAgents,
+		keymap.GoToPane, keymap.Always, keymap.ShowOutcomes, keymap.TakeBack, keymap.Quit, keymap.SaveBundle,
 	}, pressed)
 }
 
 // pressAnywhere does what a key means on every screen.
 func (a *app) pressAnywhere(pressed keymap.Action) action {
 	switch pressed {
-	case keymap.ShowInbox, keymap.ShowHistory, keymap.ShowReviewers, keymap.ShowStanding:
+	case keymap.ShowInbox, keymap.ShowHistory, keymap.ShowReviewers, keymap.ShowStanding, keymap.ShowAgents:
 		return showTab{pressed}
 	case keymap.ShowKeys:
 		return openScreen{newHelpScreen(a.display, a.deployments, a.top().scope())}

@@ -4,6 +4,7 @@ import (
 	"strings"
 	"time"
 
+	"signoff/client"
 	"signoff/internal/approval"
 	"signoff/internal/deployment"
 	"signoff/internal/inbox"
@@ -34,6 +35,8 @@ const (
 	yoursNearDeadline
 	unassignedNearDeadline
 	aboutToExpire
+	agentFinished
+	agentAtPrompt
 	kindsOfNews
 )
 
@@ -41,6 +44,10 @@ func (n news) tell(count int) string {
 	switch n {
 	case arrival:
 		return wording.Count(count, "new approval")
+	case agentFinished:
+		return wording.Count(count, "agent") + " finished"
+	case agentAtPrompt:
+		return wording.Count(count, "agent") + " at a prompt"
 	case yoursNearDeadline:
 		return wording.Count(count, "approval") + " of yours near a deadline"
 	case unassignedNearDeadline:
@@ -105,6 +112,18 @@ func (n *notifier) note(d *deployment.Live, in *inbox.Inbox, arrived []*inbox.Ro
 		}
 	}
 	pending.warned = warned
+}
+
+// noteAgents comes after note. A prompt that is also a request in the Inbox has rung as that.
+func (n *notifier) noteAgents(event deployment.Event, in *inbox.Inbox) {
+	source := event.From.Source
+	counts := &n.pending[source].counts
+	counts[agentFinished] += event.Finished
+	for _, agent := range in.Sessions([]*inbox.Source{source}) {
+		if agent.WaitsInWindow() && client.FindSession(event.Prompting, agent.Agent, agent.ID).ID != "" {
+			counts[agentAtPrompt]++
+		}
+	}
 }
 
 // take gives the text of the next notification, or "", and starts the counts afresh.

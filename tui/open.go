@@ -109,6 +109,10 @@ func (a *app) resetTabs() {
 		keymap.ShowHistory:   newHistoryScreen(empty),
 		keymap.ShowReviewers: newRosterScreen(a.display.theme, a.deployments),
 		keymap.ShowStanding:  newStandingScreen(a.display.theme, a.deployments),
+		keymap.ShowAgents: &agentsScreen{
+			display: a.display, deployments: a.deployments, inbox: a.inbox, overview: a.overview,
+			reader: reader{display: a.display},
+		},
 	}
 	a.reloadTop()
 }

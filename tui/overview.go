@@ -52,6 +52,12 @@ func (o *overview) headline() views.Text {
 	if o.inbox.Tally().Waiting == 0 && !stale && coverage == query.Complete && o.unlisted() != nil {
 		headline = views.Plain.Of("Nothing waits here")
 	}
+	if note := views.AgentsNote(o.inbox.Sessions(o.deployments.sources())); note != nil {
+		if o.inbox.Tally().Waiting == 0 && !stale && coverage == query.Complete {
+			headline = views.Plain.Of("No approval waits")
+		}
+		headline = slices.Concat(headline, views.Dim.Of(" · "), note)
+	}
 	var rules client.RulesState
 	for _, d := range o.deployments.live {
 		rules.Allowed += d.Rules().Allowed
@@ -149,6 +155,10 @@ func (o *overview) whyEmpty() []views.Text {
 		paragraphs = append(paragraphs, noMatch()...)
 	}
 	paragraphs = append(paragraphs, o.unlisted()...)
+	if agents := views.AgentsToSee(o.inbox.Sessions(o.deployments.sources())); agents != nil && len(o.inbox.All()) == 0 {
+		paragraphs = slices.Concat(paragraphs, agents,
+			[]views.Text{views.Dim.Of(keymap.Key(keymap.ShowAgents) + " lists the agents, with their last messages.")})
+	}
 
 	coverage, stale := o.deployments.coverage()
 	// Until the viewer is known, so is not whether their key sees every project.

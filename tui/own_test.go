@@ -241,7 +241,8 @@ func TestAnIdleInboxOnlyListensYetStaysFreshAndNoticesAnOutage(t *testing.T) {
 	withOwnRuntime(t, func(s *testInbox, agent asker) {
 		before := len(s.Requests())
 		s.wait(10*time.Minute).sees("All clear", "as they come")
-		assert.LessOrEqual(t, len(s.Requests())-before, int(10*time.Minute/client.MaxChangesWait))
+		const waits = 2 // one for approvals, and one for sessions
+		assert.LessOrEqual(t, len(s.Requests())-before, waits*int(10*time.Minute/client.MaxChangesWait))
 
 		s.Intercept(func(w http.ResponseWriter, _ *http.Request, _ http.Handler) {
 			localtest.Refuse(w, http.StatusBadGateway, "bad-gateway")

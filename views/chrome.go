@@ -16,7 +16,6 @@ import (
 
 // Header names the tabs, the deployments and the viewer. On a narrow screen the deployments are the last to go.
 func (t *Theme) Header(tab keymap.Action, sources []*inbox.Source, several bool, width int) Line {
-	tabs := Brand.Of(" signoff ")
 	actions := []keymap.Action{keymap.ShowInbox, keymap.ShowHistory}
 	if tab == keymap.ShowReviewers || !inbox.Alone(sources...) {
 		actions = append(actions, keymap.ShowReviewers)
@@ -25,25 +24,34 @@ func (t *Theme) Header(tab keymap.Action, sources []*inbox.Source, several bool,
 	if tab == keymap.ShowStanding || slices.ContainsFunc(sources, keepsStanding) {
 		actions = append(actions, keymap.ShowStanding)
 	}
+	actions = append(actions, keymap.ShowAgents)
+	var named, numbered Text
 	for _, action := range actions {
-		name := keymap.Of(keymap.Inbox, action).Hint
+		key, name := keymap.Key(action), keymap.Of(keymap.Inbox, action).Hint
 		if action == tab {
-			tabs = tabs.And(Plain, "  ").And(Accent, "●").And(Strong, " "+name)
+			current := Plain.Of("  ").And(Accent, "●").And(Strong, " "+name)
+			named, numbered = append(named, current...), append(numbered, current...)
 		} else {
-			tabs = tabs.And(Dim, "  "+keymap.Key(action)+" "+name)
+			named, numbered = named.And(Dim, "  "+key+" "+name), numbered.And(Dim, "  "+key)
 		}
 	}
 	wordings := loginWordings(sources[0])
 	if several {
 		wordings = loginsWordings(sources)
 	}
-	var where Text
-	for _, where = range wordings {
-		if _, fits := t.fill(slices.Concat(tabs, where), width-2); fits {
-			break
+	// The brand goes before the last but one wording does, and the other tabs' names go before the last.
+	shortest := len(wordings) - 1
+	for _, try := range []struct {
+		tabs     Text
+		wordings []Text
+	}{{slices.Concat(Brand.Of(" signoff "), named), wordings[:max(shortest, 1)]}, {named, wordings}, {numbered, wordings}} {
+		for _, where := range try.wordings {
+			if _, fits := t.fill(slices.Concat(try.tabs, where), width-2); fits {
+				return t.Spread(try.tabs, where, width)
+			}
 		}
 	}
-	return t.Spread(tabs, where, width)
+	return t.Spread(numbered, wordings[shortest], width)
 }
 
 func roleNote(source *inbox.Source) Text {

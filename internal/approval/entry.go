@@ -23,6 +23,8 @@ type Entry struct {
 	ConversationID, CallID   string
 	// Origin says which program, and which of its sessions, asked. Only signoff's own runtime knows.
 	Origin string
+	// Session is the id of that session.
+	Session string
 	// Setting is where a coding agent's call runs, and why its host asks.
 	Setting client.Setting
 	// Heading leads the row. Kindgi's own titles are boilerplate for most kinds.

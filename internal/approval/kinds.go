@@ -156,7 +156,7 @@ func (e *Entry) present(subject jsonvalue.Value) {
 		}
 	}
 	e.Agent, e.ConversationID = members["agentId"].Text, members["conversationId"].Text
-	e.Origin = members.origin()
+	e.Origin, e.Session = members.origin(), strings.Clone(members["session"].Text)
 	e.Kind, e.Heading, e.Details = Other, cmp.Or(e.Title, e.SubjectKind), subject
 
 	at := slices.IndexFunc(kinds, func(kind *Kind) bool { return slices.Contains(kind.wireNames, e.SubjectKind) })

@@ -30,6 +30,8 @@ type Viewer struct {
 	CanTake bool
 	// KeepsReviews marks one that records the findings shown, and can list what people decided apart from rules.
 	KeepsReviews bool
+	// TellsSessions marks one that knows how coding agents' sessions stand.
+	TellsSessions bool
 	// OldRuntime marks a runtime before 0.1.6, some of whose refusals came after recording.
 	OldRuntime bool
 }

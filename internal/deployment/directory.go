@@ -132,6 +132,7 @@ func (l *Live) followViewer(before approval.Viewer) {
 		l.followEngine()
 	}
 	l.followChanges()
+	l.followSessions()
 	l.readHandOvers()
 	l.inspect()
 	// A tier above a tenant admin's own has to be asked for by name.

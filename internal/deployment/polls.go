@@ -114,6 +114,7 @@ func (l *Live) polled(reading query.Reading, err error) {
 		l.check(changes)
 		l.settle()
 		l.followChanges()
+		l.followSessions()
 		l.readHandOvers()
 		l.inspect()
 	}

@@ -48,6 +48,7 @@ func (f *Feed) Identify(ctx context.Context) (Identity, error) {
 		MemberKey:     whoami.KeyRole == "member",
 		TellsChanges:  whoami.Features.Has(client.FeatureChanges),
 		AllowsEdits:   whoami.Features.Has(client.FeatureEdit),
+		TellsSessions: whoami.Features.Has(client.FeatureSessions),
 		KeepsStanding: whoami.Features.Has(client.FeatureStanding),
 		CanTake:       whoami.Features.Has(client.FeatureTake),
 		KeepsReviews:  whoami.Features.Has(client.FeatureReviews),

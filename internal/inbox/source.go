@@ -23,6 +23,8 @@ type Source struct {
 	Skew time.Duration
 	// AsOf is the runtime's time at the latest read. A search's ages count back from it.
 	AsOf time.Time
+	// Sessions is those that report to it. Only signoff's own runtime has any.
+	Sessions []client.Session
 
 	coverage query.Coverage
 	covers   query.Filter

@@ -22,6 +22,8 @@ const (
 	byTool
 	byAgent
 	byProject
+	bySession
+	byRun
 	byFlag
 	byAmount
 	byOutcome
@@ -79,6 +81,7 @@ func parseTerm(word string) term {
 	prefix, pattern, _ := strings.Cut(word, ":")
 	kind := map[string]termKind{
 		"tool": byTool, "agent": byAgent, "project": byProject, "by": byDecider, "since": bySince, "until": byUntil,
+		"session": bySession, "run": byRun,
 	}[prefix]
 	switch {
 	case word == "is:flagged":
@@ -128,6 +131,10 @@ func (t term) matches(e *approval.Entry, names approval.Names) bool {
 		found = t.fits(e.Agent)
 	case t.kind == byProject:
 		found = t.fits(project) || approval.SameID(t.text, e.ProjectID) || t.text == approval.ShortID(e.ProjectID)
+	case t.kind == bySession:
+		found = e.Session != "" && t.fits(e.Session)
+	case t.kind == byRun:
+		found = t.fits(e.Provenance.RunID) || t.text == approval.ShortID(e.Provenance.RunID)
 	case t.kind == byFlag:
 		found = e.Flagged()
 	case t.kind == plainWord && strings.Contains(project, t.text), hasFinding(e, t.text):

@@ -35,6 +35,11 @@ func start(ctx context.Context, pace time.Duration) (http.Handler, func(), error
 	if err := runtime.Store.Update(ctx, o.open); err != nil {
 		return nil, nil, errors.Join(err, runtime.Close())
 	}
+	stopReporting := loop.Start(ctx, func(ctx context.Context) {
+		for reporting := true; reporting; reporting = loop.Sleep(ctx, client.SessionLease/3) {
+			_ = runtime.Store.Update(ctx, reportSessions) // it fails only once the demo has ended
+		}
+	})
 	stopPlaying := loop.Start(ctx, func(ctx context.Context) {
 		for _, happening := range o.happenings() {
 			slept := loop.Sleep(ctx, pace)
@@ -47,6 +52,7 @@ func start(ctx context.Context, pace time.Duration) (http.Handler, func(), error
 	})
 	return runtime.PersonHandler(o.ada.Person.UserID), func() {
 		stopPlaying()
+		stopReporting()
 		_ = runtime.Close() // nothing in memory can be lost
 	}, nil
 }

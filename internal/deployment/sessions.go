@@ -1,0 +1,85 @@
+package deployment
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"signoff/client"
+	"signoff/internal/loop"
+)
+
+// sessionsGap merges a burst of changes to sessions into a few reads.
+const sessionsGap = 200 * time.Millisecond
+
+// SessionsRead is how the reading of a runtime's sessions stands.
+type SessionsRead struct {
+	// Done is true once they have been read. Cut is true if there are more than are listed.
+	Done, Cut bool
+	// Problem is why the latest read failed.
+	Problem string
+
+	begun    bool
+	revision string
+	// items is what the last good read gave.
+	items []client.Session
+}
+
+// SessionsRead says how far Source.Sessions can be trusted.
+func (l *Live) SessionsRead() SessionsRead { return l.sessions }
+
+// followSessions starts to keep Source.Sessions up to date, once the runtime has said that it has such.
+func (l *Live) followSessions() {
+	viewer := l.Source.Viewer
+	if !l.sessions.begun && viewer.TellsSessions && (viewer.Role != "" || viewer.TenantAdmin) {
+		l.sessions.begun = true
+		l.awaitSessions()
+	}
+}
+
+func (l *Live) awaitSessions() {
+	revision := l.sessions.revision
+	await := func(ctx context.Context) (*client.Sessions, error) {
+		return l.API.Sessions(ctx, revision, client.MaxChangesWait)
+	}
+	loop.Run(l.loop, await, func(list *client.Sessions, err error) {
+		if err != nil {
+			l.loseSessions(client.Explain(err))
+			l.loop.After(afterFailedWait, l.awaitSessions)
+			return
+		}
+		if list.Revision != revision {
+			l.applySessions(list)
+		}
+		l.loop.After(sessionsGap, l.awaitSessions)
+	})
+}
+
+func (l *Live) applySessions(list *client.Sessions) {
+	var event Event
+	for _, session := range list.Items {
+		before := client.FindSession(l.sessions.items, session.Agent, session.ID)
+		switch {
+		case !l.sessions.Done:
+		case session.FinishedAt.After(before.FinishedAt):
+			event.Finished++
+		case session.State == client.SessionWaiting && before.State != client.SessionWaiting:
+			event.Prompting = append(event.Prompting, session)
+		}
+	}
+	l.Source.Sessions = list.Items
+	l.sessions = SessionsRead{Done: true, Cut: list.Cut, begun: true, revision: list.Revision, items: list.Items}
+	l.tell(event)
+}
+
+// loseSessions keeps the sessions and their words, but claims no state for them.
+func (l *Live) loseSessions(problem string) {
+	l.sessions.Problem, l.sessions.revision = problem, ""
+	l.Source.Sessions = slices.Clone(l.sessions.items)
+	for i, session := range l.Source.Sessions {
+		if session.State != client.SessionGone {
+			l.Source.Sessions[i].State, l.Source.Sessions[i].Note = client.SessionUnknown, "It could not be read again."
+		}
+	}
+	l.tell(Event{})
+}

@@ -1,0 +1,169 @@
+package views
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"time"
+
+	"signoff/client"
+	"signoff/internal/approval"
+	"signoff/internal/inbox"
+	"signoff/internal/safetext"
+	"signoff/internal/wording"
+)
+
+const (
+	// AgentLines is the height of one agent's row.
+	AgentLines = 2
+	// stateCells fits the longest state, and a gap.
+	stateCells = 17
+)
+
+func agentState(a *inbox.Agent) Text {
+	switch a.State {
+	case client.SessionWaiting:
+		return Warn.Of("◉ waits for you")
+	case client.SessionFinished:
+		if a.Note != "" {
+			return Warn.Of("▲ has stopped")
+		}
+		return Good.Of("✓ has finished")
+	case client.SessionWorking:
+		return Accent.Of("● working")
+	case client.SessionIdle:
+		return Dim.Of("○ idle")
+	case client.SessionGone:
+		return Dim.Of("× gone")
+	case client.SessionUnknown:
+	}
+	return Warn.Of("? not known")
+}
+
+// agentName is the repository and the branch, or for an agent that works in no folder, its name.
+func agentName(a *inbox.Agent, style Style) Text {
+	if a.Place.Folder == "" {
+		return style.Of(cmp.Or(a.Agent, "A run"))
+	}
+	return style.Of(a.Place.Project()).And(Plain, strings.TrimRight(" "+a.Place.Branch, " "))
+}
+
+// ending is where a message has its question or its conclusion: its last line, or of a long one its last sentence.
+func ending(message string, width int) Text {
+	start := strings.LastIndexByte(message, '\n') + 1
+	if len(message)-start > width {
+		start = max(start, strings.LastIndex(message, ". ")+1)
+	}
+	if start == 0 {
+		return Plain.Of(message)
+	}
+	return Dim.Of("… ").And(Plain, strings.TrimSpace(message[start:]))
+}
+
+// agentNews is the latest that a person needs to know of an agent.
+func agentNews(a *inbox.Agent, width int) Text {
+	switch {
+	case len(a.Requests) > 1:
+		return Plain.Of(wording.Count(len(a.Requests), "approval"))
+	case len(a.Requests) == 1:
+		return Plain.Of(Summary(a.Requests[0].Entry, width))
+	case a.Note != "":
+		return Plain.Of(a.Note)
+	}
+	return ending(a.Message, width)
+}
+
+func agentTask(a *inbox.Agent) Text {
+	if a.Run != "" {
+		return Dim.Of("run " + approval.ShortID(a.Run))
+	}
+	return Dim.Of(a.Task)
+}
+
+// Agents draws each agent: its state, place and task, and under those who it is and its latest words.
+func (t *Theme) Agents(agents []*inbox.Agent, cursor int, named bool, now time.Time, width int) []Line {
+	var lines []Line
+	for i, a := range agents {
+		bar, style := cursorBar(i == cursor), Strong
+		if i == cursor {
+			style = Title
+		}
+		age := Dim.Of(wording.Span(a.Source.Now(now).Sub(a.Since)))
+		if named {
+			age = slices.Concat(SourceName(a.Source), Plain.Of(" "), age)
+		}
+		var who Text
+		if a.Place.Folder != "" {
+			who = Dim.Of("  " + cmp.Or(a.Host, a.Agent))
+		}
+		lead := t.columns(width, cell{bar, 0})
+		state := t.columns(stateCells, cell{agentState(a), stateCells})
+		news := agentNews(a, width-lead.width-stateCells)
+		about := slices.Concat(agentName(a, style), Plain.Of("  "), agentTask(a))
+		lines = append(lines,
+			lead.join(state).join(t.Spread(about, age, width-lead.width-stateCells)),
+			lead.join(t.columns(width-lead.width, cell{who, stateCells}, cell{news, 0})))
+	}
+	return lines
+}
+
+// AgentDetail has an agent's task and last message in full.
+func AgentDetail(a *inbox.Agent) Layout {
+	return layout(func(w *writer) {
+		where := Dim.Of(a.Place.Short(a.Place.Folder))
+		w.para(dotted(agentState(a), Plain.Of(a.Agent), where))
+		if a.WaitsInWindow() {
+			w.para(Plain.Of("A prompt is up in its own window: " + a.Note))
+		} else if a.Note != "" {
+			w.para(Plain.Of(a.Note))
+		}
+		if len(a.Requests) > 0 {
+			w.section("In the Inbox")
+		}
+		for _, row := range a.Requests {
+			if !w.full() {
+				w.put(w.Fit(Plain.Of(Summary(row.Entry, w.width)), w.width))
+			}
+		}
+		for _, part := range []struct{ title, text string }{{"Last message", a.Message}, {"Task", a.Task}} {
+			if part.text != "" {
+				w.section(part.title)
+				w.para(Plain.Of(part.text))
+			}
+		}
+	})
+}
+
+// AgentsNote counts the agents that need a person outside the Inbox. It is nil if none does.
+func AgentsNote(agents []*inbox.Agent) Text {
+	var finished, prompting int
+	for _, a := range agents {
+		if a.WaitsInWindow() {
+			prompting++
+		} else if a.State == client.SessionFinished {
+			finished++
+		}
+	}
+	var note Text
+	if prompting > 0 {
+		note = Warn.Of(wording.Count(prompting, "agent") + " at a prompt")
+	}
+	if finished > 0 {
+		note = dotted(note, Accent.Of(wording.Count(finished, "agent")+" finished"))
+	}
+	return note
+}
+
+// AgentsToSee gives a line for each of the first few agents that AgentsNote counts.
+func AgentsToSee(agents []*inbox.Agent) (lines []Text) {
+	const most, longest = 4, 160
+	for _, a := range agents {
+		if len(lines) < most && (a.WaitsInWindow() || a.State == client.SessionFinished) {
+			news := agentNews(a, longest).masked()
+			last := &news[len(news)-1]
+			last.Text = safetext.Clip(last.Text, longest)
+			lines = append(lines, dotted(agentState(a), agentName(a, Strong), news))
+		}
+	}
+	return lines
+}
