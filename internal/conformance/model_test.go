@@ -146,6 +146,9 @@ func (m *model) openAICall(codeMode bool) object {
 	if !codeMode {
 		return object{"type": "function_call", "call_id": callID, "name": m.call.Name, "arguments": arguments}
 	}
+	if patch, isPatch := m.call.Arguments["patch"]; isPatch {
+		arguments = encode(m.t, patch) // apply_patch takes a text
+	}
 	script := fmt.Sprintf("%stext(await tools.%s(%s));", m.pragma, m.call.Name, arguments)
 	return object{"type": "custom_tool_call", "call_id": callID, "name": "exec", "input": script}
 }

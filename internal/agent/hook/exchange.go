@@ -24,6 +24,8 @@ type exchange struct {
 	giveUpAt time.Time
 	// watcher is nil until a person has to be asked.
 	watcher *watcher
+	// checkFiles, if set, says why an approval no longer holds for the files that were shown.
+	checkFiles func() error
 	// left is why the request was given up, if the hook knows more than that its wait ended.
 	left   client.Leaving
 	gemini geminiCall
@@ -68,7 +70,7 @@ func (e *exchange) decide(ctx context.Context, draft client.NewRequest) {
 	if ticket == nil || agent.Invalid(ticket.Err) {
 		draft.Asker = e.abilities()
 		draft.Call.HostReason = cmp.Or(draft.Call.HostReason, e.comingReason(draft.Call.Place))
-		ticket = e.askPerson(ctx, draft)
+		ticket = e.askAboutCall(ctx, draft)
 	} else {
 		e.take(ctx, ticket)
 	}
@@ -152,6 +154,9 @@ func (e *exchange) wait(ctx context.Context, ticket *agent.Ticket) {
 func (e *exchange) prepare(ctx context.Context, ticket *agent.Ticket) (notePath string, err error) {
 	stopKeeping := loop.Start(ctx, ticket.Keep)
 	err = e.watcher.awaitModel(ctx, e.giveUpAt)
+	if err == nil && e.checkFiles != nil && ticket.Request.Status == client.Approved && ticket.Request.Rule == nil {
+		err = e.checkFiles()
+	}
 	stopKeeping()
 	note := e.note(ticket)
 	if err != nil || ctx.Err() != nil || note == "" || e.event.TellsModel || !e.abilities().CarriesNote {
@@ -170,6 +175,12 @@ func (e *exchange) open(ctx context.Context, draft client.NewRequest) *agent.Tic
 	draft.Conversation = e.watcher.atStart.conversation(string(e.input.Arguments))
 	e.limitWait()
 	ticket := e.gate.Open(ctx, draft)
+	if agent.Invalid(ticket.Err) && draft.Call != nil && draft.Call.Files != nil {
+		// An older server does not know the lines of files, and they can make a request too large.
+		draft.Call.Files = nil
+		e.limitWait()
+		ticket = e.gate.Open(ctx, draft)
+	}
 	if agent.Invalid(ticket.Err) && draft.Conversation != nil {
 		// A fault in the conversation costs only that. The project stays, since a rule may ask for a tier by it.
 		draft.Conversation = nil

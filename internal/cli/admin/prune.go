@@ -26,6 +26,7 @@ func PruneCommand() *cobra.Command {
 		Short: "Remove old conversations, and old calls that rules decided, from this machine's store",
 		Long: `Remove old conversations, and old calls that rules decided, from this machine's store. This cannot be undone.
 
+The lines of files that came with old edits go too.
 What is open stays, and so does every decision of a person. The audit trail records the prune.
 With "pruneAfter" in the config file, the Inbox and signoff serve do this once a day.`,
 		Example: "  signoff prune --before 90d --dry-run\n  signoff prune --before 90d",

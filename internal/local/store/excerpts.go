@@ -27,8 +27,8 @@ func checkFiles(files *client.FileReading) error {
 }
 
 func hasExcerpts(approval *client.Approval) bool {
-	files := approval.Extras.Files
-	return files != nil && slices.ContainsFunc(files.Sites, func(site client.EditSite) bool { return site.Excerpts != nil })
+	hasSome := func(site client.EditSite) bool { return site.Excerpts != nil }
+	return approval.Extras.Files != nil && slices.ContainsFunc(approval.Extras.Files.Sites, hasSome)
 }
 
 // removeExcerpts keeps the counts. It counts 0 if another prune was quicker.

@@ -78,7 +78,7 @@ func (s *Store) Prunable(ctx context.Context, before time.Time) (Pruned, error) 
 	}, err
 }
 
-// Prune removes the conversations, the lines of files, and the calls that rules decided, whose requests ended before a time.
+// Prune removes the conversations, files' lines and calls that rules decided, of requests that ended before a time.
 // It says what it removed after an error too, and the next prune finishes the work. by is who the audit trail names.
 func (s *Store) Prune(ctx context.Context, before time.Time, by string) (Pruned, error) {
 	progress := pruneProgress{removed: Pruned{Before: before.UTC()}}

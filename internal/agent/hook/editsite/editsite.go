@@ -34,16 +34,20 @@ func Read(edits []inspect.FileEdit, place client.Place, takesLineEnd bool) Readi
 	if len(edits) > client.MaxEditSites {
 		return Reading{}
 	}
-	r := reader{place, takesLineEnd, map[string]*file{}, client.MaxExcerptBytes, sha256.New()}
+	r := reader{
+		place: place, takesLineEnd: takesLineEnd,
+		files: map[string]*file{}, room: client.MaxExcerptBytes, digest: sha256.New(),
+	}
 	var sites []client.EditSite
 	for _, edit := range edits {
 		edit.Old, edit.New = withLF(edit.Old), withLF(edit.New)
 		f := r.open(edit.Path)
 		site := client.EditSite{State: f.state}
+		isEmpty := f.state == client.FileMissing || f.state == "" && f.text == ""
 		switch {
 		case edit.Kind == inspect.Write || edit.Kind == inspect.Discard:
 			r.overwrite(f, edit, &site)
-		case edit.Kind == inspect.Replace && edit.Old == "" && f.text == "" && (f.state == "" || f.state == client.FileMissing):
+		case edit.Kind == inspect.Replace && edit.Old == "" && isEmpty:
 			// This is how an edit creates a file.
 			site.State = client.FileMissing
 			*f = file{text: edit.New}

@@ -98,41 +98,86 @@ func TestAnEditIsShownInItsFile(t *testing.T) {
 13 ┊ step(13)`
 	for name, test := range map[string]struct{ file, arguments, row, detail string }{
 		"part of a line": {steps(1, 20), replace("10", "ten", false), "f  +1  -1", inMiddle},
-		"CRLF":           {strings.ReplaceAll(steps(1, 20), "\n", "\r\n"), replace("(10)\nstep", "(ten)\nstep", false), "f  +1  -1", "10 - step(10)\n   + step(ten)\n11 │ step(11)"},
-		"BOM":            {"\ufeffa b\n", replace("b", "c", false), "f  +1  -1", "\n1 - a b\n  + a c"},
-		"no last end":    {"a\nb", replace("b", "b\n", false), "f  +1  -1", "2 - b (no line end)\n  + b"},
-		"joined lines":   {"a b\nc\n", replace(" b", "", false), "f  +1  -2", "1 - a b\n2 - c\n  + ac"},
-		"every match":    {steps(1, 200), replace("step", "go", true), "f  +200  -200  replace_all true", "+200 -200  at all 200 matches"},
-		"later matches":  {steps(1, 200), replace("step", "go", true), "", "and the same at 180 more"},
-		"in one line":    {"x + x\n", replace("x", "y", true), "f  +1  -1  replace_all true", "1 - x + x\n  + y + y"},
-		"Gemini's all":   {"x\nx\n", `{"file_path":"f","old_string":"x","new_string":"y","allow_multiple":true}`, "f  +2  -2  allow_multiple true", "2 - x"},
-		"twice":          {"x\nx\n", replace("x", "y", false), "f  +1  -1", "this text 2 times, and the call does not say which.\n- x\n+ y"},
-		"absent":         {"a\n", replace("x", "y", false), "f  +1  -1", "does not have this text"},
-		"absent, all":    {"a\n", replace("x", "y", true), "f  +1  -1  at each match  replace_all true", "does not have this text"},
+		"CRLF": {
+			strings.ReplaceAll(steps(1, 20), "\n", "\r\n"), replace("(10)\nstep", "(ten)\nstep", false),
+			"f  +1  -1", "10 - step(10)\n   + step(ten)\n11 │ step(11)",
+		},
+		"BOM":          {"\ufeffa b\n", replace("b", "c", false), "f  +1  -1", "\n1 - a b\n  + a c"},
+		"no last end":  {"a\nb", replace("b", "b\n", false), "f  +1  -1", "2 - b (no line end)\n  + b"},
+		"joined lines": {"a b\nc\n", replace(" b", "", false), "f  +1  -2", "1 - a b\n2 - c\n  + ac"},
+		"every match": {
+			steps(1, 200), replace("step", "go", true),
+			"f  +200  -200  replace_all true", "+200 -200  at all 200 matches",
+		},
+		"later matches": {steps(1, 200), replace("step", "go", true), "", "and the same at 180 more"},
+		"in one line":   {"x + x\n", replace("x", "y", true), "f  +1  -1  replace_all true", "1 - x + x\n  + y + y"},
+		"Gemini's all": {
+			"x\nx\n", `{"file_path":"f","old_string":"x","new_string":"y","allow_multiple":true}`,
+			"f  +2  -2  allow_multiple true", "2 - x",
+		},
+		"twice": {
+			"x\nx\n", replace("x", "y", false),
+			"f  +1  -1", "this text 2 times, and the call does not say which.\n- x\n+ y",
+		},
+		"absent": {"a\n", replace("x", "y", false), "f  +1  -1", "does not have this text"},
+		"absent, all": {
+			"a\n", replace("x", "y", true),
+			"f  +1  -1  at each match  replace_all true", "does not have this text",
+		},
 		"several": {
 			"a\nb\n", `{"file_path":"f","edits":[{"old_string":"a","new_string":"c\nd"},{"old_string":"d","new_string":"e"}]}`,
 			"f  +3  -2", "  1 ┊ c\n    2 - d\n      + e\n    3 ┊ b",
 		},
-		"a write":        {steps(1, 200), write("step(1)\n"), "f  -199", "Replaces a file of 200 lines.\n  1 │ step(1)\n  2 - step(2)"},
-		"a small change": {steps(1, 50), write(steps(1, 24) + steps(26, 50)), "f  -1", "25 - step(25)\n26 │ step(26)\n27 │ step(27)\n   … 23 unchanged lines"},
-		"all is listed":  {steps(1, 50), write(steps(1, 24) + steps(26, 50)), "", "All that is written\n│ step(1)\n│ step(2)"},
-		"emptied":        {"a\n", write(""), "f  -1", "1 - a"},
-		"too much lost":  {steps(1, 9000), write("a\n"), "f  +1  -9000", "the rest was too long to send: +0 -5921"},
-		"a chunk":        {steps(1, 20), patch("*** Update File: f\n@@\n-step(10)\n+step(ten)"), "f  +1  -1", inMiddle},
-		"an anchor":      {"a\nx\nb\nx\n", patch("*** Update File: f\n@@ b\n-x\n+y"), "", "3 ┊ b\n4 - x"},
-		"at the end":     {"x\nb\nx\n", patch("*** Update File: f\n-x\n+y\n*** End of File"), "", "3 - x"},
-		"appended":       {"a\nb\n", patch("*** Update File: f\n@@ a\n+y"), "", "2 ┊ b\n  + y"},
-		"a later chunk":  {steps(1, 30), patch("*** Update File: f\n step(2)\n+a\n+b\n@@\n-step(20)"), "f  +2  -1", "20 - step(20)"},
-		"no such chunk":  {"a\n", patch("*** Update File: f\n-x\n+y"), "", "does not have this text"},
-		"deleted":        {"a\nb\n", patch("*** Delete File: f"), "f  -2  deleted", "Lost from f\n1 - a\n2 - b"},
-		"added over":     {"a\nb\n", patch("*** Add File: f\n+c"), "f  +1  -2", "Replaces a file of 2 lines."},
-		"moved":          {"a\nb\n", patch("*** Update File: f\n*** Move to: g\n-b\n+c"), "f  g  +1  -1", "A new file.\n1 ┊ a\n2 - b"},
-		"moved over":     {"a\n", patch("*** Add File: g\n+b\n*** Update File: g\n*** Move to: f\n-b\n+c"), "", "Lost from f\n1 - a"},
-		"a new file":     {"", `{"file_path":"g","content":"a\n"}`, "g  +1", "A new file.\n│ a"},
-		"no such file":   {"", `{"file_path":"g","old_string":"a","new_string":"b"}`, "", "There is no such file."},
-		"binary":         {"a\x00", write("a\n"), "f  +1  replaced", "Replaces a file that was not read: it is binary"},
-		"too large":      {strings.Repeat("a", editsite.MaxFileBytes+1), replace("a", "b", false), "", "not read: it is too large"},
-		"a huge line":    {strings.Repeat("é", 1e5) + "x" + strings.Repeat("é", 1e5), replace("x", "y", false), "f  +1  -1", "éyé"},
+		"a write": {
+			steps(1, 200), write("step(1)\n"),
+			"f  -199", "Replaces a file of 200 lines.\n  1 │ step(1)\n  2 - step(2)",
+		},
+		"a small change": {
+			steps(1, 50), write(steps(1, 24) + steps(26, 50)),
+			"f  -1", "25 - step(25)\n26 │ step(26)\n27 │ step(27)\n   … 23 unchanged lines",
+		},
+		"all is listed": {
+			steps(1, 50), write(steps(1, 24) + steps(26, 50)),
+			"", "All that is written\n│ step(1)\n│ step(2)",
+		},
+		"emptied":       {"a\n", write(""), "f  -1", "1 - a"},
+		"too much lost": {steps(1, 9000), write("a\n"), "f  +1  -9000", "the rest was too long to send: +0 -5921"},
+		"a chunk": {
+			steps(1, 20), patch("*** Update File: f\n@@\n-step(10)\n+step(ten)"),
+			"f  +1  -1", inMiddle,
+		},
+		"an anchor":  {"a\nx\nb\nx\n", patch("*** Update File: f\n@@ b\n-x\n+y"), "", "3 ┊ b\n4 - x"},
+		"at the end": {"x\nb\nx\n", patch("*** Update File: f\n-x\n+y\n*** End of File"), "", "3 - x"},
+		"appended":   {"a\nb\n", patch("*** Update File: f\n@@ a\n+y"), "", "2 ┊ b\n  + y"},
+		"a later chunk": {
+			steps(1, 30), patch("*** Update File: f\n step(2)\n+a\n+b\n@@\n-step(20)"),
+			"f  +2  -1", "20 - step(20)",
+		},
+		"no such chunk": {"a\n", patch("*** Update File: f\n-x\n+y"), "", "does not have this text"},
+		"deleted":       {"a\nb\n", patch("*** Delete File: f"), "f  -2  deleted", "Lost from f\n1 - a\n2 - b"},
+		"added over":    {"a\nb\n", patch("*** Add File: f\n+c"), "f  +1  -2", "Replaces a file of 2 lines."},
+		"moved": {
+			"a\nb\n", patch("*** Update File: f\n*** Move to: g\n-b\n+c"),
+			"f  g  +1  -1", "A new file.\n1 ┊ a\n2 - b",
+		},
+		"moved over": {
+			"a\n", patch("*** Add File: g\n+b\n*** Update File: g\n*** Move to: f\n-b\n+c"),
+			"", "Lost from f\n1 - a",
+		},
+		"a new file":   {"", `{"file_path":"g","content":"a\n"}`, "g  +1", "A new file.\n│ a"},
+		"no such file": {"", `{"file_path":"g","old_string":"a","new_string":"b"}`, "", "There is no such file."},
+		"binary": {
+			"a\x00", write("a\n"),
+			"f  +1  replaced", "Replaces a file that was not read: it is binary",
+		},
+		"too large": {
+			strings.Repeat("a", editsite.MaxFileBytes+1), replace("a", "b", false),
+			"", "not read: it is too large",
+		},
+		"a huge line": {
+			strings.Repeat("é", 1e5) + "x" + strings.Repeat("é", 1e5), replace("x", "y", false),
+			"f  +1  -1", "éyé",
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			f := folder(t.TempDir())
@@ -228,7 +273,8 @@ func TestEveryNumberedLineIsThatLineOfTheFile(t *testing.T) {
 		start := rapid.IntRange(0, len(text)-1).Draw(t, "start")
 		old := text[start:rapid.IntRange(start+1, min(start+8, len(text))).Draw(t, "end")]
 		f.write(t, "f", text)
-		for _, arguments := range []string{replace(old, updated[1:], true), write(text[:start] + updated + text[start+len(old):])} {
+		rewritten := text[:start] + updated + text[start+len(old):]
+		for _, arguments := range []string{replace(old, updated[1:], true), write(rewritten)} {
 			state := f.ask(arguments)
 			require.NotNil(t, state.Edits)
 			detail := shown(state)
