@@ -80,9 +80,9 @@ func TestASearchIsAskedOnlyIfItCouldShowCredentials(t *testing.T) {
 	r := newRepository(t)
 	r.shows("", "grep -rn 'func Total' .", "grep -r KEY src", "grep -r KEY --include='*.go'", "rg KEY", "rg -t go KEY",
 		"rg --files -uu", "grep -r 'OTHER\\|save-exact'", "ls | rg hunter", "rg -g '*.json' KEY",
-		"diff -r src testdata/a",
+		"diff -rN src testdata/a", "diff -w src/a.go b", "ls | grep -5 KEY",
 		`Grep {"pattern": "KEY", "glob": "*.{go,ts}"}`, `read_many_files {"include": ["src"]}`, "cd src && grep -r ''")
-	r.shows(".env", "grep -r KEY .", "grep -Ri 'a1\\|key'", "grep -d recurse -e KEY", "rg -uu KEY",
+	r.shows(".env", "grep -r KEY .", "grep -Ri 'a1\\|key'", "grep -d recurse -e KEY", "grep KEY .", "rg -uu KEY",
 		"rg -. '\\bSTRIPE\\w+'",
 		"rg -t sh KEY", "rg -g '*' KEY", "grep -r --exclude=a --include='*.go' KEY", "rg --hidden --threads 2 KEY",
 		"cd src && grep -r KEY ..", "timeout 5 grep -r KEY ./", `Grep {"pattern": "KEY"}`, `grep_search {"pattern": "abc"}`,

@@ -45,7 +45,8 @@ var readerPrograms = []usage{
 		chore: Reading, except: "-S", filters: "--include --exclude --exclude-from", reads: "-f,--file= --exclude-from=",
 		plain: contextOptions + searchSwitches + "-C= --context? --color? --include= --exclude= --exclude-dir= -E -P -h -z " +
 			"-r,--recursive -R,--dereference-recursive -d,--directories=",
-		cases: []special{{with: "-R", reach: LinkedFiles}, {with: "-r -d", reach: AllFiles}},
+		// Even without -r, ugrep reads the files of a folder that it is given.
+		cases: []special{{with: "-R", reach: LinkedFiles}, {with: "MORE -r -d -e -f", reach: AllFiles}},
 		// Only ugrep has these, and only as a shell's alias, so what xargs adds cannot reach them.
 		runs: "--filter --pager --view --save-config --config",
 	},

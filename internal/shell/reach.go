@@ -45,8 +45,8 @@ func (c Command) Reach() Reach {
 	}
 	own := c.ownOperands()
 	if c.reach == TrackedFiles {
-		isInCommit := func(operand Operand) bool { return strings.Contains(strings.TrimLeft(operand.Text, ":"), ":") }
-		if c.Operands[0].Is("show") && len(own) > 0 && !slices.ContainsFunc(own, not(isInCommit)) {
+		isRevision := func(operand Operand) bool { return !strings.Contains(strings.TrimLeft(operand.Text, ":"), ":") }
+		if c.Operands[0].Is("show") && len(own) > 0 && !slices.ContainsFunc(own, isRevision) {
 			return Reach{}
 		}
 		// Before --, a word may be a revision.
@@ -58,14 +58,13 @@ func (c Command) Reach() Reach {
 	for _, operand := range own {
 		reach.Paths = append(reach.Paths, from(c.Folders, operand.Word)...)
 	}
-	searchesInput := c.isFed() && c.Name() == "rg"
-	if c.reach != TrackedFiles && (len(own) == 0 && !searchesInput || c.hasDoubtfulOperand()) {
+	isRecursive := c.Name() == "rg" && !c.isFed() || c.Has("-r") || c.Has("-R") || c.Has("-d")
+	if isRecursive && c.usage.skips > 0 && c.reach != TrackedFiles && (len(own) == 0 || c.hasDoubtfulOperand()) {
+		// A search that names no path takes its folder.
 		reach.Paths = append(reach.Paths, c.Folders...)
 	}
 	return reach
 }
-
-func not[T any](holds func(T) bool) func(T) bool { return func(item T) bool { return !holds(item) } }
 
 func (c Command) hasDoubtfulOperand() bool {
 	return slices.ContainsFunc(c.Operands, func(operand Operand) bool { return operand.MayBeValue })

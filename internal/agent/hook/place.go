@@ -43,6 +43,7 @@ func (in input) place(host *Host) (place client.Place, project string) {
 // there, since a server cannot look these up.
 func (in input) followPaths(place *client.Place) {
 	call := rules.Call{Tool: in.Tool, Arguments: in.Arguments, Setting: client.Setting{Place: *place}}
+	call.LinksOn = locate.LinksOn
 	folders, files, looks := call.Paths()
 	for _, folder := range folders {
 		locate.AddOthers(place, folder)

@@ -43,6 +43,8 @@ func TestASetAllowsNoSearchThatWouldShowCredentialsOnAServerEither(t *testing.T)
 
 	assert.Equal(t, codexGate.allowed, m.hook(codexGate, runningIn(shop, "grep -rn 'func Total' .")).answer())
 	m.hook(codexGate, runningIn(shop, "grep -r KEY .")).waitsOn()
+	require.NoError(t, os.Symlink(shop, m.home+"/alias"))
+	m.hook(codexGate, runningIn(shop, "grep -r KEY ~/alias/")).waitsOn()
 }
 
 func TestInstallTurnsOnOnlyTheSetsThatAreChosen(t *testing.T) {
