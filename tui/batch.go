@@ -101,7 +101,7 @@ func (t *batchTargets) setFlaggedAside(aside map[*inbox.Row][]inspect.Finding) {
 		if t.verdict == client.Approve && row.Swept && row != t.origin && !isAside {
 			aside[target.Row] = target.Findings
 			t.setAside = append(t.setAside, target)
-			row.LeftOutFor = target.Findings
+			row.MarkOutlier(target.Odd)
 		}
 	}
 }

@@ -63,7 +63,7 @@ func TestAnOutlierThatABatchLeftOutIsStillFlaggedWhenApprovedAlone(t *testing.T)
 	t.Parallel()
 	withWait(t, 0, func(s *testInbox, _ []client.Approval) {
 		waiting := s.addRefunds(4999, 4500, 499900, 5200, 3900)
-		s.types("*a\na").sees("A batch left it out as unusual: cents is 499900")
+		s.types("*a\na").sees("▲ unusual cents is 499900")
 		s.press(enter).are(waiting, pending, pending, pending, pending, pending)
 		s.types("z").wait(time.Minute).are(waiting, approved, approved, pending, approved, approved)
 	})

@@ -1,6 +1,7 @@
 package approval
 
 import (
+	"cmp"
 	"slices"
 
 	"signoff/client"
@@ -120,6 +121,23 @@ func (e *Entry) WithContext(c *Context) *Entry {
 	}
 	insight := e.insight
 	insight.Conversation = *c.Checks
+	if len(c.Checks.Unchecked) > 0 {
+		// A reading that failed takes back nothing that an earlier one found.
+		earlier := e.insight.Conversation
+		insight.Conversation.Findings = inspect.Merge(c.Checks.Findings, earlier.Findings)
+		insight.Conversation.Asked = cmp.Or(c.Checks.Asked, earlier.Asked)
+	}
+	return e.With(insight)
+}
+
+// WithFindings adds what a comparison with other calls found, unless the entry has a finding of the same word.
+func (e *Entry) WithFindings(findings []inspect.Finding) *Entry {
+	if len(findings) == 0 {
+		return e
+	}
+	insight := e.insight
+	isKnown := func(f inspect.Finding) bool { return slices.Contains(inspect.WordsOf(e.Findings), f.Word) }
+	insight.History.Findings = inspect.Merge(insight.History.Findings, slices.DeleteFunc(slices.Clone(findings), isKnown))
 	return e.With(insight)
 }
 

@@ -36,6 +36,8 @@ type Target struct {
 	Row *Row
 	// Findings is the entry's own, and the ways in which it is unusual in this batch.
 	Findings []inspect.Finding
+	// Odd is those of Findings that come from comparing its values with the others'.
+	Odd []inspect.Finding
 	// Cells has one text for each of its group's Columns.
 	Cells []Cell
 
@@ -217,6 +219,7 @@ func (g *Group) flagOutliers(columns []*inspect.Column) {
 		if len(oddity.Findings) > 0 {
 			target := &g.Targets[i]
 			target.Findings, target.weight = inspect.Merge(target.Findings, oddity.Findings), oddity.Weight
+			target.Odd = oddity.Findings
 		}
 	}
 }

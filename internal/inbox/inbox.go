@@ -49,6 +49,7 @@ func (in *Inbox) Apply(source *Source, reading query.Reading) Changes {
 		}
 		row, added := in.putOpen(source, entry)
 		row.seenAt = source.polls
+		row.outOfTier = false
 		wasCovered := source.coverage == query.Complete && !source.Viewer.Below(entry.RequiredRole)
 		if added && source.coverage != query.Partial && (wasCovered || entry.CreatedAt.After(source.newest)) {
 			row.New = true
@@ -92,6 +93,7 @@ func (in *Inbox) sweep(source *Source, changes *Changes) {
 			row.depart(approval.LeftUnread)
 			changes.Left = append(changes.Left, row)
 		case row.Chosen || in.watched(row):
+			row.outOfTier = source.coverage == query.Complete && !row.Chosen
 			changes.Unsure = append(changes.Unsure, row)
 		default:
 			in.remove(row)
@@ -137,7 +139,7 @@ func (in *Inbox) Learn(source *Source, entry *approval.Entry) *Row {
 func (in *Inbox) Update(row *Row, entry *approval.Entry) {
 	in.revision++
 	in.contrast = nil
-	row.Entry = entry
+	row.setEntry(entry)
 	if entry.Status.Closed() {
 		row.depart(approval.ReadAsClosed)
 	} else if !row.Source.decided(row.ID) {
@@ -153,7 +155,7 @@ func (in *Inbox) Annotate(source *Source, entries []*approval.Entry) bool {
 		if row == nil {
 			continue
 		}
-		annotated := row.WithInsightOf(entry)
+		annotated := row.WithInsightOf(entry).WithFindings(row.LeftOutFor)
 		changed = changed || annotated != row.Entry
 		row.Entry = annotated
 	}

@@ -111,7 +111,7 @@ func (l *List) Move(by int) {
 	l.cursor = min(max(l.cursor+by, 0), len(l.shown)-1)
 	from.New = false
 	l.Current().New = false
-	if from.Gone() {
+	if from.Gone() || from.outOfTier && from != l.Current() {
 		l.remove(from)
 		l.tidy()
 	}
@@ -160,7 +160,7 @@ func Snapshot(rows []*Row) *List {
 func (l *List) put(source *Source, entry *approval.Entry) (row *Row, added bool) {
 	key := Key{source, entry.ID}
 	if row, listed := l.byKey[key]; listed {
-		row.Entry = entry
+		row.setEntry(entry)
 		return row, false
 	}
 	row = &Row{Entry: entry, Source: source}

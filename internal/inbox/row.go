@@ -22,7 +22,7 @@ type Row struct {
 	Chosen bool
 	// Swept is true if it was last chosen along with others, and not looked at on its own.
 	Swept bool
-	// LeftOutFor is the findings for which a batch set it aside. Some hold only among that batch's targets.
+	// LeftOutFor is how its values stood out in the batch that set it aside. Its entry keeps these findings.
 	LeftOutFor []inspect.Finding
 	// New marks one that arrived after the first read, until the cursor has been on it.
 	New       bool
@@ -32,6 +32,8 @@ type Row struct {
 
 	// seenAt and checkedAt number the latest poll that listed it, and that had it read on its own.
 	seenAt, checkedAt int
+	// outOfTier marks one above the viewer's tier that is no longer asked for, and stays only until the cursor moves.
+	outOfTier bool
 }
 
 // NewRow makes a row that no list holds.
@@ -42,6 +44,17 @@ func NewRow(source *Source, entry *approval.Entry) *Row {
 	}
 	return row
 }
+
+// MarkOutlier keeps the row flagged after the batch in which it stood out, so that the next batch leaves it out too.
+func (r *Row) MarkOutlier(findings []inspect.Finding) {
+	if len(findings) > 0 {
+		r.LeftOutFor = findings
+		r.setEntry(r.Entry)
+	}
+}
+
+// setEntry takes in a newer reading.
+func (r *Row) setEntry(entry *approval.Entry) { r.Entry = entry.WithFindings(r.LeftOutFor) }
 
 // Key identifies the row's approval.
 func (r *Row) Key() Key { return Key{r.Source, r.ID} }
