@@ -2,6 +2,7 @@ package tui
 
 import (
 	"slices"
+	"time"
 
 	"signoff/client"
 	"signoff/internal/approval"
@@ -64,7 +65,7 @@ func (s *inboxScreen) press(pressed keymap.Action) action {
 	case keymap.Filter:
 		return openFilters{keymap.Inbox, s.inbox.Filter(), s.filter}
 	case keymap.Sort:
-		return s.toggleSort()
+		s.toggleSort()
 	case keymap.ReadOn:
 		return s.readOn()
 	case keymap.Back:
@@ -100,13 +101,14 @@ func (s *inboxScreen) filter(filter query.Filter) action {
 	return nil
 }
 
-func (s *inboxScreen) toggleSort() action {
+// toggleSort goes to the top, since whoever sorts wants the one that now comes first.
+func (s *inboxScreen) toggleSort() {
 	if s.list.Sort() == query.NearestDeadline {
 		s.list.SetSort(query.LongestWaiting)
-		return say(views.Dim, "Sorted by longest waiting.")
+	} else {
+		s.list.SetSort(query.NearestDeadline)
 	}
-	s.list.SetSort(query.NearestDeadline)
-	return say(views.Dim, "Sorted by nearest deadline.")
+	s.list.Move(-s.list.Cursor())
 }
 
 // readOn raises the limit of each list that is cut.
@@ -150,7 +152,12 @@ func (s *inboxScreen) decide(verdict client.Verdict) action {
 }
 
 func (s *inboxScreen) banners() []views.Text {
-	return slices.Concat([]views.Text{s.overview.headline()}, s.overview.troubles(), s.overview.limits())
+	headline := s.overview.headline()
+	if s.list.Sort() != query.NearestDeadline && s.inbox.Tally().NearDeadline(time.Now()) > 0 {
+		// The list may be too long to show which these are.
+		headline = slices.Concat(headline, views.InlineHints(s.scope(), keymap.Sort))
+	}
+	return slices.Concat([]views.Text{headline}, s.overview.troubles(), s.overview.limits())
 }
 
 func (s *inboxScreen) draw(size views.Size) body {

@@ -135,7 +135,7 @@ func (a *app) pressAnywhere(pressed keymap.Action) action {
 	case keymap.Back:
 		return a.back()
 	case keymap.Quit:
-		return askToQuit(a.display.theme, a.batchLog)
+		return askToQuit(a.display.theme, a.batchLog, a.inbox)
 	case keymap.Suspend:
 		return a.suspend()
 	case keymap.Interrupt:

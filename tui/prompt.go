@@ -5,6 +5,7 @@ import (
 
 	"signoff/client"
 	"signoff/internal/deployment"
+	"signoff/internal/inbox"
 	"signoff/internal/wording"
 	"signoff/keymap"
 	"signoff/views"
@@ -104,16 +105,38 @@ type quitPrompt struct {
 	awaited  []sentBatch
 }
 
-func askToQuit(theme *views.Theme, sent *batchLog) action {
+func askToQuit(theme *views.Theme, sent *batchLog, in *inbox.Inbox) action {
 	inFlight := sent.inFlight()
 	if len(inFlight) == 0 {
-		return quit{}
+		return remindOfTaken(theme, in)
 	}
 	p := &quitPrompt{batchLog: sent, awaited: inFlight, prompt: prompt{
 		theme: theme, title: views.Strong.Of("Quit"), onConfirm: func() action { return quit{} },
 	}}
 	p.describe()
 	return openScreen{p}
+}
+
+// remindOfTaken quits, but asks first if the other reviewers would go on leaving some approvals to the viewer.
+func remindOfTaken(theme *views.Theme, in *inbox.Inbox) action {
+	var taken []views.Text
+	for _, row := range in.All() {
+		if !row.Gone() && row.Source.Viewer.Took(row.Approval) {
+			taken = append(taken, views.Plain.Of(row.Name()))
+		}
+	}
+	if len(taken) == 0 {
+		return quit{}
+	}
+	advice := "The others will think that you are on it. To give one back, press " + keymap.Key(keymap.Take) + " on its row."
+	lead := []views.Text{
+		views.Strong.Of("Quit and keep " + wording.Count(len(taken), "approval") + " that you have taken?"),
+		views.Dim.Of(advice),
+	}
+	return openScreen{&prompt{
+		theme: theme, title: views.Strong.Of("Quit"), text: append(lead, taken...),
+		confirmLabel: "quit", onConfirm: func() action { return quit{} },
+	}}
 }
 
 func (p *quitPrompt) describe() {

@@ -39,7 +39,7 @@ func TestAtMostTwoNoticesShowAndAFailedReadIsNotAmongTheDropped(t *testing.T) {
 		s.types("R").wait(time.Second).sees("Stale", "refused: shop.refund B-2", "1 earlier outcome")
 		assert.Len(t, s.app.statusLines(), 2)
 
-		s.types("S").sees("Stale", "Sorted by", "refused: shop.refund B-2", "1 more in the outcomes")
+		s.types("m").sees("Stale", "no more to read", "refused: shop.refund B-2", "1 more in the outcomes")
 		assert.Len(t, s.app.statusLines(), 2)
 	})
 }

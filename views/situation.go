@@ -132,7 +132,7 @@ func (w *writer) setting(e *approval.Entry) {
 		if place.Branch != "" {
 			where = where.And(Dim, " on ").And(Plain, place.Branch)
 		}
-		if place.Repo != place.Root {
+		if place.Repo != "" && place.Repo != place.Root {
 			worktree = Dim.Of("a worktree of " + place.Short(place.Repo))
 		}
 	}

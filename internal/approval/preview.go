@@ -55,9 +55,12 @@ func (e *Entry) Headline() inspect.Headline {
 }
 
 // Name is Phrase with what a call acts on in place of its agent, as in "shop.refund B-77".
-// It holds arguments, so it is for the screen only.
+// A question goes by its first words. The name holds an agent's text, so it is for the screen only.
 func (e *Entry) Name() string {
 	const longest = 32
+	if e.Kind.Answered {
+		return `"` + safetext.MaskedStart("", e.Text, longest) + `"`
+	}
 	if e.Call == nil || len(e.Call.Headline()) == 0 {
 		return e.Phrase()
 	}

@@ -44,12 +44,12 @@ func AskBatch(size int, verdict client.Verdict) string {
 	return fmt.Sprintf("%s these %d?", wording.Capital(verdict.Verb()), size)
 }
 
-// BatchEffect says what a verdict does to a batch.
+// BatchEffect says what a verdict does to a batch, where the verb does not.
 func BatchEffect(verdict client.Verdict) string {
 	if verdict == client.Reject {
 		return "None of them happens. Each agent reads your rationale."
 	}
-	return "They go ahead one by one."
+	return ""
 }
 
 // MayHaveLanded warns a person who decides an approval again.
@@ -113,7 +113,9 @@ func deliveryEffect(e *Entry) string {
 // Placeholder stands in a step's empty field.
 func Placeholder(e *Entry, verdict client.Verdict) string {
 	switch {
-	case e.Kind.Answered:
+	case verdict == client.Escalate:
+		return "Why, for the next reviewer (optional)"
+	case e.Kind.Answered && verdict != client.Withdraw:
 		return "Your answer (optional)"
 	case verdict == client.Reject:
 		return "Why not, or what to do instead (optional)"

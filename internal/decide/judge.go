@@ -14,7 +14,7 @@ import (
 
 const (
 	noteFateUnseen = "No word came of its run: open the run to see how it went."
-	noteEnded      = "signoff ended before its turn."
+	noteEnded      = "signoff ended before sending."
 	lookFirst      = " Look at it before you decide it again."
 )
 
@@ -106,13 +106,13 @@ func (j judge) answer(got answer, earlierUnsettled bool, readBack readFunc) (res
 		return j.refused(got.err, r, readBack), halt
 	}
 
-	failed := fmt.Sprintf("The call failed: %v. ", got.err)
+	failed := fmt.Sprintf("Sending it failed: %v. ", got.err)
 	wire, err := readBack()
 	if err != nil {
 		if halt == "" && client.AsError(err).Status != http.StatusNotFound {
 			halt = "The batch stopped, as the runtime cannot be read: " + err.Error() + "."
 		}
-		return journal.Result{Outcome: journal.NotKnown, Note: failed + "So did reading it back." + lookFirst}, halt
+		return journal.Result{Outcome: journal.NotKnown, Note: failed + "signoff could not check whether it arrived." + lookFirst}, halt
 	}
 	result = j.read(wire)
 	switch {

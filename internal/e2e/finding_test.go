@@ -55,8 +55,6 @@ func TestSortByNearestDeadline(t *testing.T) {
 	d.open().
 		Press("S").
 		Sees("nearest deadline first").
-		CursorOn("shop.refund").
-		Press("g").
 		CursorOn("db.migrate").
 		Sees("1 h left")
 	d.open("--sort", "deadline").CursorOn("db.migrate")
