@@ -32,7 +32,14 @@ const (
 	FileBinary      FileState = "binary"
 	FileSpecial     FileState = "special"
 	FileUnreadable  FileState = "unreadable"
+	// FileUnplaced has a path that starts from a folder which the asker does not know.
+	FileUnplaced FileState = "unplaced"
 )
+
+// MayBeMissing reports whether the state leaves open that there is no such file.
+func (s FileState) MayBeMissing() bool {
+	return s == FileMissing || s == FileUnreadable || s == FileUnplaced
+}
 
 // EditSite is where one edit falls in its file.
 type EditSite struct {

@@ -246,6 +246,7 @@ var whyNotRead = map[client.FileState]string{
 	client.FileHardLinked:  "it is a hard link, and could be a file of credentials",
 	client.FileTooLarge:    "it is too large",
 	client.FileBinary:      "it is binary, or not in UTF-8",
+	client.FileUnplaced:    "its path may start from another folder",
 	client.FileSpecial:     "it is not an ordinary file",
 }
 
@@ -264,7 +265,7 @@ func (d diffWriter) siteRemark(edit inspect.FileEdit) {
 		remark = Warn.Of("There is no such file.")
 	case site.State == client.FileMissing:
 		remark = Dim.Of("A new file.")
-	case site.State != "" && isWhole:
+	case site.State != "" && isWhole && !site.State.MayBeMissing():
 		remark = Warn.Of(verb + " a file that was not read: " + why + ".")
 	case site.State != "":
 		remark = Warn.Of("The file was not read: " + why + ".")

@@ -127,7 +127,7 @@ func (h *headlineWriter) countSites(edits []FileEdit) {
 		file, site := h.file(edit.Path), edit.Site
 		switch isWhole := edit.Kind == Write || edit.Kind == Discard; {
 		case isWhole && site.State != "":
-			file.isReplaced = site.State != client.FileMissing
+			file.isReplaced = !site.State.MayBeMissing()
 		case edit.Kind == Discard:
 			file.removed += site.Lines
 		case edit.Kind == Write:

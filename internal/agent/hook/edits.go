@@ -3,6 +3,9 @@ package hook
 import (
 	"context"
 	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
 
 	"signoff/client"
 	"signoff/internal/agent"
@@ -32,7 +35,12 @@ func (e *exchange) askAboutCall(ctx context.Context, draft client.NewRequest) *a
 	if slices.Contains(editTools, e.input.Tool) && e.input.server() == "" {
 		edits = inspect.EditsOf(jsonvalue.ParseBytes(e.input.Arguments))
 	}
-	read := func() editsite.Reading { return editsite.Read(edits, draft.Call.Place, e.hook.Host == &claude) }
+	place := draft.Call.Place
+	e.watcher = e.newWatcher()
+	if e.hook.Host == &codex && e.isRelay() && mayPatchElsewhere(e.watcher.atStart) {
+		place.Folder = ""
+	}
+	read := func() editsite.Reading { return editsite.Read(edits, place, e.hook.Host == &claude) }
 	for asks := 1; ; asks++ {
 		shown := read()
 		if shown.Sites != nil {
@@ -54,4 +62,21 @@ func (e *exchange) askAboutCall(ctx context.Context, draft client.NewRequest) *a
 		// The person was told that it is asked again, so a standing approval given meanwhile must not answer.
 		e.left, draft.Call.AlwaysAsk = client.Leaving{}, true
 	}
+}
+
+// mayPatchElsewhere reports whether Codex's last patch came in a shell line that may run in another folder.
+// Codex's relay gets such a patch with its paths as they were written, and with the session's folder.
+func mayPatchElsewhere(t *transcript) bool {
+	for _, turn := range slices.Backward(t.turns) {
+		call := t.calls[turn.callID]
+		text := gjson.GetBytes(call.Arguments, "command").Str
+		before, _, isPatch := strings.Cut(text, "*** Begin Patch")
+		if !isPatch {
+			continue
+		}
+		moves := strings.Contains(before, "cd ") || strings.Contains(text, "workdir")
+		// Outside code mode, the transcript as read does not keep a line's workdir.
+		return call.Name == "Bash" || moves && strings.Contains(text, "tools.exec_command")
+	}
+	return false
 }

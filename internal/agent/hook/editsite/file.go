@@ -34,7 +34,7 @@ type file struct {
 func (r *reader) open(written string) *file {
 	absolute, known := r.place.Expand(written)
 	if !known {
-		return &file{state: client.FileUnreadable}
+		return &file{state: client.FileUnplaced}
 	}
 	var way client.Place
 	target := locate.Follow(&way, absolute)
