@@ -40,11 +40,11 @@ func (t *Theme) Header(tab keymap.Action, sources []*inbox.Source, several bool,
 		wordings = loginsWordings(sources)
 	}
 	// The brand goes before the last but one wording does, and the other tabs' names go before the last.
-	shortest := len(wordings) - 1
+	branded, shortest := slices.Concat(Brand.Of(" signoff "), named), len(wordings)-1
 	for _, try := range []struct {
 		tabs     Text
 		wordings []Text
-	}{{slices.Concat(Brand.Of(" signoff "), named), wordings[:max(shortest, 1)]}, {named, wordings}, {numbered, wordings}} {
+	}{{branded, wordings[:max(shortest, 1)]}, {named, wordings}, {numbered, wordings}} {
 		for _, where := range try.wordings {
 			if _, fits := t.fill(slices.Concat(try.tabs, where), width-2); fits {
 				return t.Spread(try.tabs, where, width)

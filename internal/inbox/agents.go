@@ -41,7 +41,8 @@ func (a *Agent) WaitsInWindow() bool { return a.State == client.SessionWaiting &
 
 // agentOf describes the agent that asks for an approval. It has neither a session nor a run if the approval names none.
 func agentOf(row *Row) Agent {
-	agent := Agent{Source: row.Source, Session: client.Session{Agent: row.Agent, ID: row.Session, Place: row.Setting.Place}}
+	agent := Agent{Source: row.Source}
+	agent.Session = client.Session{Agent: row.Agent, ID: row.Session, Place: row.Setting.Place}
 	if row.Session == "" {
 		agent.Run = row.Provenance.RunID
 	}

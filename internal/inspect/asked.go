@@ -149,15 +149,24 @@ var hostOpenings = []string{
 	"This is the Gemini CLI.",
 }
 
+// UserWords leaves out of a message what a host has sent in the user's name.
+func UserWords(message string) string {
+	text := withoutHostTags(message)
+	firstLine, _, _ := strings.Cut(text, "\n")
+	if slices.ContainsFunc(hostOpenings, func(opening string) bool { return strings.HasPrefix(text, opening) }) ||
+		strings.Contains(firstLine, " hook feedback:") && strings.Count(firstLine, " ") == 2 {
+		return ""
+	}
+	return text
+}
+
 // userWords gives what a person wrote in a message, which is nothing if it is not the user's.
 func (c *Conversation) userWords(index int) Said {
 	if c.messages[index].role != roleUser {
 		return Said{}
 	}
-	text := withoutHostTags(wordsIn(c.messages[index].content))
-	firstLine, _, _ := strings.Cut(text, "\n")
-	if slices.ContainsFunc(hostOpenings, func(opening string) bool { return strings.HasPrefix(text, opening) }) ||
-		strings.Contains(firstLine, " hook feedback:") && strings.Count(firstLine, " ") == 2 {
+	text := UserWords(wordsIn(c.messages[index].content))
+	if text == "" {
 		return Said{}
 	}
 	if strings.HasPrefix(text, "<command-name>") {

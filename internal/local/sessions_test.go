@@ -93,7 +93,7 @@ func TestAPruneLeavesNoByteOfAnOldSession(t *testing.T) {
 	t.Parallel()
 	path := filepath.Join(t.TempDir(), "signoff.db")
 	world, bot, ada := askingAt(t, path)
-	bot.post(sessions, `{"id":"old","state":"finished","task":"Order the marzipan","message":"The marzipan is ordered"}`).has()
+	bot.post(sessions, `{"id":"old","state":"finished","task":"Order marzipan","message":"The marzipan came"}`).has()
 	world.Advance(2 * time.Hour)
 	bot.post(sessions, `{"id":"new","state":"working"}`).has()
 	_, err := world.Runtime.Store.Prune(t.Context(), time.Now().Add(time.Hour), "test")
@@ -102,6 +102,6 @@ func TestAPruneLeavesNoByteOfAnOldSession(t *testing.T) {
 	for _, file := range []string{path, path + "-wal"} {
 		content, err := os.ReadFile(file)
 		require.NoError(t, err)
-		assert.False(t, strings.Contains(string(content), "marzipan"), file)
+		assert.Zero(t, strings.Count(string(content), "marzipan"), file)
 	}
 }

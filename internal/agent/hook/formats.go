@@ -101,6 +101,8 @@ func readGeminiRow(t *transcript, r row) {
 	if text != "" && !t.rows[id] {
 		t.rows[id] = true
 		switch kind := r.Get("type").Str; {
+		case kind == "info" && text == "Request cancelled.":
+			t.cancelledAt = timeOf(r)
 		case kind == "gemini":
 			t.addText(r, roleAgent, text)
 		case kind == "user" && !strings.HasPrefix(text, "<session_context>"):

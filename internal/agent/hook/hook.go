@@ -38,6 +38,8 @@ type Hook struct {
 	// input is zero until it has been read.
 	input   input
 	replied bool
+	// decided is true if the reply was more than word of a failure.
+	decided bool
 	// unanswerable is why the host could not be answered in its own form.
 	unanswerable error
 }
@@ -71,6 +73,7 @@ func (h *Hook) work(ctx context.Context, giveUpAt time.Time) error {
 	h.input = in
 	h.mu.Unlock()
 	if slices.Contains(h.Host.AfterEvents, in.Event) {
+		in.noteMoved()
 		return h.deliverNotes(in)
 	}
 	if err != nil {
@@ -90,6 +93,7 @@ func (h *Hook) work(ctx context.Context, giveUpAt time.Time) error {
 	defer stop()
 	e := &exchange{hook: h, input: in, event: event, gate: gate, giveUpAt: giveUpAt}
 	e.run(ctx)
+	e.noteOutcome()
 	return nil
 }
 
@@ -122,7 +126,7 @@ func (h *Hook) reply(out output) (delivered bool) {
 	if h.replied {
 		return false
 	}
-	h.replied = true
+	h.replied, h.decided = true, out.SystemMessage == ""
 	h.unanswerable = out.writeTo(h.Stdout)
 	return h.unanswerable == nil
 }

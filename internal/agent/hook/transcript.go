@@ -52,6 +52,8 @@ type transcript struct {
 	endings map[string]ending
 	// endedTurns has the ids of Codex's turns that are over.
 	endedTurns map[string]bool
+	// cancelledAt is when Gemini CLI's latest turn to be interrupted was so.
+	cancelledAt time.Time
 	// rows has the ids of the rows seen, for a host that writes a row again when it changes.
 	rows map[string]bool
 }

@@ -54,7 +54,14 @@ func hostCommand(host *hook.Host) *cobra.Command {
 
 	// A mistake in the hook's own command line is answered like any other failure.
 	answer := func(cmd *cobra.Command, mistake error) error {
+		if f.reports {
+			return f.reportSessions(cmd, host)
+		}
 		gc.SetPercent(hookGCPercent)
+		if f.event {
+			f.recordEvent(cmd, host, mistake)
+			return nil
+		}
 		if err := f.useSavedEnv(cmd); err != nil && mistake == nil {
 			mistake = fmt.Errorf("%w: see `signoff hook status %s`", err, host.Name)
 		}
@@ -96,6 +103,8 @@ func hostCommand(host *hook.Host) *cobra.Command {
 type hookFlags struct {
 	gateFlags
 	savedEnv string
+	event    bool
+	reports  bool
 	relay    bool
 }
 
@@ -106,6 +115,9 @@ func (f *hookFlags) register(cmd *cobra.Command, host *hook.Host) {
 	cmd.Flag("wait").Usage = "give up after this long, which must be less than the hook's time-out"
 	cmd.Flags().StringVar(&f.savedEnv, setup.SavedEnvFlag, "",
 		"the private file in which install saved the token and other variables")
+	cmd.Flags().BoolVar(&f.event, setup.EventFlag, false, "decide nothing, and only note how the session stands")
+	cmd.Flags().BoolVar(&f.reports, reporterFlag, false, "")
+	cmd.Flag(reporterFlag).Hidden = true
 	if !host.HasRelay() {
 		cmd.Flags().BoolVar(&f.relay, setup.RelayFlag, false, "ask only in place of a prompt, or where a rule says so")
 	}

@@ -227,6 +227,9 @@ func (r *hookReport) lines() (rows []reportRow) {
 	for _, missed := range r.Misses {
 		rows = append(rows, reportRow{"Misses", missed})
 	}
+	if why := r.NoEvents; why != nil && r.Fires && !slices.Contains(r.Problems, *why) {
+		rows = append(rows, reportRow{"Agents", "The tab cannot tell how its sessions stand. " + why.Cause + " " + why.Cure})
+	}
 	return slices.Concat(rows, r.rows)
 }
 

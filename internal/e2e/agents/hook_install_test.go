@@ -88,7 +88,7 @@ func TestInstallCanBeRepeatedAndUninstallGivesBackEveryByte(t *testing.T) {
     "BeforeTool": [
       {"matcher": "write_file", "hooks": [{"type": "command", "command": "lint hook gemini"}]}
     ],
-    "SessionStart": []
+    "PreCompress": []
   }
 }`,
 	} {

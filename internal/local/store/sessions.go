@@ -93,7 +93,9 @@ func (tx *Tx) raiseSession(agent, id string, tier client.Role) {
 	tx.exec(`UPDATE sessions SET tier = ?1 WHERE agent = ?2 AND id = ?3 AND tier < ?1`, tier.Rank(), agent, id)
 }
 
-func (tx *Tx) lapsed(heardAt int64) bool { return tx.Now.Sub(fromMicros(heardAt)) > client.SessionLease }
+func (tx *Tx) lapsed(heardAt int64) bool {
+	return tx.Now.Sub(fromMicros(heardAt)) > client.SessionLease
+}
 
 // Sessions lists those up to a tier. It leaves the items out if their revision is the known one.
 func (tx *Tx) Sessions(upTo client.Role, known string) (list client.Sessions) {

@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"reflect"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/tidwall/gjson"
@@ -37,7 +38,7 @@ type Installation struct {
 
 // group is an entry in a host's list for an event.
 type group struct {
-	Matcher string        `json:"matcher"`
+	Matcher string        `json:"matcher,omitempty"`
 	Hooks   []commandHook `json:"hooks"`
 }
 
@@ -46,6 +47,7 @@ type commandHook struct {
 	Command   string `json:"command"`
 	Timeout   int64  `json:"timeout,omitempty"`
 	OnFailure string `json:"onFailure,omitempty"`
+	Async     bool   `json:"async,omitempty"`
 	Status    string `json:"statusMessage,omitempty"`
 }
 
@@ -55,7 +57,12 @@ type plannedHook struct {
 	hook  commandHook
 }
 
-func (p plannedHook) group() group { return group{Matcher: "*", Hooks: []commandHook{p.hook}} }
+func (p plannedHook) group() group {
+	if strings.Contains(p.hook.Command, " --"+EventFlag+" ") {
+		return group{Hooks: []commandHook{p.hook}} // these events are about no tool
+	}
+	return group{Matcher: "*", Hooks: []commandHook{p.hook}}
+}
 
 func (own installed) is(planned plannedHook) bool {
 	wanted, _ := jsonvalue.Encode(planned.group()) // strings and numbers always encode
@@ -84,7 +91,7 @@ func (h *Host) Install(i Installation) (Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	changes, err := user.changesFor(hooks)
+	changes, err := user.changesFor(append(hooks, h.lifeHooks(i)...))
 	// A file of variables is there before a hook names it, and until none does.
 	if envFiles[0].edited == "" {
 		return newPlan(changes, envFiles), err

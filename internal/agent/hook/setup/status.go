@@ -24,6 +24,8 @@ type Status struct {
 	// Misses are calls that do not reach signoff even so.
 	Misses   []string
 	Problems []Problem
+	// NoEvents is why its sessions do not tell how they stand, or nil.
+	NoEvents *Problem
 	// Env is the variables that the host's settings give a hook.
 	Env map[string]string
 }
@@ -83,6 +85,7 @@ func (h *Host) Status(folder string) (Status, error) {
 		})
 	}
 	status.Hooks = distinct(status.Hooks, func(hook Hook) string { return hook.line })
+	status.NoEvents = s.lifeAdvice(asking, status.Gate)
 	status.Misses = s.misses(asking, status.Gate)
 	status.Problems = append(status.Problems, s.problems(asking, status.Gate)...)
 	status.Problems = distinct(status.Problems, func(p Problem) Problem { return p })

@@ -1,0 +1,215 @@
+package agents_test
+
+import (
+	"database/sql"
+	"encoding/json"
+	"fmt"
+	"io"
+	"maps"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"github.com/tidwall/gjson"
+
+	"signoff/client"
+)
+
+// codingAgent is a process that runs the hooks that install wrote, through a shell, as a host does.
+type codingAgent struct {
+	*process
+	m        *machine
+	session  string
+	settings gjson.Result
+	scripts  io.Writer
+	fired    int
+}
+
+func (m *machine) installed(host string) gjson.Result {
+	m.run("hook", "install", host, "--yes")
+	file := map[string]string{
+		"claude": ".claude/settings.json", "codex": ".codex/hooks.json", "gemini": ".gemini/settings.json",
+	}
+	text, err := os.ReadFile(filepath.Join(m.home, file[host]))
+	require.NoError(m.t, err)
+	return gjson.ParseBytes(text)
+}
+
+func (m *machine) startAgent(settings gjson.Result, session string) *codingAgent {
+	command := m.command()
+	command.Path, _ = exec.LookPath("xargs")
+	command.Args = []string{"xargs", "-L", "1", "/bin/sh"}
+	scripts, err := command.StdinPipe()
+	require.NoError(m.t, err)
+	return &codingAgent{process: m.launch(command), m: m, session: session, settings: settings, scripts: scripts}
+}
+
+// fires runs an event's hook, which must succeed and print nothing.
+func (a *codingAgent) fires(event string, more fields) *codingAgent {
+	input := fields{"hook_event_name": event, "session_id": a.session, "cwd": a.m.home}
+	maps.Copy(input, more)
+	text, err := json.Marshal(input)
+	require.NoError(a.t, err)
+	command := a.settings.Get("hooks." + event + ".0.hooks.0.command").Str
+	require.NotEmpty(a.t, command, "no hook for %s", event)
+	script := fmt.Sprintf("{ %s; } <%s\necho $? >&2\n", command, a.m.writeFile(a.session+".json", string(text)))
+	fmt.Fprintln(a.scripts, a.m.writeFile(a.session+".sh", script))
+	a.fired++
+	a.says(fmt.Sprintf(`^(0\n){%d}$`, a.fired))
+	require.Empty(a.t, a.stdout.String())
+	return a
+}
+
+// seesSession waits for a session to be in a state.
+func (r reviewer) seesSession(id string, state client.SessionState) (found client.Session) {
+	r.t.Helper()
+	require.EventuallyWithT(r.t, func(t *assert.CollectT) {
+		list, err := r.Sessions(r.t.Context(), "", 0)
+		require.NoError(t, err)
+		for _, found = range list.Items {
+			if found.ID == id && found.State == state {
+				return
+			}
+		}
+		t.Errorf("%s is not %s in %+v", id, state, list.Items)
+	}, patience, 10*time.Millisecond)
+	return found
+}
+
+func TestASessionsStateFollowsItsHostsEvents(t *testing.T) {
+	m := newMachine(t, "TMUX=/tmp/tmux-0/default,41,0", "TMUX_PANE=%3")
+	m.writeFile(".git/HEAD", "ref: refs/heads/fix-tax\n")
+	ada, claude := m.owner(), m.startAgent(m.installed("claude"), "s1")
+	claude.fires("SessionStart", nil)
+	started := ada.seesSession("s1", client.SessionIdle)
+	assert.Equal(t, []string{"claude", "Claude Code", "fix-tax", "%3"},
+		[]string{started.Agent, started.Host, started.Place.Branch, started.Pane.ID})
+
+	claude.fires("UserPromptSubmit", fields{"prompt": "Log in with DB_PASSWORD=hunter2hunter2"})
+	claude.fires("Stop", fields{"agent_id": "helper", "last_assistant_message": "A subagent's"})
+	claude.fires("Notification", fields{"notification_type": "auth_success"})
+	working := ada.seesSession("s1", client.SessionWorking)
+	assert.Contains(t, working.Task, "Log in with")
+	assert.NotContains(t, working.Task, "hunter2")
+
+	claude.fires("Notification", fields{"notification_type": "permission_prompt", "message": "It needs you"})
+	assert.Equal(t, "It needs you", ada.seesSession("s1", client.SessionWaiting).Note)
+	claude.fires("PostToolUse", fields{"tool_name": "Bash", "tool_input": fields{}})
+	ada.seesSession("s1", client.SessionWorking)
+
+	claude.fires("Interrupt", nil)
+	assert.Zero(t, ada.seesSession("s1", client.SessionFinished).FinishedAt, "an interrupt rings no bell")
+	claude.fires("UserPromptSubmit", fields{"prompt": "<task-notification>A job ended</task-notification>"})
+	assert.Equal(t, working.Task, ada.seesSession("s1", client.SessionWorking).Task)
+	claude.fires("Stop", fields{"last_assistant_message": strings.Repeat("é", 70_000) + " Shall I go on?"})
+	assert.Regexp(t, `left out]\né+ Shall I go on\?$`, ada.seesSession("s1", client.SessionFinished).Message)
+	claude.fires("SessionEnd", nil)
+	ada.seesSession("s1", client.SessionGone)
+}
+
+func TestARelayLeavesItsSessionWaitingOnlyIfTheHostGoesOnAsking(t *testing.T) {
+	m := newMachine(t)
+	ada := m.owner()
+	m.startAgent(m.installed("codex"), "session-1").fires("UserPromptSubmit", nil)
+	m.hookOn("codex", strings.NewReader(codexRelay.input(nil)), "--wait", "1s").exits(0)
+	assert.Equal(t, "It asks about a call of Bash.", ada.seesSession("session-1", client.SessionWaiting).Note)
+	relay := m.hookOn("codex", strings.NewReader(codexRelay.input(nil)))
+	ada.decide(ada.next().ID, client.Approve, "")
+	relay.exits(0)
+	ada.seesSession("session-1", client.SessionWorking)
+}
+
+func TestAKilledAgentShowsAsGoneOnAServerThatWasAway(t *testing.T) {
+	team := newMachine(t)
+	s := team.serve()
+	ada, laptop := team.reviewerOf(s, "Ada"), team.agentOf(s)
+	settings := laptop.installed("gemini")
+	_, token, _ := strings.Cut(laptop.env[len(laptop.env)-1], "=")
+	laptop.env = nil
+	first := laptop.startAgent(settings, "first").fires("BeforeAgent", fields{"prompt": "Use " + token})
+	second := laptop.startAgent(settings, "second").fires("BeforeAgent", nil)
+	assert.Equal(t, "Use [the agent's token]", ada.seesSession("first", client.SessionWorking).Task)
+	first.signal(syscall.SIGKILL)
+	ada.seesSession("first", client.SessionGone)
+	ada.seesSession("second", client.SessionWorking)
+
+	s.signal(syscall.SIGTERM).exits(0)
+	second.fires("AfterAgent", fields{"prompt_response": "Done."})
+	team.again(s)
+	assert.Equal(t, "Done.", ada.seesSession("second", client.SessionFinished).Message)
+}
+
+func TestATurnThatEndsWithNoEventIsReadFromTheTranscript(t *testing.T) {
+	t.Parallel()
+	for host, c := range map[string]struct{ event, lastRow, note string }{
+		"codex": {"UserPromptSubmit", `{"payload":{"type":"task_complete","turn_id":"t1"}}`, "Its turn failed."},
+		"gemini": {
+			"BeforeAgent", `{"timestamp":"2999-01-01T00:00:00Z","type":"info","content":"Request cancelled."}`,
+			"It was interrupted.",
+		},
+	} {
+		t.Run(host, func(t *testing.T) {
+			m := newMachine(t)
+			ada := m.owner()
+			m.startAgent(m.installed(host), "s").
+				fires(c.event, fields{"turn_id": "t1", "transcript_path": filepath.Join(m.home, "transcript")})
+			m.writeFile("transcript", c.lastRow+"\n")
+			assert.Equal(t, c.note, ada.seesSession("s", client.SessionFinished).Note)
+		})
+	}
+}
+
+func TestAnEventsHookIsSilentAndSucceedsWhateverIsWrong(t *testing.T) {
+	m := newMachine(t)
+	const stop = `{"hook_event_name":"Stop","session_id":"s"}`
+	silent := func(m *machine, stdin io.Reader, flags ...string) {
+		t.Helper()
+		p := m.hookOn("claude", stdin, append([]string{"--event"}, flags...)...).exits(0)
+		assert.Empty(t, p.stdout.String()+p.stderr.String())
+	}
+	for _, input := range []string{"", "not JSON", "[]", `{"hook_event_name":"Stop"}`, claudeGate.input(nil)} {
+		silent(m, strings.NewReader(input))
+	}
+	silent(m, strings.NewReader(stop), "--no-such-flag")
+	silent(m, strings.NewReader(stop), "--saved-env", "missing")
+	assert.NoDirExists(t, filepath.Join(m.home, ".local"))
+
+	broken := m.elsewhere()
+	broken.writeFile(".local/share/signoff/signoff.db", strings.Repeat("no database\n", 100))
+	silent(broken, strings.NewReader(stop))
+	stateless := m.elsewhere()
+	stateless.writeFile(".local/state", "a file")
+	silent(stateless, strings.NewReader(stop))
+
+	endless, writer, err := os.Pipe()
+	require.NoError(t, err)
+	defer writer.Close()
+	silent(m, endless)
+
+	ada := m.owner()
+	db, err := sql.Open("sqlite", m.storePath())
+	require.NoError(t, err)
+	defer db.Close()
+	db.SetMaxOpenConns(1)
+	_, err = db.ExecContext(t.Context(), "BEGIN IMMEDIATE")
+	require.NoError(t, err)
+	silent(m, strings.NewReader("\ufeff"+stop+"\r\n"))
+	require.NoError(t, db.Close())
+	ada.seesSession("s", client.SessionFinished)
+}
+
+func TestAnInstallationWithoutEventsStillWorksAndStatusSaysWhatIsNew(t *testing.T) {
+	m := newMachine(t)
+	hooks := m.installed("claude").Get("hooks")
+	assert.NotContains(t, m.run("hook", "status"), "Agents")
+	older := hooks.Get("{PermissionRequest,PostToolUse,PostToolUseFailure}")
+	m.writeFile(".claude/settings.json", `{"hooks":`+older.Raw+`}`)
+	assert.Regexp(t, `(?s)the relay is on in.*Installing adds hooks for SessionStart.*Run: signoff hook install claude`,
+		m.run("hook", "status"))
+}
