@@ -32,11 +32,15 @@ func newSession(t *testing.T, h host, call toolCall, installFlags ...string) *se
 	s := &session{machine: newMachine(t), host: h, model: newModel(t, call)}
 	require.NoError(t, os.Mkdir(s.path(project), 0o700))
 	h.configure(s.machine, s.model.url)
-	s.signoff(append([]string{"hook", "install", h.name, "--yes"}, installFlags...)...).output()
-	if h.name == codex.name {
+	s.install(installFlags...)
+	return s
+}
+
+func (s *session) install(flags ...string) {
+	s.signoff(append([]string{"hook", "install", s.host.name, "--yes"}, flags...)...).output()
+	if s.host.name == codex.name {
 		s.trustCodexHooks()
 	}
-	return s
 }
 
 // gated is a session whose model will make the file "mark".

@@ -35,6 +35,8 @@ type model struct {
 	polls  bool
 	// think runs before the call is made.
 	think func()
+	// script, if set, takes the place of the one call. It is given a request, and how many results that holds.
+	script func(body string, results int) (call toolCall, id string)
 
 	mu sync.Mutex
 	// afterCall is the requests that held the result of the call.
@@ -65,20 +67,23 @@ func bodyOf(r *http.Request) string {
 	return string(body)
 }
 
-// mustCall reads a request, which holds resultMarker once the call has been made.
-// It makes no call on a host's side errands, such as naming the session.
-func (m *model) mustCall(body, resultMarker string) bool {
+// nextCall reads a request, which holds resultMarker for each call that has been made. The id is "" if there is no call
+// to make, as on a host's side errands, such as naming the session.
+func (m *model) nextCall(body, resultMarker string) (call toolCall, id string) {
 	if !strings.Contains(body, `"tools":[{`) || strings.Contains(body, "single-line task title") {
-		return false
+		return toolCall{}, ""
+	}
+	if m.script != nil {
+		return m.script(body, strings.Count(body, resultMarker))
 	}
 	if !strings.Contains(body, resultMarker) {
 		m.think()
-		return true
+		return m.call, callID
 	}
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	m.afterCall.WriteString(body)
-	return false
+	return toolCall{}, ""
 }
 
 func (m *model) stream(w http.ResponseWriter, events ...object) {
@@ -95,13 +100,13 @@ func (m *model) answerAsAnthropic(w http.ResponseWriter, r *http.Request) {
 	id, stopReason := "msg_last", "end_turn"
 	blocks := []object{{"type": "text", "text": ""}}
 	delta := object{"type": "text_delta", "text": lastWords}
-	if m.mustCall(bodyOf(r), callID) {
-		id, stopReason = "msg_call", "tool_use"
-		blocks = []object{{"type": "tool_use", "id": callID, "name": m.call.Name, "input": object{}}}
+	if call, callID := m.nextCall(bodyOf(r), `"type":"tool_result"`); callID != "" {
+		id, stopReason = "msg_"+callID, "tool_use"
+		blocks = []object{{"type": "tool_use", "id": callID, "name": call.Name, "input": object{}}}
 		if m.twice {
-			blocks = append(blocks, object{"type": "tool_use", "id": "call_twin", "name": m.call.Name, "input": object{}})
+			blocks = append(blocks, object{"type": "tool_use", "id": "call_twin", "name": call.Name, "input": object{}})
 		}
-		delta = object{"type": "input_json_delta", "partial_json": encode(m.t, m.call.Arguments)}
+		delta = object{"type": "input_json_delta", "partial_json": encode(m.t, call.Arguments)}
 	}
 	usage := object{"input_tokens": 1, "output_tokens": 1}
 	message := object{"id": id, "role": "assistant", "model": "scripted", "content": []object{}, "usage": usage}
@@ -122,8 +127,9 @@ func (m *model) answerAsAnthropic(w http.ResponseWriter, r *http.Request) {
 func (m *model) answerAsOpenAI(w http.ResponseWriter, r *http.Request) {
 	words := object{"type": "output_text", "text": lastWords, "annotations": []object{}}
 	item := object{"type": "message", "id": "msg_last", "role": "assistant", "content": []object{words}}
-	if body := bodyOf(r); m.mustCall(body, callID) {
-		item = m.openAICall(strings.Contains(body, `"type":"custom","name":"exec"`))
+	body := bodyOf(r)
+	if call, id := m.nextCall(body, `_call_output"`); id != "" {
+		item = m.openAICall(call, id, strings.Contains(body, `"type":"custom","name":"exec"`))
 	} else if m.polls && strings.Contains(body, callID) && !scriptEnded.MatchString(body) {
 		id := fmt.Sprint("call_wait_", len(body))
 		item = object{"type": "function_call", "call_id": id, "name": "wait", "arguments": `{"cell_id":"1"}`}
@@ -141,22 +147,26 @@ func (m *model) answerAsOpenAI(w http.ResponseWriter, r *http.Request) {
 }
 
 // openAICall is a script in Codex's code mode, where the model's one tool runs JavaScript that calls the others.
-func (m *model) openAICall(codeMode bool) object {
-	arguments := encode(m.t, m.call.Arguments)
-	if !codeMode {
-		return object{"type": "function_call", "call_id": callID, "name": m.call.Name, "arguments": arguments}
+// A tool whose name is written with its namespace is called without a script.
+func (m *model) openAICall(call toolCall, id string, codeMode bool) object {
+	arguments := encode(m.t, call.Arguments)
+	if namespace, name, found := strings.Cut(call.Name, "."); found {
+		return object{"type": "function_call", "call_id": id, "namespace": namespace, "name": name, "arguments": arguments}
 	}
-	if patch, isPatch := m.call.Arguments["patch"]; isPatch {
+	if !codeMode {
+		return object{"type": "function_call", "call_id": id, "name": call.Name, "arguments": arguments}
+	}
+	if patch, isPatch := call.Arguments["patch"]; isPatch {
 		arguments = encode(m.t, patch) // apply_patch takes a text
 	}
-	script := fmt.Sprintf("%stext(await tools.%s(%s));", m.pragma, m.call.Name, arguments)
-	return object{"type": "custom_tool_call", "call_id": callID, "name": "exec", "input": script}
+	script := fmt.Sprintf("%stext(await tools.%s(%s));", m.pragma, call.Name, arguments)
+	return object{"type": "custom_tool_call", "call_id": id, "name": "exec", "input": script}
 }
 
 func (m *model) answerAsGoogle(w http.ResponseWriter, r *http.Request) {
 	part := object{"text": lastWords}
-	if m.mustCall(bodyOf(r), `"functionResponse"`) {
-		part = object{"functionCall": object{"name": m.call.Name, "args": m.call.Arguments}}
+	if call, id := m.nextCall(bodyOf(r), `"functionResponse"`); id != "" {
+		part = object{"functionCall": object{"name": call.Name, "args": call.Arguments}}
 	}
 	candidate := object{"content": object{"role": "model", "parts": []object{part}}, "finishReason": "STOP"}
 	m.stream(w, object{"candidates": []object{candidate}})

@@ -166,6 +166,16 @@ func TestClaudeCodesPromptAfterItsGateIsNeitherUnseenNorAskedTwice(t *testing.T)
 	}
 }
 
+func TestApprovalAtClaudeCodesGateIsEnoughForAProtectedPath(t *testing.T) {
+	s := newSession(t, claude, writeCall(".vscode/tasks.json"), "--gate")
+	s.runInTerminal()
+	s.assertReviewerReads("protects .vscode")
+	s.decide(s.request(), client.Approve, "")
+	s.modelReads()
+	assert.True(t, s.made(".vscode/tasks.json"))
+	s.assertAsked(1)
+}
+
 func TestCodexSaysThatItWaitsAndItsPromptAfterTheGateReachesTheInbox(t *testing.T) {
 	s := newSession(t, codex, codex.promptedCall("touch mark"), "--gate")
 	term := s.runInTerminal()

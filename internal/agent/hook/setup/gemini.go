@@ -49,7 +49,7 @@ var Gemini = &Host{
 	look:           lookAtGemini,
 	gateMisses:     []string{geminiWithoutHooks},
 	relayMisses: []string{
-		"prompts that only its own window can answer: for MCP tools, build files, skills, plans and your own ask policies",
+		"prompts that only its own window can answer, as for MCP tools, build files and your own ask policies",
 		geminiWithoutHooks,
 	},
 }
