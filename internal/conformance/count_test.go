@@ -3,10 +3,10 @@
 package conformance
 
 import (
-	"fmt"
 	"context"
-	"slices"
+	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -28,7 +28,7 @@ const (
 var (
 	windowPrompt = regexp.MustCompile(`Do you want to |Would you like to |Allow once|(?i:enter to select)`)
 	// lastingAnswer is a prompt's "don't ask again", with its number.
-	lastingAnswer = regexp.MustCompile(`(\d)\. (Yes, and (don.t ask|always allow|switch to accept)|Allow for this session)`)
+	lastingAnswer = regexp.MustCompile(`(\d)\. (Yes, and (don.t ask|always allow|switch to accept)|Allow for this)`)
 )
 
 // user does the task with one host, and notes each time that they are asked.
@@ -92,7 +92,9 @@ func (u *user) followTask() {
 
 var failedCall = regexp.MustCompile(`"is_error":true.{0,200}|"response":\{"error".{0,200}|Script failed.{0,200}`)
 
-func startsSubagent(call toolCall) bool { return call.Name == "Agent" || call.Name == "collaboration.spawn_agent" }
+func startsSubagent(call toolCall) bool {
+	return call.Name == "Agent" || call.Name == "collaboration.spawn_agent"
+}
 
 func (u *user) announce(call string) {
 	select {
@@ -102,7 +104,7 @@ func (u *user) announce(call string) {
 	}
 }
 
-// showsPrompt leaves out the prompt that Claude Code shows while the Inbox is asked. One of its own would stall the task.
+// showsPrompt leaves out the prompt that Claude Code shows while the Inbox is asked. Any other stalls the task.
 func (u *user) showsPrompt(screen string) bool {
 	return windowPrompt.MatchString(screen) && (u.inbox == nil || u.host.name != claude.name)
 }

@@ -53,8 +53,8 @@ func TestApprovalStandsInForGeminisPrompt(t *testing.T) {
 			assert.True(t, s.made("mark"))
 
 			saved := s.start(s.command("grep", "-rhE", "signoff-[A-Z2-7]{26}", ".gemini/tmp")).output()
-			assert.NotContains(t, s.read(geminiPolicy), regexp.MustCompile(`signoff-([A-Z2-7]{26})`).FindStringSubmatch(saved)[1],
-				"a resumed conversation would show the model a pass that still counts")
+			pass := regexp.MustCompile(`signoff-([A-Z2-7]{26})`).FindStringSubmatch(saved)[1]
+			assert.NotContains(t, s.read(geminiPolicy), pass, "a resumed conversation would show the model a pass that still counts")
 		})
 	}
 }
@@ -119,7 +119,8 @@ func (s *session) usedPass() string {
 func TestGeminisOwnPoliciesHoldAgainstAnAllowRule(t *testing.T) {
 	t.Parallel()
 	rule := func(decision string) string {
-		return "[[rule]]\ntoolName = 'run_shell_command'\ncommandPrefix = 'touch'\npriority = 0\ndecision = '" + decision + "'\n"
+		return "[[rule]]\ntoolName = 'run_shell_command'\ncommandPrefix = 'touch'\n" +
+			"priority = 0\ndecision = '" + decision + "'\n"
 	}
 	start := func(t *testing.T, file, decision string) (*session, *ptytest.Terminal) {
 		s := newSession(t, promptingGemini, gemini.shellCall("true && touch mark"))

@@ -41,7 +41,8 @@ func discountTask(folder string) (main, subagent []step) {
 	}
 	write := func(name, line string) step {
 		file := object{"file_path": folder + "/" + name, "content": line + "\n"}
-		return step{"claude": {{"Write", file}}, "gemini": {{"write_file", file}}, "codex": patch("*** Add File: " + name + "\n+" + line)}
+		adding := patch("*** Add File: " + name + "\n+" + line)
+		return step{"claude": {{"Write", file}}, "gemini": {{"write_file", file}}, "codex": adding}
 	}
 	edit := func(name, old, line string) step {
 		path := folder + "/" + name

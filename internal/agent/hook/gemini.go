@@ -19,8 +19,8 @@ import (
 // passLife is how long a session's pass is kept. A session that lasts longer takes another.
 const passLife = 7 * 24 * time.Hour
 
-const ownPassDenial = "The tool did not run. Its arguments hold a path with /signoff- in it, which only signoff may add. " +
-	"Make the call again without that."
+const ownPassDenial = "The tool did not run. Its arguments hold a path with /signoff- in it, " +
+	"which only signoff may add. Make the call again without that."
 
 // geminiCall is what the hook knows of a call of Gemini CLI's. It is zero for another host's.
 type geminiCall struct {

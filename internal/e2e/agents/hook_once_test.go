@@ -58,7 +58,8 @@ func TestGeminisRelayAsksOnlyInPlaceOfAPrompt(t *testing.T) {
 		"an allowed line":       {shell, `{"command":"git add . && git commit"}`, policy, allowGit, false},
 		"a partly allowed line": {shell, `{"command":"git add . && git push"}`, policy, allowGit, true},
 		"a denied folder": {
-			shell, `{"command":"make","dir_path":"live"}`, policy, rule + `decision = 'deny'` + "\n" + `argsPattern = '"live"'`, false,
+			shell, `{"command":"make","dir_path":"live"}`, policy,
+			rule + "decision = 'deny'\nargsPattern = '\"live\"'", false,
 		},
 		"an extension's ask rule": {
 			shell, `{"command":"cd a; sudo rm b"}`, ".gemini/extensions/x/policies/x.toml",
@@ -96,7 +97,8 @@ func TestGeminisPassIsUsedByOneSessionAndNeverByTheModel(t *testing.T) {
 		return string(text)
 	}
 	passing := func() gjson.Result {
-		return gjson.Get(m.geminiCalls("run_shell_command", `{"command":"make","dir_path":"web"}`).answer(), geminiGate.changePath)
+		hook := m.geminiCalls("run_shell_command", `{"command":"make","dir_path":"web"}`)
+		return gjson.Get(hook.answer(), geminiGate.changePath)
 	}
 	loaded, call := policy(), passing()
 	folder := call.Get("dir_path").Str

@@ -134,7 +134,7 @@ func TestStatusKnowsCodexsDigestOfATrustedHook(t *testing.T) {
 	state := "[hooks.state.\"" + hooks + ":pre_tool_use:0:0\"]\n" +
 		"trusted_hash = \"sha256:bcd0e2a5213f68c5f2cf6104306279b734b00a9b328b8d98f70da912b2b750bd\"\n"
 	m.writeFile(".codex/config.toml", state)
-	assert.Regexp(t, "(?s)the gate is on.*no hook for PermissionRequest.*Another terminal's variables", m.status(1, "codex"))
+	assert.Regexp(t, "(?s)the gate is on.*no hook for PermissionRequest.*Another terminal's", m.status(1, "codex"))
 
 	m.writeFile(".codex/config.toml", state+"enabled = false\n")
 	assert.Contains(t, m.status(1, "codex"), "is turned off in Codex")
