@@ -54,10 +54,9 @@ func (l *rowList) fitRows(size views.Size, rows views.Rows) {
 	for {
 		first := max(min(from, len(shown)-most), 0)
 		rows.Rows = shown[first:min(from+most, len(shown))]
-		drawn := l.display.theme.Rows(rows, inner.Width+1)
-		start, end := fitting(drawn, from-first, inner.Height)
+		lines, start, end := fitting(l.display.theme.Rows(rows, inner.Width+1), len(rows.Rows), from-first, inner.Height)
 		if cursor < first+end || len(shown) == 0 {
-			l.lines, l.window = slices.Concat(drawn[start:end]...), window{first + start, first + end, end - start}
+			l.lines, l.window = lines, window{first + start, first + end, end - start}
 			return
 		}
 		// Tall rows have pushed the cursor out. Half a window further, the next moves redraw little.
@@ -65,18 +64,18 @@ func (l *rowList) fitRows(size views.Size, rows views.Rows) {
 	}
 }
 
-// fitting gives the rows from one on that fit in so many lines, with earlier ones where the list ends too soon.
-func fitting(rows [][]views.Line, from, lines int) (start, end int) {
+// fitting gives the rows from one on that fit in a height, with earlier ones where the list ends too soon.
+func fitting(row func(int) []views.Line, count, from, height int) (lines []views.Line, start, end int) {
 	start, end = from, from
-	for end < len(rows) && (len(rows[end]) <= lines || end == start) {
-		lines -= len(rows[end])
+	for end < count && (len(lines)+len(row(end)) <= height || end == start) {
+		lines = append(lines, row(end)...)
 		end++
 	}
-	for end == len(rows) && start > 0 && len(rows[start-1]) <= lines {
+	for end == count && start > 0 && len(lines)+len(row(start-1)) <= height {
 		start--
-		lines -= len(rows[start])
+		lines = slices.Concat(row(start), lines)
 	}
-	return start, end
+	return lines, start, end
 }
 
 func (l *rowList) drawRows(size views.Size, focused bool) body {

@@ -30,8 +30,9 @@ type rowTable struct {
 	width, tool, who, age int
 }
 
-// Rows gives the lines of each row: the tool, what it does, marks, who asks, and its age.
-func (t *Theme) Rows(r Rows, width int) [][]Line {
+// Rows gives the lines of a row by its index: the tool, what it does, marks, who asks, and its age.
+// A row is laid out when it is first asked for, since tall rows leave no room for most of the others.
+func (t *Theme) Rows(r Rows, width int) func(int) []Line {
 	table := rowTable{Theme: t, Rows: r, width: width}
 	cells := make([]rowCells, len(r.Rows))
 	var tools []int
@@ -48,10 +49,12 @@ func (t *Theme) Rows(r Rows, width int) [][]Line {
 		table.fitAskers(cells)
 	}
 	lines := make([][]Line, len(r.Rows))
-	for i, row := range r.Rows {
-		lines[i] = table.row(row, cells[i])
+	return func(i int) []Line {
+		if lines[i] == nil {
+			lines[i] = table.row(r.Rows[i], cells[i])
+		}
+		return lines[i]
 	}
-	return lines
 }
 
 func (r Rows) toolStyle(row *inbox.Row) Style {

@@ -32,7 +32,9 @@ func drawRows(t *testing.T, rows []*inbox.Row, width int) []string {
 	t.Helper()
 	shown := views.Rows{Rows: rows, Contrast: inbox.Snapshot(rows).Contrast(), Choosable: true}
 	var texts []string
-	for _, row := range (&views.Theme{}).Rows(shown, width) {
+	linesOf := (&views.Theme{}).Rows(shown, width)
+	for i := range shown.Rows {
+		row := linesOf(i)
 		var lines []string
 		for _, line := range row {
 			require.LessOrEqual(t, len([]rune(line.String())), width, line.String())

@@ -142,7 +142,7 @@ func staysInItsPane(t *testing.T, text string, extra, mode uint8) {
 			Messages: []approval.Message{{Role: text, Text: text, Prose: true}}, Notes: []string{text},
 		},
 	}
-	lines := theme.Rows(views.Rows{Rows: rowsOf(entry), Now: time.Unix(0, 0)}, width)[0]
+	lines := theme.Rows(views.Rows{Rows: rowsOf(entry), Now: time.Unix(0, 0)}, width)(0)
 	digest := views.Digest(inbox.NewDigest(rowsOf(entry, call(text+"t", `{}`), entry)), time.Unix(0, 0))
 	for _, layout := range []views.Layout{views.Detail(state), views.Page{ApprovalState: state}.Layout(), digest} {
 		lines = append(lines, views.Highlight(layout(theme, width, 400).Lines, "e")...)
