@@ -96,6 +96,9 @@ func (h *handler) serve(w http.ResponseWriter, c *call) (reply, error) {
 	if err != nil {
 		return reply{}, err
 	}
+	if c.caller.Agent != "" {
+		c.Request = c.WithContext(store.AheadOfBacklog(c.Context()))
+	}
 	return h.answer(c)
 }
 

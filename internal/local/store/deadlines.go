@@ -44,14 +44,14 @@ func (tx *Tx) nextDue() (next due, overdue bool) {
 	return next, overdue
 }
 
-// settle applies what has come due, in order and each at its own time.
-// The result is what a daemon would have left, however long nobody looked.
-func (tx *Tx) settle() {
+// settle applies up to so much of what has come due, in order and each at its own time, and reports whether
+// that was all. The result is what a daemon would have left, however long nobody looked.
+func (tx *Tx) settle(find func() (due, bool), most int) (all bool) {
 	now := tx.Now
-	for {
-		next, overdue := tx.nextDue()
-		if !overdue {
-			return
+	for applied := 0; ; applied++ {
+		next, overdue := find()
+		if !overdue || applied == most {
+			return !overdue
 		}
 		tx.Now = next.at
 		next.apply(tx, next.id)

@@ -45,6 +45,7 @@ func (tx *Tx) Ask(agent string, request client.NewRequest) (id string, opened *c
 		return in.ID, nil, nil
 	}
 	if tx.atLimit(agent) {
+		tx.awaitBacklog() // which may close some
 		return "", nil, Refuse(http.StatusConflict, "approvals-pending-limit", nil,
 			"Agent %s has its limit of %d open requests: wait for answers, or cancel some", agent, MaxOpenRequests)
 	}
@@ -144,6 +145,9 @@ func (tx *Tx) requestApproval(agent, id string) (*client.Approval, error) {
 	_, own := one[int](tx, `SELECT 1 FROM requests WHERE id = ? AND agent = ?`, id, agent)
 	if !own {
 		return nil, NotFound("request", id)
+	}
+	if tx.behind && tx.isOverdue(id) {
+		tx.awaitBacklog()
 	}
 	return found(tx.latestApproval(id), "request", id)
 }

@@ -143,7 +143,7 @@ func (s *Store) knownRules() (texts []string) {
 }
 
 func (s *Store) keepRules(text string) error {
-	return s.Update(context.Background(), func(tx *Tx) error {
+	return s.Update(AheadOfBacklog(context.Background()), func(tx *Tx) error {
 		tx.keepRules(text)
 		return nil
 	})
@@ -157,7 +157,8 @@ func (tx *Tx) keepRules(text string) {
 // keepSettlingRules keeps the latest few, since a program may rewrite the file for ever without a rest.
 func (s *Store) keepSettlingRules(text string) {
 	const most = 4
-	_ = s.Update(context.Background(), func(tx *Tx) error { // a store that cannot be written decides nothing
+	// A store that cannot be written decides nothing.
+	_ = s.Update(AheadOfBacklog(context.Background()), func(tx *Tx) error {
 		tx.exec(`INSERT INTO settling_rules VALUES (?, ?)`, s.rulebook.file.Path, text)
 		tx.exec(`DELETE FROM settling_rules WHERE path = ?1 AND rowid NOT IN
 			(SELECT rowid FROM settling_rules WHERE path = ?1 ORDER BY rowid DESC LIMIT ?2)`, s.rulebook.file.Path, most)

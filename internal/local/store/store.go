@@ -173,22 +173,26 @@ func (s *Store) close() error {
 	return errors.Join(err, s.db.Close())
 }
 
-// Update applies the deadlines that have passed, then change, as one durable transaction.
+// Update applies the deadlines that have passed, then change as one durable transaction.
 // Its time is taken before it queues for the lock, so a decision made in time is not late by waiting.
 func (s *Store) Update(ctx context.Context, change func(*Tx) error) error {
+	return s.updateAfterBacklog(ctx, goesAhead(ctx), change)
+}
+
+// commit runs one durable transaction, and then tells those who wait.
+func (s *Store) commit(ctx context.Context, now time.Time, change txFunc) error {
 	queuedAt := wallTime()
 	var done *Tx
 	var renewed map[string]time.Time
-	err := s.use(ctx, s.writer, beginWrite, s.clock.now(), func(tx *Tx) error {
+	err := s.use(ctx, s.writer, beginWrite, now, func(tx *Tx) error {
 		s.noteWait(queuedAt)
 		renewed = tx.writeRenewals()
-		tx.settle()
 		done = tx
 		return change(tx)
 	})
 	s.noteWait(queuedAt)
 	if err != nil {
-		if !refused(err) && ctx.Err() == nil {
+		if !refused(err) && !errors.Is(err, errBehind) && ctx.Err() == nil {
 			s.RestartLeases(0)
 		}
 		if done != nil && done.undo != nil {
@@ -222,8 +226,7 @@ func (s *Store) View(ctx context.Context, read func(*Tx) error) error {
 	if err != nil || !overdue {
 		return err
 	}
-	_ = s.Update(ctx, func(*Tx) error { return nil }) // a fault that also stops reads shows below
-	return s.use(ctx, s.readers, beginRead, now, read)
+	return s.viewAfterBacklog(ctx, now, read)
 }
 
 // Peek runs read without applying deadlines, so it never waits for the write lock.

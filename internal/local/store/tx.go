@@ -21,6 +21,8 @@ type Tx struct {
 	store      *Store
 	connection *connection
 	err        error
+	// behind is true if some of what has come due may not have been applied yet.
+	behind bool
 	// announced is true once there is a change that waiting processes must hear of.
 	announced bool
 	// notice tells of the request for a person that the transaction has opened, if any.
