@@ -10,6 +10,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"signoff/client"
+	"signoff/internal/deployment"
 	"signoff/internal/inbox"
 	"signoff/internal/query"
 	"signoff/internal/tmux"
@@ -88,13 +89,20 @@ func (s *agentsScreen) press(pressed keymap.Action) action {
 	return nil
 }
 
+// sessionsProblem is nil unless the latest read of a deployment's sessions failed.
+func sessionsProblem(d *deployment.Live) views.Text {
+	if problem := d.SessionsRead().Problem; problem != "" {
+		return views.Problem("How the agents stand is not known. " + problem)
+	}
+	return nil
+}
+
 func (s *agentsScreen) banners() []views.Text {
 	banners := []views.Text{s.overview.headline()}
 	for _, d := range s.deployments.live {
-		var problem views.Text
+		problem := sessionsProblem(d)
 		switch read, fresh := d.SessionsRead(), d.Freshness(); {
-		case read.Problem != "":
-			problem = views.Problem("How the agents stand is not known. " + read.Problem)
+		case problem != nil:
 		case fresh.Stale():
 			problem = views.StaleBanner(fresh, time.Now())
 		case read.Cut || !fresh.ReadAt.IsZero() && d.Source.Coverage() != query.Complete:

@@ -93,10 +93,15 @@ func TestNoAgentIsCalledWorkingOnceItCannotBeRead(t *testing.T) {
 		working := client.Session{ID: "a", State: client.SessionWorking}
 		s.report(working).types("5").sees("● working")
 		s.wait(2*time.Minute).sees("? not known", "stopped reporting").report(working).sees("● working")
-		s.Intercept(func(w http.ResponseWriter, _ *http.Request, _ http.Handler) {
-			localtest.Refuse(w, http.StatusBadGateway, "bad-gateway")
+		s.Intercept(func(w http.ResponseWriter, r *http.Request, runtime http.Handler) {
+			if strings.HasSuffix(r.URL.Path, "/sessions") {
+				localtest.Refuse(w, http.StatusBadGateway, "bad-gateway")
+			} else {
+				runtime.ServeHTTP(w, r)
+			}
 		})
 		s.wait(40*time.Second).sees("? not known", "How the agents stand is not known").seesNo("working")
+		s.types("1").seesNo("All clear").types("5")
 		s.Intercept(nil)
 		s.wait(5 * time.Second).sees("● working")
 	})

@@ -146,6 +146,8 @@ func (o *overview) whyEmpty() []views.Text {
 			again := "signoff tries again every " + d.Poll.String() + ". " + keymap.Key(keymap.Refresh) + " tries now."
 			stale := o.deployments.about(d.Source, views.StaleBanner(fresh, time.Now()))
 			paragraphs = append(paragraphs, stale, views.Dim.Of(again))
+		} else if problem := sessionsProblem(d); problem != nil {
+			paragraphs = append(paragraphs, o.deployments.about(d.Source, problem))
 		}
 		if !d.Following() {
 			interval = max(interval, d.Poll)
@@ -157,7 +159,7 @@ func (o *overview) whyEmpty() []views.Text {
 	paragraphs = append(paragraphs, o.unlisted()...)
 	if agents := views.AgentsToSee(o.inbox.Sessions(o.deployments.sources())); agents != nil && len(o.inbox.All()) == 0 {
 		paragraphs = slices.Concat(paragraphs, agents,
-			[]views.Text{views.Dim.Of(keymap.Key(keymap.ShowAgents) + " lists the agents, with their last messages.")})
+			[]views.Text{views.Dim.Of("Press " + keymap.Key(keymap.ShowAgents) + " for the agents and their last messages.")})
 	}
 
 	coverage, stale := o.deployments.coverage()
