@@ -53,6 +53,8 @@ type Extras struct {
 	DecidedBy *Rule `json:"decidedBy,omitempty"`
 	// Arguments is what was approved, if the reviewer changed the call. The subject keeps what was asked.
 	Arguments json.RawMessage `json:"arguments,omitempty"`
+	// Mode is the one that the reviewer picked with a plan, if any.
+	Mode Mode `json:"mode,omitempty"`
 	// Review is nil if the decision came with none, as from a rule or a script.
 	Review *Review `json:"review,omitempty"`
 

@@ -68,6 +68,8 @@ type Asker struct {
 	CarriesChange bool `json:"carriesChange,omitempty"`
 	// KeepsArguments is true if such a change can add and alter arguments, but not remove one.
 	KeepsArguments bool `json:"keepsArguments,omitempty"`
+	// SetsMode is true if the call is a plan, after which its agent goes on in Request.Mode.
+	SetsMode bool `json:"setsMode,omitempty"`
 }
 
 // HeldCall is a tool call that waits for approval, with what its server says of the tool.
@@ -114,7 +116,9 @@ type Request struct {
 	Rule *Rule `json:"rule,omitempty"`
 	// Arguments is set if the reviewer changed the call. Only these were approved.
 	Arguments json.RawMessage `json:"arguments,omitempty"`
-	Delivery  Delivery        `json:"delivery,omitempty"`
+	// Mode is set if the reviewer picked one with a plan.
+	Mode     Mode     `json:"mode,omitempty"`
+	Delivery Delivery `json:"delivery,omitempty"`
 }
 
 // Notice tells of a new request. Of what a model wrote it holds only the tool's name, and none for a question.

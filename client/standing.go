@@ -25,7 +25,9 @@ type Approving struct {
 	FactText string `json:"-"`
 	// Standing also approves calls like this one. It needs FeatureStanding, and cannot go with Arguments.
 	Standing *NewStanding `json:"standing,omitempty"`
-	Review   *Review      `json:"signoffReview,omitempty"`
+	// Mode is how the agent goes on after its plan. It needs an asker that sets one.
+	Mode   Mode    `json:"mode,omitempty"`
+	Review *Review `json:"signoffReview,omitempty"`
 }
 
 // NewStanding picks one of an approval's StandingOffers.

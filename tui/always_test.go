@@ -98,3 +98,18 @@ func TestAlwaysSaysWhyItCannot(t *testing.T) {
 		s.types("A").sees("No standing approval can cover this call").seesNo("rules.toml")
 	})
 }
+
+func TestApprovingAPlanOffersTheNextModes(t *testing.T) {
+	withOwnRuntime(t, func(s *testInbox, agent asker) {
+		plan := client.NewRequest{
+			Call: &client.HeldCall{Tool: "ExitPlanMode", Arguments: []byte(`{"plan":"Do it"}`)}, Asker: client.Asker{SetsMode: true},
+		}
+		asked := agent.ask(plan)
+		s.types("a").sees("the mode that it had before").press(down).sees("asks before each edit").press(enter)
+		assert.Equal(t, client.AskBeforeEdits, agent.answer(asked).Mode)
+
+		asked = agent.ask(plan)
+		s.press(esc).types("A").sees("edits files without asking").press(enter)
+		assert.Equal(t, client.AcceptEdits, agent.answer(asked).Mode)
+	})
+}

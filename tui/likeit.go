@@ -83,6 +83,10 @@ func (s *step) openForAlways(row *inbox.Row) action {
 		return say(views.Warn, whyNoStanding)
 	}
 	opening := s.openOnOne(row)
+	if s.offersModes() {
+		s.mode = client.AcceptEdits
+		return opening
+	}
 	if s.rationale.arguments != "" {
 		return sequence{opening, say(views.Warn, whyNotChanged)}
 	}
@@ -230,6 +234,9 @@ func (s *step) describeLikeIt(box *views.Box) {
 	switch life := s.likeIt.life(); life {
 	case always:
 		box.Terms = "▲ And always allow such calls, by adding this to rules.toml:"
+		if offer.OutsideSandbox {
+			box.Terms = "▲ And always allow such calls, also outside the sandbox, by adding this to rules.toml:"
+		}
 		box.Rule = strings.Split(offer.Rule, "\n")
 	case sessionLife:
 		box.Terms = "▲ And for this session, 24 h at most, nobody is asked about " + scope + "."

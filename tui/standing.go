@@ -2,12 +2,12 @@ package tui
 
 import (
 	"slices"
-	"strings"
 	"time"
 
 	tea "charm.land/bubbletea/v2"
 
 	"signoff/client"
+	"signoff/internal/approval"
 	"signoff/internal/deployment"
 	"signoff/internal/inbox"
 	"signoff/internal/wording"
@@ -152,9 +152,9 @@ func (s *standingScreen) askToRevoke(row views.StandingRow) action {
 	}
 	if row.Rule != "" {
 		verb = "remove"
-		text = []views.Text{views.Strong.Of("Remove the rule at " + row.RuleAt + "? The rest of the file stays as it is.")}
-		for line := range strings.SplitSeq(row.Rule, "\n") {
-			text = append(text, views.Data.Of(line))
+		text = []views.Text{
+			views.Strong.Of("Remove the rule at " + row.RuleAt + "? The rest of the file stays as it is."),
+			views.Data.Of(approval.RuleOnOneLine(row.Rule)),
 		}
 	}
 	return openScreen{&prompt{

@@ -56,6 +56,8 @@ type step struct {
 	// single is the one approval that the step was opened on, or nil. With likeIt, the targets can be more.
 	single *singleTarget
 	likeIt likeIt
+	// mode is the one in which an agent goes on after its plan.
+	mode client.Mode
 	// rationale is there even if there is an obstacle: that may pass, and typing ahead is kept.
 	rationale *rationale
 	reviewing bool
@@ -119,6 +121,7 @@ func (s *step) describe() views.Box {
 	s.targets.describe(&box)
 	s.describeChoices(&box)
 	s.describeLikeIt(&box)
+	s.describeMode(&box)
 	s.describeWait(&box)
 	if s.rationale.draftWarning != "" {
 		box.Warnings = append(box.Warnings, s.rationale.draftWarning)
@@ -202,6 +205,10 @@ func (s *step) pressArrow(pressed keymap.Action) action {
 	if s.likeIt.on() {
 		return s.lengthen(-by)
 	}
+	if s.offersModes() {
+		s.pickMode(by)
+		return nil
+	}
 	return s.pickChoice(by)
 }
 
@@ -253,6 +260,7 @@ func (s *step) submit() (started []batchKey, failure action) {
 		plan := share.Plan(s.answer())
 		plan.SendsAt = sendsAt
 		for i := range plan.Targets {
+			plan.Targets[i].Mode = s.mode
 			if s.likeIt.on() && plan.Targets[i].ID == s.single.row.ID {
 				plan.Targets[i].Standing = s.likeIt.request()
 			}

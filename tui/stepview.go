@@ -121,6 +121,8 @@ func (s *step) offerHints() []views.Hint {
 		return s.flaggedHints()
 	case s.verdict != client.Approve:
 		return nil
+	case s.offersModes():
+		return []views.Hint{{Action: keymap.Down, Label: "next mode"}, {Action: keymap.Up, Label: "previous mode"}}
 	case len(s.choices()) > 0:
 		return views.Hints(keymap.Down)
 	}

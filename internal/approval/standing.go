@@ -1,7 +1,6 @@
 package approval
 
 import (
-	"fmt"
 	"strings"
 
 	"signoff/client"
@@ -13,8 +12,11 @@ func StandingScope(scope client.StandingScope, sameAs string) string {
 	if scope.Repo != "" || scope.Folder != "" || scope.OutsideSandbox {
 		which += ", " + StandingPlace(scope)
 	}
-	const format = "%s, by %s in session %s of %s, up to the %s tier"
-	return fmt.Sprintf(format, which, scope.Agent, shortSession(scope.Session), scope.Project, scope.UpTo)
+	which += ", by " + scope.Agent + " in session " + shortSession(scope.Session) + " of " + scope.Project
+	if scope.UpTo != client.Admin {
+		which += ", up to the " + string(scope.UpTo) + " tier"
+	}
+	return which
 }
 
 // StandingCalls says which calls a scope covers, wherever they run and whoever makes them.

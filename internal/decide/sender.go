@@ -227,7 +227,7 @@ func (s *sender) post(id, key string) (*client.Completion, error) {
 	if terms.FactText != "" {
 		return s.engine.api.ApproveFact(s.engine.calls, id, terms.Rationale, terms.FactText, key)
 	}
-	if terms.Arguments != nil || terms.Standing != nil {
+	if terms.Arguments != nil || terms.Standing != nil || terms.Mode != "" {
 		return s.engine.api.ApproveWith(s.engine.calls, id, terms, key)
 	}
 	return s.engine.api.CompleteReviewed(s.engine.calls, id, s.verdict, terms.Rationale, terms.Review, key)

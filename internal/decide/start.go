@@ -44,6 +44,8 @@ type Target struct {
 	// Arguments, if set, runs in place of the call's own. Standing, if set, also approves calls like it.
 	Arguments json.RawMessage
 	Standing  *client.NewStanding
+	// Mode, if set, is how the agent goes on after its plan.
+	Mode client.Mode
 	// Review is nil if nobody was shown the approval.
 	Review *client.Review
 }
@@ -126,7 +128,7 @@ func (p Plan) terms(rationale string, viewer approval.Viewer) map[string]client.
 	for _, target := range p.Targets {
 		sent := client.Approving{Rationale: rationale}
 		if p.Verdict == client.Approve {
-			sent.Arguments, sent.Standing = target.Arguments, target.Standing
+			sent.Arguments, sent.Standing, sent.Mode = target.Arguments, target.Standing, target.Mode
 		}
 		if sent.Arguments != nil && target.Rewordable() {
 			sent.FactText, sent.Arguments = approval.Reworded(string(sent.Arguments)), nil

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"io"
 
+	"signoff/client"
 	"signoff/internal/jsonvalue"
 )
 
@@ -22,6 +23,8 @@ type answer struct {
 	text string
 	// arguments replace those of an allowed call.
 	arguments json.RawMessage
+	// mode, if set, is the session's from here on. Only Claude Code's relay can say so.
+	mode client.Mode
 }
 
 // answerForm puts a decision in one host's form.
@@ -49,6 +52,13 @@ type promptOutput struct {
 	Behavior     decision        `json:"behavior"`
 	Message      string          `json:"message,omitempty"`
 	UpdatedInput json.RawMessage `json:"updatedInput,omitempty"`
+	Permissions  []modeChange    `json:"updatedPermissions,omitempty"`
+}
+
+type modeChange struct {
+	Type        string      `json:"type"`
+	Mode        client.Mode `json:"mode"`
+	Destination string      `json:"destination"`
 }
 
 func claudeAnswer(a answer, eventName string, isRelay bool) output {
@@ -56,6 +66,9 @@ func claudeAnswer(a answer, eventName string, isRelay bool) output {
 	switch {
 	case isRelay:
 		forEvent.Prompt = promptOutput{Behavior: a.decision, Message: a.text, UpdatedInput: a.arguments}
+		if a.mode != "" {
+			forEvent.Prompt.Permissions = []modeChange{{Type: "setMode", Mode: a.mode, Destination: "session"}}
+		}
 	case a.decision == deny:
 		forEvent.Permission = deny
 		forEvent.PermissionReason = a.text

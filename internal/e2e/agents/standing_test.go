@@ -9,6 +9,8 @@ import (
 	"github.com/tidwall/gjson"
 
 	"signoff/client"
+	"signoff/internal/local"
+	"signoff/internal/local/store"
 )
 
 func TestAServerGoesByItsOwnRulesFileAndItsEdits(t *testing.T) {
@@ -54,15 +56,29 @@ func holdTest(t *testing.T, bot *client.Client) *client.Request {
 
 func TestNoApprovalAddsARuleForACallThatAServerJudged(t *testing.T) {
 	m := newMachine(t)
-	bot := client.New(m.serve().url, m.token("--agent", "bot"), nil)
-	id := holdTest(t, bot).ApprovalID
-	found, err := m.owner().StandingOffers(t.Context(), id)
+	url := m.serve().url
+	id := holdTest(t, client.New(url, m.token("--agent", "bot"), nil)).ApprovalID
+	// This is the Inbox of the account that runs the server, which has the same rules file.
+	rulesFile := store.RulesFile{Path: m.home + "/.config/signoff/rules.toml", Own: true}
+	runtime, err := local.Open(m.storePath(), local.Options{Rules: rulesFile})
 	require.NoError(t, err)
-	offer := found.Offers[found.Recurring]
-	assert.Equal(t, []string{"go test"}, offer.Commands)
-	assert.Empty(t, offer.Rule)
+	defer runtime.Close()
+	owner, err := runtime.OwnerHandler()
+	require.NoError(t, err)
 
-	wish := client.NewStanding{Cover: offer.Cover, Rule: "command = [\"go test\"]\nthen = \"allow\""}
-	_, err = m.owner().ApproveWith(t.Context(), id, client.Approving{Standing: &wish}, "")
-	assert.ErrorContains(t, err, "a server's")
+	for _, reviewer := range []*client.Client{
+		client.New(url, m.token("--reviewer", "Ada", "--role", "admin", "--tenant-admin"), nil),
+		client.New("http://local", "", client.InProcess(owner)),
+	} {
+		found, err := reviewer.StandingOffers(t.Context(), id)
+		require.NoError(t, err)
+		offer := found.Offers[found.Recurring]
+		assert.Equal(t, []string{"go test"}, offer.Commands)
+		assert.Empty(t, offer.Rule)
+
+		wish := client.NewStanding{Cover: offer.Cover, Rule: "command = [\"go test\"]\nthen = \"allow\""}
+		_, err = reviewer.ApproveWith(t.Context(), id, client.Approving{Standing: &wish}, "")
+		assert.ErrorContains(t, err, "a server's")
+	}
+	assert.NoFileExists(t, rulesFile.Path)
 }

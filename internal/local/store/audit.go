@@ -60,6 +60,8 @@ type Event struct {
 	Message string `json:"message,omitempty"`
 	// Arguments is what a reviewer approved in place of the arguments that were asked about.
 	Arguments json.RawMessage `json:"arguments,omitempty"`
+	// Mode is the one that a reviewer picked with a plan.
+	Mode client.Mode `json:"mode,omitempty"`
 	// Review is what the reviewer was shown.
 	Review *client.Review `json:"review,omitempty"`
 	// An asked event takes these from its approval when it is read.

@@ -3,6 +3,7 @@ package store
 import (
 	"cmp"
 	"net/http"
+	"slices"
 
 	"github.com/google/uuid"
 
@@ -24,6 +25,10 @@ func (tx *Tx) DecideWith(
 	}
 	var standing *client.Standing
 	switch {
+	case with.Mode != "" && !approval.Extras.Asker.SetsMode:
+		err = BadInput("Only a plan whose host can be told of it is approved with a mode")
+	case with.Mode != "" && !slices.Contains(client.Modes, with.Mode):
+		err = BadInput("mode must be default, acceptEdits or auto")
 	case with.Arguments != nil && with.Standing != nil:
 		err = BadInput("A changed call cannot also make a standing approval")
 	case with.Arguments != nil:
@@ -34,7 +39,7 @@ func (tx *Tx) DecideWith(
 	if err != nil {
 		return nil, err
 	}
-	approval.Extras.Review = with.Review
+	approval.Extras.Review, approval.Extras.Mode = with.Review, with.Mode
 	done := tx.decide(caller, approval, verdict, with.Rationale)
 	done.Standing = standing
 	return done, nil
@@ -56,6 +61,7 @@ func (tx *Tx) decide(by Caller, a *client.Approval, verdict client.Verdict, rati
 	event := Event{
 		Kind: EventDecided, Actor: decision.DecidedBy, ActorName: decision.DeciderName,
 		Rationale: rationale, Batch: marker.Batch, Arguments: a.Extras.Arguments, Review: a.Extras.Review,
+		Mode: a.Extras.Mode,
 	}
 	switch {
 	case verdict == client.Escalate:
