@@ -53,8 +53,8 @@ func StandingCalls(scope client.StandingScope, sameAs string) string {
 func StandingPlace(scope client.StandingScope) string {
 	where := "in " + scope.Project
 	switch {
-	case scope.Repo != "" && scope.Reads != "":
-		where = "while working in the repository " + scope.Repo
+	case scope.Reads != "" && scope.Repo+scope.Folder != "":
+		where = "while working in " + scope.Repo + scope.Folder
 	case scope.Repo != "":
 		where = "anywhere in the repository " + scope.Repo
 	case scope.Folder != "":

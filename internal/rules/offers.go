@@ -12,6 +12,9 @@ import (
 // mostCommands bounds the work on one line, and what a person has to read before Enter.
 const mostCommands = 12
 
+// creatingCommands make a new thing of the name that they are given, and so never come twice with the same words.
+var creatingCommands = []prefix{{"git", "checkout", "-b"}, {"git", "switch", "-c"}, {"gh", "pr", "create"}}
+
 // Offers is what "and calls like it" can mean for one call.
 type Offers struct {
 	// Scopes is narrowest first, and starts with the very call. Each allows the call.
@@ -149,6 +152,11 @@ func (s *Set) neededOf(call *judgedCall, startOf func(command, site) (start pref
 func (c command) narrowStart(at site) (start prefix, isWhole bool) {
 	if c.isOpenEnded(at) || c.opensSecrets(nil, at) {
 		return nil, false
+	}
+	for _, start := range creatingCommands {
+		if _, starts := c.startsWith(start, at); starts {
+			return start, false
+		}
 	}
 	length := c.JobLength()
 	if length == 0 && c.IsExact() && c.OnlyReads() {

@@ -52,6 +52,7 @@ func TestTheScopeThatRecursIsNarrow(t *testing.T) {
 		"git push 2>&1 | tail -1":                  "tail…, git push",
 		"git push -u origin main":                  "git push origin main",
 		"npm install left-pad":                     "npm install left-pad",
+		"git checkout -b fix":                      "git checkout -b…",
 		"git remote":                               "git remote",
 		"make":                                     "make",
 		"rm a.txt":                                 "rm a.txt",
@@ -69,7 +70,7 @@ func TestNoRuleIsABareInterpreterOrHoldsASecret(t *testing.T) {
 	for _, line := range []string{
 		"python < a", "python -c 'print(1)'", "node -e 1", "env", "python /tmp/a.py > out", "cat .env > out",
 		"mytool --password hunter2hunter2", "API_TOKEN=ghp_" + strings.Repeat("a1B2", 9) + " make deploy",
-		"gh pr create --body '" + strings.Repeat("word ", 40) + "'",
+		"gh pr comment 1 --body '" + strings.Repeat("word ", 40) + "'",
 	} {
 		call := at(inShop, bash(line))
 		assert.Empty(t, none.RuleFor(call, recurring(t, none, call)), line)
@@ -100,6 +101,11 @@ func TestAScopeAndItsRuleAllowTheSameCalls(t *testing.T) {
 			bash("git push"),
 			[]rules.Call{bash("git push -q 2>&1")},
 			[]rules.Call{bash("git push origin main"), bash("git push --tags"), bash("git push -f")},
+		},
+		"a new branch": {
+			bash("git checkout -b fix"),
+			[]rules.Call{bash("git checkout -b tax origin/main")},
+			[]rules.Call{bash("git checkout ."), bash("git checkout -b tax --force")},
 		},
 		"an unknown program": {bash("mytool"), nil, []rules.Call{bash("mytool wipe"), bash("mytool <<< wipe")}},
 		"a program that reads": {

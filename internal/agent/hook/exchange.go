@@ -33,6 +33,10 @@ type exchange struct {
 
 func (e *exchange) isRelay() bool { return e.event == e.hook.Host.Relay }
 
+func (e *exchange) isPlan() bool {
+	return e.hook.Host == &claude && e.input.Tool == permission.PlanTool
+}
+
 func (e *exchange) run(ctx context.Context) {
 	if questions := e.questions(); len(questions) > 0 {
 		e.askQuestions(ctx, questions)
@@ -53,8 +57,12 @@ func (e *exchange) run(ctx context.Context) {
 	draft.Call.OutsideSandbox = e.leavesSandbox()
 	draft.Call.HostReason = e.hostReason(draft.Call.Place)
 	// A gate asks this too, which keeps an earlier call's approval from counting for this one.
-	if e.wasApprovedAtGate(draft.Call.Setting) && e.isRelay() {
-		e.reply(answer{decision: allow})
+	if mode, approved := e.approvedAtGate(draft.Call.Setting); approved && e.isRelay() {
+		repeated := answer{decision: allow, mode: mode}
+		if e.isPlan() {
+			repeated.arguments = e.input.Arguments
+		}
+		e.reply(repeated)
 		return
 	}
 	e.decide(ctx, draft)
@@ -85,7 +93,7 @@ func (e *exchange) decide(ctx context.Context, draft client.NewRequest) {
 		return
 	}
 	if ticket.Request.Rule == nil && e.isBeforeRelay() {
-		e.rememberApproval(draft.Call, ticket.Request.Arguments)
+		e.rememberApproval(draft.Call, ticket.Request)
 	}
 	approval := e.approval(ticket)
 	approval.arguments = e.withPass(approval.arguments, draft.Call.Place)
@@ -102,6 +110,7 @@ func (e *exchange) abilities() client.Asker {
 	tellsModel := e.event.TellsModel || e.hook.Host.RunsAfterTools()
 	return client.Asker{
 		CarriesNote: tellsModel, CarriesChange: tellsModel && e.event.ChangesCall, KeepsArguments: e.event.MergesChange,
+		SetsMode: e.isPlan(),
 	}
 }
 
@@ -224,8 +233,10 @@ func (e *exchange) refuse(ticket *agent.Ticket) {
 
 // approval is the answer for an approved call.
 func (e *exchange) approval(ticket *agent.Ticket) answer {
-	approval := answer{decision: allow, arguments: ticket.Request.Arguments}
-	if approval.arguments == nil && e.hook.Host == &claude && e.input.Tool == permission.PlanTool {
+	approval := answer{decision: allow, arguments: ticket.Request.Arguments, mode: ticket.Request.Mode}
+	// A gate cannot set a mode. It lets the prompt come, and the relay answers that.
+	leavesToRelay := approval.mode != "" && !e.isRelay()
+	if approval.arguments == nil && e.isPlan() && !leavesToRelay {
 		// Claude Code prompts for this tool all the same, unless its input comes back.
 		approval.arguments = e.input.Arguments
 	}

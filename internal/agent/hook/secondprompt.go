@@ -3,6 +3,7 @@ package hook
 import (
 	"fmt"
 	"os"
+	"strings"
 	"time"
 
 	"github.com/tidwall/gjson"
@@ -29,19 +30,21 @@ func shownOf(setting client.Setting) string {
 func (e *exchange) isBeforeRelay() bool { return e.event == e.hook.Host.Gate && e.hook.Host.HasRelay() }
 
 // rememberApproval can fail, and the person is then asked again.
-func (e *exchange) rememberApproval(call *client.HeldCall, changed []byte) {
-	if changed == nil {
-		changed = call.Arguments
+func (e *exchange) rememberApproval(call *client.HeldCall, approved *client.Request) {
+	arguments := approved.Arguments
+	if arguments == nil {
+		arguments = call.Arguments
 	}
-	if word := e.input.gateApproval(changed); word.prepare() == nil {
-		_ = os.WriteFile(word.path(), []byte(shownOf(call.Setting)), 0o600)
+	if word := e.input.gateApproval(arguments); word.prepare() == nil {
+		_ = os.WriteFile(word.path(), []byte(string(approved.Mode)+"\n"+shownOf(call.Setting)), 0o600)
 	}
 }
 
-// wasApprovedAtGate is true at most once for each approval.
-func (e *exchange) wasApprovedAtGate(now client.Setting) bool {
+// approvedAtGate finds each approval at most once. mode is the one that was picked with a plan.
+func (e *exchange) approvedAtGate(now client.Setting) (mode client.Mode, approved bool) {
 	word := e.input.gateApproval(e.input.Arguments)
-	shown, err := os.ReadFile(word.path())
+	text, err := os.ReadFile(word.path())
+	picked, shown, _ := strings.Cut(string(text), "\n")
 	isRoutine := now.HostReason == "" && !now.OutsideSandbox
-	return err == nil && word.remove() && (isRoutine || string(shown) == shownOf(now))
+	return client.Mode(picked), err == nil && word.remove() && (isRoutine || shown == shownOf(now))
 }
