@@ -43,7 +43,7 @@ func TestOneKeyAddsARuleThatTabFourRemoves(t *testing.T) {
 		s.sees("Asked because no rule allows `go test ./a`", "A always")
 		s.types("A").sees("adding this to rules.toml", `command = ["go test"]`, `repo = "/srv/shop"`)
 		assert.Equal(t, mine, s.rulesText())
-		s.wait(time.Second).press(enter)
+		s.press(enter)
 		assert.Equal(t, client.Approved, agent.answer(first).Status)
 		assert.Equal(t, client.Approved, agent.runInShop("two", "go test ./b").Status)
 

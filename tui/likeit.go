@@ -21,6 +21,8 @@ const (
 	sessionLife = 24 * time.Hour
 	// always is the life of a scope that becomes a rule.
 	always = time.Duration(math.MaxInt64)
+	// atOnce is too short for anyone to see a step without its scope.
+	atOnce = 100 * time.Millisecond
 )
 
 // standingLives is the times that a standing approval can be given.
@@ -165,14 +167,15 @@ type offersMsg struct {
 	err   error
 	// recurring is true if the step starts from the scope that recurs, and not from the very call.
 	recurring bool
+	askedAt   time.Time
 }
 
 func (s *step) readOffers(recurring bool) action {
 	s.likeIt.reading = true
-	on, id := s.single.on, s.single.row.ID
+	on, id, askedAt := s.single.on, s.single.row.ID, time.Now()
 	return command(func() tea.Msg {
 		found, err := on.API.StandingOffers(on.Context(), id)
-		return offersMsg{s, found, err, recurring}
+		return offersMsg{s, found, err, recurring, askedAt}
 	})
 }
 
@@ -192,6 +195,10 @@ func (s *step) addOffers(read offersMsg) action {
 		s.likeIt = likeIt{offers: read.found.Offers, wanted: client.DefaultStandingLife}
 	}
 	s.retarget()
+	if read.recurring && s.likeIt.whyLess == "" && s.targets == targets(s.single) && time.Since(read.askedAt) < atOnce {
+		// To the eye, the step opened like this.
+		s.changedAt = time.Time{}
+	}
 	return nil
 }
 

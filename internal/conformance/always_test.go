@@ -11,6 +11,8 @@ import (
 	"signoff/internal/e2e/ptytest"
 )
 
+const up, down = "\x1b[A", "\x1b[B"
+
 // inbox opens the Inbox once a request waits in it.
 func (s *session) inbox() *ptytest.Terminal {
 	s.request()
@@ -32,9 +34,9 @@ func TestClaudeCodeGoesOnInTheModeThatWasPickedWithItsPlan(t *testing.T) {
 		step, host  string
 	}{
 		"none":          {nil, []string{"a"}, "had before", "manual mode on"},
-		"ask":           {nil, []string{"a", ptytest.Down}, "asks before each edit", "manual mode on"},
+		"ask":           {nil, []string{"a", down}, "asks before each edit", "manual mode on"},
 		"edits":         {nil, []string{"A"}, "edits files without asking", "accept edits on"},
-		"auto":          {nil, []string{"A", ptytest.Down}, "in auto mode", "auto mode on"},
+		"auto":          {nil, []string{"A", down}, "in auto mode", "auto mode on"},
 		"edits at gate": {[]string{"--gate"}, []string{"A"}, "edits files without asking", "accept edits on"},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -51,7 +53,8 @@ func TestOneKeyLetsClaudeCodeReadAFolderOutsideItsOwn(t *testing.T) {
 	s := newSession(t, claude, toolCall{"Read", object{"file_path": "../notes/old/a.md"}})
 	s.write("notes/old/a.md", "The kettle is on")
 	s.runInTerminal()
-	s.inbox().Press("A").Sees("reading in").Press(ptytest.Up).Sees(`reads = "~/notes/old"`).Enter()
+	s.inbox().Press("A").Sees("reading in").Press(up).Sees(`reads = "~/notes/old"`).
+		Alone("\r", func(screen string) bool { return ptytest.Shows(screen, "The rule was added") })
 	s.assertModelReads("The kettle is on")
 
 	s.runInTerminal().Sees(lastWords)

@@ -64,7 +64,7 @@ func (s *Set) judge(call *judgedCall, standing []Standing) Ruling {
 		return asking("nothing is allowed while the rules file has a mistake")
 	case call.AlwaysAsk:
 		return asking("--always-ask names this tool")
-	case call.HostReason != "" && (!call.OnlyLeavesFolders() || !readsIn(call, "/")):
+	case call.HostReason != "":
 		return asking(call.HostReason)
 	}
 	return s.allow(call, standing)
@@ -128,10 +128,6 @@ func (r *rule) restriction(call *judgedCall) (verdict Verdict, doubt string) {
 // allow rules on a call that nothing restricts.
 func (s *Set) allow(call *judgedCall, standing []Standing) Ruling {
 	candidates, whyNone := s.candidates(call, standing)
-	namesFolder := func(r *rule) bool { return r.reads != "" || r.isForOneCall() }
-	if call.HostReason != "" && !candidates.keep(namesFolder) {
-		return asking(call.HostReason)
-	}
 	if len(candidates) == 0 {
 		return asking(whyNone + s.caveatOf(call))
 	}

@@ -9,6 +9,7 @@ import (
 	"signoff/internal/inspect"
 	"signoff/internal/jsonvalue"
 	"signoff/internal/safetext"
+	"signoff/internal/secret"
 	"signoff/internal/shell"
 )
 
@@ -44,7 +45,8 @@ type command struct{ shell.Command }
 
 func (c command) String() string {
 	texts, _ := shell.Texts(c.Words)
-	return safetext.Clip(joinGiven(" ", texts...), longestQuote)
+	// Half a secret would no longer be known for one.
+	return safetext.Clip(secret.Mask(joinGiven(" ", texts...)), longestQuote)
 }
 
 func (c command) elevates() bool { return c.Does.Any(shell.Elevates) }

@@ -9,7 +9,6 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"signoff/client"
 	"signoff/internal/rules"
 )
 
@@ -185,19 +184,17 @@ func TestOnlyWhatNoRuleAllowsYetIsOffered(t *testing.T) {
 		"then = \"allow\"", set.RuleFor(call, recurring(t, set, call)))
 }
 
-func TestOnlyAScopeThatNamesTheFolderLetsAReadLeaveTheWorkingFolders(t *testing.T) {
-	outside := func(tool, file, also string) rules.Call {
-		call := at(inShop, call(tool, `{"file_path":"`+file+`"}`))
-		call.HostReason = "~/notes" + client.OutsideWorkingFolders + also
-		return call
-	}
-	set := parse(t, allowEverything)
-	read := outside("Read", "~/notes/a.md", "")
-	assert.Equal(t, rules.Ask, set.Judge(read).Verdict)
-	scope := recurring(t, set, read)
-	assert.Equal(t, rules.Allow, set.Judge(outside("Read", "~/notes/b.md", ""), scope).Verdict)
-	assert.Equal(t, rules.Ask, set.Judge(outside("Read", "~/notes/b.md", ", and more"), scope).Verdict)
-	assert.Empty(t, set.Offers(outside("Write", "~/notes/b.md", "")).Scopes)
+func TestAFolderOfReadsLeavesOutASearchThatWouldShowCredentials(t *testing.T) {
+	set := parse(t, "[[rule]]\nreads = '~/notes'\nthen = 'allow'")
+	search := at(inShop, call("Grep", `{"pattern":"KEY","path":"/home/ada/notes"}`))
+	assert.Equal(t, rules.Allow, set.Judge(search).Verdict)
+	search.Place.Caveat = "it would open .env"
+	assert.Equal(t, rules.Ask, set.Judge(search).Verdict)
+}
+
+func TestASecretIsMaskedBeforeItsCommandIsCutShort(t *testing.T) {
+	line := "mytool " + strings.Repeat("a ", 28) + "ghp_" + strings.Repeat("a1B2", 9)
+	assert.NotContains(t, parse(t, commandRule(rules.Allow, "ls")).Judge(bash(line)).Unallowed(), "a1B2a1B2")
 }
 
 func TestItIsSaidWhyThereIsLessToOffer(t *testing.T) {

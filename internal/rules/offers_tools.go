@@ -64,12 +64,12 @@ func (r *rule) fitsTool(call *judgedCall) bool {
 // editsRepository reports whether the call is an edit that the set work would allow.
 func editsRepository(call *judgedCall) bool { return choreOfTool(call) == shell.Working }
 
-// readsIn reports whether a host's own tool only reads in a folder, and nothing that is named like credentials.
+// readsIn reports whether a host's own tool only reads in a folder, and no credentials as far as is known.
 func readsIn(call *judgedCall, folder string) bool {
 	at := siteOf(call.Call, "")
 	folder, isKnown := at.resolve(shell.Path{Text: folder, Known: true})
 	files := plainFilesOf(call)
-	return isKnown && len(files) > 0 && all(files, func(file shell.File) bool {
+	return isKnown && len(files) > 0 && call.Place.Caveat == "" && all(files, func(file shell.File) bool {
 		resolved, known := at.resolve(file.Path)
 		// Hidden folders are where programs keep their logins, and a search shows files that it does not name.
 		searchesHidden := isSearch(call) && file.Use == shell.Read && strings.Contains(resolved, "/.") &&

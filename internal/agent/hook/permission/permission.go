@@ -73,11 +73,7 @@ func (c Call) WhyPrompted(offer Offer) string {
 	}
 	for _, folder := range offer.Folders {
 		if !c.isWorking(c.follow(folder), settings) {
-			outside := c.Place.Short(folder) + client.OutsideWorkingFolders
-			if also := modeReason(c.Mode); also != "" {
-				return outside + ", and " + also
-			}
-			return outside
+			return c.Place.Short(folder) + " is outside Claude Code's working folders"
 		}
 	}
 	// An ask from elsewhere, such as a hook or a flag, shows only in that the prompt offers nothing.
