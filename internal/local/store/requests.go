@@ -174,6 +174,7 @@ func requestOf(approval *client.Approval) *client.Request {
 	request.DeciderName = approval.Decision.DeciderName
 	request.Rule = approval.Extras.DecidedBy
 	request.Arguments = approval.Extras.Arguments
+	request.Mode = approval.Extras.Mode
 	typed, _ := client.SplitMarker(request.Answer)
 	for _, choice := range gjson.GetBytes(approval.SubjectRef, "choices").Array() {
 		if choice.Str == strings.TrimSpace(typed) && approval.Status == client.Approved {

@@ -134,7 +134,7 @@ func (b *rulebook) setsOf(texts []string) (sets []*rules.Set) {
 func (s *Store) knownRules() (texts []string) {
 	const query = `
 		SELECT text FROM good_rules WHERE path = ?1 AND text != ''
-		UNION ALL SELECT text FROM settling_rules WHERE path = ?1`
+		UNION SELECT text FROM settling_rules WHERE path = ?1`
 	_ = s.Peek(context.Background(), func(tx *Tx) error { // a store that cannot be read decides nothing
 		texts = column[string](tx, query, s.rulebook.file.Path)
 		return nil
