@@ -64,3 +64,16 @@ func TestOneKeyGoesToAnAgentsPaneAndGivesTmuxNoToken(t *testing.T) {
 	assert.Equal(t, 3, strings.Count(string(text), "switch-client -t %"))
 	assert.NotContains(t, string(text), d.ada.Token)
 }
+
+func TestKindgisRunsAreListedBesideAnotherDeploymentsSessions(t *testing.T) {
+	prod, staging := prodAndStaging(t, "")
+	staging.OfferFeatures()
+	run := prod.Add(order("P-1", 0)).Provenance.RunID
+	staging.Add(order("S-1", 0))
+	staging.Update(func(tx *store.Tx) error {
+		return tx.ReportSession("claude", client.Session{ID: "s", State: client.SessionWorking, Task: "Fix the tax"})
+	})
+	term := prod.start("--all").Sees("P-1", "S-1").Press("5").Sees("Fix the tax", "of 3")
+	assert.Regexp(t, `(?s)working +claude +Fix the tax +staging.*run `+run[:8]+` +prod`, term.Screen())
+	term.Press("g", "j").CursorOn(run[:8]).Press("\r").Sees("P-1", "1 hidden").SeesNo("S-1")
+}
