@@ -254,7 +254,17 @@ func (s Said) Within(most int) string {
 	case most < shortest:
 		return string(line[:max(most-1, 0)]) + "…"
 	case s.byAgent:
-		if telling := tellingPart(sentencePattern().FindAllString(text, -1), most); telling != "" {
+		sentences := sentencePattern().FindAllString(text, -1)
+		telling := tellingPart(sentences, most)
+		if !hasFigure(telling) && !strings.ContainsAny(telling, "?？؟") {
+			// Part of a sentence with figures says more than a whole "Please confirm."
+			for _, sentence := range slices.Backward(sentences) {
+				if hasFigure(sentence) {
+					return "… " + Said{Text: sentence}.Within(most-4) + " …"
+				}
+			}
+		}
+		if telling != "" {
 			return telling
 		}
 		return "…" + fromWord(line, len(line)-most+1)
@@ -282,12 +292,14 @@ func fromWord(line []rune, start int) string {
 	return string(line[start:])
 }
 
+func hasFigure(text string) bool { return strings.ContainsFunc(text, unicode.IsDigit) }
+
 // tellingPart keeps whole sentences, in their order. Within each rank it takes them from the end.
 func tellingPart(sentences []string, most int) string {
 	const markLength = len(" _ ")
 	isQuestion := func(i int) bool { return i >= len(sentences)-2 && strings.ContainsAny(sentences[i], "?？؟") }
 	hasFacts := func(i int) bool {
-		return strings.ContainsFunc(sentences[i], unicode.IsDigit) || strings.IndexAny(sentences[i], "-*•") == 0
+		return hasFigure(sentences[i]) || strings.IndexAny(sentences[i], "-*•") == 0
 	}
 	kept := make([]bool, len(sentences))
 	room := most - markLength

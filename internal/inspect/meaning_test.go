@@ -387,6 +387,17 @@ func TestCutsLongWordsToTheirTellingPart(t *testing.T) {
 	}
 }
 
+func TestOneLineOfAProposalKeepsItsFiguresBeforeItsClosingPhrase(t *testing.T) {
+	asked := new(talk).says("user", "Move my stay").
+		says("agent", "I will move your stay to the garden suite, and charge the card that you gave me a further €90. "+
+			"Please confirm that I should go ahead.").
+		says("user", "Yes").explains("book", `{}`).Asked
+	assert.Equal(t, "… I will move your stay to the garden … me a further €90. …", asked.Proposal.Within(64))
+	for most := 1; most < 200; most++ {
+		assert.LessOrEqual(t, len([]rune(asked.Proposal.Within(most))), most)
+	}
+}
+
 func BenchmarkExplain(b *testing.B) {
 	for name, rows := range map[string]int{"1000 messages": 3, "16 MiB": 360} {
 		conversation := new(talk).says("user", "Change it")
