@@ -49,6 +49,7 @@ func holdsSecrets(written string) bool {
 		path.Ext(file.base) == ".pem" && !strings.Contains(file.base, "cert") && !strings.Contains(file.base, "pub")
 	return isPath && !isPublic && (isKey || file.isCredentials() || file.isNamed(".envrc") ||
 		file.isUnder("/.codex/auth.json/", "/.claude/.credentials.json/", "/.gemini/oauth_creds.json/",
-			"/.config/signoff/config.json/", "/.config/signoff/hooks/", "/.cargo/credentials", "/.azure/", "/run/secrets/") ||
+			"/.config/signoff/config.json/", "/.config/signoff/hooks/", "/.local/state/signoff/hooks/",
+			"/.cargo/credentials", "/.azure/", "/run/secrets/") ||
 		file.isUnder("/proc/") && file.base == "environ")
 }

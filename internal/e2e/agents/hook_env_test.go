@@ -14,7 +14,7 @@ import (
 
 // savedEnvs lists the private files of installed hooks.
 func (m *machine) savedEnvs() []string {
-	files, err := filepath.Glob(filepath.Join(m.home, ".config/signoff/hooks/*"))
+	files, err := filepath.Glob(filepath.Join(m.home, ".local/state/signoff/hooks/*"))
 	require.NoError(m.t, err)
 	return files
 }
@@ -28,7 +28,7 @@ func TestInstalledHookAsksWithItsSavedTokenWhateverItsHostGivesIt(t *testing.T) 
 		// To change a flag, the token need not be at hand.
 		m.env = nil
 		printed += m.run("hook", "install", event.host, "--gate", "--yes", "--url", s.url+"/", "--wait", "1h")
-		assert.Contains(t, printed, "saved in ~/.config/signoff/hooks/"+event.host)
+		assert.Contains(t, printed, "saved in ~/.local/state/signoff/hooks/"+event.host)
 		assert.NotContains(t, m.settings(event.host), token)
 		require.Len(t, m.savedEnvs(), 1)
 		info, err := os.Stat(m.savedEnvs()[0])
@@ -92,9 +92,7 @@ func TestInstalledHookKeepsTheStoreAndRulesOfItsInstallation(t *testing.T) {
 
 		m.env = nil
 		m.run("hook", "uninstall", event.host, "--yes")
-		saved, err := os.ReadDir(m.home + "/config/signoff/hooks")
-		require.NoError(t, err)
-		assert.Empty(t, saved)
+		assert.Empty(t, m.savedEnvs())
 	})
 }
 

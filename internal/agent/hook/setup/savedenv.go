@@ -49,17 +49,18 @@ func parseSavedEnv(path string, text document) (saved SavedEnv, err error) {
 	return saved, nil
 }
 
-// savedEnvFiles gives the file that belongs to these settings, and then any that their hooks name in another config
+// savedEnvFiles gives the file that belongs to these settings, and then any that their hooks name in another
 // folder. As they are returned, the changes remove them.
 func (s *settings) savedEnvFiles() ([]*change, error) {
 	// One account can have several sets of a host's settings, each with a token of its own.
 	digest := sha256.Sum256([]byte(s.path))
 	name := fmt.Sprintf("%s-%x.json", s.host.Name, digest[:4])
-	config, err := xdg.ConfigFile()
+	// People keep their config folder in a dotfiles repository, where a token must not go.
+	state, err := xdg.StateDir()
 	if err != nil {
 		return nil, err
 	}
-	paths := []string{filepath.Join(filepath.Dir(config), "hooks", name)}
+	paths := []string{filepath.Join(state, "hooks", name)}
 	for _, hook := range s.ownHooks() {
 		path, _ := hook.command.savedEnv()
 		if filepath.Base(path) == name && !slices.Contains(paths, path) {
