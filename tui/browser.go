@@ -83,10 +83,13 @@ func (l *rowList) drawRows(size views.Size, focused bool) body {
 	return onePane(views.Pane{Size: size, Flush: true, Focused: focused, Lines: slices.Clip(l.lines), Note: note})
 }
 
-// leastDetail is the lines, with its border, that a detail needs to be worth showing under the list.
-const leastDetail = 9
+// The lines, with their borders, that a list and the detail under it need to be worth showing together.
+const (
+	leastList   = 7
+	leastDetail = 9
+)
 
-// browser is a list of approvals with the current one's detail: beside it, or on a narrow screen under a short
+// browser is a list of approvals with the current one's detail: beside it, or on a narrow screen under the
 // list, and in its place while it has the focus.
 type browser struct {
 	rowList
@@ -206,9 +209,13 @@ func (b *browser) fit(size views.Size) {
 	}
 }
 
-// fitList lays out the rows. On a narrow screen, the detail gets what a short list leaves.
+// fitList lays out the rows. On a narrow screen, the detail gets the lower half and whatever a short list leaves.
 func (b *browser) fitList(wide bool) {
-	room := b.listSize
+	room, kept := b.listSize, 0
+	if half := max(room.Height/2, leastDetail); !wide && room.Height-half >= leastList {
+		kept = half
+	}
+	room.Height -= kept
 	if b.search != nil {
 		room.Height--
 	}
@@ -216,8 +223,11 @@ func (b *browser) fitList(wide bool) {
 	if wide {
 		return
 	}
-	b.detailSize.Height = room.Inner().Height - len(b.lines)
-	if b.detailSize.Height < leastDetail || b.window.height < len(b.list.Shown()) {
+	b.detailSize.Height = kept
+	if b.window.height == len(b.list.Shown()) {
+		b.detailSize.Height += max(room.Inner().Height-len(b.lines), 0)
+	}
+	if b.detailSize.Height < leastDetail {
 		b.detailSize = views.Size{}
 	}
 	b.listSize.Height -= b.detailSize.Height

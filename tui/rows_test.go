@@ -11,14 +11,19 @@ import (
 	"signoff/internal/local/localtest"
 )
 
-func TestAShortListHasItsDetailUnderItOnANarrowScreen(t *testing.T) {
+func TestAListHasItsDetailUnderItOnANarrowScreen(t *testing.T) {
 	t.Parallel()
 	withInbox(t, 3, func(s *testInbox, _ []client.Approval) {
 		s.resize(80, 24).sees("B-1", "B-3", "1 of 3", "order B-1")
 		s.types("j").sees("order B-2")
 	})
 	withInbox(t, 30, func(s *testInbox, _ []client.Approval) {
-		s.resize(80, 24).sees("B-1", "B-18").seesNo("order B-1")
+		s.resize(80, 24).sees("B-8", "order B-1")
+		top := s.lineOf("shop.clerk wants")
+		s.types("G").sees("B-23", "order B-30")
+		assert.Equal(t, top, s.lineOf("shop.clerk wants"))
+		// A low window has no room for both.
+		s.resize(80, 18).sees("B-19").seesNo("shop.clerk wants")
 	})
 }
 
@@ -45,7 +50,7 @@ func TestPagingThroughTallRowsSkipsNoneAndKeepsTheCursorInView(t *testing.T) {
 		}
 		s.types("R").resize(80, 24)
 		var seen string
-		for range count / 5 {
+		for range count / 4 {
 			seen += s.screen()
 			s.sees("▌").press(tea.KeyPressMsg{Code: tea.KeyPgDown})
 		}

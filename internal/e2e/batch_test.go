@@ -206,9 +206,8 @@ func TestABatchsDraftComesBackOnlyForTheSameVerdictAndTargets(t *testing.T) {
 }
 
 func TestWhatABatchLeavesOutIsOnItsFirstScreenHoweverLongTheSummary(t *testing.T) {
-	d := newDesk(t).narrow()
-	term := d.start("demo").Sees("(senior)", "▲ unusual", "▲ not in the conversation")
-	term.Press("Xa").Sees("Leaves out 1 you asked for", "kinds of request", "cents is 1899000")
+	term := newDesk(t).start("demo").Sees("(senior)", "▲ unusual", "▲ not in the conversation")
+	term.Resize(80, 24).Sees("tab detail").Press("Xa").Sees("Leaves out 1 you asked for", "kinds of request", "cents is 1899000")
 }
 
 func TestGoingToTheTargetsReadsTheContextOfTheOneUnderTheCursor(t *testing.T) {
