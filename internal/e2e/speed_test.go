@@ -161,9 +161,14 @@ func moveDown(from int) func(int) (string, string) {
 	return func(n int) (string, string) { return "j", fmt.Sprintf("%d of ", from+n+1) }
 }
 
-func residentMiB(term *ptytest.Terminal) float64 {
+func residentMiB(term *ptytest.Terminal) float64 { return statusMiB(term, "VmRSS") }
+
+// ownMiB leaves out the pages of the binary, which all its processes share.
+func ownMiB(term *ptytest.Terminal) float64 { return statusMiB(term, "RssAnon") }
+
+func statusMiB(term *ptytest.Terminal, field string) float64 {
 	kilobytes, _ := strconv.ParseFloat(
-		regexp.MustCompile(`VmRSS:\s*(\d+)`).FindStringSubmatch(term.ProcFile("status"))[1],
+		regexp.MustCompile(field + `:\s*(\d+)`).FindStringSubmatch(term.ProcFile("status"))[1],
 		64,
 	)
 	return kilobytes / 1024
@@ -222,6 +227,19 @@ func BenchmarkInbox(b *testing.B) {
 			report(b, name, pair[0], pair[1])
 		}
 	})
+	b.Run("memory", func(b *testing.B) {
+		var resident, own, ownInUse [2]float64
+		for i, p := range []program{ours, theirs} {
+			term := p.settled()
+			resident[i], own[i] = residentMiB(term), ownMiB(term)
+			timeKeys(term, 60, 80*time.Millisecond, moveDown(1))
+			ownInUse[i] = ownMiB(term)
+			kill(term)
+		}
+		report(b, "MiB", resident[0], resident[1])
+		report(b, "own-MiB", own[0], own[1])
+		report(b, "own-after-keys-MiB", ownInUse[0], ownInUse[1])
+	})
 	b.Run("idle-minute", func(b *testing.B) {
 		term := ours.settled()
 		defer kill(term)
@@ -250,6 +268,8 @@ func BenchmarkLarge(b *testing.B) {
 		report(b, "j-p50-ms", milliseconds(times, 50), 0)
 		report(b, "j-p99-ms", milliseconds(times, 99), 0)
 		report(b, "MiB", residentMiB(term), 0)
+		time.Sleep(2 * time.Second)
+		report(b, "MiB-at-rest", residentMiB(term), 0)
 
 		times = nil
 		for _, search := range []string{"broken", "user17", "platform", "B-99", "zzz", "refund"} {

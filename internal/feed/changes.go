@@ -95,7 +95,7 @@ func (f *Feed) update(ctx context.Context, last *snapshot, want Want) (*snapshot
 		}
 		// A tenant admin can read an approval that their list leaves out.
 		if !approval.Status.Closed() && !want.Viewer.Below(approval.RequiredRole) {
-			p.add(*approval)
+			p.keep(p.entryOf(*approval))
 		}
 	}
 	next.Entries = p.entries

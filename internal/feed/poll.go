@@ -6,6 +6,7 @@ import (
 
 	"signoff/client"
 	"signoff/internal/approval"
+	"signoff/internal/loop"
 	"signoff/internal/query"
 )
 
@@ -211,9 +212,9 @@ func (p *poll) page(ctx context.Context, w *walk, limit int) error {
 		page.Data, w.trimmed = page.Data[:room], true
 	}
 	before := len(p.entries)
-	for _, wire := range page.Data {
-		w.ids = append(w.ids, wire.ID)
-		p.add(wire)
+	for _, entry := range loop.Map(page.Data, p.entryOf) {
+		w.ids = append(w.ids, entry.ID)
+		p.keep(entry)
 	}
 	if p.progress != nil && w.ordered && len(p.entries) > before {
 		p.progress(query.Reading{Entries: p.known.annotate(p.entries[before:], p.api.Now())})
@@ -221,18 +222,22 @@ func (p *poll) page(ctx context.Context, w *walk, limit int) error {
 	return nil
 }
 
-func (p *poll) add(wire client.Approval) {
-	if p.byID[wire.ID] != nil {
-		return
+// entryOf makes an entry only if neither this poll nor the last has one that will do.
+func (p *poll) entryOf(wire client.Approval) *approval.Entry {
+	if kept := p.byID[wire.ID]; kept != nil {
+		return kept
 	}
 	entry := p.previous[wire.ID]
 	if entry == nil || !entry.MadeFrom(&wire) || p.memory.needsBody(entry) {
-		entry = approval.NewEntry(&wire)
+		return newEntry(wire)
 	}
-	p.keep(entry)
+	return entry
 }
 
 func (p *poll) keep(entry *approval.Entry) {
+	if p.byID[entry.ID] != nil {
+		return
+	}
 	entry = p.memory.admit(entry)
 	p.byID[entry.ID] = entry
 	p.entries = append(p.entries, entry)

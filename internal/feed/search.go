@@ -3,14 +3,12 @@ package feed
 import (
 	"context"
 	"fmt"
-	"runtime"
 	"slices"
 	"strings"
-	"sync"
 
 	"signoff/client"
 	"signoff/internal/approval"
-	"signoff/internal/crash"
+	"signoff/internal/loop"
 	"signoff/internal/query"
 )
 
@@ -68,7 +66,7 @@ func (s *Search) readWhile(
 		}
 		s.pages++
 		s.unordered = page.Order == ""
-		for _, entry := range newEntries(page.Data) {
+		for _, entry := range loop.Map(page.Data, newEntry) {
 			if s.passedWrongly(entry.Approval, page) {
 				continue
 			}
@@ -81,22 +79,8 @@ func (s *Search) readWhile(
 	return found, nil
 }
 
-// newEntries uses every core, since reading the calls takes most of a long list's time.
-func newEntries(page []client.Approval) []*approval.Entry {
-	entries := make([]*approval.Entry, len(page))
-	workers := runtime.GOMAXPROCS(0)
-	var working sync.WaitGroup
-	for first := range workers {
-		working.Go(crash.Guarded(func() {
-			for i := first; i < len(page); i += workers {
-				wire := page[i] // a copy, so that one entry does not keep the whole page in memory
-				entries[i] = approval.NewEntry(&wire)
-			}
-		}))
-	}
-	working.Wait()
-	return entries
-}
+// newEntry takes a copy, so that one entry does not keep its whole page in memory.
+func newEntry(wire client.Approval) *approval.Entry { return approval.NewEntry(&wire) }
 
 // passedWrongly reports whether an approval is on the page only because the runtime ignored part of the query.
 func (s *Search) passedWrongly(a *client.Approval, page *client.Page[client.Approval]) bool {

@@ -2,13 +2,45 @@
 package gc
 
 import (
+	"context"
 	"os"
+	"runtime"
 	"runtime/debug"
+	"time"
+
+	"signoff/internal/loop"
 )
 
 // SetPercent sets the collector's pace as GOGC would. A GOGC in the environment wins.
 func SetPercent(percent int) {
 	if os.Getenv("GOGC") == "" {
 		debug.SetGCPercent(percent)
+	}
+}
+
+// SaveMemory is for a program that stays open all day and mostly idles. Until ctx ends it collects often,
+// and when a spell of work is over it gives the system back what that has left unused.
+func SaveMemory(ctx context.Context) {
+	const (
+		// The start is spared a collection, since a person waits for it.
+		startPercent, startIsOver = 200, 50 * time.Millisecond
+		laterPercent              = 40
+		// A program that allocates less than idleBytes in an interval is at rest.
+		interval, idleBytes = 500 * time.Millisecond, 64 << 10
+	)
+	SetPercent(startPercent)
+	loop.Sleep(ctx, startIsOver)
+	SetPercent(laterPercent)
+	var stats runtime.MemStats
+	var lastAllocated, releasedAt uint64
+	for loop.Sleep(ctx, interval) {
+		runtime.ReadMemStats(&stats)
+		isIdle := stats.TotalAlloc-lastAllocated < idleBytes
+		lastAllocated = stats.TotalAlloc
+		// A release is a whole collection, so a little work, such as a poll, does not bring one about.
+		if isIdle && stats.TotalAlloc-releasedAt > stats.HeapAlloc/2 {
+			debug.FreeOSMemory()
+			releasedAt = stats.TotalAlloc
+		}
 	}
 }

@@ -27,9 +27,6 @@ import (
 const (
 	remotePoll   = 15 * time.Second
 	embeddedPoll = 2 * time.Second
-	// idleGCPercent applies once the start is over. The Inbox then mostly idles, so memory counts for more than time.
-	idleGCPercent = 40
-	startIsOver   = 50 * time.Millisecond
 )
 
 // run shows the Inbox, starting on the first of the places if there is one.
@@ -61,7 +58,8 @@ func (f *inboxFlags) run(
 		}
 		options.Filter.Project, options.Filter.ProjectID = "", id
 	}
-	time.AfterFunc(startIsOver, func() { gc.SetPercent(idleGCPercent) })
+	stopSaving := loop.Start(cmd.Context(), gc.SaveMemory)
+	defer stopSaving()
 
 	stopPruning := pruneBehindInbox(cmd.Context(), all)
 	unfinished, err := tui.Run(cmd.Context(), options, os.Stdin, os.Stdout)

@@ -11,6 +11,7 @@ import (
 	"signoff/internal/approval"
 	"signoff/internal/cli/cmdutil"
 	"signoff/internal/deployment"
+	"signoff/internal/loop"
 	"signoff/internal/wording"
 	"signoff/views"
 )
@@ -85,14 +86,13 @@ func tabulate(found []listed, columns []column) (heading []string, rows [][]stri
 	for _, c := range columns {
 		heading = append(heading, c.heading)
 	}
-	for _, l := range found {
+	return heading, loop.Map(found, func(l listed) []string {
 		row := make([]string, len(columns))
 		for i, c := range columns {
 			row[i] = c.text(l)
 		}
-		rows = append(rows, row)
-	}
-	return heading, rows
+		return row
+	})
 }
 
 // pipeColumns keeps its order for good, since scripts cut by number.
