@@ -3,10 +3,12 @@
 package conformance
 
 import (
+	"os"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"signoff/internal/e2e/ptytest"
 )
@@ -59,4 +61,19 @@ func TestOneKeyLetsClaudeCodeReadAFolderOutsideItsOwn(t *testing.T) {
 
 	s.runInTerminal().Sees(lastWords)
 	assert.Empty(t, s.waiting())
+}
+
+func TestOneKeyKeepsEachHostsNextSessionFromAsking(t *testing.T) {
+	forEach(t, relayHosts, func(t *testing.T, h host) {
+		s := relayed(t, h)
+		s.runInTerminal()
+		s.inbox().Press("A").Sees(`exactly = ["touch mark"]`).
+			Alone("\r", func(screen string) bool { return ptytest.Shows(screen, "The rule was added") })
+		s.modelReads()
+		assert.Equal(t, h.name == codex.name, strings.Contains(s.read(rulesFile), "outside_sandbox = true"))
+
+		require.NoError(t, os.Remove(s.path(project+"/mark")))
+		s.runInTerminal()
+		s.eventually("the call ran unasked", func() bool { return s.made("mark") })
+	})
 }

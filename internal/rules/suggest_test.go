@@ -79,3 +79,31 @@ func TestASuggestionQuotesWhatTheAgentWrote(t *testing.T) {
 	assert.Equal(t, rules.Ask, set.Judge(call(tool, `{}`)).Verdict)
 	assert.Equal(t, rules.Ask, set.Judge(call(strings.Replace(tool, "*", "b", 1), arguments)).Verdict)
 }
+
+func TestTheScopesOfTheApproveStepAndTheSetsAreSuggested(t *testing.T) {
+	inRepository := func(examples ...rules.Call) (calls []rules.Call) {
+		for _, example := range examples {
+			for _, call := range often(example) {
+				calls = append(calls, at(inShop, call))
+			}
+		}
+		return calls
+	}
+	setsOf := func(approved, refused []rules.Call) (names []string) {
+		for _, suggestion := range parse(t, "").Suggest(slices.Values(approved), slices.Values(refused)) {
+			if suggestion.Set != "" {
+				names = append(names, suggestion.Set)
+			}
+		}
+		return names
+	}
+	reads, edits := inRepository(bash("git log -N")), inRepository(call("Edit", `{"file_path":"aN.go"}`))
+	assert.Equal(t, []string{"read"}, setsOf(reads, nil))
+	assert.Equal(t, []string{"read", "work"}, setsOf(slices.Concat(reads, edits), nil))
+	assert.Equal(t, []string{"read"}, setsOf(slices.Concat(reads, edits), edits[:1]))
+
+	file := suggested(nil, slices.Concat(edits, inRepository(call("WebFetch", `{"url":"https://go.dev/N"}`))))
+	assert.Contains(t, file, "edits = true")
+	assert.Contains(t, file, `site = "go.dev"`)
+	assert.Empty(t, suggested(nil, edits, edits[0]))
+}
