@@ -20,7 +20,8 @@ func (a asker) inShop(session, tool, arguments string) *client.Request {
 	a.t.Helper()
 	call := &client.HeldCall{Tool: tool, Arguments: json.RawMessage(arguments)}
 	call.Place = client.Place{Folder: "/srv/shop", Root: "/srv/shop", Repo: "/srv/shop"}
-	opened, err := a.api.Ask(a.t.Context(), client.NewRequest{Call: call, Session: session, LeaseMs: time.Hour.Milliseconds()})
+	request := client.NewRequest{Call: call, Session: session, LeaseMs: time.Hour.Milliseconds()}
+	opened, err := a.api.Ask(a.t.Context(), request)
 	require.NoError(a.t, err)
 	a.wait(time.Second)
 	return opened
@@ -102,7 +103,8 @@ func TestAlwaysSaysWhyItCannot(t *testing.T) {
 func TestApprovingAPlanOffersTheNextModes(t *testing.T) {
 	withOwnRuntime(t, func(s *testInbox, agent asker) {
 		plan := client.NewRequest{
-			Call: &client.HeldCall{Tool: "ExitPlanMode", Arguments: []byte(`{"plan":"Do it"}`)}, Asker: client.Asker{SetsMode: true},
+			Call:  &client.HeldCall{Tool: "ExitPlanMode", Arguments: []byte(`{"plan":"Do it"}`)},
+			Asker: client.Asker{SetsMode: true},
 		}
 		asked := agent.ask(plan)
 		s.types("a").sees("the mode that it had before").press(down).sees("asks before each edit").press(enter)

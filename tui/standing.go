@@ -157,9 +157,10 @@ func (s *standingScreen) askToRevoke(row views.StandingRow) action {
 			views.Data.Of(approval.RuleOnOneLine(row.Rule)),
 		}
 	}
+	title := views.Strong.Of(wording.Capital(verb)).And(views.Dim, " · ")
 	return openScreen{&prompt{
 		theme:        s.theme,
-		title:        slices.Concat(views.Strong.Of(wording.Capital(verb)).And(views.Dim, " · "), views.SourceTitle(row.Source)),
+		title:        slices.Concat(title, views.SourceTitle(row.Source)),
 		text:         text,
 		confirmLabel: verb,
 		onConfirm:    func() action { return command(revoke) },

@@ -100,7 +100,7 @@ func TestARuleGoesAgainIfItsApprovalIsNotStored(t *testing.T) {
 		found, _ := tx.StandingOffers(caller, id)
 		wish := client.NewStanding{Cover: found.Offers[1].Cover, Rule: found.Offers[1].Rule}
 		_, err := tx.DecideWith(caller, id, client.Approve, client.Approving{Standing: &wish})
-		assert.NoError(t, err)
+		require.NoError(t, err)
 		assert.Contains(t, rulesOf(t, world), "go test")
 		return os.ErrClosed
 	})
@@ -114,7 +114,8 @@ func TestOnlyTheRuleOnOfferIsAddedAndOnlyByTheOwner(t *testing.T) {
 	id := bot.hold(shell("go test ./a", "")).approval
 	ben.offers(id).has("offers.1.rule", "")
 	ben.approveWith(id, owner.ruleWish(id)).refused(400, "bad-input")
-	owner.approveWith(id, `{"standing":{"commands":["go test"],"rule":"tool = '*'\nthen = 'allow'"}}`).refused(400, "bad-input")
+	const wider = `{"standing":{"commands":["go test"],"rule":"tool = '*'\nthen = 'allow'"}}`
+	owner.approveWith(id, wider).refused(400, "bad-input")
 	assert.NoFileExists(t, world.RulesPath())
 
 	owner.approveWith(id, owner.ruleWish(id)).has()

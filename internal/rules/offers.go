@@ -214,7 +214,8 @@ func (c command) isOpenEnded(at site) bool {
 	runsScratch := func(file shell.File) bool { return file.Use == shell.Run && at.isInScratch(file.Path) }
 	isDash := func(word shell.Word) bool { return word.Text == "-" }
 	for inner := &c.Command; inner != nil; inner = inner.Inner {
-		runsInput := inner.Does.Any(shell.Interprets) || inner.Does.Any(shell.Runs) && slices.ContainsFunc(inner.Words, isDash)
+		runsInput := inner.Does.Any(shell.Interprets) ||
+			inner.Does.Any(shell.Runs) && slices.ContainsFunc(inner.Words, isDash)
 		if inner.IsBareRunner() || runsInput || slices.ContainsFunc(inner.Files, runsScratch) {
 			return true
 		}

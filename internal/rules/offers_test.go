@@ -221,7 +221,8 @@ func TestItIsSaidWhyThereIsLessToOffer(t *testing.T) {
 
 func TestRemovingAddedRulesInAnyOrderGivesTheFileBack(t *testing.T) {
 	const mine = "# Mine\n[[rule]]\ncommand = 'git push'  # never\nthen = 'deny'"
-	for _, saved := range []string{"", "\n", mine, mine + "\n", mine + "\n\n# End\n", strings.ReplaceAll(mine+"\n", "\n", "\r\n")} {
+	onWindows := strings.ReplaceAll(mine+"\n", "\n", "\r\n")
+	for _, saved := range []string{"", "\n", mine, mine + "\n", mine + "\n\n# End\n", onWindows} {
 		for first := range 2 {
 			text := saved
 			for _, id := range []string{"1", "2"} {

@@ -16,8 +16,8 @@ import (
 // MaxFileBytes is the size of the largest rules file.
 const MaxFileBytes = 4 << 20
 
-const ruleKeys = "tool, agent, server, project, repo, command, exactly, edits, reads, site, when, then, tier, reason, " +
-	"findings and outside_sandbox"
+const ruleKeys = "tool, agent, server, project, repo, command, exactly, edits, reads, site, when, then, " +
+	"tier, reason, findings and outside_sandbox"
 
 // Parse reads a rules file. name is what rulings and errors call it. An error reads "rules.toml:12: cause".
 func Parse(name string, text []byte) (*Set, error) {
@@ -169,9 +169,7 @@ func (r *fileReader) pair(key string, value *unstable.Node) error {
 	case "exactly":
 		r.rule.exactly, err = each(value, r.command)
 	case "edits":
-		if r.rule.edits, err = truth(value); err == nil && !r.rule.edits {
-			err = errors.New(`can only be true: to stop edits, remove the rule or write one with then = "ask"`)
-		}
+		r.rule.edits, err = onlyTrue(value)
 	case "reads":
 		r.rule.reads, err = folderPath(value)
 	case "site":
@@ -244,6 +242,15 @@ func (r *fileReader) command(value *unstable.Node) (prefix, error) {
 		return nil, fmt.Errorf("%q %w", written, err)
 	}
 	return command, nil
+}
+
+// onlyTrue refuses false, which reads like a ban and would leave a rule that allows every tool.
+func onlyTrue(value *unstable.Node) (bool, error) {
+	isTrue, err := truth(value)
+	if err == nil && !isTrue {
+		return false, errors.New(`can only be true: remove the rule, or write one with then = "ask"`)
+	}
+	return isTrue, err
 }
 
 func folderPath(value *unstable.Node) (string, error) {

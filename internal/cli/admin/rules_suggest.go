@@ -68,8 +68,9 @@ func printSuggestions(cmd *cobra.Command, suggestions []rules.Suggestion) error 
 	for _, suggestion := range suggestions {
 		if suggestion.Set != "" {
 			// As a comment, it leaves the output fit to be appended: use only counts at the top of a file.
-			fmt.Fprintf(cmd.OutOrStdout(), "\n# The built-in set %s would have allowed %d approved calls, and no rejected one.\n"+
-				"# `signoff rules sets` says what it covers. To turn it on, put this at the top of the file:\n# %s\n",
+			const format = "\n# The built-in set %s would have allowed %d approved calls, and no rejected one.\n" +
+				"# `signoff rules sets` says what it covers. To turn it on, put this at the top of the file:\n# %s\n"
+			fmt.Fprintf(cmd.OutOrStdout(), format,
 				suggestion.Set, suggestion.Approvals, rules.UseLine([]string{suggestion.Set}))
 			continue
 		}

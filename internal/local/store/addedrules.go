@@ -22,15 +22,15 @@ func (tx *Tx) mayAddRuleFor(caller Caller, approval *client.Approval) bool {
 	return tx.editsRules(caller) && approval.Extras.RulesFile == tx.store.rulebook.file.Path
 }
 
-func (tx *Tx) addRule(by Caller, approval *client.Approval, scope client.StandingScope, keys string) (*client.Standing, error) {
-	added := rules.Added{ApprovalID: approval.ID, By: by.name(), At: tx.Now, Keys: keys}
+func (tx *Tx) addRule(by Caller, approval *client.Approval, offer client.StandingOffer) (*client.Standing, error) {
+	added := rules.Added{ApprovalID: approval.ID, By: by.name(), At: tx.Now, Keys: offer.Rule}
 	edited, err := tx.editRules(func(text string) (string, error) { return added.AddTo(text), nil })
 	if err != nil {
 		return nil, BadInput("The rule could not be added, so the call still waits: %v", err)
 	}
 	all := tx.addedIn(edited)
 	standing := &all[len(all)-1]
-	standing.StandingScope, standing.MakerID = scope, by.Person.UserID
+	standing.StandingScope, standing.MakerID = offer.StandingScope, by.Person.UserID
 	tx.recordStanding(standing, Event{Outcome: standingCreated, Actor: by.Actor(), ActorName: by.name()})
 	return standing, nil
 }

@@ -166,7 +166,7 @@ func (tx *Tx) makeStanding(by Caller, approval *client.Approval, wish client.New
 	case wish.Rule != "" && wish.Rule != chosen.Rule:
 		return nil, BadInput("This rule is not among the offers for this call")
 	case wish.Rule != "":
-		return tx.addRule(by, approval, chosen.StandingScope, chosen.Rule)
+		return tx.addRule(by, approval, chosen.StandingOffer)
 	case chosen.Session == "":
 		return nil, BadInput("This agent names no run, and a standing approval covers one run only")
 	}
@@ -199,7 +199,8 @@ func (tx *Tx) CountStanding(upTo client.Role) int {
 	return count
 }
 
-// RevokeStanding ends a standing approval or removes an added rule that the caller can see. Repeating it changes nothing.
+// RevokeStanding ends a standing approval or removes an added rule that the caller can see.
+// Repeating it changes nothing.
 func (tx *Tx) RevokeStanding(caller Caller, id string) (*client.Standing, error) {
 	for _, rule := range tx.AddedRules(caller) {
 		if rule.ID == id {
