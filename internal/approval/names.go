@@ -80,8 +80,8 @@ func NameAndEmail(p client.Person) string {
 	return p.DisplayName + " (" + p.PrimaryEmail + ")"
 }
 
-// FindPeople gives those whose id, name or email is the query, or failing that, holds all its words.
-func FindPeople(people []client.Person, query string) (found []client.Person, exactly bool) {
+// matchPeople gives those whose id, name or email is the query, or failing that, holds all its words.
+func matchPeople(people []client.Person, query string) (found []client.Person, exactly bool) {
 	words := strings.Fields(strings.ToLower(query))
 	query = strings.Join(words, " ")
 	var exact, partial []client.Person
@@ -117,7 +117,7 @@ func (n Names) FindPeople(query string) (found []client.Person, exactly bool) {
 			query = row.UserID
 		}
 	}
-	return FindPeople(people, query)
+	return matchPeople(people, query)
 }
 
 // Ambiguous says that a query names several people.
