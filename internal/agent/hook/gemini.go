@@ -10,7 +10,7 @@ import (
 	"signoff/client"
 	"signoff/internal/agent/hook/geminipolicy"
 	"signoff/internal/agent/hook/setup"
-	"signoff/internal/locate"
+	"signoff/internal/agent/session"
 )
 
 // Gemini CLI calls its hook for every tool, and prompts afterwards whatever the hook said. So the hook works out
@@ -40,25 +40,25 @@ func (e *exchange) readGeminiCall(where client.Place) (found geminiCall) {
 	if e.hook.Host != &gemini || !geminipolicy.CanCarryPass(e.input.Tool) {
 		return found
 	}
-	session, err := setup.GeminiSession(where)
+	running, err := setup.GeminiSession(where)
 	if err != nil {
 		return found
 	}
-	process := locate.Host()
-	session.Args = process.Args
+	process, args := session.Host()
+	running.Args = args
 	call := geminipolicy.NewCall(e.input.Tool, e.input.Arguments, where)
 	// What a process has loaded or noted ends with it, though its session can be resumed.
 	memory := func(about string) sharedFiles {
-		return e.input.sharedFiles("gemini", passLife, about, fmt.Sprint(process.ID))
+		return e.input.sharedFiles("gemini", passLife, about, fmt.Sprint(process))
 	}
 	if call.ChangesBuildFile() {
 		memory("build file").claim()
 	}
-	if call.Builds() && memory("build file").remove() || !session.NeedsPass(call) {
+	if call.Builds() && memory("build file").remove() || !running.NeedsPass(call) {
 		return found
 	}
-	found.pass = sessionPass(memory("pass"), session.Folder)
-	if found.pass != "" && !session.Trusted {
+	found.pass = sessionPass(memory("pass"), running.Folder)
+	if found.pass != "" && !running.Trusted {
 		found.reason = "Gemini CLI does not trust this folder"
 	}
 	return found

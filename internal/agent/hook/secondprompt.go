@@ -11,8 +11,8 @@ import (
 	"signoff/client"
 )
 
-// After a gate's approval Claude Code and Codex may still prompt, which calls the relay. So a gate leaves word of what a
-// person approved. The relay repeats that approval, unless the prompt has a reason that the person was not shown.
+// After a gate's approval Claude Code and Codex may still prompt, which calls the relay. So a gate leaves word of what
+// a person approved. The relay repeats that approval, unless the prompt has a reason that the person was not shown.
 
 // approvalLife is how long that word is kept for a call that the host did not prompt for.
 const approvalLife = 24 * time.Hour
