@@ -72,6 +72,17 @@ func TestAnOutcomeSaysWhichQuestionItIsAbout(t *testing.T) {
 	})
 }
 
+func TestOneThatIsSentOnToYouIsNotSaidToHaveLeft(t *testing.T) {
+	t.Parallel()
+	withInbox(t, 2, func(s *testInbox, waiting []client.Approval) {
+		ben := s.Reviewer("Ben Ito", client.Senior)
+		s.decides(ben, waiting[1].ID, client.Escalate, "")
+		s.types("R").wait(time.Second).sees("↑ sent on").seesNo("No longer waiting")
+		s.decides(ben, s.Get(waiting[1].ID).EscalatedTo, client.Escalate, "")
+		s.types("R").wait(time.Second).sees("No longer waiting: shop.refund B-2 (sent on by Ben Ito)")
+	})
+}
+
 func TestQuittingRemindsYouOfWhatYouHaveTaken(t *testing.T) {
 	t.Parallel()
 	withInbox(t, 2, func(s *testInbox, _ []client.Approval) {

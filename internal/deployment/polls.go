@@ -199,7 +199,9 @@ func (l *Live) applyChecks(left, rows []*inbox.Row, results []checked) {
 		}
 	}
 	departed = slices.DeleteFunc(departed, func(row *inbox.Row) bool {
-		return !row.Gone() || row.Attempt.Item != nil && row.Attempt.Outcome == journal.Recorded
+		// One that was sent on to a tier of the viewer's still waits for them, in a row that says so.
+		isBack := row.EscalatedTo != "" && l.inbox.Row(inbox.Key{Source: l.Source, ID: row.EscalatedTo}) != nil
+		return !row.Gone() || isBack || row.Attempt.Item != nil && row.Attempt.Outcome == journal.Recorded
 	})
 	l.tell(Event{Departed: departed})
 }
