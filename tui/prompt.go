@@ -128,7 +128,7 @@ func remindOfTaken(theme *views.Theme, in *inbox.Inbox) action {
 	if len(taken) == 0 {
 		return quit{}
 	}
-	advice := "The others will think that you are on it. To give one back, press " + keymap.Key(keymap.Take) + " on its row."
+	advice := "The others will leave it to you. To give one back, press " + keymap.Key(keymap.Take) + " on its row."
 	lead := []views.Text{
 		views.Strong.Of("Quit and keep " + wording.Count(len(taken), "approval") + " that you have taken?"),
 		views.Dim.Of(advice),

@@ -112,7 +112,8 @@ func (j judge) answer(got answer, earlierUnsettled bool, readBack readFunc) (res
 		if halt == "" && client.AsError(err).Status != http.StatusNotFound {
 			halt = "The batch stopped, as the runtime cannot be read: " + err.Error() + "."
 		}
-		return journal.Result{Outcome: journal.NotKnown, Note: failed + "signoff could not check whether it arrived." + lookFirst}, halt
+		note := failed + "signoff could not check whether it arrived." + lookFirst
+		return journal.Result{Outcome: journal.NotKnown, Note: note}, halt
 	}
 	result = j.read(wire)
 	switch {
