@@ -271,8 +271,6 @@ func (b *browser) hints(own ...keymap.Action) []views.Hint {
 	_, _, wide := b.display.size.Split()
 	hints := views.Hints(own...)
 	switch {
-	case b.field() != nil:
-		return searchHints
 	case b.onDetail:
 		return append([]views.Hint{{Action: keymap.Focus, Label: "list"}, {Action: keymap.NextApproval}}, hints...)
 	case !wide && b.list.Current() != nil:

@@ -45,7 +45,7 @@ func (a *app) arrange() {
 	// The footer comes last, since its keys depend on what fits.
 	lead, hints := top.footer()
 	if top.scope() == keymap.Search {
-		lead, hints = nil, searchHints
+		lead, hints = nil, []views.Hint{{Action: keymap.Confirm}, {Action: keymap.Back, Label: "clear"}}
 	}
 	a.chrome.Bottom[len(status)] = theme.Footer(top.scope(), lead, hints, width)
 }

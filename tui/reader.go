@@ -209,8 +209,6 @@ func (r *reader) draw(size views.Size, x int, focused bool) body {
 	return drawn
 }
 
-var searchHints = []views.Hint{{Action: keymap.Confirm}, {Action: keymap.Back, Label: "clear"}}
-
 // documentPage is embedded by the screens that are one document in full.
 type documentPage struct{ reader reader }
 

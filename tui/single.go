@@ -6,8 +6,6 @@ import (
 	"slices"
 	"time"
 
-	tea "charm.land/bubbletea/v2"
-
 	"signoff/client"
 	"signoff/internal/approval"
 	"signoff/internal/deployment"
@@ -47,16 +45,8 @@ type reread struct {
 	problem       string
 }
 
-type (
-	// rereadMsg is a target's approval, read afresh.
-	rereadMsg struct {
-		target *singleTarget
-		entry  *approval.Entry
-		err    error
-	}
-	// rereadDueMsg says that rereadEvery has passed since a read failed.
-	rereadDueMsg struct{}
-)
+// rereadDueMsg says that rereadEvery has passed since a read failed.
+type rereadDueMsg struct{}
 
 func newSingleTarget(s *step, row *inbox.Row) *singleTarget {
 	return &singleTarget{
@@ -83,14 +73,10 @@ func (t *singleTarget) follow(deployment.Event) action {
 		return nil
 	}
 	t.reread.running = true
-	on, id := t.on, t.row.ID
-	return command(func() tea.Msg {
-		entry, err := on.Entry(on.Context(), id)
-		return rereadMsg{t, entry, err}
-	})
+	return readEntry(t, t.on, t.row.ID)
 }
 
-func (t *singleTarget) noteReread(read rereadMsg) action {
+func (t *singleTarget) noteReread(read entryMsg) action {
 	if read.err != nil {
 		t.reread = reread{after: t.reread.after, failedAt: time.Now(), problem: client.Explain(read.err)}
 		return after(rereadEvery, rereadDueMsg{})

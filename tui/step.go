@@ -155,8 +155,8 @@ func (s *step) update(msg tea.Msg) action {
 		if msg.step == s {
 			return s.addOffers(msg)
 		}
-	case rereadMsg:
-		if msg.target == s.single {
+	case entryMsg:
+		if msg.asker == s.single {
 			return s.single.noteReread(msg)
 		}
 	case rereadDueMsg:
