@@ -100,7 +100,7 @@ func NewCallAt(place client.Place, tool string, arguments jsonvalue.Value, edits
 	call.Gist = gistOf(tool, arguments, call.Identity)
 	call.Fields, call.MoreFields = Flatten(arguments)
 	scratchFrom := folder
-	if WorkingFolder(arguments) != "" {
+	if folder != "" && WorkingFolder(arguments) != "" {
 		scratchFrom = ""
 	}
 	check := checkText(scratchFrom, tool, ItemPart(arguments, "", ""))

@@ -10,6 +10,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 	"golang.org/x/text/width"
 
+	"signoff/internal/loop"
 	"signoff/internal/safetext"
 )
 
@@ -38,13 +39,10 @@ func (t *Table) Print(heading []string, rows [][]string) error {
 		t.widths = make([]int, len(heading))
 		rows = append([][]string{heading}, rows...)
 	}
-	safe := make([][]string, len(rows))
-	for i, row := range rows {
-		for column, cell := range row {
-			safe[i] = append(safe[i], safetext.Line(cell))
-			if aligned {
-				t.widths[column] = max(t.widths[column], ansi.StringWidth(safe[i][column]))
-			}
+	safe := loop.Map(rows, safeRow)
+	for i := 0; aligned && i < len(safe); i++ {
+		for column, cell := range safe[i] {
+			t.widths[column] = max(t.widths[column], ansi.StringWidth(cell))
 		}
 	}
 	var text bytes.Buffer
@@ -63,6 +61,14 @@ func (t *Table) Print(heading []string, rows [][]string) error {
 	}
 	_, err := text.WriteTo(t.out)
 	return err
+}
+
+func safeRow(row []string) []string {
+	safe := make([]string, len(row))
+	for i, cell := range row {
+		safe[i] = safetext.Line(cell)
+	}
+	return safe
 }
 
 // PrintCSV writes a heading and rows for a spreadsheet.
