@@ -354,5 +354,5 @@ func (g *Group) putFlaggedFirst() {
 	slices.SortStableFunc(flagged, func(a, b Target) int {
 		return cmp.Or(cmp.Compare(rank(a), rank(b)), cmp.Compare(b.weight, a.weight))
 	})
-	g.Targets, g.Flagged = append(flagged, rest...), len(flagged)
+	g.Targets, g.Flagged = slices.Concat(flagged, rest), len(flagged)
 }

@@ -91,7 +91,7 @@ func NewCall(tool string, arguments jsonvalue.Value) *Call {
 	return NewCallAt(client.Place{}, tool, arguments)
 }
 
-// NewCallAt is NewCall for a call whose place is known. Its folder is part of its identity, where it makes a difference.
+// NewCallAt is NewCall for a call whose place is known. Its folder is part of its identity, where that matters.
 // It marks no harm to a scratch folder. Rules go by CheckText, so they still leave that to a person.
 // edits, from SitedEdits, make its counts of lines those of its files.
 func NewCallAt(place client.Place, tool string, arguments jsonvalue.Value, edits ...FileEdit) *Call {
