@@ -57,7 +57,11 @@ func TestTheInboxShowsWhatWaitsOldestFirst(t *testing.T) {
 
 func TestASteadyPollIsOneRequest(t *testing.T) {
 	d := newDesk(t)
-	d.describedRefunds(100)
+	d.describedRefunds(1)
+	// These fill the page. They have no conversation, of which Kindgi is asked for a few more every 15 seconds.
+	for range client.PageSize - 1 {
+		d.Add(ask{Kind: client.KindPromotion})
+	}
 	d.open("--poll", "1s").Sees(describesRefund)
 	d.morePolls(1)
 	before := len(d.Requests())
