@@ -20,9 +20,12 @@ type callKey struct {
 	asTask bool
 }
 
-// keyOf leaves out what a client makes afresh for each try, and the order of keys, which a model may not repeat.
+// lastingParams leaves out what a client makes afresh for each try.
+func lastingParams(call toolCall) rawJSON { return call.params.with("_meta", "").with("task", "") }
+
+// keyOf leaves out the order of keys, which a model may not repeat.
 func keyOf(call toolCall) callKey {
-	params := call.params.with("_meta", "").with("task", "").with("arguments", call.arguments)
+	params := lastingParams(call).with("arguments", call.arguments)
 	return callKey{digest: inspect.IdentifyStrictly(jsonvalue.Parse(string(params))), asTask: wantsTask(call.params)}
 }
 

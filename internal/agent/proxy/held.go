@@ -107,12 +107,26 @@ func (p *proxy) draft(h *heldCall) (draft client.NewRequest, err error) {
 		draft.Call.Server = p.serverName()
 		draft.Session = p.sessionID
 		draft.Asker = client.Asker{Reports: true, CarriesChange: p.catalog.canTellOfChange(h.call.name)}
-		if reason := p.catalog.holdsAllBecause(); reason != "" {
-			draft.Context = json.RawMessage(rawJSON(`{}`).with("heldBecause", toJSON(reason)))
-		}
+		draft.Context = p.contextOf(h.call)
 	}
 	draft.Asker.CarriesNote = true
 	return draft, err
+}
+
+// contextOf is what the reviewer reads beside the arguments, or nil. A call that answers its tool's request for
+// more input has that input outside its arguments, and the tool acts on it all the same.
+func (p *proxy) contextOf(call toolCall) json.RawMessage {
+	shown := rawJSON(`{}`)
+	if others := lastingParams(call).with("name", "").with("arguments", ""); len(others.get("@keys").Array()) > 0 {
+		shown = shown.with("alsoSent", others)
+	}
+	if reason := p.catalog.holdsAllBecause(); reason != "" {
+		shown = shown.with("heldBecause", toJSON(reason))
+	}
+	if shown == `{}` {
+		return nil
+	}
+	return json.RawMessage(shown)
 }
 
 // ask sees a request through, in the background so that other messages keep moving. It takes the lock.

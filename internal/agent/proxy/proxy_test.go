@@ -119,11 +119,14 @@ func eachVersion(t *testing.T, test func(t *testing.T, version string, server *m
 
 // call makes a call that must be held. It returns the approval, and what waits for the result.
 func (g *gated) call(name, arguments string) (client.Approval, func() (*mcp.CallToolResult, error)) {
+	return g.callWith(&mcp.CallToolParams{Name: name, Arguments: json.RawMessage(arguments)})
+}
+
+func (g *gated) callWith(params *mcp.CallToolParams) (client.Approval, func() (*mcp.CallToolResult, error)) {
 	var result *mcp.CallToolResult
 	failure := make(chan error, 1)
 	go func() {
 		var err error
-		params := &mcp.CallToolParams{Name: name, Arguments: json.RawMessage(arguments)}
 		result, err = g.session.CallTool(g.t.Context(), params)
 		failure <- err
 	}()
@@ -157,6 +160,24 @@ func (g *gated) approved(name, arguments string) *client.Tool {
 	require.NoError(g.t, err)
 	assert.Equal(g.t, []mcp.Content{&mcp.TextContent{Text: "ran " + name}}, result.Content)
 	return tool
+}
+
+func TestTheReviewerSeesTheInputThatARepeatedCallBrings(t *testing.T) {
+	t.Parallel()
+	server := mcp.NewServer(&mcp.Implementation{Name: "db"}, nil)
+	addTool(server, mcp.Tool{Name: "drop"})
+	g := gate(t, versions[0], server, "drop")
+	contextOf := func(input mcp.InputResponseMap) gjson.Result {
+		held, await := g.callWith(&mcp.CallToolParams{Name: "drop", InputResponses: input})
+		g.decide(held, client.Reject, "no")
+		_, err := await()
+		require.NoError(t, err)
+		return gjson.GetBytes(held.SubjectRef, "context")
+	}
+	assert.False(t, contextOf(nil).Exists())
+	answer := &mcp.ElicitResult{Action: "accept", Content: map[string]any{"table": "carts"}}
+	shown := contextOf(mcp.InputResponseMap{"which": answer})
+	assert.Equal(t, "carts", shown.Get("alsoSent.inputResponses.which.content.table").Str)
 }
 
 func TestHintsBecomeEffects(t *testing.T) {
