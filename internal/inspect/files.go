@@ -7,7 +7,11 @@ import (
 )
 
 // fileName is a path in the form in which well-known files are recognised.
-type fileName struct{ clean, base string }
+type fileName struct {
+	clean, base string
+	// closed is clean with a last slash, so that one test finds both a folder and a file.
+	closed string
+}
 
 func newFileName(written string) (file fileName, isPath bool) {
 	const longestPath = 4096
@@ -16,13 +20,13 @@ func newFileName(written string) (file fileName, isPath bool) {
 	}
 	// The leading slash lets one test find a folder at the start of a relative path too.
 	clean := path.Clean("/" + strings.ToLower(strings.ReplaceAll(written, `\`, "/")))
-	return fileName{clean, path.Base(clean)}, true
+	return fileName{clean, path.Base(clean), clean + "/"}, true
 }
 
 func (f fileName) isNamed(names string) bool { return Among(f.base, names) }
 
 func (f fileName) isUnder(folders ...string) bool {
-	return slices.ContainsFunc(folders, func(folder string) bool { return strings.Contains(f.clean+"/", folder) })
+	return slices.ContainsFunc(folders, func(folder string) bool { return strings.Contains(f.closed, folder) })
 }
 
 func (f fileName) isCredentials() bool {
@@ -37,12 +41,13 @@ func (f fileName) isCredentials() bool {
 
 const ownFiles = "signoff's own rules or records"
 
+var withoutBraces = strings.NewReplacer("{", "", "}", "")
+
 // isOwn knows signoff's folders by their usual places, and its main files wherever the XDG variables put them.
 func (f fileName) isOwn() bool {
 	const xdgHomes = "$xdg_config_home $xdg_data_home $xdg_state_home"
-	folder, _, isBelow := strings.Cut(f.clean+"/", "/signoff/")
-	parent := strings.NewReplacer("{", "", "}", "").Replace(path.Base(folder))
-	return isBelow && Among(parent, xdgHomes) || strings.HasPrefix(f.base, "signoff.db") ||
+	folder, _, isBelow := strings.Cut(f.closed, "/signoff/")
+	return isBelow && Among(withoutBraces.Replace(path.Base(folder)), xdgHomes) || strings.HasPrefix(f.base, "signoff.db") ||
 		f.isUnder("/.config/signoff/", "/.config}/signoff/", "/.local/share/signoff/", "/.local/state/signoff/",
 			"/signoff/rules.toml/")
 }

@@ -7,8 +7,13 @@ import (
 	"path"
 	"path/filepath"
 	"regexp"
+	"runtime"
 	"slices"
 	"strings"
+	"sync"
+	"sync/atomic"
+
+	"golang.org/x/sync/errgroup"
 
 	"signoff/client"
 	"signoff/internal/inspect"
@@ -19,8 +24,8 @@ import (
 
 // Caveat says what a call that runs in a folder would reach and no built-in set allows, or gives "".
 func Caveat(place client.Place, folder string, reach shell.Reach) string {
-	const mostFiles = 200_000
-	s := search{Reach: reach, root: place.Root, filesLeft: mostFiles, plainEndings: map[string]bool{}}
+	s := search{Reach: reach, root: place.Root}
+	s.helpers.SetLimit(runtime.GOMAXPROCS(0))
 	switch reach.Kind {
 	case shell.Package:
 		return missingPackage(folder, reach.Paths)
@@ -36,10 +41,11 @@ func Caveat(place client.Place, folder string, reach shell.Reach) string {
 			}
 		}
 	}
-	switch {
-	case s.found != "":
-		return "it could show " + place.Short(strings.TrimPrefix(s.found, place.Folder+"/"))
-	case s.filesLeft < 0:
+	_ = s.helpers.Wait() // they give no errors
+	switch found := s.found.Load(); {
+	case found != nil:
+		return "it could show " + place.Short(strings.TrimPrefix(*found, place.Folder+"/"))
+	case s.listed.Load() > mostFiles:
 		return "it searches too many files to rule out credentials"
 	}
 	return ""
@@ -62,38 +68,58 @@ func exists(file string) bool {
 	return err == nil
 }
 
+// mostFiles is how many a search may cover.
+const mostFiles = 200_000
+
 // search looks for one file of credentials that a call could print.
 type search struct {
 	shell.Reach
-	root, found string
-	filesLeft   int
+	root string
+	// helpers list folders side by side, since most of the time goes to the system.
+	helpers errgroup.Group
+	found   atomic.Pointer[string]
+	listed  atomic.Int64
+	// followed has the targets of links, which can lead in a circle.
+	followed sync.Map
 	// plainEndings remembers which endings no file of credentials has, since most files share a few.
-	plainEndings map[string]bool
+	plainEndings sync.Map
 }
 
-func (s *search) walk(start string) {
+func (s *search) walk(folder string) {
 	// These hold other people's code.
 	const passedOver = "node_modules site-packages dist-packages"
+	if s.found.Load() != nil || s.listed.Load() > mostFiles {
+		return
+	}
+	entries, _ := os.ReadDir(folder) // what cannot be listed cannot be searched either
+	s.listed.Add(int64(len(entries)))
 	skipsHidden := s.Kind == shell.VisibleFiles && os.Getenv("RIPGREP_CONFIG_PATH") == ""
-	// With the slash, a link at the start is followed. What cannot be listed cannot be searched either.
-	_ = filepath.WalkDir(start+"/", func(file string, entry fs.DirEntry, _ error) error {
-		s.filesLeft--
-		switch {
-		case s.found != "" || s.filesLeft < 0:
-			return fs.SkipAll
-		case file == start+"/":
-		case skipsHidden && entry.Name()[0] == '.' && !s.isUnhidden(file),
-			inspect.Among(entry.Name(), passedOver), strings.HasSuffix(file, "/.git/objects"):
-			if entry.IsDir() {
-				return fs.SkipDir
-			}
+	isPrivateFolder := len(entries) > 0 && inspect.IsPrivate(folder+"/file")
+	folder = strings.TrimSuffix(folder, "/") + "/"
+	for _, entry := range entries {
+		switch name := entry.Name(); {
+		case entry.Type().IsRegular() && !isPrivateFolder && s.isPlain(name):
+		case skipsHidden && name[0] == '.' && !s.isUnhidden(folder+name),
+			inspect.Among(name, passedOver), name == "objects" && strings.HasSuffix(folder, "/.git/"):
 		case entry.Type().IsRegular():
-			s.consider(file)
+			s.consider(folder + name)
+		case entry.IsDir():
+			s.descend(folder + name)
 		case entry.Type() == fs.ModeSymlink && s.Kind == shell.LinkedFiles:
-			s.follow(file)
+			s.follow(folder + name)
 		}
+	}
+}
+
+// descend hands a folder to a helper, if one is free.
+func (s *search) descend(folder string) {
+	isHandedOver := s.helpers.TryGo(func() error {
+		s.walk(folder)
 		return nil
 	})
+	if !isHandedOver {
+		s.walk(folder)
+	}
 }
 
 // follow notes a link that leaves the repository, unless it leads to a program, as those of a Python environment do.
@@ -101,8 +127,8 @@ func (s *search) follow(link string) {
 	target := Follow(&client.Place{}, link)
 	isProgram := path.Base(path.Dir(target)) == "bin"
 	if inspect.IsPrivate(target) || !client.Within(target, s.root) && !isProgram && exists(target) {
-		s.found = link
-	} else if !client.Within(link, target) {
+		s.found.CompareAndSwap(nil, &link)
+	} else if _, isOld := s.followed.LoadOrStore(target, nil); !isOld {
 		s.walk(target)
 	}
 }
@@ -134,12 +160,15 @@ func (s *search) tracked(root string) {
 		s.walk(root)
 	}
 	for _, name := range names {
+		if s.isPlain(name) {
+			continue
+		}
 		file := root + "/" + name
 		picks := func(picked shell.Path) bool {
 			return client.Within(file, picked.Text) || strings.ContainsAny(picked.Text, ":*?[")
 		}
 		isOfTests := func(folder string) bool { return inspect.Among(folder, "test tests testdata fixtures __fixtures__") }
-		if s.isPrivate(file) && (len(s.Paths) == 0 || slices.ContainsFunc(s.Paths, picks)) &&
+		if (len(s.Paths) == 0 || slices.ContainsFunc(s.Paths, picks)) &&
 			!slices.ContainsFunc(strings.Split(name, "/"), isOfTests) {
 			s.consider(file)
 		}
@@ -174,20 +203,21 @@ func trackedFiles(gitFolder string) (names []string, isRead bool) {
 	return names, len(shared) == 0
 }
 
-func (s *search) isPrivate(file string) bool {
-	ending := path.Ext(file)
-	isPlain, isKnown := s.plainEndings[ending]
+// isPlain quickly rules out most files, by their path from a folder that is not private.
+func (s *search) isPlain(name string) bool {
+	ending := path.Ext(name)
+	isPlain, isKnown := s.plainEndings.Load(ending)
 	if !isKnown {
 		isPlain = !inspect.MayMatchSecrets("*" + ending)
-		s.plainEndings[ending] = isPlain
+		s.plainEndings.Store(ending, isPlain)
 	}
-	return (!isPlain || strings.Contains(strings.TrimPrefix(file, s.root), "/.")) && inspect.IsPrivate(file)
+	return isPlain == true && name[0] != '.' && !strings.Contains(name, "/.")
 }
 
 // consider notes a file if it holds credentials, and the call's filters and patterns may pick some of it.
 func (s *search) consider(file string) {
 	picks := func(filter string) bool { return hasName(file, filter) }
-	if !s.isPrivate(file) || len(s.Filters) > 0 && !slices.ContainsFunc(s.Filters, picks) {
+	if !inspect.IsPrivate(file) || len(s.Filters) > 0 && !slices.ContainsFunc(s.Filters, picks) {
 		return
 	}
 	text, isRead := readText(file)
@@ -196,7 +226,7 @@ func (s *search) consider(file string) {
 	isHarmless := inspect.Among(path.Base(file), "config .npmrc .envrc") && len(secret.Find(text)) == 0
 	if !isRead && s.Kind != shell.GitSettings ||
 		!isHarmless && (len(s.Patterns) == 0 || slices.ContainsFunc(s.Patterns, mayMatch)) {
-		s.found = file
+		s.found.CompareAndSwap(nil, &file)
 	}
 }
 

@@ -97,6 +97,22 @@ func TestASearchIsAskedOnlyIfItCouldShowCredentials(t *testing.T) {
 	r.shows("src/out", "grep -R none src")
 }
 
+func TestASearchFindsCredentialsHoweverDeepTheyLie(t *testing.T) {
+	r := newRepository(t)
+	for i := range 40 {
+		r.write(fmt.Sprintf("src/%d/%d/a.json", i/5, i), "word")
+	}
+	// Links that lead in a circle add no files.
+	require.NoError(t, os.Symlink("../1", r.root+"/src/0/next"))
+	require.NoError(t, os.Symlink("../0", r.root+"/src/1/next"))
+	r.shows("", "grep -r word src", "grep -R word src")
+	for _, name := range []string{".env.ci", "id_rsa", "A.PEM", "a.tfvars.json", "secrets.yml~", ".aws/sso/a.txt"} {
+		r.write("src/7/39/"+name, "word")
+		r.shows("src/7/39/"+name, "grep -r word src", "grep -R word src")
+		require.NoError(t, os.Remove(r.root+"/src/7/39/"+name))
+	}
+}
+
 func TestGitIsAskedOnlyWhereItTracksCredentials(t *testing.T) {
 	r := newRepository(t)
 	patches := []string{"git diff", "git show", "git log -p", "git stash show -p", "git grep KEY", "git cat-file -p 1a2b"}
