@@ -21,19 +21,29 @@ const (
 // closest finds the prefix that is most like any command of the line.
 func closest(prefixes []prefix, line *shellLine) (best likeness, found prefix) {
 	for _, p := range prefixes {
-		next := p.likenessTo(line.commands)
-		if next == unlike {
+		for _, spelling := range p.spellings() {
 			// A launcher may find another program under the same name.
-			next = min(p.likenessTo(line.launched), perhaps)
-		}
-		if next > best {
-			best, found = next, p
+			next := max(spelling.likenessTo(line.commands), min(spelling.likenessTo(line.launched), perhaps))
+			if next > best {
+				best, found = next, p
+			}
 		}
 	}
 	if best == unlike && line.partial {
 		return perhaps, prefixes[0]
 	}
 	return best, found
+}
+
+// spellings adds docker-compose to docker compose, and the other way round.
+func (p prefix) spellings() []prefix {
+	if engine, isJoined := strings.CutSuffix(p[0], "-compose"); isJoined {
+		return []prefix{p, append(prefix{engine, "compose"}, p[1:]...)}
+	}
+	if len(p) > 1 && p[1] == "compose" {
+		return []prefix{p, append(prefix{p[0] + "-compose"}, p[2:]...)}
+	}
+	return []prefix{p}
 }
 
 func (p prefix) likenessTo(commands []command) (best likeness) {

@@ -392,6 +392,19 @@ func TestRulesReadOtherSpellingsOfACommand(t *testing.T) {
 	}
 }
 
+func TestADenialOfComposeHoldsForBothItsNames(t *testing.T) {
+	for _, engine := range []string{"docker", "podman"} {
+		names := []string{engine + " compose", engine + "-compose"}
+		for _, denied := range names {
+			set := parse(t, commandRule(rules.Allow, names...)+commandRule(rules.Deny, denied+" down"))
+			for _, name := range names {
+				assert.Equal(t, rules.Deny, set.Judge(bash("sudo /usr/bin/"+name+" -f a.yml down")).Verdict, denied, name)
+				assert.Equal(t, rules.Allow, set.Judge(bash(name+" ps")).Verdict, denied, name)
+			}
+		}
+	}
+}
+
 func TestANoBreakSpaceDoesNotDisarmARule(t *testing.T) {
 	set := parse(t, "[[rule]]\ncommand = 'git\u00a0push'\nthen = 'deny'")
 	assert.Equal(t, rules.Deny, set.Judge(bash("git push")).Verdict)
