@@ -144,6 +144,5 @@ func (h *headlineWriter) countSites(edits []FileEdit) {
 
 // IsCredentials reports whether a path names a file of passwords and keys, or one of signoff's own.
 func IsCredentials(path string) bool {
-	kind := sensitiveFile(path)
-	return holdsSecrets(path) || kind == "credentials" || kind == ownFiles
+	return IsPrivate(path) || sensitiveFile(path) == "credentials"
 }

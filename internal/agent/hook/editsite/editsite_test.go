@@ -211,6 +211,15 @@ func TestOnlyAnOrdinaryFileWithoutCredentialsIsRead(t *testing.T) {
 	}
 }
 
+func TestNoFileIsReadThatTheSetsKeepFromAnAgent(t *testing.T) {
+	f := folder(t.TempDir())
+	require.NoError(t, os.Mkdir(string(f)+"/.git", 0o700))
+	for name := range strings.FieldsSeq(".env~ prod.env .dev.vars secrets.yaml a.tfvars kubeconfig a.key.bak .git/config") {
+		f.write(t, name, "plain words\n")
+		assert.Equal(t, []client.EditSite{{State: client.FileCredentials}}, f.read(patch("*** Delete File: "+name)).Sites, name)
+	}
+}
+
 func TestSecretsAreMaskedEvenWhereAnExcerptHasOnlyTheirMiddle(t *testing.T) {
 	keyLine := strings.Repeat("QmFzZTY0", 8)
 	key := "-----BEGIN PRIVATE" + " KEY-----\n" + strings.Repeat(keyLine+"\n", 12) + "-----END PRIVATE" + " KEY-----\n"
