@@ -18,6 +18,9 @@ type FileReading struct {
 	Sites []EditSite `json:"sites"`
 	// Again is true if the call was approved before, and not run because a file had changed meanwhile.
 	Again bool `json:"again,omitempty"`
+	// Changed is true if the call then has that approval's arguments. Note is the start of its rationale.
+	Changed bool   `json:"changed,omitempty"`
+	Note    string `json:"note,omitempty"`
 }
 
 // FileState says why a file's lines are not shown. It is empty for a file that was read.

@@ -241,6 +241,18 @@ func (d diffWriter) discarded(edits []inspect.FileEdit) {
 	}
 }
 
+// askedAgain also says what is kept of the approval that came too late.
+func askedAgain(files *client.FileReading) Text {
+	text := Warn.Of("Asked again: it was approved, but the file had changed, so it was not run.")
+	if files.Changed {
+		text = text.And(Plain, " The call keeps the reviewer's changes.")
+	}
+	if files.Note != "" {
+		text = text.And(Plain, " Approving also passes on the earlier note: ").And(Data, files.Note)
+	}
+	return text
+}
+
 var whyNotRead = map[client.FileState]string{
 	client.FileCredentials: "it may hold credentials",
 	client.FileHardLinked:  "it is a hard link, and could be a file of credentials",

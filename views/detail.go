@@ -93,7 +93,7 @@ func (w *writer) brief(s ApprovalState, decisions int) {
 		w.findingsEnd = len(w.lines)
 	}
 	if files := s.Extras.Files; files != nil && files.Again {
-		w.labelled(Warn.Of("▲"), 2, Warn.Of("Asked again: it was approved, but the file had changed, so it was not run."))
+		w.labelled(Warn.Of("▲"), 2, askedAgain(files))
 		w.findingsEnd = len(w.lines)
 	}
 	w.findings(s.Findings(), s.Now)

@@ -75,16 +75,16 @@ func TestAWriteWaitsAgainWhenItsFileChanges(t *testing.T) {
 	assert.Equal(t, "a\nmine\n", s.read(project+"/f.txt"))
 }
 
-func TestCodexsPatchFromAnotherFolderIsNotShownInTheWrongFile(t *testing.T) {
+func TestCodexsPatchFromAnotherFolderIsShownInItsOwnFile(t *testing.T) {
 	const line = "cd sub && apply_patch <<'EOF'\n*** Begin Patch\n*** Update File: f.txt\n-x\n+y\n*** End Patch\nEOF"
 	s := newSession(t, codex, codex.shellCall(line))
 	s.host.interactive = func(m *machine) *exec.Cmd {
 		return m.inProject(npmProgram("codex"), "--no-daemon", "--sandbox", "read-only", "-a", "on-request", task)
 	}
-	s.write(project+"/sub/f.txt", "x\n")
+	s.write(project+"/sub/f.txt", "its own file\nx\n")
 	s.write(project+"/f.txt", "another file\nx\n")
 	s.runInTerminal()
 	shown := s.signoff("show", "--local", s.request().ID).output()
-	assert.Contains(t, shown, "The file was not read: its path may start from another folder.")
+	assert.Contains(t, shown, "1 ┊ its own file")
 	assert.NotContains(t, shown, "another file")
 }

@@ -2,10 +2,9 @@ package hook
 
 import (
 	"context"
+	"encoding/json"
 	"slices"
 	"strings"
-
-	"github.com/tidwall/gjson"
 
 	"signoff/client"
 	"signoff/internal/agent"
@@ -31,52 +30,63 @@ var (
 
 // askAboutCall is askPerson with the files that the call edits. It asks again if those have changed by the approval.
 func (e *exchange) askAboutCall(ctx context.Context, draft client.NewRequest) *agent.Ticket {
-	var edits []inspect.FileEdit
-	if slices.Contains(editTools, e.input.Tool) && e.input.server() == "" {
-		edits = inspect.EditsOf(jsonvalue.ParseBytes(e.input.Arguments))
-	}
-	place := draft.Call.Place
-	e.watcher = e.newWatcher()
-	if e.hook.Host == &codex && e.isRelay() && mayPatchElsewhere(e.watcher.atStart) {
-		place.Folder = ""
-	}
-	read := func() editsite.Reading { return editsite.Read(edits, place, e.hook.Host == &claude) }
+	call := draft.Call
 	for asks := 1; ; asks++ {
-		shown := read()
-		if shown.Sites != nil {
-			draft.Call.Files = &client.FileReading{Sites: shown.Sites, Again: asks > 1}
+		shown := e.readFiles(call)
+		call.Files = nil
+		if shown.Sites != nil || asks > 1 {
+			call.Files = &client.FileReading{Sites: shown.Sites, Again: asks > 1}
+			call.Files.Changed, call.Files.Note = e.earlier.arguments != nil, name(e.earlier.note)
 		}
-		e.checkFiles = func() error {
+		e.checkFiles = func(approved *agent.Ticket) error {
 			switch {
-			case read().Digest == shown.Digest:
+			case e.readFiles(call).Digest == shown.Digest:
 				return nil
 			case asks == maxAsks:
 				return errFileKeepsChanging
 			}
+			e.earlier = typed{approved.Request.Arguments, approved.Note()}
 			return errFileChanged
 		}
 		ticket := e.askPerson(ctx, draft)
 		if e.left != errFileChanged {
 			return ticket
 		}
+		if e.earlier.arguments != nil {
+			call.Arguments = e.earlier.arguments
+		}
 		// The person was told that it is asked again, so a standing approval given meanwhile must not answer.
-		e.left, draft.Call.AlwaysAsk = client.Leaving{}, true
+		e.left, call.AlwaysAsk = client.Leaving{}, true
 	}
 }
 
-// mayPatchElsewhere reports whether Codex's last patch came in a shell line that may run in another folder.
-// Codex's relay gets such a patch with its paths as they were written, and with the session's folder.
-func mayPatchElsewhere(t *transcript) bool {
-	for _, turn := range slices.Backward(t.turns) {
-		call := t.calls[turn.callID]
-		text := gjson.GetBytes(call.Arguments, "command").Str
-		before, _, isPatch := strings.Cut(text, "*** Begin Patch")
-		if !isPatch {
-			continue
-		}
-		moves := strings.Contains(before, "cd ") || strings.Contains(text, "workdir")
-		// Outside code mode, the transcript as read does not keep a line's workdir.
-		return call.Name == "Bash" || moves && strings.Contains(text, "tools.exec_command")
+// readFiles reads none for a call that leaves no room for their lines in its request.
+func (e *exchange) readFiles(call *client.HeldCall) editsite.Reading {
+	if !slices.Contains(editTools, call.Tool) || call.Server != "" || len(call.Arguments) > maxRequestBytes {
+		return editsite.Reading{}
 	}
-	return false
+	place := call.Place
+	if e.input.isUnplaced {
+		place.Folder = ""
+	}
+	return editsite.Read(inspect.EditsOf(jsonvalue.ParseBytes(call.Arguments)), place, e.hook.Host == &claude)
+}
+
+// typed is what a reviewer added to an approval.
+type typed struct {
+	arguments json.RawMessage
+	note      string
+}
+
+// addTo makes it part of the approval of a call that was asked again.
+func (t typed) addTo(request *client.Request) {
+	if request.Status != client.Approved {
+		return
+	}
+	if request.Arguments == nil {
+		request.Arguments = t.arguments
+	}
+	if !strings.Contains(request.Answer, t.note) {
+		request.Answer = strings.TrimSpace(t.note + "\n\n" + request.Answer)
+	}
 }

@@ -25,7 +25,9 @@ type exchange struct {
 	// watcher is nil until a person has to be asked.
 	watcher *watcher
 	// checkFiles, if set, says why an approval no longer holds for the files that were shown.
-	checkFiles func() error
+	checkFiles func(*agent.Ticket) error
+	// earlier is from an approval that came after its files had changed.
+	earlier typed
 	// left is why the request was given up, if the hook knows more than that its wait ended.
 	left   client.Leaving
 	gemini geminiCall
@@ -125,6 +127,7 @@ func (e *exchange) askPerson(ctx context.Context, draft client.NewRequest) *agen
 
 	ticket := e.open(ctx, draft)
 	e.wait(ctx, ticket)
+	e.earlier.addTo(ticket.Request)
 	var notePath string
 	if ticket.Request.Delivery == client.DeliveryAwaited {
 		var err error
@@ -136,6 +139,7 @@ func (e *exchange) askPerson(ctx context.Context, draft client.NewRequest) *agen
 		ticket.GiveUp(ctx)
 	}
 	e.take(ctx, ticket)
+	e.earlier.addTo(ticket.Request) // the ticket has read its request anew
 	if notePath != "" && !ticket.Approved() {
 		_ = os.Remove(notePath) // it is in a folder that was just written to
 	}
@@ -164,7 +168,7 @@ func (e *exchange) prepare(ctx context.Context, ticket *agent.Ticket) (notePath 
 	stopKeeping := loop.Start(ctx, ticket.Keep)
 	err = e.watcher.awaitModel(ctx, e.giveUpAt)
 	if err == nil && e.checkFiles != nil && ticket.Request.Status == client.Approved && ticket.Request.Rule == nil {
-		err = e.checkFiles()
+		err = e.checkFiles(ticket)
 	}
 	stopKeeping()
 	note := e.note(ticket)
@@ -184,12 +188,6 @@ func (e *exchange) open(ctx context.Context, draft client.NewRequest) *agent.Tic
 	draft.Conversation = e.watcher.atStart.conversation(string(e.input.Arguments))
 	e.limitWait()
 	ticket := e.gate.Open(ctx, draft)
-	if agent.Invalid(ticket.Err) && draft.Call != nil && draft.Call.Files != nil {
-		// An older server does not know the lines of files, and they can make a request too large.
-		draft.Call.Files = nil
-		e.limitWait()
-		ticket = e.gate.Open(ctx, draft)
-	}
 	if agent.Invalid(ticket.Err) && draft.Conversation != nil {
 		// A fault in the conversation costs only that. The project stays, since a rule may ask for a tier by it.
 		draft.Conversation = nil

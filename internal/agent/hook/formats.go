@@ -89,6 +89,10 @@ func readCodexRow(t *transcript, r row) {
 			tool, arguments = "Bash", `{"command":`+command.Raw+`}`
 		}
 		t.addCall(r, id, tool, arguments)
+		if call, isAdded := t.calls[id]; isAdded {
+			call.workdir = gjson.Get(item.Get("arguments").Str, "workdir").Str
+			t.calls[id] = call
+		}
 	case "custom_tool_call":
 		t.addCall(r, id, tool, `{"command":`+item.Get("input").Raw+`}`)
 	case "function_call_output", "custom_tool_call_output":

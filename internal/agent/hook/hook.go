@@ -84,6 +84,9 @@ func (h *Hook) work(ctx context.Context, giveUpAt time.Time) error {
 		return fmt.Errorf("%s is not an event of %s that signoff answers", in.Event, h.Host.Title)
 	}
 
+	if h.Host == &codex && event == codex.Relay {
+		in.placePatch()
+	}
 	gate, done, err := h.Connect()
 	if err != nil {
 		return err

@@ -45,6 +45,10 @@ type input struct {
 	Suggestions []struct {
 		Folders []string `json:"directories"`
 	} `json:"permission_suggestions"`
+
+	// startFolder is the session's, if the call has left that. isUnplaced is true if it may have.
+	startFolder string
+	isUnplaced  bool
 }
 
 // readInput fills in what it can even when it fails, since the event says how to answer.

@@ -17,10 +17,17 @@ func (in input) place(host *Host) (place client.Place, project string) {
 	place = locate.Place(in.Folder)
 	place.Branch = name(place.Branch)
 	in.followPaths(&place)
+	if in.startFolder != "" {
+		locate.AddOthers(&place, in.startFolder)
+	}
 	project = place.Project()
 	names := []string{filepath.Base(in.Folder)}
-	if start := os.Getenv("CLAUDE_PROJECT_DIR"); host == &claude && start != "" {
-		// Claude Code's cwd follows every cd, and a cd must not shake off the project's deny rules.
+	start := in.startFolder
+	if host == &claude {
+		start = os.Getenv("CLAUDE_PROJECT_DIR")
+	}
+	if start != "" {
+		// A cd must not shake off the project's deny rules.
 		startProject := locate.Place(start).Project()
 		names = append(names, filepath.Base(start), startProject)
 		if place.Repo == "" {

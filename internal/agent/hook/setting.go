@@ -30,6 +30,8 @@ func (e *exchange) leavesSandbox() bool {
 // hostReason says why the call needs a person whatever the rules allow, or gives "".
 func (e *exchange) hostReason(where client.Place) string {
 	switch {
+	case e.input.isUnplaced:
+		return whyUnplaced
 	case e.hook.Host != &claude:
 		return e.gemini.reason
 	case e.input.Tool == permission.PlanTool:

@@ -80,6 +80,8 @@ type toolCall struct {
 	ID        string          `json:"id"`
 	Name      string          `json:"name"`
 	Arguments json.RawMessage `json:"arguments"`
+	// workdir is where Codex starts a shell line, if not in the session's folder.
+	workdir string
 }
 
 // readTranscript gives an empty transcript for a file that is missing or in an unknown format.

@@ -23,7 +23,7 @@ func checkFiles(files *client.FileReading) error {
 		return BadInput("files can have up to %d sites of %d excerpts each, and %d KiB of text in all",
 			client.MaxEditSites, client.MaxExcerpts, client.MaxExcerptBytes>>10)
 	}
-	return nil
+	return checkLength("note", files.Note)
 }
 
 func hasExcerpts(approval *client.Approval) bool {
