@@ -181,9 +181,11 @@ func (s *session) killHook(projectName string) {
 	s.request()
 	found, err := exec.Command("pgrep", "--full", "^"+signoff+" hook .*"+projectName).Output()
 	require.NoError(s.t, err)
-	pid, err := strconv.Atoi(strings.TrimSpace(string(found)))
-	require.NoError(s.t, err)
-	require.NoError(s.t, syscall.Kill(pid, syscall.SIGKILL))
+	for id := range strings.FieldsSeq(string(found)) {
+		pid, err := strconv.Atoi(id)
+		require.NoError(s.t, err)
+		_ = syscall.Kill(pid, syscall.SIGKILL) // a hook for an event has the same flags, and may have ended
+	}
 }
 
 func TestGateStopsACallWhenItsHookIsKilled(t *testing.T) {
