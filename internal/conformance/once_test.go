@@ -54,7 +54,7 @@ func TestApprovalStandsInForGeminisPrompt(t *testing.T) {
 
 			saved := s.start(s.command("grep", "-rhE", "signoff-[A-Z2-7]{26}", ".gemini/tmp")).output()
 			pass := regexp.MustCompile(`signoff-([A-Z2-7]{26})`).FindStringSubmatch(saved)[1]
-			assert.NotContains(t, s.read(geminiPolicy), pass, "a resumed conversation would show the model a pass that still counts")
+			assert.NotContains(t, s.read(geminiPolicy), pass, "a resumed conversation shows the model this pass")
 		})
 	}
 }
