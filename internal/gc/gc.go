@@ -37,8 +37,9 @@ func SaveMemory(ctx context.Context) {
 		runtime.ReadMemStats(&stats)
 		isIdle := stats.TotalAlloc-lastAllocated < idleBytes
 		lastAllocated = stats.TotalAlloc
-		// A release is a whole collection, so a little work, such as a poll, does not bring one about.
+		// A release costs two collections, so a little work, such as a poll, does not bring one about.
 		if isIdle && stats.TotalAlloc-releasedAt > stats.HeapAlloc/2 {
+			runtime.GC() // what lies in a sync.Pool takes two collections to go
 			debug.FreeOSMemory()
 			releasedAt = stats.TotalAlloc
 		}
