@@ -4,6 +4,7 @@ package conformance
 
 import (
 	"os/exec"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -75,16 +76,24 @@ func TestAWriteWaitsAgainWhenItsFileChanges(t *testing.T) {
 	assert.Equal(t, "a\nmine\n", s.read(project+"/f.txt"))
 }
 
-func TestCodexsPatchFromAnotherFolderIsShownInItsOwnFile(t *testing.T) {
-	const line = "cd sub && apply_patch <<'EOF'\n*** Begin Patch\n*** Update File: f.txt\n-x\n+y\n*** End Patch\nEOF"
-	s := newSession(t, codex, codex.shellCall(line))
-	s.host.interactive = func(m *machine) *exec.Cmd {
-		return m.inProject(npmProgram("codex"), "--no-daemon", "--sandbox", "read-only", "-a", "on-request", task)
+func TestCodexsRelayShowsAPatchInItsOwnFileOrInNone(t *testing.T) {
+	const patch = "*** Begin Patch\n*** Update File: f.txt\n-x\n+y\n*** End Patch"
+	for shown, call := range map[string]toolCall{
+		"1 ┊ at the top": {"apply_patch", object{"patch": patch}},
+		"The file was not read: its path may start from another folder.": codex.shellCall(
+			"cd sub && apply_patch <<'EOF'\n" + patch + "\nEOF"),
+	} {
+		t.Run(call.Name, func(t *testing.T) {
+			s := newSession(t, codex, call)
+			s.host.interactive = func(m *machine) *exec.Cmd {
+				return m.inProject(npmProgram("codex"), "--no-daemon", "--sandbox", "read-only", "-a", "on-request", task)
+			}
+			s.write(project+"/sub/f.txt", "x\n")
+			s.write(project+"/f.txt", "at the top\nx\n")
+			s.runInTerminal()
+			detail := s.signoff("show", "--local", s.request().ID).output()
+			assert.Contains(t, detail, shown)
+			assert.Equal(t, call.Name == "apply_patch", strings.Contains(detail, "at the top"))
+		})
 	}
-	s.write(project+"/sub/f.txt", "its own file\nx\n")
-	s.write(project+"/f.txt", "another file\nx\n")
-	s.runInTerminal()
-	shown := s.signoff("show", "--local", s.request().ID).output()
-	assert.Contains(t, shown, "1 ┊ its own file")
-	assert.NotContains(t, shown, "another file")
 }

@@ -169,7 +169,7 @@ func (r *reader) surround(text, old string, site *client.EditSite) {
 			from = linesAbove(text, at, inspect.SurroundingLines)
 			current.Line = lineAt(text, from)
 		}
-		current.Around = append(current.Around, strings.TrimPrefix(excerpt(text, from, at), "\ufeff"))
+		current.Around = append(current.Around, excerpt(text, from, at))
 		from = at + len(old)
 		end := linesBelow(text, from-1, inspect.SurroundingLines+1)
 		at = indexFrom(text, old, from)

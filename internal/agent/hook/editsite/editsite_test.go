@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"syscall"
@@ -293,6 +294,27 @@ func TestEveryNumberedLineIsThatLineOfTheFile(t *testing.T) {
 					require.Equal(t, strings.Split(text, "\n")[number-1], line, detail)
 				}
 			}
+		}
+	})
+}
+
+func TestAPatchShowsEachLineOfItsFileOnceAndInOrder(t *testing.T) {
+	f := folder(t.TempDir())
+	f.write(t, "f", steps(1, 20))
+	rapid.Check(t, func(t *rapid.T) {
+		changed := rapid.SliceOfNDistinct(rapid.IntRange(1, 20), 1, 6, rapid.ID).Draw(t, "changed")
+		slices.Sort(changed)
+		body := "*** Update File: f"
+		for _, line := range changed {
+			body += fmt.Sprintf("\n@@\n-step(%d)", line) + strings.Repeat("\n+new", rapid.IntRange(0, 3).Draw(t, "added"))
+		}
+		detail, last := shown(f.ask(patch(body))), 0
+		require.Equal(t, len(changed), strings.Count(detail, " - step"), detail)
+		for _, match := range numberedLine.FindAllStringSubmatch(detail, -1) {
+			number, _ := strconv.Atoi(match[1])
+			require.Equal(t, fmt.Sprintf("step(%d)", number), match[2], detail)
+			require.Greater(t, number, last, detail)
+			last = number
 		}
 	})
 }

@@ -37,7 +37,7 @@ func excerpt(text string, start, end int) string {
 		}
 		short.WriteString(line)
 	}
-	return strings.ToValidUTF8(short.String(), "\ufffd")
+	return strings.ToValidUTF8(strings.TrimPrefix(short.String(), "\ufeff"), "\ufffd")
 }
 
 // linesAbove goes back from an offset to the start of its line, and then so many lines further.

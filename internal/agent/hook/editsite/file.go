@@ -25,9 +25,8 @@ type file struct {
 	text string
 	crlf bool
 	// stamp tells two versions apart of a file that is not read.
-	stamp string
-	// A patch's next chunk lies at or after the line next. Its earlier chunks have added shift lines above that.
-	next, shift int
+	stamp    string
+	patching patching
 }
 
 // open follows a path's links, and gives the file that earlier edits had under any name.
