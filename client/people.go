@@ -5,6 +5,7 @@ import (
 	"net/url"
 	"strings"
 	"time"
+	"unicode"
 )
 
 // directoryPages bounds the roster, the people and the projects at 10,000 each.
@@ -125,4 +126,10 @@ func (c *Client) Register(ctx context.Context, registration Registration) (*Revi
 func (c *Client) Unregister(ctx context.Context, reviewerID string) error {
 	_, err := post[struct{}](ctx, c, "/v1/approvals/reviewers/"+url.PathEscape(reviewerID)+"/unregister", struct{}{})
 	return err
+}
+
+// ProjectSlug drops what a runtime ignores in a project's name: "Web Shop" is web-shop.
+func ProjectSlug(name string) string {
+	isGap := func(r rune) bool { return unicode.IsSpace(r) || r == '-' || r == '_' }
+	return strings.Join(strings.FieldsFunc(strings.ToLower(name), isGap), "-")
 }

@@ -1,16 +1,15 @@
 package inspect
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"unicode"
 	"unicode/utf8"
 
 	"signoff/client"
 	"signoff/internal/jsonvalue"
-	"signoff/internal/safetext"
+	"signoff/internal/lazy"
+	"signoff/internal/secret"
 )
 
 // Asked is what the user wanted when a call was made. A part that there is not has no Text.
@@ -109,7 +108,7 @@ func (c *Conversation) hasUserWordsBefore(index int) bool {
 func (c *Conversation) proposalBefore(index int) Said {
 	for i := index - 1; i >= 0 && c.messages[i].role != roleTool && c.userWords(i).Text == ""; i-- {
 		if text := wordsIn(c.messages[i].content); c.messages[i].role == roleAgent && text != "" {
-			return Said{Text: masked(text), Message: i, byAgent: true}
+			return Said{Text: secret.Mask(text), Message: i, byAgent: true}
 		}
 	}
 	return Said{}
@@ -134,8 +133,6 @@ func wordsIn(content jsonvalue.Value) string {
 	}
 	return strings.TrimSpace(bothEnds(text, half))
 }
-
-func masked(text string) string { return safetext.MaskedStart("", text, len(text)) }
 
 // hostTags enclose, and hostOpenings start, what the hosts of coding agents send in the user's name.
 const hostTags = "system-reminder environment_context user_instructions INSTRUCTIONS session_context state_snapshot " +
@@ -181,7 +178,7 @@ func (c *Conversation) userWords(index int) Said {
 	if _, request, ok := strings.Cut(text, "## My request for Codex:"); ok {
 		text = request
 	}
-	return Said{Text: masked(strings.TrimSpace(text)), Message: index}
+	return Said{Text: secret.Mask(strings.TrimSpace(text)), Message: index}
 }
 
 // withoutHostTags removes the hosts' elements. One that starts a line and is never closed was cut, and goes too.
@@ -235,9 +232,7 @@ func isNudge(text string) bool {
 	return len(words) > 0 && !slices.ContainsFunc(words, func(word string) bool { return !Among(word, nudgeWords) })
 }
 
-var sentencePattern = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?m)\S.*?(?:[^\d\s][.!?] |\d\d[.!?] |[。！？]|$)`)
-})
+var sentencePattern = lazy.Regexp(`(?m)\S.*?(?:[^\d\s][.!?] |\d\d[.!?] |[。！？]|$)`)
 
 // Within gives the words as one line of at most so many characters, with … wherever some are left out.
 // Of the user's it keeps both ends. Of a proposal it keeps the closing question, then the list and the figures.
@@ -298,9 +293,7 @@ func hasFigure(text string) bool { return strings.ContainsFunc(text, unicode.IsD
 func tellingPart(sentences []string, most int) string {
 	const markLength = len(" _ ")
 	isQuestion := func(i int) bool { return i >= len(sentences)-2 && strings.ContainsAny(sentences[i], "?？؟") }
-	hasFacts := func(i int) bool {
-		return hasFigure(sentences[i]) || strings.IndexAny(sentences[i], "-*•") == 0
-	}
+	hasFacts := func(i int) bool { return hasFigure(sentences[i]) || strings.IndexAny(sentences[i], "-*•") == 0 }
 	kept := make([]bool, len(sentences))
 	room := most - markLength
 	for _, isOfRank := range []func(int) bool{isQuestion, hasFacts, func(int) bool { return true }} {

@@ -105,12 +105,7 @@ func Outliers(columns []*Column, members int) []Oddity {
 type flagFunc func(member int, weight float64, evidence string)
 
 func (c *Column) flagPresence(members int, flag flagFunc) {
-	holders := make([]*Sample, 0, len(c.Samples))
-	for i, sample := range c.Samples {
-		if i == 0 || sample.Member != c.Samples[i-1].Member {
-			holders = append(holders, &c.Samples[i])
-		}
-	}
+	holders := slices.CompactFunc(slices.Clone(c.Samples), func(a, b Sample) bool { return a.Member == b.Member })
 	switch {
 	case Few(len(holders), members) || len(holders) == 1 && members == 2:
 		for _, s := range holders {
@@ -201,13 +196,10 @@ func farOut(measures []measure, found func(odd, median measure, distance float64
 	if len(measures) < 2 {
 		return
 	}
-	order := make([]int, len(measures))
-	for i := range order {
-		order[i] = i
-	}
-	slices.SortFunc(order, func(a, b int) int { return cmp.Or(cmp.Compare(measures[a].amount, measures[b].amount), a-b) })
+	sorted := slices.Clone(measures)
+	slices.SortFunc(sorted, func(a, b measure) int { return cmp.Or(cmp.Compare(a.amount, b.amount), a.Member-b.Member) })
 	last := len(measures) - 1
-	low, median, high := measures[order[(last+3)/4]].amount, measures[order[last/2]], measures[order[3*last/4]].amount
+	low, median, high := sorted[(last+3)/4].amount, sorted[last/2], sorted[3*last/4].amount
 	spread := high - low
 	for _, m := range measures {
 		beyond := max(m.amount-high, low-m.amount)
@@ -273,10 +265,7 @@ func form(value jsonvalue.Value) string {
 // BriefApart shortens a long text to shortly before where it parts from another, and a little after.
 func BriefApart(text, other string) string {
 	const lead = 12
-	same := 0
-	for same < min(len(text), len(other)) && text[same] == other[same] {
-		same++
-	}
+	same, _ := commonEnds(text, other)
 	if brief(text) == text || same <= 2*lead || text == other {
 		return brief(text)
 	}

@@ -75,12 +75,15 @@ func (c *Conversation) Add(wire client.Message) {
 // ArgumentsOf reads the arguments of one of a message's tool calls.
 func ArgumentsOf(call jsonvalue.Value) jsonvalue.Value { return unwrap(call.Get("arguments")) }
 
-// unwrap reads JSON that was sent inside a string.
+// unwrap reads JSON that was sent inside a string. A member keeps its key.
 func unwrap(value jsonvalue.Value) jsonvalue.Value {
-	if value.Type == jsonvalue.String && strings.IndexAny(value.Text, "[{") == 0 && gjson.Valid(value.Text) {
-		return jsonvalue.Parse(value.Text)
+	text := strings.TrimSpace(value.Text)
+	if value.Type != jsonvalue.String || strings.IndexAny(text, "[{") != 0 || !gjson.Valid(text) {
+		return value
 	}
-	return value
+	inner := jsonvalue.Parse(text)
+	inner.Key = value.Key
+	return inner
 }
 
 // answer gives the next message to the call that it answers, and names that call's tool.
@@ -128,15 +131,11 @@ type Report struct {
 func (c *Conversation) Check(tool string, arguments jsonvalue.Value, callID string, whole bool) Report {
 	identity := Identify("", arguments)
 	before, name := c.before(tool, identity, callID)
-	var earlier []madeCall
-	for _, made := range before.calls {
-		if made.tool == tool || made.tool == name {
-			earlier = append(earlier, made)
-		}
-	}
+	isOfOtherTool := func(made madeCall) bool { return made.tool != tool && made.tool != name }
+	earlier := slices.DeleteFunc(slices.Clone(before.calls), isOfOtherTool)
 
 	var findings findingList
-	routine := len(earlier) > 0 && isRoutine(arguments)
+	routine := len(earlier) > 0 && new(LineReader).isRoutine(arguments)
 	repeat, isRepeat := before.repeatOf(earlier, arguments, identity)
 	switch {
 	case !isRepeat:

@@ -11,7 +11,7 @@ import (
 
 // ReadsCredentials reports whether a call reads a file of credentials, so that its result may show what that holds.
 func ReadsCredentials(tool string, arguments jsonvalue.Value) bool {
-	return checkText("", tool, ItemPart(arguments, "", "")).readsCredentials
+	return LineReader{}.checkText("", tool, ItemPart(arguments, "", "")).readsCredentials
 }
 
 // noteRead looks at an argument of a tool that is no shell. The result of an edit shows the lines round it too.

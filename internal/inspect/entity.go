@@ -87,7 +87,7 @@ func (c *Conversation) entities(ids []string) map[string][]*entity {
 
 // payload takes a result out of a string, and out of MCP's one text block.
 func payload(result jsonvalue.Value) jsonvalue.Value {
-	result = unwrapped(result)
+	result = unwrap(result)
 	blocks := result
 	if result.Type == jsonvalue.Object {
 		if structured := result.Get("structuredContent"); structured.Container() {
@@ -96,22 +96,9 @@ func payload(result jsonvalue.Value) jsonvalue.Value {
 		blocks = result.Get("content")
 	}
 	if first, only := blocks.List(1); only && len(first) == 1 && first[0].Get("type").Text == "text" {
-		return unwrapped(first[0].Get("text"))
+		return unwrap(first[0].Get("text"))
 	}
 	return result
-}
-
-// unwrapped is unwrap for a member, which keeps its key, and for JSON with space before it.
-func unwrapped(value jsonvalue.Value) jsonvalue.Value {
-	if value.Type != jsonvalue.String {
-		return value
-	}
-	inner := unwrap(jsonvalue.OfString(strings.TrimSpace(value.Text)))
-	if !inner.Container() {
-		return value
-	}
-	inner.Key = value.Key
-	return inner
 }
 
 // failed reports whether a call did not go through. A record whose own status is "failed" does not say so.
@@ -137,11 +124,10 @@ func isRehearsal(tool toolName, arguments members) bool {
 
 func (f *entityFinder) visit(value jsonvalue.Value, at place) {
 	const deepest = 10
-	value = unwrapped(value)
+	value = unwrap(value)
 	if _, isKey := f.found[bare(value.Key)]; isKey && isShort(value) && value.Type == jsonvalue.String {
 		// A table of names, as in {"R-40": "Garden suite"}.
-		name := value
-		name.Key = "name"
+		name := jsonvalue.Value{Type: jsonvalue.String, Key: "name", Text: value.Text}
 		f.keep(&entity{id: value.Key, fields: members{name}, kind: lastOf(at.names), kinds: at.names, place: at}, value)
 	}
 	if !value.Container() || at.depth == deepest {
@@ -274,7 +260,7 @@ func isEnvelope(fields members, at place) bool {
 	return !at.inList && !at.inner && slices.ContainsFunc(fields, func(field jsonvalue.Value) bool {
 		isWrapper := Among(PlainKey(field.Key), envelopeKeys) && field.Key != "items" ||
 			slices.Equal(nounsOf(field.Key), []string{at.tool.noun()})
-		return isWrapper && unwrapped(field).Container()
+		return isWrapper && unwrap(field).Container()
 	})
 }
 
@@ -296,8 +282,7 @@ func (e *entity) conditions() members {
 		conditions = e.asked
 	}
 	if e.owner != nil {
-		id := jsonvalue.OfString(e.owner.id)
-		id.Key = e.owner.kind + "_id"
+		id := jsonvalue.Value{Type: jsonvalue.String, Key: e.owner.kind + "_id", Text: e.owner.id}
 		conditions = append(e.owner.fields.over(conditions), id)
 	}
 	return conditions.where(func(value jsonvalue.Value) bool {

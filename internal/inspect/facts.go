@@ -3,13 +3,13 @@ package inspect
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"signoff/internal/jsonvalue"
+	"signoff/internal/lazy"
 	"signoff/internal/safetext"
+	"signoff/internal/secret"
 )
 
 // Fact is a value that describes something. It has a label only where it would not be understood without.
@@ -64,8 +64,7 @@ func factsOf(fields members) Facts {
 	for i, field := range fields {
 		// {"guest": {"name": "Lena"}} says as much as {"guest": "Lena"}.
 		if inner := nameIn(membersOf(field)); inner != "" {
-			fields[i] = jsonvalue.OfString(inner)
-			fields[i].Key = field.Key
+			fields[i] = jsonvalue.Value{Type: jsonvalue.String, Key: field.Key, Text: inner}
 		}
 	}
 	fields = fields.where(func(field jsonvalue.Value) bool {
@@ -121,8 +120,7 @@ func isCardNumber(value jsonvalue.Value) bool {
 }
 
 func isStatus(key string) bool {
-	words := nameWords(brief(key))
-	return lastAmong(words, "status state available active enabled")
+	return lastAmong(nameWords(brief(key)), "status state available active enabled")
 }
 
 // isWord reports whether a value says something without its key.
@@ -177,7 +175,7 @@ type Outcome struct {
 
 // SumUp puts a tool's result in one line, with its secrets masked. Text is "" for an empty result.
 func SumUp(result jsonvalue.Value) Outcome {
-	result = unwrapped(result)
+	result = unwrap(result)
 	inner := payload(result)
 	fields := membersOf(inner)
 	if outcome, ok := sumUpCommand(inner, fields); ok {
@@ -188,7 +186,7 @@ func SumUp(result jsonvalue.Value) Outcome {
 		return Outcome{Failed: true, Text: strings.TrimSuffix("rejected: "+reason, ": ")}
 	}
 	if failure := cmp.Or(ErrorIn(inner), ErrorIn(result)); failure != "" {
-		if text := jsonvalue.OfString(failure); unwrapped(text).Container() {
+		if text := jsonvalue.OfString(failure); unwrap(text).Container() {
 			return Outcome{Failed: true, Text: cmp.Or(sumUpValue(inner), "failed")}
 		}
 		return Outcome{Failed: true, Text: oneLine("", failure)}
@@ -259,7 +257,7 @@ func sumUpCommand(result jsonvalue.Value, fields members) (Outcome, bool) {
 	// Lines are masked together, since the last line of a private key could not be told alone.
 	const maskedEnd = 8 << 10
 	last := ""
-	for _, line := range slices.Backward(strings.Split(masked(bothEnds(output, maskedEnd)), "\n")) {
+	for _, line := range slices.Backward(strings.Split(secret.Mask(bothEnds(output, maskedEnd)), "\n")) {
 		line = strings.TrimSpace(strings.TrimPrefix(line, "Output:"))
 		if line != "" && !isHostLine(line) && !exitLine().MatchString(line) {
 			last = line
@@ -283,6 +281,4 @@ func isHostLine(line string) bool {
 	return slices.Contains([]string{"Chunk ID", "Wall time", "Original token count", "Process Group PGID"}, label)
 }
 
-var exitLine = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?m)^(?i:exit code:?|process exited with code) (-?\d+)\r?$`)
-})
+var exitLine = lazy.Regexp(`(?m)^(?i:exit code:?|process exited with code) (-?\d+)\r?$`)

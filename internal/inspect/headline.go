@@ -62,34 +62,20 @@ func (h Headline) String() string {
 }
 
 // lazyHeadline is made when it is first asked for, since most calls are never drawn.
-type lazyHeadline struct {
-	once         sync.Once
-	arguments    jsonvalue.Value
-	folder, root string
-	edits        []FileEdit
-	made         Headline
-}
-
-// keepForHeadline copies short arguments. Longer ones would take more room than the headline, which is then made now.
-func (c *Call) keepForHeadline(arguments jsonvalue.Value, place client.Place, edits []FileEdit) {
+// It copies short arguments. Longer ones would take more room than the headline, which is then made now.
+func lazyHeadline(tool string, arguments jsonvalue.Value, place client.Place, edits []FileEdit) func() Headline {
 	const longestKept = 1 << 10
-	c.headline = &lazyHeadline{arguments: arguments, folder: place.Folder, root: place.Root, edits: edits}
 	if len(arguments.Text) > longestKept || edits != nil {
-		c.Headline()
-		return
+		made := HeadlineOf(tool, arguments, place, edits...)
+		return func() Headline { return made }
 	}
-	c.headline.arguments.Text = strings.Clone(arguments.Text)
+	folder, root, kept := place.Folder, place.Root, arguments
+	kept.Text = strings.Clone(arguments.Text)
+	return sync.OnceValue(func() Headline { return HeadlineOf(tool, kept, client.Place{Folder: folder, Root: root}) })
 }
 
 // Headline is what the call does, with paths from the top of its repository.
-func (c *Call) Headline() Headline {
-	h := c.headline
-	h.once.Do(func() {
-		h.made = HeadlineOf(c.Tool, h.arguments, client.Place{Folder: h.folder, Root: h.root}, h.edits...)
-		h.arguments, h.folder, h.root, h.edits = jsonvalue.Value{}, "", "", nil
-	})
-	return h.made
-}
+func (c *Call) Headline() Headline { return c.headline() }
 
 // HeadlineOf sums up a call. The place may be empty.
 func HeadlineOf(tool string, arguments jsonvalue.Value, place client.Place, edits ...FileEdit) Headline {
@@ -323,11 +309,8 @@ func (h *headlineWriter) within(file string) string {
 		return file
 	}
 	whole := inFolder(h.place.Folder, file)
-	if whole == root {
-		return "."
-	}
-	if inside, ok := strings.CutPrefix(whole, root+"/"); ok {
-		return inside
+	if inside, ok := strings.CutPrefix(whole+"/", root+"/"); ok {
+		return path.Clean(inside)
 	}
 	return file
 }

@@ -1,12 +1,11 @@
 package inspect
 
 import (
-	"regexp"
 	"strings"
-	"sync"
 	"unicode"
 
 	"signoff/internal/jsonvalue"
+	"signoff/internal/lazy"
 	"signoff/internal/secret"
 )
 
@@ -97,24 +96,20 @@ func isID(path string, value jsonvalue.Value) bool {
 			value.Type == jsonvalue.String && len(text) >= shortestAccount && !anyAmong(words, "date time timestamp at")
 	}
 	const shortestID = 4
-	return (len(text) >= shortestID || strings.Contains(text, "-")) && !patterns().measurement.MatchString(text)
+	return (len(text) >= shortestID || strings.Contains(text, "-")) && !measurementPattern().MatchString(text)
 }
 
-type idPatterns struct{ measurement, link, money *regexp.Regexp }
-
-var patterns = sync.OnceValue(func() idPatterns {
-	return idPatterns{
-		// Dates, times, amounts, versions, quantities with a unit, phrases such as last-90-days,
-		// and short technical names such as utf-8.
-		measurement: regexp.MustCompile(`^(?:\d{4}-\d\d(?:-\d\d.*)?|\d\d?[-.]\d\d?[-.]\d{2,4}|\d\d?:\d\d.*` +
-			`|[^\pL\d]{0,2}v?\d+(?:[.,]\d+){0,2}(?:[a-z%]{0,7}|[A-Z]i?B?)|\d+[a-z]\d+[a-z]?|P[\dTYMWDHS]+|#[[:xdigit:]]+` +
-			`|[a-z]{3,}\d|[a-z]+[-_]\d{1,3}(?:[-_][a-z]+)+` +
-			`|(?i:utf-?\d+|sha-?\d+|base\d+|x86.*|a[rm][md]64|[a-z]+(?:-[a-z]+)+-\d[a-z]?))$`),
-		money: regexp.MustCompile(`\p{Sc} ?\d(?:[\d.,]*\d)?|\d(?:[\d.,]*\d)? ?(?:\p{Sc}|USD|EUR|GBP|dollars|euros)`),
-		link: regexp.MustCompile(`(?i:https?)://[^\s"'<>()\[\]\\` + "`" +
-			`]+|[\pL\d._%+-]+@[\pL\d-]+(?:\.[\pL\d-]+)*\.\pL{2,}`),
-	}
-})
+var (
+	// Dates, times, amounts, versions, quantities with a unit, phrases such as last-90-days,
+	// and short technical names such as utf-8.
+	measurementPattern = lazy.Regexp(`^(?:\d{4}-\d\d(?:-\d\d.*)?|\d\d?[-.]\d\d?[-.]\d{2,4}|\d\d?:\d\d.*` +
+		`|[^\pL\d]{0,2}v?\d+(?:[.,]\d+){0,2}(?:[a-z%]{0,7}|[A-Z]i?B?)|\d+[a-z]\d+[a-z]?|P[\dTYMWDHS]+|#[[:xdigit:]]+` +
+		`|[a-z]{3,}\d|[a-z]+[-_]\d{1,3}(?:[-_][a-z]+)+` +
+		`|(?i:utf-?\d+|sha-?\d+|base\d+|x86.*|a[rm][md]64|[a-z]+(?:-[a-z]+)+-\d[a-z]?))$`)
+	moneyPattern = lazy.Regexp(`\p{Sc} ?\d(?:[\d.,]*\d)?|\d(?:[\d.,]*\d)? ?(?:\p{Sc}|USD|EUR|GBP|dollars|euros)`)
+	linkPattern  = lazy.Regexp(`(?i:https?)://[^\s"'<>()\[\]\\` + "`" +
+		`]+|[\pL\d._%+-]+@[\pL\d-]+(?:\.[\pL\d-]+)*\.\pL{2,}`)
+)
 
 // linksIn finds the links and email addresses in free text.
 func linksIn(text string) []string {
@@ -123,7 +118,7 @@ func linksIn(text string) []string {
 		return nil
 	}
 	var links []string
-	for _, link := range patterns().link.FindAllString(text[:min(len(text), longestSearched)], maxIDs+1) {
+	for _, link := range linkPattern().FindAllString(text[:min(len(text), longestSearched)], maxIDs+1) {
 		link = strings.TrimRight(link, ".,;:!?*")
 		host, _, _ := strings.Cut(destination(jsonvalue.OfString(link)), ":")
 		// A link with a variable in it is not yet the one that is used.

@@ -10,6 +10,7 @@ import (
 	"signoff/client"
 	"signoff/internal/jsonvalue"
 	"signoff/internal/safetext"
+	"signoff/internal/wording"
 )
 
 // Word names a kind of finding. People search for these words, so they are fixed.
@@ -81,7 +82,7 @@ type Call struct {
 	// Objects is what it acts on.
 	Objects []Object
 
-	headline *lazyHeadline
+	headline func() Headline
 	// job is equal for calls that are really alike.
 	job Identity
 }
@@ -103,7 +104,7 @@ func NewCallAt(place client.Place, tool string, arguments jsonvalue.Value, edits
 	if folder != "" && WorkingFolder(arguments) != "" {
 		scratchFrom = ""
 	}
-	check := checkText(scratchFrom, tool, ItemPart(arguments, "", ""))
+	check := LineReader{}.checkText(scratchFrom, tool, ItemPart(arguments, "", ""))
 	call.Findings, call.Unchecked = check.findings.all(), check.unchecked
 	call.Routine = check.lines.isRoutine(arguments)
 	if folder != "" && arguments.HasItem(dependsOnFolder) {
@@ -112,7 +113,7 @@ func NewCallAt(place client.Place, tool string, arguments jsonvalue.Value, edits
 	}
 	parts, _ := partsOf(arguments)
 	call.Objects = objectsOf(parts, idObjects(readToolName(tool), parts), folder)
-	call.keepForHeadline(arguments, place, edits)
+	call.headline = lazyHeadline(tool, arguments, place, edits)
 	call.job = check.lines.jobOf(call, parts)
 	return call
 }
@@ -169,19 +170,4 @@ func brief(text string) string {
 }
 
 // Among reports whether word is in a list that has spaces between its words.
-func Among(word, list string) bool {
-	// Each key of each call comes through here many times, and a search is several times faster than a split.
-	for from := 0; word != ""; {
-		found := strings.Index(list[from:], word)
-		if found < 0 {
-			break
-		}
-		start := from + found
-		end := start + len(word)
-		if (start == 0 || list[start-1] == ' ') && (end == len(list) || list[end] == ' ') {
-			return !strings.Contains(word, " ")
-		}
-		from = start + 1
-	}
-	return false
-}
+func Among(word, list string) bool { return wording.Lists(list, ' ', word) }

@@ -42,9 +42,7 @@ func anyAmong(words []string, list string) bool {
 	return slices.ContainsFunc(words, func(word string) bool { return Among(word, list) })
 }
 
-func lastAmong(words []string, list string) bool {
-	return len(words) > 0 && Among(words[len(words)-1], list)
-}
+func lastAmong(words []string, list string) bool { return Among(lastOf(words), list) }
 
 // IsMoney reports whether a path names a sum of money, which is worth a total in a batch.
 func IsMoney(path string) bool {

@@ -45,23 +45,20 @@ func (c *textCheck) lookAlike(text string) {
 	}
 }
 
-func isForeign(r rune) bool { return r >= utf8.RuneSelf && scriptOf(r) != "" && scriptOf(r) != "Latin" }
+func isForeign(r rune) bool {
+	return r >= utf8.RuneSelf && unicode.In(r, unicode.Cyrillic, unicode.Greek, unicode.Armenian, unicode.Cherokee)
+}
 
 func scriptOf(r rune) string {
-	switch {
-	case unicode.Is(unicode.Latin, r):
-		return "Latin"
-	case unicode.Is(unicode.Cyrillic, r):
-		return "Cyrillic"
-	case unicode.Is(unicode.Greek, r):
-		return "Greek"
-	case unicode.Is(unicode.Armenian, r):
-		return "Armenian"
-	case unicode.Is(unicode.Cherokee, r):
-		return "Cherokee"
+	for _, script := range []string{"Latin", "Cyrillic", "Greek", "Armenian", "Cherokee"} {
+		if unicode.Is(unicode.Scripts[script], r) {
+			return script
+		}
 	}
 	return ""
 }
+
+func allIn(letters []rune, set string) bool { return strings.Trim(string(letters), set) == "" }
 
 // oddLetter gives a letter that passes for one of the script around it, or 0.
 func oddLetter(name string) rune {
@@ -75,7 +72,7 @@ func oddLetter(name string) rune {
 		}
 		words = append(words, strings.FieldsFunc(piece, func(r rune) bool { return !unicode.IsLetter(r) })...)
 	}
-	isLatin := func(r rune) bool { return scriptOf(r) == "Latin" }
+	isLatin := func(r rune) bool { return unicode.Is(unicode.Latin, r) }
 	isHost := strings.ContainsAny(name, ".@") && slices.ContainsFunc(words, func(word string) bool {
 		return strings.ContainsFunc(word, isLatin)
 	})
@@ -99,8 +96,4 @@ func oddLetter(name string) rune {
 
 func lettersOf(word string, belongs func(rune) bool) []rune {
 	return slices.DeleteFunc([]rune(word), func(r rune) bool { return !belongs(r) })
-}
-
-func allIn(letters []rune, set string) bool {
-	return !slices.ContainsFunc(letters, func(r rune) bool { return !strings.ContainsRune(set, r) })
 }

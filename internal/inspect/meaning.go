@@ -349,17 +349,13 @@ func (s *state) forgetChanged(acts []madeCall) {
 
 // forget drops what a call may have changed: what it was given or is named after, a status, a sum or a stock.
 func (s *state) forget(arguments members, tool toolName) {
-	var given []string
+	var given, spelled []string
 	for _, argument := range arguments {
 		// A text that was given as it stood has not changed. A number may have been added.
 		field, _ := s.fields.get(argument.Key)
 		if bare(argument.Text) != bare(s.id) && (argument.Type != jsonvalue.String || argument.Text != field.Text) {
 			given = append(given, strings.Join(nounsOf(argument.Key), " "))
 		}
-	}
-	isGiven := func(field jsonvalue.Value) bool { return slices.Contains(given, strings.Join(nounsOf(field.Key), " ")) }
-	var spelled []string
-	for _, argument := range arguments {
 		// As in {"field": "limit"} or {"path": "/limit"}.
 		for value := range argument.Walk() {
 			if isShort(value) {
@@ -367,6 +363,7 @@ func (s *state) forget(arguments members, tool toolName) {
 			}
 		}
 	}
+	isGiven := func(field jsonvalue.Value) bool { return slices.Contains(given, strings.Join(nounsOf(field.Key), " ")) }
 	isTarget := func(field jsonvalue.Value) bool {
 		isNamed := tool.noun() != s.kind && slices.Contains(nounsOf(field.Key), tool.noun())
 		return isNamed || isGiven(field) || slices.ContainsFunc(membersOf(field), isGiven) ||

@@ -109,7 +109,7 @@ func valuesAt(parts []Part, keys string) string {
 
 // jobOf is equal for calls that are really alike: those of one tool that run the same programs and subcommands,
 // begin their statements alike, or write the same type of file, and that are destructive or not alike.
-func (r *lineReader) jobOf(call *Call, parts []Part) Identity {
+func (r *LineReader) jobOf(call *Call, parts []Part) Identity {
 	jobs := []string{valuesAt(parts, verbKeys)}
 	for _, part := range parts {
 		switch part.Kind {
@@ -139,12 +139,12 @@ func (r *lineReader) jobOf(call *Call, parts []Part) Identity {
 }
 
 // programsOf names the commands of a line that do something, or else those that read. A pipe into tail is no news.
-func (r *lineReader) programsOf(part Part) ([]string, bool) {
+func (r *LineReader) programsOf(part Part) ([]string, bool) {
 	const longestLine = 8 << 10
 	if len(part.Value.Text)+len(part.With.Text) > longestLine {
 		return nil, false
 	}
-	script := r.scriptOf(part)
+	script := r.ScriptOf(part)
 	var acting, reading []string
 	for _, command := range script.Commands {
 		job := command.Name()

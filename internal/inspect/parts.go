@@ -214,13 +214,14 @@ func (p Part) Script() shell.Script {
 	return shell.Parse(p.Value.Text)
 }
 
-// lineReader keeps the script of the last part that it read, since several checks of one call want the same.
-type lineReader struct {
+// LineReader keeps the script of the last part that it read, since several checks of one call want the same.
+type LineReader struct {
 	part   Part
 	script shell.Script
 }
 
-func (r *lineReader) scriptOf(part Part) shell.Script {
+// ScriptOf is the part's Script.
+func (r *LineReader) ScriptOf(part Part) shell.Script {
 	if part != r.part {
 		r.part, r.script = part, part.Script()
 	}

@@ -79,9 +79,7 @@ func pays(arguments jsonvalue.Value) bool {
 
 // isRoutine reports whether a call is of the work that agents do again and again, at no risk of doing it twice:
 // a change to a file, a query, or a command that sends nothing.
-func isRoutine(arguments jsonvalue.Value) bool { return new(lineReader).isRoutine(arguments) }
-
-func (r *lineReader) isRoutine(arguments jsonvalue.Value) bool {
+func (r *LineReader) isRoutine(arguments jsonvalue.Value) bool {
 	if arguments.Type != jsonvalue.Object {
 		return false
 	}
@@ -93,7 +91,7 @@ func (r *lineReader) isRoutine(arguments jsonvalue.Value) bool {
 			routine = true
 		case part.Kind == SQL && addsRows(part.Value.Text):
 			return false
-		case part.Kind == Shell && slices.ContainsFunc(r.scriptOf(part).Commands, sends):
+		case part.Kind == Shell && slices.ContainsFunc(r.ScriptOf(part).Commands, sends):
 			return false
 		case part.Kind == SQL || part.Kind == Shell:
 			routine = true

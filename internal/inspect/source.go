@@ -45,22 +45,17 @@ func (c *Conversation) trace(arguments jsonvalue.Value, whole bool, findings *fi
 	var sources []Source
 	var unchecked []string
 	references := referencesIn(arguments)
-	missing := 0
 	for _, reference := range references.found {
 		source := c.sourceOf(reference)
-		switch {
-		case source.Found:
+		if source.Found || whole {
 			sources = append(sources, source)
-		case whole:
-			sources = append(sources, source)
-			findings.add(Finding{
-				Word: NotInConversation, Evidence: brief(cmp.Or(reference.path, "the argument")), Quote: quote(reference.text),
-			})
-		default:
-			missing++
+		}
+		if !source.Found && whole {
+			evidence := brief(cmp.Or(reference.path, "the argument"))
+			findings.add(Finding{Word: NotInConversation, Evidence: evidence, Quote: quote(reference.text)})
 		}
 	}
-	if missing > 0 {
+	if len(sources) < len(references.found) {
 		unchecked = append(unchecked, "Not every id could be traced, since only part of the conversation was read.")
 	}
 	if references.partial {

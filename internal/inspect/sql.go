@@ -165,10 +165,7 @@ func looksLikeSQL(text string, mayBeShell bool) bool {
 
 func (s sqlStatement) isPlainlySQL(hasSemicolon bool) bool {
 	words := s.words
-	first, second := words[0], ""
-	if len(words) > 1 {
-		second = words[1]
-	}
+	first, second := s.word(0), s.word(1)
 	switch first {
 	case "select":
 		return slices.Contains(words, "from") || strings.HasPrefix(s.text, "SELECT") ||

@@ -48,7 +48,7 @@ func (c *Conversation) lastSums() []string {
 			text = c.messages[i-1].content.Text + "\n" + text
 		}
 		const most = 64
-		for _, sum := range patterns().money.FindAllString(text, most) {
+		for _, sum := range moneyPattern().FindAllString(text, most) {
 			sums = appendNew(sums, sum, most)
 		}
 		break

@@ -21,26 +21,26 @@ type textCheck struct {
 	unchecked                   []string
 	readsCredentials            bool
 	scratch                     scratch
-	lines                       lineReader
+	lines                       LineReader
 }
 
 // checkText takes the folder in which the call runs, or "".
-func checkText(folder, tool string, part Part) *textCheck {
-	check := &textCheck{tool: tool, valuesLeft: maxCheckedValues, scriptBytesLeft: maxScriptBytes}
+func (r LineReader) checkText(folder, tool string, part Part) *textCheck {
+	check := &textCheck{tool: tool, lines: r, valuesLeft: maxCheckedValues, scriptBytesLeft: maxScriptBytes}
 	check.scratch.folder = folder
 	check.part(part)
 	return check
 }
 
 // CheckText gives the Findings and the Unchecked that NewCall would, without the rest of its work.
-func CheckText(tool string, arguments jsonvalue.Value) (findings []Finding, unchecked []string) {
-	check := checkText("", tool, ItemPart(arguments, "", ""))
+func (r LineReader) CheckText(tool string, arguments jsonvalue.Value) (findings []Finding, unchecked []string) {
+	check := r.checkText("", tool, ItemPart(arguments, "", ""))
 	return check.findings.all(), check.unchecked
 }
 
 // FindingsOf checks one text as the kind that it is said to be, whatever it looks like.
 func FindingsOf(kind Kind, text string) []Finding {
-	return checkText("", "", Part{Kind: kind, Value: jsonvalue.OfString(text)}).findings.all()
+	return LineReader{}.checkText("", "", Part{Kind: kind, Value: jsonvalue.OfString(text)}).findings.all()
 }
 
 func (c *textCheck) destructive(evidence, part string) {
@@ -73,7 +73,7 @@ func (c *textCheck) part(part Part) {
 			c.lookAlike(word)
 		}
 		if c.affords(part.Value.Text) {
-			c.script(c.lines.scriptOf(part))
+			c.script(c.lines.ScriptOf(part))
 		}
 	case SQL:
 		if c.affords(part.Value.Text) {

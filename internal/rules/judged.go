@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync"
 
+	"signoff/client"
 	"signoff/internal/inspect"
 	"signoff/internal/jsonvalue"
 	"signoff/internal/rules/condition"
@@ -32,7 +33,7 @@ type judgedCall struct {
 func newJudgedCall(call Call) *judgedCall {
 	j := &judgedCall{Call: call}
 	for _, project := range j.projects() {
-		j.projectKeys = append(j.projectKeys, projectKey(project))
+		j.projectKeys = append(j.projectKeys, client.ProjectSlug(project))
 	}
 	if len(call.Arguments) == 0 {
 		j.Arguments = json.RawMessage("{}")
@@ -64,7 +65,7 @@ func (j *judgedCall) obstacle() string {
 
 // findings gives those of the call's own text, or says why some may have been missed.
 func (j *judgedCall) findings() (findings []inspect.Finding, unchecked string) {
-	own, notes := inspect.CheckText(j.Tool, j.arguments)
+	own, notes := j.shell().reader.CheckText(j.Tool, j.arguments)
 	if len(notes) > 0 {
 		sentence := strings.TrimSuffix(notes[0], ".")
 		return nil, strings.ToLower(sentence[:1]) + sentence[1:]

@@ -18,7 +18,8 @@ const longestQuote = 80
 
 // shellLine is all that a call would have a shell run.
 type shellLine struct {
-	site site
+	site   site
+	reader inspect.LineReader
 	// commands each need a rule. What they launch does not, but a deny or ask rule looks at it.
 	commands, launched []command
 	// obstacle says why no rule can allow the line, or is "".
@@ -98,7 +99,7 @@ func (l *shellLine) members(tool string, object jsonvalue.Value) (holders []insp
 func (l *shellLine) read(tool string, part inspect.Part) bool {
 	switch {
 	case part.Kind == inspect.Shell:
-		l.add(part.Script())
+		l.add(l.reader.ScriptOf(part))
 		if part.Value.Type == jsonvalue.Array && !hasKey(part.Value, "command", "cmd", "argv") {
 			l.stop(fmt.Sprintf("%q may be a list of words or of lines", part.Value.Key))
 		}

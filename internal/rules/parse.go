@@ -158,7 +158,7 @@ func (r *fileReader) pair(key string, value *unstable.Node) error {
 	case "project":
 		r.rule.projects, err = each(value, text)
 		for i, project := range r.rule.projects {
-			r.rule.projects[i] = projectKey(project)
+			r.rule.projects[i] = client.ProjectSlug(project)
 		}
 	case "repo":
 		r.rule.repos, err = each(value, repoPattern)

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/tidwall/match"
 
@@ -161,12 +160,6 @@ func (r *rule) fits(patterns []string, names ...string) bool {
 		}
 	}
 	return len(patterns) == 0
-}
-
-// projectKey drops what a runtime ignores in a project's name: "Web Shop" is web-shop.
-func projectKey(name string) string {
-	isGap := func(r rune) bool { return unicode.IsSpace(r) || r == '-' || r == '_' }
-	return strings.Join(strings.FieldsFunc(strings.ToLower(name), isGap), "-")
 }
 
 // joinGiven joins the texts that are not empty.

@@ -113,9 +113,7 @@ func (s *scanner) nextKeyLine(from int) Span {
 	return Span{}
 }
 
-func endsLine(rest string) bool {
-	return rest == "" || rest[0] == '\n' || rest[0] == '\r' || rest[0] == '"' || rest[0] == '\\'
-}
+func endsLine(rest string) bool { return rest == "" || startsWithAny(rest, "\n\r\"\\") }
 
 func hasWord(text string) bool {
 	for i := range len(text) {

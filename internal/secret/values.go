@@ -1,6 +1,10 @@
 package secret
 
-import "strings"
+import (
+	"strings"
+
+	"signoff/internal/wording"
+)
 
 // This file reads a value, and says what it looks like.
 
@@ -125,19 +129,12 @@ func isPlaceholder(text string) bool {
 }
 
 func isKeyword(text string) bool {
-	switch text {
-	case "true", "false", "null", "nil", "None", "True", "False", "undefined":
-		return true
-	}
-	return false
+	return wording.Lists("true false null nil None True False undefined", ' ', text)
 }
 
 func isType(text string) bool {
-	switch strings.TrimRight(strings.ToLower(text), "123468") {
-	case "string", "str", "bytes", "bool", "boolean", "number", "int", "uint", "any", "required", "optional":
-		return true
-	}
-	return false
+	const types = "string str bytes bool boolean number int uint any required optional"
+	return wording.Lists(types, ' ', strings.TrimRight(strings.ToLower(text), "123468"))
 }
 
 // isPath also knows links and versions.

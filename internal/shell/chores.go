@@ -1,11 +1,11 @@
 package shell
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"unicode"
+
+	"signoff/internal/lazy"
 )
 
 // Chore is the kind of everyday work that a command is. The built-in rule sets go by it.
@@ -33,7 +33,7 @@ const (
 		"go js ts css py python rust java kotlin docs run watch web app ui api core lib client server frontend backend"
 )
 
-var wordOfTask = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[A-Z]?[^A-Z:_-]+|[A-Z]`) })
+var wordOfTask = lazy.Regexp(`[A-Z]?[^A-Z:_-]+|[A-Z]`)
 
 // Chore says what the command is with these arguments. Where its files and folders lie is for the caller to judge.
 func (c Command) Chore() Chore {

@@ -146,9 +146,7 @@ type Operand struct {
 }
 
 // Is reports whether the operand is a text, or a subcommand that also goes by it.
-func (o Operand) Is(text string) bool {
-	return o.Text == text || o.names != "" && hasName(o.names, text)
-}
+func (o Operand) Is(text string) bool { return o.Text == text || hasName(o.names, text) }
 
 // OperandRole is the part that an operand plays.
 type OperandRole uint8

@@ -15,33 +15,23 @@ var (
 )
 
 // disputed finds syntax in which a real shell can run a command that the parser takes for plain text.
-func disputed(source string, statements []*syntax.Stmt) (err error) {
-	for _, statement := range statements {
-		syntax.Walk(statement, func(node syntax.Node) bool {
-			if err == nil {
-				err = dispute(source, node)
+func disputed(source string, statements []*syntax.Stmt) error {
+	for node := range syntax.Preorder(&syntax.File{Stmts: statements}) {
+		switch node := node.(type) {
+		case *syntax.CmdSubst:
+			// A shell ends it at the next backquote, quoted or not, and removes escapes before it reads what is inside.
+			written := textOf(source, node)
+			if node.Backquotes && (strings.Count(written, "`") > 2 || containsAny(written, `\\`, `\$`, `\"`, "\\\n")) {
+				return errBackquotes
 			}
-			return err == nil
-		})
-	}
-	return err
-}
-
-func dispute(source string, node syntax.Node) error {
-	switch node := node.(type) {
-	case *syntax.CmdSubst:
-		// A shell ends it at the next backquote, quoted or not, and removes escapes before it reads what is inside.
-		written := textOf(source, node)
-		if node.Backquotes && (strings.Count(written, "`") > 2 || containsAny(written, `\\`, `\$`, `\"`, "\\\n")) {
-			return errBackquotes
-		}
-	case *syntax.ParamExp:
-		if containsAny(strings.ReplaceAll(textOf(source, node), "\\\n", ""), "<(", ">(", "=(") {
-			return errInsideBraces
-		}
-	case *syntax.Redirect:
-		if (node.Op == syntax.Hdoc || node.Op == syntax.DashHdoc) && mayEndEarly(source, node) {
-			return errHereDocument
+		case *syntax.ParamExp:
+			if containsAny(strings.ReplaceAll(textOf(source, node), "\\\n", ""), "<(", ">(", "=(") {
+				return errInsideBraces
+			}
+		case *syntax.Redirect:
+			if (node.Op == syntax.Hdoc || node.Op == syntax.DashHdoc) && mayEndEarly(source, node) {
+				return errHereDocument
+			}
 		}
 	}
 	return nil

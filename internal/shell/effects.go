@@ -77,6 +77,7 @@ func (r *reader) applyCases() {
 		r.Does |= Unknown | r.usage.bare
 	}
 	for _, entry := range slices.Backward(r.entries) {
+		r.harms(entry.harm)
 		for _, special := range entry.cases {
 			cause, holds := r.meets(special)
 			if !holds {
@@ -87,10 +88,14 @@ func (r *reader) applyCases() {
 			if special.does.Any(Changes | Runs) {
 				r.offend(cause)
 			}
-			if r.Harm == "" && special.harm != "" && !r.rehearses() {
-				r.Harm = special.harm
-			}
+			r.harms(special.harm)
 		}
+	}
+}
+
+func (r *reader) harms(harm string) {
+	if r.Harm == "" && harm != "" && !r.rehearses() {
+		r.Harm = harm
 	}
 }
 

@@ -48,9 +48,7 @@ func NewOutline(source string) (Outline, bool) {
 	}
 	var o Outline
 	o.list(statements, 0)
-	for _, statement := range statements {
-		syntax.Walk(statement, o.markNode)
-	}
+	syntax.Walk(&syntax.File{Stmts: statements}, o.markNode)
 	o.Breaks = slices.DeleteFunc(o.Breaks, func(b Break) bool { return b.Offset >= len(source) })
 	slices.SortStableFunc(o.Breaks, func(a, b Break) int { return cmp.Compare(a.Offset, b.Offset) })
 	o.Marks = slices.DeleteFunc(o.Marks, func(m Mark) bool { return m.Start >= m.End || m.End > len(source) })

@@ -168,10 +168,10 @@ var filePrograms = []usage{
 			{with: `\* */\* .\* */.\* \*.\* */\*.\*`, harm: "deletes every file of a folder"},
 		},
 	},
-	{names: "rimraf", does: Changes, takes: filesWritten, exact: true, cases: []special{{harm: RecursiveDelete}}},
+	{names: "rimraf", does: Changes, takes: filesWritten, exact: true, harm: RecursiveDelete},
 	{
 		names: "shred srm", does: Changes, takes: filesWritten, exact: true, plain: "-n,--iterations= -s,--size=",
-		cases: []special{{harm: "erases files for good"}},
+		harm: "erases files for good",
 	},
 	{
 		names: "truncate", does: Changes, takes: filesWritten, exact: true, plain: "-s,--size= -r,--reference=",

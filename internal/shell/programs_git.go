@@ -111,7 +111,7 @@ var gitPrograms = []usage{{
 		{names: "stash", bare: Changes, plain: gitMessage + gitQuiet + "-u,--include-untracked", subcommands: []usage{
 			{names: "list show", chore: Reading, plain: gitHistory, except: "-u --only-untracked", cases: showsPatches[:1]},
 			{names: "push save pop apply", does: Changes},
-			{names: "drop clear", does: Changes, takes: targets, cases: []special{{harm: discardsWork}}},
+			{names: "drop clear", does: Changes, takes: targets, harm: discardsWork},
 		}},
 		{names: "worktree", subcommands: []usage{
 			{names: "list", chore: Reading},
@@ -124,10 +124,7 @@ var gitPrograms = []usage{{
 		{names: "notes", subcommands: []usage{{names: "show list", chore: Reading}}},
 		{names: "reflog", chore: Reading, except: "-p -u --patch", subcommands: []usage{
 			{names: "show list", chore: Reading, except: "-p -u --patch"},
-			{
-				names: "expire delete drop", does: Changes, exact: true, rehearses: "-n,--dry-run",
-				cases: []special{{harm: losesCommits}},
-			},
+			{names: "expire delete drop", does: Changes, exact: true, rehearses: "-n,--dry-run", harm: losesCommits},
 		}},
 		{
 			names: "gc", does: Changes, exact: true, plain: "--prune?",
@@ -147,8 +144,8 @@ var gitPrograms = []usage{{
 			{names: "run", does: Runs, never: runsACommand},
 		}},
 		{names: "difftool mergetool instaweb for-each-repo merge-index hook", does: Runs, never: runsACommand},
-		{names: "filter-branch", does: Runs, never: runsACommand, cases: []special{{harm: "rewrites history"}}},
-		{names: "filter-repo", does: Changes, exact: true, cases: []special{{harm: "rewrites history"}}},
+		{names: "filter-branch", does: Runs, never: runsACommand, harm: "rewrites history"},
+		{names: "filter-repo", does: Changes, exact: true, harm: "rewrites history"},
 
 		{
 			names: "add", does: Changes, takes: filesListed, unlisted: inert, plain: "-A,--all -u,--update -f,--force",
@@ -253,7 +250,7 @@ var gitPrograms = []usage{{
 					names: "comment edit review merge close reopen ready checkout rerun cancel run", does: Changes,
 					takes: targets, plain: ghTexts, reads: "-F,--body-file=",
 				},
-				{names: "delete delete-asset", does: Changes, takes: targets, cases: []special{{harm: deletesLive}}},
+				{names: "delete delete-asset", does: Changes, takes: targets, harm: deletesLive},
 			},
 		},
 	},

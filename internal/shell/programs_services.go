@@ -84,7 +84,7 @@ var (
 		cases: []special{{with: "-i", without: "MORE -d", does: Interactive}},
 	}
 	containerAttach   = usage{names: "attach", does: Interactive, exact: true}
-	containerPrunes   = usage{names: "prune", does: Changes, exact: true, cases: []special{{harm: deletesVolumes}}}
+	containerPrunes   = usage{names: "prune", does: Changes, exact: true, harm: deletesVolumes}
 	containerCommands = []usage{
 		containerLists, containerLogs, containerActs, containerExec, containerStarts, containerAttach, containerPrunes,
 	}
@@ -116,7 +116,7 @@ var servicePrograms = []usage{
 			{names: "network system builder buildx", subcommands: containerCommands},
 			{names: "volume", subcommands: []usage{
 				containerLists, containerPrunes,
-				{names: "rm,remove", does: Changes, takes: targets, cases: []special{{harm: deletesVolumes}}},
+				{names: "rm,remove", does: Changes, takes: targets, harm: deletesVolumes},
 			}},
 		},
 	},
@@ -142,7 +142,7 @@ var servicePrograms = []usage{
 			{names: "scale patch label annotate cordon uncordon drain", does: Changes, takes: targets},
 			{
 				names: "delete", does: Changes, takes: targets, exact: true, reads: "-f,--filename=",
-				plain: "--grace-period= --timeout=", cases: []special{{harm: deletesLive}},
+				plain: "--grace-period= --timeout=", harm: deletesLive,
 			},
 			{
 				names: "exec", does: Changes, takes: wrapped, skips: 1, style: elsewhere | afterDashes,
@@ -160,7 +160,7 @@ var servicePrograms = []usage{
 		subcommands: []usage{
 			{names: "list ls status history get show version lint template"},
 			{names: "install upgrade rollback", does: Changes, takes: targets, exact: true},
-			{names: "uninstall,delete,del,un", does: Changes, takes: targets, cases: []special{{harm: deletesLive}}},
+			{names: "uninstall,delete,del,un", does: Changes, takes: targets, harm: deletesLive},
 		},
 	},
 	{
@@ -172,12 +172,12 @@ var servicePrograms = []usage{
 				names: "apply", does: Changes, takes: targets, exact: true, plain: "-destroy",
 				cases: []special{{with: "-destroy", harm: deletesLive}},
 			},
-			{names: "destroy", does: Changes, takes: targets, exact: true, cases: []special{{harm: deletesLive}}},
+			{names: "destroy", does: Changes, takes: targets, exact: true, harm: deletesLive},
 			{names: "state workspace", subcommands: []usage{
 				{names: "list show"},
 				{
 					names: "rm push delete", does: Changes, takes: targets, exact: true, rehearses: "-dry-run",
-					cases: []special{{harm: "loses track of live resources"}},
+					harm: "loses track of live resources",
 				},
 			}},
 			{names: "console", does: Interactive, exact: true},
@@ -225,7 +225,7 @@ var servicePrograms = []usage{
 		cases: []special{{without: "-q -i", does: Interactive}},
 	},
 	{names: "cockroach bq clickhouse", does: database, exact: true, plain: "-e,--execute=", rehearses: "--dry_run"},
-	{names: "dropdb", does: Network | Changes, takes: targets, exact: true, cases: []special{{harm: emptiesDatabase}}},
+	{names: "dropdb", does: Network | Changes, takes: targets, exact: true, harm: emptiesDatabase},
 	{names: "mysqladmin", does: Network | Changes, exact: true, cases: []special{{with: "drop", harm: emptiesDatabase}}},
 	{
 		names: "redis-cli valkey-cli", does: Network | Changes, exact: true,

@@ -10,7 +10,7 @@ const (
 var systemPrograms = []usage{
 	{
 		names: "mkfs* mke2fs mkswap wipefs blkdiscard lvremove", does: Changes, takes: targets, exact: true,
-		cases: []special{{harm: erasesDisk}},
+		harm: erasesDisk,
 	},
 	{
 		names: "fdisk sfdisk sgdisk parted", does: Changes, exact: true, plain: "-l,--list -p,--print",
@@ -20,16 +20,16 @@ var systemPrograms = []usage{
 	{names: "diskutil", does: Unknown, cases: []special{{with: "eraseDisk eraseVolume", harm: erasesDisk}}},
 	{names: "zfs zpool", subcommands: []usage{
 		{names: "list status get"},
-		{names: "destroy", does: Changes, takes: targets, cases: []special{{harm: erasesDisk}}},
+		{names: "destroy", does: Changes, takes: targets, harm: erasesDisk},
 	}},
-	{names: "shutdown reboot halt poweroff", does: Changes, exact: true, cases: []special{{harm: stopsMachine}}},
+	{names: "shutdown reboot halt poweroff", does: Changes, exact: true, harm: stopsMachine},
 	{
 		names: "systemctl", neutral: "--no-pager -q,--quiet -l,--full",
 		plain: "--user -H,--host= -M,--machine= -t,--type= -p,--property= -n,--lines= --state= -a,--all --now",
 		subcommands: []usage{
 			{names: "status show cat is-active is-enabled is-failed list-units list-unit-files list-timers"},
 			{names: "start stop restart reload enable disable mask unmask kill", does: Changes, takes: targets},
-			{names: "reboot poweroff halt", does: Changes, exact: true, cases: []special{{harm: stopsMachine}}},
+			{names: "reboot poweroff halt", does: Changes, exact: true, harm: stopsMachine},
 		},
 	},
 	{names: "service", does: Changes, takes: targets, exact: true, looks: "status --status-all", plain: "--status-all"},
@@ -62,9 +62,9 @@ var systemPrograms = []usage{
 	},
 	{names: "ufw", subcommands: []usage{
 		{names: "status"},
-		{names: "disable reset", does: Changes, exact: true, cases: []special{{harm: dropsWall}}},
+		{names: "disable reset", does: Changes, exact: true, harm: dropsWall},
 	}},
-	{names: "userdel deluser", does: Changes, takes: targets, exact: true, cases: []special{{harm: "deletes an account"}}},
+	{names: "userdel deluser", does: Changes, takes: targets, exact: true, harm: "deletes an account"},
 	{names: "brew apt apt-get dnf yum", neutral: "-y,--yes -q", subcommands: []usage{
 		{names: "list info show search"},
 		{names: "install uninstall remove purge upgrade", does: installs, takes: targets, exact: true},
@@ -77,7 +77,7 @@ var systemPrograms = []usage{
 			{names: "list show audit rules help completion"},
 			{names: "ask mcp serve demo", does: Unknown},
 			{names: "standing", subcommands: []usage{{names: "list"}}},
-			{names: "decide", does: Changes, exact: true, cases: []special{{harm: "decides approvals itself"}}},
+			{names: "decide", does: Changes, exact: true, harm: "decides approvals itself"},
 			{
 				names: "token reviewers", does: Changes, exact: true,
 				cases: []special{{without: "list", harm: "changes who may decide approvals"}},
@@ -86,10 +86,7 @@ var systemPrograms = []usage{
 				names: "hook", does: Unknown,
 				cases: []special{{with: "install uninstall", harm: "changes the hook that gates an agent"}},
 			},
-			{
-				names: "prune", does: Changes, exact: true, rehearses: "--dry-run",
-				cases: []special{{harm: "erases signoff's records"}},
-			},
+			{names: "prune", does: Changes, exact: true, rehearses: "--dry-run", harm: "erases signoff's records"},
 		},
 	},
 }

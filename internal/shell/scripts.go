@@ -1,9 +1,9 @@
 package shell
 
 import (
-	"regexp"
 	"strings"
-	"sync"
+
+	"signoff/internal/lazy"
 )
 
 // awkOffender lets through a program that is spelled out, and has no way to write or run.
@@ -16,10 +16,8 @@ func awkOffender(command *Command) (Word, bool) {
 }
 
 func awkOnlyPrints(program string) bool {
-	for _, sign := range []string{"system", "getline", "ARGV", "SYMTAB", "extension", "@", "\\\n"} {
-		if strings.Contains(program, sign) {
-			return false
-		}
+	if containsAny(program, "system", "getline", "ARGV", "SYMTAB", "extension", "@", "\\\n") {
+		return false
 	}
 	// Only a print sends its output elsewhere, with > or |.
 	_, afterPrint, _ := strings.Cut(program, "print")
@@ -27,9 +25,7 @@ func awkOnlyPrints(program string) bool {
 }
 
 // awkComparison finds >= and ||, and a > at the start of a pattern or a condition.
-var awkComparison = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`([;}]|\bif *\() *\$?\w+ *>|>=|\|\|`)
-})
+var awkComparison = lazy.Regexp(`([;}]|\bif *\() *\$?\w+ *>|>=|\|\|`)
 
 // sedOffender lets through scripts that are spelled out, and only print.
 func sedOffender(command *Command) (Word, bool) {

@@ -11,6 +11,8 @@ import (
 	"strings"
 	"unicode"
 
+	"signoff/internal/wording"
+
 	"mvdan.cc/sh/v3/syntax"
 )
 
@@ -113,11 +115,4 @@ func textOf(source string, node syntax.Node) string {
 }
 
 // among reports whether a word is in a list that has spaces between its words.
-func among(word, list string) bool {
-	for listed := range strings.FieldsSeq(list) {
-		if listed == word {
-			return true
-		}
-	}
-	return false
-}
+func among(word, list string) bool { return wording.Lists(list, ' ', word) }

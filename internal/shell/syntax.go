@@ -12,10 +12,7 @@ import (
 // isCommonWord reports whether a word is made of listed syntax alone. The commands and words inside it are judged
 // by themselves.
 func isCommonWord(source string, word *syntax.Word, quoted bool) bool {
-	if written := textOf(source, word); !quoted && !isCommonStart(written) {
-		return false
-	}
-	return areCommonParts(source, word.Parts)
+	return (quoted || isCommonStart(textOf(source, word))) && areCommonParts(source, word.Parts)
 }
 
 // isCommonStart refuses Zsh's =program and ~[name].
@@ -31,7 +28,7 @@ func areCommonParts(source string, parts []syntax.WordPart) bool {
 		switch part := part.(type) {
 		case *syntax.Lit:
 			isCommon = hasOnlyPlainDollars(source, part)
-		case *syntax.SglQuoted:
+		case *syntax.SglQuoted, *syntax.ProcSubst:
 			isCommon = true
 		case *syntax.DblQuoted:
 			isCommon = !part.Dollar && areCommonParts(source, part.Parts)
@@ -39,8 +36,6 @@ func areCommonParts(source string, parts []syntax.WordPart) bool {
 			isCommon = isCommonVariable(source, part)
 		case *syntax.CmdSubst:
 			isCommon = !part.TempFile && !part.ReplyVar
-		case *syntax.ProcSubst:
-			isCommon = true
 		case *syntax.ArithmExp:
 			// Arithmetic on a name evaluates what that holds.
 			isCommon = strings.Trim(strings.TrimPrefix(textOf(source, part), "$"), "0123456789+-*/%() ") == ""
@@ -103,17 +98,7 @@ func isCommonVariable(source string, node *syntax.ParamExp) bool {
 		node.Slice != nil && (!isNumber(node.Slice.Offset) || !isNumber(node.Slice.Length)) {
 		return false
 	}
-	if node.Exp == nil {
-		return true
-	}
-	switch node.Exp.Op {
-	case syntax.DefaultUnset, syntax.DefaultUnsetOrNull, syntax.AlternateUnset, syntax.AlternateUnsetOrNull,
-		syntax.ErrorUnset, syntax.ErrorUnsetOrNull, syntax.RemSmallSuffix, syntax.RemLargeSuffix,
-		syntax.RemSmallPrefix, syntax.RemLargePrefix:
-		return true
-	default:
-		return false
-	}
+	return node.Exp == nil || among(node.Exp.Op.String(), "- :- + :+ ? :? % %% # ##")
 }
 
 // endsVariable reports whether Zsh too ends a variable without braces before a text.

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"signoff/internal/wording"
 )
 
 // usage is an entry of the table: what is known about some programs, or about some of their subcommands.
@@ -56,6 +58,8 @@ type usage struct {
 
 	// cases holds what it does only with certain arguments. The first that names a harm counts.
 	cases []special
+	// harm is what it destroys whatever its arguments are.
+	harm string
 	// never says why no prefix allows it, and exact that signoff offers none for it.
 	never string
 	exact bool
@@ -305,11 +309,4 @@ func (u *usage) optionLists() []string {
 	}
 }
 
-func hasName(names, name string) bool {
-	for listed := range strings.SplitSeq(names, ",") {
-		if listed == name {
-			return true
-		}
-	}
-	return false
-}
+func hasName(names, name string) bool { return wording.Lists(names, ',', name) }

@@ -1,4 +1,4 @@
-// Package wording puts counts and lengths of time into words.
+// Package wording puts counts and lengths of time into words, and finds a word in a list.
 package wording
 
 import (
@@ -13,6 +13,24 @@ func Capital(phrase string) string {
 		return phrase
 	}
 	return strings.ToUpper(phrase[:1]) + phrase[1:]
+}
+
+// Lists reports whether a word is one of those in a list that has a separator between its words.
+func Lists(list string, separator byte, word string) bool {
+	// Each key of each call comes through here many times, and a search is several times faster than a split.
+	for from := 0; word != ""; {
+		found := strings.Index(list[from:], word)
+		if found < 0 {
+			break
+		}
+		start := from + found
+		end := start + len(word)
+		if (start == 0 || list[start-1] == separator) && (end == len(list) || list[end] == separator) {
+			return strings.IndexByte(word, separator) < 0
+		}
+		from = start + 1
+	}
+	return false
 }
 
 // Count is "1 approval" or "3 approvals".

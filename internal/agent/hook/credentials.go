@@ -1,14 +1,13 @@
 package hook
 
 import (
-	"regexp"
 	"slices"
-	"sync"
 
 	"github.com/tidwall/gjson"
 
 	"signoff/internal/inspect"
 	"signoff/internal/jsonvalue"
+	"signoff/internal/lazy"
 )
 
 // credentialsMark takes the place of a result that may show a file of credentials.
@@ -35,7 +34,7 @@ func (t *transcript) withheld() map[string]bool {
 	return withheld
 }
 
-var runningJob = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`running [a-z ]+ ID:? ([\w-]+)`) })
+var runningJob = lazy.Regexp(`running [a-z ]+ ID:? ([\w-]+)`)
 
 // jobOf gives the job whose output a call asks for, or "".
 func jobOf(call toolCall) string {
@@ -43,9 +42,7 @@ func jobOf(call toolCall) string {
 }
 
 // scriptStrings finds the strings of JavaScript, in each of its three quotes.
-var scriptStrings = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`"(?:[^"\\]|\\.)*"|'[^']*'|` + "`[^`]*`")
-})
+var scriptStrings = lazy.Regexp(`"(?:[^"\\]|\\.)*"|'[^']*'|` + "`[^`]*`")
 
 func readsCredentials(call toolCall) bool {
 	arguments := jsonvalue.ParseBytes(call.Arguments)

@@ -4,12 +4,12 @@ import (
 	"bytes"
 	"encoding/json"
 	"index/suffixarray"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
 
 	"signoff/internal/jsonvalue"
+	"signoff/internal/lazy"
 	"signoff/internal/secret"
 )
 
@@ -39,7 +39,7 @@ func (m masker) output(text string) string {
 }
 
 // colours also finds the code that clears the rest of a line, which grep puts after each colour.
-var colours = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\x1b\[[\d;:]*[mK]`) })
+var colours = lazy.Regexp(`\x1b\[[\d;:]*[mK]`)
 
 // arguments gives nil for arguments that are too long, or that spell a secret in a way that it cannot replace.
 func (m masker) arguments(arguments json.RawMessage) json.RawMessage {

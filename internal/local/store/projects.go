@@ -3,7 +3,6 @@ package store
 import (
 	"strings"
 	"time"
-	"unicode"
 	"unicode/utf8"
 
 	"github.com/google/uuid"
@@ -34,13 +33,6 @@ func (tx *Tx) Projects() []client.Project {
 	return documents[client.Project](tx, `SELECT doc FROM projects ORDER BY rowid`)
 }
 
-func projectSlug(name string) string {
-	words := strings.FieldsFunc(strings.ToLower(name), func(r rune) bool {
-		return unicode.IsSpace(r) || r == '-' || r == '_'
-	})
-	return strings.Join(words, "-")
-}
-
 // Project reads one project by its id. "default" stands for the first.
 func (tx *Tx) Project(id string) (*client.Project, error) {
 	const query = `SELECT doc FROM projects WHERE ?1 = 'default' OR doc ->> 'id' = ?1 ORDER BY rowid LIMIT 1`
@@ -56,7 +48,7 @@ func (tx *Tx) findProject(name string) (*client.Project, error) {
 	if err != nil {
 		return nil, err
 	}
-	slug := projectSlug(name)
+	slug := client.ProjectSlug(name)
 	known := document[client.Project](tx, `SELECT doc FROM projects WHERE slug = ?`, slug)
 	if known != nil {
 		return known, nil
@@ -78,7 +70,7 @@ func (tx *Tx) EnsureProject(name string) (*client.Project, error) {
 		return known, err
 	}
 	name = strings.TrimSpace(name)
-	slug := projectSlug(name)
+	slug := client.ProjectSlug(name)
 	count, _ := one[int](tx, `SELECT count(*) FROM projects`)
 	if count >= MaxProjects {
 		return nil, BadInput("The store holds its limit of %d projects: name one of them", MaxProjects)

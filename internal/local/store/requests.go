@@ -112,7 +112,7 @@ func essence(r client.NewRequest) client.NewRequest {
 	}
 	kept := client.NewRequest{
 		Question: r.Question, Choices: r.Choices, Several: r.Several, Context: r.Context,
-		Project: projectSlug(r.Project), Role: cmp.Or(r.Role, client.Standard),
+		Project: client.ProjectSlug(r.Project), Role: cmp.Or(r.Role, client.Standard),
 		// An asker that cannot carry a change must not collect an approval that has one.
 		Asker: client.Asker{CarriesChange: r.Asker.CarriesChange, KeepsArguments: r.Asker.KeepsArguments},
 	}

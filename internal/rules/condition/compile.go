@@ -42,7 +42,7 @@ func (c *compiler) compile(node ast.Node) expression {
 	case *ast.IdentifierNode:
 		return c.variable(node.Value)
 	case *ast.ArrayNode:
-		return applied(c.compileAll(node.Nodes), func(items []*value) (*value, error) { return list(items), nil })
+		return applied(c.compileAll(node.Nodes), func(_ *Facts, items []*value) (*value, error) { return list(items), nil })
 	case *ast.ChainNode:
 		return c.compile(node.Node)
 	case *ast.MemberNode:
@@ -210,20 +210,12 @@ func orElse(first, fallback expression) expression {
 }
 
 func both(left, right expression, apply operator) expression {
-	return func(f *Facts) (*value, error) {
-		a, err := left(f)
-		if err != nil {
-			return nil, err
-		}
-		b, err := right(f)
-		if err != nil {
-			return nil, err
-		}
-		return apply(f, a, b)
-	}
+	return applied([]expression{left, right}, func(f *Facts, values []*value) (*value, error) {
+		return apply(f, values[0], values[1])
+	})
 }
 
-func applied(operands []expression, apply func([]*value) (*value, error)) expression {
+func applied(operands []expression, apply func(*Facts, []*value) (*value, error)) expression {
 	return func(f *Facts) (*value, error) {
 		values := make([]*value, len(operands))
 		for i, operand := range operands {
@@ -233,6 +225,6 @@ func applied(operands []expression, apply func([]*value) (*value, error)) expres
 			}
 			values[i] = result
 		}
-		return apply(values)
+		return apply(f, values)
 	}
 }

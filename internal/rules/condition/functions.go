@@ -32,7 +32,7 @@ func (c *compiler) function(name string, nodes []ast.Node) expression {
 	}
 	switch {
 	case wanted == 1:
-		return applied(operands, func(values []*value) (*value, error) { return ofOne(name, values[0]) })
+		return applied(operands, func(_ *Facts, values []*value) (*value, error) { return ofOne(name, values[0]) })
 	case name == "split":
 		return both(operands[0], operands[1], split)
 	case name == "hasPrefix":

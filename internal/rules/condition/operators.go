@@ -5,11 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"math/big"
-	"regexp"
 	"regexp/syntax"
 	"slices"
 	"strings"
-	"sync"
+
+	"signoff/internal/lazy"
 
 	"github.com/expr-lang/expr/ast"
 )
@@ -115,7 +115,7 @@ func isIn(f *Facts, wanted, holder *value) (*value, error) {
 }
 
 // inRange is `n in low..high`, a range of whole numbers.
-func inRange(operands []*value) (*value, error) {
+func inRange(_ *Facts, operands []*value) (*value, error) {
 	n, low, high := operands[0], operands[1], operands[2]
 	if err := cmp.Or(n.mustBe(numberKind), low.mustBe(numberKind), high.mustBe(numberKind)); err != nil {
 		return nil, err
@@ -199,7 +199,7 @@ func (c *compiler) matches(operand expression, node ast.Node) expression {
 		return c.fail("%w", err)
 	}
 	// Most rules are for other tools, and compiling costs more than checking.
-	compiled := sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern.Value) })
+	compiled := lazy.Regexp(pattern.Value)
 	return both(operand, constant(text(pattern.Value)), func(f *Facts, operand, pattern *value) (*value, error) {
 		if err := operand.mustBe(textKind); err != nil || !operand.isPath {
 			return truth(compiled().MatchString(operand.text)), err
