@@ -31,11 +31,7 @@ type diffWriter struct {
 func (w valueWriter) editView(part inspect.Part) fittedView {
 	before, after := part.Value.Text, part.With.Text
 	changes := inspect.DiffLines(before, after)
-	removedLines, addedLines := 0, 0
-	for _, change := range changes {
-		removedLines += inspect.LineCount(change.Old.Of(before))
-		addedLines += inspect.LineCount(change.New.Of(after))
-	}
+	addedLines, removedLines := inspect.CountLines(before, after, changes)
 	return fittedView{note: diffNote(len(changes), removedLines, addedLines), write: func(indent int) {
 		d := diffWriter{writer: w.writer, indent: indent}
 		d.diff(styled{text: before}, withColours(after, w.call.rendered[coloursKey(part)]), changes)

@@ -131,7 +131,12 @@ func patchBody(lines []PatchLine) (before, after string, length int) {
 
 // CountChanges gives the lines that a diff of two texts adds and removes.
 func CountChanges(before, after string) (added, removed int) {
-	for _, change := range DiffLines(before, after) {
+	return CountLines(before, after, DiffLines(before, after))
+}
+
+// CountLines is CountChanges for a diff that has been made.
+func CountLines(before, after string, changes []Change) (added, removed int) {
+	for _, change := range changes {
 		added += LineCount(change.New.Of(after))
 		removed += LineCount(change.Old.Of(before))
 	}

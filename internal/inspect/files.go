@@ -19,7 +19,7 @@ func newFileName(written string) (file fileName, isPath bool) {
 		return fileName{}, false
 	}
 	// The leading slash lets one test find a folder at the start of a relative path too.
-	clean := path.Clean("/" + strings.ToLower(strings.ReplaceAll(written, `\`, "/")))
+	clean := path.Clean("/" + strings.TrimPrefix(strings.ToLower(strings.ReplaceAll(written, `\`, "/")), "/"))
 	return fileName{clean, path.Base(clean), clean + "/"}, true
 }
 
@@ -47,7 +47,8 @@ var withoutBraces = strings.NewReplacer("{", "", "}", "")
 func (f fileName) isOwn() bool {
 	const xdgHomes = "$xdg_config_home $xdg_data_home $xdg_state_home"
 	folder, _, isBelow := strings.Cut(f.closed, "/signoff/")
-	return isBelow && Among(withoutBraces.Replace(path.Base(folder)), xdgHomes) || strings.HasPrefix(f.base, "signoff.db") ||
+	return isBelow && Among(withoutBraces.Replace(path.Base(folder)), xdgHomes) ||
+		strings.HasPrefix(f.base, "signoff.db") ||
 		f.isUnder("/.config/signoff/", "/.config}/signoff/", "/.local/share/signoff/", "/.local/state/signoff/",
 			"/signoff/rules.toml/")
 }

@@ -118,7 +118,7 @@ func TestCodexsPatchIsJudgedAndShownInTheFolderWhereItRuns(t *testing.T) {
 		"a folder that asks":   {[]string{shellCall("cd web && "+line, "")}, "// in web"},
 		"a protected folder":   {[]string{shellCall("cd .git && "+line, "")}, "no such file"},
 		"a variable":           {[]string{shellCall("cd $A && "+line, "")}, unplaced},
-		"a line in a script":   {[]string{textCall("exec", "tools.exec_command({cmd: go + 'apply_patch' + text})")}, unplaced},
+		"a line in a script":   {[]string{textCall("exec", "tools.exec_command({cmd: cd + 'apply_patch' + p})")}, unplaced},
 		"two at once":          {[]string{shellCall("cd infra && "+line, ""), textCall("apply_patch", patch)}, unplaced},
 		"no transcript":        {nil, unplaced},
 	} {

@@ -96,20 +96,18 @@ func (r *reader) overwrite(f *file, edit inspect.FileEdit, site *client.EditSite
 
 func (r *reader) findLost(f *file, updated string, site *client.EditSite) {
 	site.Lines, site.CRLF = inspect.LineCount(f.text), f.crlf
-	hasRoom := true
-	for _, change := range inspect.DiffLines(f.text, updated) {
-		added := inspect.LineCount(change.New.Of(updated))
-		site.Added += added
-		site.Removed += inspect.LineCount(change.Old.Of(f.text))
-		if !hasRoom {
-			continue
-		}
-		lost := excerpt(f.text, change.Old.Start, change.Old.End)
+	changes := inspect.DiffLines(f.text, updated)
+	site.Added, site.Removed = inspect.CountLines(f.text, updated, changes)
+	for _, change := range changes {
+		whole := excerpt(f.text, change.Old.Start, change.Old.End)
+		lost := whole
 		if len(lost) > r.room {
 			lost = lost[:linesAbove(lost, r.room, 0)]
 		}
-		isWhole := inspect.LineCount(lost) == inspect.LineCount(change.Old.Of(f.text))
-		hasRoom = r.add(site, client.Excerpt{Line: lineAt(f.text, change.Old.Start), Lost: lost, Added: added}) && isWhole
+		added := inspect.LineCount(change.New.Of(updated))
+		if !r.add(site, client.Excerpt{Line: lineAt(f.text, change.Old.Start), Lost: lost, Added: added}) || lost != whole {
+			return
+		}
 	}
 }
 

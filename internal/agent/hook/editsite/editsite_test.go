@@ -215,9 +215,11 @@ func TestOnlyAnOrdinaryFileWithoutCredentialsIsRead(t *testing.T) {
 func TestNoFileIsReadThatTheSetsKeepFromAnAgent(t *testing.T) {
 	f := folder(t.TempDir())
 	require.NoError(t, os.Mkdir(string(f)+"/.git", 0o700))
-	for name := range strings.FieldsSeq(".env~ prod.env .dev.vars secrets.yaml a.tfvars kubeconfig a.key.bak .git/config") {
+	const names = ".env~ prod.env .dev.vars secrets.yaml a.tfvars kubeconfig a.key.bak .git/config"
+	for name := range strings.FieldsSeq(names) {
 		f.write(t, name, "plain words\n")
-		assert.Equal(t, []client.EditSite{{State: client.FileCredentials}}, f.read(patch("*** Delete File: "+name)).Sites, name)
+		sites := f.read(patch("*** Delete File: " + name)).Sites
+		assert.Equal(t, []client.EditSite{{State: client.FileCredentials}}, sites, name)
 	}
 }
 
