@@ -24,7 +24,8 @@ func SaveMemory(ctx context.Context) {
 	const (
 		// The start is spared a collection, since a person waits for it.
 		startPercent, startIsOver = 200, 50 * time.Millisecond
-		laterPercent              = 40
+		// Garbage may then grow to laterPercent of what is in use. With a long list it gets only about spareBytes.
+		laterPercent, leastPercent, spareBytes = 40, 15, 6 << 20
 		// A program that allocates less than idleBytes in an interval is at rest.
 		interval, idleBytes = 500 * time.Millisecond, 64 << 10
 	)
@@ -35,6 +36,7 @@ func SaveMemory(ctx context.Context) {
 	var lastAllocated, releasedAt uint64
 	for loop.Sleep(ctx, interval) {
 		runtime.ReadMemStats(&stats)
+		SetPercent(min(max(int(100*spareBytes/stats.HeapAlloc), leastPercent), laterPercent))
 		isIdle := stats.TotalAlloc-lastAllocated < idleBytes
 		lastAllocated = stats.TotalAlloc
 		// A release costs two collections, so a little work, such as a poll, does not bring one about.
