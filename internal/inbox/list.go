@@ -84,14 +84,17 @@ func (l *List) Current() *Row {
 }
 
 // Refilter applies the filter again, after a source's viewer or names have changed.
-func (l *List) Refilter() { l.show(l.Current()) }
+func (l *List) Refilter() {
+	l.revision++
+	l.show(l.Current())
+}
 
 // SetFilter narrows the list. The cursor stays on its row if that still shows.
 func (l *List) SetFilter(filter query.Filter) {
 	l.filter = filter
 	l.show(nil)
-	// The cursor may have let go of a row that has left.
-	if slices.ContainsFunc(l.all, (*Row).Gone) {
+	// The cursor may have let go of a row that has left, and the tally says how many of the chosen are hidden.
+	if slices.ContainsFunc(l.all, func(row *Row) bool { return row.Gone() || row.Chosen }) {
 		l.tidy()
 	}
 }
@@ -190,6 +193,7 @@ func (l *List) tidy() {
 		}
 		return !l.holds(row)
 	})
+	l.revision++
 	l.show(current)
 }
 
@@ -211,7 +215,6 @@ func (l *List) show(keep *Row) {
 	}
 	l.shown = shown
 	l.cursor = max(min(l.cursor, len(shown)-1), 0)
-	l.revision++
 	l.contrast = nil
 }
 

@@ -119,8 +119,8 @@ func (t *term) readComparison() {
 func (t term) needsBody() bool { return t.kind == plainWord || t.kind == byAmount }
 
 // matches is false, negated or not, where only a body that was dropped could tell.
-func (t term) matches(e *approval.Entry, names approval.Names) bool {
-	project := strings.ToLower(names.Of(e.ProjectID))
+// project is the name of the entry's, in lower case.
+func (t term) matches(e *approval.Entry, project string) bool {
 	// A short word would match the start of some id by chance.
 	const shortestID = 8
 	var found bool
