@@ -42,7 +42,7 @@ func TestOneKeyAddsARuleThatTabFourRemoves(t *testing.T) {
 		s.WriteRules(mine)
 		first := agent.runInShop("one", "go test ./a | tail")
 		s.sees("Asked because no rule allows `go test ./a`", "A always")
-		s.types("A").sees("adding this to rules.toml", `command = ["go test"]`, `repo = "/srv/shop"`)
+		s.types("A").sees("adding this to rules.toml", `command = ["go test"] # with any arguments`, `repo = "/srv/shop"`)
 		assert.Equal(t, mine, s.rulesText())
 		s.press(enter)
 		assert.Equal(t, client.Approved, agent.answer(first).Status)
@@ -53,6 +53,21 @@ func TestOneKeyAddsARuleThatTabFourRemoves(t *testing.T) {
 		assert.Equal(t, mine, s.rulesText())
 		assert.Equal(t, client.Pending, agent.runInShop("two", "go test ./b").Status)
 	})
+}
+
+func TestASentenceOrAHeldKeyThatStartsWithTheCapitalDecidesNothing(t *testing.T) {
+	for _, typed := range []string{"Add the tests first", "A test is missing", "AAAAAAAA"} {
+		withOwnRuntime(t, func(s *testInbox, agent asker) {
+			first := agent.runInShop("one", "go test ./a")
+			s.types(typed).wait(time.Second).press(enter).wait(time.Second).press(enter).wait(time.Minute)
+			s.sees("meant for another window")
+			assert.Equal(t, client.Pending, agent.answer(first).Status)
+			assert.Empty(t, s.rulesText())
+
+			s.press(esc).types("A").wait(time.Second).types(" fine").press(enter)
+			assert.Equal(t, client.Approved, agent.answer(first).Status)
+		})
+	}
 }
 
 func TestTheArrowsChangeScopeTimeAndSoTheTargets(t *testing.T) {

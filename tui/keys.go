@@ -30,6 +30,9 @@ func (a *app) press(key tea.KeyPressMsg) {
 	if ranOn {
 		return
 	}
+	if opened, inStep := a.top().(*step); inStep && key.Text != "" {
+		opened.noteTyping()
+	}
 	pasted := a.takeAsPasted(key, pressed, afterIgnoredEnter)
 	if pasted {
 		return

@@ -30,6 +30,15 @@ var standingLives = []time.Duration{
 	5 * time.Minute, 15 * time.Minute, client.DefaultStandingLife, 4 * time.Hour, 8 * time.Hour, sessionLife,
 }
 
+// keyNotes says how far the keys of a rule reach, where their names do not.
+var keyNotes = map[string]string{
+	"repo":    "  # and its worktrees, for any agent",
+	"command": "  # with any arguments",
+	"exactly": "  # with no more arguments",
+	"edits":   "  # apart from protected files",
+	"reads":   "  # and below, apart from credentials",
+}
+
 // likeIt is a step's "and calls like it". The zero value is off.
 type likeIt struct {
 	// offers is nil while it is off, and picked is the one in force.
@@ -85,6 +94,7 @@ func (s *step) openForAlways(row *inbox.Row) action {
 		return say(views.Warn, whyNoStanding)
 	}
 	opening := s.openOnOne(row)
+	s.alwaysAt = time.Now()
 	if s.offersModes() {
 		s.mode = client.AcceptEdits
 		return opening
@@ -93,6 +103,11 @@ func (s *step) openForAlways(row *inbox.Row) action {
 		return sequence{opening, say(views.Warn, whyNotChanged)}
 	}
 	return sequence{opening, s.readOffers(true)}
+}
+
+// noteTyping tells the always key from the capital that starts a sentence, by how soon text follows it.
+func (s *step) noteTyping() {
+	s.typedOver = s.typedOver || time.Since(s.alwaysAt) < readingTime
 }
 
 // withAlwaysHint names the key beside the one that approves, where it can do more than that.
@@ -109,7 +124,7 @@ func (s *step) lengthen(steps int) action {
 	lives, waiting := s.likeIt.lives(), s.likeIt.waiting()
 	at := slices.Index(lives, s.likeIt.life()) + steps
 	if at == len(lives) && s.likeIt.life() != always {
-		return say(views.Dim, "No rule can be added for this: it is too particular, or the rules are a server's.")
+		return say(views.Dim, "No rule can be added for this: it will hardly come again, or the rules are a server's.")
 	}
 	s.likeIt.wanted = lives[within(at, len(lives))]
 	if !slices.Equal(waiting, s.likeIt.waiting()) {
@@ -227,6 +242,10 @@ func (s *step) retarget() {
 
 // describeLikeIt spells out the standing approval that Enter would make.
 func (s *step) describeLikeIt(box *views.Box) {
+	if s.typedOver {
+		box.Obstacle = "Text came right after " + keymap.Key(keymap.Always) + ", so it may be meant for another window. " +
+			"To go on, leave this step and open it again."
+	}
 	if s.likeIt.reading && box.Obstacle == "" {
 		box.Obstacle = "Reading what calls like it would be…"
 	}
@@ -244,7 +263,10 @@ func (s *step) describeLikeIt(box *views.Box) {
 		if offer.OutsideSandbox {
 			box.Terms = "▲ And always allow such calls, also outside the sandbox, by adding this to rules.toml:"
 		}
-		box.Rule = strings.Split(offer.Rule, "\n")
+		for line := range strings.SplitSeq(offer.Rule, "\n") {
+			key, _, _ := strings.Cut(line, " = ")
+			box.Rule = append(box.Rule, line+keyNotes[key])
+		}
 	case sessionLife:
 		box.Terms = "▲ And for this session, 24 h at most, nobody is asked about " + scope + "."
 	default:

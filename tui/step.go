@@ -66,6 +66,9 @@ type step struct {
 	findingsAtEnter map[findingKey]int
 	// changedAt is when the step last changed what it shows without a key: Enter right after that does not count.
 	changedAt time.Time
+	// alwaysAt is when the always key opened the step, if it did. typedOver is true if text followed at once.
+	alwaysAt  time.Time
+	typedOver bool
 
 	// box is as fit laid it out, and fieldTop the line in it on which the rationale starts.
 	box        views.Pane
