@@ -123,7 +123,7 @@ func TestOnlyTheRuleOnOfferIsAddedAndOnlyByTheOwner(t *testing.T) {
 	ben.post(standing+"/"+id+"/revoke", "").refused(404, "standing-not-found")
 }
 
-func TestRulesThatAreAddedAtOnceAreNeitherLostNorClaimed(t *testing.T) {
+func TestRulesThatAreAddedAtOnceAreAllKept(t *testing.T) {
 	world, bot, owner := owning(t)
 	world.WriteRules(ownRules)
 	wishes := map[string]string{}
@@ -133,15 +133,8 @@ func TestRulesThatAreAddedAtOnceAreNeitherLostNorClaimed(t *testing.T) {
 	}
 	var adding sync.WaitGroup
 	for id, wish := range wishes {
-		adding.Go(func() { owner.approveWith(id, wish) })
+		adding.Go(func() { owner.approveWith(id, wish).has("approval.status", "approved") })
 	}
 	adding.Wait()
-	for id, wish := range wishes {
-		// One that met another's change was refused, and can be sent again.
-		if owner.approval(id).Get("status").Str == "pending" {
-			assert.NotContains(t, rulesOf(t, world), id)
-			owner.approveWith(id, wish).has()
-		}
-	}
 	owner.get(standing).has("data.#", "6")
 }

@@ -56,8 +56,8 @@ func (tx *Tx) addedIn(file *parsedRules) (list []client.Standing) {
 // removeRule also removes any copy of the rule that kept its comment, so that nothing of that id stays in force.
 func (tx *Tx) removeRule(by Caller, rule *client.Standing) error {
 	_, err := tx.editRules(func(text string) (string, error) {
-		var err error
-		for _, added := range slices.Backward(tx.rules().latest.set.AddedIn(text)) {
+		set, err := rules.Skim("", []byte(text))
+		for _, added := range slices.Backward(set.AddedIn(text)) {
 			if added.ApprovalID == rule.ID && err == nil {
 				text, err = added.RemoveFrom(text)
 			}
@@ -80,7 +80,10 @@ func (tx *Tx) editRules(edit func(text string) (string, error)) (*parsedRules, e
 	if inForce.latest == nil {
 		return nil, errors.New(inForce.problem)
 	}
-	text, err := edit(inForce.latest.text)
+	// The store holds the last text that had settled, also if another signoff has only just written it. A file that
+	// differs from it may be half written, and what its editor has still to write would be lost.
+	old, _ := one[string](tx, `SELECT text FROM good_rules WHERE path = ?`, file.Path)
+	text, err := edit(old)
 	if err != nil {
 		return nil, err
 	}
@@ -91,18 +94,14 @@ func (tx *Tx) editRules(edit func(text string) (string, error)) (*parsedRules, e
 	if err != nil {
 		return nil, err
 	}
-	// A file that has not settled may be half written, and what its editor has still to write would be lost.
-	err = textfile.ErrChanged
-	if inForce.settled {
-		err = textfile.Replace(file.Path, inForce.latest.text, text)
-	}
+	err = textfile.Replace(file.Path, old, text)
 	if errors.Is(err, textfile.ErrChanged) {
 		return nil, fmt.Errorf("%s has just been changed by another program. Try again in a moment", name)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("%s cannot be written: %w", name, err)
 	}
-	tx.undo = func() error { return textfile.Replace(file.Path, text, inForce.latest.text) }
+	tx.undo = func() error { return textfile.Replace(file.Path, text, old) }
 	// This text is whole, so the next call need not wait for it to settle.
 	tx.keepRules(text)
 	return &parsedRules{text: text, set: set}, nil

@@ -31,9 +31,8 @@ type rulesInForce struct {
 	set *rules.Set
 	// problem is set while the file is broken.
 	problem string
-	// latest is the file's text, unless that is broken. settled is true if no earlier text holds beside it.
-	latest  *parsedRules
-	settled bool
+	// latest is the file's text, unless that is broken.
+	latest *parsedRules
 }
 
 type parsedRules struct {
@@ -87,7 +86,6 @@ func (s *Store) LoadRules() (problem string) {
 	if err == nil {
 		inForce.latest = book.parse(text)
 		inForce.set, err = s.admitRules(inForce.latest, known)
-		inForce.settled = book.kept != nil
 	}
 	if err != nil {
 		inForce = rulesInForce{set: rules.Broken(book.setsOf(known)...), problem: err.Error()}
