@@ -34,7 +34,7 @@ type Place struct {
 	// submodule. Deny and ask rules match them too.
 	Others []string `json:"others,omitempty"`
 	// Caveat says what the call would reach without naming it, such as a file of credentials in a folder that it
-	// searches. No built-in set then allows a search.
+	// searches. No built-in set then allows a search, nor does a rule for `grep` if it starts with CouldShow.
 	Caveat string `json:"caveat,omitempty"`
 }
 
@@ -122,3 +122,6 @@ func (p Place) Short(file string) string {
 func Within(file, folder string) bool {
 	return folder != "" && strings.HasPrefix(file+"/", strings.TrimSuffix(folder, "/")+"/")
 }
+
+// CouldShow starts the Caveat of a call that would reach a file of credentials.
+const CouldShow = "it could show "

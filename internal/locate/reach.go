@@ -44,7 +44,7 @@ func Caveat(place client.Place, folder string, reach shell.Reach) string {
 	_ = s.helpers.Wait() // they give no errors
 	switch found := s.found.Load(); {
 	case found != nil:
-		return "it could show " + place.Short(strings.TrimPrefix(*found, place.Folder+"/"))
+		return client.CouldShow + place.Short(strings.TrimPrefix(*found, place.Folder+"/"))
 	case s.listed.Load() > mostFiles:
 		return "it searches too many files to rule out credentials"
 	}

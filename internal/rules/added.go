@@ -10,6 +10,7 @@ import (
 	"sync"
 	"time"
 
+	"signoff/client"
 	"signoff/internal/jsonvalue"
 	"signoff/internal/safetext"
 )
@@ -22,14 +23,25 @@ const (
 	longestWritten = 120
 )
 
+// spentCommands start those that cannot come again with the same words: their file or process is gone, or they name a
+// commit or hold a message. A rule for one would only clutter the file, and might delete a later file of that name.
+var spentCommands = []string{
+	"rm ", "rmdir ", "unlink ", "mv ", "kill ", "git rm ", "git mv ", "git commit ", "git revert ", "git cherry-pick ",
+	"gh pr ", "gh issue ",
+}
+
+func isOneOff(command string) bool {
+	isSpent := slices.ContainsFunc(spentCommands, func(start string) bool { return strings.HasPrefix(command, start) })
+	return isSpent || len(command) > longestWritten || strings.Contains(command, "\n")
+}
+
 // RuleFor gives the keys of a rule that allows a scope for good. It gives "" if there is none that would be worth
 // keeping, or if it would not allow the call.
 func (s *Set) RuleFor(call Call, scope Standing) string {
-	isOneOff := func(text string) bool { return len(text) > longestWritten || strings.Contains(text, "\n") }
 	if scope.IsOneCall() || slices.ContainsFunc(slices.Concat(scope.Exactly, []string{scope.Line}), isOneOff) {
 		return ""
 	}
-	keys := scope.keys(call, "")
+	keys := scope.keys(call.Place, "")
 	if with := s.With(keys); with == nil || with.Judge(call).Verdict != Allow {
 		return ""
 	}
@@ -47,8 +59,8 @@ func (s *Set) With(keys string) *Set {
 	return &with
 }
 
-// keys writes the scope of a call as a rule's lines. when narrows it further.
-func (s *Standing) keys(call Call, when string) string {
+// keys writes the scope as a rule's lines. when narrows it further.
+func (s *Standing) keys(place client.Place, when string) string {
 	var lines []string
 	add := func(key, value string) {
 		if value != "" {
@@ -68,14 +80,14 @@ func (s *Standing) keys(call Call, when string) string {
 	if s.NamesTool() {
 		add("tool", asPattern(s.Tool))
 	}
-	add("server", asPattern(call.Server))
-	add("repo", asPattern(call.Place.Short(s.Repo)))
+	add("server", asPattern(s.Server))
+	add("repo", asPattern(place.Short(s.Repo)))
 	if s.Folder != "" {
 		when = joinGiven(" and ", "folder == "+strconv.Quote(s.Folder), when)
 	} else if s.Repo == "" {
 		// Nothing else says whose calls these are.
-		add("agent", asPattern(call.Agent))
-		add("project", asPattern(call.Project))
+		add("agent", asPattern(s.Agent))
+		add("project", asPattern(s.Project))
 	}
 	addList("command", s.Commands)
 	addList("exactly", s.Exactly)
@@ -83,7 +95,7 @@ func (s *Standing) keys(call Call, when string) string {
 		when = joinGiven(" and ", when, isLine(s.Line))
 	}
 	add("when", when)
-	add("reads", call.Place.Short(s.Reads))
+	add("reads", place.Short(s.Reads))
 	add("site", s.Site)
 	if s.Edits {
 		lines = append(lines, "edits = true")

@@ -29,9 +29,8 @@ type Offers struct {
 func (s *Set) Offers(call Call) Offers { return s.offers(newJudgedCall(call)) }
 
 func (s *Set) offers(call *judgedCall) Offers {
-	exact := Standing{
-		Tool: call.Tool, Identity: call.identity(), Folder: call.Place.Folder, OutsideSandbox: call.OutsideSandbox,
-	}
+	exact := scopeAround(call, client.Cover{})
+	exact.Identity = call.identity()
 	if ruling := s.strictest(call, exact); ruling.Verdict != Allow {
 		if ruling.Rule != "" {
 			return Offers{WhyLess: "No standing approval can cover this call, since " + ruling.Rule + " comes first."}
@@ -50,20 +49,14 @@ func (s *Set) offers(call *judgedCall) Offers {
 	} else {
 		narrow, wide, whyNoNarrow = coversOfTool(call)
 	}
-	add := func(cover client.Cover) (added bool) {
-		scope := scopeAround(call, cover)
-		isNew := !slices.ContainsFunc(offers.Scopes, func(other Standing) bool { return other.Equal(cover) })
-		added = isNew && !holdsSecret(cover) && s.strictest(call, scope).Verdict == Allow
-		if added {
-			offers.Scopes = append(offers.Scopes, scope)
-		}
-		return added
+	// The narrow one and the wide one can be the same.
+	canAdd := func(cover client.Cover) bool {
+		return !holdsSecret(cover) && s.isAllowedWith(call, cover) && !offers.Scopes[offers.Recurring].Equal(cover)
 	}
 	const onlyThis = "Only this very call is covered, since "
-	scope := scopeAround(call, narrow)
-	switch {
-	case add(narrow):
-		offers.Recurring = 1
+	switch scope := scopeAround(call, narrow); {
+	case canAdd(narrow):
+		offers.Scopes, offers.Recurring = append(offers.Scopes, scope), 1
 		if narrow.Line != "" {
 			offers.WhyLess = "Only this very line is covered, since " + whyNoNarrow + "."
 		}
@@ -74,25 +67,27 @@ func (s *Set) offers(call *judgedCall) Offers {
 	default:
 		offers.WhyLess = onlyThis + whyNoNarrow + "."
 	}
-	add(wide)
+	if canAdd(wide) {
+		offers.Scopes = append(offers.Scopes, scopeAround(call, wide))
+	}
 	return offers
 }
 
-// scopeAround gives a cover the call's repository, or its folder where there is none.
+// scopeAround gives a cover the call's repository. The very call, and one outside a repository, get its folder.
 func scopeAround(call *judgedCall, cover client.Cover) Standing {
-	scope := Standing{Tool: call.Tool, Cover: cover, Repo: call.Place.Repo, OutsideSandbox: call.OutsideSandbox}
-	if scope.Repo == "" {
-		scope.Folder = call.Place.Folder
+	scope := client.StandingScope{
+		Agent: call.Agent, Project: call.Project, Server: call.Server, Tool: call.Tool, Cover: cover,
+		Repo: call.Place.Repo, OutsideSandbox: call.OutsideSandbox,
 	}
-	return scope
-}
-
-func textsOf(cover client.Cover) []string {
-	return slices.Concat(cover.Commands, cover.Exactly, []string{cover.Line, cover.Reads, cover.Site})
+	if scope.Repo == "" || cover.IsOneCall() {
+		scope.Repo, scope.Folder = "", call.Place.Folder
+	}
+	return Standing{StandingScope: scope}
 }
 
 func holdsSecret(cover client.Cover) bool {
-	return slices.ContainsFunc(textsOf(cover), func(text string) bool { return secret.Find(text) != nil })
+	texts := slices.Concat(cover.Commands, cover.Exactly, []string{cover.Line, cover.Reads, cover.Site})
+	return slices.ContainsFunc(texts, func(text string) bool { return secret.Find(text) != nil })
 }
 
 // coversOfLine gives two ways to cover the commands that no rule allows yet. whyNot holds if the first does not.
@@ -116,10 +111,7 @@ func (s *Set) coversOfLine(call *judgedCall) (narrow, wide client.Cover, whyNot 
 }
 
 func (s *Set) isAllowedWith(call *judgedCall, cover client.Cover) bool {
-	if cover.IsOneCall() {
-		return false
-	}
-	return s.strictest(call, scopeAround(call, cover)).Verdict == Allow
+	return !cover.IsOneCall() && s.strictest(call, scopeAround(call, cover)).Verdict == Allow
 }
 
 // neededOf lists the start of each command, and then drops each without which the line is allowed all the same.
@@ -158,38 +150,27 @@ func (c command) narrowStart(at site) (start prefix, isWhole bool) {
 			return start, false
 		}
 	}
-	length := c.JobLength()
-	if length == 0 && c.IsExact() && c.OnlyReads() {
-		// Such as `gh api`, whose other uses no prefix allows.
-		length = c.subcommandLength()
-	}
-	if length > 0 && !c.Does.Any(shell.SQL) {
+	if length := c.OpenLength(); length > 0 {
 		return c.firstWords(length, at), false
 	}
 	return c.firstWords(len(c.Words), at), true
 }
 
-// wideStart leaves open what a known program's subcommand acts on, as `npm install` does.
+// wideStart leaves open what a script or a known program's subcommand acts on, as `npm install` does.
 func (c command) wideStart(at site) (start prefix, isWhole bool) {
 	start, isWhole = c.narrowStart(at)
 	installs := slices.ContainsFunc(c.Operands, func(operand shell.Operand) bool {
 		return operand.Role == shell.Subcommand && (operand.Is("install") || operand.Is("add") || operand.Is("get"))
 	})
-	runsAnything := c.Does.Any(shell.Unknown|shell.SQL) || c.Does.Any(shell.Runs) && !installs || len(c.Nested) > 0
-	if length := c.subcommandLength(); isWhole && length > 0 && !runsAnything {
+	runsAnything := c.Does.Any(shell.Unknown) || c.Does.Any(shell.Runs) && !installs || len(c.Nested) > 0
+	length := c.JobLength()
+	if length == 0 && !runsAnything {
+		length = c.SubcommandLength()
+	}
+	if isWhole && length > 0 && !c.Does.Any(shell.SQL) {
 		return c.firstWords(length, at), false
 	}
 	return start, isWhole
-}
-
-// subcommandLength counts the words up to the last subcommand.
-func (c command) subcommandLength() (length int) {
-	for _, operand := range c.Operands {
-		if operand.Role == shell.Subcommand {
-			length = operand.At + 1
-		}
-	}
-	return length
 }
 
 // firstWords leaves out the options that change nothing. It is nil if one of the words is filled in later.

@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"signoff/client"
 	"signoff/internal/rules"
 )
 
@@ -36,12 +37,12 @@ func TestTheScopeThatRecursIsNarrow(t *testing.T) {
 		"git stash list":                           "git stash list…",
 		"python3 -m pytest -q":                     "python3 -m pytest…",
 		"python tools/gen.py a.txt":                "python tools/gen.py…",
-		"bash ci/test.sh -q":                       "bash ci/test.sh…",
+		"bash ci/test.sh -q":                       "bash ci/test.sh -q",
 		"uv run pytest -x":                         "uv run pytest…",
 		"npx jest a":                               "npx jest…",
 		"timeout 60 go test ./a":                   "timeout 60 go test…, go test…",
 		"ls | xargs grep x":                        "ls…, xargs grep…, grep…",
-		"./deploy.sh staging now":                  "./deploy.sh staging…",
+		"./deploy.sh staging now":                  "./deploy.sh staging now…",
 		"git --no-pager -C a status":               "git status…",
 		"CI=1 yarn lint src > /tmp/lint.log":       "yarn lint…",
 		"make -j4 lint test":                       "make lint test…",
@@ -55,6 +56,17 @@ func TestTheScopeThatRecursIsNarrow(t *testing.T) {
 		"git remote":                               "git remote",
 		"make":                                     "make",
 		"rm a.txt":                                 "rm a.txt",
+		"python manage.py test a --keepdb":         "python manage.py test…",
+		"pnpm prisma generate":                     "pnpm prisma generate…",
+		"bash deploy.sh staging":                   "bash deploy.sh staging…",
+		"./deploy.sh --dry-run":                    "./deploy.sh --dry-run",
+		"python check.py":                          "python check.py",
+		"npm run db -- status":                     "npm run db -- status",
+		"kubectl get pods":                         "kubectl get pods",
+		"timeout 9 kubectl get pods":               "timeout 9 kubectl get pods, kubectl get pods",
+		"git fetch":                                "git fetch",
+		"docker build .":                           "docker build .",
+		"printenv PATH":                            "printenv PATH",
 		// These are covered only word for word.
 		"python < a": "", "python3.12 -u < a": "", "uv run python < a": "", "env": "", "ls > out": "",
 		"python /tmp/a.py": "", "python -c 'print(1)'": "", "node -e 1": "", "go run - < a": "", "rm *.log": "",
@@ -73,6 +85,16 @@ func TestNoRuleIsABareInterpreterOrHoldsASecret(t *testing.T) {
 	} {
 		call := at(inShop, bash(line))
 		assert.Empty(t, none.RuleFor(call, recurring(t, none, call)), line)
+	}
+}
+
+func TestACommandThatCannotComeAgainGetsNoRule(t *testing.T) {
+	var none *rules.Set
+	for _, line := range []string{"rm a.txt", "go test && mv a b", "git rm a", "kill 123", "gh pr merge 7"} {
+		call := at(inShop, bash(line))
+		scope := recurring(t, none, call)
+		assert.NotEmpty(t, scope.Exactly, line)
+		assert.Empty(t, none.RuleFor(call, scope), line)
 	}
 }
 
@@ -105,6 +127,21 @@ func TestAScopeAndItsRuleAllowTheSameCalls(t *testing.T) {
 			bash("git checkout -b fix"),
 			[]rules.Call{bash("git checkout -b tax origin/main")},
 			[]rules.Call{bash("git checkout ."), bash("git checkout -b tax --force")},
+		},
+		"a pull request": {
+			bash("gh pr create --title a"),
+			[]rules.Call{bash("gh pr create --title b --base main")},
+			[]rules.Call{bash("gh pr create -R a/b"), bash("gh pr create -F .env"), bash(`gh pr create -b "$API_TOKEN"`)},
+		},
+		"a search": {
+			bash("grep a b.go | cat"),
+			[]rules.Call{bash("grep -r KEY ."), bash("cat *.go")},
+			[]rules.Call{bash("grep -r KEY ~"), bash("grep -r KEY /"), bash("cat .e*"), bash("cat ../.*")},
+		},
+		"variables": {
+			bash("echo a"),
+			[]rules.Call{bash(`echo "$PATH $key"`), bash("echo '$API_TOKEN'")},
+			[]rules.Call{bash("echo $API_TOKEN"), bash(`echo "is ${DB_PASSWORD}"`)},
 		},
 		"an unknown program": {bash("mytool"), nil, []rules.Call{bash("mytool wipe"), bash("mytool <<< wipe")}},
 		"a program that reads": {
@@ -184,12 +221,20 @@ func TestOnlyWhatNoRuleAllowsYetIsOffered(t *testing.T) {
 		"then = \"allow\"", set.RuleFor(call, recurring(t, set, call)))
 }
 
-func TestAFolderOfReadsLeavesOutASearchThatWouldShowCredentials(t *testing.T) {
-	set := parse(t, "[[rule]]\nreads = '~/notes'\nthen = 'allow'")
-	search := at(inShop, call("Grep", `{"pattern":"KEY","path":"/home/ada/notes"}`))
-	assert.Equal(t, rules.Allow, set.Judge(search).Verdict)
-	search.Place.Caveat = "it would open .env"
-	assert.Equal(t, rules.Ask, set.Judge(search).Verdict)
+func TestARuleLeavesOutASearchThatWouldShowCredentials(t *testing.T) {
+	set := parse(t, "[[rule]]\nreads = '~/notes'\nthen = 'allow'\n"+commandRule(rules.Allow, "grep", "rg"))
+	for _, search := range []rules.Call{
+		call("Grep", `{"pattern":"KEY","path":"/home/ada/notes"}`), bash("grep -r KEY ."), bash("rg KEY"),
+	} {
+		search = at(inShop, search)
+		assert.Equal(t, rules.Allow, set.Judge(search).Verdict)
+		search.Place.Caveat = client.CouldShow + ".env"
+		assert.Equal(t, rules.Ask, set.Judge(search).Verdict)
+		assert.Len(t, set.Offers(search).Scopes, 1, "only the very call")
+	}
+	named := at(inShop, bash("grep -r KEY ."))
+	named.Place.Caveat = client.CouldShow + ".env"
+	assert.Equal(t, rules.Allow, parse(t, commandRule(rules.Allow, "grep -r KEY .")).Judge(named).Verdict)
 }
 
 func TestASecretIsMaskedBeforeItsCommandIsCutShort(t *testing.T) {

@@ -65,7 +65,7 @@ func (a *argumentRanges) rangeOf(value jsonvalue.Value) *argumentRange {
 	}
 	r := &argumentRange{
 		key: value.Key, valueType: value.Type, lowest: math.Inf(1), highest: math.Inf(-1), folder: path.Dir(value.Text),
-		decisive: hasKey(value, "code", "script", "expression", "function", "url", "uri", "host", "to", "account", "iban"),
+		decisive: holdsCode(value) || hasKey(value, "url", "uri", "host", "to", "account", "iban"),
 	}
 	a.ranges = append(a.ranges, r)
 	return r

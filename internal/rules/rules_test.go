@@ -139,12 +139,17 @@ func TestARuleMayNameAFindingForItsOwnCommands(t *testing.T) {
 	expectLines(t, set, rules.Ask, "rm -rf build; git push --force\nrm -rf build \u200b\nrm -rf src")
 }
 
+func standingFor(command string) rules.Standing {
+	scope := client.StandingScope{Tool: "Bash", Cover: client.Cover{Commands: []string{command}}}
+	return rules.Standing{ID: "s1", Name: "Ada's", StandingScope: scope}
+}
+
 func TestABrokenSetKeepsItsDenialsAndAllowsNothing(t *testing.T) {
 	broken := rules.Broken(parse(t, commandRule(rules.Allow, "ls")+commandRule(rules.Deny, "rm")))
 	expectLines(t, broken, rules.Deny, "rm x")
 	expectLines(t, broken, rules.Ask, "ls")
 	var none *rules.Set
-	standing := rules.Standing{Tool: "Bash", Cover: client.Cover{Commands: []string{"ls"}}}
+	standing := standingFor("ls")
 	assert.Equal(t, rules.Ask, rules.Broken(none).Judge(bash("ls"), standing).Verdict)
 }
 
@@ -195,7 +200,7 @@ func TestAMistakeIsRefusedWithItsLineAndCause(t *testing.T) {
 
 func TestAStandingApprovalIsJudgedAsARuleIs(t *testing.T) {
 	set := parse(t, commandRule(rules.Allow, "ls")+commandRule(rules.Ask, "go test ./slow"))
-	tests := rules.Standing{ID: "s1", Name: "Ada's", Tool: "Bash", Cover: client.Cover{Commands: []string{"go test"}}}
+	tests := standingFor("go test")
 	want := rules.Ruling{Verdict: rules.Allow, Rule: "the rule at rules.toml:1 and Ada's", Standing: []string{"s1"}}
 	assert.Equal(t, want, set.Judge(bash("ls && go test ./..."), tests))
 	assert.Empty(t, set.Judge(bash("ls"), tests).Standing)
@@ -203,7 +208,8 @@ func TestAStandingApprovalIsJudgedAsARuleIs(t *testing.T) {
 		assert.Equal(t, rules.Ask, set.Judge(bash(line), tests).Verdict, line)
 	}
 
-	exact := rules.Standing{Tool: "pay*", Identity: call("pay*", `{"a":1,"b":2}`).Identity()}
+	exact := rules.Standing{Identity: call("pay*", `{"a":1,"b":2}`).Identity()}
+	exact.Tool = "pay*"
 	assert.Equal(t, rules.Allow, set.Judge(call("pay*", `{"b":2, "a":1}`), exact).Verdict)
 	assert.Equal(t, rules.Ask, set.Judge(call("pay*", `{"a":1,"b":3}`), exact).Verdict)
 	assert.Equal(t, rules.Ask, set.Judge(call("payout", `{"a":1,"b":2}`), exact).Verdict)

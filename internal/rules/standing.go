@@ -13,14 +13,9 @@ import (
 type Standing struct {
 	// ID and Name come back in a Ruling.
 	ID, Name string
-	// Tool is a name, and not a pattern. A cover of edits, reads or a site holds for each host's own tools.
-	Tool string
-	// With the zero Cover, a call must have the Identity.
-	client.Cover
+	// Whose calls the scope covers is for the caller to judge. With the zero Cover, a call must have the Identity.
+	client.StandingScope
 	Identity inspect.Identity
-	// One with a Cover holds throughout Repo. Any other, and one made outside a repository, holds in Folder alone.
-	Folder, Repo   string
-	OutsideSandbox bool
 }
 
 // holdsFor reports whether a call runs where the standing approval was made.

@@ -40,10 +40,10 @@ func (s *Set) Suggest(approved, refused iter.Seq[Call]) []Suggestion {
 	habits, bySet := map[string]*habit{}, map[string]int{}
 	for call := range approved {
 		judged := newJudgedCall(call)
-		// A suggestion holds for every agent.
-		call.Agent, call.Project = "", ""
 		for _, scope := range s.habitsOf(judged) {
-			key := scope.keys(call, "")
+			// A suggestion holds for every agent.
+			scope.Agent, scope.Project = "", ""
+			key := scope.keys(call.Place, "")
 			if habits[key] == nil {
 				habits[key] = &habit{scope: scope, example: call}
 			}
@@ -112,18 +112,14 @@ func (s *Set) habitsOf(call *judgedCall) (habits []Standing) {
 		habits = append(habits, scopeAround(call, client.Cover{Exactly: []string{whole}}))
 	}
 	switch {
-	case habits != nil:
-		return habits
-	case cover.Line != "":
-		// The approve step does not make a rule of this by itself either.
-		return nil
-	case !cover.IsOneCall():
-		return []Standing{scopeAround(call, cover)}
 	case len(call.shell().commands) > 0:
-		return nil
+		// The approve step does not make a rule of a whole line by itself either.
+		return habits
+	case cover.IsOneCall():
+		// One call says too little about such a tool, but many show the range of its arguments.
+		cover.WholeTool = true
 	}
-	// One call says too little about such a tool, but many show the range of its arguments.
-	return []Standing{scopeAround(call, client.Cover{WholeTool: true})}
+	return []Standing{scopeAround(call, cover)}
 }
 
 // showsIn reports whether a refusal of the call speaks against the habit, wherever that was.
@@ -144,7 +140,7 @@ func (h *habit) suggestion() (Suggestion, bool) {
 	if h.scope.WholeTool {
 		when, suggestion.Open, narrow = h.arguments.condition(h.scope.Tool)
 	}
-	suggestion.Rule = ruleHeading + "\n" + h.scope.keys(h.example, when) + "\n"
+	suggestion.Rule = ruleHeading + "\n" + h.scope.keys(h.example.Place, when) + "\n"
 	// One rule with a mistake would break the whole file. A command may need others to allow its example.
 	set, err := Parse("", []byte(suggestion.Rule))
 	return suggestion, narrow && err == nil && (when == "" || set.Judge(h.example).Verdict == Allow)

@@ -45,6 +45,11 @@ func (c Command) innerJobLength() int {
 		// `yarn lint` runs the project's task of that name.
 		length = 1
 	}
+	return c.throughInner(length)
+}
+
+// throughInner counts the words up to the end of the inner command's first few. None stays none.
+func (c Command) throughInner(length int) int {
 	if length == 0 {
 		return 0
 	}
@@ -66,13 +71,48 @@ func (c Command) scriptJobLength() int {
 	return 1
 }
 
+// OpenLength counts the first words after which others would only give the command more of the same to do. It is 0
+// where they might do more: `kubectl get` also gets secrets, and `./deploy.sh --dry-run` is not `./deploy.sh`.
+func (c Command) OpenLength() int {
+	length, isChore := c.JobLength(), c.Chore() != NoChore
+	if length == 0 && c.usage != nil && c.usage.exact && c.OnlyReads() {
+		// Such as `gh api`, whose other uses no prefix allows.
+		length = c.SubcommandLength()
+	}
+	if length > 0 && c.Inner != nil && !c.Inner.Launched {
+		return c.throughInner(c.Inner.OpenLength())
+	}
+	script := &c
+	for script.Inner != nil {
+		script = script.Inner
+	}
+	rest := c.Words[length:]
+	isOption := func(word Word) bool { return strings.HasPrefix(word.Text, "-") }
+	switch {
+	case length == 0, isChore && script.Name() != "manage.py":
+		return length
+	case script.usage != &unknownProgram, len(rest) == 0, !isChore && slices.ContainsFunc(rest, isOption):
+		return 0
+	case isName(rest[0].Text):
+		return length + 1
+	}
+	return length
+}
+
+// SubcommandLength counts the words up to the last subcommand.
+func (c Command) SubcommandLength() (length int) {
+	for _, operand := range c.Operands {
+		if operand.Role == Subcommand {
+			length = operand.At + 1
+		}
+	}
+	return length
+}
+
 // IsBareRunner reports whether the command is an interpreter or a wrapper that is given nothing to run.
 func (c Command) IsBareRunner() bool {
 	return len(c.Words) == 1 && c.usage != nil && c.usage.takes.startsCommand()
 }
-
-// IsExact reports whether the command is one for which signoff offers no prefix, not even all of its words.
-func (c Command) IsExact() bool { return c.usage == nil || c.usage.exact }
 
 // isName reports whether a word reads as a subcommand or a task.
 func isName(word string) bool {

@@ -9,6 +9,7 @@ import (
 	"github.com/google/uuid"
 
 	"signoff/client"
+	"signoff/internal/inspect"
 	"signoff/internal/rules"
 	"signoff/internal/safetext"
 )
@@ -41,10 +42,7 @@ func (tx *Tx) standingFor(call origin) (inForce []rules.Standing) {
 	for range tx.rows(query, []any{call.Agent, call.session, tx.store.clock.now().UnixMicro()}, &doc, &identity) {
 		standing := decode[client.Standing](tx, doc)
 		if covers(standing.StandingScope, call) {
-			found := rules.Standing{
-				ID: standing.ID, Name: standingName(standing.ID), Tool: standing.Tool, Cover: standing.Cover,
-				Folder: standing.Folder, Repo: standing.Repo, OutsideSandbox: standing.OutsideSandbox,
-			}
+			found := rules.Standing{ID: standing.ID, Name: standingName(standing.ID), StandingScope: standing.StandingScope}
 			copy(found.Identity[:], identity)
 			inForce = append(inForce, found)
 		}
@@ -52,43 +50,37 @@ func (tx *Tx) standingFor(call origin) (inForce []rules.Standing) {
 	return inForce
 }
 
-// offer is a scope that a reviewer may pick.
-type offer struct {
-	client.StandingOffer
-	standing rules.Standing
-}
+const whyNoRun = "This agent names no run, and a standing approval covers one run only."
 
 // offersFor lists the scopes that would allow an approval's call, each with the rule that would make it last.
-func (tx *Tx) offersFor(by Caller, approval *client.Approval) (offers []offer, recurring int, whyLess string) {
+func (tx *Tx) offersFor(by Caller, approval *client.Approval) (*client.StandingOffers, inspect.Identity) {
+	offers := &client.StandingOffers{Offers: []client.StandingOffer{}}
 	call, isCall := tx.originOf(approval)
 	if !isCall {
-		return nil, 0, "Only a held call can be approved in advance."
+		offers.WhyNone = "Only a held call can be approved in advance."
+		return offers, inspect.Identity{}
 	}
 	set := tx.rules().set
 	found := set.Offers(call.Call)
+	offers.WhyNone = found.WhyLess
 	for i, scope := range found.Scopes {
-		o := offer{standing: scope}
-		o.standing.ID = "offer"
-		o.StandingScope = client.StandingScope{
-			Agent: call.Agent, Session: call.session, Project: call.Project, Server: call.Server, Tool: call.Tool,
-			Cover: scope.Cover, Folder: scope.Folder, Repo: scope.Repo, OutsideSandbox: scope.OutsideSandbox,
-			UpTo: by.Reviewer.Role,
-		}
+		offer := client.StandingOffer{StandingScope: scope.StandingScope}
+		offer.Session, offer.UpTo = call.session, by.Reviewer.Role
 		if tx.mayAddRuleFor(by, approval) {
-			o.Rule = set.RuleFor(call.Call, scope)
+			offer.Rule = set.RuleFor(call.Call, scope)
 		}
-		if call.session == "" && o.Rule == "" {
+		if offer.Session == "" && offer.Rule == "" {
 			continue
 		}
 		if i == found.Recurring {
-			recurring = len(offers)
+			offers.Recurring = len(offers.Offers)
 		}
-		offers = append(offers, o)
+		offers.Offers = append(offers.Offers, offer)
 	}
-	if len(offers) == 0 && len(found.Scopes) > 0 {
-		return nil, 0, "This agent names no run, and a standing approval covers one run only."
+	if len(offers.Offers) == 0 && len(found.Scopes) > 0 {
+		offers.WhyNone = whyNoRun
 	}
-	return offers, recurring, found.WhyLess
+	return offers, call.Identity()
 }
 
 // StandingOffers lists what a reviewer could make of an approval, each with the waiting calls that it covers.
@@ -97,32 +89,24 @@ func (tx *Tx) StandingOffers(caller Caller, id string) (*client.StandingOffers, 
 	if err != nil {
 		return nil, err
 	}
-	offers, recurring, whyLess := tx.offersFor(caller, approval)
-	found := &client.StandingOffers{Offers: []client.StandingOffer{}, Recurring: recurring, WhyNone: whyLess}
-	if len(offers) == 0 {
+	found, identity := tx.offersFor(caller, approval)
+	if len(found.Offers) == 0 {
 		return found, nil
 	}
-	others := tx.openCallsBeside(approval)
-	for _, o := range offers {
-		withRule := tx.rules().set.With(o.Rule)
+	set, others := tx.rules().set, tx.openCallsBeside(approval)
+	for i := range found.Offers {
+		offer := &found.Offers[i]
+		timed, withRule := rules.Standing{StandingScope: offer.StandingScope, Identity: identity}, set.With(offer.Rule)
 		for _, other := range others {
-			if covers(o.StandingScope, other.origin) && tx.allows(o.standing, other.origin) {
-				o.Waiting = append(o.Waiting, other.id)
+			if covers(offer.StandingScope, other.origin) && set.Judge(other.Call, timed).Verdict == rules.Allow {
+				offer.Waiting = append(offer.Waiting, other.id)
 			}
-			if withRule != nil && other.hasOwnRules && withRule.Judge(other.Call).Verdict == rules.Allow &&
-				tx.rules().set.Judge(other.Call).Verdict != rules.Allow {
-				o.WaitingForRule = append(o.WaitingForRule, other.id)
+			if withRule != nil && other.hasOwnRules && withRule.Judge(other.Call).Verdict == rules.Allow {
+				offer.WaitingForRule = append(offer.WaitingForRule, other.id)
 			}
 		}
-		found.Offers = append(found.Offers, o.StandingOffer)
 	}
 	return found, nil
-}
-
-// allows leaves out a call that the rules would now allow by themselves: the offer is not about it.
-func (tx *Tx) allows(offer rules.Standing, call origin) bool {
-	ruling := tx.rules().set.Judge(call.Call, offer)
-	return ruling.Verdict == rules.Allow && len(ruling.Standing) > 0
 }
 
 type openCall struct {
@@ -132,6 +116,7 @@ type openCall struct {
 }
 
 // openCallsBeside reads the other calls that wait in an approval's project, oldest first.
+// It leaves out those that the rules would now allow by themselves, since no offer is about them.
 func (tx *Tx) openCallsBeside(approval *client.Approval) (calls []openCall) {
 	const query = `
 		SELECT approvals.id FROM requests JOIN approvals INDEXED BY approvals_run ON run_id = requests.id
@@ -142,7 +127,7 @@ func (tx *Tx) openCallsBeside(approval *client.Approval) (calls []openCall) {
 			tx.check(err)
 			return nil
 		}
-		if call, isCall := tx.originOf(other); isCall {
+		if call, isCall := tx.originOf(other); isCall && tx.rules().set.Judge(call.Call).Verdict != rules.Allow {
 			calls = append(calls, openCall{call, id, other.Extras.RulesFile == approval.Extras.RulesFile})
 		}
 	}
@@ -154,21 +139,21 @@ func (tx *Tx) makeStanding(by Caller, approval *client.Approval, wish client.New
 	if wish.LifeMs != 0 && (wish.LifeMs < MinWait.Milliseconds() || wish.LifeMs > client.MaxStandingLife.Milliseconds()) {
 		return nil, BadInput("A standing approval lasts from a second to 7 days")
 	}
-	offers, _, whyLess := tx.offersFor(by, approval)
-	at := slices.IndexFunc(offers, func(o offer) bool { return o.Equal(wish.Cover) })
+	found, identity := tx.offersFor(by, approval)
+	at := slices.IndexFunc(found.Offers, func(offer client.StandingOffer) bool { return offer.Equal(wish.Cover) })
 	if at < 0 {
-		return nil, BadInput("%s", cmp.Or(whyLess, "This scope is not among the offers for this call"))
+		return nil, BadInput("%s", cmp.Or(found.WhyNone, "This scope is not among the offers for this call"))
 	}
-	chosen := offers[at]
+	chosen := found.Offers[at]
 	switch {
 	case wish.Rule != "" && !tx.mayAddRuleFor(by, approval):
 		return nil, BadInput("The rules of this call are a server's, so it can only be covered for a time")
 	case wish.Rule != "" && wish.Rule != chosen.Rule:
 		return nil, BadInput("This rule is not among the offers for this call")
 	case wish.Rule != "":
-		return tx.addRule(by, approval, chosen.StandingOffer)
+		return tx.addRule(by, approval, chosen)
 	case chosen.Session == "":
-		return nil, BadInput("This agent names no run, and a standing approval covers one run only")
+		return nil, BadInput(whyNoRun)
 	}
 	life := cmp.Or(time.Duration(wish.LifeMs)*time.Millisecond, client.DefaultStandingLife)
 	standing := &client.Standing{
@@ -180,7 +165,7 @@ func (tx *Tx) makeStanding(by Caller, approval *client.Approval, wish client.New
 		standing.ArgumentsStart = safetext.Clip(string(arguments), argumentsStartLength)
 	}
 	tx.exec(`INSERT INTO standing VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)`, standing.ID, standing.Agent, standing.Session,
-		approval.RequiredRole.Rank(), standing.ExpiresAt.UnixMicro(), chosen.standing.Identity[:], tx.doc(standing),
+		approval.RequiredRole.Rank(), standing.ExpiresAt.UnixMicro(), identity[:], tx.doc(standing),
 		(uptime() + life).Microseconds(), tx.Now.UnixMicro())
 	tx.recordStanding(standing, Event{Outcome: standingCreated, Actor: by.Actor(), ActorName: by.name()})
 	return standing, nil
