@@ -5,7 +5,6 @@ import (
 	"net/http"
 	"net/url"
 	"slices"
-	"strconv"
 	"time"
 )
 
@@ -36,6 +35,11 @@ const (
 	SessionGone     SessionState = "gone"
 	SessionUnknown  SessionState = "unknown"
 )
+
+// SessionStates has those that need a person first.
+var SessionStates = []SessionState{
+	SessionWaiting, SessionFinished, SessionWorking, SessionIdle, SessionUnknown, SessionGone,
+}
 
 // Session is one run of a coding agent. Its ID is the Session of its requests.
 type Session struct {
@@ -93,11 +97,9 @@ func (c *Client) ReportSession(ctx context.Context, session Session) error {
 	return err
 }
 
-// Sessions waits up to wait for the sessions to differ from a revision. An empty one is answered at once.
-func (c *Client) Sessions(ctx context.Context, revision string, wait time.Duration) (*Sessions, error) {
-	query := url.Values{"after": {revision}, "waitMs": {strconv.FormatInt(wait.Milliseconds(), 10)}}
-	spec := call{method: http.MethodGet, path: sessionsPath, query: query, timeout: wait + ReadTimeout}
-	sessions, err := send[Sessions](ctx, c, spec)
+// Sessions lists them, unless they are still at a revision. Changes tells when to ask again.
+func (c *Client) Sessions(ctx context.Context, revision string) (*Sessions, error) {
+	sessions, err := get[Sessions](ctx, c, sessionsPath, url.Values{"after": {revision}})
 	if err == nil && sessions.Revision == "" {
 		return nil, notTheAPI(http.StatusOK, "JSON without a revision")
 	}

@@ -100,10 +100,14 @@ func TestNoAgentIsCalledWorkingOnceItCannotBeRead(t *testing.T) {
 				runtime.ServeHTTP(w, r)
 			}
 		})
-		s.wait(40*time.Second).sees("? not known", "How the agents stand is not known").seesNo("working")
+		s.report(client.Session{ID: "b", State: client.SessionIdle}).sees("? not known", "How the agents stand is not known").seesNo("working")
 		s.types("1").seesNo("All clear").types("5")
 		s.Intercept(nil)
 		s.wait(5 * time.Second).sees("● working")
+		s.Intercept(func(w http.ResponseWriter, _ *http.Request, _ http.Handler) {
+			localtest.Refuse(w, http.StatusBadGateway, "bad-gateway")
+		})
+		s.wait(40 * time.Second).sees("? not known").seesNo("working")
 	})
 }
 

@@ -26,13 +26,13 @@ func agentState(a *inbox.Agent) Text {
 		return Warn.Of("◉ waits for you")
 	case client.SessionFinished:
 		if a.Note != "" {
-			return Warn.Of("▲ has stopped")
+			return Warn.Of("▲ has finished")
 		}
 		return Good.Of("✓ has finished")
 	case client.SessionWorking:
 		return Accent.Of("● working")
 	case client.SessionIdle:
-		return Dim.Of("○ idle")
+		return Dim.Of("○ waits for you")
 	case client.SessionGone:
 		return Dim.Of("× gone")
 	case client.SessionUnknown:

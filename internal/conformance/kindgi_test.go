@@ -100,6 +100,15 @@ func TestKindgiRecordsWhatTheInboxDecides(t *testing.T) {
 	assert.Equal(t, client.Approved, k.stored(added[1]).Status)
 }
 
+func TestKindgisRunsWithOpenApprovalsAreTheAgents(t *testing.T) {
+	k := newKindgi(t)
+	added := k.add(refunds(2)...)
+	first, second := "run "+added[0].Provenance.RunID[:8], "run "+added[1].Provenance.RunID[:8]
+	term := k.inbox().Sees("2 waiting").Press("5").Sees("waits for you", first, second)
+	term.Press("j").Sees("2 of 2").Enter().CursorOn("B-002").SeesNo("B-001")
+	term.Press("a").Enter().Sees("✓ approved").Press("5").Sees(first, "1 of 1").SeesNo(second)
+}
+
 func TestKindgiRecordsABatchInOrderWithItsMarker(t *testing.T) {
 	k := newKindgi(t)
 	// More than one page, so that a sealed cursor is followed.

@@ -25,7 +25,7 @@ import (
 func (s *session) isNow(api *client.Client, state client.SessionState, note string) (found client.Session) {
 	s.t.Helper()
 	require.EventuallyWithT(s.t, func(t *assert.CollectT) {
-		list, err := api.Sessions(s.t.Context(), "", 0)
+		list, err := api.Sessions(s.t.Context(), "")
 		require.NoError(t, err)
 		require.Len(t, list.Items, 1)
 		found = list.Items[0]
@@ -96,8 +96,7 @@ func TestASessionFinishesFailsIsInterruptedAndIsKilled(t *testing.T) {
 
 		trouble.Store(&fail)
 		typePrompt(term, "Try this")
-		// Gemini CLI's event does not tell a turn that failed from any other.
-		s.isNow(api, client.SessionFinished, map[bool]string{true: "Its turn failed."}[h.name != gemini.name])
+		s.isNow(api, client.SessionFinished, "Its turn failed.")
 
 		trouble.Store(&hang)
 		typePrompt(term, "Once more")
@@ -113,6 +112,14 @@ func TestClaudeCodesOwnPromptWaitsForYouUntilItIsRefused(t *testing.T) {
 	s.isNow(api, client.SessionWaiting, "Claude needs your permission")
 	pressAtPrompt(term, "\x1b")
 	s.isNow(api, client.SessionFinished, "It was interrupted.")
+}
+
+func TestACallThatIsAllowedInClaudeCodesWindowIsWorkBeforeItEnds(t *testing.T) {
+	s := newSession(t, claude, bashCall("touch mark; sleep 600"), "--wait", "1s")
+	api, term := s.ownersAPI(), s.runInTerminal()
+	s.isNow(api, client.SessionWaiting, "Claude needs your permission")
+	pressAtPrompt(term, "\r")
+	s.isNow(api, client.SessionWorking, "")
 }
 
 func TestASessionOfCodexsDaemonHasItsOwnTerminalsPane(t *testing.T) {

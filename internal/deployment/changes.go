@@ -38,6 +38,7 @@ func (l *Live) awaitChange(ctx context.Context) {
 		if err != nil {
 			// A poll says what is wrong. The pause keeps a wait that alone fails from being tried without end.
 			l.loop.After(afterFailedWait, l.PollNow)
+			l.followSessions()
 			return
 		}
 		l.polls.rules = changes.Rules

@@ -19,7 +19,6 @@ type SessionsRead struct {
 	// Problem is why the latest read failed.
 	Problem string
 
-	begun    bool
 	revision string
 	// items is what the last good read gave.
 	items []client.Session
@@ -28,30 +27,28 @@ type SessionsRead struct {
 // SessionsRead says how far Source.Sessions can be trusted.
 func (l *Live) SessionsRead() SessionsRead { return l.sessions }
 
-// followSessions starts to keep Source.Sessions up to date, once the runtime has said that it has such.
+// followSessions brings Source.Sessions up to date, on a runtime that has such. It follows each poll,
+// since a change to a session ends the wait for changes as one to an approval does.
 func (l *Live) followSessions() {
-	viewer := l.Source.Viewer
-	if !l.sessions.begun && viewer.TellsSessions && (viewer.Role != "" || viewer.TenantAdmin) {
-		l.sessions.begun = true
-		l.awaitSessions()
+	viewer, revision := l.Source.Viewer, l.sessions.revision
+	if !viewer.TellsSessions || viewer.Role == "" && !viewer.TenantAdmin || !l.readingSessions.begin() {
+		return
 	}
-}
-
-func (l *Live) awaitSessions() {
-	revision := l.sessions.revision
-	await := func(ctx context.Context) (*client.Sessions, error) {
-		return l.API.Sessions(ctx, revision, client.MaxChangesWait)
-	}
-	loop.Run(l.loop, await, func(list *client.Sessions, err error) {
+	read := func(ctx context.Context) (*client.Sessions, error) { return l.API.Sessions(ctx, revision) }
+	loop.Run(l.loop, read, func(list *client.Sessions, err error) {
+		pause := sessionsGap
 		if err != nil {
 			l.loseSessions(client.Explain(err))
-			l.loop.After(afterFailedWait, l.awaitSessions)
-			return
-		}
-		if list.Revision != revision {
+			pause = afterFailedWait
+		} else if list.Revision != revision {
 			l.applySessions(list)
 		}
-		l.loop.After(sessionsGap, l.awaitSessions)
+		l.loop.After(pause, func() {
+			l.readingSessions.running = false
+			if err != nil || l.readingSessions.again {
+				l.followSessions()
+			}
+		})
 	})
 }
 
@@ -68,7 +65,7 @@ func (l *Live) applySessions(list *client.Sessions) {
 		}
 	}
 	l.Source.Sessions = list.Items
-	l.sessions = SessionsRead{Done: true, Cut: list.Cut, begun: true, revision: list.Revision, items: list.Items}
+	l.sessions = SessionsRead{Done: true, Cut: list.Cut, revision: list.Revision, items: list.Items}
 	l.tell(event)
 }
 

@@ -39,6 +39,7 @@ type Live struct {
 
 	polls            polls
 	identifying      rounds
+	readingSessions  rounds
 	readingProjects  bool
 	readingHandOvers bool
 	decisions        decisions

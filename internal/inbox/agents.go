@@ -95,15 +95,11 @@ func (a *Agent) addRequest(row *Row) {
 
 // compareAgents goes by state, and then by who has been in it longest. Runs come last: the Inbox says all of them.
 func compareAgents(a, b *Agent) int {
-	order := []client.SessionState{
-		client.SessionWaiting, client.SessionFinished, client.SessionWorking, client.SessionIdle,
-		client.SessionUnknown, client.SessionGone,
-	}
 	rank := func(agent *Agent) int {
 		if agent.Run != "" {
-			return len(order)
+			return len(client.SessionStates)
 		}
-		return slices.Index(order, agent.State)
+		return slices.Index(client.SessionStates, agent.State)
 	}
 	since := a.Since.Add(-a.Source.Skew).Compare(b.Since.Add(-b.Source.Skew))
 	return cmp.Or(cmp.Compare(rank(a), rank(b)), since, strings.Compare(a.ID, b.ID))

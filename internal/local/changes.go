@@ -14,8 +14,8 @@ type revision struct {
 	// view holds what must be equal for two revisions to compare: the opening of the store, and the caller's rights.
 	view   string
 	serial int64
-	// rules sums up what can change about the rules without a change to any approval.
-	rules uint32
+	// rest sums up what can change without a change to any approval: the rules and the sessions.
+	rest uint32
 }
 
 func (c *call) revision(tx *store.Tx) revision {
@@ -23,15 +23,15 @@ func (c *call) revision(tx *store.Tx) revision {
 	return revision{
 		view:   fmt.Sprintf("%s-%d%d", c.runtime.Store.Instance(), c.caller.Reviewer.Role.Rank(), upTo.Rank()),
 		serial: tx.Revision(),
-		rules:  crc32.ChecksumIEEE(fmt.Appendf(nil, "%d %s", tx.CountStanding(upTo), tx.RulesProblem())),
+		rest:   crc32.ChecksumIEEE(fmt.Appendln(nil, tx.CountStanding(upTo), tx.RulesProblem(), tx.SessionsRevision(upTo))),
 	}
 }
 
-func (r revision) String() string { return fmt.Sprintf("%d.%d.%s", r.serial, r.rules, r.view) }
+func (r revision) String() string { return fmt.Sprintf("%d.%d.%s", r.serial, r.rest, r.view) }
 
 // parseRevision gives a revision without a view, which compares with no other, for text that is not one.
 func parseRevision(text string) (r revision) {
-	_, _ = fmt.Sscanf(text, "%d.%d.%s", &r.serial, &r.rules, &r.view)
+	_, _ = fmt.Sscanf(text, "%d.%d.%s", &r.serial, &r.rest, &r.view)
 	return r
 }
 

@@ -77,7 +77,7 @@ func (r *Runtime) routes(identify identifier) http.Handler {
 	route("POST /signoff/v1/calls", agents, write(http.StatusOK, withBody(reportCalls)))
 
 	route("GET /signoff/v1/changes", reviewers, awaitChanges)
-	route("GET /signoff/v1/sessions", reviewers, awaitSessions)
+	route("GET /signoff/v1/sessions", reviewers, read(listSessions))
 	route("POST /signoff/v1/approvals/{id}/approve", reviewers, withRules(decision(withBody(approveWith))))
 	route("GET /signoff/v1/approvals/{id}/standing-offers", reviewers, withRules(read(onID((*store.Tx).StandingOffers))))
 	route("POST /signoff/v1/approvals/{id}/take", reviewers, write(http.StatusOK, onID((*store.Tx).TakeApproval)))

@@ -36,6 +36,31 @@ func TestASessionIsSeenOnlyByThoseWhoMaySeeItsRequests(t *testing.T) {
 	ada.get(sessions).has("data.#.id", `["request","project","plain"]`)
 }
 
+func TestARequestsTierHidesItsSessionWheneverItComes(t *testing.T) {
+	t.Parallel()
+	world := localtest.New(t)
+	bot := as(t, world, world.Agent("bot"))
+	ben, ada := as(t, world, world.Reviewer("Ben", client.Standard)), as(t, world, world.Reviewer("Ada", client.Senior))
+	bot.post(requests, `{"session":"early","question":"Go?","requiredRole":"senior"}`).has()
+	for _, id := range []string{"early", "escalated", "overdue"} {
+		bot.post(sessions, `{"id":"`+id+`","state":"working"}`).has()
+	}
+	id := bot.post(requests, `{"session":"escalated","question":"Go?"}`).Get("approvalId").Str
+	bot.post(requests, `{"session":"overdue","question":"Go?","deadlineMs":10000}`).has()
+	ben.get(sessions).has("data.#.id", `["overdue","escalated"]`)
+	ben.post("/v1/approvals/"+id+"/complete", `{"decision":"escalate","rationale":"Not mine"}`).has()
+	world.Advance(11 * time.Second)
+	ben.get(sessions).has("data", "")
+	ada.get(sessions).has("data.#", "3")
+
+	// A session that is resumed after it has left the list goes on with the same conversation.
+	bot.post(sessions, `{"id":"early","state":"gone"}`).has()
+	world.Advance(2 * time.Hour)
+	bot.post(sessions, `{"id":"other","state":"idle"}`).has()
+	bot.post(sessions, `{"id":"early","state":"working"}`).has()
+	ben.get(sessions).has("data.#.id", `["other"]`)
+}
+
 func TestAnAgentWritesOnlyItsOwnSessionsAndReadsNone(t *testing.T) {
 	t.Parallel()
 	world, bot, ada := asking(t)
@@ -96,8 +121,12 @@ func TestAPruneLeavesNoByteOfAnOldSession(t *testing.T) {
 	bot.post(sessions, `{"id":"old","state":"finished","task":"Order marzipan","message":"The marzipan came"}`).has()
 	world.Advance(2 * time.Hour)
 	bot.post(sessions, `{"id":"new","state":"working"}`).has()
-	_, err := world.Runtime.Store.Prune(t.Context(), time.Now().Add(time.Hour), "test")
+	counted, err := world.Runtime.Store.Prunable(t.Context(), time.Now().Add(time.Hour))
 	require.NoError(t, err)
+	removed, err := world.Runtime.Store.Prune(t.Context(), counted.Before, "test")
+	require.NoError(t, err)
+	assert.Equal(t, store.Pruned{Before: counted.Before, Sessions: 1}, removed)
+	assert.Equal(t, removed, counted)
 	ada.get(sessions).has("data.#.id", `["new"]`)
 	for _, file := range []string{path, path + "-wal"} {
 		content, err := os.ReadFile(file)

@@ -18,20 +18,25 @@ import (
 const patience = 3 * time.Second
 
 // PaneOf reads a program's pane from its variables. It is zero outside tmux.
-func PaneOf(getenv func(string) string) client.Pane {
+func PaneOf(variables []string) client.Pane {
+	values := map[string]string{}
+	for _, pair := range variables {
+		name, value, _ := strings.Cut(pair, "=")
+		values[name] = value
+	}
 	// TMUX is the server's socket, its process id and a session's number, with commas between them.
-	variable := getenv("TMUX")
+	variable := values["TMUX"]
 	last := strings.LastIndexByte(variable, ',')
 	if last < 0 {
 		return client.Pane{}
 	}
 	machine, _ := os.Hostname() // without it, the server alone tells machines apart
-	return client.Pane{Machine: machine, Server: variable[:last], ID: getenv("TMUX_PANE")}
+	return client.Pane{Machine: machine, Server: variable[:last], ID: values["TMUX_PANE"]}
 }
 
 // GoTo shows a pane of the server that this program runs in. Its error says why not, for a person.
 func GoTo(ctx context.Context, pane client.Pane) error {
-	own := PaneOf(os.Getenv)
+	own := PaneOf(os.Environ())
 	switch {
 	case pane == client.Pane{}:
 		return errors.New("the agent is in no tmux pane that signoff knows of")

@@ -39,11 +39,33 @@ type claudePrompt struct {
 func newClaudePrompt(call ownCall) *claudePrompt {
 	p := &claudePrompt{call: call}
 	// A subagent's prompt may be held back while the session shows others.
-	if process := os.Getenv("CLAUDE_PID"); process != "" && call.input.SubagentID == "" {
-		folder := cmp.Or(os.Getenv("CLAUDE_CONFIG_DIR"), filepath.Join(os.Getenv("HOME"), ".claude"))
-		p.statusPath = filepath.Join(folder, "sessions", process+".json")
+	if call.input.SubagentID == "" {
+		p.statusPath = claudeStatusPath()
 	}
 	return p
+}
+
+// statusWaiting is Claude Code's status while a prompt is up.
+const statusWaiting = "waiting"
+
+// claudeStatusPath is where the Claude Code that runs this hook keeps its status, or "".
+func claudeStatusPath() string {
+	process := os.Getenv("CLAUDE_PID")
+	if process == "" {
+		return ""
+	}
+	folder := cmp.Or(os.Getenv("CLAUDE_CONFIG_DIR"), filepath.Join(os.Getenv("HOME"), ".claude"))
+	return filepath.Join(folder, "sessions", process+".json")
+}
+
+// claudeStatus is "" for a session that says nothing.
+func claudeStatus(path string) (status string, writtenAt time.Time) {
+	info, err := os.Stat(path)
+	if err != nil {
+		return "", time.Time{}
+	}
+	text, _, _ := readTail(path, tailBytes)
+	return gjson.Get(text, "status").Str, info.ModTime()
 }
 
 func (p *claudePrompt) follow(now *transcript) (modelWaits bool, over error) {
@@ -86,9 +108,8 @@ func (p *claudePrompt) answered(because string) client.Leaving {
 
 // isOpen is false once the session has waited on a prompt, and is at work again.
 func (p *claudePrompt) isOpen() bool {
-	text, _, _ := readTail(p.statusPath, tailBytes) // a session that says nothing is taken to wait
-	switch status := gjson.Get(text, "status").Str; {
-	case status == "waiting":
+	switch status, _ := claudeStatus(p.statusPath); {
+	case status == statusWaiting:
 		p.wasShown = true
 		p.closedAt = time.Time{}
 	case status == "busy" && p.wasShown && p.closedAt.IsZero():

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"io"
 	"os"
 	"slices"
@@ -14,7 +13,6 @@ import (
 	"signoff/client"
 	"signoff/internal/agent/session"
 	"signoff/internal/inspect"
-	"signoff/internal/safetext"
 	"signoff/internal/textfile"
 	"signoff/internal/tmux"
 )
@@ -49,15 +47,18 @@ func (h *Host) RecordEvent(stdin io.Reader, folder session.Folder, token string)
 	if !tells || name(in.Session) == "" || in.SubagentID != "" && event.Kind != session.Asked {
 		return errors.New("the event tells nothing of a session")
 	}
-	event.At, event.Turn = at, cmp.Or(in.Turn, in.PromptID)
+	event.At, event.Turn, event.Subagent = at, cmp.Or(in.Turn, in.PromptID), in.SubagentID
 	origin := session.Origin{ID: name(in.Session), Process: process, Transcript: in.TranscriptPath}
+	if h == &claude {
+		origin.Status = claudeStatusPath()
+	}
 	origin.Place, origin.Project = in.place(h)
-	getenv := os.Getenv
+	variables := os.Environ()
 	if h.StaleEnvironment && slices.Contains(words, "app-server") {
 		// Codex's daemon has the variables of the terminal that first started it.
-		getenv = session.TerminalEnv(h.Name, origin.Place.Folder)
+		variables = session.TerminalEnv(h.Name, origin.Place.Folder)
 	}
-	origin.Pane = tmux.PaneOf(getenv)
+	origin.Pane = tmux.PaneOf(variables)
 	return folder.Add(event, origin)
 }
 
@@ -84,23 +85,24 @@ func (in lifeInput) event(token string) (event session.Event, tells bool) {
 	return stopped, true
 }
 
-// sessionText masks words as a conversation's are. Of too many it keeps both ends, since a question comes last.
+// sessionText masks and shortens words as a conversation's are.
 func sessionText(text, token string) string {
 	if token != "" {
 		text = strings.ReplaceAll(text, token, tokenMark)
 	}
-	text = strings.TrimSpace(newMasker("").output(text))
-	const kept = client.MaxSessionText/2 - 50
-	if runes := []rune(text); len(runes) > client.MaxSessionText {
-		mark := fmt.Sprintf("\n[%d characters are left out]\n", len(runes)-2*kept)
-		return safetext.Clip(text, kept) + mark + string(runes[len(runes)-kept:])
-	}
-	return text
+	return shorten(strings.TrimSpace(newMasker("").output(text)))
 }
 
-// noteMoved tells the session's record that no prompt for a call is up in its window.
+// note tells the session's record of a prompt for this agent's call.
+func (in input) note(kind session.Kind, note string) {
+	session.Note(name(in.Session), session.Event{Kind: kind, At: time.Now(), Subagent: in.SubagentID, Note: note})
+}
+
+// noteMoved follows the end of a call. Claude Code may have run that while it asks about another.
 func (in input) noteMoved() {
-	session.Note(name(in.Session), session.Event{Kind: session.Moved, At: time.Now()})
+	if status, _ := claudeStatus(claudeStatusPath()); status != statusWaiting {
+		in.note(session.Moved, "")
+	}
 }
 
 // noteOutcome tells the session's record where a call that a person was asked about has gone.
@@ -111,28 +113,29 @@ func (e *exchange) noteOutcome() {
 	switch {
 	case e.watcher == nil:
 	case decided || !e.isRelay() || client.AnsweredAtHost(e.left.Because):
-		e.input.noteMoved()
+		e.input.note(session.Moved, "")
 	default:
-		note := "It asks about a call of " + name(e.input.Tool) + "."
-		session.Note(name(e.input.Session), session.Event{Kind: session.Asked, At: time.Now(), Note: note})
+		e.input.note(session.Asked, "It asks about a call of "+name(e.input.Tool)+".")
 	}
 }
 
-// Glance reads how a turn stands from the end of its transcript. Codex has no event for a turn that fails,
-// and Gemini CLI none for one that is interrupted.
-func (h *Host) Glance(path string, prompt session.Event, token string) (glance session.Glance) {
-	t := readTranscript(h, path, token, glanceBytes)
+// Glance reads a session's status and the end of its transcript. No host has an event for a prompt that is answered,
+// Codex and Gemini CLI have none for a turn that fails, and Gemini CLI has none for one that is interrupted.
+func (h *Host) Glance(r *session.Record, token string) (glance session.Glance) {
+	status, statusAt := claudeStatus(r.Status)
+	glance.Answered = status != "" && status != statusWaiting && statusAt.After(r.Latest[session.Asked].At)
+	t, prompt := readTranscript(h, r.Transcript, token, glanceBytes), r.Latest[session.Prompted]
 	for _, said := range t.turns {
 		if said.role == roleAgent && said.callID == "" && !said.at.Before(prompt.At) {
 			glance.Message = said.text
 		}
 	}
 	glance.Message = sessionText(glance.Message, token)
-	if t.endedTurns[prompt.Turn] {
-		glance.Ending = turnFailed
-	}
-	if t.cancelledAt.After(prompt.At) {
+	switch {
+	case r.InTurn() && t.cancelledAt.After(prompt.At):
 		glance.Ending = session.Interrupted
+	case r.InTurn() && t.endedTurns[prompt.Turn], !r.InTurn() && !prompt.At.IsZero() && t.endsInError:
+		glance.Ending = turnFailed
 	}
 	return glance
 }

@@ -104,7 +104,11 @@ func readGeminiRow(t *transcript, r row) {
 	id, text := r.Get("id").Str, textOf(r.Get("content"))
 	if text != "" && !t.rows[id] {
 		t.rows[id] = true
-		switch kind := r.Get("type").Str; {
+		kind := r.Get("type").Str
+		if kind != "info" {
+			t.endsInError = kind == "error" && strings.HasPrefix(text, "[API Error")
+		}
+		switch {
 		case kind == "info" && text == "Request cancelled.":
 			t.cancelledAt = timeOf(r)
 		case kind == "gemini":

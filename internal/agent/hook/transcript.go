@@ -54,6 +54,8 @@ type transcript struct {
 	endedTurns map[string]bool
 	// cancelledAt is when Gemini CLI's latest turn to be interrupted was so.
 	cancelledAt time.Time
+	// endsInError is true if Gemini CLI has written only notices since a request to its model failed.
+	endsInError bool
 	// rows has the ids of the rows seen, for a host that writes a row again when it changes.
 	rows map[string]bool
 }

@@ -24,13 +24,20 @@ const lockPatience = time.Second
 // Its reporter holds a lock on it, and whoever changes a record holds one on the folder of records inside it.
 type Folder string
 
-// FolderFor finds the folder for all that decides where and how a report goes.
-func FolderFor(terms ...string) (Folder, error) {
+// FolderFor finds a host's folder for all that decides where and how a report goes.
+func FolderFor(host string, terms ...string) (Folder, error) {
 	state, err := xdg.StateDir()
 	// A home folder may be shared by machines and containers, and a reporter sees only the processes of its own.
 	machine, _ := os.Hostname()
 	namespace, _ := os.Readlink("/proc/self/ns/pid")
-	return Folder(filepath.Join(state, "sessions", digest(append(terms, machine, namespace)...))), err
+	return Folder(filepath.Join(state, "sessions", host, digest(append(terms, machine, namespace)...))), err
+}
+
+// Forget removes the records of a host's sessions, which ends their reporters.
+func Forget(host string) {
+	for _, path := range find(host) {
+		_ = os.RemoveAll(path) // what is left goes with its session
+	}
 }
 
 func digest(parts ...string) string {
@@ -40,19 +47,24 @@ func digest(parts ...string) string {
 
 func (f Folder) records() string { return filepath.Join(string(f), "records") }
 
-// everyRecord finds the files that match a pattern, in every folder.
-func everyRecord(pattern string) []string {
+// find gives the paths that match a pattern, which starts at the hosts' folders.
+func find(pattern string) []string {
 	state, _ := xdg.StateDir() // without one there is nothing to find
-	folders, _ := os.ReadDir(filepath.Join(state, "sessions"))
-	var paths []string
-	for _, folder := range folders {
-		records := Folder(filepath.Join(state, "sessions", folder.Name())).records()
-		names, _ := fs.Glob(os.DirFS(records), pattern)
-		for _, name := range names {
-			paths = append(paths, filepath.Join(records, name))
-		}
+	paths, _ := fs.Glob(os.DirFS(state), "sessions/"+pattern)
+	for i, path := range paths {
+		paths[i] = filepath.Join(state, path)
 	}
 	return paths
+}
+
+// lastWritten is when any of the files was. It is zero if none is there.
+func lastWritten(paths ...string) (latest time.Time) {
+	for _, path := range paths {
+		if info, err := os.Stat(path); err == nil && info.ModTime().After(latest) {
+			latest = info.ModTime()
+		}
+	}
+	return latest
 }
 
 // Add records an event of a session.
@@ -65,7 +77,7 @@ func (f Folder) Add(event Event, origin Origin) error {
 
 // Note records an event of a session that has a record already, in whichever folder.
 func Note(sessionID string, event Event) {
-	for _, path := range everyRecord(digest(sessionID)) {
+	for _, path := range find("*/*/records/" + digest(sessionID)) {
 		_ = update(path, event, nil) // the session's next event puts its state right
 	}
 }
@@ -101,9 +113,8 @@ func readRecord(path string) (record Record, err error) {
 // removeIfOlder removes a record that no event has changed since a time.
 func removeIfOlder(path string, than time.Time) {
 	_ = whileLocked(filepath.Dir(path), func() error { // what is left is tried again
-		info, err := os.Stat(path)
-		if err != nil || info.ModTime().After(than) {
-			return err
+		if lastWritten(path).After(than) {
+			return nil
 		}
 		return os.Remove(path)
 	})

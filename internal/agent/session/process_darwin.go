@@ -25,6 +25,4 @@ func readProcess(id int, withWords bool) (info processInfo, runs bool) {
 }
 
 // TerminalEnv finds no other program's variables on macOS.
-func TerminalEnv(_, _ string) (getenv func(string) string) {
-	return func(string) string { return "" }
-}
+func TerminalEnv(_, _ string) []string { return nil }

@@ -3,6 +3,7 @@
 package session
 
 import (
+	"slices"
 	"time"
 
 	"signoff/client"
@@ -35,6 +36,8 @@ type Event struct {
 	At time.Time
 	// Turn is the host's id for it, if it has one.
 	Turn string
+	// Subagent is whose prompt or call it is about. It is "" for the agent's own, and where the host does not say.
+	Subagent string
 	// Text is the user's or the agent's words, and Note is for the session's.
 	Text, Note string
 }
@@ -45,7 +48,8 @@ type Origin struct {
 	Place       client.Place
 	Pane        client.Pane
 	Process     Process
-	Transcript  string
+	// Transcript and Status are the host's own files. Only Claude Code has the second.
+	Transcript, Status string
 }
 
 // Record is the latest event of each kind. The state follows from their times, whatever order they came in.
@@ -69,7 +73,10 @@ func (r *Record) Add(event Event, origin *Origin) {
 			r.Process = known
 		}
 	}
-	if event.At.After(r.Latest[event.Kind].At) {
+	if event.Kind == Moved && event.Subagent != r.Latest[Asked].Subagent {
+		return
+	}
+	if !event.At.Before(r.Latest[event.Kind].At) {
 		r.Latest[event.Kind] = event
 	}
 }
@@ -84,7 +91,13 @@ func (r *Record) isLatest(kind Kind, others ...Kind) bool {
 	return !r.Latest[kind].At.IsZero()
 }
 
-func (r *Record) inTurn() bool {
+// next is a time after each of its events, and before any that is still on its way.
+func (r *Record) next() time.Time {
+	return slices.MaxFunc(r.Latest[:], func(a, b Event) int { return a.At.Compare(b.At) }).At.Add(time.Nanosecond)
+}
+
+// InTurn reports whether the agent has had a prompt, and has not stopped since.
+func (r *Record) InTurn() bool {
 	// The two hooks of a very short turn may even start in the wrong order.
 	turn := r.Latest[Prompted].Turn
 	return r.isLatest(Prompted, Stopped) && (turn == "" || turn != r.Latest[Stopped].Turn)
@@ -94,7 +107,7 @@ func (r *Record) inTurn() bool {
 func (r *Record) Session() client.Session {
 	stop := r.Latest[Stopped]
 	s := client.Session{
-		ID: r.ID, Project: r.Project, Place: r.Place, Pane: r.Pane, State: client.SessionIdle,
+		ID: r.ID, Project: r.Project, Place: r.Place, Pane: r.Pane,
 		Task: r.Latest[Prompted].Text, Message: stop.Text,
 	}
 	if stop.Note != Interrupted {
@@ -105,10 +118,12 @@ func (r *Record) Session() client.Session {
 		s.State = client.SessionGone
 	case r.isLatest(Asked, Prompted, Moved, Stopped):
 		s.State, s.Note = client.SessionWaiting, r.Latest[Asked].Note
-	case r.inTurn():
+	case r.InTurn():
 		s.State = client.SessionWorking
 	case r.isLatest(Stopped):
 		s.State, s.Note = client.SessionFinished, stop.Note
+	default:
+		s.State, s.Note = client.SessionIdle, "It has no task yet."
 	}
 	return s
 }

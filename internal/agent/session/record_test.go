@@ -68,6 +68,22 @@ func TestAPromptWhoseHookStartsAfterItsTurnEndedDoesNotReopenIt(t *testing.T) {
 	assert.Equal(t, "Go", s.Task)
 }
 
+func TestOnlyTheAskersOwnCallEndsItsWait(t *testing.T) {
+	for _, c := range []struct {
+		asker, mover string
+		want         client.SessionState
+	}{
+		{"", "a", client.SessionWaiting},
+		{"a", "", client.SessionWaiting},
+		{"a", "b", client.SessionWaiting},
+		{"a", "a", client.SessionWorking},
+	} {
+		events := inOrder(Prompted, Asked, Moved)
+		events[1].Subagent, events[2].Subagent = c.asker, c.mover
+		assert.Equal(t, c.want, recordOf(events...).Session().State, "%+v", c)
+	}
+}
+
 func TestASessionThatIsResumedAfterAKillIsNotWorking(t *testing.T) {
 	r := recordOf(inOrder(Started, Prompted)...)
 	r.Add(Event{Kind: Started, At: at(9)}, &Origin{Process: Process{ID: 8, Start: "b"}})
@@ -82,13 +98,11 @@ func TestAnotherProcessWithTheSameIDIsNotTheAgent(t *testing.T) {
 }
 
 func TestWorkingIsNotClaimedWhereItCannotBeKnown(t *testing.T) {
-	file, err := os.Stat(t.TempDir())
-	require.NoError(t, err)
 	self, _ := readProcess(os.Getpid(), false)
 	stateOf := func(process Process, later time.Duration) client.SessionState {
-		f := &followed{Record: *recordOf(inOrder(Prompted)...), file: file}
+		f := &followed{Record: *recordOf(inOrder(Prompted)...), activeAt: at(0)}
 		f.Process = process
-		return new(Reporter).standing(f, file.ModTime().Add(later)).State
+		return f.standing(at(0).Add(later)).State
 	}
 	assert.Equal(t, client.SessionWorking, stateOf(self.Process, 29*time.Minute))
 	assert.Equal(t, client.SessionUnknown, stateOf(self.Process, 31*time.Minute))

@@ -15,11 +15,10 @@ import (
 )
 
 const (
-	// lookInterval is how soon an event, or the end of a process, is reported.
-	lookInterval = 250 * time.Millisecond
-	failurePause = 5 * time.Second
-	// glanceInterval is how often a transcript is read. It also gives a turn's last event time to come first.
-	glanceInterval = 2 * time.Second
+	// An event is noticed within lookInterval, and the end of a process or a line in a transcript within roundInterval.
+	lookInterval  = 250 * time.Millisecond
+	roundInterval = 2 * time.Second
+	failurePause  = 5 * time.Second
 	// longestSilence is how long a turn counts as working with no event and no line in its transcript.
 	longestSilence = 30 * time.Minute
 	// A record is kept for goneLife once its session has gone, for events that come late, and otherwise for idleLife.
@@ -27,12 +26,14 @@ const (
 	idleLife = 24 * time.Hour
 )
 
-// Glance is what the end of a transcript says of a turn.
+// Glance is what a host's own files say of a session.
 type Glance struct {
-	// Message is the agent's latest words in it.
+	// Message is the agent's latest words in its turn.
 	Message string
-	// Ending is the note of a turn that is over, or "". Hosts have no event for some of the ways in which one ends.
+	// Ending is the note of a turn that was cut short, or "". Hosts have no event for some of the ways in which one is.
 	Ending string
+	// Answered is true if the latest prompt is no longer up.
+	Answered bool
 }
 
 // Reporter tells a runtime how the sessions in a folder stand.
@@ -41,7 +42,7 @@ type Reporter struct {
 	// Host is its title.
 	Host    string
 	Connect func() (gate *agent.Gate, done func(), err error)
-	Glance  func(transcript string, prompt Event) Glance
+	Glance  func(*Record) Glance
 
 	sessions map[string]*followed
 }
@@ -49,19 +50,21 @@ type Reporter struct {
 // followed is what a reporter remembers of a record.
 type followed struct {
 	Record
-	file os.FileInfo
-	// glance is of the transcript as it was written at writtenAt.
-	glance               Glance
-	writtenAt, glancedAt time.Time
-	sent                 client.Session
-	sentAt               time.Time
+	glance Glance
+	// activeAt is when the record or a file of the host's was last written.
+	activeAt time.Time
+	// settled is true if they were read well after that, so that no hook of what they show is still running.
+	settled bool
+	sent    client.Session
+	sentAt  time.Time
 }
 
 // Run returns when no session is left, when another reporter has the folder, or a pause after a report has failed.
 func (r *Reporter) Run(ctx context.Context) (tryAgain bool) {
-	// This reaches the folders that have no reporter any more, too.
-	for _, path := range everyRecord("*") {
-		removeIfOlder(path, time.Now().Add(-idleLife))
+	for _, records := range find("*/*/records") {
+		if time.Since(lastWritten(records)) > 2*idleLife {
+			_ = os.RemoveAll(filepath.Dir(records)) // its reporter has long gone, and the next one tries again
+		}
 	}
 	// A hook that finds the lock taken starts no reporter, so the last look comes after the lock is given up.
 	for ctx.Err() == nil && len(r.files()) > 0 {
@@ -71,7 +74,7 @@ func (r *Reporter) Run(ctx context.Context) (tryAgain bool) {
 		}
 		err := r.follow(ctx)
 		// The lock is held meanwhile, or each event would start one more reporter.
-		worthRetrying := err != nil && loop.Sleep(ctx, failurePause) && slices.ContainsFunc(r.files(), r.isLive)
+		worthRetrying := err != nil && loop.Sleep(ctx, failurePause) && slices.ContainsFunc(r.files(), isLive)
 		_ = lock.Unlock() // the end of the process gives it up too
 		if err != nil {
 			return worthRetrying
@@ -80,14 +83,17 @@ func (r *Reporter) Run(ctx context.Context) (tryAgain bool) {
 	return false
 }
 
-func (r *Reporter) isLive(file os.DirEntry) bool {
-	record, err := readRecord(filepath.Join(r.Folder.records(), file.Name()))
+func isLive(path string) bool {
+	record, err := readRecord(path)
 	return err == nil && record.Session().State != client.SessionGone && !record.Process.Gone()
 }
 
-func (r *Reporter) files() []os.DirEntry {
+func (r *Reporter) files() (paths []string) {
 	files, _ := os.ReadDir(r.Folder.records()) // a folder that has gone has no sessions
-	return files
+	for _, file := range files {
+		paths = append(paths, filepath.Join(r.Folder.records(), file.Name()))
+	}
+	return paths
 }
 
 func (r *Reporter) follow(ctx context.Context) error {
@@ -96,17 +102,21 @@ func (r *Reporter) follow(ctx context.Context) error {
 		return err
 	}
 	defer done()
-	for files := r.files(); len(files) > 0 && ctx.Err() == nil; files = r.files() {
+	for ctx.Err() == nil {
+		began, written := time.Now(), lastWritten(r.Folder.records())
 		present := map[string]*followed{}
-		for _, file := range files {
-			path := filepath.Join(r.Folder.records(), file.Name())
+		for _, path := range r.files() {
 			present[path] = cmp.Or(r.sessions[path], &followed{})
 			if err := r.report(ctx, gate, path, present[path]); err != nil {
 				return err
 			}
 		}
-		r.sessions = present
-		loop.Sleep(ctx, lookInterval)
+		if r.sessions = present; len(present) == 0 {
+			break
+		}
+		for quiet := true; quiet && loop.Sleep(ctx, lookInterval); {
+			quiet = time.Since(began) < roundInterval && lastWritten(r.Folder.records()).Equal(written)
+		}
 	}
 	return nil
 }
@@ -115,11 +125,11 @@ func (r *Reporter) follow(ctx context.Context) error {
 func (r *Reporter) report(ctx context.Context, gate *agent.Gate, path string, f *followed) error {
 	// The wall clock, since the monotonic one stands still while a laptop sleeps.
 	now := time.Now().Round(0)
-	if readable := f.refresh(path); !readable {
+	if err := r.refresh(path, f, now); err != nil {
 		removeIfOlder(path, now)
-		return nil
+		return nil //nolint:nilerr // the session's next event makes its record anew
 	}
-	session := r.standing(f, now)
+	session := f.standing(now)
 	session.Host, session.Role, session.Project = r.Host, gate.Role, cmp.Or(gate.Project, session.Project)
 	if !reflect.DeepEqual(session, f.sent) || now.Sub(f.sentAt).Abs() > client.SessionLease/3 {
 		// One that the runtime will never take must not hold up the others.
@@ -128,55 +138,56 @@ func (r *Reporter) report(ctx context.Context, gate *agent.Gate, path string, f 
 		}
 		f.sent, f.sentAt = session, now
 	}
-	life := idleLife
-	if session.State == client.SessionGone {
-		life = goneLife
-	}
-	if changedAt := f.file.ModTime(); now.Sub(changedAt) > life {
-		removeIfOlder(path, changedAt)
+	if quiet := now.Sub(f.activeAt); quiet > idleLife || quiet > goneLife && session.State == client.SessionGone {
+		removeIfOlder(path, f.activeAt)
 	}
 	return nil
 }
 
-// refresh reads the record if it has changed.
-func (f *followed) refresh(path string) (readable bool) {
-	info, err := os.Stat(path)
-	if err != nil || f.file != nil && os.SameFile(info, f.file) && info.ModTime().Equal(f.file.ModTime()) {
-		return err == nil
+// refresh reads the record and the host's files if they may have changed, and records what only those tell.
+func (r *Reporter) refresh(path string, f *followed, now time.Time) (err error) {
+	activeAt := lastWritten(path, f.Transcript, f.Status)
+	if f.settled && activeAt.Equal(f.activeAt) {
+		return nil
 	}
-	prompt := f.Latest[Prompted]
-	f.file = info
-	f.Record, err = readRecord(path)
-	if !prompt.At.Equal(f.Latest[Prompted].At) {
-		f.glance, f.writtenAt = Glance{}, time.Time{}
+	if f.Record, err = readRecord(path); err != nil {
+		return err
 	}
-	return err == nil
+	f.glance, f.activeAt = r.Glance(&f.Record), lastWritten(path, f.Transcript, f.Status)
+	f.settled = now.Sub(f.activeAt).Abs() > roundInterval
+	if event, found := f.untold(); found {
+		_ = update(path, event, nil) // the next change to a file tries again
+	}
+	return nil
 }
 
-// standing adds what no event tells: that the process has gone, or that the turn is over.
-func (r *Reporter) standing(f *followed, now time.Time) client.Session {
-	if f.inTurn() && now.Sub(f.glancedAt).Abs() > glanceInterval {
-		f.glancedAt = now
-		if info, err := os.Stat(f.Transcript); err == nil && !info.ModTime().Equal(f.writtenAt) {
-			f.glance, f.writtenAt = r.Glance(f.Transcript, f.Latest[Prompted]), info.ModTime()
-		}
+// untold is an event that the host has no hook for.
+func (f *followed) untold() (event Event, found bool) {
+	stop, ended := f.Latest[Stopped], f.settled && f.glance.Ending != ""
+	switch {
+	case ended && f.InTurn():
+		return Event{Kind: Stopped, At: f.next(), Text: f.glance.Message, Note: f.glance.Ending}, true
+	case ended && stop.Note == "":
+		stop.Note = f.glance.Ending
+		return stop, true
 	}
-	record := f.Record
-	if f.inTurn() && f.glance.Ending != "" && now.Sub(f.writtenAt) > glanceInterval {
-		record.Add(Event{Kind: Stopped, At: f.writtenAt, Text: f.glance.Message, Note: f.glance.Ending}, nil)
-	}
-	session := record.Session()
-	if record.inTurn() {
+	moved := Event{Kind: Moved, At: f.next(), Subagent: f.Latest[Asked].Subagent}
+	return moved, f.glance.Answered && f.Session().State == client.SessionWaiting
+}
+
+// standing is the session by its events, unless its process or its silence says otherwise.
+func (f *followed) standing(now time.Time) client.Session {
+	session := f.Session()
+	if f.InTurn() {
 		session.Message = cmp.Or(f.glance.Message, session.Message)
 	}
-	silent := min(now.Sub(f.file.ModTime()), now.Sub(f.writtenAt)) > longestSilence
 	switch {
 	case f.Process.Gone():
 		session.State, session.Note = client.SessionGone, ""
 	case session.State != client.SessionWorking:
 	case f.Process == Process{}:
 		session.State, session.Note = client.SessionUnknown, "It began a turn, and its process could not be found."
-	case silent:
+	case now.Sub(f.activeAt) > longestSilence:
 		session.State, session.Note = client.SessionUnknown, "It began a turn, and has been silent for half an hour."
 	}
 	return session

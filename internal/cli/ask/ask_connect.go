@@ -111,12 +111,16 @@ func (f *gateFlags) server() (address, token string) {
 
 // checkServer gives the address and the token as they are sent. It lets the token be missing.
 func (f *gateFlags) checkServer(address, token string) (place, cleanToken string, err error) {
+	tokensAddress := cmdutil.Setting("", cmdutil.AgentURLVariable)
 	switch {
 	case address == "":
 		return "", "", cmdutil.Misuse("there is a token but no address: set %s, or unset %s to use the embedded runtime",
 			cmdutil.AgentURLVariable, cmdutil.AgentTokenVariable)
 	case f.agent != "":
 		return "", "", cmdutil.Misuse("--agent is for the embedded runtime: on a server, the token names the agent")
+	case token != "" && f.token == "" && tokensAddress != "" && !sameServer(tokensAddress, address):
+		return "", "", cmdutil.Misuse("%s here belongs to %s, which is another address than --url: unset one of the two",
+			cmdutil.AgentTokenVariable, cmdutil.AgentURLVariable)
 	case token != "":
 		cleanToken, err = login.CleanToken(token)
 	}

@@ -55,7 +55,7 @@ func hostCommand(host *hook.Host) *cobra.Command {
 	// A mistake in the hook's own command line is answered like any other failure.
 	answer := func(cmd *cobra.Command, mistake error) error {
 		if f.reports {
-			return f.reportSessions(cmd, host)
+			return reportSessions(cmd, host, f.gateFlags)
 		}
 		gc.SetPercent(hookGCPercent)
 		if f.event {

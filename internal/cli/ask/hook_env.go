@@ -27,20 +27,13 @@ func (f *hookInstallFlags) destination() (address, token string, err error) {
 	}
 	// The token may be saved already, or come from the agent's environment.
 	place, _, err := f.checkServer(address, token)
-	if err != nil {
-		return "", "", err
-	}
-	if other := cmdutil.Setting("", cmdutil.AgentURLVariable); token != "" && other != "" && !sameServer(other, address) {
-		return "", "", cmdutil.Misuse("%s here belongs to %s, which is another address than --url: unset one of the two",
-			cmdutil.AgentTokenVariable, cmdutil.AgentURLVariable)
-	}
-	return place, token, nil
+	return place, token, err
 }
 
 func sameServer(a, b string) bool {
 	first, firstErr := login.ParseAddress(a, true)
 	second, secondErr := login.ParseAddress(b, true)
-	return firstErr == nil && secondErr == nil && *first == *second
+	return a == b || firstErr == nil && secondErr == nil && *first == *second
 }
 
 // envToSave keeps a token or a webhook that was saved before, so that installing again needs neither at hand.

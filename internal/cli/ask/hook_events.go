@@ -3,8 +3,12 @@ package ask
 import (
 	"cmp"
 	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
 	"os"
 	"os/exec"
+	"regexp"
 	"slices"
 	"syscall"
 	"time"
@@ -20,62 +24,83 @@ import (
 )
 
 const (
-	// reporterFlag turns the command line of an event's hook into that of its sessions' reporter.
+	// reporterFlag makes a hook's command the reporter of its host's sessions.
 	reporterFlag = "report-sessions"
 	// eventPatience bounds an event's hook, whose input may never end.
 	eventPatience = 2 * time.Second
+	// reporterVariables are all that a reporter needs to reach its runtime. Any other may hold a secret.
+	reporterVariables = `^(HOME|USER|XDG_\w+|SSL_CERT_\w+|(?i:(https?|no)_proxy)|` + cmdutil.AgentNameVariable + `)=`
 )
 
-// sessionFolder gives the folder of the sessions that are reported on this command line's terms, and their token.
-func (f *hookFlags) sessionFolder(cmd *cobra.Command, host *hook.Host) (session.Folder, string, error) {
+// reportTerms is what a reporter reads from its input, where no other process can see it.
+type reportTerms struct {
+	Folder session.Folder
+	// Address and Token are empty for the embedded runtime.
+	Address, Token       string
+	Agent, Project, Tier string
+	AllowHTTP            bool
+}
+
+func (f *hookFlags) reportTerms(cmd *cobra.Command, host *hook.Host) (terms reportTerms, err error) {
 	if err := f.useSavedEnv(cmd); err != nil {
-		return "", "", err
+		return terms, err
 	}
-	address, token := f.server()
+	terms = reportTerms{Agent: f.agent, Project: f.project, Tier: f.tier, AllowHTTP: f.allowHTTP}
+	if address, token := f.server(); address != "" || token != "" {
+		if terms.Address, terms.Token, err = f.checkServer(address, token); err != nil {
+			return terms, err
+		}
+	}
 	store, _ := xdg.Store() // a server needs none
-	agentName := cmdutil.Setting(f.agent, cmdutil.AgentNameVariable)
-	folder, err := session.FolderFor(host.Name, address, token, store, agentName, f.project, f.tier)
-	return folder, token, err
+	terms.Folder, err = session.FolderFor(host.Name, fmt.Sprint(terms), store, os.Getenv(cmdutil.AgentNameVariable))
+	return terms, err
 }
 
 // recordEvent prints nothing and cannot fail, since a host gives a hook's words to its model or its user.
 func (f *hookFlags) recordEvent(cmd *cobra.Command, host *hook.Host, mistake error) {
 	loop.Within(eventPatience, func() {
 		defer func() { _ = recover() }()
-		folder, token, err := f.sessionFolder(cmd, host)
-		if cmp.Or(mistake, err) == nil && host.RecordEvent(cmd.InOrStdin(), folder, token) == nil && folder.NeedsReporter() {
-			startReporter()
+		terms, err := f.reportTerms(cmd, host)
+		if cmp.Or(mistake, err) != nil || host.RecordEvent(cmd.InOrStdin(), terms.Folder, terms.Token) != nil {
+			return
+		}
+		if terms.Folder.NeedsReporter() {
+			_ = startReporter(host, terms) // the next event tries again
 		}
 	})
 }
 
-// startReporter runs this command line again, apart from the host, so that it outlives one that is killed.
-func startReporter() {
-	program, err := os.Executable()
-	if err != nil {
-		return
-	}
-	args := slices.Concat(os.Args[1:], []string{"--" + reporterFlag})
-	reporter := exec.CommandContext(context.Background(), program, args...)
-	reporter.Dir = "/"
-	reporter.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
-	_ = reporter.Start() // the next event tries again
-}
-
-// reportSessions runs for as long as a session does. After a failure it starts afresh, which also takes in
-// a signoff that was upgraded or a store that was replaced.
-func (f *hookFlags) reportSessions(cmd *cobra.Command, host *hook.Host) error {
-	folder, token, err := f.sessionFolder(cmd, host)
-	if err != nil {
+// startReporter runs one apart from the host, so that it outlives a host that is killed.
+func startReporter(host *hook.Host, terms reportTerms) error {
+	program, missing := os.Executable()
+	input, pipe, err := os.Pipe()
+	if err := cmp.Or(missing, err); err != nil {
 		return err
 	}
+	needed := regexp.MustCompile(reporterVariables)
+	reporter := exec.CommandContext(context.Background(), program, "hook", host.Name, "--"+reporterFlag)
+	reporter.Env = slices.DeleteFunc(os.Environ(), func(pair string) bool { return !needed.MatchString(pair) })
+	reporter.Dir, reporter.Stdin = "/", input
+	reporter.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+	return errors.Join(reporter.Start(), json.NewEncoder(pipe).Encode(terms))
+}
+
+// reportSessions runs for as long as a session does. After a failure a new process takes over, which also takes in
+// a signoff that was upgraded or a store that was replaced.
+func reportSessions(cmd *cobra.Command, host *hook.Host, f gateFlags) error {
+	var terms reportTerms
+	if err := json.NewDecoder(cmd.InOrStdin()).Decode(&terms); err != nil {
+		return fmt.Errorf("only an event's hook starts a reporter: %w", err)
+	}
+	f.url, f.token, f.allowHTTP = terms.Address, terms.Token, terms.AllowHTTP
+	f.agent, f.project, f.tier = terms.Agent, terms.Project, terms.Tier
 	reporter := session.Reporter{
-		Folder: folder, Host: host.Title,
+		Folder: terms.Folder, Host: host.Title,
 		Connect: func() (*agent.Gate, func(), error) { return f.connect(cmd, host.Name) },
-		Glance:  func(path string, prompt session.Event) session.Glance { return host.Glance(path, prompt, token) },
+		Glance:  func(record *session.Record) session.Glance { return host.Glance(record, terms.Token) },
 	}
-	if tryAgain := reporter.Run(cmd.Context()); !tryAgain {
-		return nil
+	if tryAgain := reporter.Run(cmd.Context()); tryAgain {
+		return startReporter(host, terms)
 	}
-	return syscall.Exec(os.Args[0], os.Args, os.Environ())
+	return nil
 }

@@ -15,6 +15,7 @@ import (
 
 	"signoff/internal/agent/hook"
 	"signoff/internal/agent/hook/setup"
+	"signoff/internal/agent/session"
 	"signoff/internal/cli/cmdutil"
 	"signoff/internal/safetext"
 	"signoff/internal/span"
@@ -189,6 +190,8 @@ func carryOut(cmd *cobra.Command, plan setup.Plan, host *hook.Host, yes bool) er
 	if err := plan.Save(); err != nil {
 		return err
 	}
+	// A reporter would go on sending its agents' words on the old terms.
+	session.Forget(host.Name)
 	_, err := fmt.Fprintln(out, "Changed. Start", host.Title, "again for it to take effect.")
 	return err
 }

@@ -46,17 +46,20 @@ func pruneIfDue(ctx context.Context, s *store.Store) error {
 
 // DescribePruned words what a prune removes.
 func DescribePruned(p store.Pruned) string {
-	edits := ""
+	others := ""
+	if p.Sessions > 0 {
+		others = wording.Count(p.Sessions, "session") + ", "
+	}
 	if p.Edits > 0 {
-		edits = "the lines of files that came with " + wording.Count(p.Edits, "edit") + ", "
+		others += "the lines of files that came with " + wording.Count(p.Edits, "edit") + ", "
 	}
 	return fmt.Sprintf("%s%s and %s that rules decided, from before %s",
-		edits, wording.Count(p.Conversations, "conversation"), wording.Count(p.Calls, "call"), Stamp(p.Before))
+		others, wording.Count(p.Conversations, "conversation"), wording.Count(p.Calls, "call"), Stamp(p.Before))
 }
 
 // UnfinishedPrune words a prune that failed, with what it had removed by then.
 func UnfinishedPrune(removed store.Pruned, cause error) error {
-	if removed.Conversations+removed.Edits+removed.Calls == 0 {
+	if removed.Conversations+removed.Edits+removed.Calls+removed.Sessions == 0 {
 		return fmt.Errorf("the prune did not finish: %w. Run `signoff prune` again", cause)
 	}
 	return fmt.Errorf("the prune did not finish: %w. It removed %s, but their bytes may still be in the file. "+

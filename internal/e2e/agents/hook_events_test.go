@@ -6,9 +6,13 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
+	"strconv"
 	"strings"
 	"syscall"
 	"testing"
@@ -70,7 +74,7 @@ func (a *codingAgent) fires(event string, more fields) *codingAgent {
 func (r reviewer) seesSession(id string, state client.SessionState) (found client.Session) {
 	r.t.Helper()
 	require.EventuallyWithT(r.t, func(t *assert.CollectT) {
-		list, err := r.Sessions(r.t.Context(), "", 0)
+		list, err := r.Sessions(r.t.Context(), "")
 		require.NoError(t, err)
 		for _, found = range list.Items {
 			if found.ID == id && found.State == state {
@@ -80,6 +84,103 @@ func (r reviewer) seesSession(id string, state client.SessionState) (found clien
 		t.Errorf("%s is not %s in %+v", id, state, list.Items)
 	}, patience, 10*time.Millisecond)
 	return found
+}
+
+// reporters gives the ids of this account's reporters. It finds none where there is no /proc.
+func (m *machine) reporters() (ids []int) {
+	folders, _ := filepath.Glob("/proc/[0-9]*")
+	for _, folder := range folders {
+		if seen := visibleOf(folder); strings.Contains(seen, "--report-sessions") && strings.Contains(seen, m.home+"\x00") {
+			id, _ := strconv.Atoi(filepath.Base(folder))
+			ids = append(ids, id)
+		}
+	}
+	return ids
+}
+
+// visibleOf is a process's command line and variables.
+func visibleOf(folder string) string {
+	words, _ := os.ReadFile(folder + "/cmdline")
+	variables, _ := os.ReadFile(folder + "/environ")
+	return string(words) + string(variables)
+}
+
+func (m *machine) hasReporters(count int) {
+	m.t.Helper()
+	if runtime.GOOS != "linux" {
+		m.t.Skip("it reads /proc")
+	}
+	require.Eventually(m.t, func() bool { return len(m.reporters()) == count }, patience, 50*time.Millisecond)
+}
+
+func TestAReporterShowsNoSecretToOtherProcesses(t *testing.T) {
+	team := newMachine(t)
+	s := team.serve()
+	ada, token := team.reviewerOf(s, "Ada"), team.token("--agent", "bot")
+	const prompt = `{"hook_event_name":"UserPromptSubmit","session_id":"s"}`
+	for name, c := range map[string]struct{ env, flags []string }{
+		"variable": {env: []string{"SIGNOFF_URL=" + s.url, "SIGNOFF_TOKEN=" + token}},
+		"flag":     {flags: []string{"--url", s.url, "--token", token}},
+	} {
+		m := team.elsewhere(append(c.env, "KINDGI_API_TOKEN=marzipan", "ANTHROPIC_API_KEY=marzipan")...)
+		m.hookOn("claude", strings.NewReader(prompt), append(c.flags, "--event", "--project", name)...).exits(0)
+		m.hasReporters(1)
+		assert.NotRegexp(t, "marzipan|"+token, visibleOf(fmt.Sprint("/proc/", m.reporters()[0])))
+	}
+	ada.seesSession("s", client.SessionWorking)
+}
+
+func TestATokenInAVariableGoesOnlyToTheAddressBesideIt(t *testing.T) {
+	other := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { t.Error("it was sent") }))
+	defer other.Close()
+	m := newMachine(t, "SIGNOFF_URL="+other.URL+"/own", "SIGNOFF_TOKEN=signoff_agent_own")
+	m.start("ask", "Deploy?", "--url", other.URL).exits(2).says("another address")
+	assert.Contains(t, m.hook(claudeGate, nil, "--url", other.URL).exits(0).stdout.String(), "another address")
+	stop := strings.NewReader(`{"hook_event_name":"Stop","session_id":"s"}`)
+	m.hookOn("claude", stop, "--event", "--url", other.URL).exits(0)
+	assert.NoDirExists(t, filepath.Join(m.home, ".local/state/signoff/sessions"))
+}
+
+func TestAReporterEnds(t *testing.T) {
+	t.Parallel()
+	for name, end := range map[string]func(*codingAgent){
+		"with its last session": func(a *codingAgent) { a.signal(syscall.SIGKILL) },
+		"at an uninstall":       func(a *codingAgent) { a.m.run("hook", "uninstall", "claude", "--yes") },
+	} {
+		t.Run(name, func(t *testing.T) {
+			m := newMachine(t)
+			claude := m.startAgent(m.installed("claude"), "s").fires("UserPromptSubmit", nil)
+			m.hasReporters(1)
+			end(claude)
+			m.hasReporters(0)
+		})
+	}
+}
+
+func TestClaudeCodesStatusSaysWhetherItsPromptIsStillUp(t *testing.T) {
+	m := newMachine(t, "CLAUDE_PID=7")
+	ada, claude := m.owner(), m.startAgent(m.installed("claude"), "s").fires("UserPromptSubmit", nil)
+	m.writeFile(".claude/sessions/7.json", `{"status":"waiting"}`)
+	claude.fires("Notification", fields{"notification_type": "permission_prompt"})
+	claude.fires("PostToolUse", fields{"tool_name": "Read", "tool_input": fields{}})
+	// A new place shows that the reporter has come past the other call's end.
+	claude.fires("SessionStart", fields{"cwd": "/"})
+	require.Eventually(t, func() bool { return ada.seesSession("s", client.SessionWaiting).Place.Folder == "/" },
+		patience, 10*time.Millisecond)
+	m.writeFile(".claude/sessions/7.json", `{"status":"busy"}`)
+	ada.seesSession("s", client.SessionWorking)
+}
+
+func TestAFailedTurnOfGeminiSaysSoAndRingsOnce(t *testing.T) {
+	m := newMachine(t)
+	path := fields{"transcript_path": m.writeFile("transcript", `{"id":"1","type":"error","content":"[API Error: 400]"}
+		{"id":"2","type":"info","content":"This request failed."}`)}
+	ada := m.owner()
+	m.startAgent(m.installed("gemini"), "s").fires("BeforeAgent", path).fires("AfterAgent", path)
+	first := ada.seesSession("s", client.SessionFinished)
+	require.Eventually(t, func() bool { return ada.seesSession("s", client.SessionFinished).Note == "Its turn failed." },
+		patience, 50*time.Millisecond)
+	assert.Equal(t, first.FinishedAt, ada.seesSession("s", client.SessionFinished).FinishedAt)
 }
 
 func TestASessionsStateFollowsItsHostsEvents(t *testing.T) {
@@ -157,10 +258,16 @@ func TestATurnThatEndsWithNoEventIsReadFromTheTranscript(t *testing.T) {
 		t.Run(host, func(t *testing.T) {
 			m := newMachine(t)
 			ada := m.owner()
-			m.startAgent(m.installed(host), "s").
+			agent := m.startAgent(m.installed(host), "s").
 				fires(c.event, fields{"turn_id": "t1", "transcript_path": filepath.Join(m.home, "transcript")})
 			m.writeFile("transcript", c.lastRow+"\n")
-			assert.Equal(t, c.note, ada.seesSession("s", client.SessionFinished).Note)
+			ended := ada.seesSession("s", client.SessionFinished)
+			assert.Equal(t, c.note, ended.Note)
+
+			// A later row neither opens the turn again nor rings a second time.
+			m.writeFile("transcript", c.lastRow+"\n{}\n")
+			agent.fires("SessionEnd", nil)
+			assert.Equal(t, ended.FinishedAt, ada.seesSession("s", client.SessionGone).FinishedAt)
 		})
 	}
 }

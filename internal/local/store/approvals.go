@@ -66,6 +66,7 @@ func (tx *Tx) insert(a client.Approval, deadline time.Duration) *client.Approval
 			a.ExpiresAt.UnixMicro(), deciderOf(&a), conversationID, toolVersion, tx.approvalDoc(&a), hasExcerpts(&a))
 		if inserted > 0 || tx.err != nil {
 			tx.noteChange(&a)
+			tx.raiseSession(&a)
 			return &a
 		}
 	}

@@ -53,7 +53,6 @@ func (tx *Tx) fileHeld(in incoming, ruling rules.Ruling) *client.Approval {
 	if files := draft.Extras.Files; files != nil && files.Again {
 		draft.Extras.Unallowed = "" // the changed file is why it is asked, whatever the rules allow
 	}
-	tx.raiseSession(in.agent, in.Session, draft.RequiredRole)
 	draft.WaitTokenID = uuid.NewString()
 	length := cmp.Or(time.Duration(in.LeaseMs)*time.Millisecond, DefaultLease)
 	if draft.Extras.Durable {

@@ -25,7 +25,8 @@ type Pruned struct {
 	// Calls is those that a rule or a standing approval decided.
 	Calls int `json:"calls"`
 	// Edits is the requests that lose the lines of their files.
-	Edits int `json:"edits,omitempty"`
+	Edits    int `json:"edits,omitempty"`
+	Sessions int `json:"sessions,omitempty"`
 }
 
 func (p Pruned) String() string {
@@ -33,11 +34,21 @@ func (p Pruned) String() string {
 	if p.Edits > 0 {
 		text += fmt.Sprintf(", edits' lines of files: %d", p.Edits)
 	}
+	if p.Sessions > 0 {
+		text += fmt.Sprintf(", sessions: %d", p.Sessions)
+	}
 	return text
 }
 
 // prunable is the ids of what can go. All of it is closed for good, so the list stays true while a prune works on it.
-type prunable struct{ conversations, edits, calls []string }
+type prunable struct {
+	conversations, edits, calls []string
+	// sessions is only a count, since one may report again meanwhile.
+	sessions int
+}
+
+// oldSession is true of a session that was last reported before ?1, or had left the list by ?2.
+const oldSession = `(heard_at < ?1 OR ends_at <= ?2)`
 
 // inUse is true of an approval that is open, or that anything has happened to since ?1.
 const inUse = `(open OR EXISTS (SELECT 1 FROM events WHERE events.chain_id = approvals.chain_id AND at >= ?1))`
@@ -54,6 +65,8 @@ func (s *Store) findPrunable(ctx context.Context, before time.Time) (old prunabl
 	err = s.View(ctx, func(tx *Tx) error {
 		old.conversations = column[string](tx, conversations, before.UnixMicro())
 		old.edits = column[string](tx, edits, before.UnixMicro())
+		const sessions = `SELECT count(*) FROM sessions WHERE ` + oldSession
+		old.sessions, _ = one[int](tx, sessions, before.UnixMicro(), tx.Now.UnixMicro())
 		var id string
 		var doc []byte
 		for range tx.rows(calls, []any{before.UnixMicro(), noReviewer}, &id, &doc) {
@@ -75,6 +88,7 @@ func (s *Store) Prunable(ctx context.Context, before time.Time) (Pruned, error) 
 	old, err := s.findPrunable(ctx, before)
 	return Pruned{
 		Before: before.UTC(), Conversations: len(old.conversations), Edits: len(old.edits), Calls: len(old.calls),
+		Sessions: old.sessions,
 	}, err
 }
 
@@ -99,7 +113,7 @@ func (s *Store) Prune(ctx context.Context, before time.Time, by string) (Pruned,
 		}
 	}
 	if err == nil {
-		err = s.finishPrune(ctx, before)
+		err = s.finishPrune(ctx)
 	}
 	return progress.removed, err
 }
@@ -128,7 +142,7 @@ type pruneProgress struct {
 }
 
 func (p pruneProgress) done() bool {
-	return len(p.left.conversations)+len(p.left.edits)+len(p.left.calls) == 0
+	return len(p.left.conversations)+len(p.left.edits)+len(p.left.calls)+p.left.sessions == 0
 }
 
 // pruneSome works for one turn. It brings the audit event up to date, so that this is true wherever the prune stops.
@@ -137,6 +151,11 @@ func (tx *Tx) pruneSome(p *pruneProgress, by string) {
 		// The event comes first, so that no position in the trail is ever used twice.
 		tx.record(Event{})
 		p.event, _ = one[int64](tx, `SELECT max(id) FROM events`)
+	}
+	if p.left.sessions > 0 {
+		const remove = `DELETE FROM sessions WHERE ` + oldSession
+		p.removed.Sessions = int(tx.exec(remove, p.removed.Before.UnixMicro(), tx.Now.UnixMicro()))
+		p.left.sessions, tx.announced = 0, true
 	}
 	for start := time.Now(); !p.done() && time.Since(start) < pruneTurn; {
 		if ids := p.left.conversations; len(ids) > 0 {
@@ -183,10 +202,9 @@ func (tx *Tx) removeCall(approvalID string) (count int) {
 }
 
 // finishPrune deletes what nothing refers to any more, and overwrites all that this prune or an earlier one removed.
-func (s *Store) finishPrune(ctx context.Context, before time.Time) error {
+func (s *Store) finishPrune(ctx context.Context) error {
 	var turns int
 	err := s.Update(ctx, func(tx *Tx) error {
-		tx.removeSessions(before)
 		turns, _ = one[int](tx, `SELECT unfinished FROM pruning`)
 		if turns > 0 {
 			tx.removeUnusedMessages()

@@ -8,6 +8,8 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"github.com/tidwall/gjson"
+
 	"signoff/client"
 	"signoff/internal/rules"
 )
@@ -57,16 +59,12 @@ func (tx *Tx) ReportSession(agent string, session client.Session) error {
 }
 
 func checkSession(s client.Session) error {
-	states := []client.SessionState{
-		client.SessionIdle, client.SessionWorking, client.SessionWaiting, client.SessionFinished, client.SessionGone,
-		client.SessionUnknown,
-	}
 	tooLong := func(text string) bool { return utf8.RuneCountInString(text) > client.MaxSessionText }
 	switch {
 	case s.ID == "":
 		return BadInput("A session needs an id")
-	case !slices.Contains(states, s.State):
-		return BadInput("A session's state must be one of %v", states)
+	case !slices.Contains(client.SessionStates, s.State):
+		return BadInput("A session's state must be one of %v", client.SessionStates)
 	case s.Role != "" && s.Role.Rank() == 0:
 		return BadInput("requiredRole must be standard, senior or admin")
 	case slices.ContainsFunc([]string{s.Task, s.Message, s.Note, s.Pane.Server}, tooLong):
@@ -89,29 +87,42 @@ func (tx *Tx) sessionTier(agent string, session client.Session) int {
 }
 
 // raiseSession keeps a session from those who may not see one of its requests, whose conversation has the same words.
-func (tx *Tx) raiseSession(agent, id string, tier client.Role) {
-	tx.exec(`UPDATE sessions SET tier = ?1 WHERE agent = ?2 AND id = ?3 AND tier < ?1`, tier.Rank(), agent, id)
+func (tx *Tx) raiseSession(approval *client.Approval) {
+	if tier := approval.RequiredRole.Rank(); tier > client.Standard.Rank() {
+		asker := gjson.GetManyBytes(approval.SubjectRef, "agentId", "session")
+		tx.exec(`INSERT OR IGNORE INTO session_tiers VALUES (?, ?, ?)`, asker[0].Str, asker[1].Str, tier)
+	}
 }
 
 func (tx *Tx) lapsed(heardAt int64) bool {
 	return tx.Now.Sub(fromMicros(heardAt)) > client.SessionLease
 }
 
-// Sessions lists those up to a tier. It leaves the items out if their revision is the known one.
-func (tx *Tx) Sessions(upTo client.Role, known string) (list client.Sessions) {
-	const listed = ` FROM sessions WHERE tier <= ? AND ends_at > ? ORDER BY revision DESC LIMIT ?`
+// listedSessions ends a query for the ?3 sessions that changed last, of those that tier ?1 may see at the time ?2.
+const listedSessions = ` FROM sessions WHERE tier <= ?1 AND ends_at > ?2
+	AND NOT EXISTS (SELECT 1 FROM session_tiers t WHERE t.agent = sessions.agent AND t.id = sessions.id AND t.tier > ?1)
+	ORDER BY revision DESC LIMIT ?3`
+
+// SessionsRevision changes with the list that Sessions gives.
+func (tx *Tx) SessionsRevision(upTo client.Role) string {
 	args := []any{upTo.Rank(), tx.Now.UnixMicro(), MaxSessions + 1}
 	var revision, heardAt int64
 	digest := fnv.New64()
-	for range tx.rows(`SELECT revision, heard_at`+listed, args, &revision, &heardAt) {
+	for range tx.rows(`SELECT revision, heard_at`+listedSessions, args, &revision, &heardAt) {
 		fmt.Fprintln(digest, revision, tx.lapsed(heardAt))
 	}
-	list.Revision = fmt.Sprintf("%x.%s", digest.Sum64(), tx.store.Instance())
-	if list.Revision == known {
+	return fmt.Sprintf("%x.%s", digest.Sum64(), tx.store.Instance())
+}
+
+// Sessions lists those up to a tier. It leaves the items out if their revision is the known one.
+func (tx *Tx) Sessions(upTo client.Role, known string) (list client.Sessions) {
+	if list.Revision = tx.SessionsRevision(upTo); list.Revision == known {
 		return list
 	}
+	args := []any{upTo.Rank(), tx.Now.UnixMicro(), MaxSessions + 1}
+	var heardAt int64
 	var doc []byte
-	for range tx.rows(`SELECT doc, heard_at`+listed, args, &doc, &heardAt) {
+	for range tx.rows(`SELECT doc, heard_at`+listedSessions, args, &doc, &heardAt) {
 		session := decode[client.Session](tx, doc)
 		if session.State != client.SessionGone && tx.lapsed(heardAt) {
 			session.State, session.Since = client.SessionUnknown, fromMicros(heardAt)
@@ -122,12 +133,4 @@ func (tx *Tx) Sessions(upTo client.Role, known string) (list client.Sessions) {
 	list.Cut = len(list.Items) > MaxSessions
 	list.Items = list.Items[:min(len(list.Items), MaxSessions)]
 	return list
-}
-
-// removeSessions is a prune's part: it removes those last heard of before a time, or whose row has left the list.
-func (tx *Tx) removeSessions(before time.Time) {
-	if tx.exec(`DELETE FROM sessions WHERE heard_at < ? OR ends_at <= ?`, before.UnixMicro(), tx.Now.UnixMicro()) > 0 {
-		tx.exec(`UPDATE pruning SET unfinished = unfinished + 1`)
-		tx.announced = true
-	}
 }
