@@ -2,6 +2,7 @@ package client
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"slices"
 	"time"
@@ -67,19 +68,9 @@ const (
 )
 
 // Status is what the verdict makes of an approval, or "" for an unknown verdict.
-func (v Verdict) Status() Status {
-	switch v {
-	case Approve:
-		return Approved
-	case Reject:
-		return Rejected
-	case Escalate:
-		return Escalated
-	case Withdraw:
-		return Withdrawn
-	}
-	return ""
-}
+func (v Verdict) Status() Status { return statusOfVerdict[v] }
+
+var statusOfVerdict = map[Verdict]Status{Approve: Approved, Reject: Rejected, Escalate: Escalated, Withdraw: Withdrawn}
 
 // Verb is the verdict as an order: "approve", "send on".
 func (v Verdict) Verb() string {
@@ -91,14 +82,10 @@ func (v Verdict) Verb() string {
 
 // Past is the verdict as something done: "approved", "sent on".
 func (v Verdict) Past() string {
-	switch v.Status() {
-	case Escalated:
+	if v == Escalate {
 		return "sent on"
-	case "":
-		return "decided"
-	default:
-		return string(v.Status())
 	}
+	return cmp.Or(string(v.Status()), "decided")
 }
 
 // Subject kinds. The set is open, and Kindgi 0.4.0 renames two of them.

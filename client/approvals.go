@@ -29,24 +29,19 @@ func (c *Client) Approval(ctx context.Context, id string) (*Approval, error) {
 	return approval, nil
 }
 
-// Complete sends a decision, once: neither this package nor net/http repeats it.
-func (c *Client) Complete(
-	ctx context.Context, id string, verdict Verdict, rationale, idempotencyKey string,
-) (*Completion, error) {
-	return c.CompleteReviewed(ctx, id, verdict, rationale, nil, idempotencyKey)
+// Deciding is a decision, as Kindgi's API takes it.
+type Deciding struct {
+	Verdict   Verdict `json:"decision"`
+	Rationale string  `json:"rationale,omitempty"`
+	// FactText keeps an approved fact in the reviewer's own words.
+	FactText string `json:"factText,omitempty"`
+	// Review is what the reviewer was shown.
+	Review *Review `json:"signoffReview,omitempty"`
 }
 
-// CompleteReviewed is Complete with what the reviewer was shown, which may be nil.
-func (c *Client) CompleteReviewed(
-	ctx context.Context, id string, verdict Verdict, rationale string, review *Review, idempotencyKey string,
-) (*Completion, error) {
-	body := struct {
-		Verdict   Verdict `json:"decision"`
-		Rationale string  `json:"rationale,omitempty"`
-		Review    *Review `json:"signoffReview,omitempty"`
-	}{verdict, rationale, review}
-	spec := call{path: approvalPath(id) + "/complete", body: body, idempotencyKey: idempotencyKey}
-	return c.decide(ctx, id, verdict, spec)
+// Complete sends a decision, once: neither this package nor net/http repeats it.
+func (c *Client) Complete(ctx context.Context, id string, d Deciding, key string) (*Completion, error) {
+	return c.decide(ctx, id, d.Verdict, call{path: approvalPath(id) + "/complete", body: d, idempotencyKey: key})
 }
 
 // decide posts a decision, and checks that the answer is about it.

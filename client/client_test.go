@@ -74,7 +74,7 @@ func TestADecisionOnTheWire(t *testing.T) {
 			fmt.Fprint(w, `{"kind":"escalated","approval":{"id":"a1"},"decision":{"id":"d"},"nextApproval":{"id":"a2"},
 				"waitpointResolved":true,"runStatus":"cancelled","resume":{"kind":"failed","code":"c","message":"m"}}`)
 		})
-		done, err := api.Complete(t.Context(), "a1", client.Reject, rationale, "k1")
+		done, err := api.Complete(t.Context(), "a1", client.Deciding{Verdict: client.Reject, Rationale: rationale}, "k1")
 		require.NoError(t, err)
 		assert.Equal(t, "a2", done.NextApproval.ID)
 		assert.Equal(t, client.Resume{Kind: "failed", Code: "c", Message: "m"}, *done.Resume)
@@ -93,7 +93,7 @@ func TestADecisionIsNotRepeatedWhenAReusedConnectionDies(t *testing.T) {
 	})
 	_, err := api.Approval(t.Context(), "a1")
 	require.NoError(t, err)
-	_, err = api.Complete(t.Context(), "a1", client.Approve, "", "key")
+	_, err = api.Complete(t.Context(), "a1", client.Deciding{Verdict: client.Approve}, "key")
 	require.Error(t, err)
 	assert.False(t, client.NeverLeft(err))
 	assert.EqualValues(t, 1, posts.Load())
@@ -102,12 +102,13 @@ func TestADecisionIsNotRepeatedWhenAReusedConnectionDies(t *testing.T) {
 func TestOnlyARequestWithoutAConnectionNeverLeft(t *testing.T) {
 	closed := httptest.NewServer(nil)
 	closed.Close()
-	_, err := client.New(closed.URL, token, nil).Complete(t.Context(), "a1", client.Approve, "", "key")
+	decision := client.Deciding{Verdict: client.Approve}
+	_, err := client.New(closed.URL, token, nil).Complete(t.Context(), "a1", decision, "key")
 	assert.True(t, client.NeverLeft(err))
 
 	untrusted := httptest.NewTLSServer(nil)
 	defer untrusted.Close()
-	_, err = client.New(untrusted.URL, token, nil).Complete(t.Context(), "a1", client.Approve, "", "key")
+	_, err = client.New(untrusted.URL, token, nil).Complete(t.Context(), "a1", decision, "key")
 	assert.True(t, client.NeverLeft(err))
 	assert.Contains(t, client.Explain(err), "SSL_CERT_FILE")
 }
@@ -132,7 +133,7 @@ func TestA200OfTheWrongShapeIsNeitherAnEmptyListNorADecision(t *testing.T) {
 		api := serve(t, answer(200, body))
 		_, err := api.Approvals(client.Query{}).Next(t.Context())
 		require.Error(t, err, body)
-		_, err = api.Complete(t.Context(), "a1", client.Approve, "", "key")
+		_, err = api.Complete(t.Context(), "a1", client.Deciding{Verdict: client.Approve}, "key")
 		require.Error(t, err, body)
 	}
 }
@@ -165,7 +166,7 @@ func TestAReadTimesOutLongBeforeADecision(t *testing.T) {
 		start := time.Now()
 		_, err := api.Whoami(t.Context())
 		require.ErrorIs(t, err, context.DeadlineExceeded)
-		_, err = api.Complete(t.Context(), "a1", client.Approve, "", "key")
+		_, err = api.Complete(t.Context(), "a1", client.Deciding{Verdict: client.Approve}, "key")
 		require.EqualError(t, err, "no answer in time")
 		assert.Equal(t, 30*time.Second+5*time.Minute, time.Since(start))
 	})

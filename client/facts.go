@@ -18,13 +18,3 @@ func (c *Client) TakesFactText(ctx context.Context) (bool, error) {
 	}
 	return bytes.Contains(description, []byte(`"factText"`)), err
 }
-
-// ApproveFact is Complete for a fact that is kept in the reviewer's own words. It is sent once.
-func (c *Client) ApproveFact(ctx context.Context, id, rationale, factText, key string) (*Completion, error) {
-	body := struct {
-		Verdict   Verdict `json:"decision"`
-		Rationale string  `json:"rationale,omitempty"`
-		FactText  string  `json:"factText"`
-	}{Approve, rationale, factText}
-	return c.decide(ctx, id, Approve, call{path: approvalPath(id) + "/complete", body: body, idempotencyKey: key})
-}

@@ -7,6 +7,8 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+
+	"signoff/internal/wording"
 )
 
 // Order is the direction of a list, by creation time.
@@ -44,11 +46,7 @@ func (q Query) values(statuses []Status) url.Values {
 			values.Set(name, value)
 		}
 	}
-	names := make([]string, len(statuses))
-	for i, status := range statuses {
-		names[i] = string(status)
-	}
-	set("status", strings.Join(names, ","))
+	set("status", wording.Join(statuses, ",", func(status Status) string { return string(status) }))
 	set("order", string(q.Order))
 	set("requiredRole", string(q.Role))
 	if q.ProjectID != "" {
@@ -58,9 +56,7 @@ func (q Query) values(statuses []Status) url.Values {
 		set("scopeKind", "org")
 		set("scopeId", q.OrgID)
 	}
-	if q.RunID != "" {
-		set("runId", q.RunID)
-	}
+	set("runId", q.RunID)
 	if q.RunID != "" && !q.RunOnly {
 		set("includeDescendants", "true")
 	}
@@ -97,10 +93,7 @@ func (c *Client) Approvals(query Query) *ApprovalPager {
 func (p *ApprovalPager) plan(oneByOne bool) {
 	groups := [][]Status{p.query.Statuses}
 	if oneByOne && len(p.query.Statuses) > 1 {
-		groups = nil
-		for _, status := range p.query.Statuses {
-			groups = append(groups, []Status{status})
-		}
+		groups = slices.Collect(slices.Chunk(p.query.Statuses, 1))
 	}
 	p.walks = nil
 	for _, statuses := range groups {

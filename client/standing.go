@@ -21,7 +21,7 @@ type Approving struct {
 	Rationale string `json:"rationale,omitempty"`
 	// Arguments replaces the call's. It needs FeatureEdit, and an asker that carries a change.
 	Arguments json.RawMessage `json:"arguments,omitempty"`
-	// FactText is for Kindgi, and goes by ApproveFact.
+	// FactText is for Kindgi, and goes by Complete.
 	FactText string `json:"-"`
 	// Standing also approves calls like this one. It needs FeatureStanding, and cannot go with Arguments.
 	Standing *NewStanding `json:"standing,omitempty"`

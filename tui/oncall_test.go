@@ -15,7 +15,7 @@ import (
 
 // decides has someone decide an approval past the Inbox.
 func (s *testInbox) decides(who localtest.User, id string, verdict client.Verdict, rationale string) {
-	_, err := s.Client(who).Complete(s.t.Context(), id, verdict, rationale, "")
+	_, err := s.Client(who).Complete(s.t.Context(), id, client.Deciding{Verdict: verdict, Rationale: rationale}, "")
 	require.NoError(s.t, err)
 }
 

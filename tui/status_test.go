@@ -30,7 +30,7 @@ func TestAtMostTwoNoticesShowAndAFailedReadIsNotAmongTheDropped(t *testing.T) {
 		s.types("a\n").wait(2 * time.Second).types("a\n").wait(2 * time.Second).types("g")
 		s.Intercept(nil)
 		ben := s.Client(s.Reviewer("Ben Ito", client.Senior))
-		_, err := ben.Complete(s.t.Context(), waiting[3].ID, client.Reject, "", "key")
+		_, err := ben.Complete(s.t.Context(), waiting[3].ID, client.Deciding{Verdict: client.Reject}, "key")
 		require.NoError(t, err)
 		s.types("R").wait(time.Second).sees("1 of 3")
 		s.Intercept(func(w http.ResponseWriter, _ *http.Request, _ http.Handler) {

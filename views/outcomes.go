@@ -187,13 +187,12 @@ func OutcomeDetail(row OutcomeRow, now time.Time) Layout {
 // Departures is the notice for approvals that left without the viewer's decision.
 func Departures(rows []*inbox.Row) Text {
 	const named = 3
-	var parts []string
-	for _, row := range rows[:min(len(rows), named)] {
-		parts = append(parts, fmt.Sprintf("%s (%s)", safetext.Clip(row.Name(), 80), row.HowGone()))
-	}
+	names := wording.Join(rows[:min(len(rows), named)], "; ", func(row *inbox.Row) string {
+		return fmt.Sprintf("%s (%s)", safetext.Clip(row.Name(), 80), row.HowGone())
+	})
 	lead := "No longer waiting: "
 	if len(rows) > named {
 		lead = fmt.Sprintf("No longer waiting: %d approvals, among them ", len(rows))
 	}
-	return Warn.Of(lead).And(Plain, strings.Join(parts, "; ")+".")
+	return Warn.Of(lead).And(Plain, names+".")
 }

@@ -1,6 +1,7 @@
 package views
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 	"time"
@@ -51,18 +52,9 @@ func (r Rows) mark(row *inbox.Row) Text {
 	return Dim.Of("○ ")
 }
 
-func statusMark(status client.Status) string {
-	switch status {
-	case client.Approved:
-		return "✓"
-	case client.Rejected:
-		return "✗"
-	case client.Escalated:
-		return "↑"
-	default:
-		return "·"
-	}
-}
+var statusMarks = map[client.Status]string{client.Approved: "✓", client.Rejected: "✗", client.Escalated: "↑"}
+
+func statusMark(status client.Status) string { return cmp.Or(statusMarks[status], "·") }
 
 func (r Rows) clock(row *inbox.Row) Text {
 	now := row.Source.Now(r.Now)

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"signoff/internal/inbox"
+	"signoff/internal/wording"
 )
 
 // profileColour is a colour that a profile can have, as terminal colours for each kind of background.
@@ -23,11 +24,8 @@ func CheckColour(name string) error {
 	if name == "" || colourIndex(name) >= 0 {
 		return nil
 	}
-	var names []string
-	for _, colour := range profileColours {
-		names = append(names, colour.name)
-	}
-	return fmt.Errorf("%.20q is not a colour that a profile can have: use one of %s", name, strings.Join(names, ", "))
+	names := wording.Join(profileColours[:], ", ", func(colour profileColour) string { return colour.name })
+	return fmt.Errorf("%.20q is not a colour that a profile can have: use one of %s", name, names)
 }
 
 func colourIndex(name string) int {

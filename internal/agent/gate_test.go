@@ -56,7 +56,7 @@ func (d desk) approveAll() int {
 	page, err := d.ada.Approvals(client.Query{Statuses: client.OpenStatuses}).Next(d.t.Context())
 	require.NoError(d.t, err)
 	for _, approval := range page.Data {
-		_, err := d.ada.Complete(d.t.Context(), approval.ID, client.Approve, "", "")
+		_, err := d.ada.Complete(d.t.Context(), approval.ID, client.Deciding{Verdict: client.Approve}, "")
 		require.NoError(d.t, err)
 	}
 	return len(page.Data)

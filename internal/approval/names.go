@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"signoff/client"
+	"signoff/internal/wording"
 )
 
 // Names turns ids into what people call things, where the runtime lets that be read.
@@ -123,9 +124,6 @@ func (n Names) FindPeople(query string) (found []client.Person, exactly bool) {
 // Ambiguous says that a query names several people.
 func Ambiguous(query string, matches []client.Person) error {
 	const mostNamed = 5
-	var names []string
-	for _, person := range matches[:min(len(matches), mostNamed)] {
-		names = append(names, NameAndEmail(person))
-	}
-	return fmt.Errorf("%q could be %s: give their whole name, their email or their id", query, strings.Join(names, ", "))
+	names := wording.Join(matches[:min(len(matches), mostNamed)], ", ", NameAndEmail)
+	return fmt.Errorf("%q could be %s: give their whole name, their email or their id", query, names)
 }

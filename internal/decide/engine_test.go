@@ -193,7 +193,7 @@ func BenchmarkBatch(b *testing.B) {
 				plan, start := w.plan(load.size, localtest.Ask{}), time.Now()
 				for _, target := range plan.Targets {
 					bare = time.Since(start)
-					_, err := w.api.Complete(b.Context(), target.ID, client.Approve, "", target.ID)
+					_, err := w.api.Complete(b.Context(), target.ID, client.Deciding{Verdict: client.Approve}, target.ID)
 					require.NoError(b, err)
 				}
 

@@ -183,7 +183,8 @@ func (n network) suffer(r *http.Request) (response *http.Response, delay time.Du
 }
 
 func (tr *trial) rivalDecides(id string, verdict client.Verdict) {
-	_, _ = tr.world.Client(tr.rival).Complete(context.Background(), id, verdict, "", "") // it may have closed already
+	decision := client.Deciding{Verdict: verdict}
+	_, _ = tr.world.Client(tr.rival).Complete(context.Background(), id, decision, "") // it may have closed already
 }
 
 // crash keeps the journal as it is on disk at this moment, and cuts the old engine off.

@@ -120,7 +120,7 @@ func TestADamagedFileIsNamedLeftAsItIsAndForgottenOnceDeleted(t *testing.T) {
 
 	engine := b.engine()
 	assert.Regexp(t, "a later signoff wrote it.*you can delete "+path, engine.Batches()[0].Items[0].Note)
-	_, err := b.api.Complete(t.Context(), plan.Targets[0].ID, client.Reject, "", "")
+	_, err := b.api.Complete(t.Context(), plan.Targets[0].ID, client.Deciding{Verdict: client.Reject}, "")
 	require.NoError(t, err)
 	engine.Settle(t.Context(), nil)
 	require.NoError(t, engine.Refresh())

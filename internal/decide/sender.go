@@ -224,13 +224,11 @@ func (s *sender) call(i int, key string) (answered <-chan answer, pending contex
 
 func (s *sender) post(id, key string) (*client.Completion, error) {
 	terms := s.terms[id]
-	if terms.FactText != "" {
-		return s.engine.api.ApproveFact(s.engine.calls, id, terms.Rationale, terms.FactText, key)
-	}
 	if terms.Arguments != nil || terms.Standing != nil || terms.Mode != "" {
 		return s.engine.api.ApproveWith(s.engine.calls, id, terms, key)
 	}
-	return s.engine.api.CompleteReviewed(s.engine.calls, id, s.verdict, terms.Rationale, terms.Review, key)
+	d := client.Deciding{Verdict: s.verdict, Rationale: terms.Rationale, FactText: terms.FactText, Review: terms.Review}
+	return s.engine.api.Complete(s.engine.calls, id, d, key)
 }
 
 // probe reads the approval while the answer takes long: the decision is recorded before the run resumes.

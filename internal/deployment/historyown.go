@@ -2,6 +2,7 @@ package deployment
 
 import (
 	"context"
+	"maps"
 	"slices"
 	"time"
 
@@ -85,9 +86,7 @@ func (o *ownDecisions) lacking(d *Live, list *inbox.List) (known []*approval.Ent
 // refresh forgets a failure, and the decisions whose call had not ended when they were read.
 func (o *ownDecisions) refresh() {
 	o.problem = ""
-	for id, entry := range o.read {
-		if entry != nil && approval.FateOf(entry.Approval).Open {
-			delete(o.read, id)
-		}
-	}
+	maps.DeleteFunc(o.read, func(_ string, entry *approval.Entry) bool {
+		return entry != nil && approval.FateOf(entry.Approval).Open
+	})
 }

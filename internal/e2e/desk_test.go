@@ -153,7 +153,7 @@ func (d *desk) decideAs(
 	verdict client.Verdict,
 	rationale string,
 ) *client.Completion {
-	done, err := d.Client(user).Complete(d.t.Context(), a.ID, verdict, rationale, "")
+	done, err := d.Client(user).Complete(d.t.Context(), a.ID, client.Deciding{Verdict: verdict, Rationale: rationale}, "")
 	require.NoError(d.t, err)
 	return done
 }

@@ -77,7 +77,8 @@ func TestAnEmptyReviewDoesNotClearACallsOwnText(t *testing.T) {
 	d := newDesk(t)
 	d.OfferFeatures()
 	push := d.Add(shellCall("git push --force"))
-	_, err := d.Client(d.ben).CompleteReviewed(t.Context(), push.ID, client.Approve, "", &client.Review{}, "")
+	decision := client.Deciding{Verdict: client.Approve, Review: &client.Review{}}
+	_, err := d.Client(d.ben).Complete(t.Context(), push.ID, decision, "")
 	require.NoError(t, err)
 	assert.Equal(t, ids(push), d.listed("--search", "is:approved is:flagged"))
 }

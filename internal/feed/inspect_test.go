@@ -57,7 +57,7 @@ func (r *reviewer) inspected() []*approval.Entry {
 }
 
 func (r *reviewer) reject(a client.Approval, rationale string) {
-	_, err := r.ben.Complete(r.t.Context(), a.ID, client.Reject, rationale, "")
+	_, err := r.ben.Complete(r.t.Context(), a.ID, client.Deciding{Verdict: client.Reject, Rationale: rationale}, "")
 	require.NoError(r.t, err)
 }
 

@@ -1,6 +1,7 @@
 package inspect
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"unicode"
@@ -259,10 +260,7 @@ func (s Said) Within(most int) string {
 				}
 			}
 		}
-		if telling != "" {
-			return telling
-		}
-		return "…" + fromWord(line, len(line)-most+1)
+		return cmp.Or(telling, "…"+fromWord(line, len(line)-most+1))
 	}
 	tail := most / 3
 	return upToWord(line, most-tail-utf8.RuneCountInString(mark)) + mark + fromWord(line, len(line)-tail)

@@ -10,6 +10,7 @@ import (
 	"signoff/internal/lazy"
 	"signoff/internal/safetext"
 	"signoff/internal/secret"
+	"signoff/internal/wording"
 )
 
 // Fact is a value that describes something. It has a label only where it would not be understood without.
@@ -19,13 +20,9 @@ type Fact struct{ Label, Text string }
 type Facts []Fact
 
 // String is like "Garden suite · price 240.00".
-func (f Facts) String() string {
-	texts := make([]string, len(f))
-	for i, fact := range f {
-		texts[i] = strings.TrimSpace(fact.Label + " " + fact.Text)
-	}
-	return strings.Join(texts, " · ")
-}
+func (f Facts) String() string { return wording.Join(f, " · ", Fact.labelled) }
+
+func (f Fact) labelled() string { return strings.TrimSpace(f.Label + " " + f.Text) }
 
 // identify gives a value's id and the few values that say what it is. names is the nouns of what holds it.
 func identify(value jsonvalue.Value, names []string) Facts {

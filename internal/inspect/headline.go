@@ -12,6 +12,7 @@ import (
 	"signoff/internal/jsonvalue"
 	"signoff/internal/safetext"
 	"signoff/internal/shell"
+	"signoff/internal/wording"
 )
 
 // PieceKind is what a piece of a headline stands for.
@@ -54,11 +55,7 @@ const (
 
 // String is the headline as plain text.
 func (h Headline) String() string {
-	texts := make([]string, len(h))
-	for i, piece := range h {
-		texts[i] = strings.TrimSpace(piece.Label + " " + piece.Text)
-	}
-	return strings.Join(texts, "  ")
+	return wording.Join(h, "  ", func(piece Piece) string { return Fact{piece.Label, piece.Text}.labelled() })
 }
 
 // lazyHeadline is made when it is first asked for, since most calls are never drawn.

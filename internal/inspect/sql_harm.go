@@ -134,8 +134,7 @@ func unquoteSQL(quoted string) string {
 func (s sqlStatement) wideGrant() string {
 	const allRights = "gives every right over the database server"
 	words := s.words
-	if len(words) > 1 && Among(words[0], "create alter") && Among(words[1], "user role") &&
-		slices.Contains(words, "superuser") {
+	if Among(words[0], "create alter") && Among(s.word(1), "user role") && slices.Contains(words, "superuser") {
 		return allRights
 	}
 	start, to := slices.Index(words, "grant"), slices.Index(words, "to")

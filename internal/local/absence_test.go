@@ -75,7 +75,7 @@ func TestALockedStoreWithdrawsNothing(t *testing.T) {
 	awaitLeaseEnd(t, path)
 	assert.Equal(t, client.Pending, statusOf(t, owner, id))
 	execSQL(t, lock, "ROLLBACK")
-	_, err := owner.Complete(t.Context(), id, client.Approve, "", "")
+	_, err := owner.Complete(t.Context(), id, client.Deciding{Verdict: client.Approve}, "")
 	require.NoError(t, err)
 }
 

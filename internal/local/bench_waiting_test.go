@@ -88,7 +88,7 @@ func timeDecision(b *testing.B, asker, reviewer *client.Client, request *client.
 	}()
 	time.Sleep(settling)
 	times.Time(func() {
-		_, err := reviewer.Complete(b.Context(), request.ApprovalID, client.Approve, "", "")
+		_, err := reviewer.Complete(b.Context(), request.ApprovalID, client.Deciding{Verdict: client.Approve}, "")
 		require.NoError(b, err)
 		require.NoError(b, <-taken)
 	})

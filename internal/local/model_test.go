@@ -79,7 +79,8 @@ func (m *model) decide(t *rapid.T) {
 	c, reviewer := rapid.SampledFrom(m.chains).Draw(t, "chain"), rapid.IntRange(0, 2).Draw(t, "reviewer")
 	verdict := rapid.SampledFrom([]client.Verdict{client.Approve, client.Reject, client.Escalate, client.Withdraw}).
 		Draw(t, "verdict")
-	_, err := m.world.Client(m.reviewers[reviewer]).Complete(t.Context(), m.head(c).ID, verdict, "", "")
+	decision := client.Deciding{Verdict: verdict}
+	_, err := m.world.Client(m.reviewers[reviewer]).Complete(t.Context(), m.head(c).ID, decision, "")
 	require.Equal(t, c.refusal(reviewer, verdict), client.AsError(err).Code)
 	if err == nil && verdict == client.Escalate {
 		c.tier, _ = c.tier.Next()

@@ -57,7 +57,7 @@ func TestOnlySomeoneWhoCouldDecideAnApprovalTakesIt(t *testing.T) {
 	ben := world.Reviewer("Ben", client.Standard)
 	open, closed := world.Add(localtest.Ask{}), world.Add(localtest.Ask{})
 	senior := world.Add(localtest.Ask{Role: client.Senior})
-	_, err := world.Client(ben).Complete(ctx, closed.ID, client.Reject, "", "")
+	_, err := world.Client(ben).Complete(ctx, closed.ID, client.Deciding{Verdict: client.Reject}, "")
 	require.NoError(t, err)
 	for _, refused := range []struct {
 		by       localtest.User

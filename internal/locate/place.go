@@ -4,7 +4,6 @@ package locate
 
 import (
 	"cmp"
-	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -96,19 +95,9 @@ func branchOf(gitFolder string) string {
 	return strings.TrimPrefix(ref, "refs/heads/")
 }
 
-// firstLine gives "" for anything but a file that can be read. Opening a named pipe would hang the hook.
+// firstLine gives "" for anything but a file that can be read.
 func firstLine(path string) string {
-	const longestLine = 4096
-	info, err := os.Stat(path)
-	if err != nil || !info.Mode().IsRegular() {
-		return ""
-	}
-	file, err := os.Open(path)
-	if err != nil {
-		return ""
-	}
-	defer file.Close()
-	text, _ := io.ReadAll(io.LimitReader(file, longestLine)) // what was read before an error still counts
-	line, _, _ := strings.Cut(string(text), "\n")
+	text, _ := readText(path)
+	line, _, _ := strings.Cut(text, "\n")
 	return strings.TrimSpace(line)
 }

@@ -233,10 +233,7 @@ func (s *search) consider(file string) {
 // readText never opens a named pipe, which would hang the hook.
 func readText(file string) (text string, isRead bool) {
 	const largest = 4 << 20
-	if info, err := os.Stat(file); err != nil || !info.Mode().IsRegular() {
-		return "", false
-	}
-	read, err := textfile.ReadFile(file, largest)
+	read, err := textfile.ReadRegular(file, largest)
 	return string(read), err == nil
 }
 

@@ -3,16 +3,16 @@ package rules
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 	"time"
 
 	"signoff/client"
 	"signoff/internal/jsonvalue"
+	"signoff/internal/lazy"
 	"signoff/internal/safetext"
+	"signoff/internal/wording"
 )
 
 // This file writes a scope as a rule, adds that to a file, and finds and removes it again.
@@ -68,12 +68,8 @@ func (s *Standing) keys(place client.Place, when string) string {
 		}
 	}
 	addList := func(key string, values []string) {
-		var texts []string
-		for _, value := range values {
-			texts = append(texts, tomlText(value))
-		}
-		if texts != nil {
-			lines = append(lines, key+" = ["+strings.Join(texts, ", ")+"]")
+		if len(values) > 0 {
+			lines = append(lines, key+" = ["+wording.Join(values, ", ", tomlText)+"]")
 		}
 	}
 	asPattern := strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`).Replace
@@ -131,9 +127,7 @@ type Added struct {
 
 const addedComment = "  # added by %s at %s, with approval %s"
 
-var addedHeading = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`# added by (.*) at (\S+), with approval ([0-9a-f-]{36})`)
-})
+var addedHeading = lazy.Regexp(`# added by (.*) at (\S+), with approval ([0-9a-f-]{36})`)
 
 // AddedIn lists the rules of the set that were added with an approval and still allow. text is the set's file.
 func (s *Set) AddedIn(text string) (added []Added) {

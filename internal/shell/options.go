@@ -91,18 +91,12 @@ func (r *reader) offend(word Word) {
 	r.offendByWriting(word)
 }
 
-func (r *reader) offendByWriting(word Word) {
-	if r.offender == nil {
-		r.offender = &word
-	}
-}
+func (r *reader) offendByWriting(word Word) { r.offender = cmp.Or(r.offender, &word) }
 
 // mayBeAnyOption notes a word that is not spelled out: `sort *` runs `sort -ofile` if a file has that name.
 func (r *reader) mayBeAnyOption(word Word) {
 	r.inDoubt, r.MayHaveAnyOption = true, true
-	if r.open == nil {
-		r.open = &word
-	}
+	r.open = cmp.Or(r.open, &word)
 }
 
 func (r *reader) isOption(at int) bool {

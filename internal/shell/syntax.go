@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"cmp"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
@@ -58,11 +59,8 @@ func hasOnlyPlainDollars(source string, text *syntax.Lit) bool {
 		if text.Value[i] != '$' {
 			continue
 		}
-		after := text.Value[i+1:]
-		if after == "" {
-			after = following(source, text)
-		}
-		if after = withoutContinuation(after); after != "" && !strings.Contains(plainAfterDollar, after[:1]) {
+		after := withoutContinuation(cmp.Or(text.Value[i+1:], following(source, text)))
+		if after != "" && !strings.Contains(plainAfterDollar, after[:1]) {
 			return false
 		}
 	}

@@ -38,12 +38,8 @@ func (a Assignment) Harmless() bool {
 		strings.Contains(value, "..") {
 		return false
 	}
-	for pattern := range strings.FieldsSeq(harmlessVariables) {
-		if match.Match(a.Name+"="+value, pattern) {
-			return true
-		}
-	}
-	return false
+	fits := func(pattern string) bool { return match.Match(a.Name+"="+value, pattern) }
+	return slices.ContainsFunc(strings.Fields(harmlessVariables), fits)
 }
 
 // cacheVariables name a folder for a tool's own files.

@@ -2,6 +2,7 @@
 package textfile
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -36,6 +37,14 @@ func ReadFile(path string, limit int) ([]byte, error) {
 	}
 	defer file.Close()
 	return Read(file, limit)
+}
+
+// ReadRegular is ReadFile for an ordinary file only. Opening a named pipe would hang a hook.
+func ReadRegular(path string, limit int) ([]byte, error) {
+	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+		return nil, errors.New("it is not a file")
+	}
+	return ReadFile(path, limit)
 }
 
 // DanglingLink names the link that makes a file seem missing, or gives nil if it really is.

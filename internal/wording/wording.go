@@ -33,6 +33,15 @@ func Lists(list string, separator byte, word string) bool {
 	return false
 }
 
+// Join writes each item, with a separator between them.
+func Join[Item any](items []Item, separator string, write func(Item) string) string {
+	texts := make([]string, len(items))
+	for i, item := range items {
+		texts[i] = write(item)
+	}
+	return strings.Join(texts, separator)
+}
+
 // Count is "1 approval" or "3 approvals".
 func Count(n int, noun string) string {
 	if n != 1 {

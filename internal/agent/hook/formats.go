@@ -7,6 +7,7 @@ import (
 
 	"signoff/client"
 	"signoff/internal/agent/hook/geminipolicy"
+	"signoff/internal/wording"
 )
 
 // No host documents its transcript. These readers follow the versions that internal/conformance runs, and skip any row
@@ -17,11 +18,7 @@ func textOf(content gjson.Result) string {
 	if content.Type == gjson.String {
 		return content.Str
 	}
-	var texts []string
-	for _, text := range content.Get("#.text").Array() {
-		texts = append(texts, text.Str)
-	}
-	return strings.Join(texts, "\n")
+	return wording.Join(content.Get("#.text").Array(), "\n", gjson.Result.String)
 }
 
 func readClaudeRow(t *transcript, r row) {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"maps"
 	"slices"
 	"time"
 
@@ -239,11 +240,7 @@ func (p *proxy) forget(h *heldCall) {
 	if p.held[h.key] == h {
 		delete(p.held, h.key)
 	}
-	for token, owner := range p.byProgressToken {
-		if owner == h {
-			delete(p.byProgressToken, token)
-		}
-	}
+	maps.DeleteFunc(p.byProgressToken, func(_ identifier, owner *heldCall) bool { return owner == h })
 }
 
 // drop gives up a call that nobody wants any more.

@@ -145,7 +145,7 @@ func (g *gated) callWith(params *mcp.CallToolParams) (client.Approval, func() (*
 }
 
 func (g *gated) decide(held client.Approval, verdict client.Verdict, rationale string) {
-	_, err := g.ada.Complete(g.t.Context(), held.ID, verdict, rationale, "")
+	_, err := g.ada.Complete(g.t.Context(), held.ID, client.Deciding{Verdict: verdict, Rationale: rationale}, "")
 	require.NoError(g.t, err)
 }
 

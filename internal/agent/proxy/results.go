@@ -1,10 +1,11 @@
 package proxy
 
 import (
-	"strings"
+	"github.com/tidwall/gjson"
 
 	"signoff/client"
 	"signoff/internal/agent"
+	"signoff/internal/wording"
 )
 
 // stateless reports whether a request is of MCP 2026-07-28 or later. Each then names its version,
@@ -36,11 +37,7 @@ func textContent(text string) rawJSON { return `{"type":"text","text":` + toJSON
 
 // textOf is the text in a tool's result.
 func textOf(result rawJSON) string {
-	var texts []string
-	for _, text := range result.get(`content.#(type=="text")#.text`).Array() {
-		texts = append(texts, text.Str)
-	}
-	return strings.Join(texts, "\n")
+	return wording.Join(result.get(`content.#(type=="text")#.text`).Array(), "\n", gjson.Result.String)
 }
 
 // stillWaiting is for a caller that cannot wait any longer.

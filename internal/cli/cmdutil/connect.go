@@ -4,13 +4,13 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"strings"
 
 	"signoff/client"
 	"signoff/internal/deployment"
 	"signoff/internal/local"
 	"signoff/internal/local/store"
 	"signoff/internal/login"
+	"signoff/internal/wording"
 	"signoff/internal/xdg"
 )
 
@@ -74,12 +74,8 @@ func (f *LoginFlags) Connect() (*Connection, error) {
 		return all[0], nil
 	}
 	all.Close()
-	var names []string
-	for _, c := range all {
-		names = append(names, c.Name)
-	}
-	return nil, Misuse("this works on one runtime, and there are several: pick one with --profile (%s)",
-		strings.Join(names, ", "))
+	names := wording.Join(all, ", ", func(c *Connection) string { return c.Name })
+	return nil, Misuse("this works on one runtime, and there are several: pick one with --profile (%s)", names)
 }
 
 func open(found login.Login, stateDir string) *Connection {

@@ -4,13 +4,13 @@ import (
 	"encoding/json"
 	"io"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
 	"signoff/internal/approval"
 	"signoff/internal/cli/cmdutil"
 	"signoff/internal/deployment"
+	"signoff/internal/inspect"
 	"signoff/internal/loop"
 	"signoff/internal/wording"
 	"signoff/views"
@@ -38,11 +38,8 @@ func (f *listFlags) print(
 		heading, rows := tabulate(found, csvColumns(several))
 		return cmdutil.PrintCSV(out, heading, rows)
 	case len(found) == 0:
-		var titles []string
-		for _, c := range all {
-			titles = append(titles, c.Title)
-		}
-		cmdutil.StderrLog(cmd)("No such approvals on " + strings.Join(titles, ", ") + ".")
+		titles := wording.Join(all, ", ", func(c *cmdutil.Connection) string { return c.Title })
+		cmdutil.StderrLog(cmd)("No such approvals on " + titles + ".")
 		return nil
 	}
 	heading, rows := tabulate(found, columnsFor(out, found, several, wanted))
@@ -172,11 +169,9 @@ func csvColumns(several bool) []column {
 
 // findingWords leads a line on a terminal, as it does a row in the Inbox.
 func (l listed) findingWords() string {
-	var words []string
-	for _, finding := range l.Findings() {
-		words = append(words, "▲ "+string(finding.Word)+"  ")
-	}
-	return strings.Join(slices.Compact(words), "")
+	return wording.Join(inspect.WordsOf(l.Findings()), "", func(word inspect.Word) string {
+		return "▲ " + string(word) + "  "
+	})
 }
 
 func (l listed) status() string   { return string(l.Status) }

@@ -204,7 +204,7 @@ func TestAskThatHasLostItsParentTakesNoAnswer(t *testing.T) {
 
 	// An approval that comes before ask has noticed is refused or let go.
 	id := orphan()
-	done, err := owner.Complete(t.Context(), id, client.Approve, "", "")
+	done, err := owner.Complete(t.Context(), id, client.Deciding{Verdict: client.Approve}, "")
 	assert.False(t, err == nil && done.WaitpointResolved)
 	require.Eventually(t, func() bool {
 		return m.audit("--approval", id).Get(`#(kind=="tool-call").outcome`).Str == "not-run"

@@ -117,7 +117,7 @@ func (l *load) flow(reviewer *client.Client, first int) {
 		send(func() error {
 			oldest := <-l.waiting
 			oldest.decidedAt.Store(new(time.Now()))
-			_, err := reviewer.Complete(l.ctx, oldest.approvalID, client.Approve, "", "")
+			_, err := reviewer.Complete(l.ctx, oldest.approvalID, client.Deciding{Verdict: client.Approve}, "")
 			return err
 		})
 	}

@@ -112,7 +112,7 @@ func timeAnswers(b *testing.B, ada reviewer, ask func() (await func())) {
 		decided := make(chan error, 1)
 		latencies.Time(func() {
 			go func() {
-				_, err := ada.Complete(b.Context(), id, client.Approve, "", "")
+				_, err := ada.Complete(b.Context(), id, client.Deciding{Verdict: client.Approve}, "")
 				decided <- err
 			}()
 			await()

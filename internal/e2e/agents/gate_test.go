@@ -132,7 +132,7 @@ func TestAHeldCallNeverRunsOnceItsCallerIsGone(t *testing.T) {
 			c.happen(s)
 
 			assert.Equal(t, c.because, owner.sees(id, client.Withdrawn).WithdrawnBecause)
-			_, err := owner.Complete(t.Context(), id, client.Approve, "", "")
+			_, err := owner.Complete(t.Context(), id, client.Deciding{Verdict: client.Approve}, "")
 			assert.Equal(t, client.CodeApprovalTerminal, client.AsError(err).Code)
 			assert.Empty(t, m.ran())
 		})

@@ -41,7 +41,8 @@ func TestFiftyAskersAndFiveReviewersGiveOneDecisionEach(t *testing.T) {
 				}
 				for _, approval := range open {
 					verdict := []client.Verdict{client.Approve, client.Reject}[number%2]
-					_, err := r.Complete(t.Context(), approval.ID, verdict, strconv.Itoa(number), uuid.NewString())
+					decision := client.Deciding{Verdict: verdict, Rationale: strconv.Itoa(number)}
+					_, err := r.Complete(t.Context(), approval.ID, decision, uuid.NewString())
 					if err != nil {
 						assert.Equal(t, client.CodeApprovalTerminal, client.AsError(err).Code, err)
 						continue
@@ -98,7 +99,8 @@ func (l *ledger) work(ctx context.Context, agent, reviewer *client.Client) {
 			_, _ = agent.Follow(ctx, request.ID, request.ApprovalID, patience)
 			_, _ = agent.Take(ctx, request.ID)
 		}()
-		if _, err := reviewer.Complete(ctx, request.ApprovalID, client.Approve, request.ID, uuid.NewString()); err != nil {
+		decision := client.Deciding{Verdict: client.Approve, Rationale: request.ID}
+		if _, err := reviewer.Complete(ctx, request.ApprovalID, decision, uuid.NewString()); err != nil {
 			return
 		}
 		l.note(request.ApprovalID, true)

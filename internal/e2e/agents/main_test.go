@@ -199,7 +199,7 @@ func (r reviewer) next() client.Approval {
 
 func (r reviewer) decide(id string, verdict client.Verdict, rationale string) *client.Completion {
 	r.t.Helper()
-	done, err := r.Complete(r.t.Context(), id, verdict, rationale, "")
+	done, err := r.Complete(r.t.Context(), id, client.Deciding{Verdict: verdict, Rationale: rationale}, "")
 	require.NoError(r.t, err)
 	return done
 }

@@ -45,7 +45,8 @@ func measure(out io.Writer, file string, seed uint64, sample int) error {
 	case strings.HasPrefix(lines[0], `{"`):
 		return measureRuns(out, lines, seed, sample)
 	}
-	return measureShell(out, lines, seed, sample)
+	measureShell(out, lines, seed, sample)
+	return nil
 }
 
 // tally counts calls under labels.

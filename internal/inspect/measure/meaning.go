@@ -31,10 +31,7 @@ func measureMeaning(out io.Writer, runs []run, seed uint64, sample int) error {
 	var drawn []string
 	for line, r := range runs {
 		for _, call := range r.Calls {
-			state, err := r.stateOf(call)
-			if err != nil {
-				return fmt.Errorf("line %d: %w", line+1, err)
-			}
+			state := r.stateOf(call)
 			var shown firstScreen
 			for _, screen := range screens {
 				shown = screen.show(state)

@@ -2,7 +2,6 @@ package main
 
 import (
 	"encoding/json"
-	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -30,23 +29,20 @@ var screens = []screen{
 }
 
 // stateOf is a recorded call as an approval whose context has been read.
-func (r run) stateOf(call recordedCall) (views.ApprovalState, error) {
-	subject, err := json.Marshal(struct {
+func (r run) stateOf(call recordedCall) views.ApprovalState {
+	subject, _ := json.Marshal(struct { // the arguments were read as JSON
 		Agent     string          `json:"agentId"`
 		Tool      string          `json:"toolId"`
 		CallID    string          `json:"callId"`
 		Arguments json.RawMessage `json:"arguments"`
 	}{"agent", call.Tool, call.CallID, call.Arguments})
-	if err != nil {
-		return views.ApprovalState{}, fmt.Errorf("the call at message %d: %w", call.At, err)
-	}
 	entry := approval.NewEntry(&client.Approval{
 		Status: client.Pending, RequiredRole: client.Standard, ProjectID: "project",
 		SubjectKind: client.KindToolCall, SubjectRef: subject,
 	})
 	var context approval.Context
 	context.ReadConversation(entry, r.Messages[:call.At+1])
-	return views.ApprovalState{Viewpoint: views.Viewpoint{Now: time.Unix(0, 0)}, Entry: entry, Context: &context}, nil
+	return views.ApprovalState{Viewpoint: views.Viewpoint{Now: time.Unix(0, 0)}, Entry: entry, Context: &context}
 }
 
 // firstScreen is what a pane shows before it is scrolled.

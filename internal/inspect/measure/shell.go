@@ -18,16 +18,13 @@ import (
 	"signoff/views"
 )
 
-func measureShell(out io.Writer, lines []string, seed uint64, sample int) error {
+func measureShell(out io.Writer, lines []string, seed uint64, sample int) {
 	var flagged, unflagged []string
 	evidence := tally{}
 	unchecked, altered := 0, 0
 	var slowest time.Duration
 	for _, line := range lines {
-		arguments, err := json.Marshal(map[string]string{"command": line})
-		if err != nil {
-			return err
-		}
+		arguments, _ := json.Marshal(map[string]string{"command": line}) // strings always encode
 		start := time.Now()
 		call := inspect.NewCall("shell", jsonvalue.Parse(string(arguments)))
 		if !showsWhole(line, arguments) {
@@ -56,7 +53,6 @@ func measureShell(out io.Writer, lines []string, seed uint64, sample int) error 
 	random := rand.New(rand.NewPCG(seed, 0))
 	printSample(out, "flagged", flagged, sample, random)
 	printSample(out, "unflagged", unflagged, sample, random)
-	return nil
 }
 
 // showsWhole reports whether the detail pane holds exactly the characters of a line, in order, at two widths.

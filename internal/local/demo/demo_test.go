@@ -43,7 +43,7 @@ func TestTheQueueOpensOnARefundWithItsContext(t *testing.T) {
 	var kinds []string
 	for _, approval := range waiting {
 		kinds = append(kinds, approval.SubjectKind)
-		_, err := api.Complete(t.Context(), approval.ID, client.Reject, "", "")
+		_, err := api.Complete(t.Context(), approval.ID, client.Deciding{Verdict: client.Reject}, "")
 		require.NoError(t, err)
 	}
 	assert.Subset(

@@ -23,7 +23,7 @@ func TestAFaultCanFailAfterTheRuntimeRecorded(t *testing.T) {
 		localtest.Refuse(w, http.StatusConflict, "waitpoint-error")
 	})
 
-	_, err := api.Complete(t.Context(), id, client.Approve, "", "key")
+	_, err := api.Complete(t.Context(), id, client.Deciding{Verdict: client.Approve}, "key")
 	assert.Equal(t, "waitpoint-error", client.AsError(err).Code)
 	assert.Equal(t, client.Approved, world.Get(id).Status)
 	require.Len(t, world.Requests(), 1)

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 
@@ -38,9 +39,7 @@ func (tx *Tx) emptyUnusedTools() {
 
 // toolDoc fills in what the contract requires.
 func (tx *Tx) toolDoc(tool client.Tool) string {
-	if tool.Description == "" {
-		tool.Description = client.NoDescription
-	}
+	tool.Description = cmp.Or(tool.Description, client.NoDescription)
 	for _, schema := range []*json.RawMessage{&tool.Input, &tool.Output} {
 		if len(*schema) == 0 {
 			*schema = json.RawMessage(`{}`)

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"encoding/json"
@@ -33,9 +34,7 @@ type Tx struct {
 
 // check keeps the first error.
 func (tx *Tx) check(err error) {
-	if tx.err == nil {
-		tx.err = err
-	}
+	tx.err = cmp.Or(tx.err, err)
 }
 
 func (tx *Tx) script(statements string) {

@@ -126,10 +126,7 @@ func (c Call) parts() (parts [][]string) {
 		return asPolicyText(map[string]gjson.Result{"command": {Raw: quoted(line)}, "dir_path": c.Arguments.Get("dir_path")})
 	}
 	for _, command := range c.script.Commands {
-		var words []string
-		for _, word := range command.Words {
-			words = append(words, word.Text)
-		}
+		words, _ := shell.Texts(command.Words)
 		parts = append(parts, []string{form(command.Source), form(strings.Join(words, " "))})
 	}
 	return parts

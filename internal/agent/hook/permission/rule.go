@@ -69,11 +69,8 @@ func (i inspection) runs(pattern string) bool {
 		return true
 	}
 	return slices.ContainsFunc(i.script.Commands, func(command shell.Command) bool {
-		words := []string{command.Name()}
-		for _, word := range command.Args() {
-			words = append(words, word.Text)
-		}
-		return matchesWords(command.Source, pattern) || matchesWords(strings.Join(words, " "), pattern)
+		args, _ := shell.Texts(command.Args())
+		return matchesWords(command.Source, pattern) || matchesWords(command.Name()+" "+strings.Join(args, " "), pattern)
 	})
 }
 

@@ -35,12 +35,17 @@ const (
 	LocalSettings  = ".claude/settings.local.json"
 )
 
+// AdminFolder is where a host looks for the settings of the machine's administrator.
+func AdminFolder(onLinux, onMacOS string) string {
+	if runtime.GOOS == "darwin" {
+		return filepath.Join("/Library/Application Support", onMacOS)
+	}
+	return filepath.Join("/etc", onLinux)
+}
+
 // ManagedSettings lists the files of the machine's administrator. A later one wins.
 func ManagedSettings() []string {
-	folder := "/etc/claude-code"
-	if runtime.GOOS == "darwin" {
-		folder = "/Library/Application Support/ClaudeCode"
-	}
+	folder := AdminFolder("claude-code", "ClaudeCode")
 	parts, _ := filepath.Glob(folder + "/managed-settings.d/*.json") // the pattern is well formed
 	return append([]string{folder + "/managed-settings.json"}, parts...)
 }
@@ -91,16 +96,10 @@ func mayHaveOtherGate(file gjson.Result) bool {
 
 // readJSON gives nothing for a file that is missing or empty.
 func readJSON(path string) (gjson.Result, error) {
-	info, err := os.Stat(path)
-	switch {
-	case errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR):
+	text, err := textfile.ReadRegular(path, maxSettingsBytes)
+	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
 		return gjson.Result{}, nil
-	case err != nil:
-		return gjson.Result{}, err
-	case !info.Mode().IsRegular():
-		return gjson.Result{}, errors.New("it is not a file")
 	}
-	text, err := textfile.ReadFile(path, maxSettingsBytes)
 	plain := strings.TrimSpace(string(pretty.Spec(text)))
 	if err == nil && plain != "" && !gjson.Valid(plain) {
 		err = errors.New("it is not JSON")

@@ -13,6 +13,7 @@ import (
 
 	"signoff/client"
 	"signoff/internal/agent/hook/geminipolicy"
+	"signoff/internal/agent/hook/permission"
 )
 
 // Gemini CLI drops the hooks in its settings in a folder that is not trusted, and those of an extension when it is
@@ -32,7 +33,7 @@ const (
 `
 )
 
-var geminiAdminFolder = adminFolder("gemini-cli", "GeminiCli")
+var geminiAdminFolder = permission.AdminFolder("gemini-cli", "GeminiCli")
 
 // Gemini is Gemini CLI.
 var Gemini = &Host{

@@ -4,7 +4,6 @@ package setup
 import (
 	"os"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"time"
 )
@@ -74,11 +73,3 @@ func (h *Host) events(gate bool) (asking, passing []string) {
 
 // HasRelay reports whether the host can call a hook only where it would prompt.
 func (h *Host) HasRelay() bool { return h.Relay.Name != "" }
-
-// adminFolder is where a host looks for the settings of the machine's administrator.
-func adminFolder(onLinux, onMacOS string) string {
-	if runtime.GOOS == "darwin" {
-		return filepath.Join("/Library/Application Support", onMacOS)
-	}
-	return filepath.Join("/etc", onLinux)
-}

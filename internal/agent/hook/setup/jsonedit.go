@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"strings"
 
+	"signoff/internal/wording"
+
 	"github.com/tidwall/gjson"
 	"github.com/tidwall/pretty"
 )
@@ -26,11 +28,7 @@ func (d document) get(path ...string) gjson.Result {
 		root.Raw = strings.TrimRight(root.Raw, whitespace)
 		return root
 	}
-	escaped := make([]string, len(path))
-	for i, step := range path {
-		escaped[i] = gjson.Escape(step)
-	}
-	return gjson.Get(plain, strings.Join(escaped, "."))
+	return gjson.Get(plain, wording.Join(path, ".", gjson.Escape))
 }
 
 // add puts a value at the end of the object or, with no key, of the array at path. It is indented like the document.

@@ -11,6 +11,7 @@ import (
 
 	"signoff/client"
 	"signoff/internal/locate"
+	"signoff/internal/wording"
 )
 
 // Status is whether a host that is started in one folder calls signoff.
@@ -129,11 +130,7 @@ func (s *survey) problems(asking []*found, gate bool) (problems []Problem) {
 
 func (s *survey) misses(asking []*found, gate bool) (misses []string) {
 	if !slices.ContainsFunc(asking, (*found).seesAllTools) {
-		var matchers []string
-		for _, hook := range asking {
-			matchers = append(matchers, hook.group.Get("matcher").Str)
-		}
-		misses = append(misses, "tools that do not match "+strings.Join(matchers, " or "))
+		misses = append(misses, "tools that do not match "+wording.Join(asking, " or ", (*found).matcher))
 	}
 	events, _ := s.host.events(gate)
 	for _, event := range events {
@@ -199,9 +196,9 @@ func firing(hooks []*found) []*found {
 	return slices.DeleteFunc(slices.Clone(hooks), func(hook *found) bool { return len(hook.skipped) > 0 })
 }
 
-func (f *found) seesAllTools() bool {
-	return slices.Contains([]string{"", "*", ".*"}, f.group.Get("matcher").Str)
-}
+func (f *found) matcher() string { return f.group.Get("matcher").Str }
+
+func (f *found) seesAllTools() bool { return slices.Contains([]string{"", "*", ".*"}, f.matcher()) }
 
 // distinct keeps the first item with each key.
 func distinct[Item any, Key comparable](items []Item, key func(Item) Key) []Item {
