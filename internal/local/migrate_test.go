@@ -178,7 +178,7 @@ func TestAVersion1StoreMigratesWholeAndGoesOn(t *testing.T) {
 	mei.get("/v1/runs/"+version1Request+"3").has("status", "completed")
 }
 
-func TestARequestOfAVersion1StoreLapsesWithoutItsAsker(t *testing.T) {
+func TestWhetherAnAskerOfTheFirstReleaseActedIsNotKnown(t *testing.T) {
 	t.Parallel()
 	path := frozenStore(t, 1)
 	var later atomic.Int64
@@ -195,8 +195,8 @@ func TestARequestOfAVersion1StoreLapsesWithoutItsAsker(t *testing.T) {
 	assert.Equal(t, [][]any{{"approved"}}, rowsOf(t, path, asThatReleaseReads))
 
 	later.Store(int64(2 * time.Hour))
-	mei.approval(waiting).has("signoff.delivery", "missed", "signoff.result.status", "not-run")
-	mei.get("/signoff/v1/audit?approval="+waiting).has("data.#.outcome", `["approved","not-run"]`)
+	mei.approval(waiting).has("signoff.delivery", "sent", "signoff.result", "")
+	mei.get("/signoff/v1/audit?approval="+waiting).has("data.#.outcome", `["approved","not-known"]`)
 }
 
 func TestAVersion2StoreMigratesWholeAndShrinks(t *testing.T) {

@@ -92,3 +92,27 @@ func (tx *Tx) missAnswer(runID string) {
 	}
 	tx.save(approval)
 }
+
+// untracedAnswer finds a decided request whose asker may have read the answer without leaving a trace. That is a
+// process of the first release, which goes on reading the file after an upgrade. Only its leases have no keeper.
+func (tx *Tx) untracedAnswer(runID string) *client.Approval {
+	_, noKeeper := one[int](tx, `SELECT 1 FROM requests WHERE id = ? AND keeper IS NULL`, runID)
+	if !noKeeper {
+		return nil
+	}
+	approval := tx.latestApproval(runID)
+	if approval == nil || !awaitsReading(approval) {
+		return nil
+	}
+	return approval
+}
+
+// recordNotKnown ends the wait for an asker that may or may not have acted on its answer.
+func (tx *Tx) recordNotKnown(approval *client.Approval) {
+	tx.endLease(approval.Provenance.RunID)
+	tx.deliver(approval, client.DeliverySent)
+	if approval.Status == client.Approved {
+		const why = "The asker is of an earlier release, which does not say whether it took the answer"
+		tx.recordAbout(approval, Event{Kind: EventToolCall, Outcome: "not-known", Message: why})
+	}
+}

@@ -120,6 +120,10 @@ func (tx *Tx) dueLease() (next due, overdue bool) {
 }
 
 func (tx *Tx) lapse(id string) {
+	if approval := tx.untracedAnswer(id); approval != nil {
+		tx.recordNotKnown(approval)
+		return
+	}
 	failure := &client.RunFailure{Code: "lease-lapsed", Message: "The agent stopped answering"}
 	tx.check(tx.EndRun(id, client.RunFailed, failure))
 	tx.endLease(id)
