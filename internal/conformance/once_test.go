@@ -5,7 +5,6 @@ package conformance
 import (
 	"os"
 	"os/exec"
-	"regexp"
 	"strings"
 	"testing"
 
@@ -47,16 +46,31 @@ func TestApprovalStandsInForGeminisPrompt(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			s := newSession(t, promptingGemini, c.call, c.flags)
 			s.setGeminiTrust(c.trust)
-			s.runInTerminal()
-			s.decide(s.request(), client.Approve, "Only this once")
+			term := s.runInTerminal()
+			request := s.request()
+			term.Sees("Executing Hook: signoff")
+			s.decide(request, client.Approve, "Only this once")
 			s.assertModelReads("Only this once")
 			assert.True(t, s.made("mark"))
-
-			saved := s.start(s.command("grep", "-rhE", "signoff-[A-Z2-7]{26}", ".gemini/tmp")).output()
-			pass := regexp.MustCompile(`signoff-([A-Z2-7]{26})`).FindStringSubmatch(saved)[1]
-			assert.NotContains(t, s.read(geminiPolicy), pass, "a resumed conversation shows the model this pass")
 		})
 	}
+}
+
+func TestGeminisModelFindsNoPassOnceTheHooksAreTurnedOff(t *testing.T) {
+	s := newSession(t, promptingGemini, gemini.shellCall("touch mark"))
+	s.write(rulesFile, allowTouch)
+	term := s.runInTerminal().Sees(lastWords)
+	pass := s.start(s.command("grep", "-rh", ".", ".local/state/signoff/gemini")).output()[:26]
+	isSaved := func() bool { return s.command("grep", "-rq", pass, ".gemini").Run() == nil }
+	s.eventually("the pass was erased", func() bool { return !isSaved() })
+
+	typePrompt(term, "/hooks disable-all ")
+	term.Sees("Disabled")
+	typePrompt(term, "Look around")
+	term.Until("a second answer", func(screen string) bool { return strings.Count(screen, lastWords) == 2 })
+	assert.False(t, isSaved())
+	isTold := strings.Contains(s.model.read(), pass)
+	assert.False(t, isTold)
 }
 
 func TestGeminiIsNoMorePermissiveWithoutItsHook(t *testing.T) {

@@ -42,6 +42,7 @@ func (h *Host) RecordEvent(stdin io.Reader, folder session.Folder, token string)
 	if err := json.NewDecoder(io.LimitReader(textfile.NewReader(stdin), maxInputBytes)).Decode(&in); err != nil {
 		return err
 	}
+	h.erasePass(in.input)
 	event, tells := in.event(token)
 	// A subagent's prompt comes up in its session's window. Nothing else of it counts.
 	if !tells || name(in.Session) == "" || in.SubagentID != "" && event.Kind != session.Asked {

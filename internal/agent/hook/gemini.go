@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
+	"path/filepath"
 	"time"
 
 	"signoff/client"
@@ -16,7 +17,7 @@ import (
 // Gemini CLI calls its hook for every tool, and prompts afterwards whatever the hook said. So the hook works out
 // whether it would prompt, and gives an approved call a pass that spares it the prompt.
 
-// passLife is how long a session's pass is kept. A session that lasts longer takes another.
+// passLife is how long a process's pass is kept. One that lasts longer takes another.
 const passLife = 7 * 24 * time.Hour
 
 const ownPassDenial = "The tool did not run. Its arguments hold a path with /signoff- in it, " +
@@ -47,29 +48,48 @@ func (e *exchange) readGeminiCall(where client.Place) (found geminiCall) {
 	process, args := session.Host()
 	running.Args = args
 	call := geminipolicy.NewCall(e.input.Tool, e.input.Arguments, where)
-	// What a process has loaded or noted ends with it, though its session can be resumed.
-	memory := func(about string) sharedFiles {
-		return e.input.sharedFiles("gemini", passLife, about, fmt.Sprint(process))
-	}
+	// What a process has noted ends with it, though its session can be resumed.
+	buildChange := e.input.sharedFiles(geminipolicy.StateFolder, passLife, "build file", fmt.Sprint(process))
 	if call.ChangesBuildFile() {
-		memory("build file").claim()
+		buildChange.claim()
 	}
-	if call.Builds() && memory("build file").remove() || !running.NeedsPass(call) {
+	if call.Builds() && buildChange.remove() || !running.NeedsPass(call) {
 		return found
 	}
-	found.pass = sessionPass(memory("pass"), running.Folder)
+	found.pass = takePass(e.input.keptPass(process), running.Folder)
 	if found.pass != "" && !running.Trusted {
 		found.reason = "Gemini CLI does not trust this folder"
 	}
 	return found
 }
 
-// sessionPass gives "" if there is none to be had. `hook status` says why.
-func sessionPass(kept sharedFiles, geminiFolder string) string {
+// keptPass is one for all of a process's sessions, since it knows only the passes that it read as it started.
+func (in input) keptPass(process session.Process) sharedFiles {
+	if process != (session.Process{}) {
+		in = input{}
+	}
+	return in.sharedFiles(geminipolicy.StateFolder, passLife, "pass", fmt.Sprint(process))
+}
+
+// erasePass keeps the model from reading a pass, which would still work if the user then turned the hooks off.
+func (h *Host) erasePass(in input) {
+	if h != &gemini || !filepath.IsAbs(in.TranscriptPath) {
+		return
+	}
+	process, _ := session.Host()
+	kept := in.keptPass(process).path()
+	pass, _ := os.ReadFile(kept) // there is none until a call needs it
+	if info, err := os.Stat(kept); err == nil && len(pass) > 0 {
+		geminipolicy.Erase(string(pass), filepath.Dir(in.TranscriptPath), info.ModTime())
+	}
+}
+
+// takePass gives "" if there is none to be had. `hook status` says why.
+func takePass(kept sharedFiles, geminiFolder string) string {
 	if pass, err := os.ReadFile(kept.path()); err == nil && len(pass) > 0 {
 		return string(pass)
 	}
-	// Each pass that is taken shortens the time for which other sessions can get one, so none is taken to be lost.
+	// Each pass that is taken shortens the time for which other processes can get one, so none is taken to be lost.
 	if kept.prepare() != nil {
 		return ""
 	}

@@ -72,6 +72,7 @@ func (h *Hook) work(ctx context.Context, giveUpAt time.Time) error {
 	h.mu.Lock()
 	h.input = in
 	h.mu.Unlock()
+	h.Host.erasePass(in)
 	if slices.Contains(h.Host.AfterEvents, in.Event) {
 		in.noteMoved()
 		return h.deliverNotes(in)

@@ -5,14 +5,17 @@
 package geminipolicy
 
 import (
+	"bytes"
 	"crypto/rand"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"regexp"
 	"strings"
+	"time"
 
 	"github.com/gofrs/flock"
 	"github.com/google/renameio/v2"
@@ -23,7 +26,9 @@ import (
 const (
 	// File is the policy's path in Gemini CLI's folder.
 	File = "policies/signoff.toml"
-	// spare is how many passes the policy holds. Gemini CLI reads it once, as it starts. So a session can be given a
+	// StateFolder, in signoff's state folder, holds what the hooks know of each process, such as its pass.
+	StateFolder = "gemini"
+	// spare is how many passes the policy holds. Gemini CLI reads it once, as it starts. So a process can be given a
 	// pass until this many others have taken one since then.
 	spare = 32
 
@@ -58,8 +63,7 @@ func Policy(earlier string) string {
 // IsPolicy reports whether a text is one that Policy gave.
 func IsPolicy(text string) bool { return text == Policy(text) }
 
-// TakePass removes a pass from the policy, for one session to use. Gemini CLI saves a used pass with the conversation,
-// and shows it to the model when that is resumed. By then it must be worth nothing.
+// TakePass removes a pass from the policy, for one process to use. It is worth nothing to one that starts later.
 func TakePass(geminiFolder string) (string, error) {
 	path := filepath.Join(geminiFolder, File)
 	lock := flock.New(filepath.Dir(path), flock.SetFlag(os.O_RDONLY))
@@ -76,6 +80,38 @@ func TakePass(geminiFolder string) (string, error) {
 	}
 	pass := string(passForm.Find(text))
 	return pass, renameio.WriteFile(path, []byte(Policy(strings.Replace(string(text), pass, "", 1))), 0o600)
+}
+
+// Erase overwrites a pass in the conversations that were saved in a folder since it was taken. Gemini CLI saves each
+// call with its pass, and lets its model read that folder unasked. It appends to these files, so no byte may move.
+func Erase(pass, folder string, taken time.Time) {
+	// Nothing is to be done about a file that cannot be read or written, and the next hook tries again.
+	_ = filepath.WalkDir(folder, func(path string, entry fs.DirEntry, _ error) error {
+		if filepath.Ext(path) != ".jsonl" || entry == nil || !entry.Type().IsRegular() {
+			return nil
+		}
+		if info, err := entry.Info(); err == nil && !info.ModTime().Before(taken) {
+			_ = overwrite(path, []byte(pass))
+		}
+		return nil
+	})
+}
+
+func overwrite(path string, word []byte) error {
+	text, err := os.ReadFile(path)
+	if err != nil || !bytes.Contains(text, word) {
+		return err
+	}
+	file, err := os.OpenFile(path, os.O_WRONLY, 0)
+	if err != nil {
+		return err
+	}
+	blank := bytes.Repeat([]byte("X"), len(word))
+	for at := bytes.Index(text, word); at >= 0 && err == nil; at = bytes.Index(text, word) {
+		copy(text[at:], blank)
+		_, err = file.WriteAt(blank, int64(at))
+	}
+	return errors.Join(err, file.Close())
 }
 
 // WithPass adds a pass to a call. Gemini CLI judges each command of a line with only the line's folder beside it.

@@ -44,6 +44,7 @@ type group struct {
 
 type commandHook struct {
 	Type      string `json:"type"`
+	Name      string `json:"name,omitempty"`
 	Command   string `json:"command"`
 	Timeout   int64  `json:"timeout,omitempty"`
 	OnFailure string `json:"onFailure,omitempty"`
@@ -121,6 +122,10 @@ func (h *Host) plannedHooks(i Installation) ([]plannedHook, error) {
 	}
 	asking := commandHook{Type: "command", Timeout: int64((i.Wait + timeoutMargin) / h.timeoutUnit)}
 	asking.Status = h.waitingMessage
+	if h.extension != "" {
+		// Gemini CLI shows a hook's name while it runs, or else its whole command, with the words for a failure.
+		asking.Name = extensionName
+	}
 	if !i.Gate && !h.HasRelay() {
 		i.Flags = append(i.Flags, "--"+RelayFlag)
 	}
