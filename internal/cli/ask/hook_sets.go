@@ -56,8 +56,12 @@ func (f *hookInstallFlags) offerSets(cmd *cobra.Command) error {
 	var chosen []string
 	fmt.Fprintln(out)
 	for _, builtin := range rules.Builtins {
+		if address == "" && slices.Contains(set.Uses(), builtin.Name) {
+			fmt.Fprintf(out, "The rule set %s is on. It %s\n", builtin.Name, builtin.Offer)
+			continue
+		}
 		fmt.Fprintf(out, "The rule set %s %s\n", builtin.Name, builtin.Offer)
-		if mayAsk && !slices.Contains(set.Uses(), builtin.Name) {
+		if mayAsk {
 			// Each set includes the one before it, so a no holds for the rest.
 			if mayAsk = cmdutil.Confirm(cmd, "Turn "+builtin.Name+" on?") == nil; mayAsk {
 				chosen = append(chosen, builtin.Name)
@@ -80,7 +84,8 @@ func (f *hookInstallFlags) offerSets(cmd *cobra.Command) error {
 		fmt.Fprint(out, safetext.Block(plan.Show()))
 		return plan.Save()
 	case len(set.Uses()) == 0:
-		fmt.Fprintln(out, "Both are off. `signoff rules sets` says what they cover, and how to turn them on.")
+		fmt.Fprintln(out, "Both are off, so at first you may be asked more often than without signoff.\n"+
+			"`signoff rules sets` says what they cover, and how to turn them on.")
 	}
 	return nil
 }
