@@ -36,6 +36,8 @@ type NewRequest struct {
 	Choices  []string `json:"choices,omitempty"`
 	// Several lets the answer be a list of choices, as JoinChoices writes it.
 	Several bool `json:"several,omitempty"`
+	// Place is where the agent that has a question works. A call has its own.
+	Place Place `json:"place,omitzero"`
 
 	Call         *HeldCall       `json:"call,omitempty"`
 	Context      json.RawMessage `json:"context,omitempty"`

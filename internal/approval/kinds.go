@@ -130,6 +130,7 @@ var Question = &Kind{
 		for choice := range subject["choices"].Items() {
 			e.Choices = append(e.Choices, choice.Text)
 		}
+		e.Setting = subject.setting()
 		e.Several = subject["several"].Text == "true"
 		return true
 	},

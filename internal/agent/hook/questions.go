@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"strings"
 
 	"github.com/tidwall/gjson"
 	"github.com/tidwall/sjson"
@@ -25,7 +26,8 @@ type question struct {
 
 type option struct {
 	Label       string `json:"label"`
-	Description string `json:"description,omitempty"`
+	Description string `json:"description"`
+	Preview     string `json:"preview"`
 }
 
 // questions is empty for a call of any other tool.
@@ -45,17 +47,22 @@ func (e *exchange) questions() []question {
 func (e *exchange) askQuestions(ctx context.Context, questions []question) {
 	answers := map[string]string{}
 	for _, q := range questions {
-		draft, _ := e.input.origin(e.hook.Host)
+		draft, place := e.input.origin(e.hook.Host)
+		draft.Place = place
 		draft.Question = q.Text
 		draft.Several = q.Several
 		draft.Asker = client.Asker{CarriesNote: true}
+		var details []string
 		for _, option := range q.Options {
 			draft.Choices = append(draft.Choices, option.Label)
+			if detail := strings.TrimSpace(option.Description + "\n" + option.Preview); detail != "" {
+				details = append(details, option.Label+": "+detail)
+			}
 		}
 		if q.Type == "yesno" {
 			draft.Choices = []string{"Yes", "No"}
-		} else if len(q.Options) > 0 {
-			draft.Context, _ = jsonvalue.Encode(map[string][]option{"options": q.Options}) // strings always encode
+		} else if details != nil {
+			draft.Context, _ = jsonvalue.Encode(map[string][]string{"options": details}) // strings always encode
 		}
 		ticket := e.askPerson(ctx, draft)
 		if !ticket.Approved() {

@@ -23,6 +23,12 @@ func newGeminiMachine(t *testing.T) *machine {
 	return m
 }
 
+func (m *machine) readFile(name string) string {
+	text, err := os.ReadFile(filepath.Join(m.home, name))
+	require.NoError(m.t, err)
+	return string(text)
+}
+
 func (m *machine) geminiCalls(tool, arguments string) *process {
 	call := fields{"cwd": m.home + "/shop", "tool_name": tool, "tool_input": json.RawMessage(arguments)}
 	return m.hook(geminiGate, call, "--relay")
@@ -88,14 +94,10 @@ func TestDenyRuleHoldsForWhatGeminiWouldRunUnasked(t *testing.T) {
 	assert.Contains(t, m.geminiCalls("read_file", `{"file_path":"a.go"}`).denies(geminiGate), "No peeking")
 }
 
-func TestGeminisPassIsUsedByOneSessionAndNeverByTheModel(t *testing.T) {
+func TestGeminisPassIsUsedByOneProcessAndNeverByTheModel(t *testing.T) {
 	m := newGeminiMachine(t)
 	m.writeFile(".config/signoff/rules.toml", "[[rule]]\ncommand = 'make'\nthen = 'allow'")
-	policy := func() string {
-		text, err := os.ReadFile(filepath.Join(m.home, geminiPolicy))
-		require.NoError(t, err)
-		return string(text)
-	}
+	policy := func() string { return m.readFile(geminiPolicy) }
 	passing := func() gjson.Result {
 		hook := m.geminiCalls("run_shell_command", `{"command":"make","dir_path":"web"}`)
 		return gjson.Get(hook.answer(), geminiGate.changePath)
@@ -147,4 +149,45 @@ func TestRelayRepeatsAGatesApprovalOnceUnlessItHasANewReason(t *testing.T) {
 	approveAtGate()
 	m.writeFile(".claude/settings.json", `{"permissions":{"ask":["Bash(make:*)"]}}`)
 	m.hook(claudeRelay, nil).waitsOn()
+}
+
+func TestQuestionSaysWhereItsAgentWorksAndAllThatItsOptionsDo(t *testing.T) {
+	m := newGeminiMachine(t)
+	m.geminiCalls("ask_user", `{"questions":[{"question":"Which db?","options":[
+		{"label":"PG","description":"A server","preview":"port 5432"},{"label":"SQLite"}]}]}`)
+	subject := gjson.ParseBytes(m.owner().next().SubjectRef)
+	assert.Equal(t, m.home+"/shop", subject.Get("place.folder").Str)
+	assert.JSONEq(t, `{"options":["PG: A server\nport 5432"]}`, subject.Get("context").Raw)
+}
+
+func TestEachHookOfGeminisErasesItsPassFromTheSavedConversations(t *testing.T) {
+	m := newGeminiMachine(t)
+	m.writeFile(".config/signoff/rules.toml", "[[rule]]\ncommand = 'make'\nthen = 'allow'")
+	const chat, subagents = ".gemini/tmp/shop/chats/a.jsonl", ".gemini/tmp/shop/chats/a/b.jsonl"
+	call := fields{"tool_name": "run_shell_command", "tool_input": fields{"command": "make"}}
+	folder := gjson.Get(m.hook(geminiGate, call).answer(), geminiGate.changePath+".dir_path").Str
+
+	// After /clear the process has a new session, and knows no newer passes.
+	call["session_id"], call["transcript_path"] = "cleared", filepath.Join(m.home, chat)
+	assert.Contains(t, m.hook(geminiGate, call).answer(), folder)
+
+	for event, flags := range map[string][]string{"BeforeTool": nil, "AfterTool": nil, "Notification": {"--event"}} {
+		m.writeFile(chat, "one "+folder+" two "+folder)
+		m.writeFile(subagents, folder)
+		call["hook_event_name"] = event
+		m.hook(geminiGate, call, flags...).answer()
+		erased := "./signoff-" + strings.Repeat("X", 26) + "/.."
+		assert.Equal(t, "one "+erased+" two "+erased, m.readFile(chat), event)
+		assert.Equal(t, erased, m.readFile(subagents), event)
+	}
+}
+
+func TestNoSetOrScopeOfReadsCoversGeminisPasses(t *testing.T) {
+	m := newGeminiMachine(t)
+	m.writeFile(".config/signoff/rules.toml", "use = ['read']\n[[rule]]\nreads = '~/.gemini'\nthen = 'allow'")
+	reading := func(name string) *process {
+		return m.hook(claudeGate, fields{"tool_name": "Read", "tool_input": fields{"file_path": m.home + "/" + name}})
+	}
+	reading(".gemini/GEMINI.md").answer()
+	reading(geminiPolicy).waitsOn()
 }

@@ -99,6 +99,7 @@ func (tx *Tx) draft(in incoming) client.Approval {
 	subject := requestSubject{
 		AgentID: in.agent, Host: in.Host, Session: in.Session, Subagent: in.Subagent,
 		Question: in.Question, Choices: in.Choices, Several: in.Several, Context: in.Context,
+		Setting: client.Setting{Place: in.Place},
 	}
 	if call := in.Call; call != nil {
 		draft.SubjectKind = client.KindToolCall

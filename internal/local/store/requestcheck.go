@@ -88,7 +88,7 @@ func checkQuestion(r *client.NewRequest) error {
 		}
 	}
 	r.Choices = choices
-	return nil
+	return checkSetting(client.Setting{Place: r.Place})
 }
 
 // checkCall also moves a context that came inside the call to the request.
