@@ -4,7 +4,6 @@ import (
 	"context"
 	"net/http"
 	"net/url"
-	"slices"
 	"time"
 )
 
@@ -82,13 +81,14 @@ type Sessions struct {
 	Cut bool `json:"hasMore,omitempty"`
 }
 
-// FindSession gives the zero Session if the list has no such.
-func FindSession(list []Session, agent, id string) Session {
-	at := slices.IndexFunc(list, func(session Session) bool { return session.Agent == agent && session.ID == id })
-	if at < 0 {
-		return Session{}
+// Find gives the zero Session if the list has no such.
+func (s Sessions) Find(agent, id string) Session {
+	for _, session := range s.Items {
+		if session.Agent == agent && session.ID == id {
+			return session
+		}
 	}
-	return list[at]
+	return Session{}
 }
 
 // ReportSession says how one of the agent's own sessions stands. It is safe to repeat.

@@ -91,7 +91,7 @@ func (s *agentsScreen) press(pressed keymap.Action) action {
 
 // sessionsProblem is nil unless the latest read of a deployment's sessions failed.
 func sessionsProblem(d *deployment.Live) views.Text {
-	if problem := d.SessionsRead().Problem; problem != "" {
+	if problem := d.Source.SessionsProblem; problem != "" {
 		return views.Problem("How the agents stand is not known. " + problem)
 	}
 	return nil
@@ -101,11 +101,11 @@ func (s *agentsScreen) banners() []views.Text {
 	banners := []views.Text{s.overview.headline()}
 	for _, d := range s.deployments.live {
 		problem := sessionsProblem(d)
-		switch read, fresh := d.SessionsRead(), d.Freshness(); {
+		switch fresh := d.Freshness(); {
 		case problem != nil:
 		case fresh.Stale():
 			problem = views.StaleBanner(fresh, time.Now())
-		case read.Cut || !fresh.ReadAt.IsZero() && d.Source.Coverage() != query.Complete:
+		case d.Source.Sessions.Cut || !fresh.ReadAt.IsZero() && d.Source.Coverage() != query.Complete:
 			problem = views.Problem("There may be more agents than are listed.")
 		}
 		banners = append(banners, s.deployments.about(d.Source, problem))
@@ -116,9 +116,9 @@ func (s *agentsScreen) banners() []views.Text {
 func (s *agentsScreen) whyEmpty() []views.Text {
 	reports := false
 	for _, d := range s.deployments.live {
-		viewer, read := d.Source.Viewer, d.SessionsRead()
-		if !viewer.Known || viewer.TellsSessions && !read.Done || d.Freshness().ReadAt.IsZero() {
-			return []views.Text{problemOr(cmp.Or(read.Problem, d.Freshness().Problem, viewer.WhyReadOnly()), "Reading…")}
+		viewer, problem := d.Source.Viewer, cmp.Or(d.Source.SessionsProblem, d.Freshness().Problem)
+		if !viewer.Known || viewer.TellsSessions && d.Source.Sessions.Revision == "" || d.Freshness().ReadAt.IsZero() {
+			return []views.Text{problemOr(cmp.Or(problem, viewer.WhyReadOnly()), "Reading…")}
 		}
 		reports = reports || viewer.TellsSessions
 	}

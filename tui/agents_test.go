@@ -13,6 +13,7 @@ import (
 	"signoff/client"
 	"signoff/internal/local/localtest"
 	"signoff/internal/local/store"
+	"signoff/internal/secret"
 )
 
 // report has a session of claude's, on the branch of the same name, say how it stands.
@@ -100,7 +101,8 @@ func TestNoAgentIsCalledWorkingOnceItCannotBeRead(t *testing.T) {
 				runtime.ServeHTTP(w, r)
 			}
 		})
-		s.report(client.Session{ID: "b", State: client.SessionIdle}).sees("? not known", "How the agents stand is not known").seesNo("working")
+		s.report(client.Session{ID: "b", State: client.SessionIdle})
+		s.sees("? not known", "How the agents stand is not known").seesNo("working")
 		s.types("1").seesNo("All clear").types("5")
 		s.Intercept(nil)
 		s.wait(5 * time.Second).sees("● working")
@@ -108,6 +110,22 @@ func TestNoAgentIsCalledWorkingOnceItCannotBeRead(t *testing.T) {
 			localtest.Refuse(w, http.StatusBadGateway, "bad-gateway")
 		})
 		s.wait(40 * time.Second).sees("? not known").seesNo("working")
+	})
+}
+
+func TestARowHasTheEndOfTheLastMessageWhateverItsShape(t *testing.T) {
+	withSessions(t, 0, func(s *testInbox) {
+		for message, end := range map[string]string{
+			"Which one?\n\n1. Keep it\n2. Drop it":         "Which one? 1. Keep it 2. Drop it",
+			"Run this:\n```\nmake test\n```":               "make test ```",
+			strings.Repeat("word ", 5000) + "and shall I?": "word and shall I?",
+			strings.Repeat("語", 5000) + "end?":             "end?",
+			"password:\n  hunter2hunter2":                  "password: " + secret.Masked,
+		} {
+			s.report(finished("a", message)).sees(end).seesNo("hunter2")
+		}
+		s.types("5").press(enter).sees("Nothing passes the filter").seesNo("has finished")
+		s.press(esc).sees("has finished")
 	})
 }
 

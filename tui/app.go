@@ -251,9 +251,9 @@ func (a *app) observe(event deployment.Event) {
 		a.batchLog.track(a.deployments.live)
 	}
 	a.batchLog.withholdNewlyFlagged()
-	if event.Polled || event.Renamed || event.Finished+len(event.Prompting) > 0 {
+	if event.Polled || event.Renamed || event.SessionsRead {
 		a.notifier.note(event.From, a.inbox, event.Arrived)
-		a.notifier.noteAgents(event, a.inbox)
+		a.notifier.noteAgents(event.From.Source, a.inbox)
 		a.ring()
 	}
 	for _, s := range append(slices.Clone(a.stack), a.tabs[a.tab]) {

@@ -49,7 +49,7 @@ func (a *app) pressOnApproval(shown shownApproval, pressed keymap.Action) action
 			flash{views.Plain.Of(address).And(views.Dim, "  copied, if your terminal allows it")},
 		}
 	case keymap.GoToPane:
-		return goToPane(client.FindSession(shown.source.Sessions, entry.Agent, entry.Session).Pane)
+		return goToPane(shown.source.Sessions.Find(entry.Agent, entry.Session).Pane)
 	case keymap.Take:
 		return a.toggleTaken(shown)
 	case keymap.SaveBundle:

@@ -78,6 +78,8 @@ type pendingNews struct {
 	counts [kindsOfNews]int
 	// warned holds the ids of those near a deadline that have been counted.
 	warned map[string]bool
+	// sessions is as they were when last counted.
+	sessions client.Sessions
 }
 
 func (n *notifier) note(d *deployment.Live, in *inbox.Inbox, arrived []*inbox.Row) {
@@ -115,13 +117,19 @@ func (n *notifier) note(d *deployment.Live, in *inbox.Inbox, arrived []*inbox.Ro
 }
 
 // noteAgents comes after note. A prompt that is also a request in the Inbox has rung as that.
-func (n *notifier) noteAgents(event deployment.Event, in *inbox.Inbox) {
-	source := event.From.Source
-	counts := &n.pending[source].counts
-	counts[agentFinished] += event.Finished
+func (n *notifier) noteAgents(source *inbox.Source, in *inbox.Inbox) {
+	pending := n.pending[source]
+	earlier := pending.sessions
+	pending.sessions = source.Sessions
+	if earlier.Revision == "" || earlier.Revision == source.Sessions.Revision {
+		return
+	}
 	for _, agent := range in.Sessions([]*inbox.Source{source}) {
-		if agent.WaitsInWindow() && client.FindSession(event.Prompting, agent.Agent, agent.ID).ID != "" {
-			counts[agentAtPrompt]++
+		switch before := earlier.Find(agent.Agent, agent.ID); {
+		case agent.FinishedAt.After(before.FinishedAt):
+			pending.counts[agentFinished]++
+		case agent.WaitsInWindow() && before.State != client.SessionWaiting:
+			pending.counts[agentAtPrompt]++
 		}
 	}
 }

@@ -153,14 +153,14 @@ func (o *overview) whyEmpty() []views.Text {
 			interval = max(interval, d.Poll)
 		}
 	}
-	if len(o.inbox.All()) > 0 {
+	agents := views.AgentsToSee(o.inbox.Sessions(o.deployments.sources()))
+	if len(o.inbox.All()) > 0 || agents != nil && o.inbox.Filter().Search != "" {
 		paragraphs = append(paragraphs, noMatch()...)
+	} else if agents != nil {
+		hint := views.Dim.Of("Press " + keymap.Key(keymap.ShowAgents) + " for the agents and their last messages.")
+		paragraphs = append(append(paragraphs, agents...), hint)
 	}
 	paragraphs = append(paragraphs, o.unlisted()...)
-	if agents := views.AgentsToSee(o.inbox.Sessions(o.deployments.sources())); agents != nil && len(o.inbox.All()) == 0 {
-		paragraphs = slices.Concat(paragraphs, agents,
-			[]views.Text{views.Dim.Of("Press " + keymap.Key(keymap.ShowAgents) + " for the agents and their last messages.")})
-	}
 
 	coverage, stale := o.deployments.coverage()
 	// Until the viewer is known, so is not whether their key sees every project.

@@ -6,10 +6,12 @@ import (
 	"strings"
 	"time"
 
+	"github.com/charmbracelet/x/ansi"
+
 	"signoff/client"
 	"signoff/internal/approval"
 	"signoff/internal/inbox"
-	"signoff/internal/safetext"
+	"signoff/internal/secret"
 	"signoff/internal/wording"
 )
 
@@ -48,16 +50,18 @@ func agentName(a *inbox.Agent, style Style) Text {
 	return style.Of(a.Place.Project()).And(Plain, strings.TrimRight(" "+a.Place.Branch, " "))
 }
 
-// ending is where a message has its question or its conclusion: its last line, or of a long one its last sentence.
+// ending is as much of a message's end as fits on a line, since a question or a conclusion comes last.
 func ending(message string, width int) Text {
-	start := strings.LastIndexByte(message, '\n') + 1
-	if len(message)-start > width {
-		start = max(start, strings.LastIndex(message, ". ")+1)
+	// Secrets are masked first, since they could not be told once they are cut.
+	const searched = 4 << 10
+	end := secret.Mask(strings.ToValidUTF8(message[max(len(message)-searched, 0):], ""))
+	end = strings.Join(strings.Fields(end), " ")
+	excess := ansi.StringWidth(end) - width
+	if excess <= 0 && len(message) <= searched {
+		return Plain.Of(end)
 	}
-	if start == 0 {
-		return Plain.Of(message)
-	}
-	return Dim.Of("… ").And(Plain, strings.TrimSpace(message[start:]))
+	end = ansi.TruncateLeft(end, excess+len("... "), "")
+	return Dim.Of("… ").And(Plain, end[strings.IndexByte(end, ' ')+1:])
 }
 
 // agentNews is the latest that a person needs to know of an agent.
@@ -67,10 +71,8 @@ func agentNews(a *inbox.Agent, width int) Text {
 		return Plain.Of(wording.Count(len(a.Requests), "approval"))
 	case len(a.Requests) == 1:
 		return Plain.Of(Summary(a.Requests[0].Entry, width))
-	case a.Note != "":
-		return Plain.Of(a.Note)
 	}
-	return ending(a.Message, width)
+	return ending(cmp.Or(a.Note, a.Message), width)
 }
 
 func agentTask(a *inbox.Agent) Text {
@@ -156,13 +158,10 @@ func AgentsNote(agents []*inbox.Agent) Text {
 
 // AgentsToSee gives a line for each of the first few agents that AgentsNote counts.
 func AgentsToSee(agents []*inbox.Agent) (lines []Text) {
-	const most, longest = 4, 160
+	const most, longest = 4, 72
 	for _, a := range agents {
 		if len(lines) < most && (a.WaitsInWindow() || a.State == client.SessionFinished) {
-			news := agentNews(a, longest).masked()
-			last := &news[len(news)-1]
-			last.Text = safetext.Clip(last.Text, longest)
-			lines = append(lines, dotted(agentState(a), agentName(a, Strong), news))
+			lines = append(lines, dotted(agentState(a), agentName(a, Strong), agentNews(a, longest)))
 		}
 	}
 	return lines

@@ -3,7 +3,6 @@ package deployment
 import (
 	"context"
 
-	"signoff/client"
 	"signoff/internal/inbox"
 	"signoff/internal/loop"
 )
@@ -21,9 +20,8 @@ type Event struct {
 	Tracked bool
 	// Arrived are new, and Departed left without the viewer's decision.
 	Arrived, Departed []*inbox.Row
-	// Finished counts the agents that have ended a turn, and Prompting is those that have put a prompt up.
-	Finished  int
-	Prompting []client.Session
+	// SessionsRead is true after a read of the sessions has ended, well or not.
+	SessionsRead bool
 	// Failure is a sentence about something that went wrong in the background.
 	Failure string
 }
@@ -44,7 +42,6 @@ type Live struct {
 	readingHandOvers bool
 	decisions        decisions
 	findings         findings
-	sessions         SessionsRead
 }
 
 // rounds keeps the reads of one kind from overlapping, so that none can undo a later one.

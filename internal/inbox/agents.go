@@ -62,7 +62,10 @@ func (in *Inbox) agents(sources []*Source, withOthers bool) (agents []*Agent) {
 		agents = append(agents, &agent)
 	}
 	for _, source := range sources {
-		for _, session := range source.Sessions {
+		for _, session := range source.Sessions.Items {
+			if source.SessionsProblem != "" && session.State != client.SessionGone {
+				session.State, session.Note = client.SessionUnknown, "It could not be read again."
+			}
 			add(Agent{Session: session, Source: source})
 		}
 	}

@@ -23,8 +23,10 @@ type Source struct {
 	Skew time.Duration
 	// AsOf is the runtime's time at the latest read. A search's ages count back from it.
 	AsOf time.Time
-	// Sessions is those that report to it. Only signoff's own runtime has any.
-	Sessions []client.Session
+	// Sessions is from their last good read, and zero before that. Only signoff's own runtime has any.
+	Sessions client.Sessions
+	// SessionsProblem is why their latest read failed.
+	SessionsProblem string
 
 	coverage query.Coverage
 	covers   query.Filter
