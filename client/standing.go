@@ -108,6 +108,8 @@ type StandingOffers struct {
 	Recurring int `json:"recurring,omitempty"`
 	// WhyNone is a sentence for the reviewer, set if there is no offer, or none that is likely to recur.
 	WhyNone string `json:"whyNone,omitempty"`
+	// Set names a built-in rule set that is off, and that would allow the call.
+	Set string `json:"set,omitempty"`
 }
 
 // Standing is a standing approval, or a rule that was added with an approval.

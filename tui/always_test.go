@@ -130,3 +130,17 @@ func TestApprovingAPlanOffersTheNextModes(t *testing.T) {
 		assert.Equal(t, client.AcceptEdits, agent.answer(asked).Mode)
 	})
 }
+
+func TestTheStepNamesASetThatWouldAllowTheCall(t *testing.T) {
+	for line, set := range map[string]string{"git log | head": "read", "go test ./a": "work", "npm install x": ""} {
+		withOwnRuntime(t, func(s *testInbox, agent asker) {
+			agent.runInShop("one", line)
+			s.sees("A always").types("A").sees("adding this to rules.toml")
+			if set == "" {
+				s.seesNo("The rule set")
+			} else {
+				s.sees("The rule set " + set + " would allow")
+			}
+		})
+	}
+}

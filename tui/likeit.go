@@ -49,6 +49,8 @@ type likeIt struct {
 	reading bool
 	// whyLess says why no scope that recurs was chosen.
 	whyLess string
+	// set names a built-in rule set that would spare more questions than any offer.
+	set string
 }
 
 func (l *likeIt) on() bool { return l.offers != nil }
@@ -201,7 +203,7 @@ func (s *step) addOffers(read offersMsg) action {
 	case len(read.found.Offers) == 0:
 		s.likeIt = likeIt{whyLess: read.found.WhyNone}
 	case read.recurring:
-		s.likeIt = likeIt{offers: read.found.Offers, wanted: sessionLife, whyLess: read.found.WhyNone}
+		s.likeIt = likeIt{offers: read.found.Offers, wanted: sessionLife, whyLess: read.found.WhyNone, set: read.found.Set}
 		s.likeIt.picked = within(read.found.Recurring, len(s.likeIt.offers))
 		if s.likeIt.offers[s.likeIt.picked].ListsCommands() {
 			s.likeIt.wanted = always
@@ -254,6 +256,10 @@ func (s *step) describeLikeIt(box *views.Box) {
 	}
 	if !s.likeIt.on() {
 		return
+	}
+	if s.likeIt.set != "" {
+		advice := "The rule set " + s.likeIt.set + " would allow this too: see signoff rules sets."
+		box.Effect = strings.TrimSpace(box.Effect + " " + advice)
 	}
 	offer := s.likeIt.offers[s.likeIt.picked]
 	scope := approval.StandingScope(offer.StandingScope, "these arguments")

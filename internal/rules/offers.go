@@ -23,10 +23,20 @@ type Offers struct {
 	Recurring int
 	// WhyLess is a sentence, set if there is no scope, or none that is likely to recur often.
 	WhyLess string
+	// Set names the first built-in set that would allow the call if it were on, or is "".
+	Set string
 }
 
 // Offers works out the scopes of a call. The approve step and Suggest both go by it.
-func (s *Set) Offers(call Call) Offers { return s.offers(newJudgedCall(call)) }
+func (s *Set) Offers(call Call) Offers {
+	judged := newJudgedCall(call)
+	offers := s.offers(judged)
+	allows := func(b Builtin) bool { return (&Set{uses: []string{b.Name}}).strictest(judged).Verdict == Allow }
+	if at := slices.IndexFunc(Builtins, allows); at >= 0 && offers.Recurring > 0 {
+		offers.Set = Builtins[at].Name
+	}
+	return offers
+}
 
 func (s *Set) offers(call *judgedCall) Offers {
 	exact := scopeAround(call, client.Cover{})

@@ -62,7 +62,7 @@ func (tx *Tx) offersFor(by Caller, approval *client.Approval) (*client.StandingO
 	}
 	set := tx.rules().set
 	found := set.Offers(call.Call)
-	offers.WhyNone = found.WhyLess
+	offers.WhyNone, offers.Set = found.WhyLess, found.Set
 	for i, scope := range found.Scopes {
 		offer := client.StandingOffer{StandingScope: scope.StandingScope}
 		offer.Session, offer.UpTo = call.session, by.Reviewer.Role
