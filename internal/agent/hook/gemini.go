@@ -77,17 +77,15 @@ func (h *Host) erasePass(in input) {
 		return
 	}
 	process, _ := session.Host()
-	kept := in.keptPass(process).path()
-	pass, _ := os.ReadFile(kept) // there is none until a call needs it
-	if info, err := os.Stat(kept); err == nil && len(pass) > 0 {
-		geminipolicy.Erase(string(pass), filepath.Dir(in.TranscriptPath), info.ModTime())
+	if pass, takenAt := in.keptPass(process).read(); pass != "" {
+		geminipolicy.Erase(pass, filepath.Dir(in.TranscriptPath), takenAt)
 	}
 }
 
 // takePass gives "" if there is none to be had. `hook status` says why.
 func takePass(kept sharedFiles, geminiFolder string) string {
-	if pass, err := os.ReadFile(kept.path()); err == nil && len(pass) > 0 {
-		return string(pass)
+	if pass, _ := kept.read(); pass != "" {
+		return pass
 	}
 	// Each pass that is taken shortens the time for which other processes can get one, so none is taken to be lost.
 	if kept.prepare() != nil {

@@ -14,12 +14,14 @@ import (
 // After a gate's approval Claude Code and Codex may still prompt, which calls the relay. So a gate leaves word of what
 // a person approved. The relay repeats that approval, unless the prompt has a reason that the person was not shown.
 
-// approvalLife is how long that word is kept for a call that the host did not prompt for.
-const approvalLife = 24 * time.Hour
+// approvalLife is how long that word holds. A prompt follows its gate at once, so a later one is for another call.
+const approvalLife = time.Minute
 
+// gateApproval goes by the hook's flags too, since a relay that asks another runtime has other rules and reviewers.
 func (in input) gateApproval(arguments []byte) sharedFiles {
 	sorted := gjson.GetBytes(arguments, `@pretty:{"sortKeys":true}`).Raw
-	return in.sharedFiles("approved", approvalLife, in.PromptID, in.Turn, in.Tool, sorted)
+	flags := fmt.Sprint(os.Args[1:])
+	return in.sharedFiles("approved", approvalLife, flags, in.PromptID, in.Turn, in.Folder, in.Tool, sorted)
 }
 
 func shownOf(setting client.Setting) string {
@@ -43,8 +45,9 @@ func (e *exchange) rememberApproval(call *client.HeldCall, approved *client.Requ
 // approvedAtGate finds each approval at most once. mode is the one that was picked with a plan.
 func (e *exchange) approvedAtGate(now client.Setting) (mode client.Mode, approved bool) {
 	word := e.input.gateApproval(e.input.Arguments)
-	text, err := os.ReadFile(word.path())
-	picked, shown, _ := strings.Cut(string(text), "\n")
+	text, writtenAt := word.read()
+	picked, shown, _ := strings.Cut(text, "\n")
 	isRoutine := now.HostReason == "" && !now.OutsideSandbox
-	return client.Mode(picked), err == nil && word.remove() && (isRoutine || shown == shownOf(now))
+	isFresh := word.remove() && time.Since(writtenAt) < approvalLife
+	return client.Mode(picked), isFresh && (isRoutine || shown == shownOf(now))
 }

@@ -76,6 +76,16 @@ func (f sharedFiles) since(start time.Time) (paths []string, err error) {
 // path is the one file of a thing that has no more than one.
 func (f sharedFiles) path() string { return filepath.Join(f.folder, f.prefix) }
 
+// read gives zero values if that file is not there.
+func (f sharedFiles) read() (text string, writtenAt time.Time) {
+	info, err := os.Stat(f.path())
+	if f.err != nil || err != nil {
+		return "", time.Time{}
+	}
+	content, _ := os.ReadFile(f.path()) // another hook may just have removed it
+	return string(content), info.ModTime()
+}
+
 // remove reports whether that file was there. Of two hooks that try at once, one is told so.
 func (f sharedFiles) remove() bool { return f.err == nil && os.Remove(f.path()) == nil }
 
@@ -92,6 +102,6 @@ func (f sharedFiles) claim() bool {
 }
 
 func (f sharedFiles) isClaimed() bool {
-	_, err := os.Stat(f.path())
-	return f.err == nil && err == nil
+	_, claimedAt := f.read()
+	return !claimedAt.IsZero()
 }
