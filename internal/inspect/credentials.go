@@ -50,6 +50,7 @@ func holdsSecrets(written string) bool {
 	return isPath && !isPublic && (isKey || file.isCredentials() || file.isNamed(".envrc") ||
 		file.isUnder("/.codex/auth.json/", "/.claude/.credentials.json/", "/.gemini/oauth_creds.json/",
 			"/.config/signoff/config.json/", "/.config/signoff/hooks/", "/.local/state/signoff/hooks/",
-			"/.gemini/policies/signoff.toml/", "/.local/state/signoff/gemini/", "/.cargo/credentials", "/.azure/", "/run/secrets/") ||
+			"/.gemini/policies/signoff.toml/", "/.local/state/signoff/gemini/",
+			"/.cargo/credentials", "/.azure/", "/run/secrets/") ||
 		file.isUnder("/proc/") && file.base == "environ")
 }

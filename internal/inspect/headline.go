@@ -153,6 +153,8 @@ func (h *headlineWriter) add(part Part) {
 	case part.Kind == SQL:
 		h.put(StatementPiece, value.Key, "", strings.TrimSpace(value.Text))
 	case h.countLines(part):
+	case value.Key == "planFilePath":
+		// Claude Code makes this name up, and it would push the plan itself off the row.
 	case part.Kind == Recipient || slices.ContainsFunc(h.objects, func(o Object) bool { return o.Name == value.Text }):
 		h.put(ObjectPiece, value.Key, h.objectLabel(value), listed(value))
 	case part.Kind != Plain || PlainKey(value.Key) == "description" || value.Key == "":

@@ -36,6 +36,7 @@ func TestAHeadlineLeadsWithWhatACallDoes(t *testing.T) {
 			"order 7  items A-1 count 2  password •••",
 		},
 		{`{"login":{"user":"ann","password":"hunter2"}}`, "login ann •••"},
+		{`{"plan":"# Add tax\n1. Round","planFilePath":"/home/ada/.claude/plans/a-b.md"}`, "plan # Add tax\n1. Round"},
 		{`"plain"`, "plain"},
 		{`{}`, ""},
 	} {
