@@ -3,7 +3,6 @@
 package conformance
 
 import (
-	"fmt"
 	"os"
 	"os/exec"
 	"regexp"
@@ -174,10 +173,7 @@ func TestStatusAgreesWithTheHostOnWhetherTheGateFires(t *testing.T) {
 		}},
 
 		{gemini, "off", false, changes{set(geminiSettings, "hooksConfig.enabled", "false")}},
-		{gemini, "disabled", false, changes{func(s *session) {
-			command := gjson.Get(s.read(geminiSettings), "hooks.BeforeTool.0.hooks.0.command").Raw
-			s.set(geminiSettings, "hooksConfig.disabled", fmt.Sprintf("[%s]", command))
-		}}},
+		{gemini, "disabled", false, changes{set(geminiSettings, "hooksConfig.disabled", `["signoff"]`)}},
 		{gemini, "no extensions", true, changes{set(geminiSettings, "security.allowedExtensions", `["other"]`)}},
 		{gemini, "uninstalled", false, changes{func(s *session) {
 			s.signoff("hook", "uninstall", "gemini", "--yes").output()

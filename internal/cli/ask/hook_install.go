@@ -23,6 +23,9 @@ import (
 
 const installedWait = 24 * time.Hour
 
+// installPurpose follows a diff that is longer than a screen.
+const installPurpose = "\nThese hooks ask in the Inbox, pass your notes to the model, and fill the Agents tab."
+
 type hookInstallFlags struct {
 	gateFlags
 	gate, yes bool
@@ -70,7 +73,7 @@ func (f *hookInstallFlags) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	if err := carryOut(cmd, append(plan, named...), host, f.yes); err != nil {
+	if err := carryOut(cmd, append(plan, named...), installPurpose, host, f.yes); err != nil {
 		return err
 	}
 	if err := f.offerSets(cmd); err != nil {
@@ -148,7 +151,7 @@ func hookUninstallCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return carryOut(cmd, plan, host, yes)
+			return carryOut(cmd, plan, "", host, yes)
 		},
 	}
 	cmd.Flags().BoolVarP(&yes, "yes", "y", false, "do not ask first")
@@ -172,13 +175,13 @@ func hostNamed(name string) (*hook.Host, error) {
 }
 
 // carryOut shows the changes, and makes them once the person agrees.
-func carryOut(cmd *cobra.Command, plan setup.Plan, host *hook.Host, yes bool) error {
+func carryOut(cmd *cobra.Command, plan setup.Plan, purpose string, host *hook.Host, yes bool) error {
 	out := cmd.OutOrStdout()
 	if len(plan) == 0 {
 		_, err := fmt.Fprintln(out, host.Title, "needs no change.")
 		return err
 	}
-	fmt.Fprintln(out, safetext.Block(plan.Show()))
+	fmt.Fprintln(out, safetext.Block(plan.Show()+purpose))
 	if cmdutil.RequireAsking(yes) != nil {
 		return cmdutil.Misuse("there is no terminal to ask on, so nothing was changed: pass --yes to make this change")
 	}

@@ -230,6 +230,9 @@ func (r *hookReport) lines() (rows []reportRow) {
 	if why := r.NoEvents; why != nil && r.Fires && !slices.Contains(r.Problems, *why) {
 		rows = append(rows, reportRow{"Agents", "The tab cannot tell how its sessions stand. " + why.Cause + " " + why.Cure})
 	}
+	if r.Note != "" {
+		rows = append(rows, reportRow{"Note", r.Note})
+	}
 	return slices.Concat(rows, r.rows)
 }
 

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -117,6 +118,11 @@ func TestGeminisPassIsUsedByOneProcessAndNeverByTheModel(t *testing.T) {
 	m.geminiCalls("replace", `{"file_path":"Makefile"}`).answer()
 	assert.False(t, passing().Exists())
 	assert.True(t, passing().Exists())
+
+	m.run("hook", "uninstall", "gemini", "--yes")
+	assert.NoDirExists(t, filepath.Join(m.home, ".local/state/signoff/gemini"))
+	assert.NoDirExists(t, filepath.Join(m.home, ".gemini/policies"))
+	assert.NoDirExists(t, filepath.Join(m.home, ".gemini/extensions/signoff"))
 }
 
 func TestGeminisQuestionsComeWithTheirChoices(t *testing.T) {
@@ -144,6 +150,15 @@ func TestRelayRepeatsAGatesApprovalOnceUnlessItHasANewReason(t *testing.T) {
 	approveAtGate()
 	m.hook(claudeRelay, running("make other")).waitsOn()
 	assert.Equal(t, claudeRelay.allowed, m.hook(claudeRelay, nil).answer())
+	m.hook(claudeRelay, nil).waitsOn()
+
+	approveAtGate()
+	m.hook(claudeRelay, nil, "--tier", "senior").waitsOn()
+	m.hook(claudeRelay, fields{"cwd": m.home}).waitsOn()
+	words, err := filepath.Glob(m.home + "/.local/state/signoff/approved/*")
+	require.NoError(t, err)
+	require.Len(t, words, 1)
+	require.NoError(t, os.Chtimes(words[0], time.Time{}, time.Now().Add(-2*time.Minute)))
 	m.hook(claudeRelay, nil).waitsOn()
 
 	approveAtGate()
@@ -190,4 +205,12 @@ func TestNoSetOrScopeOfReadsCoversGeminisPasses(t *testing.T) {
 	}
 	reading(".gemini/GEMINI.md").answer()
 	reading(geminiPolicy).waitsOn()
+}
+
+func TestStatusSaysIfCodexsModelWillNotWait(t *testing.T) {
+	m := newMachine(t)
+	const note = "goes on after 30 seconds"
+	assert.NotContains(t, m.run("hook", "install", "codex", "--yes"), note)
+	m.writeFile(".codex/config.toml", "features = { apps = false }\n")
+	assert.Contains(t, m.run("hook", "install", "codex", "--yes"), note)
 }

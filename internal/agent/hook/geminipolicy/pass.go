@@ -26,7 +26,7 @@ import (
 const (
 	// File is the policy's path in Gemini CLI's folder.
 	File = "policies/signoff.toml"
-	// StateFolder, in signoff's state folder, holds what the hooks know of each process, such as its pass.
+	// StateFolder is in signoff's state folder. It holds what the hooks know of each process, such as its pass.
 	StateFolder = "gemini"
 	// spare is how many passes the policy holds. Gemini CLI reads it once, as it starts. So a process can be given a
 	// pass until this many others have taken one since then.

@@ -91,6 +91,10 @@ func lookAtCodex(s *survey) {
 			break
 		}
 	}
+	if pause, _ := lastSet(configs, "features.code_mode."+pauseKey); !pause.Exists() {
+		s.note = fmt.Sprintf("Its model goes on after 30 seconds without your answer. To keep it waiting, set "+
+			"features.code_mode.%s to %d in %s", pauseKey, MaxWait.Milliseconds(), user.path)
+	}
 	if required.get("allow_managed_hooks_only").Bool() {
 		skip(own, onlyManaged("allow_managed_hooks_only", required.path))
 	}

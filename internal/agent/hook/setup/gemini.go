@@ -14,6 +14,7 @@ import (
 	"signoff/client"
 	"signoff/internal/agent/hook/geminipolicy"
 	"signoff/internal/agent/hook/permission"
+	"signoff/internal/xdg"
 )
 
 // Gemini CLI drops the hooks in its settings in a folder that is not trusted, and those of an extension when it is
@@ -58,10 +59,12 @@ var Gemini = &Host{
 // policyChange writes or removes the policy that lets an approval stand in for a prompt.
 func policyChange(folder string, installing bool) (*change, error) {
 	policy, err := readChange(filepath.Join(folder, geminipolicy.File))
-	policy.summary = "a policy that spares a call its second prompt, and allows nothing without the hook"
+	policy.summary = "a private policy that spares a call that signoff has approved a second prompt"
 	policy.edited, policy.ownFolder = "", true
 	if installing {
 		policy.edited = document(geminipolicy.Policy(string(policy.saved)))
+	} else if state, err := xdg.StateDir(); err == nil {
+		policy.leftovers = filepath.Join(state, geminipolicy.StateFolder)
 	}
 	return policy, err
 }

@@ -30,6 +30,8 @@ type change struct {
 	summary string
 	// ownFolder is true if the file's folder has no other use, and goes with it.
 	ownFolder bool
+	// leftovers, if set, is a folder of what hooks have noted, which goes when the file does.
+	leftovers string
 }
 
 // readChange gives a change that leaves the file as it is, even with an error.
@@ -128,7 +130,7 @@ func (c *change) check() error {
 
 func (c *change) save() error {
 	if c.edited == "" {
-		err := os.Remove(c.path)
+		err := errors.Join(os.Remove(c.path), os.RemoveAll(c.leftovers))
 		if c.ownFolder {
 			_ = os.Remove(filepath.Dir(c.path)) // it stays if someone has put more in it
 		}

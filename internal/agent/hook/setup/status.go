@@ -27,6 +27,8 @@ type Status struct {
 	Problems []Problem
 	// NoEvents is why its sessions do not tell how they stand, or nil.
 	NoEvents *Problem
+	// Note is something that works less well under these settings, or "".
+	Note string
 	// Env is the variables that the host's settings give a hook.
 	Env map[string]string
 }
@@ -56,7 +58,7 @@ func (h *Host) Status(folder string) (Status, error) {
 	for _, hook := range s.hooks {
 		hook.skipped = slices.Concat(s.off, hook.skipped)
 	}
-	status := Status{Env: s.env, Problems: s.unread}
+	status := Status{Env: s.env, Problems: s.unread, Note: s.note}
 	status.Gate = slices.ContainsFunc(s.at(h.Gate.Name), func(hook *found) bool {
 		return !slices.Contains(hook.command.Flags, "--"+RelayFlag)
 	})
@@ -119,10 +121,11 @@ func (s *survey) problems(asking []*found, gate bool) (problems []Problem) {
 		}
 	}
 	broad := slices.DeleteFunc(firing(asking), func(hook *found) bool { return !hook.seesAllTools() })
-	if broad = distinct(broad, func(hook *found) string { return hook.command.line }); len(broad) > 1 {
+	identity := func(hook *found) string { return hook.hook.Get("name").Str + ":" + hook.command.line }
+	if broad = distinct(broad, identity); len(broad) > 1 {
 		problems = append(problems, Problem{
 			Cause: fmt.Sprintf("Each call is asked about twice, by hooks in %s and %s.", broad[0].file, broad[1].file),
-			Cure:  "Remove one, or give both the same command.",
+			Cure:  "Remove one, or give both the same command and name.",
 		})
 	}
 	return problems

@@ -29,6 +29,8 @@ type survey struct {
 	off []Problem
 	// outdated says what is missing that install would add, apart from events.
 	outdated string
+	// note is the Status's Note.
+	note string
 	// alsoMisses are calls that a gate misses under these settings.
 	alsoMisses []string
 	// unread are files that signoff cannot read, so that it cannot tell what they do.
