@@ -65,7 +65,8 @@ var Groups = []Group{
 		{"pane", GoToPane, keys("p"), approvals | Agents, "its pane", "Go to the agent's pane in tmux"},
 	}},
 	{"Outcomes", []Binding{
-		{"outcomes", ShowOutcomes, keys("l"), approvals | Reviewers | Standing | Agents, "outcomes", "Show the latest outcomes"},
+		{"outcomes", ShowOutcomes, keys("l"), approvals | Reviewers | Standing | Agents, "outcomes",
+			"Show the latest outcomes"},
 		{"take-back", TakeBack, keys("z"), browsing | Prompt, "take back", "Take back an approval not yet sent"},
 		{"stop", Stop, keys("s"), Inbox | Outcomes, "stop", "Stop a batch after this decision"},
 		{"retry", Retry, keys("t"), Inbox | Outcomes, "try again", "Try a failed or unsent decision again"},

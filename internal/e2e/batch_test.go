@@ -207,7 +207,8 @@ func TestABatchsDraftComesBackOnlyForTheSameVerdictAndTargets(t *testing.T) {
 
 func TestWhatABatchLeavesOutIsOnItsFirstScreenHoweverLongTheSummary(t *testing.T) {
 	term := newDesk(t).start("demo").Sees("(senior)", "▲ unusual", "▲ not in the conversation")
-	term.Resize(80, 24).Sees("tab detail").Press("Xa").Sees("Leaves out 1 you asked for", "kinds of request", "cents is 1899000")
+	term.Resize(80, 24).Sees("tab detail").Press("Xa")
+	term.Sees("Leaves out 1 you asked for", "kinds of request", "cents is 1899000")
 }
 
 func TestGoingToTheTargetsReadsTheContextOfTheOneUnderTheCursor(t *testing.T) {

@@ -78,7 +78,7 @@ func TestNoApprovalAddsARuleForACallThatAServerJudged(t *testing.T) {
 
 		wish := client.NewStanding{Cover: offer.Cover, Rule: "command = [\"go test\"]\nthen = \"allow\""}
 		_, err = reviewer.ApproveWith(t.Context(), id, client.Approving{Standing: &wish}, "")
-		assert.ErrorContains(t, err, "a server's")
+		require.ErrorContains(t, err, "a server's")
 	}
 	assert.NoFileExists(t, rulesFile.Path)
 }
