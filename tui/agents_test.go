@@ -141,3 +141,11 @@ func TestALongLastMessageCanBeReadToItsEndAndStaysText(t *testing.T) {
 		require.NotContains(t, s.terminal.frame.Load().Content, "\x1b]0")
 	})
 }
+
+func TestASessionThatHasGoneIsListedOnlyIfItHadATask(t *testing.T) {
+	withSessions(t, 0, func(s *testInbox) {
+		s.report(client.Session{ID: "a", State: client.SessionGone, Task: "Round the tax"})
+		s.report(client.Session{ID: "b", State: client.SessionGone})
+		s.types("5").sees("Round the tax", "1 of 1")
+	})
+}

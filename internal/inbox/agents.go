@@ -84,6 +84,10 @@ func (in *Inbox) agents(sources []*Source, withOthers bool) (agents []*Agent) {
 			agent.addRequest(row)
 		}
 	}
+	// Gemini CLI leaves such a session behind when it restarts in a folder that was just trusted.
+	agents = slices.DeleteFunc(agents, func(a *Agent) bool {
+		return a.State == client.SessionGone && a.Task+a.Message == "" && len(a.Requests) == 0
+	})
 	slices.SortStableFunc(agents, compareAgents)
 	return agents
 }
