@@ -73,7 +73,10 @@ func (s *Standing) keys(place client.Place, when string) string {
 		}
 	}
 	asPattern := strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`).Replace
-	if s.NamesTool() {
+	if shells := []string{"Bash", "run_shell_command"}; slices.Contains(shells, s.Tool) && s.Server == "" {
+		// The hosts have different names for their shell, and one repository may have agents of each.
+		addList("tool", shells)
+	} else if s.NamesTool() {
 		add("tool", asPattern(s.Tool))
 	}
 	add("server", asPattern(s.Server))

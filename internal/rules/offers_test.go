@@ -217,7 +217,8 @@ func TestOnlyWhatNoRuleAllowsYetIsOffered(t *testing.T) {
 	// Neither a set nor that rule reaches outside the sandbox.
 	call = at(inShop, bash("go vet | tail -3"))
 	call.OutsideSandbox = true
-	assert.Equal(t, "tool = \"Bash\"\nrepo = \"~/code/shop\"\ncommand = [\"go vet\", \"tail\"]\noutside_sandbox = true\n"+
+	assert.Equal(t, hostShells+"\nrepo = \"~/code/shop\"\n"+
+		"command = [\"go vet\", \"tail\"]\noutside_sandbox = true\n"+
 		"then = \"allow\"", set.RuleFor(call, recurring(t, set, call)))
 }
 
@@ -294,4 +295,17 @@ func TestAnAddedRuleIsRemovedWholeAfterAnEdit(t *testing.T) {
 	text, err := parse(t, text).AddedIn(text)[0].RemoveFrom(text)
 	require.NoError(t, err)
 	assert.Equal(t, commandRule(rules.Deny, "rm")+next, text)
+}
+
+const hostShells = `tool = ["Bash", "run_shell_command"]`
+
+func TestARuleForOneHostsShellHoldsForTheOthers(t *testing.T) {
+	var set *rules.Set
+	line := at(inShop, bash("npm run lint"))
+	offers := set.Offers(line)
+	set = set.With(set.RuleFor(line, offers.Scopes[offers.Recurring]))
+	for tool, want := range map[string]rules.Verdict{"run_shell_command": rules.Allow, "mcp__ssh__run": rules.Ask} {
+		line.Tool = tool
+		assert.Equal(t, want, set.Judge(line).Verdict, tool)
+	}
 }

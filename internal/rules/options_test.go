@@ -229,7 +229,7 @@ func TestAPrefixThatNamesATargetCoversNoOther(t *testing.T) {
 
 func TestAMessageInAHereDocumentNeedsNoRuleForCat(t *testing.T) {
 	file := suggested(nil, often(bash("git commit -m \"$(cat <<'EOF'\nFix N\nEOF\n)\"")))
-	assert.Equal(t, "[[rule]]\ntool = \"Bash\"\ncommand = [\"git commit\"]\nthen = \"allow\"\n", file)
+	assert.Equal(t, "[[rule]]\n"+hostShells+"\ncommand = [\"git commit\"]\nthen = \"allow\"\n", file)
 }
 
 func TestADenyRuleReadsOptionsAsTheProgramDoes(t *testing.T) {

@@ -288,7 +288,7 @@ func TestASuggestionNamesItsRepositoryAndTheSandbox(t *testing.T) {
 	}
 	assert.Equal(t, []string{
 		"work",
-		`[[rule]] tool = "Bash" repo = "/srv/shop" command = ["go vet"] outside_sandbox = true then = "allow" `,
-		`[[rule]] tool = "Bash" repo = "~/code/shop" command = ["go test"] then = "allow" `,
+		`[[rule]] ` + hostShells + ` repo = "/srv/shop" command = ["go vet"] outside_sandbox = true then = "allow" `,
+		`[[rule]] ` + hostShells + ` repo = "~/code/shop" command = ["go test"] then = "allow" `,
 	}, suggested)
 }

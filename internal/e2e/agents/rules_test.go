@@ -132,7 +132,7 @@ func TestRulesSuggestPrintsAFileThatWorksAndWritesNothing(t *testing.T) {
 
 	suggested := m.run("rules", "suggest")
 	const want = "\n# Approved 5 times, and never rejected.\n" +
-		"[[rule]]\ntool = \"Bash\"\ncommand = [\"go test\"]\nthen = \"allow\"\n"
+		"[[rule]]\ntool = [\"Bash\", \"run_shell_command\"]\ncommand = [\"go test\"]\nthen = \"allow\"\n"
 	assert.Equal(t, want, suggested)
 	assert.NoFileExists(t, filepath.Join(m.home, rulesPath))
 
