@@ -6,20 +6,19 @@ import (
 	"strings"
 
 	"signoff/internal/jsonvalue"
+	"signoff/internal/wording"
 )
 
 // JoinChoices writes several choices as one answer, with commas between them.
 // A choice that has a comma or a quotation mark of its own is written as a JSON string.
 func JoinChoices(choices []string) string {
-	written := make([]string, len(choices))
-	for i, choice := range choices {
-		written[i] = choice
-		if strings.ContainsAny(choice, `,"`) {
-			quoted, _ := jsonvalue.Encode(choice) // a string always encodes
-			written[i] = string(quoted)
+	return wording.Join(choices, ", ", func(choice string) string {
+		if !strings.ContainsAny(choice, `,"`) {
+			return choice
 		}
-	}
-	return strings.Join(written, ", ")
+		quoted, _ := jsonvalue.Encode(choice) // a string always encodes
+		return string(quoted)
+	})
 }
 
 // CheckChange says why an asker that carries changes could not run this one.

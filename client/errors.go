@@ -73,11 +73,15 @@ func (e *NetworkError) Error() string {
 	if errors.Is(e.Err, context.DeadlineExceeded) {
 		return "no answer in time"
 	}
-	cause := e.Err
-	if wrapped, ok := errors.AsType[*url.Error](cause); ok {
-		cause = wrapped.Err
+	return clipMessage(e.secret.hideIn(WithoutURL(e.Err).Error()))
+}
+
+// WithoutURL takes off the address, which may hold a secret, that net/http puts before a failure's cause.
+func WithoutURL(err error) error {
+	if wrapped, ok := errors.AsType[*url.Error](err); ok {
+		return wrapped.Err
 	}
-	return clipMessage(e.secret.hideIn(cause.Error()))
+	return err
 }
 
 func (e *NetworkError) Unwrap() error { return e.Err }

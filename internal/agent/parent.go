@@ -29,8 +29,7 @@ func WhileParentLives(ctx context.Context) (context.Context, context.CancelFunc)
 		}
 	}
 	go func() {
-		for ctx.Err() == nil {
-			loop.Sleep(ctx, parentInterval)
+		for loop.Sleep(ctx, parentInterval) {
 			check()
 		}
 	}()

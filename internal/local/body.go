@@ -23,11 +23,11 @@ const (
 
 func readBody(w http.ResponseWriter, request *http.Request) ([]byte, error) {
 	if request.ContentLength > MaxBodyBytes {
-		return nil, tooLarge()
+		return nil, errTooLarge
 	}
 	body, err := io.ReadAll(http.MaxBytesReader(w, cmp.Or[io.ReadCloser](request.Body, http.NoBody), MaxBodyBytes))
 	if _, over := errors.AsType[*http.MaxBytesError](err); over {
-		return nil, tooLarge()
+		return nil, errTooLarge
 	}
 	if err != nil {
 		return nil, store.BadInput("The body could not be read: %v", err)
@@ -41,12 +41,10 @@ func readBody(w http.ResponseWriter, request *http.Request) ([]byte, error) {
 	return body, nil
 }
 
-func tooLarge() error {
-	return &client.Error{
-		Status: http.StatusRequestEntityTooLarge, Code: "request-too-large",
-		Message: fmt.Sprintf("The request is larger than %d MiB: send less", MaxBodyBytes>>20),
-		Details: fmt.Appendf(nil, `{"maxBytes":%d}`, MaxBodyBytes),
-	}
+var errTooLarge = &client.Error{
+	Status: http.StatusRequestEntityTooLarge, Code: "request-too-large",
+	Message: fmt.Sprintf("The request is larger than %d MiB: send less", MaxBodyBytes>>20),
+	Details: fmt.Appendf(nil, `{"maxBytes":%d}`, MaxBodyBytes),
 }
 
 func nestsTooDeep(body []byte) bool {
@@ -73,29 +71,24 @@ func decode[T any](c *call) (value T, err error) {
 	if strings.HasPrefix(c.Pattern, "POST /signoff/") {
 		decoder.DisallowUnknownFields()
 	}
-	err = decodeInto(decoder, &value)
-	return value, err
-}
-
-func decodeInto[T any](decoder *json.Decoder, value *T) error {
-	err := decoder.Decode(value)
+	err = decoder.Decode(&value)
 	if errors.Is(err, io.EOF) {
-		return nil
+		return value, nil
 	}
 	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		return store.BadInput("%s cannot be a JSON %.40s", cmp.Or(mismatch.Field, "The body"), mismatch.Value)
+		return value, store.BadInput("%s cannot be a JSON %.40s", cmp.Or(mismatch.Field, "The body"), mismatch.Value)
 	}
 	if err != nil {
 		// encoding/json has no type for this error.
 		name, unknown := strings.CutPrefix(err.Error(), "json: unknown field ")
 		if unknown {
-			return store.BadInput("The field %.80s is not known here: check its spelling and its place", name)
+			return value, store.BadInput("The field %.80s is not known here: check its spelling and its place", name)
 		}
-		return store.BadInput("The body is not JSON: %v", err)
+		return value, store.BadInput("The body is not JSON: %v", err)
 	}
 	_, err = decoder.Token()
 	if !errors.Is(err, io.EOF) {
-		return store.BadInput("The body is not JSON: there is more after its first value")
+		return value, store.BadInput("The body is not JSON: there is more after its first value")
 	}
-	return nil
+	return value, nil
 }

@@ -26,19 +26,18 @@ type signingKey struct {
 	Active       bool   `json:"active"`
 }
 
-func describeKey(private ed25519.PrivateKey) (signingKey, error) {
-	der, err := x509.MarshalPKIXPublicKey(private.Public())
+func describeKey(private ed25519.PrivateKey) signingKey {
+	der, _ := x509.MarshalPKIXPublicKey(private.Public()) // it fails only for a kind of key that it does not know
 	sum := sha256.Sum256(der)
 	return signingKey{
 		KeyID: "signoff-" + hex.EncodeToString(sum[:6]), Algorithm: "ed25519", Active: true,
 		PublicKeyPEM: string(pem.EncodeToMemory(&pem.Block{Type: "PUBLIC KEY", Bytes: der})),
 		Fingerprint:  "sha256:" + hex.EncodeToString(sum[:]),
-	}, err
+	}
 }
 
 func signingKeys(tx *store.Tx, _ *call) (map[string][]signingKey, error) {
-	key, err := describeKey(tx.Tenant.SigningKey())
-	return map[string][]signingKey{"data": {key}}, err
+	return map[string][]signingKey{"data": {describeKey(tx.Tenant.SigningKey())}}, nil
 }
 
 // signedBundle is the envelope. Bundle holds the very bytes that were signed.
@@ -82,10 +81,7 @@ func auditBundle(tx *store.Tx, c *call) (*signedBundle, error) {
 		return nil, err
 	}
 	private := tx.Tenant.SigningKey()
-	key, err := describeKey(private)
-	if err != nil {
-		return nil, err
-	}
+	key := describeKey(private)
 	if options.SigningKeyID != "" && options.SigningKeyID != key.KeyID {
 		return nil, store.Refuse(http.StatusNotFound, "signing-key-not-found", nil,
 			"This runtime's only signing key is %s", key.KeyID)

@@ -3,7 +3,6 @@ package local
 import (
 	"fmt"
 	"hash/crc32"
-	"net/http"
 
 	"signoff/client"
 	"signoff/internal/local/store"
@@ -52,10 +51,7 @@ func awaitChanges(c *call) (reply, error) {
 		changes, err = view(c, listChanges)
 		return changes.Revision != c.URL.Query().Get("after"), err
 	})
-	if err != nil {
-		return reply{}, err
-	}
-	return replyWith(http.StatusOK, changes)
+	return replyOK(changes, err)
 }
 
 func listChanges(tx *store.Tx, c *call) (client.Changes, error) {

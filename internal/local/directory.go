@@ -54,10 +54,8 @@ func listPeople(tx *store.Tx, c *call) (client.Page[client.Person], error) {
 }
 
 func getPerson(tx *store.Tx, c *call) (*client.Person, error) {
-	if c.id() != c.caller.Person.UserID {
-		if err := tenantAdmins(c.caller); err != nil {
-			return nil, err
-		}
+	if err := tenantAdmins(c.caller); err != nil && c.id() != c.caller.Person.UserID {
+		return nil, err
 	}
 	return tx.Person(c.id())
 }

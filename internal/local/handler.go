@@ -64,9 +64,13 @@ func (r reply) send(w http.ResponseWriter) {
 	_, _ = w.Write(r.body) // a caller who left cannot be told
 }
 
-func replyWith[T any](status int, answer T) (reply, error) {
+// replyOK encodes an answer, unless finding it has failed.
+func replyOK[T any](answer T, err error) (reply, error) {
+	if err != nil {
+		return reply{}, err
+	}
 	body, err := jsonvalue.Encode(answer)
-	return reply{status: status, body: body}, err
+	return reply{status: http.StatusOK, body: body}, err
 }
 
 // handler serves one route.
@@ -116,8 +120,8 @@ func refusal(err error, requestID string) reply {
 		refused.Message = "The store failed: " + err.Error()
 	}
 	refused.RequestID = requestID
-	answer, _ := replyWith(refused.Status, map[string]client.Error{"error": refused}) // its details were encoded here
-	return answer
+	body, _ := jsonvalue.Encode(map[string]client.Error{"error": refused}) // its details were encoded here
+	return reply{status: refused.Status, body: body}
 }
 
 // view runs an operation that changes nothing.
@@ -131,13 +135,7 @@ func view[T any](c *call, find operation[T]) (answer T, err error) {
 
 // read makes an endpoint of an operation that changes nothing.
 func read[T any](find operation[T]) endpoint {
-	return func(c *call) (reply, error) {
-		answer, err := view(c, find)
-		if err != nil {
-			return reply{}, err
-		}
-		return replyWith(http.StatusOK, answer)
-	}
+	return func(c *call) (reply, error) { return replyOK(view(c, find)) }
 }
 
 // write makes an endpoint of a change, which honours Idempotency-Key and is answered only once it is on disk.

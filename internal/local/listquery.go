@@ -29,18 +29,10 @@ type listQuery struct {
 
 func parseListQuery(c *call, tenant store.Tenant) (*listQuery, error) {
 	q := &listQuery{values: c.URL.Query(), caller: c.caller, filter: store.Filter{Limit: c.limit()}}
-	for _, read := range []func() error{
-		q.readStatuses, q.readTier, q.readRun, q.readWaitTokens, q.readCreatedAfter,
-		func() error { return q.readScope(tenant) },
-		func() error { return q.readOrder(c) },
-		func() error { return q.readMe("assignedTo", &q.filter.AssignedTo) },
-		q.readDecider,
-	} {
-		if err := read(); err != nil {
-			return nil, err
-		}
-	}
-	return q, nil
+	return q, cmp.Or(
+		q.readStatuses(), q.readTier(), q.readRun(), q.readWaitTokens(), q.readCreatedAfter(),
+		q.readScope(tenant), q.readOrder(c), q.readMe("assignedTo", &q.filter.AssignedTo), q.readDecider(),
+	)
 }
 
 func (q *listQuery) readStatuses() error {

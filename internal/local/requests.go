@@ -64,13 +64,10 @@ func follow(c *call) (reply, error) {
 		after = cmp.Or(after, request.ApprovalID)
 		return request.Status.Closed() || request.ApprovalID != after, nil
 	})
-	if err != nil {
-		return reply{}, err
-	}
-	if !ready {
+	if err == nil && !ready {
 		return write(http.StatusOK, deliver)(c)
 	}
-	return replyWith(http.StatusOK, request)
+	return replyOK(request, err)
 }
 
 func deliver(tx *store.Tx, c *call) (*client.Request, error) {

@@ -1,6 +1,7 @@
 package local
 
 import (
+	"cmp"
 	"net/http"
 
 	"signoff/internal/local/store"
@@ -27,10 +28,8 @@ func people(c store.Caller) error {
 }
 
 func reviewers(c store.Caller) error {
-	if err := people(c); err != nil {
-		return err
-	}
-	return only(c.ReadsUpTo() != "", "The caller is neither on the reviewer roster nor a tenant admin")
+	const why = "The caller is neither on the reviewer roster nor a tenant admin"
+	return cmp.Or(people(c), only(c.ReadsUpTo() != "", why))
 }
 
 func tenantAdmins(c store.Caller) error { return only(c.TenantAdmin, "This takes a tenant admin") }

@@ -103,7 +103,6 @@ func (r *rule) restriction(call *judgedCall) (verdict Verdict, doubt string) {
 		return "", ""
 	case perhaps:
 		verdict, doubt = Ask, "the folder in which it runs is not known"
-	case alike:
 	}
 	if len(r.commands) > 0 {
 		switch likeness, prefix := closest(r.commands, call.shell()); likeness {
@@ -111,7 +110,6 @@ func (r *rule) restriction(call *judgedCall) (verdict Verdict, doubt string) {
 			return "", ""
 		case perhaps:
 			verdict, doubt = Ask, fmt.Sprintf("the line may run `%s`", prefix)
-		case alike:
 		}
 	}
 	// Otherwise a call could shake off the rule by sending "500" for 500.

@@ -2,6 +2,7 @@ package rules
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -22,10 +23,7 @@ const ruleKeys = "tool, agent, server, project, repo, command, exactly, edits, r
 // Parse reads a rules file. name is what rulings and errors call it. An error reads "rules.toml:12: cause".
 func Parse(name string, text []byte) (*Set, error) {
 	set, err := Skim(name, text)
-	if err != nil {
-		return nil, err
-	}
-	if err := set.Check(); err != nil {
+	if err := cmp.Or(err, set.Check()); err != nil {
 		return nil, err
 	}
 	return set, nil

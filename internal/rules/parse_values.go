@@ -11,6 +11,7 @@ import (
 
 	"signoff/internal/inspect"
 	"signoff/internal/safetext"
+	"signoff/internal/wording"
 )
 
 // each reads the items of a list. One value stands for a list of one.
@@ -91,10 +92,7 @@ func oneOf[T ~string](value *unstable.Node, choices []T) (T, error) {
 		return choice, nil
 	}
 	last := len(choices) - 1
-	listed := ""
-	for _, choice := range choices[:last] {
-		listed = joinGiven(", ", listed, fmt.Sprintf("%q", choice))
-	}
+	listed := wording.Join(choices[:last], ", ", func(choice T) string { return fmt.Sprintf("%q", choice) })
 	return "", fmt.Errorf("cannot be %q: write %s or %q", written, listed, choices[last])
 }
 

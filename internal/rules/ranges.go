@@ -10,6 +10,7 @@ import (
 
 	"signoff/internal/inspect"
 	"signoff/internal/jsonvalue"
+	"signoff/internal/lazy"
 	"signoff/internal/rules/condition"
 	"signoff/internal/secret"
 )
@@ -132,7 +133,7 @@ func (a *argumentRanges) condition(tool string) (when string, open []string, nar
 // test is a condition that every value has met, or "".
 func (r *argumentRange) test() string {
 	name := fmt.Sprintf("args[%q]", r.key)
-	if isPlainKey(r.key) {
+	if plainKey().MatchString(strings.ToLower(r.key)) {
 		name = "args." + r.key
 	}
 	digits := func(number float64) string { return strconv.FormatFloat(number, 'f', -1, 64) }
@@ -151,9 +152,5 @@ func (r *argumentRange) test() string {
 	return ""
 }
 
-// isPlainKey reports whether a key can follow "args." in a condition.
-func isPlainKey(key string) bool {
-	const letters = "abcdefghijklmnopqrstuvwxyz"
-	key = strings.ToLower(key)
-	return key != "" && strings.Contains(letters, key[:1]) && strings.Trim(key, letters+"0123456789_") == ""
-}
+// plainKey finds a key that can follow "args." in a condition.
+var plainKey = lazy.Regexp(`^[a-z][a-z0-9_]*$`)

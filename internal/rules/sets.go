@@ -124,10 +124,8 @@ func (s site) choreOfFiles(c shell.Command) shell.Chore {
 	if reach := c.Reach(); reach.Kind != shell.NoReach && (s.place.Caveat != "" || !all(reach.Paths, s.isOnDisk)) {
 		return shell.NoChore
 	}
-	for _, redirect := range c.Redirects {
-		if !isSpelledOut(redirect.Target) {
-			return shell.NoChore
-		}
+	if !all(c.Redirects, func(redirect shell.Redirect) bool { return isSpelledOut(redirect.Target) }) {
+		return shell.NoChore
 	}
 	for _, operand := range c.Operands {
 		// `git cat-file` and `gh api` name files that are not on the disk.

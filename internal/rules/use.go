@@ -46,10 +46,8 @@ func WithUse(name, text string, names []string) (string, error) {
 		return text, nil
 	case text == "":
 		return UseLine(names) + "\n", nil
-	case r.set.uses == nil && strings.Contains(text, "\r\n"):
-		return UseLine(names) + "\r\n\r\n" + text, nil
 	case r.set.uses == nil:
-		return UseLine(names) + "\n\n" + text, nil
+		return UseLine(names) + strings.Repeat(lineEndingOf(text), 2) + text, nil
 	case r.useIsList:
 		return text[:end] + ", " + quoted(names) + text[end:], nil
 	}

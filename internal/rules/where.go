@@ -98,12 +98,8 @@ func (r *rule) staysInRepo(call *judgedCall) bool {
 	if len(r.repos) == 0 {
 		return true
 	}
-	for _, facts := range call.runsIn() {
-		if facts.Place.Repo == "" {
-			return false
-		}
-	}
-	return slices.ContainsFunc(r.repos, func(pattern string) bool {
+	hasRepo := func(facts *condition.Facts) bool { return facts.Place.Repo != "" }
+	return all(call.runsIn(), hasRepo) && slices.ContainsFunc(r.repos, func(pattern string) bool {
 		return slices.ContainsFunc(call.spellingsOf(pattern), func(spelling string) bool {
 			return match.Match(call.Place.Repo, spelling)
 		})

@@ -11,8 +11,8 @@ type backlog struct {
 	deferred []deferred
 	// received counts the messages that have joined it.
 	received int
-	// emptied is closed once nothing is deferred, if the session's end waits for that.
-	emptied chan struct{}
+	// emptied is called once nothing is deferred, if the session's end waits for that.
+	emptied func()
 }
 
 type deferred struct {
@@ -42,8 +42,7 @@ func (p *proxy) resume() {
 		p.route(next.message)
 	}
 	if p.emptied != nil {
-		close(p.emptied)
-		p.emptied = nil
+		p.emptied()
 	}
 }
 
@@ -61,17 +60,13 @@ func (p *proxy) prepare(next deferred) (ready bool) {
 
 // drainBacklog gives the last calls of a client that has left the chance to go out. It takes the lock.
 func (p *proxy) drainBacklog(ctx context.Context) {
-	emptied := make(chan struct{})
-	p.locked(func() {
-		p.emptied = emptied
-		p.resume()
-	})
 	ctx, stop := context.WithTimeout(ctx, listPatience)
 	defer stop()
-	select {
-	case <-emptied:
-	case <-ctx.Done():
-	}
+	p.locked(func() {
+		p.emptied = stop
+		p.resume()
+	})
+	<-ctx.Done()
 }
 
 // dropBacklog answers the requests that the session has ended before.

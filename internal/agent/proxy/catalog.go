@@ -58,6 +58,7 @@ func matches(name, pattern string) bool {
 
 // learn reads one page of tools/list.
 func (c *catalog) learn(page rawJSON) {
+	c.learnServerName(page)
 	for _, entry := range page.get("tools").Array() {
 		name := entry.Get("name").Str
 		c.tools[name] = tool(entry.Raw)

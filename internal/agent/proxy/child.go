@@ -183,10 +183,7 @@ func startWatchdog(group int) (dismiss func()) {
 	watchdog.Env = []string{"PATH=" + os.Getenv("PATH") + ":/bin"}
 	watchdog.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	input, err := watchdog.StdinPipe()
-	if err == nil {
-		err = watchdog.Start()
-	}
-	if err != nil {
+	if err != nil || watchdog.Start() != nil {
 		return func() {}
 	}
 	return func() {

@@ -2,6 +2,7 @@ package proxy
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -71,9 +72,7 @@ func (p *proxy) takeLine(line gjson.Result) {
 
 func (p *proxy) refuseLine(id identifier, code int, cause error) {
 	p.gate.Log(fmt.Sprintf("A line from the MCP client was refused (%v). In a shell, use signoff ask.", cause))
-	if id == "" {
-		id = "null"
-	}
+	id = cmp.Or(id, "null")
 	p.writeClient(errorResponse(id, code, "signoff could not read the message: "+cause.Error()).encode())
 }
 

@@ -9,11 +9,6 @@ import (
 // listPatience is how long calls wait for the list of tools. After it, patterns that have not matched hold every call.
 const listPatience = 20 * time.Second
 
-// listing is signoff's own read of the server's tools, within the client's session.
-type listing struct {
-	limit *time.Timer
-}
-
 // listTools starts a listing. From MCP 2026-07-28 on, each request introduces its client, so it copies that from like.
 func (p *proxy) listTools(like rawJSON) {
 	if p.listing != nil || p.catalog.fresh {
@@ -23,8 +18,8 @@ func (p *proxy) listTools(like rawJSON) {
 	for _, key := range []string{versionKey, clientInfoKey, capabilitiesKey} {
 		params = params.with(metaPath(key), rawJSON(like.get(metaPath(key)).Raw))
 	}
-	current := &listing{}
-	current.limit = p.after(listPatience, func() {
+	var current *time.Timer
+	current = p.after(listPatience, func() {
 		if p.listing == current {
 			p.finishListing()
 		}
@@ -36,9 +31,8 @@ func (p *proxy) listTools(like rawJSON) {
 
 func metaPath(key string) string { return "_meta." + gjson.Escape(key) }
 
-func (p *proxy) listPage(current *listing, params rawJSON) {
+func (p *proxy) listPage(current *time.Timer, params rawJSON) {
 	p.request(message{id: p.ownID(), method: methodList, params: params}, func(response message) {
-		p.learnServerName(response.result)
 		p.catalog.learn(response.result)
 		if p.listing != current {
 			return
@@ -56,7 +50,7 @@ func (p *proxy) listPage(current *listing, params rawJSON) {
 }
 
 func (p *proxy) finishListing() {
-	p.listing.limit.Stop()
+	p.listing.Stop()
 	p.listing = nil
 	p.markListed()
 	p.resume()

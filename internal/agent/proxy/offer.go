@@ -23,7 +23,7 @@ const (
 
 // introduce adds what signoff offers to the result of initialize or server/discover.
 func (p *proxy) introduce(result rawJSON) rawJSON {
-	p.learnServerName(result)
+	p.catalog.learnServerName(result)
 	switch result.get("protocolVersion").Str {
 	case tasksProtocol:
 		p.catalog.offersTasks = true
@@ -47,12 +47,9 @@ func (p *proxy) instructions() string {
 	return "These tools need approval: " + patterns + ". Each call " + heldWords + " " + questionInstructions
 }
 
-func (p *proxy) learnServerName(result rawJSON) {
-	p.catalog.serverName = cmp.Or(
-		result.get("serverInfo.name").Str,
-		result.get(metaPath(serverInfoKey)+".name").Str,
-		p.catalog.serverName,
-	)
+func (c *catalog) learnServerName(result rawJSON) {
+	given := cmp.Or(result.get("serverInfo.name").Str, result.get(metaPath(serverInfoKey)+".name").Str)
+	c.serverName = cmp.Or(given, c.serverName)
 }
 
 // serverName tells a reviewer which server a call is for. Staging and production often give the same name,
@@ -71,7 +68,6 @@ func (p *proxy) serverName() string {
 
 // offerTools edits a page of tools/list. It also learns from it, so that reviewers read what the model was told.
 func (p *proxy) offerTools(page rawJSON, firstPage bool) rawJSON {
-	p.learnServerName(page)
 	p.catalog.learn(page)
 	lastPage := page.get("nextCursor").Str == ""
 	if firstPage && lastPage {

@@ -22,12 +22,9 @@ func newOutbox() *outbox {
 
 // flush waits until what is in the outbox now has been written, or ctx ends.
 func (o *outbox) flush(ctx context.Context) {
-	reached := make(chan struct{})
-	o.Add(func() { close(reached) })
-	select {
-	case <-reached:
-	case <-ctx.Done():
-	}
+	ctx, reached := context.WithCancel(ctx)
+	o.Add(reached)
+	<-ctx.Done()
 }
 
 // waitForRoom is how a reader slows down to the pace of the peer that it feeds.

@@ -68,7 +68,8 @@ type proxy struct {
 	// mu guards the rest. Nothing blocks while it is held, and methods expect it unless they say otherwise.
 	mu      sync.Mutex
 	catalog catalog
-	listing *listing
+	// listing limits signoff's own read of the server's tools, within the client's session. It is nil while none runs.
+	listing *time.Timer
 	// retryListAfter is the number of the last message that came before a listing failed, or zero.
 	retryListAfter int
 	lastID         int

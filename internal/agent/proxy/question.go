@@ -40,10 +40,7 @@ func parseQuestion(arguments rawJSON) (client.NewRequest, error) {
 		return client.NewRequest{}, errors.New("the arguments must be an object whose question is a string")
 	}
 	draft := client.NewRequest{Question: input.Question, Context: unquoted(input.Context)}
-	if input.Choices == nil {
-		return draft, nil
-	}
-	if err := json.Unmarshal(unquoted(input.Choices), &draft.Choices); err != nil {
+	if input.Choices != nil && json.Unmarshal(unquoted(input.Choices), &draft.Choices) != nil {
 		return draft, errors.New("the choices must be a list of strings")
 	}
 	return draft, nil

@@ -143,10 +143,7 @@ func (c *remoteConnection) stopIfSessionEnded(err error) {
 
 // explain words a failure without the URL.
 func (c *remoteConnection) explain(err error) string {
-	if failed, ok := errors.AsType[*url.Error](err); ok {
-		err = failed.Err
-	}
-	return c.hide(strings.ReplaceAll(err.Error(), c.URL.String(), c.URL.Host))
+	return c.hide(strings.ReplaceAll(client.WithoutURL(err).Error(), c.URL.String(), c.URL.Host))
 }
 
 // hideIn keeps a header that the server quotes in an error from the model, the log and the audit trail.

@@ -9,7 +9,6 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"net/url"
 	"slices"
 	"strconv"
 	"time"
@@ -147,9 +146,7 @@ func (n *Notifier) giveUp(ctx context.Context, cause error) {
 }
 
 func (n *Notifier) lost(approvalID string, err error) {
-	if withAddress, ok := errors.AsType[*url.Error](err); ok {
-		err = withAddress.Err
-	}
+	err = client.WithoutURL(err)
 	n.log(fmt.Sprintf("Slack may not have heard of approval %s: %v. The request itself is not affected.", approvalID, err))
 }
 

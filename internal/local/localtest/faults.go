@@ -78,9 +78,6 @@ func (h featureHider) Write(body []byte) (int, error) {
 	return h.ResponseWriter.Write(body)
 }
 
-// URL is the address of Handler on loopback. The server starts on first use.
-func (w *World) URL() string { return w.url() }
-
 func (w *World) listen() string {
 	// Ending the requests' context frees a fault that hangs on it, which Close would wait for.
 	ctx, cancel := context.WithCancel(context.Background())

@@ -30,11 +30,12 @@ type TB interface {
 // World is a runtime with the projects Support (the default) and Platform.
 type World struct {
 	Runtime *local.Runtime
+	// URL is the address of Handler on loopback. The server starts on first use.
+	URL func() string
 
 	t     TB
 	ahead atomic.Int64
 	bare  func() http.Handler
-	url   func() string
 
 	rulesPath      string
 	offersFeatures atomic.Bool
@@ -65,7 +66,7 @@ func At(t TB, path string) *World {
 	require.NoError(t, err)
 	t.Cleanup(func() { require.NoError(t, w.Runtime.Close()) })
 	w.bare = sync.OnceValue(w.Runtime.Handler)
-	w.url = sync.OnceValue(w.listen)
+	w.URL = sync.OnceValue(w.listen)
 	w.ProjectID("Platform")
 	return w
 }
@@ -77,6 +78,16 @@ func (w *World) RulesPath() string { return w.rulesPath }
 func (w *World) Update(change func(*store.Tx) error) {
 	w.t.Helper()
 	require.NoError(w.t, w.Runtime.Store.Update(context.Background(), change))
+}
+
+// result is Update for a change or a read that gives a value.
+func result[T any](w *World, run func(*store.Tx) (T, error)) (value T) {
+	w.t.Helper()
+	w.Update(func(tx *store.Tx) (err error) {
+		value, err = run(tx)
+		return err
+	})
+	return value
 }
 
 // User is a person with a token, or an agent with one.
@@ -129,47 +140,33 @@ func (w *World) Add(ask Ask) client.Approval {
 	ask.Agent = cmp.Or(ask.Agent, "shop.clerk")
 	ask.Tool = cmp.Or(ask.Tool, "shop.refund")
 	ask.Deadline = cmp.Or(ask.Deadline, ask.Age+store.DefaultDeadline)
-	var approval *client.Approval
-	w.Update(func(tx *store.Tx) (err error) {
-		approval, err = sample.File(tx, ask)
+	return *result(w, func(tx *store.Tx) (*client.Approval, error) {
+		approval, err := sample.File(tx, ask)
 		if err == nil {
 			approval.Wire = tx.JSON(approval)
 		}
-		return err
+		return approval, err
 	})
-	return *approval
 }
 
 // Get reads an approval from the store, whatever its tier.
 func (w *World) Get(id string) client.Approval {
 	w.t.Helper()
-	var approval *client.Approval
-	w.Update(func(tx *store.Tx) (err error) {
-		approval, err = tx.Approval(id)
-		return err
-	})
-	return *approval
+	return *result(w, func(tx *store.Tx) (*client.Approval, error) { return tx.Approval(id) })
 }
 
 // Events reads the whole audit trail.
-func (w *World) Events() (events []store.Event) {
+func (w *World) Events() []store.Event {
 	w.t.Helper()
-	w.Update(func(tx *store.Tx) error {
-		events = slices.Collect(tx.Events(store.EventFilter{}))
-		return nil
+	return result(w, func(tx *store.Tx) ([]store.Event, error) {
+		return slices.Collect(tx.Events(store.EventFilter{})), nil
 	})
-	return events
 }
 
 // ProjectID finds a project by name, and adds it if it is new.
 func (w *World) ProjectID(name string) string {
 	w.t.Helper()
-	var project *client.Project
-	w.Update(func(tx *store.Tx) (err error) {
-		project, err = tx.EnsureProject(name)
-		return err
-	})
-	return project.ID
+	return result(w, func(tx *store.Tx) (*client.Project, error) { return tx.EnsureProject(name) }).ID
 }
 
 // CancelRun cancels a run, which withdraws what it waits on.

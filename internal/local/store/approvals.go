@@ -77,6 +77,13 @@ func (tx *Tx) Approval(id string) (*client.Approval, error) {
 	return found(document[client.Approval](tx, `SELECT doc FROM approvals WHERE id = ?`, id), "approval", id)
 }
 
+// storedApproval reads one that the store itself refers to. If that fails the transaction does, and it is zero.
+func (tx *Tx) storedApproval(id string) *client.Approval {
+	approval, err := tx.Approval(id)
+	tx.check(err)
+	return cmp.Or(approval, &client.Approval{})
+}
+
 // ApprovalUpTo reads one approval. One above the tier looks like one that does not exist.
 func (tx *Tx) ApprovalUpTo(tier client.Role, id string) (*client.Approval, error) {
 	approval, err := tx.Approval(id)

@@ -121,24 +121,16 @@ func (tx *Tx) Events(filter EventFilter) iter.Seq[Event] {
 			event := decode[Event](tx, doc)
 			event.Position = position
 			if event.Kind == EventAsked {
-				tx.addSubject(&event)
+				asked := tx.storedApproval(event.ApprovalID)
+				event.SubjectKind = asked.SubjectKind
+				event.SubjectRef = asked.SubjectRef
+				event.ExpiresAt = asked.ExpiresAt
 			}
 			if tx.err != nil || !yield(event) {
 				return
 			}
 		}
 	}
-}
-
-func (tx *Tx) addSubject(event *Event) {
-	approval, err := tx.Approval(event.ApprovalID)
-	if err != nil {
-		tx.check(err)
-		return
-	}
-	event.SubjectKind = approval.SubjectKind
-	event.SubjectRef = approval.SubjectRef
-	event.ExpiresAt = approval.ExpiresAt
 }
 
 // ApprovalIDs finds up to two ids that start with prefix: enough to tell whether it is unique.

@@ -82,11 +82,7 @@ func (tx *Tx) dueDeadline() (next due, overdue bool) {
 }
 
 func (tx *Tx) passDeadline(id string) {
-	approval, err := tx.Approval(id)
-	if err != nil {
-		tx.check(err)
-		return
-	}
+	approval := tx.storedApproval(id)
 	event := Event{Kind: EventDeadline}
 	tier, higher := approval.RequiredRole.Next()
 	if higher {

@@ -28,7 +28,7 @@ func (tx *Tx) DecidedCalls(during span.Period, statuses ...client.Status) iter.S
 	}
 	return func(yield func(DecidedCall) bool) {
 		filter := Filter{UpTo: client.Admin, Statuses: statuses, OldestFirst: true, Limit: pageSize}
-		for {
+		for more := true; more; {
 			page, next := tx.Approvals(filter)
 			for _, document := range page {
 				approval := decode[client.Approval](tx, document)
@@ -40,10 +40,8 @@ func (tx *Tx) DecidedCalls(during span.Period, statuses ...client.Status) iter.S
 					return
 				}
 			}
-			if next == 0 {
-				return
-			}
 			filter.After = next
+			more = next != 0
 		}
 	}
 }

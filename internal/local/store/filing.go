@@ -38,20 +38,18 @@ func (tx *Tx) fileHeld(in incoming, ruling rules.Ruling) *client.Approval {
 	if ruling.Rule != "" {
 		draft.Extras.HeldBy = &client.Rule{Name: ruling.Rule, Reason: ruling.Reason}
 	}
-	if in.Call != nil && in.Call.HostReason == "" {
-		draft.Extras.Unallowed = ruling.Unallowed()
-	}
-	if file := tx.store.rulebook.file; file.Own && in.Call != nil {
-		draft.Extras.RulesFile = file.Path
-	}
 	if ruling.Tier.Rank() > draft.RequiredRole.Rank() {
 		draft.RequiredRole = ruling.Tier
 	}
-	if in.Call != nil {
-		draft.Extras.Files = in.Call.Files
-	}
-	if files := draft.Extras.Files; files != nil && files.Again {
-		draft.Extras.Unallowed = "" // the changed file is why it is asked, whatever the rules allow
+	if call := in.Call; call != nil {
+		draft.Extras.Files = call.Files
+		// A changed file is why a call is asked again, whatever the rules allow.
+		if call.HostReason == "" && (call.Files == nil || !call.Files.Again) {
+			draft.Extras.Unallowed = ruling.Unallowed()
+		}
+		if file := tx.store.rulebook.file; file.Own {
+			draft.Extras.RulesFile = file.Path
+		}
 	}
 	draft.WaitTokenID = uuid.NewString()
 	length := cmp.Or(time.Duration(in.LeaseMs)*time.Millisecond, DefaultLease)

@@ -69,7 +69,7 @@ func (s *Store) flushRenewals() {
 	s.renewals.mu.Lock()
 	s.renewals.flush = nil
 	s.renewals.mu.Unlock()
-	_ = s.Update(context.Background(), func(*Tx) error { return nil }) // after an error they wait for the next change
+	_ = s.Update(context.Background(), noChange) // after an error they wait for the next change
 }
 
 // writeRenewals returns what it wrote, which is to be forgotten only after the commit.

@@ -91,12 +91,6 @@ func (p *peers) leave() {
 	}
 }
 
-// entries is empty if the folder cannot be read: nobody can have made anything in it then.
-func (p *peers) entries() []fs.DirEntry {
-	entries, _ := os.ReadDir(p.folder)
-	return entries
-}
-
 // openPipe does not block, and clears away the pipe of a process that is gone.
 func (p *peers) openPipe(name string) (descriptor int, alive bool) {
 	path := filepath.Join(p.folder, name)
@@ -116,7 +110,8 @@ func (p *peers) alive(name string) bool {
 }
 
 func (p *peers) wakeAll() {
-	for _, entry := range p.entries() {
+	entries, _ := os.ReadDir(p.folder) // nobody can have made a pipe in a folder that cannot be read
+	for _, entry := range entries {
 		name := entry.Name()
 		if entry.Type() != fs.ModeNamedPipe || name == p.name || strings.HasPrefix(name, ".") {
 			continue
@@ -142,7 +137,8 @@ func (p *peers) mark(approvalID string, at time.Time) (unmark func()) {
 
 // markedBefore reports whether a decision that was made before the deadline is still on its way.
 func (p *peers) markedBefore(approvalID string, deadline, now time.Time) bool {
-	for _, entry := range p.entries() {
+	entries, _ := os.ReadDir(p.folder) // nobody can have left a mark in a folder that cannot be read
+	for _, entry := range entries {
 		id, digits, _ := strings.Cut(entry.Name(), ".")
 		micros, err := strconv.ParseInt(digits, 10, 64)
 		if err != nil || id != approvalID {

@@ -50,17 +50,15 @@ func (tx *Tx) findProject(name string) (*client.Project, error) {
 	}
 	slug := client.ProjectSlug(name)
 	known := document[client.Project](tx, `SELECT doc FROM projects WHERE slug = ?`, slug)
-	if known != nil {
+	isID := len(slug) == len(uuid.Nil.String()) && uuid.Validate(slug) == nil
+	if known != nil || !isID {
 		return known, nil
 	}
-	if len(slug) == len(uuid.Nil.String()) && uuid.Validate(slug) == nil {
-		project, err := tx.Project(slug)
-		if err != nil {
-			return nil, BadInput("No project has the id %s: give its name instead", slug)
-		}
-		return project, nil
+	project, err := tx.Project(slug)
+	if err != nil {
+		return nil, BadInput("No project has the id %s: give its name instead", slug)
 	}
-	return nil, nil
+	return project, nil
 }
 
 // EnsureProject finds a project by its name, slug or id, and adds it if it is new. "" is the default.

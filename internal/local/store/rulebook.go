@@ -165,9 +165,4 @@ func (s *Store) keepSettlingRules(text string) {
 }
 
 // rules gives the rules as LoadRules left them.
-func (tx *Tx) rules() rulesInForce {
-	if current := tx.store.rulebook.current.Load(); current != nil {
-		return *current
-	}
-	return rulesInForce{}
-}
+func (tx *Tx) rules() *rulesInForce { return tx.store.rulebook.current.Load() }

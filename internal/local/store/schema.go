@@ -54,9 +54,7 @@ func (tx *Tx) migrate(defaultProject string) error {
 	}
 	for version := found + 1; version <= FormatVersion; version++ {
 		script, err := migrations.ReadFile(fmt.Sprintf("migrations/%d.sql", version))
-		if err != nil {
-			return err
-		}
+		tx.check(err)
 		tx.script(string(script))
 		if version == 3 {
 			tx.shareMessages()

@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"signoff/internal/crash"
@@ -20,9 +21,9 @@ const (
 // or the store could not be written. A process sees that it was stopped only by a timer that fires late,
 // so a timer ticks for as long as it keeps a lease.
 type stallDetector struct {
-	mu sync.Mutex
 	// serving is true in a server, which keeps the leases of the askers on the network.
-	serving bool
+	serving atomic.Bool
+	mu      sync.Mutex
 	// until is when the last stall ended, by the store's clock.
 	until time.Time
 
@@ -34,11 +35,7 @@ type stallDetector struct {
 }
 
 // Serve makes this process the keeper of the leases of askers on the network.
-func (s *Store) Serve() {
-	s.stalls.mu.Lock()
-	defer s.stalls.mu.Unlock()
-	s.stalls.serving = true
-}
+func (s *Store) Serve() { s.stalls.serving.Store(true) }
 
 // RestartLeases starts the leases that this process keeps afresh, after a delay.
 // Time in which it could not answer the askers is not their fault.
@@ -82,9 +79,7 @@ func (s *Store) stalledUntil() time.Time {
 
 // keeper is how the requests table names this process.
 func (s *Store) keeper() string {
-	s.stalls.mu.Lock()
-	defer s.stalls.mu.Unlock()
-	if s.stalls.serving {
+	if s.stalls.serving.Load() {
 		return serverKeeper
 	}
 	return s.peers.name

@@ -122,11 +122,7 @@ func (tx *Tx) openCallsBeside(approval *client.Approval) (calls []openCall) {
 		SELECT approvals.id FROM requests JOIN approvals INDEXED BY approvals_run ON run_id = requests.id
 		WHERE lease_ends IS NOT NULL AND open AND project_id = ? AND approvals.id != ? ORDER BY created_at`
 	for _, id := range column[string](tx, query, approval.ProjectID, approval.ID) {
-		other, err := tx.Approval(id)
-		if err != nil {
-			tx.check(err)
-			return nil
-		}
+		other := tx.storedApproval(id)
 		if call, isCall := tx.originOf(other); isCall && tx.rules().set.Judge(call.Call).Verdict != rules.Allow {
 			calls = append(calls, openCall{call, id, other.Extras.RulesFile == approval.Extras.RulesFile})
 		}

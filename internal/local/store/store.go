@@ -80,6 +80,7 @@ func open(path string, options Options) (*Store, error) {
 	s.renewals.heardAt = map[string]time.Time{}
 	s.onRequest = options.OnRequest
 	s.rulebook.file = options.Rules
+	s.rulebook.current.Store(&rulesInForce{})
 	if options.Rules.Path != "" {
 		crash.Go(s.rulebook.readAhead)
 	}
