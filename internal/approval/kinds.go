@@ -161,11 +161,7 @@ func (e *Entry) present(subject jsonvalue.Value) {
 	e.Kind, e.Heading, e.Details = Other, cmp.Or(e.Title, e.SubjectKind), subject
 
 	at := slices.IndexFunc(kinds, func(kind *Kind) bool { return slices.Contains(kind.wireNames, e.SubjectKind) })
-	if at < 0 {
-		return
-	}
-	fits := kinds[at].read(e, members)
-	if fits {
+	if at >= 0 && kinds[at].read(e, members) {
 		e.Kind = kinds[at]
 	}
 }

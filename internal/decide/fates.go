@@ -43,11 +43,7 @@ func (e *Engine) AwaitFates(ctx context.Context, batchID string) {
 		waits := slices.ContainsFunc(e.recorded(batchID), func(item journal.Item) bool {
 			return item.Follow == journal.FollowApproval
 		})
-		if !waits {
-			return
-		}
-		slept := loop.Sleep(ctx, fateRetry)
-		if !slept {
+		if !waits || !loop.Sleep(ctx, fateRetry) {
 			return
 		}
 	}

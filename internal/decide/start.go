@@ -15,6 +15,7 @@ import (
 	"signoff/client"
 	"signoff/internal/approval"
 	"signoff/internal/journal"
+	"signoff/internal/lists"
 	"signoff/internal/safetext"
 	"signoff/internal/wording"
 )
@@ -178,12 +179,7 @@ func (s *sender) giveUp(why error) {
 	defer s.engine.mu.Unlock()
 	batch := s.record.edit()
 	batch.Live, batch.Stopping = false, false
-	batch.SendsAt = time.Time{}
-	for i := range batch.Items {
-		if batch.Items[i].Outcome == journal.Queued {
-			batch.Items[i].Result = journal.Result{Outcome: journal.Unsent, Note: notSent(why)}
-		}
-	}
+	s.record.endQueued(journal.Result{Outcome: journal.Unsent, Note: notSent(why)})
 	s.engine.notify()
 }
 
@@ -201,12 +197,7 @@ func (p Plan) items(viewer approval.Viewer, attempts journal.AttemptIndex) ([]jo
 		return nil, errors.New("there is nothing to decide")
 	}
 	items := make([]journal.Item, 0, len(p.Targets))
-	listed := map[string]bool{}
-	for _, target := range p.Targets {
-		if listed[target.ID] {
-			continue
-		}
-		listed[target.ID] = true
+	for _, target := range lists.Distinct(p.Targets, func(target Target) string { return target.ID }) {
 		obstacle := approval.Proposal{
 			Viewer: viewer, Verdict: p.Verdict, Entry: target.Entry, Attempt: attempts.On(target.Approval),
 			InBatch: len(p.Targets) > 1, Again: p.Again,

@@ -28,15 +28,20 @@ func (e *Engine) withhold(batchID string, result journal.Result) (taken bool) {
 			return
 		}
 		r.withheld = &result
-		batch := r.edit()
-		batch.SendsAt = time.Time{}
-		for i := range batch.Items {
-			if batch.Items[i].Outcome == journal.Queued {
-				batch.Items[i].Result = result
-			}
-		}
+		r.endQueued(result)
 	})
 	return taken
+}
+
+// endQueued ends the batch's wait, and gives a result to each item that has not had its turn.
+func (r *record) endQueued(result journal.Result) {
+	batch := r.edit()
+	batch.SendsAt = time.Time{}
+	for i := range batch.Items {
+		if batch.Items[i].Outcome == journal.Queued {
+			batch.Items[i].Result = result
+		}
+	}
 }
 
 // Postpone has a batch that still waits do so at least until then.

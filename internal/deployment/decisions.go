@@ -3,6 +3,7 @@ package deployment
 import (
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"signoff/internal/approval"
@@ -31,6 +32,8 @@ type decisions struct {
 
 // Batches is every batch in the journal, oldest first.
 func (l *Live) Batches() []*journal.Batch { return l.decisions.batches }
+
+func (l *Live) sending() bool { return slices.ContainsFunc(l.Batches(), (*journal.Batch).OnItsWay) }
 
 // Decided gives an approval that the viewer has decided since the start, or nil.
 func (l *Live) Decided(id string) *approval.Entry { return l.decisions.entries[id] }
@@ -113,10 +116,9 @@ func (l *Live) track() {
 	l.decisions.batches = l.Engine().Batches()
 	l.inbox.Track(l.Source, l.decisions.batches)
 	l.Drafts.forgetChanges(func(id string, _ time.Time) bool { return l.Source.KnownClosed(id) })
-	waits := false
-	for _, batch := range l.decisions.batches {
-		waits = waits || batch.Waits() || batch.Live && batch.Count(journal.Limited) > 0
-	}
+	waits := slices.ContainsFunc(l.decisions.batches, func(batch *journal.Batch) bool {
+		return batch.Waits() || batch.Live && batch.Count(journal.Limited) > 0
+	})
 	if waits && !l.decisions.countingDown {
 		l.decisions.countingDown = true
 		l.loop.After(countdownStep, func() {
@@ -124,6 +126,9 @@ func (l *Live) track() {
 			l.track()
 		})
 	}
-	l.inspectUnlessSending()
+	// A batch that is on its way gets all the time there is.
+	if !l.sending() {
+		l.inspect()
+	}
 	l.tell(Event{Tracked: true})
 }

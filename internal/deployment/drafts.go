@@ -14,6 +14,7 @@ import (
 
 	"signoff/client"
 	"signoff/internal/crash"
+	"signoff/internal/lists"
 )
 
 // saveDelay is the most typing that a kill -9 can cost.
@@ -138,11 +139,7 @@ func (d *Drafts) forgetChanges(closed func(approvalID string, draftedAt time.Tim
 func (d *Drafts) Recent() []string {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	var texts []string
-	for _, key := range d.newestFirst() {
-		texts = append(texts, d.byKey[key].Text)
-	}
-	return texts
+	return lists.Map(d.newestFirst(), func(key string) string { return d.byKey[key].Text })
 }
 
 func (d *Drafts) newestFirst() []string {

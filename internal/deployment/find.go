@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/google/uuid"
@@ -14,7 +13,9 @@ import (
 	"signoff/internal/approval"
 	"signoff/internal/crash"
 	"signoff/internal/feed"
+	"signoff/internal/lists"
 	"signoff/internal/query"
+	"signoff/internal/wording"
 )
 
 // MaxLimit is the most approvals that a list holds.
@@ -121,21 +122,17 @@ func (d *Deployment) FindProject(ctx context.Context, name string) (string, erro
 	if err != nil {
 		return "", err
 	}
-	var names, matches []string
-	for _, project := range projects {
-		names = append(names, project.Name)
-		if project.Called(name) {
-			matches = append(matches, project.ID)
-		}
-	}
+	matches := lists.Filter(projects, func(project client.Project) bool { return project.Called(name) })
 	switch len(matches) {
 	case 0:
-		err := fmt.Errorf("you can read no project called %q: pick one of %s", name, strings.Join(names, ", "))
+		names := wording.Join(projects, ", ", func(project client.Project) string { return project.Name })
+		err := fmt.Errorf("you can read no project called %q: pick one of %s", name, names)
 		return "", NameError{error: err, Unknown: true}
 	case 1:
-		return matches[0], nil
+		return matches[0].ID, nil
 	}
-	err = fmt.Errorf("several projects are called %q: give one of the ids %s", name, strings.Join(matches, ", "))
+	ids := wording.Join(matches, ", ", func(project client.Project) string { return project.ID })
+	err = fmt.Errorf("several projects are called %q: give one of the ids %s", name, ids)
 	return "", NameError{error: err}
 }
 

@@ -2,10 +2,8 @@ package deployment
 
 import (
 	"context"
-	"slices"
 
 	"signoff/internal/feed"
-	"signoff/internal/journal"
 )
 
 // findings is the state of reading what findings need.
@@ -30,8 +28,7 @@ func (l *Live) inspect() {
 		entries, more := l.feed.Inspect(ctx, focus)
 		l.loop.Post(func() {
 			l.findings.running = false
-			changed := l.inbox.Annotate(l.Source, entries)
-			if changed {
+			if l.inbox.Annotate(l.Source, entries) {
 				l.tell(Event{})
 			}
 			if more || l.findings.again {
@@ -39,11 +36,4 @@ func (l *Live) inspect() {
 			}
 		})
 	})
-}
-
-// inspectUnlessSending leaves a batch that is on its way all the time there is.
-func (l *Live) inspectUnlessSending() {
-	if !slices.ContainsFunc(l.Batches(), (*journal.Batch).OnItsWay) {
-		l.inspect()
-	}
 }

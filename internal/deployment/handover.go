@@ -2,11 +2,9 @@ package deployment
 
 import (
 	"context"
-	"slices"
 	"time"
 
 	"signoff/internal/approval"
-	"signoff/internal/journal"
 	"signoff/internal/loop"
 	"signoff/internal/query"
 )
@@ -27,7 +25,7 @@ func (d *Deployment) ReadHandOvers(ctx context.Context, entries []*approval.Entr
 // so that a long list cannot use up a rate limit.
 func (l *Live) readHandOvers() {
 	viewer := l.Source.Viewer
-	if l.readingHandOvers || !viewer.Known || slices.ContainsFunc(l.Batches(), (*journal.Batch).OnItsWay) {
+	if l.readingHandOvers || !viewer.Known || l.sending() {
 		return
 	}
 	// Between two pages of the first poll, the same pages of hand-overs would be read for each of them.

@@ -7,7 +7,7 @@ import (
 	"signoff/client"
 	"signoff/internal/approval"
 	"signoff/internal/inbox"
-	"signoff/internal/journal"
+	"signoff/internal/lists"
 	"signoff/internal/loop"
 	"signoff/internal/query"
 )
@@ -26,11 +26,8 @@ type History struct {
 
 // NewHistory reads nothing until Reload. add is to put entries in the list.
 func NewHistory(on []*Live, list *inbox.List, add func(*inbox.Source, []*approval.Entry)) *History {
-	h := &History{list: list, add: add}
-	for _, l := range on {
-		h.Walks = append(h.Walks, &Walk{On: l, own: ownDecisions{read: map[string]*approval.Entry{}}})
-	}
-	return h
+	newWalk := func(l *Live) *Walk { return &Walk{On: l, own: ownDecisions{read: map[string]*approval.Entry{}}} }
+	return &History{Walks: lists.Map(on, newWalk), list: list, add: add}
 }
 
 // historyScope is the part of a search that the runtimes are asked.
@@ -96,7 +93,7 @@ func (h *History) Follow(event Event) {
 		case w.On != event.From:
 		case w.search == nil:
 			h.begin(w)
-		case event.Tracked && !slices.ContainsFunc(w.On.Batches(), (*journal.Batch).OnItsWay):
+		case event.Tracked && !w.On.sending():
 			h.addOwnDecisions(w)
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"signoff/internal/inbox"
 	"signoff/internal/inspect"
 	"signoff/internal/journal"
+	"signoff/internal/lists"
 )
 
 // Planner takes a verdict on some approvals to the plans that the engines send, for the Inbox and `decide` alike.
@@ -52,22 +53,12 @@ func (p Planner) Obstacle(target Target) approval.Obstacle {
 
 // CountBlocked counts the targets that may not be sent.
 func (p Planner) CountBlocked() int {
-	count := 0
-	for _, target := range p.Targets {
-		if p.Obstacle(target).Blocks() {
-			count++
-		}
-	}
-	return count
+	return lists.Count(p.Targets, func(target Target) bool { return p.Obstacle(target).Blocks() })
 }
 
 // Rows gives the targets' rows.
 func (p Planner) Rows() []*inbox.Row {
-	rows := make([]*inbox.Row, len(p.Targets))
-	for i, target := range p.Targets {
-		rows[i] = target.Row
-	}
-	return rows
+	return lists.Map(p.Targets, func(target Target) *inbox.Row { return target.Row })
 }
 
 // repeats reports whether the plan sends afresh a decision whose earlier attempt may have landed.

@@ -11,6 +11,7 @@ import (
 	"signoff/internal/feed"
 	"signoff/internal/inbox"
 	"signoff/internal/journal"
+	"signoff/internal/lists"
 	"signoff/internal/loop"
 	"signoff/internal/query"
 )
@@ -168,15 +169,12 @@ func (l *Live) check(changes inbox.Changes) {
 	if len(rows) == 0 {
 		return
 	}
-	ids := make([]string, len(rows))
-	for i, row := range rows {
-		ids[i] = row.ID
-	}
+	ids := lists.Map(rows, func(row *inbox.Row) string { return row.ID })
 	l.loop.Go(func(ctx context.Context) {
-		results := make([]checked, len(ids))
-		for i, id := range ids {
-			results[i].entry, results[i].err = l.feed.Entry(ctx, id)
-		}
+		results := lists.Map(ids, func(id string) checked {
+			entry, err := l.feed.Entry(ctx, id)
+			return checked{entry, err}
+		})
 		l.loop.Post(func() { l.applyChecks(changes.Left, rows, results) })
 	})
 }

@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"signoff/client"
+	"signoff/internal/approval"
+	"signoff/internal/lists"
 	"signoff/internal/query"
 )
 
@@ -76,10 +78,7 @@ func (f *Feed) update(ctx context.Context, last *snapshot, want Want) (*snapshot
 		return nil, nil
 	}
 
-	ids := make([]string, len(last.Entries))
-	for i, entry := range last.Entries {
-		ids[i] = entry.ID
-	}
+	ids := lists.Map(last.Entries, func(e *approval.Entry) string { return e.ID })
 	for _, id := range slices.Concat(ids, arrived) {
 		status, hasChanged := changed[id]
 		if status.Closed() {
@@ -89,22 +88,18 @@ func (f *Feed) update(ctx context.Context, last *snapshot, want Want) (*snapshot
 			p.keep(entry)
 			continue
 		}
-		approval, err := f.api.Approval(ctx, id)
+		wire, err := f.api.Approval(ctx, id)
+		if client.AsError(err).Code == client.CodeApprovalNotFound {
+			return nil, nil
+		}
 		if err != nil {
-			return nil, unlessNotFound(err)
+			return nil, err
 		}
 		// A tenant admin can read an approval that their list leaves out.
-		if !approval.Status.Closed() && !want.Viewer.Below(approval.RequiredRole) {
-			p.keep(p.entryOf(*approval))
+		if !wire.Status.Closed() && !want.Viewer.Below(wire.RequiredRole) {
+			p.keep(p.entryOf(*wire))
 		}
 	}
 	next.Entries = p.entries
 	return &next, nil
-}
-
-func unlessNotFound(err error) error {
-	if client.AsError(err).Code == client.CodeApprovalNotFound {
-		return nil
-	}
-	return err
 }

@@ -83,10 +83,7 @@ func (f *Feed) Context(
 		case !f.mayRead():
 			failures[i] = errYielding
 		default:
-			reading.Go(func() {
-				defer crash.Guard()
-				failures[i] = part.read(ctx)
-			})
+			reading.Go(crash.Guarded(func() { failures[i] = part.read(ctx) }))
 		}
 	}
 	reading.Wait()

@@ -11,6 +11,7 @@ import (
 	"signoff/internal/approval"
 	"signoff/internal/crash"
 	"signoff/internal/inspect"
+	"signoff/internal/lists"
 )
 
 var errLongConversation = fmt.Errorf(
@@ -53,9 +54,7 @@ func (f *Feed) readConversation(ctx context.Context, entries []*approval.Entry) 
 	case all.Cut:
 		return nil, errLongConversation
 	case !e.Status.Closed():
-		for _, entry := range entries {
-			read.readFor = append(read.readFor, entry.ID)
-		}
+		read.readFor = lists.Map(entries, func(entry *approval.Entry) string { return entry.ID })
 		f.conversations.put(e.ConversationID, read, read.bytes)
 	}
 	return read, nil
@@ -68,18 +67,7 @@ func checksAfter(failure error) conversationChecks {
 
 // byConversation groups entries, in the order of each conversation's first.
 func byConversation(entries []*approval.Entry) [][]*approval.Entry {
-	var groups [][]*approval.Entry
-	groupAt := map[string]int{}
-	for _, entry := range entries {
-		at, known := groupAt[entry.ConversationID]
-		if !known {
-			at = len(groups)
-			groupAt[entry.ConversationID] = at
-			groups = append(groups, nil)
-		}
-		groups[at] = append(groups[at], entry)
-	}
-	return groups
+	return lists.Group(entries, func(e *approval.Entry) string { return e.ConversationID })
 }
 
 // checkConversations reads each group's conversation, and keeps only what it says about the calls.

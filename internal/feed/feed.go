@@ -45,8 +45,7 @@ func (f *Feed) awaitBudget(ctx context.Context) error {
 		if wait <= 0 {
 			return nil
 		}
-		slept := loop.Sleep(ctx, wait)
-		if !slept {
+		if !loop.Sleep(ctx, wait) {
 			return ctx.Err()
 		}
 	}

@@ -26,10 +26,7 @@ func (f *Feed) Identify(ctx context.Context) (Identity, error) {
 	}
 	var identity Identity
 	var reading sync.WaitGroup
-	reading.Go(func() {
-		defer crash.Guard()
-		identity.Roster, identity.RosterErr = f.api.Reviewers(ctx)
-	})
+	reading.Go(crash.Guarded(func() { identity.Roster, identity.RosterErr = f.api.Reviewers(ctx) }))
 	whoami, err := f.api.Whoami(ctx)
 	reading.Wait()
 	if err != nil {

@@ -11,6 +11,7 @@ import (
 	"signoff/internal/approval"
 	"signoff/internal/crash"
 	"signoff/internal/journal"
+	"signoff/internal/lists"
 	"signoff/internal/query"
 )
 
@@ -95,12 +96,9 @@ func (f *Feed) annotateLast() query.Reading {
 
 func (f *Feed) inspectRound(ctx context.Context, entries []*approval.Entry, focus Focus) (more bool) {
 	due, first := f.known.historyDue(entries)
-	if due {
-		err := f.readHistory(ctx, entries, first)
-		// What history shows is handed out before any conversation is waited for.
-		if err == nil {
-			return true
-		}
+	// What history shows is handed out before any conversation is waited for.
+	if due && f.readHistory(ctx, entries, first) == nil {
+		return true
 	}
 	// History goes by when a call was asked, so it can lack an old one that was only just decided.
 	for _, id := range f.known.toReadBack(departedPerRound) {
@@ -199,21 +197,14 @@ func (f *Feed) examine(ctx context.Context, entries []*approval.Entry, conversat
 			return true
 		})
 	})
-	reading.Go(func() {
-		defer crash.Guard()
-		historyErr = f.readHistory(ctx, entries, true)
-	})
+	reading.Go(crash.Guarded(func() { historyErr = f.readHistory(ctx, entries, true) }))
 	groups := byConversation(f.known.unchecked(entries))
 	err := f.checkConversations(ctx, groups[:min(len(groups), conversations)])
 	reading.Wait()
 
 	// The entries themselves may be older than what was read.
-	listed := map[string]bool{}
-	waiting = slices.DeleteFunc(slices.Concat(entries, waiting), func(e *approval.Entry) bool {
-		again := listed[e.ID]
-		listed[e.ID] = true
-		return again || e.Status.Closed()
-	})
+	waiting = lists.Distinct(slices.Concat(entries, waiting), func(e *approval.Entry) string { return e.ID })
+	waiting = slices.DeleteFunc(waiting, func(e *approval.Entry) bool { return e.Status.Closed() })
 	f.known.setWaiting(waiting, allWaiting)
 	return f.known.annotate(entries, f.api.Now()), cmp.Or(err, waitingErr, historyErr)
 }

@@ -12,6 +12,7 @@ import (
 	"signoff/internal/approval"
 	"signoff/internal/inspect"
 	"signoff/internal/journal"
+	"signoff/internal/lists"
 	"signoff/internal/safetext"
 )
 
@@ -303,10 +304,10 @@ func (k *knownCalls) giveUp(id string) {
 func (k *knownCalls) unchecked(entries []*approval.Entry) []*approval.Entry {
 	k.mu.Lock()
 	defer k.mu.Unlock()
-	return slices.DeleteFunc(slices.Clone(entries), func(e *approval.Entry) bool {
+	return lists.Filter(entries, func(e *approval.Entry) bool {
 		_, decided := k.decided[e.ID]
 		checkable := e.Call != nil && e.ConversationID != "" && e.HasBody() && !e.Status.Closed()
-		return !checkable || decided || k.conversations[e.ID].final
+		return checkable && !decided && !k.conversations[e.ID].final
 	})
 }
 

@@ -6,6 +6,7 @@ import (
 
 	"signoff/client"
 	"signoff/internal/approval"
+	"signoff/internal/lists"
 	"signoff/internal/loop"
 	"signoff/internal/query"
 )
@@ -106,12 +107,7 @@ func (f *Feed) Poll(ctx context.Context, want Want, progress func(query.Reading)
 
 func (f *Feed) finish(next *snapshot) query.Reading {
 	f.known.setWaiting(next.Entries, next.Coverage == query.Complete)
-	next.withoutBody = 0
-	for _, entry := range next.Entries {
-		if !entry.HasBody() {
-			next.withoutBody++
-		}
-	}
+	next.withoutBody = len(next.Entries) - lists.Count(next.Entries, (*approval.Entry).HasBody)
 	f.last.Store(next)
 	return f.annotateLast()
 }

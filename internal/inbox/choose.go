@@ -6,6 +6,7 @@ import (
 
 	"signoff/client"
 	"signoff/internal/approval"
+	"signoff/internal/lists"
 )
 
 // Propose is a verdict on the row as it stands now. Check it to learn whether it may be sent.
@@ -115,7 +116,7 @@ func (in *Inbox) Toggle() approval.Obstacle {
 
 // ToggleAll chooses every shown row that pick accepts, or lets them go if they all were chosen.
 func (in *Inbox) ToggleAll(pick func(*Row) bool) {
-	rows := slices.DeleteFunc(slices.Clone(in.shown), func(row *Row) bool { return !row.Choosable() || !pick(row) })
+	rows := lists.Filter(in.shown, func(row *Row) bool { return row.Choosable() && pick(row) })
 	choose := slices.ContainsFunc(rows, func(row *Row) bool { return !row.Chosen })
 	for _, row := range rows {
 		row.Swept = row.Swept || !row.Chosen
@@ -147,13 +148,8 @@ type Tally struct {
 
 // NearDeadline counts those whose deadline is close or past. now is by this machine's clock.
 func (t Tally) NearDeadline(now time.Time) int {
-	near, soon := 0, now.Add(approval.DeadlineWarning)
-	for _, deadline := range t.deadlines {
-		if !deadline.After(soon) {
-			near++
-		}
-	}
-	return near
+	soon := now.Add(approval.DeadlineWarning)
+	return lists.Count(t.deadlines, func(deadline time.Time) bool { return !deadline.After(soon) })
 }
 
 // Tally counts what waits and what is chosen. Every frame asks, so it is kept until a row changes.
@@ -188,12 +184,7 @@ func (in *Inbox) count() Tally {
 	if tally.Chosen == 0 {
 		return tally
 	}
-	tally.ChosenHidden = tally.Chosen
-	for _, row := range in.shown {
-		if row.Marked() {
-			tally.ChosenHidden--
-		}
-	}
+	tally.ChosenHidden = tally.Chosen - lists.Count(in.shown, (*Row).Marked)
 	tally.Approvable = len(in.Batch(client.Approve, (*Row).Marked).Rows)
 	tally.Rejectable = len(in.Batch(client.Reject, (*Row).Marked).Rows)
 	return tally

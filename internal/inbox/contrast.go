@@ -5,6 +5,7 @@ import (
 
 	"signoff/internal/approval"
 	"signoff/internal/inspect"
+	"signoff/internal/lists"
 )
 
 // Contrast is what tells the entries of a list apart, so that a row need not repeat what all share.
@@ -58,18 +59,8 @@ func (c *Contrast) compareFolders(entries []*approval.Entry) {
 
 // contrastOf is NewContrast for rows, which can also name their projects.
 func contrastOf(rows []*Row) *Contrast {
-	entries := make([]*approval.Entry, len(rows))
-	var projects []*Row
-	seen := map[Key]bool{}
-	for i, row := range rows {
-		entries[i] = row.Entry
-		project := Key{Source: row.Source, ID: row.ProjectID}
-		if !seen[project] {
-			seen[project] = true
-			projects = append(projects, row)
-		}
-	}
-	c := NewContrast(entries)
+	projects := lists.Distinct(rows, func(row *Row) Key { return Key{Source: row.Source, ID: row.ProjectID} })
+	c := NewContrast(EntriesOf(rows))
 	c.projects = projects
 	c.deciders = slices.ContainsFunc(rows, func(row *Row) bool {
 		return row.Decision != nil && !row.Source.Viewer.Made(row.Decision)

@@ -10,6 +10,7 @@ import (
 	"signoff/internal/approval"
 	"signoff/internal/inspect"
 	"signoff/internal/jsonvalue"
+	"signoff/internal/lists"
 	"signoff/internal/safetext"
 )
 
@@ -134,20 +135,16 @@ func digestOf(rows []*Row, groups []Group, flag func(*Group, []*inspect.Column))
 
 // groupsOf gives the largest group first.
 func groupsOf(rows []*Row) []Group {
-	var groups []Group
-	groupAt := map[string]int{}
-	for _, row := range rows {
-		name := row.SubjectKind
+	nameOf := func(row *Row) string {
 		if row.IsCall() {
-			name = row.Heading
+			return row.Heading
 		}
-		at, known := groupAt[name]
-		if !known {
-			at = len(groups)
-			groupAt[name] = at
-			groups = append(groups, Group{Name: name})
-		}
-		groups[at].Targets = append(groups[at].Targets, Target{Row: row, Findings: row.Findings})
+		return row.SubjectKind
+	}
+	var groups []Group
+	for _, alike := range lists.Group(rows, nameOf) {
+		targets := lists.Map(alike, func(row *Row) Target { return Target{Row: row, Findings: row.Findings} })
+		groups = append(groups, Group{Name: nameOf(alike[0]), Targets: targets})
 	}
 	slices.SortStableFunc(groups, func(a, b Group) int { return cmp.Compare(len(b.Targets), len(a.Targets)) })
 	return groups
@@ -212,10 +209,8 @@ func (g *Group) readColumns(spansSources bool) []*inspect.Column {
 // flagOutliers adds what is unusual to the targets' findings.
 func (g *Group) flagOutliers(columns []*inspect.Column) {
 	// Why a host asks is told in plain words, and is no finding.
-	compared := slices.DeleteFunc(slices.Clone(columns), func(column *inspect.Column) bool {
-		return column.Path == sandboxPath || column.Path == reasonPath
-	})
-	for i, oddity := range inspect.Outliers(compared, len(g.Targets)) {
+	isCompared := func(column *inspect.Column) bool { return column.Path != sandboxPath && column.Path != reasonPath }
+	for i, oddity := range inspect.Outliers(lists.Filter(columns, isCompared), len(g.Targets)) {
 		if len(oddity.Findings) > 0 {
 			target := &g.Targets[i]
 			target.Findings, target.weight = inspect.Merge(target.Findings, oddity.Findings), oddity.Weight
@@ -343,14 +338,8 @@ func (g *Group) putFlaggedFirst() {
 		}
 		return len(inspect.Words)
 	}
-	flagged, rest := make([]Target, 0, len(g.Targets)), make([]Target, 0, len(g.Targets))
-	for _, target := range g.Targets {
-		if target.Flagged() {
-			flagged = append(flagged, target)
-		} else {
-			rest = append(rest, target)
-		}
-	}
+	flagged := lists.Filter(g.Targets, Target.Flagged)
+	rest := slices.DeleteFunc(g.Targets, Target.Flagged)
 	slices.SortStableFunc(flagged, func(a, b Target) int {
 		return cmp.Or(cmp.Compare(rank(a), rank(b)), cmp.Compare(b.weight, a.weight))
 	})

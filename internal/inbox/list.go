@@ -5,6 +5,7 @@ import (
 
 	"signoff/client"
 	"signoff/internal/approval"
+	"signoff/internal/lists"
 	"signoff/internal/query"
 )
 
@@ -39,13 +40,12 @@ func (l *List) Shown() []*Row { return l.shown }
 
 // Entries is those of one source's rows.
 func (l *List) Entries(source *Source) []*approval.Entry {
-	var entries []*approval.Entry
-	for _, row := range l.all {
-		if row.Source == source {
-			entries = append(entries, row.Entry)
-		}
-	}
-	return entries
+	return EntriesOf(lists.Filter(l.all, func(row *Row) bool { return row.Source == source }))
+}
+
+// EntriesOf gives each row's entry.
+func EntriesOf(rows []*Row) []*approval.Entry {
+	return lists.Map(rows, func(row *Row) *approval.Entry { return row.Entry })
 }
 
 // Contrast is what tells the shown rows apart.

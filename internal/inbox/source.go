@@ -8,6 +8,7 @@ import (
 	"signoff/client"
 	"signoff/internal/approval"
 	"signoff/internal/journal"
+	"signoff/internal/lists"
 	"signoff/internal/query"
 )
 
@@ -124,11 +125,5 @@ func (s *Source) LearnHandOvers(found map[string]*approval.HandOver) {
 
 // UnreadHandOvers gives the entries that wait and were sent on, and whose earlier approvals have not been read.
 func (s *Source) UnreadHandOvers(entries []*approval.Entry) []*approval.Entry {
-	var unread []*approval.Entry
-	for _, entry := range entries {
-		if entry.HandedOver() && s.HandOver(entry) == nil {
-			unread = append(unread, entry)
-		}
-	}
-	return unread
+	return lists.Filter(entries, func(e *approval.Entry) bool { return e.HandedOver() && s.HandOver(e) == nil })
 }

@@ -49,11 +49,9 @@ func totalsOf(column *inspect.Column, currencies []string) []Field {
 	if len(order) == 0 {
 		return nil
 	}
-	totals := make([]string, len(order))
-	for i, currency := range order {
-		totals[i] = strings.TrimSpace(withThousands(sums[currency].FloatString(decimals)) + " " + currency)
-	}
-	text := strings.Join(totals, " + ")
+	text := wording.Join(order, " + ", func(currency string) string {
+		return strings.TrimSpace(withThousands(sums[currency].FloatString(decimals)) + " " + currency)
+	})
 	if skipped > 0 {
 		text += fmt.Sprintf(", without %s that cannot be added", wording.Count(skipped, "value"))
 	}

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"signoff/internal/config"
+	"signoff/internal/lists"
 )
 
 // The variables that Kindgi's own tools read.
@@ -70,7 +71,6 @@ func Find(request Request) ([]Login, error) {
 		return nil, err
 	}
 	var logins []Login
-	var failures []error
 	for _, c := range picked {
 		same := slices.IndexFunc(logins, func(l Login) bool { return l.spellings[0].same(c) })
 		if same >= 0 {
@@ -78,16 +78,13 @@ func Find(request Request) ([]Login, error) {
 			continue
 		}
 		found, err := c.check(request.AllowHTTP)
-		if err != nil {
-			failures = append(failures, err)
-		}
 		found.Name = c.name
 		found.Err = err
 		found.Colour = c.colour
 		found.spellings = []candidate{c}
 		logins = append(logins, found)
 	}
-	if len(failures) == len(logins) {
+	if failures := lists.Map(logins, func(l Login) error { return l.Err }); !slices.Contains(failures, nil) {
 		return nil, errors.Join(failures...)
 	}
 	return logins, nil

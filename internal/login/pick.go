@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"signoff/internal/lists"
 )
 
 // pick gives the logins that the flags name. Without such flags, the references choose, and else the environment.
@@ -166,14 +168,11 @@ func (s *sources) noLoginFor(reference Reference, among []candidate) error {
 }
 
 func usable(candidates []candidate) []candidate {
-	return slices.DeleteFunc(slices.Clone(candidates), func(c candidate) bool { return c.err != nil })
+	return lists.Filter(candidates, func(c candidate) bool { return c.err == nil })
 }
 
 func listNames(candidates []candidate) string {
-	var names []string
-	for _, c := range candidates {
-		names = append(names, c.name)
-	}
+	names := lists.Map(candidates, func(c candidate) string { return c.name })
 	slices.Sort(names)
 	return cmp.Or(strings.Join(slices.Compact(names), ", "), "none")
 }

@@ -4,6 +4,7 @@ import (
 	"os"
 	"slices"
 
+	"signoff/internal/lists"
 	"signoff/internal/xdg"
 )
 
@@ -33,9 +34,5 @@ func (s *sources) existingStores() []candidate {
 
 // Stores gives the stores of the embedded runtime, whether they exist or not, and whichever logins the request picks.
 func Stores(request Request) []Login {
-	var stores []Login
-	for _, c := range readSources(request).stores {
-		stores = append(stores, Login{Name: c.name, Store: c.store})
-	}
-	return stores
+	return lists.Map(readSources(request).stores, func(c candidate) Login { return Login{Name: c.name, Store: c.store} })
 }

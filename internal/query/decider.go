@@ -60,12 +60,9 @@ func (d Decider) Decided(e *approval.Entry) bool {
 func DeciderTerm(n approval.Names, reviewer client.Reviewer) string {
 	name := n.Reviewer(reviewer)
 	matches, _ := n.FindPeople(name)
-	switch {
-	case len(matches) != 1 || !approval.SameID(matches[0].UserID, reviewer.UserID) || MeansViewer(name),
-		strings.Contains(name, `"`):
+	isTheirsAlone := len(matches) == 1 && approval.SameID(matches[0].UserID, reviewer.UserID)
+	if !isTheirsAlone || MeansViewer(name) || strings.Contains(name, `"`) {
 		return "by:" + reviewer.UserID
-	case len(splitSearch(name)) > 1:
-		return `by:"` + name + `"`
 	}
-	return "by:" + name
+	return Term("by", name)
 }

@@ -9,6 +9,7 @@ import (
 
 	"signoff/client"
 	"signoff/internal/approval"
+	"signoff/internal/lists"
 )
 
 // Assignment filters by whom an approval is assigned to.
@@ -64,10 +65,7 @@ func (f Filter) LocalOnly() bool { return f.Assignment == Unassigned || len(f.te
 // Matcher tests entries against the filter. Every term of a search must match, in any letter case.
 // now is by the runtime's clock, for terms such as since:2h.
 func (f Filter) Matcher(viewer approval.Viewer, names approval.Names, now time.Time) func(*approval.Entry) bool {
-	var terms []func(*approval.Entry) bool
-	for _, t := range f.terms() {
-		terms = append(terms, t.matcher(viewer, names, now))
-	}
+	terms := lists.Map(f.terms(), func(t term) func(*approval.Entry) bool { return t.matcher(viewer, names, now) })
 	return func(e *approval.Entry) bool {
 		switch {
 		case f.ProjectID != "" && !approval.SameID(e.ProjectID, f.ProjectID),

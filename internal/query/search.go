@@ -11,6 +11,7 @@ import (
 	"signoff/internal/approval"
 	"signoff/internal/inspect"
 	"signoff/internal/jsonvalue"
+	"signoff/internal/lists"
 	"signoff/internal/wording"
 )
 
@@ -47,11 +48,7 @@ type term struct {
 
 // parseSearch never fails: what is no special term is a plain word.
 func parseSearch(search string) []term {
-	var terms []term
-	for _, word := range splitSearch(strings.ToLower(search)) {
-		terms = append(terms, parseTerm(word))
-	}
-	return terms
+	return lists.Map(splitSearch(strings.ToLower(search)), parseTerm)
 }
 
 // splitSearch cuts at spaces, except between a pair of double quotes.
@@ -221,19 +218,13 @@ func Answers(e *approval.Entry, search string) bool {
 
 // Unsearched counts the entries that have to be read again before the filter's search covers them.
 func Unsearched(entries []*approval.Entry, filter Filter) int {
-	count := 0
-	for _, entry := range entries {
-		if !Answers(entry, filter.Search) {
-			count++
-		}
-	}
-	return count
+	return lists.Count(entries, func(e *approval.Entry) bool { return !Answers(e, filter.Search) })
 }
 
 // WithoutFlags takes is:flagged out of the search, and reports whether it was there.
 func (f Filter) WithoutFlags() (rest Filter, had bool) {
 	words := splitSearch(strings.ToLower(f.Search))
-	others := slices.DeleteFunc(slices.Clone(words), func(word string) bool { return parseTerm(word).kind == byFlag })
+	others := lists.Filter(words, func(word string) bool { return parseTerm(word).kind != byFlag })
 	f.Search = strings.Join(others, " ")
 	return f, len(others) < len(words)
 }
@@ -243,12 +234,7 @@ func UnreviewedNote(entries []*approval.Entry, filter Filter) string {
 	if _, byFlag := filter.WithoutFlags(); !byFlag {
 		return ""
 	}
-	count := 0
-	for _, entry := range entries {
-		if entry.LacksReview() {
-			count++
-		}
-	}
+	count := lists.Count(entries, (*approval.Entry).LacksReview)
 	if count == 0 {
 		return ""
 	}

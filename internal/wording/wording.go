@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"strings"
 	"time"
+
+	"signoff/internal/lists"
 )
 
 // Capital starts one of signoff's own phrases with a capital.
@@ -35,11 +37,7 @@ func Lists(list string, separator byte, word string) bool {
 
 // Join writes each item, with a separator between them.
 func Join[Item any](items []Item, separator string, write func(Item) string) string {
-	texts := make([]string, len(items))
-	for i, item := range items {
-		texts[i] = write(item)
-	}
-	return strings.Join(texts, separator)
+	return strings.Join(lists.Map(items, write), separator)
 }
 
 // Count is "1 approval" or "3 approvals".

@@ -12,6 +12,7 @@ import (
 
 	"signoff/internal/approval"
 	"signoff/internal/cli/cmdutil"
+	"signoff/internal/lists"
 	"signoff/internal/local/store"
 	"signoff/internal/safetext"
 )
@@ -19,7 +20,7 @@ import (
 // trail hands over the events of an audit trail, until visit fails.
 type trail func(visit func(event json.RawMessage) error) error
 
-// PrintJSON writes one event a line as it reads. After an error the array is left open, so it cannot pass for whole.
+// printJSON writes one event a line as it reads. After an error the array is left open, so it cannot pass for whole.
 func (events trail) printJSON(out io.Writer) error {
 	buffered := bufio.NewWriter(out)
 	separator := ""
@@ -43,10 +44,7 @@ func (events trail) printTable(out io.Writer) error {
 			detail := &cells[len(cells)-1]
 			*detail = strings.TrimSpace("▲ " + words + "  " + *detail)
 		}
-		for i, cell := range cells {
-			cells[i] = cmp.Or(cell, "-")
-		}
-		return cells
+		return lists.Map(cells, func(cell string) string { return cmp.Or(cell, "-") })
 	})
 	if err != nil {
 		return err

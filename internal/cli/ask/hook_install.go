@@ -17,6 +17,7 @@ import (
 	"signoff/internal/agent/hook/setup"
 	"signoff/internal/agent/session"
 	"signoff/internal/cli/cmdutil"
+	"signoff/internal/lists"
 	"signoff/internal/safetext"
 	"signoff/internal/span"
 )
@@ -159,11 +160,7 @@ func hookUninstallCommand() *cobra.Command {
 }
 
 func hostNames() []string {
-	var names []string
-	for _, host := range hook.Hosts {
-		names = append(names, host.Name)
-	}
-	return names
+	return lists.Map(hook.Hosts, func(host *hook.Host) string { return host.Name })
 }
 
 func hostNamed(name string) (*hook.Host, error) {

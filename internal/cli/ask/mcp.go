@@ -15,6 +15,7 @@ import (
 	"signoff/internal/cli/cmdutil"
 	"signoff/internal/config"
 	"signoff/internal/gc"
+	"signoff/internal/lists"
 	"signoff/internal/local/store"
 	"signoff/internal/login"
 	"signoff/internal/span"
@@ -119,13 +120,8 @@ func (f *mcpFlags) check(cmd *cobra.Command, words []string) error {
 }
 
 func (f *mcpFlags) patterns() ([]string, error) {
-	var patterns []string
-	for pattern := range strings.SplitSeq(strings.Join(f.alwaysAsk, ","), ",") {
-		pattern = strings.TrimSpace(pattern)
-		if pattern != "" {
-			patterns = append(patterns, pattern)
-		}
-	}
+	written := strings.Split(strings.Join(f.alwaysAsk, ","), ",")
+	patterns := lists.Filter(lists.Map(written, strings.TrimSpace), func(pattern string) bool { return pattern != "" })
 	if len(f.alwaysAsk) > 0 && len(patterns) == 0 {
 		return nil, cmdutil.Misuse("--always-ask is empty: give a tool's name, or leave the flag out to hold every call")
 	}

@@ -4,9 +4,11 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"slices"
 
 	"signoff/client"
 	"signoff/internal/deployment"
+	"signoff/internal/lists"
 	"signoff/internal/local"
 	"signoff/internal/local/store"
 	"signoff/internal/login"
@@ -49,16 +51,9 @@ func (f *LoginFlags) ConnectAll(references ...login.Reference) (Connections, err
 	if err != nil {
 		return nil, err
 	}
-	var all Connections
-	var failures []error
-	for _, found := range logins {
-		c := open(found, stateDir)
-		all = append(all, c)
-		if c.Err != nil {
-			failures = append(failures, c.Err)
-		}
-	}
-	if len(failures) == len(all) {
+	all := lists.Map(logins, func(found login.Login) *Connection { return open(found, stateDir) })
+	failures := lists.Map(all, func(c *Connection) error { return c.Err })
+	if !slices.Contains(failures, nil) {
 		return nil, errors.Join(failures...)
 	}
 	return all, nil

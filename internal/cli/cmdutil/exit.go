@@ -55,10 +55,7 @@ func ExitCode(err error) int {
 
 // Explained words a failed call with its cause and the next step.
 func Explained(err error) error {
-	if err == nil {
-		return nil
-	}
-	if _, isWorded := errors.AsType[*ExitError](err); isWorded {
+	if _, isWorded := errors.AsType[*ExitError](err); isWorded || err == nil {
 		return err
 	}
 	return errors.New(client.Explain(err))

@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"signoff/internal/lists"
 	"signoff/internal/span"
 )
 
@@ -25,11 +26,7 @@ func OneOf[Word ~string](what, given string, words []Word) (Word, error) {
 
 // AsStrings gives typed words as plain strings.
 func AsStrings[Word ~string](words []Word) []string {
-	texts := make([]string, len(words))
-	for i, word := range words {
-		texts[i] = string(word)
-	}
-	return texts
+	return lists.Map(words, func(word Word) string { return string(word) })
 }
 
 // CompleteWith offers words as a flag's completions.

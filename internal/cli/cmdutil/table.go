@@ -10,6 +10,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 	"golang.org/x/text/width"
 
+	"signoff/internal/lists"
 	"signoff/internal/loop"
 	"signoff/internal/safetext"
 )
@@ -39,7 +40,7 @@ func (t *Table) Print(heading []string, rows [][]string) error {
 		t.widths = make([]int, len(heading))
 		rows = append([][]string{heading}, rows...)
 	}
-	safe := loop.Map(rows, safeRow)
+	safe := loop.Map(rows, func(row []string) []string { return lists.Map(row, safetext.Line) })
 	for i := 0; aligned && i < len(safe); i++ {
 		for column, cell := range safe[i] {
 			t.widths[column] = max(t.widths[column], ansi.StringWidth(cell))
@@ -63,29 +64,18 @@ func (t *Table) Print(heading []string, rows [][]string) error {
 	return err
 }
 
-func safeRow(row []string) []string {
-	safe := make([]string, len(row))
-	for i, cell := range row {
-		safe[i] = safetext.Line(cell)
-	}
-	return safe
-}
-
 // PrintCSV writes a heading and rows for a spreadsheet.
 func PrintCSV(out io.Writer, heading []string, rows [][]string) error {
 	records := [][]string{heading}
 	for _, row := range rows {
-		cells := make([]string, len(row))
-		for i, cell := range row {
-			cells[i] = asSpreadsheetText(safetext.Block(cell))
-		}
-		records = append(records, cells)
+		records = append(records, lists.Map(row, asSpreadsheetText))
 	}
 	return csv.NewWriter(out).WriteAll(records)
 }
 
-// asSpreadsheetText puts an apostrophe before a cell that a spreadsheet would take for a formula.
+// asSpreadsheetText makes a cell safe, and puts an apostrophe before one that a spreadsheet would take for a formula.
 func asSpreadsheetText(cell string) string {
+	cell = safetext.Block(cell)
 	// Some trim a cell first, and some take the full-width signs too.
 	start := width.Narrow.String(strings.TrimLeftFunc(cell, unicode.IsSpace))
 	if strings.IndexAny(start, "=+-@") == 0 {

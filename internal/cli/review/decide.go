@@ -18,6 +18,7 @@ import (
 	"signoff/internal/deployment"
 	"signoff/internal/inbox"
 	"signoff/internal/journal"
+	"signoff/internal/lists"
 	"signoff/internal/login"
 	"signoff/internal/wording"
 )
@@ -143,7 +144,7 @@ func readPlaces(
 	for _, p := range places {
 		ids[p.on] = append(ids[p.on], p.id)
 	}
-	involved := slices.DeleteFunc(slices.Clone(all), func(c *cmdutil.Connection) bool { return ids[c] == nil })
+	involved := lists.Filter(all, func(c *cmdutil.Connection) bool { return ids[c] != nil })
 	answers := askEach(ctx, involved, func(ctx context.Context, c *cmdutil.Connection) ([]*approval.Entry, error) {
 		return c.Entries(ctx, ids[c])
 	})

@@ -12,8 +12,10 @@ import (
 
 	"signoff/internal/approval"
 	"signoff/internal/cli/cmdutil"
+	"signoff/internal/deployment"
 	"signoff/internal/inbox"
 	"signoff/internal/inspect"
+	"signoff/internal/lists"
 	"signoff/internal/safetext"
 	"signoff/internal/wording"
 	"signoff/views"
@@ -97,10 +99,7 @@ func examineShares(ctx context.Context, shares []share) {
 	var examining sync.WaitGroup
 	for _, s := range shares {
 		examining.Go(func() {
-			entries := make([]*approval.Entry, len(s.Targets))
-			for i, target := range s.Targets {
-				entries[i] = target.Entry
-			}
+			entries := lists.Map(s.Targets, func(target deployment.Target) *approval.Entry { return target.Entry })
 			s.On.ReadHandOvers(ctx, entries)
 			for i, examined := range s.On.Examine(ctx, entries) {
 				s.Targets[i].Entry = examined

@@ -14,6 +14,7 @@ import (
 	"signoff/internal/config"
 	"signoff/internal/deployment"
 	"signoff/internal/query"
+	"signoff/internal/wording"
 )
 
 // filterFlags are the filters that the Inbox and list share.
@@ -83,15 +84,14 @@ func (f *filterFlags) savedTerms() (string, error) {
 	if err != nil {
 		return "", err
 	}
-	var names []string
 	for _, search := range settings.Searches {
 		if strings.EqualFold(search.Name, strings.TrimSpace(f.saved)) {
 			return search.Terms, nil
 		}
-		names = append(names, search.Name)
 	}
+	names := wording.Join(settings.Searches, ", ", func(search config.Search) string { return search.Name })
 	return "", cmdutil.Misuse(`%s has no search called %q (it has: %s): check the name, or add it under "searches"`,
-		settings.Path, f.saved, cmp.Or(strings.Join(names, ", "), "none"))
+		settings.Path, f.saved, cmp.Or(names, "none"))
 }
 
 // explainedName makes a wrong name in a filter a mistake in the command line.

@@ -14,6 +14,7 @@ import (
 	"signoff/internal/cli/cmdutil"
 	"signoff/internal/deployment"
 	"signoff/internal/inbox"
+	"signoff/internal/lists"
 	"signoff/internal/wording"
 	"signoff/views"
 )
@@ -146,20 +147,16 @@ func identityOf(c *cmdutil.Connection, entry *approval.Entry) identity {
 
 // merge puts the runtimes' approvals in one order, up to the limit.
 func merge(answers []answer[deployment.Found], order client.Order, limit int) (found []listed, isCut bool) {
-	seen := map[identity]bool{}
 	for _, a := range answers {
 		if a.err != nil {
 			continue
 		}
 		isCut = isCut || a.value.Cut
 		for _, entry := range a.value.Items {
-			key := identityOf(a.from, entry)
-			if !seen[key] {
-				found = append(found, listed{stateOn(a.from, entry), a.from})
-			}
-			seen[key] = true
+			found = append(found, listed{stateOn(a.from, entry), a.from})
 		}
 	}
+	found = lists.Distinct(found, func(l listed) identity { return identityOf(l.on, l.Entry) })
 	// Each runtime has its own clock, so it is the ages that compare.
 	askedAt := func(l listed) time.Time { return l.FirstAsked().Add(-l.on.Source.Skew) }
 	slices.SortStableFunc(found, func(a, b listed) int {
@@ -173,14 +170,11 @@ func merge(answers []answer[deployment.Found], order client.Order, limit int) (f
 
 // caveats says what the list leaves out, and gives the exit code for that.
 func caveats(answers []answer[deployment.Found]) (notes []string, code int) {
-	isUnknownName := func(a answer[deployment.Found]) bool {
-		name, _ := errors.AsType[deployment.NameError](a.err)
-		return name.Unknown
-	}
 	oneKnewTheNames := slices.ContainsFunc(answers, func(a answer[deployment.Found]) bool { return a.err == nil })
 	for _, a := range answers {
 		if a.err != nil {
-			if !isUnknownName(a) || !oneKnewTheNames {
+			name, _ := errors.AsType[deployment.NameError](a.err)
+			if !name.Unknown || !oneKnewTheNames {
 				notes = append(notes, a.from.Failure(a.err))
 				code = max(code, cmdutil.ExitCode(a.err))
 			}

@@ -11,6 +11,7 @@ import (
 	"signoff/internal/cli/cmdutil"
 	"signoff/internal/deployment"
 	"signoff/internal/inspect"
+	"signoff/internal/lists"
 	"signoff/internal/loop"
 	"signoff/internal/wording"
 	"signoff/views"
@@ -80,15 +81,9 @@ func columnsFor(out io.Writer, found []listed, several bool, wanted deployment.R
 }
 
 func tabulate(found []listed, columns []column) (heading []string, rows [][]string) {
-	for _, c := range columns {
-		heading = append(heading, c.heading)
-	}
+	heading = lists.Map(columns, func(c column) string { return c.heading })
 	return heading, loop.Map(found, func(l listed) []string {
-		row := make([]string, len(columns))
-		for i, c := range columns {
-			row[i] = c.text(l)
-		}
-		return row
+		return lists.Map(columns, func(c column) string { return c.text(l) })
 	})
 }
 
@@ -119,10 +114,7 @@ func terminalColumns(found []listed, several bool, wanted deployment.Request, wi
 	if hasClosed(wanted) {
 		summaryWidth = leastSummaryWidth
 	}
-	entries := make([]*approval.Entry, len(found))
-	for i, l := range found {
-		entries[i] = l.Entry
-	}
+	entries := lists.Map(found, func(l listed) *approval.Entry { return l.Entry })
 	// In so few cells, each line has to show what tells it from the others.
 	summaries := map[*approval.Entry]string{}
 	for i, summary := range views.Summaries(entries, summaryWidth) {

@@ -12,6 +12,7 @@ import (
 	"signoff/client"
 	"signoff/internal/cli/cmdutil"
 	"signoff/internal/deployment"
+	"signoff/internal/lists"
 	"signoff/internal/query"
 )
 
@@ -43,10 +44,7 @@ func (f *listFlags) request(cmd *cobra.Command) (deployment.Request, error) {
 	filter.Decider = strings.TrimSpace(f.decidedBy)
 	filter.Since, filter.Until = f.period.Given()
 
-	apiQuery := client.Query{RunOnly: f.noDescendants}
-	for _, token := range f.waitTokens {
-		apiQuery.WaitTokens = append(apiQuery.WaitTokens, strings.TrimSpace(token))
-	}
+	apiQuery := client.Query{RunOnly: f.noDescendants, WaitTokens: lists.Map(f.waitTokens, strings.TrimSpace)}
 	if slices.Contains(apiQuery.WaitTokens, "") {
 		return deployment.Request{}, cmdutil.Misuse("--wait-token is empty: give it a value, or leave it out")
 	}

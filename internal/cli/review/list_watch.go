@@ -16,6 +16,7 @@ import (
 	"signoff/internal/cli/cmdutil"
 	"signoff/internal/deployment"
 	"signoff/internal/inbox"
+	"signoff/internal/lists"
 	"signoff/internal/loop"
 	"signoff/internal/query"
 )
@@ -226,11 +227,8 @@ func (w *watch) unprinted(c *cmdutil.Connection) []*approval.Entry {
 		return nil
 	}
 	matches := filter.Matcher(c.Source.Viewer, c.Source.Names, c.API.Now())
-	var entries []*approval.Entry
-	for _, row := range w.inbox.All() {
-		if row.Source == c.Source && !row.Gone() && !w.printed[identityOf(c, row.Entry)] && matches(row.Entry) {
-			entries = append(entries, row.Entry)
-		}
+	isNew := func(row *inbox.Row) bool {
+		return row.Source == c.Source && !row.Gone() && !w.printed[identityOf(c, row.Entry)] && matches(row.Entry)
 	}
-	return entries
+	return inbox.EntriesOf(lists.Filter(w.inbox.All(), isNew))
 }

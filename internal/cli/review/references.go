@@ -12,6 +12,7 @@ import (
 
 	"signoff/internal/cli/cmdutil"
 	"signoff/internal/deployment"
+	"signoff/internal/lists"
 	"signoff/internal/login"
 )
 
@@ -40,13 +41,10 @@ func (p place) String() string { return p.on.Label(p.id, true) }
 // It sends no id to a runtime that may not have it: where several fit, it reads their lists.
 // doubts has a sentence for each runtime that could not be ruled out as a second holder of some id.
 func locate(ctx context.Context, all cmdutil.Connections, references []login.Reference) ([]place, []string, error) {
-	var searched cmdutil.Connections
-	for _, c := range all {
+	searched := lists.Filter(all, func(c *cmdutil.Connection) bool {
 		isInQuestion := func(r login.Reference) bool { return c.Fits(r) && len(fittingOf(all, r)) > 1 }
-		if slices.ContainsFunc(references, isInQuestion) {
-			searched = append(searched, c)
-		}
-	}
+		return slices.ContainsFunc(references, isInQuestion)
+	})
 	indexes := askEach(ctx, searched, func(ctx context.Context, c *cmdutil.Connection) (deployment.Index, error) {
 		return c.Index(ctx)
 	})
@@ -73,17 +71,11 @@ func locate(ctx context.Context, all cmdutil.Connections, references []login.Ref
 		}
 	}
 	slices.Sort(doubts)
-	seen := map[place]bool{}
-	places = slices.DeleteFunc(places, func(p place) bool {
-		repeated := seen[p]
-		seen[p] = true
-		return repeated
-	})
-	return places, slices.Compact(doubts), nil
+	return lists.Distinct(places, func(p place) place { return p }), slices.Compact(doubts), nil
 }
 
 func fittingOf(all cmdutil.Connections, reference login.Reference) cmdutil.Connections {
-	return slices.DeleteFunc(slices.Clone(all), func(c *cmdutil.Connection) bool { return !c.Fits(reference) })
+	return lists.Filter(all, func(c *cmdutil.Connection) bool { return c.Fits(reference) })
 }
 
 // expand makes whole the ids of those places on this runtime that have only the start of one.
@@ -105,8 +97,7 @@ func expand(ctx context.Context, c *cmdutil.Connection, places []place) error {
 
 // lookUp gives the one place in the indexes that a reference matches.
 func lookUp(reference login.Reference, indexes []answer[deployment.Index]) (place, []string, error) {
-	isElsewhere := func(a answer[deployment.Index]) bool { return !a.from.Fits(reference) }
-	indexes = slices.DeleteFunc(slices.Clone(indexes), isElsewhere)
+	indexes = lists.Filter(indexes, func(a answer[deployment.Index]) bool { return a.from.Fits(reference) })
 	var matches []place
 	var askedAt time.Time
 	for _, listed := range indexes {

@@ -12,6 +12,7 @@ import (
 	"signoff/client"
 	"signoff/internal/approval"
 	"signoff/internal/cli/cmdutil"
+	"signoff/internal/lists"
 	"signoff/internal/login"
 )
 
@@ -104,19 +105,14 @@ func revokeStanding(cmd *cobra.Command, api *client.Client, inForce []client.Sta
 	if len(prefix) < login.MinPrefix {
 		return cmdutil.Misuse("%q is too short: give at least %d characters of the id", given, login.MinPrefix)
 	}
-	var ids []string
-	for _, standing := range inForce {
-		if strings.HasPrefix(standing.ID, prefix) {
-			ids = append(ids, standing.ID)
-		}
-	}
-	if len(ids) == 0 {
+	matches := lists.Filter(inForce, func(s client.Standing) bool { return strings.HasPrefix(s.ID, prefix) })
+	if len(matches) == 0 {
 		return fmt.Errorf("no standing approval in force starts with %q: `signoff standing` lists them", given)
 	}
-	if len(ids) > 1 {
+	if len(matches) > 1 {
 		return cmdutil.Misuse("several standing approvals start with %q: give more of the id", given)
 	}
-	revoked, err := api.RevokeStanding(cmd.Context(), ids[0])
+	revoked, err := api.RevokeStanding(cmd.Context(), matches[0].ID)
 	if err != nil {
 		return cmdutil.Explained(err)
 	}
