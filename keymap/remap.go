@@ -1,6 +1,7 @@
 package keymap
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -143,9 +144,7 @@ func parseKey(text string) (string, error) {
 			key = modifier + "+" + key
 		}
 	}
-	if same, found := sentAs[key]; found {
-		key = same
-	}
+	key = cmp.Or(sentAs[key], key)
 	if key == "enter" || key == "ctrl+c" {
 		return "", fmt.Errorf("%s always does what it does now: pick another key", key)
 	}
@@ -165,9 +164,7 @@ func baseKey(base string, down map[string]bool) (key string, known bool) {
 		return string(r), unicode.IsGraphic(r)
 	}
 	key = strings.ToLower(base)
-	if usual, found := otherSpellings[key]; found {
-		key = usual
-	}
+	key = cmp.Or(otherSpellings[key], key)
 	number, err := strconv.Atoi(strings.TrimPrefix(key, "f"))
 	isFunctionKey := key == "f"+strconv.Itoa(number) && err == nil && number >= 1 && number <= 20
 	return key, isFunctionKey || slices.Contains(namedKeys, key)

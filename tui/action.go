@@ -22,7 +22,7 @@ type (
 	showTab     struct{ tab keymap.Action }
 	// showRow closes a page, if that is still in view, and shows its approval in the Inbox.
 	showRow struct{ page *pageScreen }
-	// flash shows a line until the next key.
+	// flash shows a line until the next key. A command may return one as its message.
 	flash struct{ text views.Text }
 	// copyText puts text on the terminal's clipboard.
 	copyText struct{ text string }

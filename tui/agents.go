@@ -35,12 +35,8 @@ type agentsScreen struct {
 	onDetail bool
 }
 
-type (
-	// narrowInbox shows the Inbox with a search in force.
-	narrowInbox struct{ search string }
-	// paneMsg is why a tmux pane could not be shown.
-	paneMsg struct{ err error }
-)
+// narrowInbox shows the Inbox with a search in force.
+type narrowInbox struct{ search string }
 
 func (narrowInbox) isAction() {}
 
@@ -56,13 +52,11 @@ func (a *app) narrowInbox(search string) action {
 func goToPane(pane client.Pane) action {
 	return command(func() tea.Msg {
 		if err := tmux.GoTo(context.Background(), pane); err != nil {
-			return paneMsg{err}
+			return say(views.Warn, "No pane to go to: "+err.Error()+".")
 		}
 		return nil
 	})
 }
-
-func (m paneMsg) notice() action { return say(views.Warn, "No pane to go to: "+m.err.Error()+".") }
 
 func (s *agentsScreen) scope() keymap.Scope { return keymap.Agents }
 
@@ -171,10 +165,8 @@ func (s *agentsScreen) draw(size views.Size) body {
 	drawn := s.reader.draw(detail, 0, s.onDetail)
 	if !s.onDetail {
 		shown, cursor := s.agents[s.window.from:s.window.to], s.cursor-s.window.from
-		drawn.columns[0] = slices.Insert(drawn.columns[0], 0, views.Pane{
-			Size: list, Flush: true, Focused: true, Note: views.PlaceNote(s.cursor, len(s.agents)),
-			Lines: theme.Agents(shown, cursor, s.deployments.several(), time.Now(), list.Inner().Width+1),
-		})
+		lines := theme.Agents(shown, cursor, s.deployments.several(), time.Now(), list.Inner().Width+1)
+		drawn.columns[0] = slices.Insert(drawn.columns[0], 0, listPane(list, s.cursor, len(s.agents), lines))
 	}
 	return drawn
 }

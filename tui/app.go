@@ -88,7 +88,7 @@ func newApp(options Options, on loop.Loop, term terminal, end func()) *app {
 		display:     &display{theme: &views.Theme{ASCII: console.ASCIIOnly()}},
 		deployments: &deploymentSet{unopened: options.Unopened},
 		inbox:       inbox.New(), batchLog: &batchLog{}, searches: options.Searches, takeBackFor: options.TakeBack,
-		notifier:  notifier{quiet: options.Quiet},
+		notifier:  notifier{quiet: options.Quiet, pending: map[*inbox.Source]*pendingNews{}},
 		startedAt: time.Now(), startsOnApproval: options.Open.ID != "",
 	}
 	a.overview = &overview{inbox: a.inbox, deployments: a.deployments, look: options.Elsewhere}
@@ -176,10 +176,8 @@ func (a *app) updateParts(msg tea.Msg) {
 	case takeMsg:
 		msg.on.PollNow()
 		a.do(msg.notice())
-	case paneMsg:
-		a.do(msg.notice())
-	case bundleMsg:
-		a.do(msg.notice())
+	case flash:
+		a.do(msg)
 	}
 }
 

@@ -74,36 +74,31 @@ func openLinked(key inbox.Key, words link) action {
 	return openPage{key: key, notFound: words.outOfReach}
 }
 
-// bundleMsg is where an audit bundle was saved, or why it was not.
-type bundleMsg struct {
-	path string
-	err  error
-}
-
 func saveBundle(d *deployment.Live, entry *approval.Entry) action {
 	if !entry.Status.Closed() {
 		return say(views.Dim, "An audit bundle is signed once the approval has closed.")
 	}
 	return command(func() tea.Msg {
-		bundle, err := d.API.AuditBundle(d.Context(), entry.ID)
-		if err != nil {
-			return bundleMsg{err: err}
+		path, err := writeBundle(d, entry.ID)
+		switch {
+		case client.AsError(err).Code == "signing-not-configured":
+			return say(views.Warn, "This runtime signs no audit bundles. Its operator can give it an export key.")
+		case err != nil:
+			return say(views.Bad, "The audit bundle was not saved. "+client.Explain(err))
 		}
-		name := fmt.Sprintf("audit-%s-%s.json", url.PathEscape(entry.ID), time.Now().UTC().Format("20060102T150405Z"))
-		path, err := filepath.Abs(name)
-		if err != nil {
-			return bundleMsg{err: err}
-		}
-		return bundleMsg{path, renameio.WriteFile(path, bundle, 0o600, renameio.WithTempDir(filepath.Dir(path)))}
+		return say(views.Good, "Saved the signed audit bundle as "+path)
 	})
 }
 
-func (m bundleMsg) notice() action {
-	switch {
-	case client.AsError(m.err).Code == "signing-not-configured":
-		return say(views.Warn, "This runtime signs no audit bundles. Its operator can give it an export key.")
-	case m.err != nil:
-		return say(views.Bad, "The audit bundle was not saved. "+client.Explain(m.err))
+func writeBundle(d *deployment.Live, id string) (path string, err error) {
+	bundle, err := d.API.AuditBundle(d.Context(), id)
+	if err != nil {
+		return "", err
 	}
-	return say(views.Good, "Saved the signed audit bundle as "+m.path)
+	name := fmt.Sprintf("audit-%s-%s.json", url.PathEscape(id), time.Now().UTC().Format("20060102T150405Z"))
+	path, err = filepath.Abs(name)
+	if err != nil {
+		return "", err
+	}
+	return path, renameio.WriteFile(path, bundle, 0o600, renameio.WithTempDir(filepath.Dir(path)))
 }

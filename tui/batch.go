@@ -12,6 +12,7 @@ import (
 	"signoff/internal/deployment"
 	"signoff/internal/inbox"
 	"signoff/internal/inspect"
+	"signoff/internal/lists"
 	"signoff/internal/wording"
 	"signoff/keymap"
 	"signoff/views"
@@ -72,9 +73,9 @@ func newBatchTargets(s *step, selection inbox.Selection) *batchTargets {
 // compare works out the summary of the targets that are not dropped.
 func (t *batchTargets) compare() {
 	aside := inbox.Digest{Flagged: t.setAside}.FindingsByRow()
-	t.digest = inbox.NewDigest(slices.DeleteFunc(slices.Clone(t.list.All()), func(row *inbox.Row) bool {
+	t.digest = inbox.NewDigest(lists.Filter(t.list.All(), func(row *inbox.Row) bool {
 		_, isAside := aside[row]
-		return !isAside && t.rationale.dropped[row.Key()]
+		return isAside || !t.rationale.dropped[row.Key()]
 	}))
 	t.setFlaggedAside(aside)
 	t.kept = nil
@@ -284,11 +285,13 @@ func (t *batchTargets) goToFlagged(direction int) action {
 
 // toggle drops a target or puts it back. One that is put back has been chosen on its own, and so stays.
 func (t *batchTargets) toggle(row *inbox.Row) {
-	if !row.Chosen {
+	if row.Chosen {
+		t.rationale.dropped[row.Key()] = true
+	} else {
+		delete(t.rationale.dropped, row.Key())
 		t.live[row.Key()].Swept = false
 		t.setAside = slices.DeleteFunc(t.setAside, func(target inbox.Target) bool { return target.Row == row })
 	}
-	t.rationale.setDropped(row.Key(), row.Chosen)
 	t.rationale.save()
 	t.compare()
 }
@@ -302,7 +305,7 @@ func (t *batchTargets) dropFlagged() action {
 		return say(views.Dim, "No target is flagged.")
 	}
 	for _, target := range flagged {
-		t.rationale.setDropped(target.Row.Key(), true)
+		t.rationale.dropped[target.Row.Key()] = true
 	}
 	t.rationale.save()
 	t.compare()

@@ -8,6 +8,7 @@ import (
 	"signoff/internal/deployment"
 	"signoff/internal/inbox"
 	"signoff/internal/journal"
+	"signoff/internal/lists"
 	"signoff/views"
 )
 
@@ -91,7 +92,7 @@ func (l *batchLog) track(deployments []*deployment.Live) {
 			sent := sentBatch{batch, d}
 			note, known := l.notes[sent.key()]
 			news := batch.Interrupted || batch.Unsettled() || d.StartedHere(batch)
-			troubled := countTroubled(batch)
+			troubled := lists.Count(batch.Items, func(item journal.Item) bool { return item.Troubled() })
 			if batch.Live || note.attention == unannounced && news || known && troubled > note.troubled {
 				note.attention = onShow
 			}
@@ -113,16 +114,6 @@ func (l *batchLog) track(deployments []*deployment.Live) {
 	slices.SortStableFunc(l.batches, func(a, b sentBatch) int { return a.StartedAt.Compare(b.StartedAt) })
 }
 
-func countTroubled(batch *journal.Batch) int {
-	count := 0
-	for i := range batch.Items {
-		if batch.Items[i].Troubled() {
-			count++
-		}
-	}
-	return count
-}
-
 func (l *batchLog) onShow(batch sentBatch) bool { return l.notes[batch.key()].attention == onShow }
 
 // joinStep notes that one step sent these batches.
@@ -142,9 +133,7 @@ func (l *batchLog) sameStep(a, b sentBatch) bool {
 }
 
 // where gives the batches that keep accepts.
-func (l *batchLog) where(keep func(sentBatch) bool) []sentBatch {
-	return slices.DeleteFunc(slices.Clone(l.batches), func(batch sentBatch) bool { return !keep(batch) })
-}
+func (l *batchLog) where(keep func(sentBatch) bool) []sentBatch { return lists.Filter(l.batches, keep) }
 
 // dismiss clears the finished batches from the status lines, and reports whether there were any.
 func (l *batchLog) dismiss() bool {
@@ -169,15 +158,12 @@ func (l *batchLog) dismissOne(batch sentBatch) {
 
 // stop ends each of the batches that still runs after its current decision.
 func (l *batchLog) stop(batches []sentBatch) action {
-	stopped := false
-	for _, batch := range batches {
-		if batch.Remaining() > 0 {
-			batch.on.Engine().Stop(batch.ID)
-			stopped = true
-		}
-	}
-	if !stopped {
+	running := lists.Filter(batches, func(batch sentBatch) bool { return batch.Remaining() > 0 })
+	if len(running) == 0 {
 		return say(views.Dim, "No batch is running.")
+	}
+	for _, batch := range running {
+		batch.on.Engine().Stop(batch.ID)
 	}
 	return nil
 }

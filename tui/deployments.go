@@ -6,6 +6,7 @@ import (
 	"signoff/client"
 	"signoff/internal/deployment"
 	"signoff/internal/inbox"
+	"signoff/internal/lists"
 	"signoff/internal/query"
 	"signoff/views"
 )
@@ -25,11 +26,7 @@ func (s *deploymentSet) of(source *inbox.Source) *deployment.Live {
 }
 
 func (s *deploymentSet) sources() []*inbox.Source {
-	sources := make([]*inbox.Source, len(s.live))
-	for i, d := range s.live {
-		sources[i] = d.Source
-	}
-	return sources
+	return lists.Map(s.live, func(d *deployment.Live) *inbox.Source { return d.Source })
 }
 
 // label names a source where there are several, and is nil otherwise.
@@ -61,20 +58,11 @@ func (s *deploymentSet) coverage() (coverage query.Coverage, stale bool) {
 	return coverage, stale
 }
 
-func (s *deploymentSet) keepsStanding() bool {
-	return slices.ContainsFunc(s.live, func(d *deployment.Live) bool { return d.Source.Viewer.KeepsStanding })
-}
-
 // focusOn has the conversations of a step's targets checked before any other.
 func (s *deploymentSet) focusOn(rows []*inbox.Row) {
 	for _, d := range s.live {
-		var ids []string
-		for _, row := range rows {
-			if row.Source == d.Source {
-				ids = append(ids, row.ID)
-			}
-		}
-		d.Focus(ids)
+		own := lists.Filter(rows, func(row *inbox.Row) bool { return row.Source == d.Source })
+		d.Focus(lists.Map(own, func(row *inbox.Row) string { return row.ID }))
 	}
 }
 

@@ -118,14 +118,11 @@ func (s *editScreen) showJSON() {
 		text = views.Editable(text)
 	}
 	s.form = nil
-	s.json = newTextArea(text, func(text string) action {
-		s.keep(text)
-		return nil
-	})
+	s.json = newTextArea(text, s.keep)
 	s.json.model.MoveToBegin()
 }
 
-func (s *editScreen) keep(text string) {
+func (s *editScreen) keep(text string) action {
 	switch {
 	case json.Valid([]byte(text)) && views.Editable(text) == views.Editable(s.asked):
 		s.draft.setArguments("")
@@ -135,6 +132,7 @@ func (s *editScreen) keep(text string) {
 	default:
 		s.draft.setArguments(text)
 	}
+	return nil
 }
 
 func (s *editScreen) scope() keymap.Scope { return keymap.Editor }

@@ -24,11 +24,11 @@ type valueForm struct {
 	input *textArea
 	// mistake says why the text in the field is no value of its type.
 	mistake  string
-	onChange func(json string)
+	onChange func(json string) action
 }
 
 // newValueForm starts on the value at a path, or else on the first. It gives nil for JSON without values.
-func newValueForm(asked, now, path string, onChange func(string)) *valueForm {
+func newValueForm(asked, now, path string, onChange func(string) action) *valueForm {
 	f := &valueForm{asked: map[string]string{}, now: now, onChange: onChange}
 	for _, leaf := range jsonvalue.Leaves(asked) {
 		f.asked[leaf.Path] = leaf.Raw
@@ -52,17 +52,14 @@ func (f *valueForm) enter(at int) {
 	if !editable || f.entered.Raw == "null" {
 		return
 	}
-	f.input = newTextArea(text, func(typed string) action {
-		f.set(restore.Replace(typed))
-		return nil
-	})
+	f.input = newTextArea(text, func(typed string) action { return f.set(restore.Replace(typed)) })
 	if f.input.model.LineCount() > 1 {
 		f.input.model.MoveToBegin()
 	}
 }
 
 // set keeps the value as it was entered for as long as the text is not of its type.
-func (f *valueForm) set(text string) {
+func (f *valueForm) set(text string) action {
 	f.mistake, f.now = "", f.before
 	raw, err := f.entered.With(text)
 	if err != nil {
@@ -70,7 +67,7 @@ func (f *valueForm) set(text string) {
 	} else {
 		f.now = f.entered.Replace(f.before, raw)
 	}
-	f.onChange(f.now)
+	return f.onChange(f.now)
 }
 
 // withStandIns swaps the characters that a field would alter for their pictures, such as ␉ for a tab.

@@ -7,6 +7,7 @@ import (
 	"signoff/client"
 	"signoff/internal/config"
 	"signoff/internal/inbox"
+	"signoff/internal/lists"
 	"signoff/internal/query"
 	"signoff/internal/wording"
 	"signoff/keymap"
@@ -127,10 +128,7 @@ func (m *filterMenu) offerProjects() {
 
 // projectIDs includes those that only the rows tell of, for when the projects cannot be read.
 func (m *filterMenu) projectIDs(source *inbox.Source) []string {
-	var ids []string
-	for _, project := range source.Names.Projects {
-		ids = append(ids, project.ID)
-	}
+	ids := lists.Map(source.Names.Projects, func(project client.Project) string { return project.ID })
 	for _, row := range m.inbox.All() {
 		if row.ProjectID != "" && source.Names.Of(row.ProjectID) == "" && !slices.Contains(ids, row.ProjectID) {
 			ids = append(ids, row.ProjectID)

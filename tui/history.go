@@ -6,6 +6,7 @@ import (
 	"signoff/internal/approval"
 	"signoff/internal/deployment"
 	"signoff/internal/inbox"
+	"signoff/internal/lists"
 	"signoff/internal/query"
 	"signoff/keymap"
 	"signoff/views"
@@ -112,10 +113,7 @@ func (s *historyScreen) headline() views.Text {
 }
 
 func (s *historyScreen) banners() []views.Text {
-	banners := []views.Text{s.headline()}
-	for _, why := range s.deployments.unopened {
-		banners = append(banners, views.Problem(why))
-	}
+	banners := append([]views.Text{s.headline()}, lists.Map(s.deployments.unopened, views.Problem)...)
 	for _, walk := range s.history.Walks {
 		source := walk.On.Source
 		var own, unreviewed views.Text

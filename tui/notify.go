@@ -40,21 +40,14 @@ const (
 	kindsOfNews
 )
 
-func (n news) tell(count int) string {
-	switch n {
-	case arrival:
-		return wording.Count(count, "new approval")
-	case agentFinished:
-		return wording.Count(count, "agent") + " finished"
-	case agentAtPrompt:
-		return wording.Count(count, "agent") + " at a prompt"
-	case yoursNearDeadline:
-		return wording.Count(count, "approval") + " of yours near a deadline"
-	case unassignedNearDeadline:
-		return wording.Count(count, "unassigned approval") + " near a deadline"
-	default:
-		return wording.Count(count, "approval") + " about to expire for good"
-	}
+// newsWords has what each reason counts, and what is said of those.
+var newsWords = [kindsOfNews]struct{ noun, rest string }{
+	arrival:                {"new approval", ""},
+	yoursNearDeadline:      {"approval", " of yours near a deadline"},
+	unassignedNearDeadline: {"unassigned approval", " near a deadline"},
+	aboutToExpire:          {"approval", " about to expire for good"},
+	agentFinished:          {"agent", " finished"},
+	agentAtPrompt:          {"agent", " at a prompt"},
 }
 
 // deadlineNews leaves another reviewer's approval to them, unless nobody would get it after them.
@@ -83,9 +76,6 @@ type pendingNews struct {
 }
 
 func (n *notifier) note(d *deployment.Live, in *inbox.Inbox, arrived []*inbox.Row) {
-	if n.pending == nil {
-		n.pending = map[*inbox.Source]*pendingNews{}
-	}
 	if n.pending[d.Source] == nil {
 		n.pending[d.Source] = &pendingNews{warned: map[string]bool{}}
 	}
@@ -144,7 +134,8 @@ func (n *notifier) take(sources []*inbox.Source) string {
 		}
 		for reason, count := range pending.counts {
 			if count > 0 {
-				parts = append(parts, news(reason).tell(count)+" on "+source.Name)
+				words := newsWords[reason]
+				parts = append(parts, wording.Count(count, words.noun)+words.rest+" on "+source.Name)
 			}
 		}
 		clear(pending.counts[:])

@@ -107,7 +107,7 @@ func (a *app) resetTabs() {
 	a.tabs = map[keymap.Action]screen{
 		keymap.ShowInbox:     newInboxScreen(empty, a.inbox, a.overview),
 		keymap.ShowHistory:   newHistoryScreen(empty),
-		keymap.ShowReviewers: newRosterScreen(a.display.theme, a.deployments),
+		keymap.ShowReviewers: &rosterScreen{theme: a.display.theme, deployments: a.deployments, on: a.deployments.live[0]},
 		keymap.ShowStanding:  newStandingScreen(a.display.theme, a.deployments),
 		keymap.ShowAgents: &agentsScreen{
 			display: a.display, deployments: a.deployments, inbox: a.inbox, overview: a.overview,

@@ -165,10 +165,8 @@ func (s *outcomesScreen) draw(size views.Size) body {
 	}
 	above, below := splitOutcomes(size)
 	shown := s.rows[s.window.from:s.window.to]
-	list := views.Pane{
-		Size: above, Flush: true, Focused: true, Note: views.PlaceNote(s.cursor, len(s.rows)),
-		Lines: s.theme.Outcomes(shown, s.cursor-s.window.from, time.Now(), above.Inner().Width+1),
-	}
+	lines := s.theme.Outcomes(shown, s.cursor-s.window.from, time.Now(), above.Inner().Width+1)
+	list := listPane(above, s.cursor, len(s.rows), lines)
 	return body{columns: []views.Column{{list, *s.reason.draw(below, 0, false).first()}}}
 }
 

@@ -10,6 +10,7 @@ import (
 	"signoff/client"
 	"signoff/internal/deployment"
 	"signoff/internal/inbox"
+	"signoff/internal/lists"
 	"signoff/internal/loop"
 	"signoff/internal/query"
 	"signoff/keymap"
@@ -49,7 +50,7 @@ func (o *overview) lookElsewhere(ctx context.Context, wait time.Duration) action
 func (o *overview) headline() views.Text {
 	coverage, stale := o.deployments.coverage()
 	headline := views.Headline(o.inbox.Tally(), coverage, stale, time.Now())
-	if o.inbox.Tally().Waiting == 0 && !stale && coverage == query.Complete && o.unlisted() != nil {
+	if o.inbox.Tally().Waiting == 0 && !stale && coverage == query.Complete && len(o.unlisted()) > 0 {
 		headline = views.Plain.Of("Nothing waits here")
 	}
 	if note := views.AgentsNote(o.inbox.Sessions(o.deployments.sources())); note != nil {
@@ -75,10 +76,7 @@ func (o *overview) headline() views.Text {
 
 // troubles says of each deployment, in one line, what keeps its rows from being trusted or decided.
 func (o *overview) troubles() []views.Text {
-	var banners []views.Text
-	for _, why := range o.deployments.unopened {
-		banners = append(banners, views.Problem(why))
-	}
+	banners := lists.Map(o.deployments.unopened, views.Problem)
 	for _, d := range o.deployments.live {
 		banners = append(banners, o.deployments.about(d.Source, o.troubleOf(d)))
 		if problem := d.Rules().Problem; problem != "" {
@@ -125,10 +123,7 @@ func (o *overview) limits() []views.Text {
 
 // unlisted tells of places where approvals wait, or may, though every read is whole.
 func (o *overview) unlisted() []views.Text {
-	var places []views.Text
-	for _, sentence := range o.elsewhere {
-		places = append(places, views.Problem(sentence))
-	}
+	places := lists.Map(o.elsewhere, views.Problem)
 	for _, source := range o.deployments.sources() {
 		if reach := source.Viewer.Reach(source.Names); reach != "" {
 			places = append(places, o.deployments.about(source, views.Plain.Of(reach)))

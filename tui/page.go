@@ -54,13 +54,11 @@ func (s *pageScreen) reload() action {
 }
 
 func (s *pageScreen) update(msg tea.Msg) action {
-	if read, isEntry := msg.(entryMsg); isEntry && read.asker == s {
-		return s.loaded(read.entry, read.err)
+	read, isEntry := msg.(entryMsg)
+	if !isEntry || read.asker != s {
+		return nil
 	}
-	return nil
-}
-
-func (s *pageScreen) loaded(entry *approval.Entry, err error) action {
+	entry, err := read.entry, read.err
 	s.reading = false
 	s.problem = ""
 	if err != nil {

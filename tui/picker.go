@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"signoff/internal/lists"
 	"signoff/keymap"
 	"signoff/views"
 )
@@ -77,19 +78,14 @@ func (p *picker) fit(size views.Size) {
 }
 
 func (p *picker) draw(size views.Size) body {
-	var options []views.Option
-	for _, c := range p.shown[p.window.from:p.window.to] {
-		options = append(options, c.Option)
-	}
-	pane := views.Pane{Size: size, Flush: true}
-	pane.Lines = p.theme.Options(options, p.cursor-p.window.from, size.Inner().Width+1)
+	options := lists.Map(p.shown[p.window.from:p.window.to], func(c choice) views.Option { return c.Option })
+	pane := listPane(size, p.cursor, len(p.shown), p.theme.Options(options, p.cursor-p.window.from, size.Inner().Width+1))
 	if len(p.choices) == 0 {
 		pane = messagePane(p.theme, size, p.note)
 	} else if len(p.shown) == 0 {
 		pane = messagePane(p.theme, size, views.Dim.Of("Nothing matches."))
 	}
 	pane.Focused = true
-	pane.Note = views.PlaceNote(p.cursor, len(p.shown))
 	pane.Lines = slices.Insert(pane.Lines, 0, views.Line{})
 	drawn := onePane(pane)
 	drawn.cursor = p.input.drawTopLine(p.theme, drawn.first(), 0, "> ")

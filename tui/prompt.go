@@ -6,6 +6,7 @@ import (
 	"signoff/client"
 	"signoff/internal/deployment"
 	"signoff/internal/inbox"
+	"signoff/internal/lists"
 	"signoff/internal/wording"
 	"signoff/keymap"
 	"signoff/views"
@@ -119,12 +120,9 @@ func askToQuit(theme *views.Theme, sent *batchLog, in *inbox.Inbox) action {
 
 // remindOfTaken quits, but asks first if the other reviewers would go on leaving some approvals to the viewer.
 func remindOfTaken(theme *views.Theme, in *inbox.Inbox) action {
-	var taken []views.Text
-	for _, row := range in.All() {
-		if !row.Gone() && row.Source.Viewer.Took(row.Approval) {
-			taken = append(taken, views.Plain.Of(row.Name()))
-		}
-	}
+	isTaken := func(row *inbox.Row) bool { return !row.Gone() && row.Source.Viewer.Took(row.Approval) }
+	nameOf := func(row *inbox.Row) views.Text { return views.Plain.Of(row.Name()) }
+	taken := lists.Map(lists.Filter(in.All(), isTaken), nameOf)
 	if len(taken) == 0 {
 		return quit{}
 	}

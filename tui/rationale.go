@@ -200,14 +200,6 @@ func (r *rationale) edit(text string) action {
 	return nil
 }
 
-func (r *rationale) setDropped(key inbox.Key, dropped bool) {
-	if dropped {
-		r.dropped[key] = true
-	} else {
-		delete(r.dropped, key)
-	}
-}
-
 func (r *rationale) setArguments(text string) {
 	r.arguments = text
 	r.save()

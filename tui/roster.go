@@ -12,6 +12,7 @@ import (
 	"signoff/internal/approval"
 	"signoff/internal/decide"
 	"signoff/internal/deployment"
+	"signoff/internal/lists"
 	"signoff/internal/wording"
 	"signoff/keymap"
 	"signoff/views"
@@ -42,10 +43,6 @@ type (
 		err  error
 	}
 )
-
-func newRosterScreen(theme *views.Theme, deployments *deploymentSet) *rosterScreen {
-	return &rosterScreen{theme: theme, deployments: deployments, on: deployments.live[0]}
-}
 
 func (s *rosterScreen) scope() keymap.Scope { return keymap.Reviewers }
 
@@ -78,13 +75,9 @@ func (m rosterChangeMsg) notice() action {
 
 // rows puts those who were removed last.
 func (s *rosterScreen) rows() (rows []client.Reviewer, cursor int) {
-	for _, active := range []bool{true, false} {
-		for _, reviewer := range s.on.Directory().Roster.Items {
-			if reviewer.Active() == active {
-				rows = append(rows, reviewer)
-			}
-		}
-	}
+	all := s.on.Directory().Roster.Items
+	removed := lists.Filter(all, func(r client.Reviewer) bool { return !r.Active() })
+	rows = append(lists.Filter(all, func(r client.Reviewer) bool { return r.Active() }), removed...)
 	return rows, max(slices.IndexFunc(rows, func(r client.Reviewer) bool { return r.ID == s.currentID }), 0)
 }
 
@@ -163,11 +156,7 @@ func (s *rosterScreen) offerPeople(read peopleMsg) {
 		read.picker.title += fmt.Sprintf(" (among the first %d)", len(read.found.Items))
 	}
 	read.on.KnowPeople(read.found.Items)
-	choices := make([]choice, len(read.found.Items))
-	for i, person := range read.found.Items {
-		choices[i] = s.personChoice(person)
-	}
-	read.picker.offer(choices)
+	read.picker.offer(lists.Map(read.found.Items, s.personChoice))
 }
 
 func (s *rosterScreen) personChoice(person client.Person) choice {
@@ -245,10 +234,8 @@ func (s *rosterScreen) draw(size views.Size) body {
 	}
 	rows, cursor := s.rows()
 	shown := rows[s.window.from:s.window.to]
-	return onePane(views.Pane{
-		Size: size, Flush: true, Focused: true, Note: views.PlaceNote(cursor, len(rows)),
-		Lines: s.theme.Roster(viewpoint(s.on.Source), shown, cursor-s.window.from, size.Inner().Width+1),
-	})
+	lines := s.theme.Roster(viewpoint(s.on.Source), shown, cursor-s.window.from, size.Inner().Width+1)
+	return onePane(listPane(size, cursor, len(rows), lines))
 }
 
 func (s *rosterScreen) footer() (views.Text, []views.Hint) {

@@ -219,7 +219,7 @@ func (a *app) captureRunOn(asKeys string) {
 	w.end()
 	offer := ""
 	if opened, inStep := a.top().(*step); inStep {
-		offer = opened.question()
+		offer = opened.describe().Question
 	}
 	a.status.flash = nil
 	a.do(openScreen{newRunOnScreen(a.display.theme, w.drafts, w.typed, asKeys, offer)})

@@ -87,6 +87,11 @@ func (b body) beside(right body) body {
 	return body{append(b.columns, right.columns...), cmp.Or(b.cursor, right.cursor)}
 }
 
+// listPane shows the lines in view of a list that has the focus.
+func listPane(size views.Size, cursor, count int, lines []views.Line) views.Pane {
+	return views.Pane{Size: size, Flush: true, Focused: true, Lines: lines, Note: views.PlaceNote(cursor, count)}
+}
+
 // problemOr is a problem, or else the line that stands in while something is read.
 func problemOr(problem, reading string) views.Text {
 	if problem != "" {

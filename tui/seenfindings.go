@@ -1,13 +1,13 @@
 package tui
 
 import (
-	"slices"
 	"strings"
 	"time"
 
 	"signoff/internal/approval"
 	"signoff/internal/inbox"
 	"signoff/internal/inspect"
+	"signoff/internal/lists"
 )
 
 // readingTime is how long something that appears by itself has to be on the screen before Enter can approve it.
@@ -20,18 +20,14 @@ type findingKey struct {
 }
 
 func keysOf(row *inbox.Row, findings []inspect.Finding) []findingKey {
-	keys := make([]findingKey, len(findings))
-	for i, finding := range findings {
-		keys[i] = findingKey{row.Key(), finding.Word}
-	}
-	return keys
+	return lists.Map(findings, func(finding inspect.Finding) findingKey { return findingKey{row.Key(), finding.Word} })
 }
 
 // uncheckedAside says in a line what a step could not check. The pane above has all of it.
 // That there is no conversation holds for every call of some agents, so it is left to the pane.
 func uncheckedAside(unchecked []string) string {
-	isUsual := func(sentence string) bool { return sentence == approval.NoConversation }
-	return strings.Join(slices.DeleteFunc(slices.Clone(unchecked), isUsual), " ")
+	isNews := func(sentence string) bool { return sentence != approval.NoConversation }
+	return strings.Join(lists.Filter(unchecked, isNews), " ")
 }
 
 // seenFindings follows how much of a step's findings has been on the screen. They lead its main document.

@@ -10,6 +10,7 @@ import (
 	"signoff/internal/approval"
 	"signoff/internal/deployment"
 	"signoff/internal/inbox"
+	"signoff/internal/lists"
 	"signoff/internal/wording"
 	"signoff/keymap"
 	"signoff/views"
@@ -56,11 +57,7 @@ func newStandingScreen(theme *views.Theme, deployments *deploymentSet) *standing
 func (s *standingScreen) scope() keymap.Scope { return keymap.Standing }
 
 func (s *standingScreen) reload() action {
-	var reads sequence
-	for _, d := range s.deployments.live {
-		reads = append(reads, s.readFrom(d))
-	}
-	return reads
+	return sequence(lists.Map(s.deployments.live, s.readFrom))
 }
 
 // follow keeps the counts of uses up to date.
@@ -186,7 +183,7 @@ func (s *standingScreen) whyEmpty() []views.Text {
 			return []views.Text{problemOr(d.Directory().Problem, "Reading…")}
 		}
 	}
-	if !s.deployments.keepsStanding() {
+	if !slices.ContainsFunc(s.deployments.live, func(d *deployment.Live) bool { return d.Source.Viewer.KeepsStanding }) {
 		return []views.Text{views.Plain.Of(whyNoStanding)}
 	}
 	how := keymap.Key(keymap.Always) + " in the Inbox approves a call and those like it, for a time or for good."
@@ -204,10 +201,8 @@ func (s *standingScreen) draw(size views.Size) body {
 		return onePane(messagePane(s.theme, size, s.whyEmpty()...))
 	}
 	shown := rows[s.window.from:s.window.to]
-	return onePane(views.Pane{
-		Size: size, Flush: true, Focused: true, Note: views.PlaceNote(cursor, len(rows)),
-		Lines: s.theme.Standing(shown, cursor-s.window.from, s.deployments.several(), time.Now(), size.Inner().Width+1),
-	})
+	lines := s.theme.Standing(shown, cursor-s.window.from, s.deployments.several(), time.Now(), size.Inner().Width+1)
+	return onePane(listPane(size, cursor, len(rows), lines))
 }
 
 func (s *standingScreen) footer() (views.Text, []views.Hint) {

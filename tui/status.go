@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"signoff/internal/lists"
 	"signoff/internal/wording"
 	"signoff/keymap"
 	"signoff/views"
@@ -69,10 +70,7 @@ func (a *app) statusLines() []views.Text {
 			notices = slices.Delete(notices, i, i+1)
 		}
 	}
-	var lines []views.Text
-	for _, shown := range notices[:min(len(notices), mostNotices)] {
-		lines = append(lines, shown.text)
-	}
+	lines := lists.Map(notices[:min(len(notices), mostNotices)], func(shown notice) views.Text { return shown.text })
 	if unshown := len(notices) - len(lines); unshown > 0 {
 		// It leads the line, whose end a low screen may cut.
 		more := views.Warn.Of(fmt.Sprintf("(%d more in the outcomes) ", unshown))

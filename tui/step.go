@@ -132,8 +132,6 @@ func (s *step) describe() views.Box {
 	return box
 }
 
-func (s *step) question() string { return s.describe().Question }
-
 func (s *step) scope() keymap.Scope {
 	if s.reviewing {
 		return keymap.Review

@@ -116,9 +116,7 @@ func (s *step) hasNewFinding() bool {
 }
 
 // waiting is the batches that can still be taken back, oldest first.
-func (l *batchLog) waiting() []sentBatch {
-	return l.where(func(batch sentBatch) bool { return batch.Waits() })
-}
+func (l *batchLog) waiting() []sentBatch { return l.where(sentBatch.Waits) }
 
 // postpone keeps the batch that takeBack would stop, and those sent with it, waiting at least until then.
 func (l *batchLog) postpone(until time.Time) {

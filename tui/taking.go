@@ -1,6 +1,7 @@
 package tui
 
 import (
+	"cmp"
 	"time"
 
 	tea "charm.land/bubbletea/v2"
@@ -71,10 +72,8 @@ func (a *app) whyNotTake(shown shownApproval) string {
 		return "Only signoff's own runtime lets a reviewer take an approval. Kindgi's API cannot change who has one."
 	case row.Gone():
 		return "No longer waiting: " + row.HowGone() + "."
-	case viewer.WhyNot(row.Approval, client.Reject) != "":
-		return viewer.WhyNot(row.Approval, client.Reject)
 	}
-	return inbox.TakenWarning(row)
+	return cmp.Or(viewer.WhyNot(row.Approval, client.Reject), inbox.TakenWarning(row))
 }
 
 // takeHints offers the key only where there is someone else to see what is taken.

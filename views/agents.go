@@ -11,6 +11,7 @@ import (
 	"signoff/client"
 	"signoff/internal/approval"
 	"signoff/internal/inbox"
+	"signoff/internal/lists"
 	"signoff/internal/secret"
 	"signoff/internal/wording"
 )
@@ -136,16 +137,12 @@ func AgentDetail(a *inbox.Agent) Layout {
 	})
 }
 
+func needsPerson(a *inbox.Agent) bool { return a.WaitsInWindow() || a.State == client.SessionFinished }
+
 // AgentsNote counts the agents that need a person outside the Inbox. It is nil if none does.
 func AgentsNote(agents []*inbox.Agent) Text {
-	var finished, prompting int
-	for _, a := range agents {
-		if a.WaitsInWindow() {
-			prompting++
-		} else if a.State == client.SessionFinished {
-			finished++
-		}
-	}
+	prompting := lists.Count(agents, (*inbox.Agent).WaitsInWindow)
+	finished := lists.Count(agents, needsPerson) - prompting
 	var note Text
 	if prompting > 0 {
 		note = Warn.Of(wording.Count(prompting, "agent") + " at a prompt")
@@ -160,7 +157,7 @@ func AgentsNote(agents []*inbox.Agent) Text {
 func AgentsToSee(agents []*inbox.Agent) (lines []Text) {
 	const most, longest = 4, 72
 	for _, a := range agents {
-		if len(lines) < most && (a.WaitsInWindow() || a.State == client.SessionFinished) {
+		if len(lines) < most && needsPerson(a) {
 			lines = append(lines, dotted(agentState(a), agentName(a, Strong), agentNews(a, longest)))
 		}
 	}

@@ -5,6 +5,7 @@ import (
 
 	"signoff/client"
 	"signoff/internal/inbox"
+	"signoff/internal/lists"
 	"signoff/internal/wording"
 )
 
@@ -40,14 +41,11 @@ func VerdictStyle(verdict client.Verdict) Style { return statusStyle(verdict.Sta
 
 // StepTitle names a step's verb and where its decisions go.
 func StepTitle(verdict client.Verdict, verb string, sources ...*inbox.Source) Text {
-	parts := []Text{VerdictStyle(verdict).Of(wording.Capital(verb))}
+	title := VerdictStyle(verdict).Of(wording.Capital(verb))
 	if len(sources) == 1 {
-		return dotted(parts[0], SourceTitle(sources[0]))
+		return dotted(title, SourceTitle(sources[0]))
 	}
-	for _, source := range sources {
-		parts = append(parts, SourceName(source))
-	}
-	return dotted(parts...)
+	return dotted(title, dotted(lists.Map(sources, SourceName)...))
 }
 
 // Box draws a box as tall as it needs, up to most.Height, and gives the line on which its field starts.

@@ -2,8 +2,6 @@ package views
 
 import (
 	"cmp"
-	"iter"
-	"maps"
 	"path"
 	"strings"
 
@@ -24,7 +22,7 @@ const (
 // Renderings gives the work that is too slow for the UI's goroutine: Markdown, and the colours of code.
 // Each result belongs in Prose under its key. Until it is there, the text is shown without it.
 func (s ApprovalState) Renderings() map[string]func() Text {
-	jobs := maps.Collect(colourJobs(s.Whole().Details))
+	jobs := colourJobs(s.Whole().Details)
 	for _, source := range s.proseSources() {
 		if IsMarkdown(source) {
 			jobs[source] = func() Text { return RenderProse(source) }
@@ -48,33 +46,29 @@ func coloursKey(part inspect.Part) string {
 }
 
 // colourJobs gives the slow work that would colour a call's code or render its plan, by the key of its result.
-func colourJobs(arguments jsonvalue.Value) iter.Seq2[string, func() Text] {
-	return func(yield func(string, func() Text) bool) {
-		const mostVisited = 256
-		queue, jobs := []inspect.Part{inspect.ItemPart(arguments, "", "")}, 0
-		for i := 0; i < min(len(queue), mostVisited) && jobs < maxColouredParts; i++ {
-			switch part := queue[i]; {
-			case part.Kind == inspect.Edit || part.Kind == inspect.Code || part.Kind == inspect.Patch:
-				jobs++
-				if !yield(coloursKey(part), func() Text { return colourPart(part) }) {
-					return
-				}
-			case isPlan(part):
-				jobs++
-				if !yield(planKey(part.Value), func() Text { return renderPlan(part.Value.Text) }) {
-					return
-				}
-			case part.Value.Type == jsonvalue.Object:
-				members, _ := inspect.Parts(part.Value, part.File)
-				queue = append(queue, members...)
-			case part.Value.Type == jsonvalue.Array:
-				items, _ := part.Value.List(maxColouredParts)
-				for _, item := range items {
-					queue = append(queue, inspect.ItemPart(item, part.Value.Key, part.File))
-				}
+func colourJobs(arguments jsonvalue.Value) map[string]func() Text {
+	const mostVisited = 256
+	jobs := map[string]func() Text{}
+	queue, found := []inspect.Part{inspect.ItemPart(arguments, "", "")}, 0
+	for i := 0; i < min(len(queue), mostVisited) && found < maxColouredParts; i++ {
+		switch part := queue[i]; {
+		case part.Kind == inspect.Edit || part.Kind == inspect.Code || part.Kind == inspect.Patch:
+			found++
+			jobs[coloursKey(part)] = func() Text { return colourPart(part) }
+		case isPlan(part):
+			found++
+			jobs[planKey(part.Value)] = func() Text { return renderPlan(part.Value.Text) }
+		case part.Value.Type == jsonvalue.Object:
+			members, _ := inspect.Parts(part.Value, part.File)
+			queue = append(queue, members...)
+		case part.Value.Type == jsonvalue.Array:
+			items, _ := part.Value.List(maxColouredParts)
+			for _, item := range items {
+				queue = append(queue, inspect.ItemPart(item, part.Value.Key, part.File))
 			}
 		}
 	}
+	return jobs
 }
 
 func colourPart(part inspect.Part) Text {

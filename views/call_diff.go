@@ -68,14 +68,9 @@ func diffNote(changes, removedLines, addedLines int) Text {
 	return note
 }
 
-// unchangedRun is lines that stay as they are, of which those in the middle are only counted.
-type unchangedRun struct {
-	head, tail styled
-	folded     int
-}
-
-// splitLines keeps the lines that are next to a change, unless folding the rest would save next to nothing.
-func splitLines(lines styled, keepHead, keepTail bool) unchangedRun {
+// splitLines keeps the unchanged lines that are next to a change, and only counts those in the middle.
+// It keeps all if folding is off, or would save next to nothing.
+func (d diffWriter) splitLines(lines styled, keepHead, keepTail bool) (head, tail styled, folded int) {
 	const fewestFolded = 3
 	text := lines.text
 	headEnd, tailStart := 0, len(text)
@@ -88,18 +83,15 @@ func splitLines(lines styled, keepHead, keepTail bool) unchangedRun {
 			tailStart = strings.LastIndexByte(text[:tailStart-1], '\n') + 1
 		}
 	}
-	folded := inspect.LineCount(text[headEnd:tailStart])
-	if folded < fewestFolded {
-		return unchangedRun{head: lines}
+	folded = inspect.LineCount(text[headEnd:tailStart])
+	if d.whole || folded < fewestFolded {
+		return lines, styled{}, 0
 	}
-	return unchangedRun{lines.slice(0, headEnd), lines.slice(tailStart, len(text)), folded}
+	return lines.slice(0, headEnd), lines.slice(tailStart, len(text)), folded
 }
 
 func (d diffWriter) unchanged(lines styled, keepHead, keepTail bool) {
-	run := splitLines(lines, keepHead, keepTail)
-	if d.whole {
-		run = unchangedRun{head: lines}
-	}
+	head, tail, folded := d.splitLines(lines, keepHead, keepTail)
 	write := func(lines styled) {
 		for line := range lines.lines() {
 			if d.full() {
@@ -113,12 +105,12 @@ func (d diffWriter) unchanged(lines styled, keepHead, keepTail bool) {
 			d.row(border.Of(sign), d.foldLine(line, Data, nil), 1)
 		}
 	}
-	write(run.head)
-	if run.folded > 0 {
+	write(head)
+	if folded > 0 {
 		d.noteFold()
-		d.row(border.Of("… "), Dim.Of(wording.Count(run.folded, "unchanged line")+d.foldHint()), run.folded)
+		d.row(border.Of("… "), Dim.Of(wording.Count(folded, "unchanged line")+d.foldHint()), folded)
 	}
-	write(run.tail)
+	write(tail)
 }
 
 func (d diffWriter) foldHint() string {

@@ -99,10 +99,8 @@ func (w valueWriter) aside(value jsonvalue.Value, meaning inspect.Meaning) []Tex
 		parts = append(parts, effect)
 	}
 	source, isTraced := w.call.sourceOf(value)
-	switch {
-	case isTraced && !source.Found:
-		return append(parts, originText(source))
-	case isTraced && len(meaning.Is) == 0 && meaning.Effect == inspect.NotKnown:
+	saysNothing := len(meaning.Is) == 0 && meaning.Effect == inspect.NotKnown
+	if isTraced && (!source.Found || saysNothing) {
 		return append(parts, originText(source))
 	}
 	return append(parts, factTexts(mostTelling(meaning.Is, value.Text))...)

@@ -6,6 +6,7 @@ import (
 
 	"signoff/internal/inspect"
 	"signoff/internal/jsonvalue"
+	"signoff/internal/lists"
 )
 
 // table is the columns for a list of like objects. No cell is ever cut: an object that does not fit is listed.
@@ -52,11 +53,7 @@ func (w valueWriter) startTable(list jsonvalue.Value, indent int, file string, m
 	if t.width > w.width || cells == 1 || 3*cells < 2*len(items)*len(t.keys) {
 		return nil
 	}
-	headings := make([]Text, len(t.keys))
-	for i, key := range t.keys {
-		headings[i] = keyText(key)
-	}
-	line, _ := t.line(headings)
+	line, _ := t.line(lists.Map(t.keys, keyText))
 	w.put(line)
 	return t
 }

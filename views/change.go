@@ -1,6 +1,7 @@
 package views
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -21,10 +22,7 @@ func Editable(json string) string {
 
 // changedArguments is what runs in place of the call's own arguments, or "".
 func (s ApprovalState) changedArguments() string {
-	if s.Change != "" {
-		return s.Change
-	}
-	return string(s.Whole().Extras.Arguments)
+	return cmp.Or(s.Change, string(s.Whole().Extras.Arguments))
 }
 
 // rewordedFact shows a reviewer's wording as a diff from the agent's, and then as it is kept.

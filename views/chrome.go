@@ -9,6 +9,7 @@ import (
 
 	"signoff/internal/approval"
 	"signoff/internal/inbox"
+	"signoff/internal/lists"
 	"signoff/internal/query"
 	"signoff/internal/wording"
 	"signoff/keymap"
@@ -79,11 +80,8 @@ func loginWordings(source *inbox.Source) []Text {
 
 // loginsWordings is loginWordings for several logins.
 func loginsWordings(sources []*inbox.Source) []Text {
-	var withRoles, names []Text
-	for _, source := range sources {
-		names = append(names, SourceName(source))
-		withRoles = append(withRoles, slices.Concat(SourceName(source), roleNote(source)))
-	}
+	names := lists.Map(sources, SourceName)
+	withRoles := lists.Map(sources, func(s *inbox.Source) Text { return slices.Concat(SourceName(s), roleNote(s)) })
 	return []Text{dotted(withRoles...), dotted(names...), Plain.Of(wording.Count(len(sources), "deployment"))}
 }
 
@@ -178,10 +176,7 @@ func FilterBanner(list *inbox.List, sources []*inbox.Source) Text {
 		search = `"` + search + `"`
 	}
 	names = append(names, search)
-	var parts []Text
-	for _, name := range names {
-		parts = append(parts, Accent.Of(name))
-	}
+	parts := lists.Map(names, Accent.Of)
 	hidden := Plain.Of(fmt.Sprintf("%d hidden", len(list.All())-len(list.Shown())))
 	return slices.Concat(Dim.Of("Only "), dotted(append(parts, hidden)...))
 }

@@ -11,15 +11,13 @@ import (
 
 // proseSources is the text that its views would render as Markdown.
 func (s ApprovalState) proseSources() []string {
-	sources := []string{s.description()}
-	if s.Context != nil {
-		if s.Context.Tool != nil {
-			sources = append(sources, s.Context.Tool.Description)
-		}
-		for _, message := range s.Context.Messages {
-			if message.Prose {
-				sources = append(sources, message.Text)
-			}
+	sources, c := []string{s.description()}, s.contextOrEmpty()
+	if c.Tool != nil {
+		sources = append(sources, c.Tool.Description)
+	}
+	for _, message := range c.Messages {
+		if message.Prose {
+			sources = append(sources, message.Text)
 		}
 	}
 	return sources
@@ -113,12 +111,8 @@ func (w *writer) promotion(s ApprovalState, p *client.Promotion) {
 
 // scopeText says where a promotion applies, such as "segment Support, region=eu".
 func scopeText(scope client.Scope, names approval.Names) string {
-	var parts []string
-	for _, part := range []string{scope.OrgID, names.Project(scope.ProjectID)} {
-		if part != "" {
-			parts = append(parts, part)
-		}
-	}
+	parts := []string{scope.OrgID, names.Project(scope.ProjectID)}
+	parts = slices.DeleteFunc(parts, func(part string) bool { return part == "" })
 	for _, segment := range scope.Path {
 		parts = append(parts, segment.Key+"="+segment.Value)
 	}

@@ -68,21 +68,13 @@ func (s ApprovalState) Findings() []inspect.Finding { return s.WithContext(s.Con
 // Unchecked says, in whole sentences, what has not been checked.
 func (s ApprovalState) Unchecked() []string { return s.WithContext(s.Context).Unchecked }
 
-// Sources says where the call's ids came from. It is empty until the conversation has been read.
-func (s ApprovalState) Sources() []inspect.Source {
-	if s.Context == nil {
-		return nil
-	}
-	return s.Context.Sources
+// contextOrEmpty holds nothing until the context has been read.
+func (s ApprovalState) contextOrEmpty() *approval.Context {
+	return cmp.Or(s.Context, &approval.Context{})
 }
 
-// meaning is empty until the conversation has been read.
-func (s ApprovalState) meaning() inspect.Meaning {
-	if s.Context == nil {
-		return inspect.Meaning{}
-	}
-	return s.Context.Explanation.Arguments
-}
+// Sources says where the call's ids came from. It is empty until the conversation has been read.
+func (s ApprovalState) Sources() []inspect.Source { return s.contextOrEmpty().Sources }
 
 // brief shows at most so many earlier decisions on each thing that a call acts on.
 func (w *writer) brief(s ApprovalState, decisions int) {
@@ -163,7 +155,7 @@ func (w *writer) body(s ApprovalState) {
 	case e.IsCall():
 		w.call(callView{
 			arguments: e.Details, markRepeats: e.RepeatedKey, findings: s.Findings(), rendered: s.Prose,
-			sources: s.Sources(), meaning: s.meaning(), edits: e.Edits,
+			sources: s.Sources(), meaning: s.contextOrEmpty().Explanation.Arguments, edits: e.Edits,
 		})
 	case e.Details.Type != jsonvalue.Absent && !e.Kind.HoldsMessage:
 		w.value(e.Details, 0, e.RepeatedKey)
@@ -181,18 +173,9 @@ func (w *writer) startOnly(s ApprovalState) {
 	w.put(w.Fit(summary(s.Entry, Plain), w.width))
 }
 
-func statusStyle(status client.Status) Style {
-	switch status {
-	case client.Approved:
-		return Good
-	case client.Rejected:
-		return Bad
-	case client.Escalated:
-		return Accent
-	default:
-		return Warn
-	}
-}
+var statusStyles = map[client.Status]Style{client.Approved: Good, client.Rejected: Bad, client.Escalated: Accent}
+
+func statusStyle(status client.Status) Style { return cmp.Or(statusStyles[status], Warn) }
 
 // warningsOf names what makes an entry read differently to a person and to a program.
 func warningsOf(e *approval.Entry) []string {

@@ -4,10 +4,10 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strings"
 	"time"
 
 	"signoff/internal/inbox"
+	"signoff/internal/lists"
 	"signoff/internal/wording"
 )
 
@@ -165,12 +165,8 @@ func (t *batchTable) start() {
 }
 
 func (t *batchTable) heading() {
-	heading := make([]Text, len(t.group.Columns))
-	for i, path := range t.group.Columns {
-		heading[i] = pathText(path)
-	}
 	if slices.Max(append(t.widths, 0)) > 0 {
-		t.put(t.line(nil, heading))
+		t.put(t.line(nil, lists.Map(t.group.Columns, pathText)))
 	}
 }
 
@@ -239,10 +235,8 @@ func cellText(cell inbox.Cell, style Style) Text {
 		return Dim.Of("(none)")
 	case cell.Cut:
 		return unbroken(cell.Text, style).And(Warn, " (unread)")
-	case strings.Contains(cell.Text, "\n"):
-		return unbroken(cell.Text, style)
 	}
-	return style.Of(cell.Text)
+	return unbroken(cell.Text, style)
 }
 
 // line puts texts in their columns.

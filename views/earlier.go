@@ -7,6 +7,7 @@ import (
 
 	"signoff/client"
 	"signoff/internal/inspect"
+	"signoff/internal/lists"
 	"signoff/internal/wording"
 	"signoff/keymap"
 )
@@ -63,9 +64,7 @@ func (w *writer) precedent(precedent *inspect.Precedent, shown map[string]bool, 
 	if precedent == nil {
 		return
 	}
-	others := slices.DeleteFunc(slices.Clone(precedent.Recent), func(record inspect.Record) bool {
-		return shown[record.ApprovalID]
-	})
+	others := lists.Filter(precedent.Recent, func(record inspect.Record) bool { return !shown[record.ApprovalID] })
 	if len(others) == 0 && precedent.Approved+precedent.Rejected == len(precedent.Recent) {
 		return
 	}
@@ -110,9 +109,5 @@ func (s ApprovalState) decisionTimes() []time.Time {
 	if s.Precedent != nil {
 		records = append(records, s.Precedent.Recent...)
 	}
-	times := make([]time.Time, len(records))
-	for i, record := range records {
-		times[i] = record.At
-	}
-	return times
+	return lists.Map(records, func(record inspect.Record) time.Time { return record.At })
 }

@@ -7,6 +7,7 @@ import (
 
 	"signoff/internal/inspect"
 	"signoff/internal/jsonvalue"
+	"signoff/internal/lists"
 )
 
 // Sources shows what the detail's word on a call rests on: the records that describe its values, the messages
@@ -37,7 +38,7 @@ func Sources(s ApprovalState) Layout {
 // cited gives the sources of a call's values, with those together that are one record.
 func (s ApprovalState) cited() [][]inspect.Source {
 	var claims []inspect.Source
-	meaning := s.meaning()
+	meaning := s.Context.Explanation.Arguments
 	meaning.Walk(func(_ string, m *inspect.Meaning) {
 		claims = append(claims, m.IsFrom...)
 		if !m.Value.Container() || m.Effect == inspect.Inserted || m.Dropped != nil {
@@ -73,12 +74,9 @@ func (w *writer) source(sources []inspect.Source) {
 		return
 	}
 	first := sources[0]
-	values := []Text{codeComment.Of(first.Path)}
+	values := lists.Map(sources, func(source inspect.Source) Text { return codeComment.Of(source.Path) })
 	if !jsonvalue.Parse(first.Value).Container() {
 		values[0] = codeComment.Of(first.Path+"  ").And(codeName, first.Value)
-	}
-	for _, source := range sources[1:] {
-		values = append(values, codeComment.Of(source.Path))
 	}
 	w.gap()
 	w.para(dotted(values...))

@@ -2,7 +2,6 @@ package views
 
 import (
 	"cmp"
-	"strings"
 	"time"
 
 	"signoff/client"
@@ -17,10 +16,7 @@ const whyLines = 3
 
 // handOver is nil until the earlier approvals have been read, for the list or with the context.
 func (s ApprovalState) handOver() *approval.HandOver {
-	if s.HandOver == nil && s.Context != nil {
-		return s.Context.HandOver
-	}
-	return s.HandOver
+	return cmp.Or(s.HandOver, s.contextOrEmpty().HandOver)
 }
 
 // FirstAsked is when the agent began to wait, as far as is known.
@@ -34,18 +30,15 @@ func (s ApprovalState) Times() string {
 			moments = append(moments, earlier.UpdatedAt)
 		}
 	}
-	times := []string{approval.Deadline(s.Approval, s.Now)}
-	for _, moment := range moments {
-		times = append(times, wording.Span(s.Now.Sub(moment)))
-	}
-	return strings.Join(times, ",")
+	ages := wording.Join(moments, ",", func(moment time.Time) string { return wording.Span(s.Now.Sub(moment)) })
+	return approval.Deadline(s.Approval, s.Now) + "," + ages
 }
 
 // lead puts first what a person would ask first.
 func (w *writer) lead(s ApprovalState) {
 	if s.Decision != nil {
 		w.para(s.departure())
-		w.rationale(s.Decision)
+		w.rationale(s.Decision.Rationale)
 		w.gap()
 	}
 	if s.EscalatedFrom != "" {
@@ -53,9 +46,9 @@ func (w *writer) lead(s ApprovalState) {
 	}
 }
 
-func (w *writer) rationale(d *client.Decision) {
-	if d.Rationale != "" {
-		w.quote(Data.Of(d.Rationale), 0)
+func (w *writer) rationale(text string) {
+	if text != "" {
+		w.quote(Data.Of(text), 0)
 	}
 }
 
@@ -122,7 +115,7 @@ func (w *writer) longReasons(s ApprovalState) {
 		_, long := w.whyOf(earlier)
 		if long {
 			w.section(s.howSentOn(earlier))
-			w.rationale(earlier.Decision)
+			w.rationale(earlier.Decision.Rationale)
 		}
 	}
 }

@@ -1,6 +1,7 @@
 package views
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"unicode"
@@ -20,7 +21,7 @@ func headlineText(headline inspect.Headline) Text {
 		if piece.Label != "" {
 			text = append(text, Span{piece.Label + " ", Dim})
 		}
-		text = append(text, Span{piece.Text, pieceStyle(piece.Kind)})
+		text = append(text, Span{piece.Text, cmp.Or(pieceStyles[piece.Kind], Data)})
 	}
 	return text
 }
@@ -32,19 +33,12 @@ func gapBetween(before, after inspect.Piece) string {
 	return "  "
 }
 
-func pieceStyle(kind inspect.PieceKind) Style {
-	switch kind {
-	case inspect.AddedPiece:
-		return added
-	case inspect.RemovedPiece:
-		return removed
-	case inspect.AmountPiece:
-		return codeNumber
-	case inspect.MorePiece:
-		return Dim
-	default:
-		return Data
-	}
+// pieceStyles has the kinds that are not shown as Data.
+var pieceStyles = map[inspect.PieceKind]Style{
+	inspect.AddedPiece:   added,
+	inspect.RemovedPiece: removed,
+	inspect.AmountPiece:  codeNumber,
+	inspect.MorePiece:    Dim,
 }
 
 // lengthOf is roughly the cells that pieces take, each with the gap after it.

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"signoff/internal/inbox"
+	"signoff/internal/lists"
 	"signoff/keymap"
 )
 
@@ -19,11 +20,7 @@ type Hint struct {
 
 // Hints makes default hints.
 func Hints(actions ...keymap.Action) []Hint {
-	hints := make([]Hint, len(actions))
-	for i, action := range actions {
-		hints[i].Action = action
-	}
-	return hints
+	return lists.Map(actions, func(action keymap.Action) Hint { return Hint{Action: action} })
 }
 
 // text is nil where the key does not work.
@@ -48,10 +45,7 @@ func InlineHints(where keymap.Scope, actions ...keymap.Action) Text {
 
 // NoteWithHints puts keys before a pane's note.
 func NoteWithHints(note Text, where keymap.Scope, hints []Hint) Text {
-	var parts []Text
-	for _, hint := range hints {
-		parts = append(parts, hint.text(where))
-	}
+	parts := lists.Map(hints, func(hint Hint) Text { return hint.text(where) })
 	return dotted(append(parts, note)...)
 }
 
@@ -104,7 +98,7 @@ func Help(listed func(keymap.Binding) bool) Layout {
 		var groups [][]Line
 		total := 0
 		for _, group := range keymap.Groups {
-			bindings := slices.DeleteFunc(slices.Clone(group.Bindings), func(b keymap.Binding) bool { return !listed(b) })
+			bindings := lists.Filter(group.Bindings, listed)
 			if len(bindings) > 0 {
 				groups = append(groups, t.keyGroup(group.Title, bindings, width/count-1))
 				total += len(groups[len(groups)-1])

@@ -9,6 +9,7 @@ import (
 	"signoff/internal/approval"
 	"signoff/internal/inbox"
 	"signoff/internal/journal"
+	"signoff/internal/lists"
 	"signoff/internal/safetext"
 	"signoff/internal/wording"
 	"signoff/keymap"
@@ -129,13 +130,8 @@ func (r OutcomeRow) summary(contrast *inbox.Contrast, width int) Text {
 // Outcomes draws one line a decision.
 func (t *Theme) Outcomes(rows []OutcomeRow, cursor int, now time.Time, width int) []Line {
 	const outcomeCells, wideEnoughForNotes = 22, 100
-	var entries []*approval.Entry
-	for _, row := range rows {
-		if row.Entry != nil {
-			entries = append(entries, row.Entry)
-		}
-	}
-	contrast := inbox.NewContrast(entries)
+	entries := lists.Map(rows, func(row OutcomeRow) *approval.Entry { return row.Entry })
+	contrast := inbox.NewContrast(lists.Filter(entries, func(entry *approval.Entry) bool { return entry != nil }))
 	lines := make([]Line, len(rows))
 	for i, row := range rows {
 		outcome := cell{attemptText(row.Attempt, now), 13}
@@ -178,9 +174,7 @@ func OutcomeDetail(row OutcomeRow, now time.Time) Layout {
 			did = "You took it back"
 		}
 		w.para(Dim.Of(did + " " + wording.Span(now.Sub(row.Batch.StartedAt)) + " ago, " + place + "."))
-		if row.Batch.Rationale != "" {
-			w.quote(Data.Of(row.Batch.Rationale), 0)
-		}
+		w.rationale(row.Batch.Rationale)
 	})
 }
 

@@ -77,11 +77,9 @@ func (w *writer) offers(p Page) {
 }
 
 func (w *writer) request(p Page) {
-	requester := p.Names.Actor(p.RequestedBy)
+	requester := cmp.Or(p.contextOrEmpty().Requester, p.Names.Actor(p.RequestedBy))
 	if p.Viewer.Asked(p.Approval) {
 		requester = "you"
-	} else if p.Context != nil {
-		requester = cmp.Or(p.Context.Requester, requester)
 	}
 	w.section("Request")
 	w.field("asked by", Plain.Of(requester))
@@ -130,7 +128,7 @@ func RunPage(viewpoint Viewpoint, run *client.Run, from *approval.Entry) Layout 
 		w.run(run, "")
 		if from != nil && from.Decision != nil {
 			w.decision(ApprovalState{Viewpoint: viewpoint, Entry: from})
-			w.rationale(from.Decision)
+			w.rationale(from.Decision.Rationale)
 		}
 		w.section("Details")
 		w.field("id", Plain.Of(run.ID))

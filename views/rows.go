@@ -43,7 +43,7 @@ func (r Rows) mark(row *inbox.Row) Text {
 	case !r.Choosable && row.Fate().Trouble:
 		return Warn.Of("▲ ")
 	case !r.Choosable:
-		return statusStyle(row.Status).Of(statusMark(row.Status) + " ")
+		return statusStyle(row.Status).Of(cmp.Or(statusMarks[row.Status], "·") + " ")
 	case row.Gone() || row.Kind.Answered:
 		return Plain.Of("  ")
 	case row.Chosen:
@@ -53,8 +53,6 @@ func (r Rows) mark(row *inbox.Row) Text {
 }
 
 var statusMarks = map[client.Status]string{client.Approved: "✓", client.Rejected: "✗", client.Escalated: "↑"}
-
-func statusMark(status client.Status) string { return cmp.Or(statusMarks[status], "·") }
 
 func (r Rows) clock(row *inbox.Row) Text {
 	now := row.Source.Now(r.Now)

@@ -17,9 +17,6 @@ const (
 	leastAsker = 20
 )
 
-// showsAskers is false where a narrow list would spend its room on a column that never varies.
-func (r Rows) showsAskers(width int) bool { return width >= oneLineWidth || r.Contrast.Askers() }
-
 // rowCells is the parts of a row that stand in columns.
 type rowCells struct{ tool, who, age Line }
 
@@ -45,7 +42,8 @@ func (t *Theme) Rows(r Rows, width int) func(int) []Line {
 		}
 	}
 	table.tool = usualWidth(tools, width*2/5)
-	if r.showsAskers(width) {
+	// A narrow list does not spend its room on a column that never varies.
+	if width >= oneLineWidth || r.Contrast.Askers() {
 		table.fitAskers(cells)
 	}
 	lines := make([][]Line, len(r.Rows))

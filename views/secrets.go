@@ -2,10 +2,10 @@ package views
 
 import (
 	"hash/maphash"
-	"strings"
 	"sync/atomic"
 
 	"signoff/internal/secret"
+	"signoff/internal/wording"
 )
 
 // WithSecrets gives a theme that masks nothing. It is for what is under review, and for what a person types.
@@ -68,11 +68,7 @@ func (t Text) secrets() []secret.Span {
 	if slot.Load() == sum {
 		return nil
 	}
-	var whole strings.Builder
-	for _, span := range t {
-		whole.WriteString(span.Text)
-	}
-	found := secret.Find(whole.String())
+	found := secret.Find(wording.Join(t, "", func(span Span) string { return span.Text }))
 	if len(found) == 0 {
 		slot.Store(sum)
 	}

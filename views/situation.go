@@ -24,11 +24,16 @@ func (w *writer) situation(s ApprovalState) {
 	standing := dotted(s.project(), s.tier(), s.assignment(), Dim.Of(s.program()), s.pressing())
 	lead := leadText(s.Lead())
 	w.withSecrets(func() {
-		// A step's question names the call, so there the lead only comes along where it takes no line of its own.
-		if s.InStep && !w.fitsBeside(lead, standing) {
+		_, fits := w.fill(slices.Concat(lead, Plain.Of("  "), standing), w.width)
+		switch {
+		case fits && len(standing) > 0 && !w.Stream:
+			w.put(w.Spread(lead, standing, w.width))
+		case s.InStep:
+			// A step's question names the call, so there the lead only comes along where it takes no line of its own.
 			w.paraIfAny(standing)
-		} else {
-			w.spreadOrBelow(lead, standing)
+		default:
+			w.para(lead)
+			w.paraIfAny(standing)
 		}
 	})
 	if s.Kind.ShowsTitle && s.Title != "" {
@@ -46,21 +51,6 @@ func (w *writer) paraIfAny(text Text) {
 	if len(text) > 0 {
 		w.para(text)
 	}
-}
-
-func (w *writer) fitsBeside(left, right Text) bool {
-	_, fits := w.fill(slices.Concat(left, Plain.Of("  "), right), w.width)
-	return fits && len(right) > 0 && !w.Stream
-}
-
-// spreadOrBelow puts two texts at the ends of one line if both fit there.
-func (w *writer) spreadOrBelow(left, right Text) {
-	if w.fitsBeside(left, right) {
-		w.put(w.Spread(left, right, w.width))
-		return
-	}
-	w.para(left)
-	w.paraIfAny(right)
 }
 
 // project is left out if there is no other, or if it is named after the repository, which is shown.

@@ -6,6 +6,7 @@ import (
 	"signoff/internal/approval"
 	"signoff/internal/inbox"
 	"signoff/internal/jsonvalue"
+	"signoff/internal/lists"
 	"signoff/internal/wording"
 )
 
@@ -33,11 +34,9 @@ func Summary(e *approval.Entry, width int) string { return Summaries([]*approval
 // Summaries is the Summary of each entry of a list, showing what tells it from its neighbours.
 func Summaries(entries []*approval.Entry, width int) []string {
 	contrast := inbox.NewContrast(entries)
-	lines := make([]string, len(entries))
-	for i, entry := range entries {
-		lines[i] = plainSummary(entry, summaryAmong(entry, Plain, contrast, width-len(hiddenMark(entry))), width)
-	}
-	return lines
+	return lists.Map(entries, func(entry *approval.Entry) string {
+		return plainSummary(entry, summaryAmong(entry, Plain, contrast, width-len(hiddenMark(entry))), width)
+	})
 }
 
 // KeyedSummary is a Summary for scripts, which has each argument as key=value.

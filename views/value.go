@@ -47,8 +47,12 @@ type valueWriter struct {
 
 // value lays out what is below a key. file is the path that an object around it names.
 func (w valueWriter) value(v jsonvalue.Value, indent int, file string, meaning inspect.Meaning) {
+	if multiline(v) {
+		w.quote(Data.Of(v.Text), indent)
+		return
+	}
 	if v.Empty() {
-		w.scalar(v, indent)
+		w.hang(beside(blank(min(indent, w.width/2))), valueText(v))
 		return
 	}
 	indent = min(indent, w.width/3)
@@ -169,14 +173,6 @@ func (w *writer) valueColumn(members iter.Seq[inspect.Part], indent int) int {
 
 func multiline(v jsonvalue.Value) bool {
 	return v.Type == jsonvalue.String && strings.Contains(v.Text, "\n")
-}
-
-func (w *writer) scalar(v jsonvalue.Value, indent int) {
-	if multiline(v) {
-		w.quote(Data.Of(v.Text), indent)
-		return
-	}
-	w.hang(beside(blank(min(indent, w.width/2))), valueText(v))
 }
 
 // quote puts a bar before each line, so that none can pass for signoff's own, and marks wraps apart from line ends.

@@ -40,7 +40,8 @@ func Open(in, out *os.File) (*Console, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &Console{Keyboard: newKeyboard(in), display: newDisplay(out), cooked: cooked, answered: make(chan struct{})}
+	keyboard := &Keyboard{File: in, repliesUntil: time.Now().Add(repliesDue)}
+	c := &Console{Keyboard: keyboard, display: newDisplay(out), cooked: cooked, answered: make(chan struct{})}
 	c.answer = sync.OnceFunc(func() { close(c.answered) })
 	err = c.Take()
 	if err == nil {

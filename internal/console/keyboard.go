@@ -40,10 +40,6 @@ type Keyboard struct {
 	repliesUntil time.Time
 }
 
-func newKeyboard(in *os.File) *Keyboard {
-	return &Keyboard{File: in, repliesUntil: time.Now().Add(repliesDue)}
-}
-
 // Read gives whole sequences where it can. The parser would take the pieces of a split one for typed keys.
 func (k *Keyboard) Read(buffer []byte) (int, error) {
 	n, err := k.File.Read(buffer)
