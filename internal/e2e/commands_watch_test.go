@@ -8,10 +8,12 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"sync"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -210,4 +212,26 @@ func TestTheTmuxRecipeShowsTheCountAndNeverAFalseZero(t *testing.T) {
 
 	d.when(always, refuse(http.StatusUnauthorized, "auth-revoked"))
 	assert.Equal(t, "? waiting", count())
+}
+
+// BenchmarkWatch is on signoff's own runtime. On Kindgi an arrival also waits for the next poll.
+func BenchmarkWatch(b *testing.B) {
+	for _, open := range []int{500, 9_000} {
+		b.Run(strconv.Itoa(open), func(b *testing.B) {
+			d := deskFor(b)
+			d.OfferFeatures()
+			last := busyQueue(d, open)[open-1]
+			term := d.start("list", "--watch", "--limit", "10000")
+			report(b, "all-open-ms", float64(timeOf(term, last.ID[:8]).Sub(term.StartedAt).Milliseconds()), 0)
+			time.Sleep(5 * time.Second)
+			var times []time.Duration
+			for n := range 21 {
+				asked := time.Now()
+				times = append(times, timeOf(term, d.Add(refund(n)).ID[:8]).Sub(asked))
+				time.Sleep(300 * time.Millisecond)
+			}
+			report(b, "arrival-p50-ms", milliseconds(times, 50), 0)
+			report(b, "MiB", residentMiB(term), 0)
+		})
+	}
 }
