@@ -153,12 +153,13 @@ func bestAnswer(prompt string) string {
 func (u *user) answerInbox(call string) {
 	for _, request := range u.waiting() {
 		u.asked = append(u.asked, "Inbox:  "+call)
+		isOpen := func(screen string) bool { return strings.Contains(ptytest.Footer(screen), "esc leave") }
 		if request.SubjectKind == client.KindQuestion {
-			u.decide(request, client.Approve, "Never")
-			continue
+			const down = "\x1b[B"
+			u.inbox.CursorOn("Question").Alone("a", isOpen).Press(down)
+		} else {
+			u.inbox.Sees("A always").Alone("A", isOpen).SeesNo("Reading what calls like it")
 		}
-		isOpen := func(screen string) bool { return strings.Contains(ptytest.Footer(screen), "enter approve") }
-		u.inbox.Sees("A always").Alone("A", isOpen).SeesNo("Reading what calls like it")
 		time.Sleep(readingTime)
 		u.inbox.Alone("\r", func(screen string) bool { return !isOpen(screen) })
 		u.eventually("the request was approved", func() bool {
