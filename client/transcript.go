@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"signoff/internal/jsonvalue"
+	"signoff/internal/lists"
 )
 
 const lackingPath = "/signoff/v1/messages/lacking"
@@ -98,10 +99,7 @@ func (c *Client) abridge(ctx context.Context, whole *Transcript) *Transcript {
 		return nil
 	}
 	passages := Passages(whole.Messages)
-	var asked []Digest
-	for _, passage := range passages {
-		asked = append(asked, passage.Digest)
-	}
+	asked := lists.Map(passages, func(passage Passage) Digest { return passage.Digest })
 	lacking, err := c.lacking(ctx, asked)
 	if err != nil {
 		return nil

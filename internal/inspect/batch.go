@@ -10,6 +10,7 @@ import (
 	"unicode/utf8"
 
 	"signoff/internal/jsonvalue"
+	"signoff/internal/lists"
 	"signoff/internal/secret"
 )
 
@@ -227,13 +228,7 @@ func (c *Column) flagRare(traitOf func(jsonvalue.Value) string, against string, 
 		}
 	}
 	isRare := func(trait string) bool { return counts[trait] <= max(1, len(traits)/20) }
-	rare := 0
-	for _, trait := range traits {
-		if isRare(trait) {
-			rare++
-		}
-	}
-	if !Few(rare, len(traits)) || commonest == "" {
+	if !Few(lists.Count(traits, isRare), len(traits)) || commonest == "" {
 		return
 	}
 	usual := secret.MaskValue(c.Path, commonest)

@@ -8,6 +8,7 @@ import (
 	"strconv"
 
 	"signoff/client"
+	"signoff/internal/lists"
 )
 
 const (
@@ -114,12 +115,7 @@ func (p *Precedent) settle() {
 		}
 		few := max(1, len(amounts)/20)
 		slices.SortFunc(amounts, func(a, b amountRange) int { return cmp.Compare(b.reach(), a.reach()) })
-		negative := 0
-		for _, one := range amounts {
-			if one.smallest.amount < 0 {
-				negative++
-			}
-		}
+		negative := lists.Count(amounts, func(one amountRange) bool { return one.smallest.amount < 0 })
 		for _, one := range amounts {
 			isOutlier := isFarAbove(one.reach(), amounts[few].reach()) || one.smallest.amount < 0 && negative <= few
 			if !isOutlier {

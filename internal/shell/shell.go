@@ -11,6 +11,7 @@ import (
 	"strings"
 	"unicode"
 
+	"signoff/internal/lists"
 	"signoff/internal/wording"
 
 	"mvdan.cc/sh/v3/syntax"
@@ -75,11 +76,7 @@ func Parse(source string) Script {
 // ParseArgv reads a command that is given as a list of words, which no shell expands.
 func ParseArgv(argv []string) Script {
 	w := walker{folders: []Path{here}}
-	words := make([]Word, len(argv))
-	for i, text := range argv {
-		words[i] = literal(text)
-	}
-	w.run(Command{Words: words, Source: Join(argv)}, scope{})
+	w.run(Command{Words: lists.Map(argv, literal), Source: Join(argv)}, scope{})
 	return w.Script
 }
 

@@ -8,6 +8,7 @@ import (
 	"github.com/google/uuid"
 
 	"signoff/client"
+	"signoff/internal/lists"
 )
 
 // Each request of an agent brings much the same conversation. So a conversation is a short list of passages,
@@ -53,12 +54,7 @@ func noLaterThan(latest, at time.Time) time.Time {
 
 // addTranscript stores the conversation that came with a request.
 func (tx *Tx) addTranscript(agent, projectID string, messages []client.Message) (conversationID string) {
-	turns := 0
-	for _, message := range messages {
-		if message.Role == "user" {
-			turns++
-		}
-	}
+	turns := lists.Count(messages, func(message client.Message) bool { return message.Role == "user" })
 	return tx.AddConversation(Conversation{
 		ProjectID: projectID, AgentID: agent, AgentVersion: "0.0.0", Title: "Conversation with " + agent,
 		OpenedAt: messages[0].CreatedAt, TurnCount: turns,

@@ -9,6 +9,7 @@ import (
 
 	"signoff/client"
 	"signoff/internal/jsonvalue"
+	"signoff/internal/lists"
 )
 
 // Tx is one transaction. As with bufio.Writer, its first storage error sticks: later statements
@@ -133,11 +134,7 @@ func document[T any](tx *Tx, query string, args ...any) *T {
 // documents decodes the doc column of every row.
 func documents[T any](tx *Tx, query string, args ...any) []T {
 	docs := column[[]byte](tx, query, args...)
-	records := make([]T, len(docs))
-	for i, doc := range docs {
-		records[i] = decode[T](tx, doc)
-	}
-	return records
+	return lists.Map(docs, func(doc []byte) T { return decode[T](tx, doc) })
 }
 
 // JSON encodes a value, and fails the transaction if it cannot.

@@ -7,6 +7,8 @@ import (
 	"strconv"
 
 	"github.com/expr-lang/expr/ast"
+
+	"signoff/internal/lists"
 )
 
 // expression gives a value, or says why it cannot be judged.
@@ -68,11 +70,7 @@ func (c *compiler) compile(node ast.Node) expression {
 }
 
 func (c *compiler) compileAll(nodes []ast.Node) []expression {
-	compiled := make([]expression, len(nodes))
-	for i, node := range nodes {
-		compiled[i] = c.compile(node)
-	}
-	return compiled
+	return lists.Map(nodes, c.compile)
 }
 
 func (c *compiler) number(digits string) expression {

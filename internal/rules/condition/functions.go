@@ -8,6 +8,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/expr-lang/expr/ast"
+
+	"signoff/internal/lists"
 )
 
 const functionNames = "len, lower, upper, trim, split, hasPrefix, hasSuffix, abs, keys, all, any, none, one, count, " +
@@ -54,10 +56,7 @@ func ofOne(name string, v *value) (*value, error) {
 	case "abs":
 		return &value{kind: numberKind, number: math.Abs(v.number)}, v.mustBe(numberKind)
 	case "keys":
-		var keys []*value
-		for _, member := range v.members() {
-			keys = append(keys, text(member.source.Key))
-		}
+		keys := lists.Map(v.members(), func(member *value) *value { return text(member.source.Key) })
 		return list(keys), v.mustBe(objectKind)
 	}
 	if v.kind == listKind || v.kind == objectKind {

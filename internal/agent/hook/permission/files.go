@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"signoff/client"
+	"signoff/internal/lists"
 	"signoff/internal/locate"
 	"signoff/internal/shell"
 )
@@ -91,10 +92,7 @@ func otherNames(command shell.Command) []shell.File {
 	if !command.Does.Any(shell.Changes) {
 		return nil
 	}
-	var names []string
-	for _, option := range command.Options {
-		names = append(names, option.Value.Text)
-	}
+	names := lists.Map(command.Options, func(option shell.Option) string { return option.Value.Text })
 	for _, operand := range command.Operands {
 		name := operand.Text
 		if slices.Contains(copyingPrograms, command.Name()) {

@@ -88,7 +88,7 @@ func claudeSwitches(own, managed []layer) (problems []Problem) {
 		problems = append(problems, switchedOff(disableAll, value, file))
 	}
 	for _, setting := range []string{"allowManagedHooksOnly", "strictPluginOnlyCustomization"} {
-		if value, file := lastSet(managed, setting); value.Type == gjson.True || lists(value, "hooks") {
+		if value, file := lastSet(managed, setting); value.Type == gjson.True || hasItem(value, "hooks") {
 			problems = append(problems, onlyManaged(setting, file))
 		}
 	}

@@ -145,7 +145,7 @@ func lookAtGemini(s *survey) {
 	}
 	for _, l := range layers {
 		for _, hook := range s.hooks {
-			if lists(l.get("hooksConfig.disabled"), cmp.Or(hook.hook.Get("name").Str, hook.command.line)) {
+			if hasItem(l.get("hooksConfig.disabled"), cmp.Or(hook.hook.Get("name").Str, hook.command.line)) {
 				hook.skipped = append(hook.skipped, Problem{
 					Cause: "The " + hook.event + " hook is listed under hooksConfig.disabled in " + l.path + ".",
 					Cure:  "Take it off that list.",

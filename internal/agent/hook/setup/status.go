@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"signoff/client"
+	"signoff/internal/lists"
 	"signoff/internal/locate"
 	"signoff/internal/wording"
 )
@@ -87,11 +88,11 @@ func (h *Host) Status(folder string) (Status, error) {
 			Repair:  s.repair(asking, hook, status.Gate),
 		})
 	}
-	status.Hooks = distinct(status.Hooks, func(hook Hook) string { return hook.line })
+	status.Hooks = lists.Distinct(status.Hooks, func(hook Hook) string { return hook.line })
 	status.NoEvents = s.lifeAdvice(asking, status.Gate)
 	status.Misses = s.misses(asking, status.Gate)
 	status.Problems = append(status.Problems, s.problems(asking, status.Gate)...)
-	status.Problems = distinct(status.Problems, func(p Problem) Problem { return p })
+	status.Problems = lists.Distinct(status.Problems, func(p Problem) Problem { return p })
 	return status, nil
 }
 
@@ -122,7 +123,7 @@ func (s *survey) problems(asking []*found, gate bool) (problems []Problem) {
 	}
 	broad := slices.DeleteFunc(firing(asking), func(hook *found) bool { return !hook.seesAllTools() })
 	identity := func(hook *found) string { return hook.hook.Get("name").Str + ":" + hook.command.line }
-	if broad = distinct(broad, identity); len(broad) > 1 {
+	if broad = lists.Distinct(broad, identity); len(broad) > 1 {
 		problems = append(problems, Problem{
 			Cause: fmt.Sprintf("Each call is asked about twice, by hooks in %s and %s.", broad[0].file, broad[1].file),
 			Cure:  "Remove one, or give both the same command and name.",
@@ -202,13 +203,3 @@ func firing(hooks []*found) []*found {
 func (f *found) matcher() string { return f.group.Get("matcher").Str }
 
 func (f *found) seesAllTools() bool { return slices.Contains([]string{"", "*", ".*"}, f.matcher()) }
-
-// distinct keeps the first item with each key.
-func distinct[Item any, Key comparable](items []Item, key func(Item) Key) []Item {
-	seen := map[Key]bool{}
-	return slices.DeleteFunc(items, func(item Item) bool {
-		repeated := seen[key(item)]
-		seen[key(item)] = true
-		return repeated
-	})
-}

@@ -155,7 +155,7 @@ func onlyManaged(setting, file string) Problem {
 	}
 }
 
-func lists(array gjson.Result, text string) bool {
+func hasItem(array gjson.Result, text string) bool {
 	return slices.ContainsFunc(array.Array(), func(item gjson.Result) bool { return item.Str == text })
 }
 
