@@ -25,8 +25,8 @@ type Entry struct {
 	Origin string
 	// Session is the id of that session.
 	Session string
-	// Setting is where a coding agent's call runs, and why its host asks.
-	Setting client.Setting
+	// Setting is where a coding agent's call runs, and why its host asks. It is never nil.
+	Setting *client.Setting
 	// Heading leads the row. Kindgi's own titles are boilerplate for most kinds.
 	Heading string
 	// Text is a question or a fact, to be shown literally.
@@ -79,6 +79,7 @@ func NewEntry(approval *client.Approval) *Entry {
 	subject := jsonvalue.ParseBytes(approval.SubjectRef)
 	e := &Entry{
 		Approval:    approval,
+		Setting:     noSetting,
 		Size:        len(approval.Wire),
 		wireHash:    maphash.Bytes(hashSeed, approval.Wire),
 		subjectHash: maphash.Comparable(hashSeed, [2]string{subject.Text, approval.Description}),

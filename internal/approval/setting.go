@@ -3,22 +3,30 @@ package approval
 import (
 	"cmp"
 	"path"
+	"reflect"
 	"strings"
 
 	"signoff/client"
 	"signoff/internal/inspect"
 )
 
+// noSetting is shared by all that say nothing of where they run, since it is a fifth of an entry's size.
+var noSetting = &client.Setting{}
+
 // setting copies what the screens show, so that it can outlive the body of a large approval.
-func (s subjectRef) setting() client.Setting {
+func (s subjectRef) setting() *client.Setting {
 	place := func(key string) string { return strings.Clone(s["place"].Get(key).Text) }
-	return client.Setting{
+	setting := &client.Setting{
 		Place: client.Place{
 			Folder: place("folder"), Root: place("root"), Repo: place("repo"), Branch: place("branch"), Home: place("home"),
 		},
 		OutsideSandbox: s["outsideSandbox"].Text == "true" || inspect.AsksToLeaveSandbox(s["arguments"]),
 		HostReason:     strings.Clone(s["hostReason"].Text),
 	}
+	if reflect.ValueOf(*setting).IsZero() {
+		return noSetting
+	}
+	return setting
 }
 
 // Folder is where the call runs, or "".

@@ -7,7 +7,7 @@ func (l *Live) Refiltered(before query.Filter) {
 	filter, viewer := l.inbox.Filter(), l.Source.Viewer
 	aboveTier := filter.Tier != before.Tier && (viewer.Below(filter.Tier) || viewer.Below(before.Tier))
 	uncovered := filter.AsksOtherThan(before) && !l.Source.Covers(filter)
-	if aboveTier || uncovered || l.unsearched() > 0 {
+	if _, unsearched := l.TooLarge(); aboveTier || uncovered || unsearched > 0 {
 		l.PollNow()
 	}
 }
@@ -17,9 +17,7 @@ func (l *Live) Refiltered(before query.Filter) {
 func (l *Live) TooLarge() (count, unsearched int) {
 	count = l.feed.WithoutBody()
 	if count > 0 {
-		unsearched = l.unsearched()
+		unsearched = query.Unsearched(l.inbox.Entries(l.Source), l.inbox.Filter())
 	}
 	return count, unsearched
 }
-
-func (l *Live) unsearched() int { return query.Unsearched(l.inbox.Entries(l.Source), l.inbox.Filter()) }

@@ -267,6 +267,7 @@ func BenchmarkLarge(b *testing.B) {
 		times, _ := timeKeys(term, 200, 80*time.Millisecond, moveDown(1))
 		report(b, "j-p50-ms", milliseconds(times, 50), 0)
 		report(b, "j-p99-ms", milliseconds(times, 99), 0)
+		report(b, "own-MiB", ownMiB(term), 0)
 		report(b, "MiB", residentMiB(term), 0)
 		time.Sleep(2 * time.Second)
 		report(b, "MiB-at-rest", residentMiB(term), 0)

@@ -137,8 +137,7 @@ func (in *Inbox) Learn(source *Source, entry *approval.Entry) *Row {
 
 // Update brings a row up to date, also one that the list has let go of and a notice or a step still holds.
 func (in *Inbox) Update(row *Row, entry *approval.Entry) {
-	in.revision++
-	in.contrast = nil
+	in.changed()
 	row.setEntry(entry)
 	if entry.Status.Closed() {
 		row.depart(approval.ReadAsClosed)

@@ -85,7 +85,7 @@ func (l *List) Current() *Row {
 
 // Refilter applies the filter again, after a source's viewer or names have changed.
 func (l *List) Refilter() {
-	l.revision++
+	l.changed()
 	l.show(l.Current())
 }
 
@@ -193,8 +193,14 @@ func (l *List) tidy() {
 		}
 		return !l.holds(row)
 	})
-	l.revision++
+	l.changed()
 	l.show(current)
+}
+
+// changed drops what was derived from the rows.
+func (l *List) changed() {
+	l.revision++
+	l.contrast = nil
 }
 
 // show applies the filter. The kept row shows regardless, so that a poll cannot pull it from under the cursor.
@@ -213,9 +219,12 @@ func (l *List) show(keep *Row) {
 	} else if keep == nil {
 		l.cursor = 0
 	}
+	// Most keys of a search leave the same rows.
+	if !slices.Equal(shown, l.shown) {
+		l.contrast = nil
+	}
 	l.shown = shown
 	l.cursor = max(min(l.cursor, len(shown)-1), 0)
-	l.contrast = nil
 }
 
 // rowMatcher is Filter.Matcher for the rows of any source.

@@ -50,15 +50,10 @@ func (t term) matcher(viewer approval.Viewer, names approval.Names, now time.Tim
 		}
 		holds = func(e *approval.Entry) bool { return period.Holds(e.LatestAt()) }
 	default:
-		projects := map[string]string{}
-		return func(e *approval.Entry) bool {
-			project, known := projects[e.ProjectID]
-			if !known {
-				project = strings.ToLower(names.Of(e.ProjectID))
-				projects[e.ProjectID] = project
-			}
-			return t.matches(e, project)
-		}
+		namesProject := slices.ContainsFunc(names.Projects, func(project client.Project) bool {
+			return t.isIn(names.Of(project.ID))
+		})
+		return func(e *approval.Entry) bool { return t.matches(e, names, namesProject) }
 	}
 	return func(e *approval.Entry) bool { return holds(e) != t.negated }
 }

@@ -116,8 +116,8 @@ func (t *term) readComparison() {
 func (t term) needsBody() bool { return t.kind == plainWord || t.kind == byAmount }
 
 // matches is false, negated or not, where only a body that was dropped could tell.
-// project is the name of the entry's, in lower case.
-func (t term) matches(e *approval.Entry, project string) bool {
+// namesProject is true if the word is in any project's name. Most are in none, which spares each row a look-up.
+func (t term) matches(e *approval.Entry, names approval.Names, namesProject bool) bool {
 	// A short word would match the start of some id by chance.
 	const shortestID = 8
 	var found bool
@@ -127,14 +127,15 @@ func (t term) matches(e *approval.Entry, project string) bool {
 	case t.kind == byAgent:
 		found = t.fits(e.Agent)
 	case t.kind == byProject:
-		found = t.fits(project) || approval.SameID(t.text, e.ProjectID) || t.text == approval.ShortID(e.ProjectID)
+		found = t.fits(names.Of(e.ProjectID)) || approval.SameID(t.text, e.ProjectID) ||
+			t.text == approval.ShortID(e.ProjectID)
 	case t.kind == bySession:
 		found = e.Session != "" && t.fits(e.Session)
 	case t.kind == byRun:
 		found = t.fits(e.Provenance.RunID) || t.text == approval.ShortID(e.Provenance.RunID)
 	case t.kind == byFlag:
 		found = e.Flagged()
-	case t.kind == plainWord && strings.Contains(project, t.text), hasFinding(e, t.text):
+	case namesProject && t.isIn(names.Of(e.ProjectID)), hasFinding(e, t.text):
 		found = true
 	case len(t.text) >= shortestID && strings.HasPrefix(e.ID, t.text):
 		found = true
@@ -145,6 +146,10 @@ func (t term) matches(e *approval.Entry, project string) bool {
 		return known && answer != t.negated
 	}
 	return found != t.negated
+}
+
+func (t term) isIn(name string) bool {
+	return t.kind == plainWord && strings.Contains(strings.ToLower(name), t.text)
 }
 
 // hasFinding lets people search for a finding by its words, such as destructive or "same call".
