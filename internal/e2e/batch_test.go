@@ -236,6 +236,7 @@ func TestByDefaultABatchWaitsThreeSecondsAndZTakesItBack(t *testing.T) {
 }
 
 func TestAnApprovalThatWaitsOutlastsItsProcessUnsent(t *testing.T) {
+	t.Parallel()
 	for name, end := range map[string]func(*ptytest.Terminal){
 		"kill":    func(term *ptytest.Terminal) { term.Signal(os.Kill) },
 		"hang-up": (*ptytest.Terminal).HangUp,

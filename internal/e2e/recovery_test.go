@@ -18,6 +18,7 @@ import (
 )
 
 func TestABatchCutShortIsReportedAtTheNextStartAndNeverResumesByItself(t *testing.T) {
+	t.Parallel()
 	for name, end := range map[string]func(*ptytest.Terminal){
 		"a hang-up": (*ptytest.Terminal).HangUp,
 		"SIGTERM":   func(term *ptytest.Terminal) { term.Signal(syscall.SIGTERM) },

@@ -212,6 +212,7 @@ func TestAskThatHasLostItsParentTakesNoAnswer(t *testing.T) {
 }
 
 func TestAGatewayThatForwardsTheQuestionButFailsLeavesItNotKnownAndWithdrawn(t *testing.T) {
+	t.Parallel()
 	for _, status := range []int{http.StatusBadGateway, http.StatusRequestTimeout} {
 		t.Run(http.StatusText(status), func(t *testing.T) {
 			world := localtest.New(t)

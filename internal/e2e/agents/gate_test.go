@@ -108,6 +108,7 @@ func TestNoSpellingOfACallSlipsPast(t *testing.T) {
 }
 
 func TestAHeldCallNeverRunsOnceItsCallerIsGone(t *testing.T) {
+	t.Parallel()
 	for name, c := range map[string]struct {
 		because string
 		happen  func(*session)
@@ -171,6 +172,7 @@ func (s *session) clog() {
 }
 
 func TestAServerThatStopsReadingHidesNoCancellation(t *testing.T) {
+	t.Parallel()
 	for name, giveUp := range map[string]func(*session){
 		"it cancels": func(s *session) { s.notify("notifications/cancelled", `{"requestId":1}`) },
 		"it leaves":  (*session).leave,

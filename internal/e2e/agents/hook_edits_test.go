@@ -95,6 +95,7 @@ then = "ask"
 `
 
 func TestCodexsPatchIsJudgedAndShownInTheFolderWhereItRuns(t *testing.T) {
+	t.Parallel()
 	patch := guardPatch("auth.go")
 	line := "apply_patch <<'EOF'\n" + patch + "\nEOF"
 	shellCall := func(line, workdir string) string {

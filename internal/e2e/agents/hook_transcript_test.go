@@ -157,6 +157,7 @@ func appendLine(t *testing.T, path, line string) {
 }
 
 func TestTheTaskOfALongRunIsStillWhatWasAsked(t *testing.T) {
+	t.Parallel()
 	runs := map[string]struct{ steps, bytes int }{"many messages": {600, 10}, "many bytes": {40, 20 << 10}}
 	for name, run := range runs {
 		t.Run(name, func(t *testing.T) {

@@ -73,6 +73,7 @@ func TestAWaitSendsProgress(t *testing.T) {
 }
 
 func TestAQuestionIsWithdrawnWhenItsCallerGoes(t *testing.T) {
+	t.Parallel()
 	for name, leave := range map[string]func(*session){
 		"cancel": func(s *session) { s.notify("notifications/cancelled", `{"requestId":1}`) },
 		"EOF":    (*session).leave,

@@ -59,6 +59,7 @@ func TestAHookFindsItsPlaceWithoutGit(t *testing.T) {
 }
 
 func TestADenyRuleHoldsThroughoutItsRepository(t *testing.T) {
+	t.Parallel()
 	everywhere := []string{"shop", "shop/web", "shop-fix", "shop-fix/web", "link"}
 	for key, folders := range map[string][]string{
 		`project = "shop"`: everywhere, `repo = "~/shop"`: everywhere, `repo = "~/other-name"`: everywhere,
@@ -79,6 +80,7 @@ func TestADenyRuleHoldsThroughoutItsRepository(t *testing.T) {
 }
 
 func TestADenyRuleHoldsInARepositoryThatALineEnters(t *testing.T) {
+	t.Parallel()
 	for _, key := range []string{`project = "shop"`, `repo = "~/shop"`} {
 		t.Run(key, func(t *testing.T) {
 			m := newMachine(t)

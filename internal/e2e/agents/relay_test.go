@@ -42,6 +42,7 @@ func TestWhileAPatternMatchesNoToolEveryCallIsHeld(t *testing.T) {
 }
 
 func TestWhatALauncherStartedIsStoppedToo(t *testing.T) {
+	t.Parallel()
 	for name, end := range map[string]func(*session){
 		"the client leaves": (*session).leave,
 		"SIGTERM":           func(s *session) { s.signal(syscall.SIGTERM).exits(0) },

@@ -56,6 +56,7 @@ func TestAModelReadsWhichRuleDecidedAndWhy(t *testing.T) {
 }
 
 func TestNoRuleAllowsAToolThatAlwaysAsks(t *testing.T) {
+	t.Parallel()
 	for _, pattern := range []string{"stripe_*", "a_typo"} {
 		t.Run(pattern, func(t *testing.T) {
 			m := newMachine(t)

@@ -86,6 +86,7 @@ func TestTheServersOwnTaskTakesOverOnceApproved(t *testing.T) {
 }
 
 func TestATaskThatFailsLaterIsAuditedAsAnError(t *testing.T) {
+	t.Parallel()
 	for name, pattern := range map[string]string{"held": "report", "not held": "echo"} {
 		t.Run(name, func(t *testing.T) {
 			m := newMachine(t)

@@ -120,6 +120,7 @@ func TestTokensAreHashedListedAndRevoked(t *testing.T) {
 }
 
 func TestAWaitingAgentRidesOutARestart(t *testing.T) {
+	t.Parallel()
 	for signal, code := range map[syscall.Signal]int{syscall.SIGTERM: 0, syscall.SIGKILL: -1} {
 		t.Run(signal.String(), func(t *testing.T) {
 			team := newMachine(t)
