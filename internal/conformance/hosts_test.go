@@ -8,7 +8,6 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
-	"syscall"
 	"time"
 
 	"github.com/stretchr/testify/assert"
@@ -89,7 +88,7 @@ var claudeByDefault = claude.startedBy(func(m *machine) *exec.Cmd {
 
 // codexByDefault starts a daemon, for which it copies 400 MB. So most checks do without.
 var codexByDefault = codex.startedBy(func(m *machine) *exec.Cmd {
-	m.t.Cleanup(m.stopCodexDaemon)
+	m.t.Cleanup(func() { assert.FileExists(m.t, m.path(".codex/app-server-daemon/daemon.pid"), "no daemon ran") })
 	return m.inProject(npmProgram("codex"), task)
 })
 
@@ -97,15 +96,6 @@ func (h host) startedBy(interactive func(*machine) *exec.Cmd) host {
 	h.variant = " by default"
 	h.interactive = interactive
 	return h
-}
-
-// stopCodexDaemon ends the daemon and its updater, which outlive the terminal.
-func (m *machine) stopCodexDaemon() {
-	for _, file := range []string{"daemon-updater.pid", "daemon.pid"} {
-		daemon := decode[struct{ PID int }](m.t, m.read(".codex/app-server-daemon/"+file))
-		require.Positive(m.t, daemon.PID)
-		assert.NoError(m.t, syscall.Kill(-daemon.PID, syscall.SIGKILL))
-	}
 }
 
 // codexConfig names a real model, since only those use code mode.

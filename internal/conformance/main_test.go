@@ -17,6 +17,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"signoff/client"
+	"signoff/internal/e2e/scenarios"
 )
 
 // patience is only ever used up by a check that fails. A coding agent takes many seconds to start.
@@ -54,7 +55,7 @@ type machine struct {
 
 func newMachine(t *testing.T) *machine {
 	t.Parallel()
-	home := t.TempDir()
+	home := scenarios.Home(t)
 	path := filepath.Dir(signoff) + ":" + filepath.Join(tools, "bin") + ":/usr/bin:/bin"
 	env := []string{"HOME=" + home, "PATH=" + path, "TERM=xterm-256color", "LANG=C.UTF-8"}
 	return &machine{t: t, home: home, env: env}

@@ -45,12 +45,12 @@ func newMachine(t testing.TB, env ...string) *machine {
 	if test, ok := t.(*testing.T); ok {
 		test.Parallel()
 	}
-	return &machine{t: t, home: t.TempDir(), env: env}
+	return &machine{t: t, home: scenarios.Home(t), env: env}
 }
 
 // elsewhere is another account in the same test.
 func (m *machine) elsewhere(env ...string) *machine {
-	return &machine{t: m.t, home: m.t.TempDir(), env: env}
+	return &machine{t: m.t, home: scenarios.Home(m.t), env: env}
 }
 
 func (m *machine) storePath() string { return filepath.Join(m.home, ".local/share/signoff/signoff.db") }
