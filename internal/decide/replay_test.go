@@ -10,8 +10,8 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
+// It changes the format version for the whole package, so it must not run beside another test.
 func TestMigrationsRunInOrderOnTheLinesOfOlderVersionsOnly(t *testing.T) {
-	t.Parallel()
 	dir := t.TempDir()
 	require.NoError(t, os.CopyFS(dir, os.DirFS("testdata/version1")))
 	file := fileOf(dir, "c9b138df-7ebb-4fb1-8110-9a2e733c2f8c")
