@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"slices"
 	"time"
+	"unique"
 )
 
 // Role is a reviewer's tier, or the tier that an approval needs.
@@ -154,6 +155,10 @@ func (a *Approval) keepWire(data []byte) {
 		if at >= 0 && *raw != nil {
 			*raw = slices.Clip(data[at : at+len(*raw)])
 		}
+	}
+	// Most approvals of a list have these in common, so one copy serves them all.
+	for _, text := range []*string{&a.TenantID, &a.ProjectID, &a.SubjectKind, &a.Title, &a.Description} {
+		*text = unique.Make(*text).Value()
 	}
 }
 

@@ -30,7 +30,10 @@ func turnsOf(asked inspect.Asked) []turn {
 
 // Asked is what the user wanted. It is empty until the conversation has been read, for the list or with the context.
 func (s ApprovalState) Asked() inspect.Asked {
-	return s.WithContext(s.Context).Insight().Conversation.Asked
+	if asked := s.WithContext(s.Context).Insight().Conversation.Asked; asked != nil {
+		return *asked
+	}
+	return inspect.Asked{}
 }
 
 // askedRoom is how many lines the user's words may take on a first screen of which so many are taken.

@@ -14,16 +14,16 @@ type Checks struct {
 	Findings  []inspect.Finding
 	Unchecked []string
 	// Asked is the short form of what a conversation's user wanted. It comes with the checks, which are made
-	// for all that waits, so that it is there before the cursor is and does not push the call down.
-	Asked inspect.Asked
+	// for all that waits, so that it is there before the cursor is and does not push the call down. It may be nil.
+	Asked *inspect.Asked
 }
 
 // NoConversation is what is not checked of a call that came without one.
 const NoConversation = "There is no conversation to check against."
 
 func (c Checks) equal(other Checks) bool {
-	return slices.Equal(c.Findings, other.Findings) && slices.Equal(c.Unchecked, other.Unchecked) &&
-		c.Asked == other.Asked
+	sameAsked := c.Asked == other.Asked || c.Asked != nil && other.Asked != nil && *c.Asked == *other.Asked
+	return sameAsked && slices.Equal(c.Findings, other.Findings) && slices.Equal(c.Unchecked, other.Unchecked)
 }
 
 // Insight is what is known of a call from outside its own text.

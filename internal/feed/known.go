@@ -129,6 +129,9 @@ func (k *knownCalls) learnOwn(batches []*journal.Batch, now time.Time) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	k.changed = map[string]bool{}
+	if len(batches) == 0 {
+		return
+	}
 	calls := maps.Clone(k.departed)
 	for _, record := range k.waiting {
 		calls[record.ApprovalID] = record.Call
@@ -280,6 +283,9 @@ func (k *knownCalls) isDecided(id string) bool {
 func (k *knownCalls) toReadBack(most int) []string {
 	k.mu.Lock()
 	defer k.mu.Unlock()
+	if len(k.departed) == 0 {
+		return nil
+	}
 	waits := make(map[inspect.Identity]bool, len(k.waiting))
 	for _, record := range k.waiting {
 		waits[record.Gist.Identity] = true

@@ -48,12 +48,16 @@ const (
 )
 
 // Short keeps both ends of each long text, in a copy that does not hold on to its conversation.
-func (a Asked) Short() Asked {
+// It gives nil if the user said nothing.
+func (a Asked) Short() *Asked {
 	const half = 600
+	if a == (Asked{}) {
+		return nil
+	}
 	for _, said := range []*Said{&a.Last, &a.Proposal, &a.Request} {
 		said.Text = strings.Clone(bothEnds(said.Text, half))
 	}
-	return a
+	return &a
 }
 
 func (c *Conversation) asked() Asked {

@@ -16,7 +16,7 @@ import (
 
 // Sample is a field of one member of a batch.
 type Sample struct {
-	Field
+	*Field
 	// Member is the member's place in the batch.
 	Member int
 }
@@ -40,14 +40,14 @@ func Columns(members [][]Field) []*Column {
 		}
 	}
 	for member, fields := range members {
-		for _, field := range fields {
+		for i, field := range fields {
 			column := byPath[field.Path]
 			if column == nil {
 				column = &Column{Path: field.Path, Derived: field.Derived, Samples: make([]Sample, 0, counts[field.Path])}
 				byPath[field.Path] = column
 				columns = append(columns, column)
 			}
-			column.Samples = append(column.Samples, Sample{field, member})
+			column.Samples = append(column.Samples, Sample{&fields[i], member})
 		}
 	}
 	return columns
@@ -216,6 +216,8 @@ func farOut(measures []measure, found func(odd, median measure, distance float64
 
 // flagRare finds the samples whose trait few share, when nearly all the others fall into common ones.
 func (c *Column) flagRare(traitOf func(jsonvalue.Value) string, against string, weight float64, report reportFunc) {
+	// A trait is common if more than one sample in so many has it. So there cannot be more common traits.
+	const mostCommon = 20
 	traits := make([]string, len(c.Samples))
 	counts := map[string]int{}
 	commonest := ""
@@ -226,8 +228,12 @@ func (c *Column) flagRare(traitOf func(jsonvalue.Value) string, against string, 
 		if counts[trait] > counts[commonest] {
 			commonest = trait
 		}
+		// So many traits leave more than a few samples with a rare one, as in a column of ids.
+		if len(counts) > mostCommon && !Few(len(counts)-mostCommon, len(traits)) {
+			return
+		}
 	}
-	isRare := func(trait string) bool { return counts[trait] <= max(1, len(traits)/20) }
+	isRare := func(trait string) bool { return counts[trait] <= max(1, len(traits)/mostCommon) }
 	if !Few(lists.Count(traits, isRare), len(traits)) || commonest == "" {
 		return
 	}

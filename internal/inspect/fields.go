@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
+	"unique"
 
 	"signoff/internal/jsonvalue"
 	"signoff/internal/safetext"
@@ -89,8 +90,9 @@ func (f *flattener) keep(path string, value jsonvalue.Value) {
 		field.Value.Text = fmt.Sprintf("%s… (%x)", strings.ToValidUTF8(value.Text[:room], ""), digest[:6])
 		field.Cut = true
 	}
-	field.Path = strings.Clone(field.Path)
-	field.Value.Key = strings.Clone(brief(value.Key))
+	// Calls of one tool have the same paths, so one copy serves them all.
+	field.Path = unique.Make(field.Path).Value()
+	field.Value.Key = unique.Make(brief(value.Key)).Value()
 	field.Value.Text = strings.Clone(field.Value.Text)
 	f.bytesLeft -= len(field.Value.Text)
 	f.fields = append(f.fields, field)

@@ -59,20 +59,32 @@ func (h Headline) String() string {
 }
 
 // lazyHeadline is made when it is first asked for, since most calls are never drawn.
-// It copies short arguments. Longer ones would take more room than the headline, which is then made now.
-func lazyHeadline(tool string, arguments jsonvalue.Value, place client.Place, edits []FileEdit) func() Headline {
+type lazyHeadline struct {
+	once         sync.Once
+	arguments    jsonvalue.Value
+	folder, root string
+	made         Headline
+}
+
+// newLazyHeadline copies short arguments. Longer ones would take more room than the headline, which is then made now.
+func newLazyHeadline(tool string, arguments jsonvalue.Value, place client.Place, edits []FileEdit) *lazyHeadline {
 	const longestKept = 1 << 10
+	h := &lazyHeadline{folder: place.Folder, root: place.Root}
 	if len(arguments.Text) > longestKept || edits != nil {
-		made := HeadlineOf(tool, arguments, place, edits...)
-		return func() Headline { return made }
+		h.once.Do(func() { h.made = HeadlineOf(tool, arguments, place, edits...) })
+	} else {
+		h.arguments = arguments
+		h.arguments.Text = strings.Clone(arguments.Text)
 	}
-	folder, root, kept := place.Folder, place.Root, arguments
-	kept.Text = strings.Clone(arguments.Text)
-	return sync.OnceValue(func() Headline { return HeadlineOf(tool, kept, client.Place{Folder: folder, Root: root}) })
+	return h
 }
 
 // Headline is what the call does, with paths from the top of its repository.
-func (c *Call) Headline() Headline { return c.headline() }
+func (c *Call) Headline() Headline {
+	h := c.headline
+	h.once.Do(func() { h.made = HeadlineOf(c.Tool, h.arguments, client.Place{Folder: h.folder, Root: h.root}) })
+	return h.made
+}
 
 // HeadlineOf sums up a call. The place may be empty.
 func HeadlineOf(tool string, arguments jsonvalue.Value, place client.Place, edits ...FileEdit) Headline {

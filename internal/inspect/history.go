@@ -45,11 +45,18 @@ func (r Record) refused() *Call {
 // The decided ones are newest first.
 type History struct {
 	// waiting and approved are by repeatKey, and refused is by gist.
-	waiting, approved, refused map[Identity][]Record
-	byTool                     map[string]*Precedent
+	waiting           map[Identity][]waitingCall
+	approved, refused map[Identity][]Record
+	byTool            map[string]*Precedent
 	// byJob has only the counts and the recent records.
 	byJob    map[Identity]*Precedent
 	byObject map[string][]Record
+}
+
+// waitingCall is all that is needed of a waiting call's record, of which there may be thousands.
+type waitingCall struct {
+	*Call
+	approvalID string
 }
 
 // repeatKey is equal for two calls of which the second repeats the first.
@@ -64,13 +71,13 @@ func repeatKey(call *Call) Identity {
 // NewHistory indexes records in any order, each approval once. Only waiting, approved and rejected ones count.
 func NewHistory(records []Record) *History {
 	h := &History{
-		waiting: map[Identity][]Record{}, approved: map[Identity][]Record{}, refused: map[Identity][]Record{},
+		waiting: map[Identity][]waitingCall{}, approved: map[Identity][]Record{}, refused: map[Identity][]Record{},
 		byTool: map[string]*Precedent{}, byJob: map[Identity]*Precedent{}, byObject: map[string][]Record{},
 	}
 	var decided []Record
 	for _, record := range records {
 		if key := repeatKey(record.Call); !record.Status.Closed() {
-			h.waiting[key] = append(h.waiting[key], record)
+			h.waiting[key] = append(h.waiting[key], waitingCall{record.Call, record.ApprovalID})
 		} else if record.Status == client.Approved || record.Status == client.Rejected {
 			decided = append(decided, record)
 		}
@@ -169,15 +176,15 @@ func (h *History) repeats(call *Call, approvalID string, now time.Time) []Findin
 			ApprovalID: last.ApprovalID,
 		})
 	}
-	if at := slices.IndexFunc(waiting, isOther); at >= 0 {
+	if at := slices.IndexFunc(waiting, func(other waitingCall) bool { return other.approvalID != approvalID }); at >= 0 {
 		other := waiting[at]
-		short, _, _ := strings.Cut(other.ApprovalID, "-")
+		short, _, _ := strings.Cut(other.approvalID, "-")
 		evidence := "also waits as " + short
 		if len(waiting) > 2 {
 			evidence = fmt.Sprintf("waits %d times, also as %s", len(waiting), short)
 		}
 		evidence += strings.TrimSuffix(difference(call, other.Call), ",")
-		findings = append(findings, Finding{Word: SameCall, Evidence: evidence, ApprovalID: other.ApprovalID})
+		findings = append(findings, Finding{Word: SameCall, Evidence: evidence, ApprovalID: other.approvalID})
 	}
 	return findings
 }

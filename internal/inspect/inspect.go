@@ -82,7 +82,7 @@ type Call struct {
 	// Objects is what it acts on.
 	Objects []Object
 
-	headline func() Headline
+	headline *lazyHeadline
 	// job is equal for calls that are really alike.
 	job Identity
 }
@@ -113,7 +113,7 @@ func NewCallAt(place client.Place, tool string, arguments jsonvalue.Value, edits
 	}
 	parts, _ := partsOf(arguments)
 	call.Objects = objectsOf(parts, idObjects(readToolName(tool), parts), folder)
-	call.headline = lazyHeadline(tool, arguments, place, edits)
+	call.headline = newLazyHeadline(tool, arguments, place, edits)
 	call.job = check.lines.jobOf(call, parts)
 	return call
 }

@@ -87,7 +87,7 @@ func (p *Precedent) add(record Record) {
 
 func (u *usualValues) add(call *Call, field Field) {
 	if amount, ok := Amount(field.Value); ok {
-		measured := measure{&Sample{Field: field}, amount}
+		measured := measure{&Sample{Field: &field}, amount}
 		if u.last != call || len(u.byCall) == 0 {
 			u.byCall = append(u.byCall, amountRange{1, measured, measured})
 		} else {
