@@ -16,8 +16,7 @@ func JoinChoices(choices []string) string {
 		if !strings.ContainsAny(choice, `,"`) {
 			return choice
 		}
-		quoted, _ := jsonvalue.Encode(choice) // a string always encodes
-		return string(quoted)
+		return jsonvalue.Quote(choice)
 	})
 }
 

@@ -23,8 +23,7 @@ func (e *Entry) Changeable() string {
 	if !e.Rewordable() {
 		return e.Details.Text
 	}
-	text, _ := jsonvalue.Encode(e.Text) // a string always encodes
-	return `{"fact":` + string(text) + `}`
+	return `{"fact":` + jsonvalue.Quote(e.Text) + `}`
 }
 
 // Reworded is the text in a change of a fact.

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"signoff/internal/jsonvalue"
+	"signoff/internal/lists"
 )
 
 // Effect is what a call does to a value of a record.
@@ -301,10 +302,7 @@ func areComparable(item, old jsonvalue.Value) bool {
 // pairItems gives for each item the index of the old one that it stands for, or -1.
 func pairItems(items []Meaning, old []jsonvalue.Value) []int {
 	const mostFields = 16
-	oldFields := make([]members, len(old))
-	for at, item := range old {
-		oldFields[at] = membersOf(item)
-	}
+	oldFields := lists.Map(old, membersOf)
 	pairs := slices.Repeat([]int{-1}, len(items))
 	taken := make([]bool, len(old))
 	// Equal items pair first, so that one of two with the same id is not taken for a change of the other.

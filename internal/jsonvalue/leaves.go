@@ -63,8 +63,7 @@ func (l Leaf) With(text string) (raw string, err error) {
 		return l.Raw, nil
 	}
 	if l.Type == String {
-		encoded, err := Encode(text)
-		return string(encoded), err
+		return Quote(text), nil
 	}
 	text = strings.TrimSpace(text)
 	switch {

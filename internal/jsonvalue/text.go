@@ -15,6 +15,12 @@ func Encode[T any](value T) (json.RawMessage, error) {
 	return bytes.TrimSuffix(encoded.Bytes(), []byte("\n")), err
 }
 
+// Quote writes a text as a JSON string.
+func Quote(text string) string {
+	encoded, _ := Encode(text) // a string always encodes
+	return string(encoded)
+}
+
 // Validate says why text is not JSON, and on which line.
 func Validate(text []byte) (line int, err error) {
 	err = json.Unmarshal(text, new(json.RawMessage))

@@ -111,8 +111,7 @@ func tomlText(text string) string {
 	if strings.ContainsAny(text, `"\`) && !strings.ContainsAny(text, "'\r\n") {
 		return "'" + text + "'"
 	}
-	quoted, _ := jsonvalue.Encode(text) // a string always encodes, and JSON's escapes are TOML's too
-	return string(quoted)
+	return jsonvalue.Quote(text) // JSON's escapes are TOML's too
 }
 
 // Added is a rule that was added with an approval. A comment beside its heading says so.

@@ -55,9 +55,8 @@ func (m masker) arguments(arguments json.RawMessage) json.RawMessage {
 		if masked == value.Text {
 			continue
 		}
-		written, _ := jsonvalue.Encode(value.Text) // strings always encode
-		replacement, _ := jsonvalue.Encode(masked)
-		result = bytes.ReplaceAll(result, written, replacement)
+		written := []byte(jsonvalue.Quote(value.Text))
+		result = bytes.ReplaceAll(result, written, []byte(jsonvalue.Quote(masked)))
 		if !bytes.Contains(arguments, written) || !json.Valid(result) {
 			return nil
 		}

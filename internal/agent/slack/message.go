@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"signoff/client"
+	"signoff/internal/lists"
 	"signoff/internal/safetext"
 )
 
@@ -71,19 +72,12 @@ func message(entries []entry) []byte {
 
 // digest has a line for each sort of request, with how many there are.
 func digest(entries []entry) string {
-	var summaries []string
-	counts := map[string]int{}
-	for _, e := range entries {
-		if counts[e.Summary] == 0 {
-			summaries = append(summaries, e.Summary)
-		}
-		counts[e.Summary]++
-	}
+	sorts := lists.Group(entries, func(e entry) string { return e.Summary })
 	var lines []string
 	left := len(entries)
-	for _, summary := range summaries[:min(len(summaries), maxDigestLines)] {
-		lines = append(lines, fmt.Sprintf("%d × %s", counts[summary], summary))
-		left -= counts[summary]
+	for _, alike := range sorts[:min(len(sorts), maxDigestLines)] {
+		lines = append(lines, fmt.Sprintf("%d × %s", len(alike), alike[0].Summary))
+		left -= len(alike)
 	}
 	if left > 0 {
 		lines = append(lines, fmt.Sprintf("and %d more", left))

@@ -106,7 +106,7 @@ func (r rule) isAbout(tool string) bool {
 func (r rule) pattern() string {
 	var starts []string
 	for _, prefix := range texts(r.CommandPrefix) {
-		starts = append(starts, regexp.QuoteMeta(strings.TrimSuffix(quoted(prefix), `"`)[1:])+`[\s"\\]`)
+		starts = append(starts, regexp.QuoteMeta(strings.TrimSuffix(jsonvalue.Quote(prefix), `"`)[1:])+`[\s"\\]`)
 	}
 	if r.CommandRegex != "" {
 		starts = append(starts, r.CommandRegex)
@@ -123,7 +123,8 @@ func (c Call) parts() (parts [][]string) {
 		return [][]string{{asPolicyText(c.Arguments.Map())}}
 	}
 	form := func(line string) string {
-		return asPolicyText(map[string]gjson.Result{"command": {Raw: quoted(line)}, "dir_path": c.Arguments.Get("dir_path")})
+		command := gjson.Result{Raw: jsonvalue.Quote(line)}
+		return asPolicyText(map[string]gjson.Result{"command": command, "dir_path": c.Arguments.Get("dir_path")})
 	}
 	for _, command := range c.script.Commands {
 		words, _ := shell.Texts(command.Words)
@@ -137,15 +138,10 @@ func asPolicyText(arguments map[string]gjson.Result) string {
 	var pairs []string
 	for _, key := range slices.Sorted(maps.Keys(arguments)) {
 		if value := arguments[key].Raw; value != "" {
-			pairs = append(pairs, "\x00"+quoted(key)+":"+value+"\x00")
+			pairs = append(pairs, "\x00"+jsonvalue.Quote(key)+":"+value+"\x00")
 		}
 	}
 	return "{" + strings.Join(pairs, ",") + "}"
-}
-
-func quoted(text string) string {
-	encoded, _ := jsonvalue.Encode(text) // a string always encodes
-	return string(encoded)
 }
 
 func texts(oneOrMore any) (all []string) {

@@ -191,7 +191,7 @@ func codexHash(event string, own installed) string {
 		Type:          "command",
 	}}}
 	if matcher := own.group.Get("matcher"); matcher.Type == gjson.String {
-		identity.Matcher, _ = jsonvalue.Encode(matcher.Str) // a string always encodes
+		identity.Matcher = json.RawMessage(jsonvalue.Quote(matcher.Str))
 	}
 	text, _ := jsonvalue.Encode(identity) // what cannot be encoded matches no digest
 	return fmt.Sprintf("sha256:%x", sha256.Sum256(text))
