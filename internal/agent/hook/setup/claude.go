@@ -29,8 +29,12 @@ var Claude = &Host{
 	timeoutUnit:     time.Second,
 	defaultTimeout:  10 * time.Minute,
 	blocksOnFailure: true,
+	hasAsyncHooks:   true,
 	look:            lookAtClaude,
 	gateMisses:      []string{claudeWithoutHooks},
+	lifeEvents: []string{
+		"SessionStart", "UserPromptSubmit", "Notification", "Stop", "StopFailure", "Interrupt", "SessionEnd",
+	},
 	relayMisses: []string{
 		"what auto mode, its default, runs without a prompt",
 		"what its allow rules, acceptEdits or bypassPermissions let run",

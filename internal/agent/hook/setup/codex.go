@@ -38,6 +38,10 @@ var Codex = &Host{
 	timeoutUnit:     time.Second,
 	defaultTimeout:  codexDefaultTimeout,
 	blocksOnFailure: true,
+	hasAsyncHooks:   true,
+	lifeEvents:      []string{"SessionStart", "UserPromptSubmit", "Stop", "Interrupt", "SessionEnd"},
+	// As it stops, it gives a hook one second by default, and three at most.
+	lifeTimeouts: map[string]int64{"Interrupt": 3, "SessionEnd": 3},
 	// Its daemon runs hooks with the variables of whichever terminal first started it.
 	StaleEnvironment: true,
 	waitingMessage:   "Waiting for signoff",

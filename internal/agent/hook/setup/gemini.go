@@ -42,6 +42,7 @@ var Gemini = &Host{
 	Title:          "Gemini CLI",
 	Gate:           Event{Name: "BeforeTool", ChangesCall: true, MergesChange: true},
 	AfterEvents:    []string{"AfterTool"},
+	lifeEvents:     []string{"SessionStart", "BeforeAgent", "Notification", "AfterAgent", "SessionEnd"},
 	path:           ".gemini/settings.json",
 	variable:       "GEMINI_CLI_HOME",
 	movedPath:      ".gemini/settings.json",

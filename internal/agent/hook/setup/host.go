@@ -19,6 +19,9 @@ type Host struct {
 	SkillGate Event
 	// AfterEvents fire once a tool has run. They can tell the model what an answer could not.
 	AfterEvents []string
+	// lifeEvents tell how a session stands. lifeTimeouts has the time-out of each whose default is too short.
+	lifeEvents   []string
+	lifeTimeouts map[string]int64
 	// StaleEnvironment is true if a hook may get the variables of another terminal than the agent's.
 	StaleEnvironment bool
 
@@ -30,6 +33,8 @@ type Host struct {
 	timeoutUnit, defaultTimeout time.Duration
 	// blocksOnFailure is true if the host has an option that stops a call whose hook failed.
 	blocksOnFailure bool
+	// hasAsyncHooks is true if the host can run a hook in the background.
+	hasAsyncHooks bool
 	// waitingMessage is what the host shows while a hook asks, if it would not say by itself that it waits.
 	waitingMessage string
 	// pause, if set, plans a change that keeps the model waiting for a hook, or that takes this back.
@@ -60,15 +65,14 @@ func (h *Host) settingsPath() (string, error) {
 	return filepath.Join(home, h.path), err
 }
 
-// events are the moments at which the host must call signoff, for a gate or for a relay. The hook decides at those in
-// asking, whose first makes it a gate or a relay. At the others it only passes a reviewer's note on.
-func (h *Host) events(gate bool) (asking, passing []string) {
+// askingEvents are those at which the hook decides, for a gate or for a relay. The first makes it one or the other.
+func (h *Host) askingEvents(gate bool) []string {
 	// A host may prompt after a gate's approval, so a gate needs the relay too.
-	asking = []string{h.Relay.Name}
+	asking := []string{h.Relay.Name}
 	if gate || !h.HasRelay() {
 		asking = []string{h.Gate.Name, h.SkillGate.Name, h.Relay.Name}
 	}
-	return slices.DeleteFunc(asking, func(name string) bool { return name == "" }), h.AfterEvents
+	return slices.DeleteFunc(asking, func(name string) bool { return name == "" })
 }
 
 // HasRelay reports whether the host can call a hook only where it would prompt.

@@ -141,15 +141,14 @@ func (h *Host) plannedHooks(i Installation) ([]plannedHook, error) {
 	}
 
 	var hooks []plannedHook
-	askingEvents, passingEvents := h.events(i.Gate)
-	for _, event := range askingEvents {
+	for _, event := range h.askingEvents(i.Gate) {
 		if event == h.Relay.Name {
 			hooks = append(hooks, plannedHook{event, asking})
 		} else {
 			hooks = append(hooks, plannedHook{event, blocking})
 		}
 	}
-	for _, event := range passingEvents {
+	for _, event := range h.AfterEvents {
 		// This one decides nothing, so its failure must not count against a tool that has run.
 		hooks = append(hooks, plannedHook{event, commandHook{Type: "command", Command: bare + " || true"}})
 	}

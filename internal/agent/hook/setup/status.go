@@ -63,8 +63,7 @@ func (h *Host) Status(folder string) (Status, error) {
 	status.Gate = slices.ContainsFunc(s.at(h.Gate.Name), func(hook *found) bool {
 		return !slices.Contains(hook.command.Flags, "--"+RelayFlag)
 	})
-	events, _ := h.events(status.Gate)
-	asking := s.at(events[0])
+	asking := s.at(h.askingEvents(status.Gate)[0])
 	if len(asking) == 0 {
 		return status, nil
 	}
@@ -99,7 +98,7 @@ func (h *Host) Status(folder string) (Status, error) {
 // problems is given the hooks that make signoff a gate or a relay: those that fire, if any does.
 func (s *survey) problems(asking []*found, gate bool) (problems []Problem) {
 	var missing []string
-	for _, event := range slices.Concat(s.host.events(gate)) {
+	for _, event := range slices.Concat(s.host.askingEvents(gate), s.host.AfterEvents) {
 		hooks := s.at(event)
 		if len(hooks) == 0 {
 			missing = append(missing, event)
@@ -121,7 +120,7 @@ func (s *survey) problems(asking []*found, gate bool) (problems []Problem) {
 			problems = append(problems, Problem{Cause: s.outdated, Cure: cure})
 		}
 	}
-	broad := slices.DeleteFunc(firing(asking), func(hook *found) bool { return !hook.seesAllTools() })
+	broad := lists.Filter(firing(asking), (*found).seesAllTools)
 	identity := func(hook *found) string { return hook.hook.Get("name").Str + ":" + hook.command.line }
 	if broad = lists.Distinct(broad, identity); len(broad) > 1 {
 		problems = append(problems, Problem{
@@ -136,8 +135,7 @@ func (s *survey) misses(asking []*found, gate bool) (misses []string) {
 	if !slices.ContainsFunc(asking, (*found).seesAllTools) {
 		misses = append(misses, "tools that do not match "+wording.Join(asking, " or ", (*found).matcher))
 	}
-	events, _ := s.host.events(gate)
-	for _, event := range events {
+	for _, event := range s.host.askingEvents(gate) {
 		if len(s.at(event)) == 0 {
 			misses = append(misses, "calls that come as "+event)
 		}
@@ -193,11 +191,11 @@ func (c Command) programExists(place client.Place) bool {
 }
 
 func (s *survey) at(event string) []*found {
-	return slices.DeleteFunc(slices.Clone(s.hooks), func(hook *found) bool { return hook.event != event })
+	return lists.Filter(s.hooks, func(hook *found) bool { return hook.event == event })
 }
 
 func firing(hooks []*found) []*found {
-	return slices.DeleteFunc(slices.Clone(hooks), func(hook *found) bool { return len(hook.skipped) > 0 })
+	return lists.Filter(hooks, func(hook *found) bool { return len(hook.skipped) == 0 })
 }
 
 func (f *found) matcher() string { return f.group.Get("matcher").Str }
