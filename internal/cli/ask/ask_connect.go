@@ -56,16 +56,19 @@ func (f *gateFlags) connect(cmd *cobra.Command, defaultAgent string) (gate *agen
 	if err != nil {
 		return nil, nil, err
 	}
+	address, token, err := f.server()
+	if err != nil {
+		return nil, nil, err
+	}
 	// A caller that dies breaks the pipes. That must not kill this process before it withdraws what waits.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	stderr := newLossyWriter(cmd.ErrOrStderr())
 	cmd.SetErr(stderr)
 	settings.Log = cmdutil.StderrLog(cmd)
 
-	address, token := f.server()
 	closeStore := func() {}
-	if address != "" || token != "" {
-		err = f.useServer(&settings, address, token)
+	if address != "" {
+		err = useServer(&settings, address, token)
 	} else {
 		name := cmp.Or(cmdutil.Setting(f.agent, cmdutil.AgentNameVariable), defaultAgent)
 		closeStore, err = f.useEmbedded(cmd, &settings, name)
@@ -104,15 +107,15 @@ func (f *gateFlags) terms(cmd *cobra.Command) (agent.Settings, error) {
 	}, nil
 }
 
-// server is where the flags or the environment say to ask. Both are empty for the embedded runtime.
-func (f *gateFlags) server() (address, token string) {
-	return cmdutil.Setting(f.url, cmdutil.AgentURLVariable), cmdutil.Setting(f.token, cmdutil.AgentTokenVariable)
-}
-
-// checkServer gives the address and the token as they are sent. It lets the token be missing.
-func (f *gateFlags) checkServer(address, token string) (place, cleanToken string, err error) {
+// server is where the flags or the environment say to ask, with the token as it is sent. The address is empty for the
+// embedded runtime. The token may be missing, since a hook can get it later.
+func (f *gateFlags) server() (address, token string, err error) {
+	address = cmdutil.Setting(f.url, cmdutil.AgentURLVariable)
+	token = cmdutil.Setting(f.token, cmdutil.AgentTokenVariable)
 	tokensAddress := cmdutil.Setting("", cmdutil.AgentURLVariable)
 	switch {
+	case address == "" && token == "":
+		return "", "", nil
 	case address == "":
 		return "", "", cmdutil.Misuse("there is a token but no address: set %s, or unset %s to use the embedded runtime",
 			cmdutil.AgentURLVariable, cmdutil.AgentTokenVariable)
@@ -122,7 +125,7 @@ func (f *gateFlags) checkServer(address, token string) (place, cleanToken string
 		return "", "", cmdutil.Misuse("%s here belongs to %s, which is another address than --url: unset one of the two",
 			cmdutil.AgentTokenVariable, cmdutil.AgentURLVariable)
 	case token != "":
-		cleanToken, err = login.CleanToken(token)
+		token, err = login.CleanToken(token)
 	}
 	if err != nil {
 		return "", "", cmdutil.Misuse("the token %w", err)
@@ -131,21 +134,17 @@ func (f *gateFlags) checkServer(address, token string) (place, cleanToken string
 	if err != nil {
 		return "", "", cmdutil.Misuse("%w", err)
 	}
-	return url.String(), cleanToken, nil
+	return url.String(), token, nil
 }
 
-func (f *gateFlags) useServer(settings *agent.Settings, address, token string) error {
+func useServer(settings *agent.Settings, address, token string) error {
 	if token == "" {
 		return cmdutil.Misuse("there is an address but no token: set %s to one from `signoff token create --agent NAME`",
 			cmdutil.AgentTokenVariable)
 	}
-	place, token, err := f.checkServer(address, token)
-	if err != nil {
-		return err
-	}
-	settings.API = client.New(place, token, nil)
-	settings.Place = place
-	settings.InboxCommand = "signoff --url " + place
+	settings.API = client.New(address, token, nil)
+	settings.Place = address
+	settings.InboxCommand = "signoff --url " + address
 	return nil
 }
 

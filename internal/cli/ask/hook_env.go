@@ -19,17 +19,6 @@ import (
 // embeddedVariables say where the embedded runtime keeps its store and rules, who asks it, and whom it tells.
 var embeddedVariables = []string{"XDG_DATA_HOME", "XDG_CONFIG_HOME", cmdutil.AgentNameVariable, cmdutil.WebhookVariable}
 
-// destination checks where the installed hook is to ask. The address is empty for the embedded runtime.
-func (f *hookInstallFlags) destination() (address, token string, err error) {
-	address, token = f.server()
-	if address == "" && token == "" {
-		return "", "", nil
-	}
-	// The token may be saved already, or come from the agent's environment.
-	place, _, err := f.checkServer(address, token)
-	return place, token, err
-}
-
 func sameServer(a, b string) bool {
 	first, firstErr := login.ParseAddress(a, true)
 	second, secondErr := login.ParseAddress(b, true)

@@ -46,10 +46,9 @@ func (f *hookFlags) reportTerms(cmd *cobra.Command, host *hook.Host) (terms repo
 		return terms, err
 	}
 	terms = reportTerms{Agent: f.agent, Project: f.project, Tier: f.tier, AllowHTTP: f.allowHTTP}
-	if address, token := f.server(); address != "" || token != "" {
-		if terms.Address, terms.Token, err = f.checkServer(address, token); err != nil {
-			return terms, err
-		}
+	terms.Address, terms.Token, err = f.server()
+	if err != nil {
+		return terms, err
 	}
 	store, _ := xdg.Store() // a server needs none
 	terms.Folder, err = session.FolderFor(host.Name, fmt.Sprint(terms), store, os.Getenv(cmdutil.AgentNameVariable))

@@ -31,6 +31,8 @@ type hookInstallFlags struct {
 	gateFlags
 	gate, yes bool
 	use       []string
+	// address is the server's, once the flags have been checked. It is empty for the embedded runtime.
+	address string
 }
 
 func hookInstallCommand() *cobra.Command {
@@ -101,10 +103,11 @@ func (f *hookInstallFlags) installation(cmd *cobra.Command, host *setup.Host) (s
 	case installation.Wait > setup.MaxWait:
 		return installation, cmdutil.Misuse("--wait can be at most 24d, since a host cannot count a longer time-out")
 	}
-	address, token, err := f.destination()
+	address, token, err := f.server()
 	if err != nil {
 		return installation, err
 	}
+	f.address = address
 	installation.Env = func(before setup.SavedEnv) setup.SavedEnv { return envToSave(host, address, token, before) }
 
 	installation.Flags = []string{"--wait", f.wait.String()}

@@ -25,9 +25,8 @@ func (f *hookInstallFlags) namedSets() (setup.Plan, error) {
 		}
 		f.use[i] = name
 	}
-	address, _, err := f.destination()
-	if err != nil || address != "" || len(f.use) == 0 {
-		return nil, err
+	if f.address != "" || len(f.use) == 0 {
+		return nil, nil
 	}
 	return planToUse(f.use)
 }
@@ -43,20 +42,16 @@ func planToUse(names []string) (setup.Plan, error) {
 // offerSets says what each built-in set means. Unless the flags have settled it, it asks about those that are off.
 func (f *hookInstallFlags) offerSets(cmd *cobra.Command) error {
 	out := cmd.OutOrStdout()
-	address, _, err := f.destination()
-	if err != nil {
-		return err
-	}
 	path := cmdutil.OwnRules().Path
 	set, err := cmdutil.ReadRulesFile(path)
 	// The hook's status reports a broken file.
 	isBroken := err != nil && !errors.Is(err, fs.ErrNotExist)
-	mayAsk := address == "" && !isBroken && len(f.use) == 0 && !f.yes && cmdutil.RequireAsking(false) == nil
+	mayAsk := f.address == "" && !isBroken && len(f.use) == 0 && !f.yes && cmdutil.RequireAsking(false) == nil
 
 	var chosen []string
 	fmt.Fprintln(out)
 	for _, builtin := range rules.Builtins {
-		if address == "" && slices.Contains(set.Uses(), builtin.Name) {
+		if f.address == "" && slices.Contains(set.Uses(), builtin.Name) {
 			fmt.Fprintf(out, "The rule set %s is on. It %s\n", builtin.Name, builtin.Offer)
 			continue
 		}
@@ -69,7 +64,7 @@ func (f *hookInstallFlags) offerSets(cmd *cobra.Command) error {
 		}
 	}
 	switch {
-	case address != "":
+	case f.address != "":
 		names := f.use
 		if len(names) == 0 {
 			names = rules.BuiltinNames()

@@ -119,9 +119,13 @@ func (r *hookReport) follow(installed setup.Hook) {
 	if time.Duration(f.wait) >= installed.Timeout {
 		r.fault(r.host.Title+" stops waiting for the hook before its --wait is over.", installed.Repair)
 	}
-	if address, token := f.server(); address != "" || token != "" {
-		r.followToServer(&f, installed)
-	} else {
+	switch address, token, err := f.server(); {
+	case err != nil:
+		r.fault("The hook cannot ask: "+err.Error()+".", installed.Repair)
+	case address != "":
+		r.add("Requests", "go to "+address+", whose rules apply")
+		r.followToken(&f, token, installed)
+	default:
 		r.followToStore(ownStore)
 		if f.savedEnv == "" && r.host.StaleEnvironment {
 			r.add("Note", "Another terminal's variables can change the store and rules, until you run install.")
@@ -141,14 +145,8 @@ func (f *hookFlags) check(cmd *cobra.Command, words []string) error {
 	return err
 }
 
-func (r *hookReport) followToServer(f *hookFlags, installed setup.Hook) {
-	address, token := f.server()
-	place, _, err := f.checkServer(address, token)
-	if err != nil {
-		r.fault("The hook cannot ask: "+err.Error()+".", installed.Repair)
-		return
-	}
-	r.add("Requests", "go to "+place+", whose rules apply")
+// followToken says where the hook of a server gets its token.
+func (r *hookReport) followToken(f *hookFlags, token string, installed setup.Hook) {
 	saveToken := "Set " + cmdutil.AgentTokenVariable + " to an agent's token. " + installed.Repair
 	switch {
 	case token == "":
