@@ -18,9 +18,9 @@ import (
 )
 
 const (
-	// glanceBytes is how much of the end of a transcript is read for a session's row.
-	glanceBytes = 128 << 10
-	turnFailed  = "Its turn failed."
+	// progressBytes is how much of the end of a transcript is read for a session's row.
+	progressBytes = 128 << 10
+	turnFailed    = "Its turn failed."
 )
 
 // lifeInput is what a host writes to the hook of an event that decides nothing.
@@ -120,23 +120,23 @@ func (e *exchange) noteOutcome() {
 	}
 }
 
-// Glance reads a session's status and the end of its transcript. No host has an event for a prompt that is answered,
-// Codex and Gemini CLI have none for a turn that fails, and Gemini CLI has none for one that is interrupted.
-func (h *Host) Glance(r *session.Record, token string) (glance session.Glance) {
+// ReadProgress reads a session's status and the end of its transcript. No host has an event for a prompt that is
+// answered, Codex and Gemini CLI have none for a turn that fails, and Gemini CLI has none for one that is interrupted.
+func (h *Host) ReadProgress(r *session.Record, token string) (progress session.Progress) {
 	status, statusAt := claudeStatus(r.Status)
-	glance.Answered = status != "" && status != statusWaiting && statusAt.After(r.Latest[session.Asked].At)
-	t, prompt := readTranscript(h, r.Transcript, token, glanceBytes), r.Latest[session.Prompted]
+	progress.Answered = status != "" && status != statusWaiting && statusAt.After(r.Latest[session.Asked].At)
+	t, prompt := readTranscript(h, r.Transcript, token, progressBytes), r.Latest[session.Prompted]
 	for _, said := range t.turns {
 		if said.role == roleAgent && said.callID == "" && !said.at.Before(prompt.At) {
-			glance.Message = said.text
+			progress.Message = said.text
 		}
 	}
-	glance.Message = sessionText(glance.Message, token)
+	progress.Message = sessionText(progress.Message, token)
 	switch {
 	case r.InTurn() && t.cancelledAt.After(prompt.At):
-		glance.Ending = session.Interrupted
+		progress.Ending = session.Interrupted
 	case r.InTurn() && t.endedTurns[prompt.Turn], !r.InTurn() && !prompt.At.IsZero() && t.endsInError:
-		glance.Ending = turnFailed
+		progress.Ending = turnFailed
 	}
-	return glance
+	return progress
 }

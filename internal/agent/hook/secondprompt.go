@@ -11,10 +11,10 @@ import (
 	"signoff/client"
 )
 
-// After a gate's approval Claude Code and Codex may still prompt, which calls the relay. So a gate leaves word of what
+// After a gate's approval Claude Code and Codex may still prompt, which calls the relay. So a gate notes what
 // a person approved. The relay repeats that approval, unless the prompt has a reason that the person was not shown.
 
-// approvalLife is how long that word holds. A prompt follows its gate at once, so a later one is for another call.
+// approvalLife is how long that note counts. A prompt follows its gate at once, so a later one is for another call.
 const approvalLife = time.Minute
 
 // gateApproval goes by the hook's flags too, since a relay that asks another runtime has other rules and reviewers.
@@ -37,17 +37,17 @@ func (e *exchange) rememberApproval(call *client.HeldCall, approved *client.Requ
 	if arguments == nil {
 		arguments = call.Arguments
 	}
-	if word := e.input.gateApproval(arguments); word.prepare() == nil {
-		_ = os.WriteFile(word.path(), []byte(string(approved.Mode)+"\n"+shownOf(call.Setting)), 0o600)
+	if file := e.input.gateApproval(arguments); file.prepare() == nil {
+		_ = os.WriteFile(file.path(), []byte(string(approved.Mode)+"\n"+shownOf(call.Setting)), 0o600)
 	}
 }
 
 // approvedAtGate finds each approval at most once. mode is the one that was picked with a plan.
 func (e *exchange) approvedAtGate(now client.Setting) (mode client.Mode, approved bool) {
-	word := e.input.gateApproval(e.input.Arguments)
-	text, writtenAt := word.read()
+	file := e.input.gateApproval(e.input.Arguments)
+	text, writtenAt := file.read()
 	picked, shown, _ := strings.Cut(text, "\n")
 	isRoutine := now.HostReason == "" && !now.OutsideSandbox
-	isFresh := word.remove() && time.Since(writtenAt) < approvalLife
+	isFresh := file.remove() && time.Since(writtenAt) < approvalLife
 	return client.Mode(picked), isFresh && (isRoutine || shown == shownOf(now))
 }

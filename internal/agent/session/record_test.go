@@ -102,7 +102,7 @@ func TestWorkingIsNotClaimedWhereItCannotBeKnown(t *testing.T) {
 	stateOf := func(process Process, later time.Duration) client.SessionState {
 		f := &followed{Record: *recordOf(inOrder(Prompted)...), activeAt: at(0)}
 		f.Process = process
-		return f.standing(at(0).Add(later)).State
+		return f.current(at(0).Add(later)).State
 	}
 	assert.Equal(t, client.SessionWorking, stateOf(self.Process, 29*time.Minute))
 	assert.Equal(t, client.SessionUnknown, stateOf(self.Process, 31*time.Minute))

@@ -26,8 +26,8 @@ const (
 	idleLife = 24 * time.Hour
 )
 
-// Glance is what a host's own files say of a session.
-type Glance struct {
+// Progress is what a host's own files say of a session.
+type Progress struct {
 	// Message is the agent's latest words in its turn.
 	Message string
 	// Ending is the note of a turn that was cut short, or "". Hosts have no event for some of the ways in which one is.
@@ -40,9 +40,9 @@ type Glance struct {
 type Reporter struct {
 	Folder Folder
 	// Host is its title.
-	Host    string
-	Connect func() (gate *agent.Gate, done func(), err error)
-	Glance  func(*Record) Glance
+	Host         string
+	Connect      func() (gate *agent.Gate, done func(), err error)
+	ReadProgress func(*Record) Progress
 
 	sessions map[string]*followed
 }
@@ -50,7 +50,7 @@ type Reporter struct {
 // followed is what a reporter remembers of a record.
 type followed struct {
 	Record
-	glance Glance
+	progress Progress
 	// activeAt is when the record or a file of the host's was last written.
 	activeAt time.Time
 	// settled is true if they were read well after that, so that no hook of what they show is still running.
@@ -129,7 +129,7 @@ func (r *Reporter) report(ctx context.Context, gate *agent.Gate, path string, f 
 		removeIfOlder(path, now)
 		return nil //nolint:nilerr // the session's next event makes its record anew
 	}
-	session := f.standing(now)
+	session := f.current(now)
 	session.Host, session.Role, session.Project = r.Host, gate.Role, cmp.Or(gate.Project, session.Project)
 	if !reflect.DeepEqual(session, f.sent) || now.Sub(f.sentAt).Abs() > client.SessionLease/3 {
 		// One that the runtime will never take must not hold up the others.
@@ -153,33 +153,33 @@ func (r *Reporter) refresh(path string, f *followed, now time.Time) (err error) 
 	if f.Record, err = readRecord(path); err != nil {
 		return err
 	}
-	f.glance, f.activeAt = r.Glance(&f.Record), lastWritten(path, f.Transcript, f.Status)
+	f.progress, f.activeAt = r.ReadProgress(&f.Record), lastWritten(path, f.Transcript, f.Status)
 	f.settled = now.Sub(f.activeAt).Abs() > roundInterval
-	if event, found := f.untold(); found {
+	if event, found := f.unhookedEvent(); found {
 		_ = update(path, event, nil) // the next change to a file tries again
 	}
 	return nil
 }
 
-// untold is an event that the host has no hook for.
-func (f *followed) untold() (event Event, found bool) {
-	stop, ended := f.Latest[Stopped], f.settled && f.glance.Ending != ""
+// unhookedEvent is one that the host has no hook for.
+func (f *followed) unhookedEvent() (event Event, found bool) {
+	stop, ended := f.Latest[Stopped], f.settled && f.progress.Ending != ""
 	switch {
 	case ended && f.InTurn():
-		return Event{Kind: Stopped, At: f.next(), Text: f.glance.Message, Note: f.glance.Ending}, true
+		return Event{Kind: Stopped, At: f.next(), Text: f.progress.Message, Note: f.progress.Ending}, true
 	case ended && stop.Note == "":
-		stop.Note = f.glance.Ending
+		stop.Note = f.progress.Ending
 		return stop, true
 	}
 	moved := Event{Kind: Moved, At: f.next(), Subagent: f.Latest[Asked].Subagent}
-	return moved, f.glance.Answered && f.Session().State == client.SessionWaiting
+	return moved, f.progress.Answered && f.Session().State == client.SessionWaiting
 }
 
-// standing is the session by its events, unless its process or its silence says otherwise.
-func (f *followed) standing(now time.Time) client.Session {
+// current is the session by its events, unless its process or its silence says otherwise.
+func (f *followed) current(now time.Time) client.Session {
 	session := f.Session()
 	if f.InTurn() {
-		session.Message = cmp.Or(f.glance.Message, session.Message)
+		session.Message = cmp.Or(f.progress.Message, session.Message)
 	}
 	switch {
 	case f.Process.Gone():

@@ -95,8 +95,8 @@ func reportSessions(cmd *cobra.Command, host *hook.Host, f gateFlags) error {
 	f.agent, f.project, f.tier = terms.Agent, terms.Project, terms.Tier
 	reporter := session.Reporter{
 		Folder: terms.Folder, Host: host.Title,
-		Connect: func() (*agent.Gate, func(), error) { return f.connect(cmd, host.Name) },
-		Glance:  func(record *session.Record) session.Glance { return host.Glance(record, terms.Token) },
+		Connect:      func() (*agent.Gate, func(), error) { return f.connect(cmd, host.Name) },
+		ReadProgress: func(record *session.Record) session.Progress { return host.ReadProgress(record, terms.Token) },
 	}
 	if tryAgain := reporter.Run(cmd.Context()); tryAgain {
 		return startReporter(host, terms)
