@@ -4,18 +4,14 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
-	"signoff/client"
-	"signoff/internal/jsonvalue"
 	"signoff/internal/lazy"
 	"signoff/internal/safetext"
-	"signoff/internal/wording"
 )
 
-// This file writes a scope as a rule, adds that to a file, and finds and removes it again.
+// This file adds a rule to a rules file, and finds and removes it again.
 
 const (
 	ruleHeading = "[[rule]]"
@@ -57,61 +53,6 @@ func (s *Set) With(keys string) *Set {
 	with := *s.versions()[0]
 	with.allowing, with.others = slices.Concat(with.allowing, added.allowing), nil
 	return &with
-}
-
-// keys writes the scope as a rule's lines. when narrows it further.
-func (s *Standing) keys(place client.Place, when string) string {
-	var lines []string
-	add := func(key, value string) {
-		if value != "" {
-			lines = append(lines, key+" = "+tomlText(value))
-		}
-	}
-	addList := func(key string, values []string) {
-		if len(values) > 0 {
-			lines = append(lines, key+" = ["+wording.Join(values, ", ", tomlText)+"]")
-		}
-	}
-	asPattern := strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`).Replace
-	if shells := []string{"Bash", "run_shell_command"}; slices.Contains(shells, s.Tool) && s.Server == "" {
-		// The hosts have different names for their shell, and one repository may have agents of each.
-		addList("tool", shells)
-	} else if s.NamesTool() {
-		add("tool", asPattern(s.Tool))
-	}
-	add("server", asPattern(s.Server))
-	add("repo", asPattern(place.Short(s.Repo)))
-	if s.Folder != "" {
-		when = joinGiven(" and ", "folder == "+strconv.Quote(s.Folder), when)
-	} else if s.Repo == "" {
-		// Nothing else says whose calls these are.
-		add("agent", asPattern(s.Agent))
-		add("project", asPattern(s.Project))
-	}
-	addList("command", s.Commands)
-	addList("exactly", s.Exactly)
-	if s.Line != "" {
-		when = joinGiven(" and ", when, isLine(s.Line))
-	}
-	add("when", when)
-	add("reads", place.Short(s.Reads))
-	add("site", s.Site)
-	if s.Edits {
-		lines = append(lines, "edits = true")
-	}
-	if s.OutsideSandbox {
-		lines = append(lines, "outside_sandbox = true")
-	}
-	add("then", string(Allow))
-	return strings.Join(lines, "\n")
-}
-
-// tomlText quotes a text in the way that needs the fewest escapes.
-func tomlText(text string) string {
-	if strings.ContainsAny(text, `"\`) && !strings.ContainsAny(text, "'\r\n") {
-		return "'" + text + "'"
-	}
-	return jsonvalue.Quote(text) // JSON's escapes are TOML's too
 }
 
 // Added is a rule that was added with an approval. A comment beside its heading says so.

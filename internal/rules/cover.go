@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"signoff/client"
 	"signoff/internal/inspect"
 	"signoff/internal/jsonvalue"
 	"signoff/internal/shell"
@@ -83,4 +84,26 @@ func (r *rule) covers(c command, line *shellLine) bool {
 	}
 	isWhole := func(p prefix) bool { return c.isExactly(p, line.site) }
 	return !r.listsCommands() || slices.ContainsFunc(r.commands, isStart) || slices.ContainsFunc(r.exactly, isWhole)
+}
+
+// fitsTool is the test of the keys edits, reads and site.
+func (r *rule) fitsTool(call *judgedCall) bool {
+	// The edits are those that the set work would allow.
+	return (!r.edits || choreOfTool(call) == shell.Working) && (r.reads == "" || readsIn(call, r.reads)) &&
+		(r.site == "" || strings.EqualFold(r.site, fetchedHost(call)))
+}
+
+// readsIn reports whether a host's own tool only reads in a folder, and no credentials as far as is known.
+func readsIn(call *judgedCall, folder string) bool {
+	at := siteOf(call.Call, "")
+	folder, isKnown := at.resolve(shell.Path{Text: folder, Known: true})
+	files := plainFilesOf(call)
+	return isKnown && len(files) > 0 && call.Place.Caveat == "" && all(files, func(file shell.File) bool {
+		resolved, known := at.resolve(file.Path)
+		// Hidden folders are where programs keep their logins, and a search shows files that it does not name.
+		searchesHidden := isSearch(call) && file.Use == shell.Read && strings.Contains(resolved, "/.") &&
+			!at.mayRead(file.Path)
+		return known && file.Use != shell.Written && client.Within(resolved, folder) && !searchesHidden &&
+			!namesSecrets(file.Text) && !namesSecrets(resolved)
+	})
 }

@@ -12,7 +12,7 @@ import (
 	"signoff/internal/shell"
 )
 
-// This file has the scopes of calls that run no shell line, and the tests of the rules that they become.
+// This file has the scopes of calls that run no shell line.
 
 // startingTools search the web or start a subagent, whose own calls are judged one by one.
 const startingTools = "WebSearch google_web_search Agent Task spawn_agent"
@@ -53,30 +53,6 @@ func mayHoldLogins(folder string, at site) bool {
 	isSettings := path.Dir(folder) == at.place.Home && strings.HasPrefix(path.Base(folder), ".")
 	isSystems := path.Dir(folder) == "/" && folder != "/tmp" || client.Within(folder, "/proc")
 	return isEverywhere(folder) || client.Within(at.place.Home, folder) || isSettings || isSystems
-}
-
-// fitsTool is the test of the keys edits, reads and site.
-func (r *rule) fitsTool(call *judgedCall) bool {
-	return (!r.edits || editsRepository(call)) && (r.reads == "" || readsIn(call, r.reads)) &&
-		(r.site == "" || strings.EqualFold(r.site, fetchedHost(call)))
-}
-
-// editsRepository reports whether the call is an edit that the set work would allow.
-func editsRepository(call *judgedCall) bool { return choreOfTool(call) == shell.Working }
-
-// readsIn reports whether a host's own tool only reads in a folder, and no credentials as far as is known.
-func readsIn(call *judgedCall, folder string) bool {
-	at := siteOf(call.Call, "")
-	folder, isKnown := at.resolve(shell.Path{Text: folder, Known: true})
-	files := plainFilesOf(call)
-	return isKnown && len(files) > 0 && call.Place.Caveat == "" && all(files, func(file shell.File) bool {
-		resolved, known := at.resolve(file.Path)
-		// Hidden folders are where programs keep their logins, and a search shows files that it does not name.
-		searchesHidden := isSearch(call) && file.Use == shell.Read && strings.Contains(resolved, "/.") &&
-			!at.mayRead(file.Path)
-		return known && file.Use != shell.Written && client.Within(resolved, folder) && !searchesHidden &&
-			!namesSecrets(file.Text) && !namesSecrets(resolved)
-	})
 }
 
 func isSearch(call *judgedCall) bool {

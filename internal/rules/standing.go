@@ -3,10 +3,13 @@ package rules
 import (
 	"slices"
 	"strconv"
+	"strings"
 
 	"signoff/client"
 	"signoff/internal/inspect"
+	"signoff/internal/jsonvalue"
 	"signoff/internal/rules/condition"
+	"signoff/internal/wording"
 )
 
 // Standing is a standing approval: an allow rule, under all the limits of any other.
@@ -58,3 +61,58 @@ func (s *Standing) ruleFor(call *judgedCall) *rule {
 
 // isLine is the condition that holds for one shell line.
 func isLine(line string) string { return "args.command == " + strconv.Quote(line) }
+
+// keys writes the scope as a rule's lines. when narrows it further.
+func (s *Standing) keys(place client.Place, when string) string {
+	var lines []string
+	add := func(key, value string) {
+		if value != "" {
+			lines = append(lines, key+" = "+tomlText(value))
+		}
+	}
+	addList := func(key string, values []string) {
+		if len(values) > 0 {
+			lines = append(lines, key+" = ["+wording.Join(values, ", ", tomlText)+"]")
+		}
+	}
+	asPattern := strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`).Replace
+	if shells := []string{"Bash", "run_shell_command"}; slices.Contains(shells, s.Tool) && s.Server == "" {
+		// The hosts have different names for their shell, and one repository may have agents of each.
+		addList("tool", shells)
+	} else if s.NamesTool() {
+		add("tool", asPattern(s.Tool))
+	}
+	add("server", asPattern(s.Server))
+	add("repo", asPattern(place.Short(s.Repo)))
+	if s.Folder != "" {
+		when = joinGiven(" and ", "folder == "+strconv.Quote(s.Folder), when)
+	} else if s.Repo == "" {
+		// Nothing else says whose calls these are.
+		add("agent", asPattern(s.Agent))
+		add("project", asPattern(s.Project))
+	}
+	addList("command", s.Commands)
+	addList("exactly", s.Exactly)
+	if s.Line != "" {
+		when = joinGiven(" and ", when, isLine(s.Line))
+	}
+	add("when", when)
+	add("reads", place.Short(s.Reads))
+	add("site", s.Site)
+	if s.Edits {
+		lines = append(lines, "edits = true")
+	}
+	if s.OutsideSandbox {
+		lines = append(lines, "outside_sandbox = true")
+	}
+	add("then", string(Allow))
+	return strings.Join(lines, "\n")
+}
+
+// tomlText quotes a text in the way that needs the fewest escapes.
+func tomlText(text string) string {
+	if strings.ContainsAny(text, `"\`) && !strings.ContainsAny(text, "'\r\n") {
+		return "'" + text + "'"
+	}
+	return jsonvalue.Quote(text) // JSON's escapes are TOML's too
+}
