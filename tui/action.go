@@ -22,6 +22,8 @@ type (
 	showTab     struct{ tab keymap.Action }
 	// showRow closes a page, if that is still in view, and shows its approval in the Inbox.
 	showRow struct{ page *pageScreen }
+	// narrowInbox shows the Inbox with a search in force.
+	narrowInbox struct{ search string }
 	// flash shows a line until the next key. A command may return one as its message.
 	flash struct{ text views.Text }
 	// copyText puts text on the terminal's clipboard.
@@ -38,6 +40,7 @@ func (openScreen) isAction()  {}
 func (closeScreen) isAction() {}
 func (showTab) isAction()     {}
 func (showRow) isAction()     {}
+func (narrowInbox) isAction() {}
 func (flash) isAction()       {}
 func (copyText) isAction()    {}
 func (quit) isAction()        {}

@@ -2,18 +2,12 @@ package tui
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"slices"
 	"time"
 
-	tea "charm.land/bubbletea/v2"
-
-	"signoff/client"
-	"signoff/internal/deployment"
 	"signoff/internal/inbox"
 	"signoff/internal/query"
-	"signoff/internal/tmux"
 	"signoff/keymap"
 	"signoff/views"
 )
@@ -33,29 +27,6 @@ type agentsScreen struct {
 	reader  reader
 	// onDetail gives the detail the keys, and the whole screen.
 	onDetail bool
-}
-
-// narrowInbox shows the Inbox with a search in force.
-type narrowInbox struct{ search string }
-
-func (narrowInbox) isAction() {}
-
-func (a *app) narrowInbox(search string) action {
-	filter := a.inbox.Filter()
-	filter.Search = search
-	hint := fmt.Sprintf("Only this agent's approvals. %s shows all, and %s goes back to the agents.",
-		keymap.Key(keymap.Back), keymap.Key(keymap.ShowAgents))
-	a.inboxTab().onDetail = false
-	return sequence{showTab{keymap.ShowInbox}, a.inboxTab().filter(filter), say(views.Dim, hint)}
-}
-
-func goToPane(pane client.Pane) action {
-	return command(func() tea.Msg {
-		if err := tmux.GoTo(context.Background(), pane); err != nil {
-			return say(views.Warn, "No pane to go to: "+err.Error()+".")
-		}
-		return nil
-	})
 }
 
 func (s *agentsScreen) scope() keymap.Scope { return keymap.Agents }
@@ -79,14 +50,6 @@ func (s *agentsScreen) press(pressed keymap.Action) action {
 		return goToPane(s.agents[s.cursor].Pane)
 	default:
 		return passOn{}
-	}
-	return nil
-}
-
-// sessionsProblem is nil unless the latest read of a deployment's sessions failed.
-func sessionsProblem(d *deployment.Live) views.Text {
-	if problem := d.Source.SessionsProblem; problem != "" {
-		return views.Problem("How the agents stand is not known. " + problem)
 	}
 	return nil
 }

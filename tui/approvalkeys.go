@@ -1,6 +1,7 @@
 package tui
 
 import (
+	"context"
 	"fmt"
 	"net/url"
 	"path/filepath"
@@ -13,6 +14,7 @@ import (
 	"signoff/internal/approval"
 	"signoff/internal/deployment"
 	"signoff/internal/inbox"
+	"signoff/internal/tmux"
 	"signoff/keymap"
 	"signoff/views"
 )
@@ -101,4 +103,13 @@ func writeBundle(d *deployment.Live, id string) (path string, err error) {
 		return "", err
 	}
 	return path, renameio.WriteFile(path, bundle, 0o600, renameio.WithTempDir(filepath.Dir(path)))
+}
+
+func goToPane(pane client.Pane) action {
+	return command(func() tea.Msg {
+		if err := tmux.GoTo(context.Background(), pane); err != nil {
+			return say(views.Warn, "No pane to go to: "+err.Error()+".")
+		}
+		return nil
+	})
 }

@@ -45,10 +45,13 @@ func (m *filterMenu) list(searches []config.Search) []choice {
 	}
 	m.offerProjects()
 	if m.inForce != (query.Filter{}) {
-		clearAll := func() action { return m.set(query.Filter{}) }
-		m.choices = append(m.choices, choice{views.Option{Label: "Clear all filters"}, clearAll})
+		m.offer(views.Option{Label: "Clear all filters"}, query.Filter{})
 	}
 	return m.choices
+}
+
+func (m *filterMenu) offer(option views.Option, next query.Filter) {
+	m.choices = append(m.choices, choice{option, func() action { return m.set(next) }})
 }
 
 // offerFilter adds a choice that sets one part of the filter to a value, or clears that part if it has the value.
@@ -60,8 +63,7 @@ func offerFilter[T comparable](menu *filterMenu, label, detail string, value T, 
 		var cleared T
 		*part(&next) = cleared
 	}
-	option := views.Option{Label: label, Detail: detail, Active: active}
-	menu.choices = append(menu.choices, choice{option, func() action { return menu.set(next) }})
+	menu.offer(views.Option{Label: label, Detail: detail, Active: active}, next)
 }
 
 // offerHistoryTerms writes search terms, which it shows, so that the menu teaches them.
@@ -88,8 +90,7 @@ func (m *filterMenu) offerHistoryTerms() {
 
 func (m *filterMenu) offerTerms(label, terms string) {
 	next, active := m.inForce.Toggle(terms)
-	option := views.Option{Label: label, Detail: terms, Active: active}
-	m.choices = append(m.choices, choice{option, func() action { return m.set(next) }})
+	m.offer(views.Option{Label: label, Detail: terms, Active: active}, next)
 }
 
 func (m *filterMenu) offerTiers() {

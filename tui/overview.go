@@ -172,3 +172,11 @@ func (o *overview) whyEmpty() []views.Text {
 		views.Dim.Of("New approvals appear here by themselves, " + when + "."),
 	}
 }
+
+// sessionsProblem is nil unless the latest read of a deployment's sessions failed.
+func sessionsProblem(d *deployment.Live) views.Text {
+	if problem := d.Source.SessionsProblem; problem != "" {
+		return views.Problem("How the agents stand is not known. " + problem)
+	}
+	return nil
+}

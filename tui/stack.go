@@ -1,6 +1,7 @@
 package tui
 
 import (
+	"fmt"
 	"slices"
 
 	"signoff/internal/inbox"
@@ -107,4 +108,13 @@ func (a *app) turnPage(pressed keymap.Action) action {
 		return answer
 	}
 	return sequence{closeScreen{page}, openPage{key: next.Key(), known: next.Entry}}
+}
+
+func (a *app) narrowInbox(search string) action {
+	filter := a.inbox.Filter()
+	filter.Search = search
+	hint := fmt.Sprintf("Only this agent's approvals. %s shows all, and %s goes back to the agents.",
+		keymap.Key(keymap.Back), keymap.Key(keymap.ShowAgents))
+	a.inboxTab().onDetail = false
+	return sequence{showTab{keymap.ShowInbox}, a.inboxTab().filter(filter), say(views.Dim, hint)}
 }
