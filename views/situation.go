@@ -21,19 +21,19 @@ const nearDeadline = 8 * time.Hour
 
 // situation says who asks for what, where, and how the approval stands.
 func (w *writer) situation(s ApprovalState) {
-	standing := dotted(s.project(), s.tier(), s.assignment(), Dim.Of(s.program()), s.pressing())
+	facts := dotted(s.project(), s.tier(), s.assignment(), Dim.Of(s.program()), s.pressing())
 	lead := leadText(s.Lead())
 	w.withSecrets(func() {
-		_, fits := w.fill(slices.Concat(lead, Plain.Of("  "), standing), w.width)
+		_, fits := w.fill(slices.Concat(lead, Plain.Of("  "), facts), w.width)
 		switch {
-		case fits && len(standing) > 0 && !w.Stream:
-			w.put(w.Spread(lead, standing, w.width))
+		case fits && len(facts) > 0 && !w.Stream:
+			w.put(w.Spread(lead, facts, w.width))
 		case s.InStep:
 			// A step's question names the call, so there the lead only comes along where it takes no line of its own.
-			w.paraIfAny(standing)
+			w.paraIfAny(facts)
 		default:
 			w.para(lead)
-			w.paraIfAny(standing)
+			w.paraIfAny(facts)
 		}
 	})
 	if s.Kind.ShowsTitle && s.Title != "" {

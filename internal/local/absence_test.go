@@ -160,7 +160,7 @@ func TestTheMarkOfAKilledDecisionHoldsADeadlineOnlyBriefly(t *testing.T) {
 	t.Parallel()
 	world, _, ada := askingAt(t, newStorePath(t))
 	approval := world.Add(localtest.Ask{Deadline: 10 * time.Second})
-	world.Runtime.Store.HoldDeadline(approval.ID)
+	world.Runtime.Store.DeferDeadline(approval.ID)
 	world.Advance(11 * time.Second)
 	ada.approval(approval.ID).has("status", "pending")
 	ada.decide(approval.ID, "approve").refused(409, "approval-terminal")

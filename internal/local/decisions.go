@@ -23,7 +23,7 @@ const (
 // decision makes an endpoint of a decision. Its answer says that the run goes on only if the asker took the decision.
 func decision(decide operation[*client.Completion]) endpoint {
 	return func(c *call) (reply, error) {
-		release := c.runtime.Store.HoldDeadline(c.id())
+		release := c.runtime.Store.DeferDeadline(c.id())
 		answer, err := write(http.StatusOK, decide)(c)
 		release()
 		if err != nil {

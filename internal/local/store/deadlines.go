@@ -59,9 +59,9 @@ func (tx *Tx) settle(find func() (due, bool), most int) (all bool) {
 	}
 }
 
-// HoldDeadline keeps every process from applying an approval's deadline until release, if that is still ahead.
+// DeferDeadline keeps every process from applying an approval's deadline until release, if that is still ahead.
 // Call it before the Update of a decision, which may have to wait for the write lock.
-func (s *Store) HoldDeadline(approvalID string) (release func()) {
+func (s *Store) DeferDeadline(approvalID string) (release func()) {
 	id, err := uuid.Parse(approvalID)
 	if err != nil {
 		return func() {}

@@ -108,7 +108,7 @@ func (tx *Tx) decidable(caller Caller, id string, verdict client.Verdict) (*clie
 		return nil, Refuse(http.StatusConflict, client.CodeApprovalTerminal, details,
 			"Approval %s no longer waits: it is %s", id, approval.Status)
 	}
-	// It is open past its deadline only while that is held for an earlier decision.
+	// It is open past its deadline only while that is deferred for an earlier decision.
 	if !tx.Now.Before(approval.ExpiresAt) {
 		return nil, Refuse(http.StatusConflict, client.CodeApprovalTerminal, details,
 			"The deadline of approval %s has passed", id)
