@@ -8,6 +8,8 @@ import (
 	"os"
 	"path/filepath"
 
+	"signoff/internal/lists"
+
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 )
@@ -45,6 +47,12 @@ func ReadRegular(path string, limit int) ([]byte, error) {
 		return nil, errors.New("it is not a file")
 	}
 	return ReadFile(path, limit)
+}
+
+// List gives the paths in a folder, and none if it cannot be read.
+func List(folder string) []string {
+	entries, _ := os.ReadDir(folder)
+	return lists.Map(entries, func(entry os.DirEntry) string { return filepath.Join(folder, entry.Name()) })
 }
 
 // DanglingLink names the link that makes a file seem missing, or gives nil if it really is.

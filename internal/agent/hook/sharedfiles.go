@@ -12,6 +12,7 @@ import (
 
 	"github.com/google/renameio/v2"
 
+	"signoff/internal/textfile"
 	"signoff/internal/xdg"
 )
 
@@ -36,10 +37,9 @@ func (f sharedFiles) prepare() error {
 	if f.err != nil {
 		return f.err
 	}
-	files, _ := os.ReadDir(f.folder)
-	for _, file := range files {
-		if info, err := file.Info(); err == nil && time.Since(info.ModTime()) > f.life {
-			_ = os.Remove(filepath.Join(f.folder, file.Name()))
+	for _, path := range textfile.List(f.folder) {
+		if info, err := os.Lstat(path); err == nil && time.Since(info.ModTime()) > f.life {
+			_ = os.Remove(path)
 		}
 	}
 	return os.MkdirAll(f.folder, 0o700)

@@ -186,13 +186,11 @@ func (l listed) statusInWords() string {
 }
 
 func (l listed) decider() string {
-	switch {
-	case l.Extras.DecidedBy != nil:
-		return l.Extras.DecidedBy.Name
-	case l.Decision != nil:
-		return l.Names.Decider(l.Decision)
+	if l.Decision == nil {
+		return ""
 	}
-	return ""
+	// With no viewer, their own decisions have their name too.
+	return approval.DecidedBy(l.Approval, approval.Viewer{}, l.Names)
 }
 
 func (l listed) closedAt() string {

@@ -62,7 +62,7 @@ func (s Session) policiesDecide(call Call) bool {
 // readRules gives those that are about the call's tool.
 func (s Session) readRules(call Call) (rules []rule, err error) {
 	folders := []string{s.Folder, s.AdminFolder, filepath.Join(call.Place.Folder, ".gemini")}
-	for _, extension := range entries(filepath.Join(s.Folder, "extensions")) {
+	for _, extension := range textfile.List(filepath.Join(s.Folder, "extensions")) {
 		folders = append(folders, extension)
 		record, _ := os.ReadFile(filepath.Join(extension, ".gemini-extension-install.json")) // most have none
 		if gjson.GetBytes(record, "type").Str == "link" {
@@ -70,7 +70,7 @@ func (s Session) readRules(call Call) (rules []rule, err error) {
 		}
 	}
 	for _, folder := range folders {
-		for _, path := range entries(filepath.Join(folder, "policies")) {
+		for _, path := range textfile.List(filepath.Join(folder, "policies")) {
 			if filepath.Ext(path) != ".toml" || path == filepath.Join(s.Folder, File) {
 				continue
 			}
@@ -86,15 +86,6 @@ func (s Session) readRules(call Call) (rules []rule, err error) {
 		}
 	}
 	return slices.DeleteFunc(rules, func(r rule) bool { return !r.isAbout(call.Tool) }), nil
-}
-
-// entries gives the paths in a folder, and none if it is not there.
-func entries(folder string) (paths []string) {
-	found, _ := os.ReadDir(folder)
-	for _, entry := range found {
-		paths = append(paths, filepath.Join(folder, entry.Name()))
-	}
-	return paths
 }
 
 func (r rule) isAbout(tool string) bool {
