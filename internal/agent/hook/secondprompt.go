@@ -6,9 +6,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/tidwall/gjson"
-
 	"signoff/client"
+	"signoff/internal/inspect"
+	"signoff/internal/jsonvalue"
 )
 
 // After a gate's approval Claude Code and Codex may still prompt, which calls the relay. So a gate notes what
@@ -19,9 +19,9 @@ const approvalLife = time.Minute
 
 // gateApproval goes by the hook's flags too, since a relay that asks another runtime has other rules and reviewers.
 func (in input) gateApproval(arguments []byte) sharedFiles {
-	sorted := gjson.GetBytes(arguments, `@pretty:{"sortKeys":true}`).Raw
+	identity := inspect.IdentifyStrictly(jsonvalue.ParseBytes(arguments))
 	flags := fmt.Sprint(os.Args[1:])
-	return in.sharedFiles("approved", approvalLife, flags, in.PromptID, in.Turn, in.Folder, in.Tool, sorted)
+	return in.sharedFiles("approved", approvalLife, flags, in.PromptID, in.Turn, in.Folder, in.Tool, fmt.Sprint(identity))
 }
 
 func shownOf(setting client.Setting) string {
