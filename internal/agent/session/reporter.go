@@ -68,14 +68,14 @@ func (r *Reporter) Run(ctx context.Context) (tryAgain bool) {
 		}
 	}
 	// A hook that finds the lock taken starts no reporter, so the last look comes after the lock is given up.
-	for ctx.Err() == nil && len(textfile.List(r.Folder.records())) > 0 {
+	for ctx.Err() == nil && len(r.files()) > 0 {
 		lock := lockOn(string(r.Folder))
 		if taken, _ := lock.TryLock(); !taken {
 			return false
 		}
 		err := r.follow(ctx)
 		// The lock is held meanwhile, or each event would start one more reporter.
-		worthRetrying := err != nil && loop.Sleep(ctx, failurePause) && slices.ContainsFunc(textfile.List(r.Folder.records()), isLive)
+		worthRetrying := err != nil && loop.Sleep(ctx, failurePause) && slices.ContainsFunc(r.files(), isLive)
 		_ = lock.Unlock() // the end of the process gives it up too
 		if err != nil {
 			return worthRetrying
@@ -89,6 +89,8 @@ func isLive(path string) bool {
 	return err == nil && record.Session().State != client.SessionGone && !record.Process.Gone()
 }
 
+func (r *Reporter) files() []string { return textfile.List(r.Folder.records()) }
+
 func (r *Reporter) follow(ctx context.Context) error {
 	gate, done, err := r.Connect()
 	if err != nil {
@@ -98,7 +100,7 @@ func (r *Reporter) follow(ctx context.Context) error {
 	for ctx.Err() == nil {
 		began, written := time.Now(), lastWritten(r.Folder.records())
 		present := map[string]*followed{}
-		for _, path := range textfile.List(r.Folder.records()) {
+		for _, path := range r.files() {
 			present[path] = cmp.Or(r.sessions[path], &followed{})
 			if err := r.report(ctx, gate, path, present[path]); err != nil {
 				return err
