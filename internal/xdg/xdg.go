@@ -8,15 +8,19 @@ import (
 )
 
 const (
-	dataUnderHome = ".local/share"
-	storeName     = "signoff.db"
+	configVariable  = "XDG_CONFIG_HOME"
+	configUnderHome = ".config"
+	dataUnderHome   = ".local/share"
+	stateUnderHome  = ".local/state"
+	rulesName       = "rules.toml"
+	storeName       = "signoff.db"
 )
 
 // ConfigFile is where named logins and settings are read from.
-func ConfigFile() (string, error) { return path("XDG_CONFIG_HOME", ".config", "config.json") }
+func ConfigFile() (string, error) { return path(configVariable, configUnderHome, "config.json") }
 
 // RulesFile is where the embedded runtime reads its rules.
-func RulesFile() (string, error) { return path("XDG_CONFIG_HOME", ".config", "rules.toml") }
+func RulesFile() (string, error) { return path(configVariable, configUnderHome, rulesName) }
 
 // Store is the embedded runtime's SQLite file.
 func Store() (string, error) { return path("XDG_DATA_HOME", dataUnderHome, storeName) }
@@ -25,7 +29,7 @@ func Store() (string, error) { return path("XDG_DATA_HOME", dataUnderHome, store
 func DefaultStore() (string, error) { return underHome(dataUnderHome, storeName) }
 
 // StateDir holds the journal and the drafts.
-func StateDir() (string, error) { return path("XDG_STATE_HOME", ".local/state", "") }
+func StateDir() (string, error) { return path("XDG_STATE_HOME", stateUnderHome, "") }
 
 func path(variable, fallback, name string) (string, error) {
 	if base := os.Getenv(variable); filepath.IsAbs(base) {

@@ -37,6 +37,7 @@ func readRules(cmd *cobra.Command) (set *rules.Set, path string, err error) {
 	flag := cmd.Flag("rules")
 	path = flag.Value.String()
 	if !flag.Changed {
+		xdg.NoteMovedRules()
 		path, err = xdg.RulesFile()
 		if err != nil {
 			return nil, "", err

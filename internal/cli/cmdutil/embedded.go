@@ -37,6 +37,7 @@ const WebhookVariable = "SIGNOFF_SLACK_WEBHOOK"
 
 // OwnRules is the rules file in signoff's config folder. Without a home there is none, and everything is asked.
 func OwnRules() store.RulesFile {
+	xdg.NoteMovedRules()
 	path, _ := xdg.RulesFile()
 	return store.RulesFile{Path: path, Own: path != "", LinksOn: locate.LinksOn}
 }

@@ -55,6 +55,29 @@ func TestAModelReadsWhichRuleDecidedAndWhy(t *testing.T) {
 	assert.Equal(t, "Refunds go through billing\n", denied.stdout.String())
 }
 
+func TestAGateWhoseClientDropsTheConfigFolderDoesNotStartWithoutItsRules(t *testing.T) {
+	m := newMachine(t)
+	inShell := []string{"XDG_CONFIG_HOME=" + m.home + "/config", "XDG_STATE_HOME=" + m.home + "/state"}
+	m.env = inShell
+	m.run("list", "--local")
+	m.env = nil
+	m.gate().leave() // there are no rules to miss yet
+
+	rules := m.writeFile("config/signoff/rules.toml", chargeRules)
+	m.env = []string{"XDG_CONFIG_HOME=" + m.home + "/empty"}
+	m.run("list", "--local")
+	m.env = nil
+	refused := m.launch(m.gateCommand("--always-ask", "echo")).exits(1)
+	assert.Contains(t, refused.stderr.String(), rules+" would not hold")
+	m.mcp().leave() // questions need no rules
+
+	m.env = inShell
+	s := m.gate("--always-ask", "echo")
+	s.call(1, "stripe_refund", `{}`)
+	assert.Contains(t, s.response(1).Raw, "denied by")
+	assert.Empty(t, m.ran())
+}
+
 func TestNoRuleAllowsAToolThatAlwaysAsks(t *testing.T) {
 	t.Parallel()
 	for _, pattern := range []string{"stripe_*", "a_typo"} {
