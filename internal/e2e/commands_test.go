@@ -5,6 +5,8 @@ import (
 	"encoding/pem"
 	"net/http"
 	"net/http/httptest"
+	"os"
+	"path/filepath"
 	"runtime"
 	"strings"
 	"testing"
@@ -192,6 +194,23 @@ func TestAStoredTokenGoesOnlyToItsOwnAddress(t *testing.T) {
 	assert.Contains(t, d.run("list").stderr, "stored for another address")
 	assert.Contains(t, d.run("show", other.URL()+"/console/approvals/"+refund.ID).stderr, "matches no login")
 	assert.Empty(t, other.Requests())
+}
+
+func TestATokenThatOtherAccountsCanReadIsNotUsedUntilItsFileIsPrivate(t *testing.T) {
+	d := newDesk(t).loggedOut()
+	refund, file := d.refunds(1)[0], filepath.Join(d.home, configFile)
+	d.setenv("PROD=" + d.ada.Token)
+	d.write(configFile, `{"profiles":{
+		"inline": {"url":"`+d.URL()+`","token":"`+d.ben.Token+`"},
+		"named":  {"url":"`+d.URL()+`","tokenEnv":"PROD"}}}`)
+	require.NoError(t, os.Chmod(file, 0o644))
+	refused := d.run("list", "--profile", "inline")
+	assert.Equal(t, 1, refused.code)
+	assert.Contains(t, refused.stderr, "chmod 600")
+	assert.Equal(t, ids(refund), d.listed("--profile", "named"))
+
+	require.NoError(t, os.Chmod(file, 0o600))
+	assert.Equal(t, ids(refund), d.listed("--profile", "inline"))
 }
 
 func TestNoRedirectIsFollowed(t *testing.T) {
