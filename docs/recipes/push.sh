@@ -5,9 +5,11 @@ set -u
 url=$1
 shift
 
+# The watch prints an approval only once, so its message is sent until the service takes it.
 push() {
-  printf '%s' "$1" | curl --silent --show-error --fail --retry 5 --retry-all-errors --output /dev/null \
-    --data-binary @- "$url"
+  until printf '%s' "$1" | curl --silent --show-error --fail --max-time 30 --output /dev/null --data-binary @- "$url"; do
+    sleep 5
+  done
 }
 
 field() { printf '%s\n' "$1" | cut -f "$2"; }

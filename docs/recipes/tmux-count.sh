@@ -6,7 +6,8 @@ if ! listing=$(signoff list "$@" 2>&1); then
   exit
 fi
 count=$(printf '%s\n' "$listing" | grep -c "$(printf '\t')")
-case $listing in
-*"signoff: there may be more"*) echo "$count+ waiting" ;;
-*) echo "$count waiting" ;;
-esac
+if printf '%s\n' "$listing" | grep -Eq '^signoff: .*(there may be more|Not shown|may be waiting)'; then
+  echo "$count+ waiting"
+else
+  echo "$count waiting"
+fi

@@ -11,6 +11,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"syscall"
 	"testing"
 	"time"
@@ -140,6 +141,14 @@ func TestAWatchOfSeveralRuntimesGoesOnWithoutOneThatRefusesIt(t *testing.T) {
 	prod.reads(&w.stdout, "prod/"+prod.Add(refund(1)).ID)
 }
 
+func TestAWatchSaysWhenAnAgentWaitsInAStoreThatItDoesNotWatch(t *testing.T) {
+	d := newDesk(t)
+	w := d.watch()
+	d.reads(&w.stderr, "watching")
+	require.Equal(t, 6, d.run("ask", "Here?", "--id", "here", "--no-wait").code)
+	d.reads(&w.stderr, "Not shown: 1 approval waiting in "+d.home)
+}
+
 func TestAWatchOnATerminalHasOneHeading(t *testing.T) {
 	d := newDesk(t)
 	d.OfferFeatures()
@@ -177,8 +186,13 @@ func TestThePushRecipeTellsOfArrivalsAndTroubleButNotWhatIsAsked(t *testing.T) {
 	d := newDesk(t)
 	need(t, "curl")
 	var pushed growingText
-	service := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
+	var wasAway atomic.Bool
+	service := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		message, _ := io.ReadAll(r.Body)
+		if bytes.HasPrefix(message, []byte("An approval")) && !wasAway.Swap(true) {
+			w.WriteHeader(http.StatusServiceUnavailable)
+			return
+		}
 		_, _ = pushed.Write(append(message, '\n'))
 	}))
 	t.Cleanup(service.Close)
@@ -202,6 +216,12 @@ func TestTheTmuxRecipeShowsTheCountAndNeverAFalseZero(t *testing.T) {
 		return strings.TrimSpace(string(printed))
 	}
 	assert.Equal(t, "0 waiting", count())
+	require.Equal(t, 6, d.run("ask", "Here?", "--id", "here", "--no-wait").code)
+	assert.Equal(t, "0+ waiting", count(), "one waits in this machine's store")
+	d.keyHas(`"projectId":"` + d.ProjectID("Platform") + `"`)
+	d.setenv("HOME=" + t.TempDir())
+	assert.Equal(t, "0+ waiting", count(), "the key sees one project")
+	d.Intercept(nil)
 	d.refunds(3)
 	assert.Equal(t, "2+ waiting", count("--limit", "2"))
 
@@ -212,6 +232,14 @@ func TestTheTmuxRecipeShowsTheCountAndNeverAFalseZero(t *testing.T) {
 
 	d.when(always, refuse(http.StatusUnauthorized, "auth-revoked"))
 	assert.Equal(t, "? waiting", count())
+}
+
+func TestTheDeployRecipeAsksNothingAboutABuildWithNoName(t *testing.T) {
+	d := newDesk(t)
+	gate := d.background(d.recipe("deploy-gate.sh"), "", "touch", "deployed")
+	d.reads(&gate.stderr, "the build has no name")
+	assert.NotZero(t, gate.exitCode())
+	assert.Empty(t, d.listed("--local"))
 }
 
 // BenchmarkWatch is on signoff's own runtime. On Kindgi an arrival also waits for the next poll.

@@ -36,6 +36,8 @@ type watch struct {
 
 	runtimes map[*inbox.Source]*watchedRuntime
 	printed  map[identity]bool
+	// waitsElsewhere is true while something waits in a store that is not watched.
+	waitsElsewhere bool
 }
 
 // watchedRuntime remembers what stderr was told of a runtime, so that it is not said again at every poll.
@@ -96,10 +98,15 @@ func (f *listFlags) watchAll(
 		w.runtimes[c.Source] = &watchedRuntime{Connection: c}
 		c.Watch(on, w.inbox, f.filters.limit, w.observe)
 	}
+	others := findOtherStores(&f.logins, all)
+	w.tellElsewhere(others.waiting(ctx))
+	looks := time.Tick(cmp.Or(interval, remotePoll))
 	for ctx.Err() == nil {
 		select {
 		case step := <-steps:
 			step()
+		case <-looks:
+			w.tellElsewhere(others.waiting(ctx))
 		case <-ctx.Done():
 		}
 	}
@@ -198,6 +205,16 @@ func (w *watch) tellCaveats(runtime *watchedRuntime, live *deployment.Live) {
 		}
 	}
 	runtime.caveats = caveats
+}
+
+// tellElsewhere speaks when something starts to wait in another store, and not at each change of the count.
+func (w *watch) tellElsewhere(sentences []string) {
+	if !w.waitsElsewhere {
+		for _, sentence := range sentences {
+			cmdutil.Warn(w.cmd, sentence)
+		}
+	}
+	w.waitsElsewhere = len(sentences) > 0
 }
 
 // arrivals gives what passes the filter and has not been printed, oldest first, and counts it as printed.
