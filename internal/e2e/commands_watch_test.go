@@ -186,17 +186,22 @@ func TestThePushRecipeTellsOfArrivalsAndTroubleButNotWhatIsAsked(t *testing.T) {
 	d := newDesk(t)
 	need(t, "curl")
 	var pushed growingText
-	var wasAway atomic.Bool
+	var tries atomic.Int32
 	service := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		message, _ := io.ReadAll(r.Body)
-		if bytes.HasPrefix(message, []byte("An approval")) && !wasAway.Swap(true) {
+		if bytes.HasPrefix(message, []byte("An approval")) && tries.Add(1) <= 10 {
 			w.WriteHeader(http.StatusServiceUnavailable)
 			return
 		}
 		_, _ = pushed.Write(append(message, '\n'))
 	}))
 	t.Cleanup(service.Close)
-	recipe := d.background(d.recipe("push.sh"), service.URL, "--poll", "1s")
+	script := d.recipe("push.sh")
+	// The service is away for ten tries, which take no time with this in place of sleep.
+	d.write("sleep", "#!/bin/sh\n")
+	require.NoError(t, os.Chmod(filepath.Join(d.home, "sleep"), 0o700))
+	d.setenv("PATH=" + d.home + ":" + filepath.Dir(binary) + ":" + os.Getenv("PATH"))
+	recipe := d.background(script, service.URL, "--poll", "1s")
 	arrival := d.Add(ask{Project: "$(shop) %s", Role: client.Senior, Arguments: `{"order":"B-777"}`})
 	d.reads(&pushed, "An approval waits (senior, $(shop) %s): signoff "+arrival.ID+"\n")
 
