@@ -22,8 +22,8 @@ var places = []struct {
 }{
 	{keymap.Inbox, "Inbox"}, {keymap.History, "History"}, {keymap.Reviewers, "Reviewers"}, {keymap.Page, "page"},
 	{keymap.Outcomes, "outcomes"}, {keymap.Help, "keys"}, {keymap.Step, "rationale"}, {keymap.Review, "targets"},
-	{keymap.Standing, "Standing"}, {keymap.RunOn, "run-on text"}, {keymap.Editor, "editor"},
-	{keymap.Search, "search"}, {keymap.Picker, "menu"}, {keymap.Prompt, "question"},
+	{keymap.Standing, "Standing"}, {keymap.Agents, "Agents"}, {keymap.RunOn, "run-on text"},
+	{keymap.Editor, "editor"}, {keymap.Search, "search"}, {keymap.Picker, "menu"}, {keymap.Prompt, "question"},
 }
 
 func TestEveryKeyHasOneMeaningInAPlaceAndNoneIsALetterInAField(t *testing.T) {
@@ -71,6 +71,7 @@ func TestTheKeysPageIsUpToDate(t *testing.T) {
 		fmt.Fprintf(&page, "\n## %s\n\n| Key | Does | Where | Name |\n|---|---|---|---|\n", group.Title)
 		for _, binding := range group.Bindings {
 			keys := strings.Join(binding.Keys, "` `")
+			assert.NotEmpty(t, where(binding.Where), "the place of %s has no name", keys)
 			fmt.Fprintf(&page, "| `%s` | %s | %s | %s |\n", keys, binding.Label, where(binding.Where), binding.Name)
 		}
 	}
