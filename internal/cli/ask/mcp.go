@@ -76,8 +76,12 @@ func (f *mcpFlags) run(cmd *cobra.Command, words []string) error {
 	if err != nil {
 		return err
 	}
+	address, _, err := f.server()
+	if err != nil {
+		return err
+	}
 	// No rule decides a question, and a signoff serve has rules of its own.
-	if address, _ := f.server(); address == "" && (remote != nil || len(words) > 0) {
+	if address == "" && (remote != nil || len(words) > 0) {
 		if err := xdg.CheckMovedRules(); err != nil {
 			return err
 		}
