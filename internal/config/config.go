@@ -3,6 +3,8 @@ package config
 
 import (
 	"fmt"
+	"os"
+	"slices"
 	"strings"
 	"time"
 
@@ -61,7 +63,18 @@ func Read(path string) (Config, error) {
 	if err := r.eachKey(root.Result, "the file", r.setting); err != nil {
 		return Config{}, err
 	}
+	if slices.ContainsFunc(r.config.Profiles, func(p Profile) bool { return p.Token != "" }) {
+		makePrivate(path)
+	}
 	return r.config, nil
+}
+
+// makePrivate closes a file that every account can read, which is how most editors first save one.
+// A file that this account cannot change, such as a mounted secret, is as its owner wants it.
+func makePrivate(path string) {
+	if info, err := os.Stat(path); err == nil && info.Mode().Perm()&0o004 != 0 {
+		_ = os.Chmod(path, info.Mode().Perm()&0o700)
+	}
 }
 
 // reader fills a Config from a file.

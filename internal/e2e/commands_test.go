@@ -196,21 +196,20 @@ func TestAStoredTokenGoesOnlyToItsOwnAddress(t *testing.T) {
 	assert.Empty(t, other.Requests())
 }
 
-func TestATokenThatOtherAccountsCanReadIsNotUsedUntilItsFileIsPrivate(t *testing.T) {
+func TestAConfigFileWithATokenIsClosedToOtherAccounts(t *testing.T) {
 	d := newDesk(t).loggedOut()
 	refund, file := d.refunds(1)[0], filepath.Join(d.home, configFile)
 	d.setenv("PROD=" + d.ada.Token)
-	d.write(configFile, `{"profiles":{
-		"inline": {"url":"`+d.URL()+`","token":"`+d.ben.Token+`"},
-		"named":  {"url":"`+d.URL()+`","tokenEnv":"PROD"}}}`)
-	require.NoError(t, os.Chmod(file, 0o644))
-	refused := d.run("list", "--profile", "inline")
-	assert.Equal(t, 1, refused.code)
-	assert.Contains(t, refused.stderr, "chmod 600")
-	assert.Equal(t, ids(refund), d.listed("--profile", "named"))
-
-	require.NoError(t, os.Chmod(file, 0o600))
-	assert.Equal(t, ids(refund), d.listed("--profile", "inline"))
+	modeAfterUse := func(login string) os.FileMode {
+		d.write(configFile, `{"profiles":{"prod":{"url":"`+d.URL()+`",`+login+`}}}`)
+		require.NoError(t, os.Chmod(file, 0o644))
+		assert.Equal(t, ids(refund), d.listed("--profile", "prod"))
+		info, err := os.Stat(file)
+		require.NoError(t, err)
+		return info.Mode().Perm()
+	}
+	assert.EqualValues(t, 0o644, modeAfterUse(`"tokenEnv":"PROD"`))
+	assert.EqualValues(t, 0o600, modeAfterUse(`"token":"`+d.ben.Token+`"`))
 }
 
 func TestNoRedirectIsFollowed(t *testing.T) {

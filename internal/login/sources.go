@@ -106,8 +106,6 @@ func (s *sources) ownProfile(profile config.Profile) candidate {
 		c.err = fmt.Errorf(`%s needs "url", and "token" or "tokenEnv": add what is missing`, where)
 	case profile.Token != "" && profile.TokenEnv != "":
 		c.err = fmt.Errorf(`%s has both "token" and "tokenEnv": keep one`, where)
-	case profile.Token != "" && isReadableByAll(s.request.Config.Path):
-		c.err = fmt.Errorf("%s has a token that other accounts can read: run chmod 600 on that file", where)
 	case profile.TokenEnv != "":
 		c.token = getenv(profile.TokenEnv)
 		c.origin = profile.TokenEnv
@@ -120,12 +118,6 @@ func (s *sources) ownProfile(profile config.Profile) candidate {
 		}
 	}
 	return c
-}
-
-// isReadableByAll is true of a file as most editors first save it.
-func isReadableByAll(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.Mode().Perm()&0o004 != 0
 }
 
 func (s *sources) kindgiProfile(name string, fields gjson.Result) candidate {
