@@ -23,7 +23,7 @@ func SetPercent(percent int) {
 func SaveMemory(ctx context.Context) {
 	const (
 		// The start is spared a collection, since a person waits for it.
-		startPercent, startIsOver = 200, 50 * time.Millisecond
+		startPercent, startIsOver = 200, 20 * time.Millisecond
 		// Garbage may then grow to laterPercent of what is in use. With a long list it gets only about spareBytes.
 		laterPercent, leastPercent, spareBytes = 40, 15, 6 << 20
 		// A program that allocates less than idleBytes in an interval is at rest.
