@@ -9,6 +9,7 @@ import (
 
 	"signoff/client"
 	"signoff/internal/approval"
+	"signoff/internal/inspect"
 	"signoff/internal/span"
 )
 
@@ -50,10 +51,11 @@ func (t term) matcher(viewer approval.Viewer, names approval.Names, now time.Tim
 		}
 		holds = func(e *approval.Entry) bool { return period.Holds(e.LatestAt()) }
 	default:
-		namesProject := slices.ContainsFunc(names.Projects, func(project client.Project) bool {
+		t.namesProject = slices.ContainsFunc(names.Projects, func(project client.Project) bool {
 			return t.isIn(names.Of(project.ID))
 		})
-		return func(e *approval.Entry) bool { return t.matches(e, names, namesProject) }
+		t.namesFinding = slices.Contains(inspect.Words, inspect.Word(t.text))
+		return func(e *approval.Entry) bool { return t.matches(e, names) }
 	}
 	return func(e *approval.Entry) bool { return holds(e) != t.negated }
 }

@@ -44,6 +44,9 @@ type term struct {
 	// key, operator and bound are the parts of a comparison such as cents<5000.
 	key, operator string
 	bound         float64
+	// namesProject is true if the word is in any project's name, and namesFinding if it is a finding's word.
+	// Most words are neither, which spares each row two look-ups.
+	namesProject, namesFinding bool
 }
 
 // parseSearch never fails: what is no special term is a plain word.
@@ -116,8 +119,7 @@ func (t *term) readComparison() {
 func (t term) needsBody() bool { return t.kind == plainWord || t.kind == byAmount }
 
 // matches is false, negated or not, where only a body that was dropped could tell.
-// namesProject is true if the word is in any project's name. Most are in none, which spares each row a look-up.
-func (t term) matches(e *approval.Entry, names approval.Names, namesProject bool) bool {
+func (t term) matches(e *approval.Entry, names approval.Names) bool {
 	// A short word would match the start of some id by chance.
 	const shortestID = 8
 	var found bool
@@ -135,7 +137,7 @@ func (t term) matches(e *approval.Entry, names approval.Names, namesProject bool
 		found = t.fits(e.Provenance.RunID) || t.text == approval.ShortID(e.Provenance.RunID)
 	case t.kind == byFlag:
 		found = e.Flagged()
-	case namesProject && t.isIn(names.Of(e.ProjectID)), hasFinding(e, t.text):
+	case t.namesProject && t.isIn(names.Of(e.ProjectID)), t.namesFinding && hasFinding(e, t.text):
 		found = true
 	case len(t.text) >= shortestID && strings.HasPrefix(e.ID, t.text):
 		found = true
