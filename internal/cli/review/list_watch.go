@@ -15,6 +15,7 @@ import (
 	"signoff/internal/approval"
 	"signoff/internal/cli/cmdutil"
 	"signoff/internal/deployment"
+	"signoff/internal/gc"
 	"signoff/internal/inbox"
 	"signoff/internal/lists"
 	"signoff/internal/loop"
@@ -81,6 +82,9 @@ func (f *listFlags) watchAll(
 		runtimes: map[*inbox.Source]*watchedRuntime{}, printed: map[identity]bool{},
 	}
 	w.inbox.SetFilter(filter)
+
+	stopSaving := loop.Start(ctx, gc.SaveMemory)
+	defer stopSaving()
 
 	steps := make(chan func())
 	on := loop.Loop{Context: ctx, Post: func(step func()) {
