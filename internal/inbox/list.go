@@ -19,6 +19,8 @@ type List struct {
 	cursor     int
 	// revision counts the changes to the rows, so that what is derived from them can be kept.
 	revision int
+	// hidesOnlyMisses is true while each hidden row is known to fail the filter, which a row with no body is not.
+	hidesOnlyMisses bool
 	// contrast is nil until a frame asks for it.
 	contrast *Contrast
 }
@@ -91,8 +93,12 @@ func (l *List) Refilter() {
 
 // SetFilter narrows the list. The cursor stays on its row if that still shows.
 func (l *List) SetFilter(filter query.Filter) {
+	candidates := l.all
+	if l.hidesOnlyMisses && filter.Narrows(l.filter) {
+		candidates = l.shown
+	}
 	l.filter = filter
-	l.show(nil)
+	l.showAmong(candidates, nil)
 	// The cursor may have let go of a row that has left, and the tally says how many of the chosen are hidden.
 	if slices.ContainsFunc(l.all, func(row *Row) bool { return row.Gone() || row.Chosen }) {
 		l.tidy()
@@ -200,17 +206,23 @@ func (l *List) tidy() {
 // changed drops what was derived from the rows.
 func (l *List) changed() {
 	l.revision++
+	l.hidesOnlyMisses = false
 	l.contrast = nil
 }
 
 // show applies the filter. The kept row shows regardless, so that a poll cannot pull it from under the cursor.
-func (l *List) show(keep *Row) {
+func (l *List) show(keep *Row) { l.showAmong(l.all, keep) }
+
+func (l *List) showAmong(candidates []*Row, keep *Row) {
 	current := l.Current()
 	passes := rowMatcher(l.filter)
-	shown := make([]*Row, 0, len(l.all))
-	for _, row := range l.all {
+	shown := make([]*Row, 0, len(candidates))
+	l.hidesOnlyMisses = true
+	for _, row := range candidates {
 		if row == keep || passes(row) {
 			shown = append(shown, row)
+		} else if !row.HasBody() {
+			l.hidesOnlyMisses = false
 		}
 	}
 	at := slices.Index(shown, current)

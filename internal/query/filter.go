@@ -78,6 +78,18 @@ func (f Filter) Matcher(viewer approval.Viewer, names approval.Names, now time.T
 	}
 }
 
+// Narrows is true only if all that passes the filter passes an earlier one too, as after most keys of a search.
+func (f Filter) Narrows(earlier Filter) bool {
+	terms, earlierTerms := parseSearch(f.Search), parseSearch(earlier.Search)
+	f.Search = earlier.Search
+	if f != earlier || len(terms) < len(earlierTerms) {
+		return false
+	}
+	return slices.EqualFunc(terms[:len(earlierTerms)], earlierTerms, func(t, before term) bool {
+		return t == before || t.lengthens(before)
+	})
+}
+
 // SameQuery reports whether the API can apply the same of both filters.
 func (f Filter) SameQuery(other Filter) bool {
 	return f.ProjectID == other.ProjectID && f.Tier == other.Tier && (f.Assignment == Yours) == (other.Assignment == Yours)

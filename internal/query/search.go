@@ -118,10 +118,21 @@ func (t *term) readComparison() {
 
 func (t term) needsBody() bool { return t.kind == plainWord || t.kind == byAmount }
 
+// shortestID is the length from which a word can be the start of an id. A shorter one would match some id by chance.
+const shortestID = 8
+
+func (t term) isFindingWord() bool { return slices.Contains(inspect.Words, inspect.Word(t.text)) }
+
+// lengthens reports whether the term is an earlier word with more letters, and so finds nothing new.
+// That does not hold for a word that has become a finding's word, or long enough for an id.
+func (t term) lengthens(earlier term) bool {
+	areWords := t.kind == plainWord && earlier.kind == plainWord && !t.negated && !earlier.negated
+	becameID := len(earlier.text) < shortestID && len(t.text) >= shortestID
+	return areWords && strings.HasPrefix(t.text, earlier.text) && !becameID && !t.isFindingWord()
+}
+
 // matches is false, negated or not, where only a body that was dropped could tell.
 func (t term) matches(e *approval.Entry, names approval.Names) bool {
-	// A short word would match the start of some id by chance.
-	const shortestID = 8
 	var found bool
 	switch {
 	case t.kind == byTool:
