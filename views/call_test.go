@@ -293,6 +293,7 @@ func FuzzNoViewHidesAChangedCharacter(f *testing.F) {
 			f.Add(seed, seed+"!"[:i%2], uint16(i*len(seed)/8), inserted, uint8(i))
 		}
 	}
+	f.Add("👩\r", "👩\r", uint16(len("👩")), '\ufe0f', uint8(0))
 	f.Fuzz(func(t *testing.T, base, text string, place uint16, inserted rune, mode uint8) {
 		hidesNothing(t, base, text, int(place), inserted, mode)
 	})
@@ -337,11 +338,22 @@ func hidesNothing(t require.TestingT, base, text string, place int, inserted run
 		}
 		// Outside a diff, whitespace at the end of a line is not drawn. An emoji's style never is.
 		isDiff := i < 3
-		isMute := unicode.IsSpace(inserted) && !isDiff || inserted == '\ufe0f' && !safetext.HasHidden(changed)
+		isStyle := inserted == '\ufe0f' && countHidden(changed) == countHidden(text)
+		isMute := unicode.IsSpace(inserted) && !isDiff || isStyle
 		if !isMute {
 			require.NotEqual(t, frame, draw(others[i]), "%s\n%s", arguments, others[i])
 		}
 	}
+}
+
+func countHidden(text string) int {
+	count := 0
+	for piece := range safetext.Pieces(text) {
+		if piece.Kind == safetext.Hidden {
+			count++
+		}
+	}
+	return count
 }
 
 func BenchmarkLandingOnACall(b *testing.B) {

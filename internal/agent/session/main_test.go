@@ -1,0 +1,9 @@
+package session
+
+import (
+	"testing"
+
+	"signoff/internal/testenv"
+)
+
+func TestMain(m *testing.M) { testenv.Run(m) }

@@ -1,0 +1,9 @@
+package views_test
+
+import (
+	"testing"
+
+	"signoff/internal/testenv"
+)
+
+func TestMain(m *testing.M) { testenv.Run(m) }
