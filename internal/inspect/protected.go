@@ -4,6 +4,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"signoff/internal/secret"
 )
 
 // ClaudeProtects is the folders and files in which Claude Code prompts for every change, anywhere and in any case.
@@ -23,8 +25,12 @@ const alsoProtected = ".codex .gemini .agents .githooks .hooks rules.toml"
 // usualSecrets is the files of credentials that their ending does not give away.
 const usualSecrets = "credentials.json .credentials.json .kindgirc.json .claude.json service-account.json " +
 	"secrets.json secrets.yaml secrets.yml secrets.toml .secrets .dev.vars .vault-token id_dsa " +
+	".bash_history .zsh_history .psql_history .mysql_history " +
 	".env.local .env.development .env.dev .env.production .env.prod .env.staging " +
 	".netrc .npmrc .pypirc .pgpass .my.cnf .git-credentials .htpasswd .envrc .envrc.local kubeconfig client_secret.json"
+
+// dataEndings are those of the files that hold a secret if their name says so. A token.go only handles one.
+const dataEndings = ".json .yaml .yml .toml .ini .txt"
 
 // copyEndings are added to the name of a file's spare copy.
 const copyEndings = ".bak .backup .old .orig .save .swp"
@@ -54,7 +60,25 @@ func IsPrivate(written string) bool {
 	file, _ := newFileName(written)
 	return holdsSecrets(written) || file.isOwn() || file.isUnder("/.git/") && file.base == "config" ||
 		file.isNamed(usualSecrets) || Among(path.Ext(file.base), ".env .tfvars .ppk .p8") ||
-		strings.HasPrefix(file.base, "client_secret") && path.Ext(file.base) == ".json"
+		strings.HasPrefix(file.base, "client_secret") && path.Ext(file.base) == ".json" || isNamedForSecret(written)
+}
+
+// isNamedForSecret knows names such as api_key.txt, db-secret.yaml and .token, and the data in a folder of secrets.
+func isNamedForSecret(written string) bool {
+	folder, name := path.Split(written)
+	ending := path.Ext(name)
+	isData, isAmongSecrets := Among(strings.ToLower(ending), dataEndings), path.Base(folder) == "secrets"
+	if isData {
+		name = strings.TrimSuffix(name, ending)
+	}
+	// A plain name with no ending is most often a package's folder.
+	mayHoldOne := isData || ending == name || ending == "" && isAmongSecrets
+	if !mayHoldOne || !secret.NamesFile(name) && !(isData && (isAmongSecrets || name+ending == "auth.json")) {
+		return false
+	}
+	// These hold the words of a page about passwords, or a blank for one.
+	isOfTexts := func(part string) bool { return Among(part, "locale locales i18n lang translations templates") }
+	return !slices.ContainsFunc(strings.Split(folder, "/"), isOfTexts)
 }
 
 // MayMatchSecrets reports whether a pattern could pick a file of credentials. Only a fixed ending rules that out.
@@ -74,6 +98,6 @@ func MayMatchSecrets(pattern string) bool {
 		return matches || err != nil
 	}
 	return ending == "" || name[0] == '.' || strings.ContainsAny(ending, signs) || IsPrivate("x"+ending) ||
-		Among(ending, copyEndings) || strings.HasSuffix(ending, "~") ||
+		Among(ending, dataEndings) || Among(ending, copyEndings) || strings.HasSuffix(ending, "~") ||
 		slices.ContainsFunc(strings.Fields(usualSecrets), mayMatch)
 }

@@ -33,12 +33,15 @@ func Caveat(place client.Place, folder string, reach shell.Reach) string {
 		s.consider(Place(folder).Repo + "/.git/config")
 	case shell.TrackedFiles:
 		s.tracked(Place(folder).Root)
-	default:
-		for _, start := range reach.Paths {
-			matches, _ := filepath.Glob(start.Text) // a broken pattern may still be a name
-			for _, match := range slices.Compact(append(matches, start.Text)) {
-				s.walk(match)
+	case shell.MatchedFiles:
+		for _, file := range matchesOf(reach.Paths) {
+			if exists(file) {
+				s.consider(file)
 			}
+		}
+	default:
+		for _, folder := range matchesOf(reach.Paths) {
+			s.walk(folder)
 		}
 	}
 	_ = s.helpers.Wait() // they give no errors
@@ -49,6 +52,15 @@ func Caveat(place client.Place, folder string, reach shell.Reach) string {
 		return "it searches too many files to rule out credentials"
 	}
 	return ""
+}
+
+// matchesOf gives what the shell would make of each path, and the path itself.
+func matchesOf(paths []shell.Path) (all []string) {
+	for _, pattern := range paths {
+		matches, _ := filepath.Glob(strings.ReplaceAll(pattern.Text, "[!", "[^")) // a broken pattern may still be a name
+		all = append(all, append(matches, pattern.Text)...)
+	}
+	return slices.Compact(all)
 }
 
 func missingPackage(folder string, programs []shell.Path) string {

@@ -50,8 +50,8 @@ func (r repository) write(file, text string) {
 	require.NoError(r, os.WriteFile(r.root+"/"+file, []byte(text), 0o600))
 }
 
-// caveat looks as a hook does at a shell line, or at a tool and its arguments. The sets must go by what it finds.
-func (r repository) caveat(line string) string {
+// lookedUp looks as a hook does at a shell line, or at a tool and its arguments.
+func (r repository) lookedUp(line string) rules.Call {
 	call := rules.Call{Setting: client.Setting{Place: locate.Place(r.root)}}
 	tool, arguments, _ := strings.Cut(line, " ")
 	if call.Tool, call.Arguments = tool, []byte(arguments); !strings.HasPrefix(arguments, `{"`) {
@@ -62,6 +62,12 @@ func (r repository) caveat(line string) string {
 	for _, look := range looks {
 		call.Place.Caveat += locate.Caveat(call.Place, look.Folder, look.Reach)
 	}
+	return call
+}
+
+// caveat gives what the hook finds. The sets must go by it.
+func (r repository) caveat(line string) string {
+	call := r.lookedUp(line)
 	sets, err := rules.Parse("rules.toml", []byte("use = 'work'"))
 	require.NoError(r, err)
 	assert.Equal(r, call.Place.Caveat == "", sets.Judge(call).Verdict == rules.Allow, line)
@@ -106,7 +112,8 @@ func TestASearchFindsCredentialsHoweverDeepTheyLie(t *testing.T) {
 	require.NoError(t, os.Symlink("../1", r.root+"/src/0/next"))
 	require.NoError(t, os.Symlink("../0", r.root+"/src/1/next"))
 	r.shows("", "grep -r word src", "grep -R word src")
-	for _, name := range []string{".env.ci", "id_rsa", "A.PEM", "a.tfvars.json", "secrets.yml~", ".aws/sso/a.txt"} {
+	for _, name := range []string{".env.ci", "id_rsa", "A.PEM", "a.tfvars.json", "secrets.yml~", "api_key.txt",
+		".aws/sso/a.txt"} {
 		r.write("src/7/39/"+name, "word")
 		r.shows("src/7/39/"+name, "grep -r word src", "grep -R word src")
 		require.NoError(t, os.Remove(r.root+"/src/7/39/"+name))
@@ -125,6 +132,26 @@ func TestGitIsAskedOnlyWhereItTracksCredentials(t *testing.T) {
 	r.git("remote", "add", "origin", "https://ada:hunter2@git.test/shop")
 	r.shows(".git/config", "git remote -v", "git remote get-url origin", "git config remote.origin.url",
 		"grep -r url .git")
+}
+
+func TestALineThatAddsFilesIsAskedIfItsPatchCouldThenShowCredentials(t *testing.T) {
+	r := newRepository(t)
+	require.NoError(t, os.Remove(r.root+"/.env"))
+	r.shows("deploy/secrets.yaml", "git add -A && git diff --cached", "git add . && git commit -m a && git show",
+		"git add deploy; git log -p", "git add 'de*' && git diff --cached", "cd src && git add -A && git diff --cached")
+	r.shows("", "git add src && git diff --cached", "git add -A && git diff --cached --stat")
+}
+
+func TestARuleForAReaderAllowsAPatternUnlessItMatchesCredentials(t *testing.T) {
+	r := newRepository(t)
+	set, err := rules.Parse("rules.toml", []byte("[[rule]]\ncommand = ['cat', 'grep', 'cd']\nthen = 'allow'"))
+	require.NoError(t, err)
+	for line, want := range map[string]rules.Verdict{
+		"cat src/*": rules.Allow, "cat deploy/*.json": rules.Allow, "cat deploy/*": rules.Ask,
+		"cd deploy && cat *.yaml": rules.Ask, "grep mail */*": rules.Ask, "cat deploy/[!a]*": rules.Ask,
+	} {
+		assert.Equal(t, want, set.Judge(r.lookedUp(line)).Verdict, line)
+	}
 }
 
 func TestNpxRunsOnlyWhatTheProjectHas(t *testing.T) {

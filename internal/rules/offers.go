@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -114,6 +115,9 @@ func (s *Set) coversOfLine(call *judgedCall) (narrow, wide client.Cover, whyNot 
 		}
 		return narrow, wide, line.beyond
 	}
+	if slices.ContainsFunc(line.commands, func(c command) bool { return c.mayShowSecrets(line.site) }) {
+		return narrow, wide, cmp.Or(call.Place.Caveat, client.CouldShow+"credentials")
+	}
 	if narrow.IsOneCall() {
 		return narrow, wide, "no rule for `" + line.commands[0].String() + "` would be narrow"
 	}
@@ -152,7 +156,7 @@ func (s *Set) neededOf(call *judgedCall, startOf func(command, site) (start pref
 // narrowStart is the shortest start of a command that still says what it does. Where more words could give it more
 // to act on, that is the whole command. It is nil for a bare interpreter or wrapper.
 func (c command) narrowStart(at site) (start prefix, isWhole bool) {
-	if c.isOpenEnded(at) || c.opensSecrets(nil, at) {
+	if c.isOpenEnded(at) || c.mayShowSecrets(at) {
 		return nil, false
 	}
 	for _, start := range creatingCommands {
@@ -160,10 +164,18 @@ func (c command) narrowStart(at site) (start prefix, isWhole bool) {
 			return start, false
 		}
 	}
-	if length := c.OpenLength(); length > 0 {
+	if length := c.OpenLength(); length > 0 && !c.readsElsewhere(at) {
 		return c.firstWords(length, at), false
 	}
 	return c.firstWords(len(c.Words), at), true
+}
+
+// readsElsewhere reports whether the command opens a file that no set would let it read. Leave to read one such file
+// is not leave to read them all.
+func (c command) readsElsewhere(at site) bool {
+	return at.repository != "" && slices.ContainsFunc(c.Files, func(file shell.File) bool {
+		return file.Use == shell.Read && file.Known && !at.mayRead(file.Path)
+	})
 }
 
 // wideStart leaves open what a script or a known program's subcommand acts on, as `npm install` does.
@@ -218,5 +230,5 @@ func (c command) isOpenEnded(at site) bool {
 func (c command) isOneOff(at site) bool {
 	holdsCode := c.Beyond != "" && c.Does.Any(shell.Runs) && !c.Does.Any(shell.Task)
 	isLong := func(word shell.Word) bool { return strings.Contains(word.Text, "\n") }
-	return holdsCode || c.isOpenEnded(at) || c.opensSecrets(nil, at) || slices.ContainsFunc(c.Words, isLong)
+	return holdsCode || c.isOpenEnded(at) || c.mayShowSecrets(at) || slices.ContainsFunc(c.Words, isLong)
 }

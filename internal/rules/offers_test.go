@@ -36,7 +36,14 @@ func TestTheScopeThatRecursIsNarrow(t *testing.T) {
 		"npm run lint -- src":                      "npm run lint…",
 		"git stash list":                           "git stash list…",
 		"python3 -m pytest -q":                     "python3 -m pytest…",
-		"python tools/gen.py a.txt":                "python tools/gen.py…",
+		"python tools/gen.py a.txt":                "python tools/gen.py a.txt…",
+		"./deploy.sh envs/staging.yaml":            "./deploy.sh envs/staging.yaml…",
+		"./deploy.sh staging v1.2":                 "./deploy.sh staging…",
+		"python3 delete_user.py 42":                "python3 delete_user.py 42…",
+		"bash db.sh STAGING":                       "bash db.sh STAGING…",
+		"cat ../../other/README.md":                "cat ../../other/README.md",
+		"grep -n token a.go":                       "grep…",
+		"git push origin fix-token":                "git push origin fix-token",
 		"bash ci/test.sh -q":                       "bash ci/test.sh -q",
 		"uv run pytest -x":                         "uv run pytest…",
 		"npx jest a":                               "npx jest…",
@@ -71,6 +78,8 @@ func TestTheScopeThatRecursIsNarrow(t *testing.T) {
 		"python < a": "", "python3.12 -u < a": "", "uv run python < a": "", "env": "", "ls > out": "",
 		"python /tmp/a.py": "", "python -c 'print(1)'": "", "node -e 1": "", "go run - < a": "", "rm *.log": "",
 		"cat .env": "", "echo 'select 1' | psql shop": "", "cd /srv/other && go test": "",
+		"printenv": "", "printenv API_TOKEN": "", "jq -n env": "", "gh auth token": "", "kubectl get secrets": "",
+		"gcloud auth print-access-token": "", "aws configure export-credentials": "", "gh auth status -t": "",
 	} {
 		assert.Equal(t, want, starts(recurring(t, nil, at(inShop, bash(line)))), line)
 	}
@@ -143,6 +152,7 @@ func TestAScopeAndItsRuleAllowTheSameCalls(t *testing.T) {
 			[]rules.Call{bash(`echo "$PATH $key"`), bash("echo '$API_TOKEN'")},
 			[]rules.Call{bash("echo $API_TOKEN"), bash(`echo "is ${DB_PASSWORD}"`)},
 		},
+		"a filter":           {bash("jq .name a.json"), []rules.Call{bash("jq .env b.json")}, []rules.Call{bash("jq -n env")}},
 		"an unknown program": {bash("mytool"), nil, []rules.Call{bash("mytool wipe"), bash("mytool <<< wipe")}},
 		"a program that reads": {
 			bash("gh api repos/a/b; git tag; git branch; git config --list"),
@@ -232,7 +242,11 @@ func TestARuleLeavesOutASearchThatWouldShowCredentials(t *testing.T) {
 		search.Place.Caveat = client.CouldShow + ".env"
 		assert.Equal(t, rules.Ask, set.Judge(search).Verdict)
 		assert.Len(t, set.Offers(search).Scopes, 1, "only the very call")
+		assert.Contains(t, set.Offers(search).WhyLess, "since it could show .env.")
 	}
+	remotes := at(inShop, bash("git remote -v"))
+	remotes.Place.Caveat = client.CouldShow + ".git/config"
+	assert.Len(t, set.Offers(remotes).Scopes, 1, "only the very call")
 	named := at(inShop, bash("grep -r KEY ."))
 	named.Place.Caveat = client.CouldShow + ".env"
 	assert.Equal(t, rules.Allow, parse(t, commandRule(rules.Allow, "grep -r KEY .")).Judge(named).Verdict)
@@ -257,6 +271,7 @@ func TestItIsSaidWhyThereIsLessToOffer(t *testing.T) {
 		"a protected file":                     call("Write", `{"file_path":".git/config"}`),
 		"it reads credentials":                 call("Read", `{"file_path":"~/.ssh/id_rsa"}`),
 		"a folder that may hold some":          call("Read", `{"file_path":"~/todo.txt"}`),
+		"it could show credentials":            bash("gh auth token"),
 		"runs any code":                        runsCode,
 	} {
 		offers := set.Offers(at(inShop, call))

@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"cmp"
 	"net/url"
 	"path"
 	"slices"
@@ -41,7 +42,7 @@ func coversOfTool(call *judgedCall) (narrow, wide client.Cover, whyNot string) {
 	if folder == at.repository || !mayHoldLogins(folder, at) {
 		narrow.Reads = folder
 	}
-	return narrow, wide, "it reads credentials, or a folder that may hold some"
+	return narrow, wide, cmp.Or(call.Place.Caveat, "it reads credentials, or a folder that may hold some")
 }
 
 func holdsCode(argument jsonvalue.Value) bool {

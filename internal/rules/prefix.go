@@ -2,13 +2,9 @@ package rules
 
 import (
 	"errors"
-	"os"
-	"path"
 	"slices"
 	"strings"
 
-	"signoff/client"
-	"signoff/internal/secret"
 	"signoff/internal/shell"
 )
 
@@ -141,43 +137,6 @@ func (c command) isExactly(p prefix, at site) bool {
 	takesInput := len(c.Piped) > 0 || slices.ContainsFunc(c.Redirects, isInput)
 	end, starts := c.startsWith(p, at)
 	return starts && c.endsAt(end, at) && (!takesInput || c.OnlyReads()) && !c.runsScratch(p, at)
-}
-
-// opensSecrets reports whether the command reads a file of credentials that the prefix does not name.
-// Whoever allows `tail` to shorten a test's output does not mean `tail ~/.ssh/id_rsa`.
-func (c command) opensSecrets(p prefix, at site) bool {
-	return c.searchesSecrets(p, at) || c.showsSecretVariable() || slices.ContainsFunc(c.Files, func(file shell.File) bool {
-		if file.Use != shell.Read || slices.Contains(p, file.Text) {
-			return false
-		}
-		resolved, _ := at.resolve(file.Path)
-		picksHidden := !file.Known && strings.HasPrefix(path.Base(file.Text), ".") && mayPickSecrets(file.Text)
-		return namesSecrets(file.Text) || namesSecrets(resolved) || picksHidden
-	})
-}
-
-// showsSecretVariable reports whether the command would print a variable such as $API_TOKEN, or post it on GitHub.
-func (c command) showsSecretVariable() bool {
-	shows := c.OnlyReads() && !c.Does.Any(shell.Network) || c.Name() == "gh"
-	return shows && slices.ContainsFunc(c.Words, func(word shell.Word) (found bool) {
-		os.Expand(word.Text, func(name string) string {
-			found = found || name == strings.ToUpper(name) && secret.Named(name)
-			return ""
-		})
-		return found && !word.Literal
-	})
-}
-
-// searchesSecrets reports whether the command searches through a folder that the prefix does not name, and which
-// holds the home folder, or credentials that the hook found.
-func (c command) searchesSecrets(p prefix, at site) bool {
-	reach := c.Reach()
-	isSearch := reach.Kind == shell.VisibleFiles || reach.Kind == shell.AllFiles || reach.Kind == shell.LinkedFiles
-	return isSearch && slices.ContainsFunc(reach.Paths, func(start shell.Path) bool {
-		folder, known := at.resolve(start)
-		holdsHome := known && at.place.Home != "" && client.Within(at.place.Home, folder)
-		return !slices.Contains(p, start.Text) && (holdsHome || strings.HasPrefix(at.place.Caveat, client.CouldShow))
-	})
 }
 
 // runsScratch reports whether the command takes its code from a scratch folder, in a way that the prefix does not name.

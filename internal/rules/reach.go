@@ -5,10 +5,11 @@ import (
 	"strings"
 
 	"signoff/internal/inspect"
+	"signoff/internal/lists"
 	"signoff/internal/shell"
 )
 
-// Look is something that the built-in sets need to know about a call, and that only its asker's disk can tell.
+// Look is something that the rules need to know about a call, and that only its asker's disk can tell.
 // Its paths are absolute.
 type Look struct {
 	shell.Reach
@@ -37,11 +38,35 @@ func (j *judgedCall) looks() (looks []Look) {
 		if reach := c.Reach(); reach.Kind != shell.NoReach && line.site.choreOf(c.Command) != shell.NoChore {
 			add(reach, c.Folders...)
 		}
+		for _, file := range lists.Filter(c.Files, isOpenedPattern) {
+			add(shell.Reach{Kind: shell.MatchedFiles, Paths: []shell.Path{file.Path}}, shell.Path{Text: "."})
+		}
+	}
+	if slices.ContainsFunc(looks, func(look Look) bool { return look.Kind == shell.TrackedFiles }) {
+		// git's index is read before the line runs, and so lacks what the line adds to it.
+		if added := line.addedToGit(); len(added) > 0 {
+			add(shell.Reach{Kind: shell.AllFiles, Paths: added}, shell.Path{Text: "."})
+		}
 	}
 	if reach := reachOfTool(j); reach.Kind != shell.NoReach && choreOfTool(j) != shell.NoChore {
 		add(reach, shell.Path{Text: "."})
 	}
 	return looks
+}
+
+// addedToGit gives the paths below which the line's `git add` commands may take files.
+func (l *shellLine) addedToGit() (paths []shell.Path) {
+	isPattern := func(file shell.File) bool { return strings.ContainsAny(file.Text, patternSigns+":") }
+	for _, c := range l.all() {
+		switch {
+		case c.Name() != "git" || len(c.Operands) == 0 || !c.Operands[0].Is("add"):
+		case len(c.Operands) == 1 || slices.ContainsFunc(c.Files, isPattern):
+			paths = append(paths, shell.Path{Text: l.site.place.Root, Known: true})
+		default:
+			paths = append(paths, lists.Map(c.Files, func(file shell.File) shell.Path { return file.Path })...)
+		}
+	}
+	return paths
 }
 
 // reachOfTool is for the hosts' own searches. It does not count on them to leave out what git ignores.

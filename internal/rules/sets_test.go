@@ -48,6 +48,8 @@ func examples(text string) (calls []rules.Call) {
 const readingLines = `
 	ls -la src
 	cat README.md .env.example
+	cat token.go tokens.json tokenizer.json secrets.example.yaml locales/en/auth.json chart/templates/secret.yaml
+	grep -rn Find internal/secret internal/credentials
 	bash -lc "nl -ba src/app.py | sed -n '10,40p'"
 	rg -n --hidden -g '!.git' -g '*.{ts,tsx}' 'process.env' src
 	rg --files | head -50
@@ -171,6 +173,20 @@ const askedLines = `
 	grep --reg=KEY .env
 	jq --arg a b . .env
 	cat k8s/secrets.yaml
+	cat k8s/db-secret.yaml
+	cat config/credentials.yml
+	cat secrets/stripe.txt
+	cat secrets/db_password
+	cat token.json
+	cat .token
+	cat api_key.txt
+	cat serviceAccountKey.json
+	cat auth.json
+	cat secrets.prod.ini
+	cat *.txt
+	cat .bash_history
+	gh variable list
+	gh api repos/a/b/actions/variables
 	node --test /tmp/a.js
 	grep -f/etc/passwd a
 	rg -g '.env*' KEY

@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"slices"
 	"strings"
 
 	"signoff/internal/inspect"
@@ -86,6 +87,12 @@ func filesOfTool(call *judgedCall) []shell.File {
 		}
 	}
 	return nil
+}
+
+// isFileTool reports whether a call is to one of the hosts' own tools for files.
+func isFileTool(call *judgedCall) bool {
+	isIt := func(tool fileTool) bool { return inspect.Among(call.Tool, tool.names) }
+	return call.Server == "" && (call.Tool == "apply_patch" || slices.ContainsFunc(fileTools, isIt))
 }
 
 func (t fileTool) files(arguments jsonvalue.Value) []shell.File {

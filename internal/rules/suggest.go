@@ -115,6 +115,9 @@ func (s *Set) habitsOf(call *judgedCall) (habits []Standing) {
 	case len(call.shell().commands) > 0:
 		// The approve step does not make a rule of a whole line by itself either.
 		return habits
+	case cover.IsOneCall() && isFileTool(call):
+		// It reaches credentials, a protected path or another folder. No number of approvals makes that routine.
+		return nil
 	case cover.IsOneCall():
 		// One call says too little about such a tool, but many show the range of its arguments.
 		cover.WholeTool = true

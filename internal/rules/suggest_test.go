@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"signoff/internal/lists"
 	"signoff/internal/rules"
 )
 
@@ -38,7 +39,7 @@ func TestASuggestionAllowsWhatWasApprovedAndNotItsNeighbours(t *testing.T) {
 		{"Bash", `{"command":"make"}`, `{"command":"make deploy"}`},
 		{"refund", `{"order":"B-N","cents":N00,"currency":"EUR"}`, `{"order":"B-1","cents":501,"currency":"EUR"} ` +
 			`{"order":"B-1","cents":100,"currency":"USD"} {"order":"B-1","cents":100,"currency":"EUR","force":true}`},
-		{"Write", `{"file_path":"/app/docs/N/a.md","content":"N"}`, `{"file_path":"/app/docs/../a.go","content":""}`},
+		{"save_page", `{"file_path":"/app/docs/N/a.md","content":"N"}`, `{"file_path":"/app/docs/../a.go","content":""}`},
 		{"list", `{}`, `{"all":true}`},
 	} {
 		approved := often(call(example.tool, example.approved))
@@ -106,4 +107,18 @@ func TestTheScopesOfTheApproveStepAndTheSetsAreSuggested(t *testing.T) {
 	assert.Contains(t, file, "edits = true")
 	assert.Contains(t, file, `site = "go.dev"`)
 	assert.Empty(t, suggested(nil, edits, edits[0]))
+}
+
+func TestNothingIsSuggestedForFilesThatTheApproveStepKeepsToOneCall(t *testing.T) {
+	for _, example := range []rules.Call{
+		call("Read", `{"file_path":"/home/ada/code/shop/appN/.env"}`),
+		call("read_file", `{"file_path":"/home/ada/code/shop/.env"}`),
+		call("Grep", `{"pattern":"KEY_N","glob":".env"}`),
+		call("Write", `{"file_path":"/home/ada/other/N.go","content":"a"}`),
+		call("Edit", `{"file_path":"/home/ada/code/shop/.git/hooks/N"}`),
+		call("apply_patch", `{"command":"*** Begin Patch\n*** Delete File: a\n*** End Patch"}`),
+	} {
+		approved := lists.Map(often(example), func(call rules.Call) rules.Call { return at(inShop, call) })
+		assert.Empty(t, suggested(nil, approved), string(example.Arguments))
+	}
 }

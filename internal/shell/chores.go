@@ -74,6 +74,14 @@ func (c Command) isProjectScript() bool {
 	return c.Does.Any(Runs) && c.Beyond == "" && (isDjangos || activates || among(c.Name(), "runtests.py run_tests.py"))
 }
 
+// FiltersVariables reports whether the command has a filter in jq's language that reads the environment's variables.
+func (c Command) FiltersVariables() bool {
+	return c.usage != nil && c.usage.hasJQ && slices.ContainsFunc(c.Words, func(word Word) bool {
+		isFile := slices.ContainsFunc(c.Files, func(file File) bool { return strings.HasSuffix(file.Text, word.Text) })
+		return !isFile && reachesOut(word)
+	})
+}
+
 // reachesOut reports whether a word, read as jq's filter, uses variables or another file. A field starts with a dot.
 func reachesOut(word Word) bool {
 	isGap := func(r rune) bool { return !unicode.IsLetter(r) && r != '_' && r != '.' }

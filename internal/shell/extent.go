@@ -93,7 +93,8 @@ func (c Command) OpenLength() int {
 		return length
 	case script.usage != &unknownProgram, len(rest) == 0, !isChore && slices.ContainsFunc(rest, isOption):
 		return 0
-	case isName(rest[0].Text):
+	case isName(rest[0].Text), !isChore && len(rest) == len(script.Args()):
+		// A script's first argument may say what it acts on, as a file of settings or an id does.
 		return length + 1
 	}
 	return length

@@ -223,7 +223,7 @@ var gitPrograms = []usage{{
 		{
 			// A field or an input turns the request into a POST, unless it names its method.
 			names: "api", exact: true, changes: "-X,--method= --input=", safeValues: "GET HEAD",
-			chore: Reading, except: ghExceptions, hasJQ: true,
+			chore: Reading, except: ghExceptions + " */variables*", hasJQ: true,
 			plain: "-H,--header= -t= -p,--preview= --cache= --paginate --slurp -i,--include --silent -f,--raw-field= " +
 				"-F,--field=",
 			cases: []special{
@@ -235,8 +235,12 @@ var gitPrograms = []usage{{
 		},
 		{names: "status search", chore: Reading, except: ghExceptions, hasJQ: true, plain: ghFilters},
 		{names: "auth", subcommands: []usage{{names: "status", changes: "-t,--show-token"}}},
+		// Unlike those of secrets, the values of variables are shown. So listing them is no chore.
+		{names: "variable", subcommands: []usage{
+			{names: "list,ls get"}, {names: "delete", does: Changes, takes: targets, harm: deletesLive},
+		}},
 		{
-			names: "pr issue repo release run workflow gist label secret variable cache project ssh-key gpg-key codespace",
+			names: "pr issue repo release run workflow gist label secret cache project ssh-key gpg-key codespace",
 			subcommands: []usage{
 				{
 					names: "list,ls view status diff checks watch", plain: ghFilters,

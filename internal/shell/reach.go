@@ -24,6 +24,8 @@ const (
 	VisibleFiles
 	AllFiles
 	LinkedFiles
+	// MatchedFiles is those that the shell puts in place of a pattern.
+	MatchedFiles
 	// TrackedFiles is those that git tracks, and GitSettings is the repository's config.
 	TrackedFiles
 	GitSettings
