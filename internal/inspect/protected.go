@@ -73,7 +73,8 @@ func isNamedForSecret(written string) bool {
 	}
 	// A plain name with no ending is most often a package's folder.
 	mayHoldOne := isData || ending == name || ending == "" && isAmongSecrets
-	if !mayHoldOne || !secret.NamesFile(name) && !(isData && (isAmongSecrets || name+ending == "auth.json")) {
+	saysSo := secret.NamesFile(name) || isData && (isAmongSecrets || name+ending == "auth.json")
+	if !mayHoldOne || !saysSo {
 		return false
 	}
 	// These hold the words of a page about passwords, or a blank for one.
@@ -83,6 +84,12 @@ func isNamedForSecret(written string) bool {
 
 // MayMatchSecrets reports whether a pattern could pick a file of credentials. Only a fixed ending rules that out.
 func MayMatchSecrets(pattern string) bool {
+	picksData := strings.ContainsAny(path.Base(pattern), "*?[") && Among(strings.ToLower(path.Ext(pattern)), dataEndings)
+	return picksData || MayMatchUsualSecrets(pattern)
+}
+
+// MayMatchUsualSecrets leaves out the files that people name themselves, such as the api_key.txt that *.txt could pick.
+func MayMatchUsualSecrets(pattern string) bool {
 	const signs = `*?[]\(`
 	folder, name := path.Split(strings.ToLower(pattern))
 	isHiddenFolder := func(part string) bool { return strings.HasPrefix(part, ".") && strings.ContainsAny(part, signs) }
@@ -98,6 +105,6 @@ func MayMatchSecrets(pattern string) bool {
 		return matches || err != nil
 	}
 	return ending == "" || name[0] == '.' || strings.ContainsAny(ending, signs) || IsPrivate("x"+ending) ||
-		Among(ending, dataEndings) || Among(ending, copyEndings) || strings.HasSuffix(ending, "~") ||
+		Among(ending, copyEndings) || strings.HasSuffix(ending, "~") ||
 		slices.ContainsFunc(strings.Fields(usualSecrets), mayMatch)
 }

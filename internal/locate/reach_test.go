@@ -136,10 +136,20 @@ func TestGitIsAskedOnlyWhereItTracksCredentials(t *testing.T) {
 
 func TestALineThatAddsFilesIsAskedIfItsPatchCouldThenShowCredentials(t *testing.T) {
 	r := newRepository(t)
+	// Of several, any may be found first.
 	require.NoError(t, os.Remove(r.root+"/.env"))
+	require.NoError(t, os.Remove(r.root+"/testdata/a.key"))
 	r.shows("deploy/secrets.yaml", "git add -A && git diff --cached", "git add . && git commit -m a && git show",
 		"git add deploy; git log -p", "git add 'de*' && git diff --cached", "cd src && git add -A && git diff --cached")
 	r.shows("", "git add src && git diff --cached", "git add -A && git diff --cached --stat")
+}
+
+func TestASetReadsTextFilesByAPatternUnlessOneIsNamedForASecret(t *testing.T) {
+	r := newRepository(t)
+	r.write("src/notes.txt", "a")
+	r.write("deploy/api_key.txt", "a")
+	r.shows("", "cat src/*.txt", "cd src && head *.txt")
+	r.shows("deploy/api_key.txt", "cat */*.txt", "cd deploy && head *.txt", "cat src/*.txt; tail < deploy/a*.txt")
 }
 
 func TestARuleForAReaderAllowsAPatternUnlessItMatchesCredentials(t *testing.T) {

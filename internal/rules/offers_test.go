@@ -152,7 +152,7 @@ func TestAScopeAndItsRuleAllowTheSameCalls(t *testing.T) {
 			[]rules.Call{bash(`echo "$PATH $key"`), bash("echo '$API_TOKEN'")},
 			[]rules.Call{bash("echo $API_TOKEN"), bash(`echo "is ${DB_PASSWORD}"`)},
 		},
-		"a filter":           {bash("jq .name a.json"), []rules.Call{bash("jq .env b.json")}, []rules.Call{bash("jq -n env")}},
+		"a filter":           {bash("jq .a a.json"), []rules.Call{bash("jq .env b.json")}, []rules.Call{bash("jq -n env")}},
 		"an unknown program": {bash("mytool"), nil, []rules.Call{bash("mytool wipe"), bash("mytool <<< wipe")}},
 		"a program that reads": {
 			bash("gh api repos/a/b; git tag; git branch; git config --list"),

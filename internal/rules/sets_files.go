@@ -22,11 +22,14 @@ func (s site) choreOfFile(file shell.File) shell.Chore {
 	opens := file.Use != shell.Listed && file.Use != shell.Named
 	// git and some other programs match patterns themselves, so quotes change nothing.
 	isPattern := strings.ContainsAny(file.Text, patternSigns+`\`)
+	// The hook has looked at what such a pattern as *.txt matches.
+	isCleared := isOpenedPattern(file) && s.isOnDisk(file.Path) && s.place.Caveat == "" &&
+		!inspect.MayMatchUsualSecrets(file.Text) && !namesSecrets(file.Text) && !strings.Contains(file.Text, "{")
 	if !file.Known {
 		file.Known = isPattern && s.staysPut(file.Text, opens)
 	}
 	// What follows :: is the name of a test.
-	if name, _, _ := strings.Cut(file.Text, "::"); opens && isPattern && mayPickSecrets(name) {
+	if name, _, _ := strings.Cut(file.Text, "::"); opens && isPattern && !isCleared && mayPickSecrets(name) {
 		return shell.NoChore
 	}
 	return s.choreOfPath(file)

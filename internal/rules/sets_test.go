@@ -183,7 +183,8 @@ const askedLines = `
 	cat serviceAccountKey.json
 	cat auth.json
 	cat secrets.prod.ini
-	cat *.txt
+	sed -i s/a/b/ *.txt
+	cat $TMPDIR/*.txt
 	cat .bash_history
 	gh variable list
 	gh api repos/a/b/actions/variables
@@ -312,6 +313,7 @@ const askedTools = `
 	read_file {"file_path": "%2e%2e/other/a"}
 	read_file {"file_path": "a", "absolute_path": "/etc/passwd"}
 	read_many_files {"include": ["a.go", "**/*"]}
+	read_many_files {"include": ["**/*.txt"]}
 	Grep {"pattern": "KEY", "glob": "*.go .env"}
 	Grep {"pattern": "KEY", "path": "/home/ada"}
 	Glob {"pattern": "/etc/*"}
