@@ -107,6 +107,8 @@ func (w valueWriter) replaceView(part inspect.Part) fittedView {
 	site, alone := edit.Site, view.write
 	if edit.Applies() && edit.Old != edit.New {
 		view.note = countsNote(site)
+	} else if edit.All && site.State != "" && edit.Old != "" {
+		view.note = view.note.And(Warn, "  at each match")
 	}
 	view.write = func(indent int) {
 		d := diffWriter{writer: w.writer, indent: indent, file: newFileLines(edit)}

@@ -52,6 +52,8 @@ func Read(edits []inspect.FileEdit, place client.Place, takesLineEnd bool) Readi
 			site.State = client.FileMissing
 			*f = file{text: edit.New}
 		case f.state != "":
+			// Nothing tells which of its lines the edit goes by, so any change counts.
+			_, _ = fmt.Fprintln(r.digest, f.stamp) // a hash takes every write
 		case edit.Kind == inspect.Replace:
 			r.replace(f, edit, &site)
 		default:

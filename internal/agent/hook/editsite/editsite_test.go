@@ -361,3 +361,16 @@ func BenchmarkRead(b *testing.B) {
 		}
 	}
 }
+
+func TestAnEditOfAFileThatIsNotReadClaimsNoCountAndNoticesAnyChange(t *testing.T) {
+	f := folder(t.TempDir())
+	everyMatch := strings.Replace(replace("3000", "3001", true), `"f"`, `".env"`, 1)
+	for _, arguments := range []string{everyMatch, patch("*** Update File: .env\n@@\n-PORT=3000\n+PORT=3001")} {
+		f.write(t, ".env", "PORT=3000\n")
+		before := f.read(arguments).Digest
+		assert.Equal(t, before, f.read(arguments).Digest)
+		f.write(t, ".env", "PORT=3000\nLIMIT=3000\n")
+		assert.NotEqual(t, before, f.read(arguments).Digest, arguments)
+	}
+	assert.Contains(t, shown(f.ask(everyMatch)), "+1 -1  at each match")
+}
