@@ -29,10 +29,10 @@ func NoteMovedRules() {
 	_ = os.Symlink(own, link)
 }
 
-// CheckMovedRules fails if this process has no rules only because it did not get XDG_CONFIG_HOME.
+// CheckMovedRules fails if this process would miss the user's rules only because it did not get XDG_CONFIG_HOME.
 func CheckMovedRules() error {
 	usual, link := rulesPlaces()
-	if filepath.IsAbs(os.Getenv(configVariable)) || exists(usual) || !exists(link) {
+	if filepath.IsAbs(os.Getenv(configVariable)) || !exists(link) || isSameFile(usual, link) {
 		return nil
 	}
 	moved, _ := os.Readlink(link)
@@ -43,4 +43,11 @@ func CheckMovedRules() error {
 func exists(path string) bool {
 	_, err := os.Stat(path)
 	return err == nil
+}
+
+func isSameFile(one, other string) bool {
+	// One that is missing is the same as no other.
+	first, _ := os.Stat(one)
+	second, _ := os.Stat(other)
+	return os.SameFile(first, second)
 }

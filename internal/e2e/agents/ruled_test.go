@@ -2,6 +2,7 @@ package agents_test
 
 import (
 	"encoding/json"
+	"os"
 	"strings"
 	"syscall"
 	"testing"
@@ -70,6 +71,12 @@ func TestAGateWhoseClientDropsTheConfigFolderDoesNotStartWithoutItsRules(t *test
 	refused := m.launch(m.gateCommand("--always-ask", "echo")).exits(1)
 	assert.Contains(t, refused.stderr.String(), rules+" would not hold")
 	m.mcp().leave() // questions need no rules
+
+	leftover := m.writeFile(".config/signoff/rules.toml", "use = 'read'")
+	m.launch(m.gateCommand("--always-ask", "echo")).exits(1)
+	require.NoError(t, os.Remove(leftover))
+	require.NoError(t, os.Symlink(rules, leftover))
+	m.gate().leave() // both paths lead to the same rules
 
 	m.env = inShell
 	s := m.gate("--always-ask", "echo")
