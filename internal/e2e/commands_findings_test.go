@@ -29,6 +29,8 @@ func TestCommandsGiveFindings(t *testing.T) {
 	assert.Regexp(t, `▲ destructive.*\n(.*\n)*▲ rejected before.*Ben Ito.*Not on main`, shown)
 	assert.Equal(t, ids(push, invented), d.listed("--search", "is:flagged"))
 	assert.Equal(t, ids(harmless), d.listed("--search", "-is:flagged"))
+	assert.Equal(t, ids(push), d.listed("--search", `"rejected before"`))
+	assert.Equal(t, ids(push, harmless), d.listed("--search", `-"not in the conversation"`))
 
 	all := d.run("list", "--findings").stdout
 	assert.JSONEq(t, `[true, false, true]`, gjson.Get(all, "#.flagged").Raw)

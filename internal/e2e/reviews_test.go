@@ -31,7 +31,7 @@ func TestTheFindingsShownAreRecordedWithEachKindOfDecision(t *testing.T) {
 
 	listed := d.run("list", "--json", "--search", "is:approved is:flagged")
 	assert.ElementsMatch(t, ids(alone, asked, first, second), gjson.Get(listed.stdout, "#.id").Value())
-	assert.Contains(t, listed.stderr, "is:flagged checks only the text of 1 call with no findings on record")
+	assert.Contains(t, listed.stderr, "This search checks only the text of 1 call with no findings on record")
 	assert.Contains(t, d.run("list", "--status", "approved", "--csv").stdout, ",not in the conversation\n")
 	for _, event := range d.Events() {
 		if event.ApprovalID == alone.ID && event.Outcome == "approved" {
@@ -47,7 +47,7 @@ func TestKindgiIsSentNoFindingsAndHistorySaysThatItHasNone(t *testing.T) {
 	approval := d.Add(inventedCard(1))
 	term := d.open().Sees("▲ not in the conversation").Press("a").Enter().Sees("✓ approved")
 	assert.Nil(t, d.Get(approval.ID).Extras.Review)
-	term.Press("2", "/", "is:flagged").Sees("is:flagged checks only the text of 1 call with no findings on record")
+	term.Press("2", "/", "is:flagged").Sees("This search checks only the text of 1 call with no findings on record")
 }
 
 func TestPrecedentShowsWhatRanAndWhatRulesDecideDoesNotPushItOut(t *testing.T) {

@@ -118,7 +118,7 @@ func (s *Search) Collect(
 }
 
 // Find is Collect for the entries that pass the filter, with a sentence on what it could not check, or "".
-// For a search by is:flagged it first reads all that findings need, and fails if it cannot.
+// For a search by findings it first reads all that they need, and fails if it cannot.
 func (s *Search) Find(
 	ctx context.Context, limit int, names approval.Names,
 ) (found client.Listing[*approval.Entry], unchecked string, err error) {
@@ -126,9 +126,9 @@ func (s *Search) Find(
 	if s.query.AssignedToMe {
 		filter.Assignment = query.Anyone // the runtime knows the viewer's row even where the roster cannot be read
 	}
-	unflagged, byFlag := filter.WithoutFlags()
-	passes := unflagged.Matcher(s.viewer, names, s.feed.api.Now())
-	if !byFlag {
+	rest, byFindings := filter.WithoutFindings()
+	passes := rest.Matcher(s.viewer, names, s.feed.api.Now())
+	if !byFindings {
 		found, err = s.Collect(ctx, limit, passes)
 		return found, "", err
 	}

@@ -239,22 +239,25 @@ func Unsearched(entries []*approval.Entry, filter Filter) int {
 	return lists.Count(entries, func(e *approval.Entry) bool { return !Answers(e, filter.Search) })
 }
 
-// WithoutFlags takes is:flagged out of the search, and reports whether it was there.
-func (f Filter) WithoutFlags() (rest Filter, had bool) {
+// WithoutFindings takes is:flagged and the words of findings out of the search, and reports whether it had any.
+func (f Filter) WithoutFindings() (rest Filter, had bool) {
 	words := splitSearch(strings.ToLower(f.Search))
-	others := lists.Filter(words, func(word string) bool { return parseTerm(word).kind != byFlag })
+	others := lists.Filter(words, func(word string) bool {
+		t := parseTerm(word)
+		return t.kind != byFlag && (t.kind != plainWord || !t.isFindingWord())
+	})
 	f.Search = strings.Join(others, " ")
 	return f, len(others) < len(words)
 }
 
 // UnreviewedNote says how many entries a search for findings could judge only by their own text, or is "".
 func UnreviewedNote(entries []*approval.Entry, filter Filter) string {
-	if _, byFlag := filter.WithoutFlags(); !byFlag {
+	if _, byFindings := filter.WithoutFindings(); !byFindings {
 		return ""
 	}
 	count := lists.Count(entries, (*approval.Entry).LacksReview)
 	if count == 0 {
 		return ""
 	}
-	return "is:flagged checks only the text of " + wording.Count(count, "call") + " with no findings on record."
+	return "This search checks only the text of " + wording.Count(count, "call") + " with no findings on record."
 }

@@ -75,7 +75,7 @@ func (f *listFlags) watchAll(
 	if err != nil {
 		return err
 	}
-	_, byFindings := filter.WithoutFlags()
+	_, byFindings := filter.WithoutFindings()
 	w := &watch{
 		cmd: cmd, inbox: inbox.New(), withFindings: byFindings || f.json.findings, end: end,
 		print:    f.arrivalPrinter(cmd, len(all) > 1, wanted),
