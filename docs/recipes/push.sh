@@ -4,6 +4,14 @@
 set -u
 url=$1
 shift
+for flag; do
+  case $flag in --json* | --findings*)
+    echo "push.sh reads the plain list: leave out $flag" >&2
+    exit 2
+    ;;
+  esac
+done
+tab=$(printf '\t')
 
 # The watch prints an approval only once, so its message is sent until the service takes it.
 push() {
@@ -19,7 +27,7 @@ signoff list --watch "$@" 2>&1 | while IFS= read -r line; do
   printf '%s\n' "$line"
   case $line in
   "signoff: "*) push "$line" ;;
-  *) push "An approval waits ($(field "$line" 3), $(field "$line" 5)): signoff $(field "$line" 1)" ;;
+  *"$tab"*) push "An approval waits ($(field "$line" 3), $(field "$line" 5)): signoff $(field "$line" 1)" ;;
   esac
 done
 push "signoff: the watch has ended."

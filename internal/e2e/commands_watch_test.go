@@ -210,6 +210,11 @@ func TestThePushRecipeTellsOfArrivalsAndTroubleButNotWhatIsAsked(t *testing.T) {
 	assert.Contains(t, pushed.String(), "the watch has ended")
 	assert.NotContains(t, pushed.String(), "B-777")
 	assert.NotContains(t, pushed.String(), d.ada.Token)
+
+	d.Intercept(nil)
+	assert.Equal(t, 2, d.background(script, service.URL, "--findings").exitCode())
+	assert.Equal(t, 1, d.background(script, service.URL, "--teir", "senior").exitCode())
+	assert.Equal(t, 1, strings.Count(pushed.String(), "An approval waits"))
 }
 
 func TestTheTmuxRecipeShowsTheCountAndNeverAFalseZero(t *testing.T) {
@@ -223,6 +228,11 @@ func TestTheTmuxRecipeShowsTheCountAndNeverAFalseZero(t *testing.T) {
 	assert.Equal(t, "0 waiting", count())
 	require.Equal(t, 6, d.run("ask", "Here?", "--id", "here", "--no-wait").code)
 	assert.Equal(t, "0+ waiting", count(), "one waits in this machine's store")
+	onServer := d.Add(refund(1))
+	assert.Equal(t, "1+ waiting", count(), "and one on the server")
+	d.decideAs(d.ben, onServer, client.Approve, "")
+	printed, _ := d.command(recipe, "--json").Output()
+	assert.Equal(t, "? leave out --json\n", string(printed))
 	d.keyHas(`"projectId":"` + d.ProjectID("Platform") + `"`)
 	d.setenv("HOME=" + t.TempDir())
 	assert.Equal(t, "0+ waiting", count(), "the key sees one project")

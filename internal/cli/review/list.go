@@ -115,11 +115,11 @@ func (f *listFlags) list(cmd *cobra.Command, _ []string) error {
 
 	found, isCut := merge(answers, wanted.Query.Order, f.filters.limit)
 	notes, code := caveats(answers)
-	switch {
-	case isCut:
+	if isCut {
 		notes = append(notes, fmt.Sprintf(
 			"there may be more than these %d: raise --limit, or narrow the list with a filter", len(found)))
-	case len(found) == 0 && hasOpen(wanted):
+	}
+	if hasOpen(wanted) {
 		notes = append(notes, findOtherStores(&f.logins, all).waiting(cmd.Context())...)
 	}
 	// An empty list is printed only if it is true.
