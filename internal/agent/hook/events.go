@@ -13,6 +13,7 @@ import (
 	"signoff/client"
 	"signoff/internal/agent/session"
 	"signoff/internal/inspect"
+	"signoff/internal/locate"
 	"signoff/internal/textfile"
 	"signoff/internal/tmux"
 )
@@ -132,6 +133,7 @@ func (h *Host) ReadProgress(r *session.Record, token string) (progress session.P
 		}
 	}
 	progress.Message = sessionText(progress.Message, token)
+	progress.Branch = name(locate.Place(r.Place.Folder).Branch)
 	switch {
 	case r.InTurn() && t.cancelledAt.After(prompt.At):
 		progress.Ending = session.Interrupted

@@ -22,7 +22,8 @@ const (
 	failurePause  = 5 * time.Second
 	// longestSilence is how long a turn counts as working with no event and no line in its transcript.
 	longestSilence = 30 * time.Minute
-	// A record is kept for goneLife once its session has gone, for events that come late, and otherwise for idleLife.
+	// A record is kept for goneLife once its session has gone, for events that come late.
+	// If its process was never found, nothing will tell that it has gone, and it is kept for idleLife.
 	goneLife = 5 * time.Second
 	idleLife = 24 * time.Hour
 )
@@ -33,6 +34,8 @@ type Progress struct {
 	Message string
 	// Ending is the note of a turn that was cut short, or "". Hosts have no event for some of the ways in which one is.
 	Ending string
+	// Branch is the one that its folder is on now. A turn can change it, and no event says so.
+	Branch string
 	// Answered is true if the latest prompt is no longer up.
 	Answered bool
 }
@@ -63,8 +66,8 @@ type followed struct {
 // Run returns when no session is left, when another reporter has the folder, or a pause after a report has failed.
 func (r *Reporter) Run(ctx context.Context) (tryAgain bool) {
 	for _, records := range find("*/*/records") {
-		if time.Since(lastWritten(records)) > 2*idleLife {
-			_ = os.RemoveAll(filepath.Dir(records)) // its reporter has long gone, and the next one tries again
+		if folder := filepath.Dir(records); time.Since(lastWritten(records)) > 2*idleLife && Folder(folder).NeedsReporter() {
+			_ = os.RemoveAll(folder) // its reporter has long gone, and the next one tries again
 		}
 	}
 	// A hook that finds the lock taken starts no reporter, so the last look comes after the lock is given up.
@@ -133,7 +136,8 @@ func (r *Reporter) report(ctx context.Context, gate *agent.Gate, path string, f 
 		}
 		f.sent, f.sentAt = session, now
 	}
-	if quiet := now.Sub(f.activeAt); quiet > idleLife || quiet > goneLife && session.State == client.SessionGone {
+	quiet := now.Sub(f.activeAt)
+	if quiet > goneLife && session.State == client.SessionGone || quiet > idleLife && f.Process == (Process{}) {
 		removeIfOlder(path, f.activeAt)
 	}
 	return nil
@@ -173,7 +177,8 @@ func (f *followed) unhookedEvent() (event Event, found bool) {
 // current is the session by its events, unless its process or its silence says otherwise.
 func (f *followed) current(now time.Time) client.Session {
 	session := f.Session()
-	if f.InTurn() {
+	session.Place.Branch = cmp.Or(f.progress.Branch, session.Place.Branch)
+	if f.InTurn() || session.Message == "" {
 		session.Message = cmp.Or(f.progress.Message, session.Message)
 	}
 	switch {

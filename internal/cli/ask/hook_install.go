@@ -76,7 +76,7 @@ func (f *hookInstallFlags) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	if err := carryOut(cmd, append(plan, named...), installPurpose, host, f.yes); err != nil {
+	if err := carryOut(cmd, host, plan, named, installPurpose, f.yes); err != nil {
 		return err
 	}
 	if err := f.offerSets(cmd); err != nil {
@@ -155,7 +155,7 @@ func hookUninstallCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return carryOut(cmd, plan, "", host, yes)
+			return carryOut(cmd, host, plan, nil, "", yes)
 		},
 	}
 	cmd.Flags().BoolVarP(&yes, "yes", "y", false, "do not ask first")
@@ -174,9 +174,9 @@ func hostNamed(name string) (*hook.Host, error) {
 	return hook.Hosts[slices.Index(hostNames(), name)], nil
 }
 
-// carryOut shows the changes, and makes them once the person agrees.
-func carryOut(cmd *cobra.Command, plan setup.Plan, purpose string, host *hook.Host, yes bool) error {
-	out := cmd.OutOrStdout()
+// carryOut shows the changes to a host's settings and to the rules, and makes them once the person agrees.
+func carryOut(cmd *cobra.Command, host *hook.Host, toHost, toRules setup.Plan, purpose string, yes bool) error {
+	out, plan := cmd.OutOrStdout(), slices.Concat(toHost, toRules)
 	if len(plan) == 0 {
 		_, err := fmt.Fprintln(out, host.Title, "needs no change.")
 		return err
@@ -191,6 +191,10 @@ func carryOut(cmd *cobra.Command, plan setup.Plan, purpose string, host *hook.Ho
 		}
 	}
 	if err := plan.Save(); err != nil {
+		return err
+	}
+	if len(toHost) == 0 {
+		_, err := fmt.Fprintln(out, "Changed.", host.Title, "needs no restart.")
 		return err
 	}
 	// A reporter would go on sending its agents' words on the old terms.

@@ -214,6 +214,50 @@ func TestASessionsStateFollowsItsHostsEvents(t *testing.T) {
 	ada.seesSession("s1", client.SessionGone)
 }
 
+func TestASessionIsFollowedAfterDaysOfRestAndAfterASetIsTurnedOn(t *testing.T) {
+	m := newMachine(t)
+	ada, settings := m.owner(), m.installed("claude")
+	resting := m.startAgent(settings, "resting").fires("UserPromptSubmit", nil).fires("Stop", nil)
+	ada.seesSession("resting", client.SessionFinished)
+	records, _ := filepath.Glob(m.home + "/.local/state/signoff/sessions/*/*/records/*")
+	require.Len(t, records, 1)
+	friday := time.Now().Add(-3 * 24 * time.Hour)
+	require.NoError(t, os.Chtimes(records[0], friday, friday))
+	// Once a second report of another session has come, a whole round has passed since.
+	other := m.startAgent(settings, "other").fires("UserPromptSubmit", nil)
+	ada.seesSession("other", client.SessionWorking)
+	other.fires("Stop", nil)
+	ada.seesSession("other", client.SessionFinished)
+
+	assert.Contains(t, m.run("hook", "install", "claude", "--yes", "--use", "read"), "needs no restart")
+	resting.signal(syscall.SIGKILL)
+	ada.seesSession("resting", client.SessionGone)
+}
+
+func TestASessionsRowHasTheWordsAndTheBranchOfOneMoment(t *testing.T) {
+	m := newMachine(t)
+	m.writeFile(".git/HEAD", "ref: refs/heads/main\n")
+	ada, settings := m.owner(), m.installed("codex")
+	codex := m.startAgent(settings, "s").fires("UserPromptSubmit", fields{"prompt": "Run the tests"}).
+		fires("Stop", fields{"last_assistant_message": "Shall I merge?"})
+	ada.seesSession("s", client.SessionFinished)
+
+	resumed := m.startAgent(settings, "s").fires("SessionStart", nil)
+	idle := ada.seesSession("s", client.SessionIdle)
+	assert.Equal(t, []string{"Run the tests", "Shall I merge?", ""}, []string{idle.Task, idle.Message, idle.Note})
+	codex.signal(syscall.SIGKILL)
+
+	resumed.fires("UserPromptSubmit", fields{"prompt": "Migrate", "transcript_path": m.home + "/transcript"})
+	ada.seesSession("s", client.SessionWorking)
+	m.writeFile(".git/HEAD", "ref: refs/heads/migrate\n")
+	m.writeFile("transcript", "{}\n")
+	require.Eventually(t, func() bool { return ada.seesSession("s", client.SessionWorking).Place.Branch == "migrate" },
+		patience, 50*time.Millisecond)
+
+	resumed.fires("Stop", fields{"last_assistant_message": nil})
+	assert.Empty(t, ada.seesSession("s", client.SessionFinished).Message)
+}
+
 func TestARelayLeavesItsSessionWaitingOnlyIfTheHostGoesOnAsking(t *testing.T) {
 	m := newMachine(t)
 	ada := m.owner()

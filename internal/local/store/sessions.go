@@ -38,7 +38,7 @@ func (tx *Tx) ReportSession(agent string, session client.Session) error {
 	// Words that were kept from a tier stay so.
 	tier = max(tier, tx.sessionTier(agent, session))
 	session.Agent, session.Role, session.Since = agent, client.Roles[tier-1], before.Since
-	session.Task, session.Message = cmp.Or(session.Task, before.Task), cmp.Or(session.Message, before.Message)
+	session = withEarlierWords(session, before)
 	if session.State != before.State || !session.FinishedAt.Equal(before.FinishedAt) {
 		session.Since = tx.Now
 	}
@@ -56,6 +56,19 @@ func (tx *Tx) ReportSession(agent string, session client.Session) error {
 		(SELECT revision FROM sessions WHERE agent = ? ORDER BY ends_at DESC LIMIT -1 OFFSET ?)`, now, agent, MaxSessions)
 	tx.announced = true
 	return nil
+}
+
+// withEarlierWords fills in what a report leaves out, as that of a resumed session does.
+func withEarlierWords(session, before client.Session) client.Session {
+	session.Task = cmp.Or(session.Task, before.Task)
+	// An earlier turn's message would read as the answer of a turn that ended without one.
+	if session.State != client.SessionFinished {
+		session.Message = cmp.Or(session.Message, before.Message)
+	}
+	if session.State == client.SessionIdle && session.Task != "" {
+		session.Note = "" // it would say that there is no task yet
+	}
+	return session
 }
 
 func checkSession(s client.Session) error {
