@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"signoff/internal/lazy"
 	"signoff/internal/secret"
 )
 
@@ -52,15 +53,25 @@ var otherSpellings = strings.NewReplacer(".env-", ".env.", ".env_", ".env.", ".t
 
 // IsPrivate reports whether a path names credentials or signoff's own files. git's config can hold a token too.
 func IsPrivate(written string) bool {
+	return IsSurelyPrivate(written) || isNamedForSecret(originalOf(written))
+}
+
+// originalOf takes the ending off a spare copy's name.
+func originalOf(written string) string {
 	written = strings.TrimSuffix(written, "~")
 	if ending := path.Ext(written); Among(ending, copyEndings) {
-		written = strings.TrimSuffix(written, ending)
+		return strings.TrimSuffix(written, ending)
 	}
-	written = otherSpellings.Replace(written)
+	return written
+}
+
+// IsSurelyPrivate leaves out the names that only hint at a secret, as reset_password.yaml does.
+func IsSurelyPrivate(written string) bool {
+	written = otherSpellings.Replace(originalOf(written))
 	file, _ := newFileName(written)
 	return holdsSecrets(written) || file.isOwn() || file.isUnder("/.git/") && file.base == "config" ||
 		file.isNamed(usualSecrets) || Among(path.Ext(file.base), ".env .tfvars .ppk .p8") ||
-		strings.HasPrefix(file.base, "client_secret") && path.Ext(file.base) == ".json" || isNamedForSecret(written)
+		strings.HasPrefix(file.base, "client_secret") && path.Ext(file.base) == ".json"
 }
 
 // isNamedForSecret knows names such as api_key.txt, db-secret.yaml and .token, and the data in a folder of secrets.
@@ -73,14 +84,12 @@ func isNamedForSecret(written string) bool {
 	}
 	// A plain name with no ending is most often a package's folder.
 	mayHoldOne := isData || ending == name || ending == "" && isAmongSecrets
-	saysSo := secret.NamesFile(name) || isData && (isAmongSecrets || name+ending == "auth.json")
-	if !mayHoldOne || !saysSo {
-		return false
-	}
-	// These hold the words of a page about passwords, or a blank for one.
-	isOfTexts := func(part string) bool { return Among(part, "locale locales i18n lang translations templates") }
-	return !slices.ContainsFunc(strings.Split(folder, "/"), isOfTexts)
+	saysSo := secret.SurelyNamed(name) || isData && (isAmongSecrets || name+ending == "auth.json")
+	return mayHoldOne && saysSo && !folderOfTexts().MatchString(folder)
 }
+
+// folderOfTexts holds the words of a page about passwords, perhaps in one language, or a blank for a secret.
+var folderOfTexts = lazy.Regexp(`(^|/)(locales?|i18n|lang|messages|translations|templates)/([a-z]{2}([-_]\w+)?/)?$`)
 
 // MayMatchSecrets reports whether a pattern could pick a file of credentials. Only a fixed ending rules that out.
 func MayMatchSecrets(pattern string) bool {

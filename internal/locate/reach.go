@@ -160,6 +160,19 @@ func (s *search) isUnhidden(file string) bool {
 	return false
 }
 
+// isIgnored knows only the usual way to keep a file from git: a name such as .env or *.pem in the top .gitignore.
+func (s *search) isIgnored(file string) bool {
+	text, _ := readText(s.root + "/.gitignore") // without one, nothing is ignored
+	for line := range strings.Lines(text) {
+		pattern := strings.TrimRight(line, " \r\n")
+		byName, _ := path.Match(pattern, path.Base(file)) // a broken pattern ignores nothing
+		if byName || s.root+pattern == file {
+			return !s.isUnhidden(file)
+		}
+	}
+	return false
+}
+
 func hasName(file, pattern string) bool {
 	matches, err := path.Match(strings.ToLower(path.Base(pattern)), strings.ToLower(path.Base(file)))
 	return matches || err != nil || strings.Contains(pattern, "[!")
@@ -232,10 +245,15 @@ func (s *search) consider(file string) {
 	if !inspect.IsPrivate(file) || len(s.Filters) > 0 && !slices.ContainsFunc(s.Filters, picks) {
 		return
 	}
+	if s.Kind == shell.AddedFiles && s.isIgnored(file) {
+		return
+	}
 	text, isRead := readText(file)
 	mayMatch := func(pattern string) bool { return mayMatch(pattern, text) }
 	// Most files of these names hold only settings.
-	isHarmless := inspect.Among(path.Base(file), "config .npmrc .envrc") && len(secret.Find(text)) == 0
+	mayBeSettings := inspect.Among(path.Base(file), "config .npmrc .envrc") ||
+		s.Kind == shell.TrackedFiles && !inspect.IsSurelyPrivate(file)
+	isHarmless := mayBeSettings && len(secret.Find(text)) == 0
 	if !isRead && s.Kind != shell.GitSettings ||
 		!isHarmless && (len(s.Patterns) == 0 || slices.ContainsFunc(s.Patterns, mayMatch)) {
 		s.found.CompareAndSwap(nil, &file)

@@ -137,11 +137,25 @@ func TestGitIsAskedOnlyWhereItTracksCredentials(t *testing.T) {
 func TestALineThatAddsFilesIsAskedIfItsPatchCouldThenShowCredentials(t *testing.T) {
 	r := newRepository(t)
 	// Of several, any may be found first.
-	require.NoError(t, os.Remove(r.root+"/.env"))
 	require.NoError(t, os.Remove(r.root+"/testdata/a.key"))
 	r.shows("deploy/secrets.yaml", "git add -A && git diff --cached", "git add . && git commit -m a && git show",
 		"git add deploy; git log -p", "git add 'de*' && git diff --cached", "cd src && git add -A && git diff --cached")
-	r.shows("", "git add src && git diff --cached", "git add -A && git diff --cached --stat")
+	r.shows("", "git add src && git diff --cached", "git add -A && git diff --cached --stat",
+		"git add -u && git diff --cached", "git diff && git add -A", "git add src/*.go && git diff --cached")
+
+	r.write(".gitignore", ".env\n/deploy/secrets.yaml\n")
+	r.shows("", "git add -A && git diff --cached")
+	r.write(".gitignore", ".env*\n*.yaml\n!.env\n")
+	r.shows(".env", "git add -A && git diff --cached")
+}
+
+func TestATrackedFileWhoseNameOnlyHintsAtASecretGoesByWhatItHolds(t *testing.T) {
+	r := newRepository(t)
+	r.write("config/reset_password.yaml", "lifetime: 3600\n")
+	r.git("add", "config")
+	r.shows("", "git diff")
+	r.write("config/reset_password.yaml", "smtp_password: hunter2hunter2\n")
+	r.shows("config/reset_password.yaml", "git diff")
 }
 
 func TestASetReadsTextFilesByAPatternUnlessOneIsNamedForASecret(t *testing.T) {

@@ -174,6 +174,8 @@ func (c command) narrowStart(at site) (start prefix, isWhole bool) {
 // is not leave to read them all.
 func (c command) readsElsewhere(at site) bool {
 	return at.repository != "" && slices.ContainsFunc(c.Files, func(file shell.File) bool {
+		// A pattern's folder is known, though its files are not.
+		file.Known = file.Known || strings.ContainsAny(file.Text, patternSigns) && !strings.ContainsAny(file.Text, "$`")
 		return file.Use == shell.Read && file.Known && !at.mayRead(file.Path)
 	})
 }

@@ -42,6 +42,9 @@ func TestTheScopeThatRecursIsNarrow(t *testing.T) {
 		"python3 delete_user.py 42":                "python3 delete_user.py 42…",
 		"bash db.sh STAGING":                       "bash db.sh STAGING…",
 		"cat ../../other/README.md":                "cat ../../other/README.md",
+		"docker compose logs auth":                 "docker compose logs auth",
+		"python3 show_order.py B-1040":             "python3 show_order.py…",
+		"./load.sh envs/eu1.yaml":                  "./load.sh envs/eu1.yaml…",
 		"grep -n token a.go":                       "grep…",
 		"git push origin fix-token":                "git push origin fix-token",
 		"bash ci/test.sh -q":                       "bash ci/test.sh -q",
@@ -80,8 +83,28 @@ func TestTheScopeThatRecursIsNarrow(t *testing.T) {
 		"cat .env": "", "echo 'select 1' | psql shop": "", "cd /srv/other && go test": "",
 		"printenv": "", "printenv API_TOKEN": "", "jq -n env": "", "gh auth token": "", "kubectl get secrets": "",
 		"gcloud auth print-access-token": "", "aws configure export-credentials": "", "gh auth status -t": "",
+		"kubectl get secret/db": "", "cat ../../other/*.md": "", "./check.sh src/*.go": "",
 	} {
 		assert.Equal(t, want, starts(recurring(t, nil, at(inShop, bash(line)))), line)
+	}
+}
+
+func TestALineWithAPatternCanStillBeWidened(t *testing.T) {
+	var none *rules.Set
+	for line, want := range map[string]string{"cat ../../other/*.md": "cat…", "./check.sh src/*.go": "./check.sh…"} {
+		scopes := none.Offers(at(inShop, bash(line))).Scopes
+		assert.Equal(t, want, starts(scopes[len(scopes)-1]), line)
+	}
+}
+
+func TestARuleHoldsBackOnlyAFilterThatReadsVariables(t *testing.T) {
+	set := parse(t, commandRule(rules.Allow, "jq", "gh pr view", "gh api"))
+	for line, want := range map[string]rules.Verdict{
+		"gh pr view fix-env": rules.Allow, "gh api repos/a/b/contents/env": rules.Allow, "jq .a env": rules.Allow,
+		`jq 'select(.name == "env")' a.json`: rules.Allow, "jq -n env env": rules.Ask, `jq -n '"\(env.A)"'`: rules.Ask,
+		"jq -n '$ENV.A'": rules.Ask, "gh api user -q env.GH_TOKEN": rules.Ask, "gh pr view --jq=env": rules.Ask,
+	} {
+		assert.Equal(t, want, set.Judge(at(inShop, bash(line))).Verdict, line)
 	}
 }
 

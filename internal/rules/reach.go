@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"path"
 	"slices"
 	"strings"
 
@@ -34,18 +35,19 @@ func (j *judgedCall) looks() (looks []Look) {
 			looks = append(looks, Look{reach, resolved})
 		}
 	}
+	// git's index is read before the line runs, and so lacks what the line adds to it.
+	var added []shell.Path
 	for _, c := range line.all() {
+		added = append(added, c.addedToGit(line.site)...)
 		if reach := c.Reach(); reach.Kind != shell.NoReach && line.site.choreOf(c.Command) != shell.NoChore {
 			add(reach, c.Folders...)
+			if reach.Kind == shell.TrackedFiles && len(added) > 0 {
+				add(shell.Reach{Kind: shell.AddedFiles, Paths: added}, shell.Path{Text: "."})
+				added = nil
+			}
 		}
 		for _, file := range lists.Filter(c.Files, isOpenedPattern) {
 			add(shell.Reach{Kind: shell.MatchedFiles, Paths: []shell.Path{file.Path}}, shell.Path{Text: "."})
-		}
-	}
-	if slices.ContainsFunc(looks, func(look Look) bool { return look.Kind == shell.TrackedFiles }) {
-		// git's index is read before the line runs, and so lacks what the line adds to it.
-		if added := line.addedToGit(); len(added) > 0 {
-			add(shell.Reach{Kind: shell.AllFiles, Paths: added}, shell.Path{Text: "."})
 		}
 	}
 	if reach := reachOfTool(j); reach.Kind != shell.NoReach && choreOfTool(j) != shell.NoChore {
@@ -54,19 +56,24 @@ func (j *judgedCall) looks() (looks []Look) {
 	return looks
 }
 
-// addedToGit gives the paths below which the line's `git add` commands may take files.
-func (l *shellLine) addedToGit() (paths []shell.Path) {
-	isPattern := func(file shell.File) bool { return strings.ContainsAny(file.Text, patternSigns+":") }
-	for _, c := range l.all() {
-		switch {
-		case c.Name() != "git" || len(c.Operands) == 0 || !c.Operands[0].Is("add"):
-		case len(c.Operands) == 1 || slices.ContainsFunc(c.Files, isPattern):
-			paths = append(paths, shell.Path{Text: l.site.place.Root, Known: true})
-		default:
-			paths = append(paths, lists.Map(c.Files, func(file shell.File) shell.Path { return file.Path })...)
-		}
+// addedToGit gives the paths below which a `git add` may take files that git does not track yet.
+func (c command) addedToGit(at site) []shell.Path {
+	whole := shell.Path{Text: at.place.Root, Known: true}
+	switch {
+	case c.Name() != "git" || len(c.Operands) == 0 || !c.Operands[0].Is("add") || c.Has("-u"):
+		return nil
+	case len(c.Operands) == 1:
+		return []shell.Path{whole}
 	}
-	return paths
+	return lists.Map(c.Files, func(file shell.File) shell.Path {
+		if strings.Contains(file.Text, ":") {
+			return whole // such as :/, which is the top of the repository
+		}
+		if sign := strings.IndexAny(file.Text, patternSigns); sign >= 0 {
+			return shell.Path{Text: path.Dir(file.Text[:sign+1]), Known: true}
+		}
+		return file.Path
+	})
 }
 
 // reachOfTool is for the hosts' own searches. It does not count on them to leave out what git ignores.

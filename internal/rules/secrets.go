@@ -22,7 +22,7 @@ func (c command) opensSecrets(p prefix, at site) bool {
 		}
 		resolved, _ := at.resolve(file.Path)
 		picksHidden := !file.Known && strings.HasPrefix(path.Base(file.Text), ".") && mayPickSecrets(file.Text)
-		picksFound := isOpenedPattern(file) && at.foundSecrets()
+		picksFound := isOpenedPattern(file) && (at.foundSecrets() || strings.Contains(file.Text, "["))
 		return namesSecrets(file.Text) || namesSecrets(resolved) || picksHidden || picksFound
 	})
 }
@@ -67,7 +67,8 @@ func (c command) mayShowSecrets(at site) bool {
 	printsRemotes := c.Reach().Kind == shell.GitSettings && at.foundSecrets()
 	// No table could list all of them, but they say so, as `gh auth token` and `kubectl get secrets` do.
 	saysSo := slices.ContainsFunc(c.Operands, func(operand shell.Operand) bool {
-		return !strings.Contains(operand.Text, "/") && secret.Named(strings.TrimSuffix(operand.Text, "s"))
+		kind, _, _ := strings.Cut(operand.Text, "/")
+		return secret.SurelyNamed(kind)
 	})
 	mayPrint := c.Chore() == shell.NoChore && !c.Does.Any(shell.Changes|shell.Runs|shell.Task)
 	return printsAllVariables || printsRemotes || saysSo && mayPrint || c.Has("--show-token") || c.opensSecrets(nil, at)

@@ -22,17 +22,27 @@ func (s site) choreOfFile(file shell.File) shell.Chore {
 	opens := file.Use != shell.Listed && file.Use != shell.Named
 	// git and some other programs match patterns themselves, so quotes change nothing.
 	isPattern := strings.ContainsAny(file.Text, patternSigns+`\`)
-	// The hook has looked at what such a pattern as *.txt matches.
-	isCleared := isOpenedPattern(file) && s.isOnDisk(file.Path) && s.place.Caveat == "" &&
-		!inspect.MayMatchUsualSecrets(file.Text) && !namesSecrets(file.Text) && !strings.Contains(file.Text, "{")
 	if !file.Known {
 		file.Known = isPattern && s.staysPut(file.Text, opens)
 	}
 	// What follows :: is the name of a test.
-	if name, _, _ := strings.Cut(file.Text, "::"); opens && isPattern && !isCleared && mayPickSecrets(name) {
+	name, _, _ := strings.Cut(file.Text, "::")
+	if opens && isPattern && mayPickSecrets(name) && !s.isCleared(file) {
 		return shell.NoChore
 	}
 	return s.choreOfPath(file)
+}
+
+// isCleared reports whether the hook has looked at what a pattern such as *.txt matches, and found no credentials.
+func (s site) isCleared(file shell.File) bool {
+	return file.Use == shell.Read && s.canLookUp(file.Path) && s.place.Caveat == "" &&
+		!inspect.MayMatchUsualSecrets(file.Text) && !namesSecrets(file.Text)
+}
+
+// canLookUp is false for a pattern with brackets or braces, which the hook may not read as the shell does.
+func (s site) canLookUp(pattern shell.Path) bool {
+	resolved, _ := s.resolve(pattern)
+	return s.isOnDisk(pattern) && !strings.ContainsAny(resolved, "[{")
 }
 
 func (s site) choreOfPath(file shell.File) shell.Chore {

@@ -49,6 +49,8 @@ const readingLines = `
 	ls -la src
 	cat README.md .env.example
 	cat token.go tokens.json tokenizer.json secrets.example.yaml locales/en/auth.json chart/templates/secret.yaml
+	git diff -- 'requirements*.txt'
+	git grep a -- '*.ini'
 	grep -rn Find internal/secret internal/credentials
 	bash -lc "nl -ba src/app.py | sed -n '10,40p'"
 	rg -n --hidden -g '!.git' -g '*.{ts,tsx}' 'process.env' src
@@ -185,6 +187,9 @@ const askedLines = `
 	cat secrets.prod.ini
 	sed -i s/a/b/ *.txt
 	cat $TMPDIR/*.txt
+	cat [[:lower:]]*.txt
+	cd 'app/[id]' && cat *.txt
+	cat lang/shop/api_key.txt
 	cat .bash_history
 	gh variable list
 	gh api repos/a/b/actions/variables

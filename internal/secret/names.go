@@ -22,14 +22,13 @@ const (
 // Named reports whether a key, or a path that ends in one, names a password or a token.
 func Named(key string) bool { return kindOf(key) >= mayNameSecret }
 
-// NamesFile reports whether a file's name, without its ending, says that it holds a secret.
-// It asks more than Named does, since an auth.yaml or a pin.txt seldom holds one.
-func NamesFile(stem string) bool {
-	rest, last := cutLastWord(stem)
+// SurelyNamed is Named for the name of a file or a subcommand, where a word such as auth or pin seldom means a secret.
+func SurelyNamed(name string) bool {
+	rest, last := cutLastWord(name)
 	for isQualifier(last) {
 		rest, last = cutLastWord(rest)
 	}
-	return kindOf(stem) >= namesToken || slices.Contains([]string{"secrets", "passwords", "credentials", "creds"}, last)
+	return kindOf(name) >= namesToken || slices.Contains([]string{"secrets", "passwords", "credentials", "creds"}, last)
 }
 
 // kindOf goes by the last word that says what a value is: password_file is a file, and SECRET_KEY_BASE a key.

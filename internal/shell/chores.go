@@ -76,11 +76,25 @@ func (c Command) isProjectScript() bool {
 
 // FiltersVariables reports whether the command has a filter in jq's language that reads the environment's variables.
 func (c Command) FiltersVariables() bool {
-	return c.usage != nil && c.usage.hasJQ && slices.ContainsFunc(c.Words, func(word Word) bool {
-		isFile := slices.ContainsFunc(c.Files, func(file File) bool { return strings.HasSuffix(file.Text, word.Text) })
-		return !isFile && reachesOut(word)
+	if c.usage == nil || !c.usage.hasJQ {
+		return false
+	}
+	readsVariables := func(word Word) bool {
+		// Only an escape can put code inside a string.
+		if !strings.Contains(word.Text, `\`) {
+			word.Text = jqString().ReplaceAllString(word.Text, `""`)
+		}
+		return reachesOut(word)
+	}
+	if c.Name() == "jq" {
+		return len(c.Operands) > 0 && readsVariables(c.Operands[0].Word)
+	}
+	return slices.ContainsFunc(c.Options, func(option Option) bool {
+		return option.Is("--jq") && readsVariables(option.Value)
 	})
 }
+
+var jqString = lazy.Regexp(`"[^"\n]*"`)
 
 // reachesOut reports whether a word, read as jq's filter, uses variables or another file. A field starts with a dot.
 func reachesOut(word Word) bool {

@@ -87,17 +87,31 @@ func (c Command) OpenLength() int {
 		script = script.Inner
 	}
 	rest := c.Words[length:]
+	// A script's first argument may say where it acts, as STAGING or a file of settings does.
+	picksTarget := !isChore && len(rest) == len(script.Args()) && !script.takesAnyID()
 	isOption := func(word Word) bool { return strings.HasPrefix(word.Text, "-") }
 	switch {
 	case length == 0, isChore && script.Name() != "manage.py":
 		return length
 	case script.usage != &unknownProgram, len(rest) == 0, !isChore && slices.ContainsFunc(rest, isOption):
 		return 0
-	case isName(rest[0].Text), !isChore && len(rest) == len(script.Args()):
-		// A script's first argument may say what it acts on, as a file of settings or an id does.
+	case isName(rest[0].Text), picksTarget && rest[0].Literal:
 		return length + 1
+	case picksTarget:
+		return 0
 	}
 	return length
+}
+
+// takesAnyID reports whether a script is given an id or a code, which will be another one next time.
+// Where its name suggests harm, each one is worth a look.
+func (c Command) takesAnyID() bool {
+	const harms = "deploy release publish migrate delete remove drop destroy purge prune reset wipe refund send"
+	args, name := c.Args(), strings.ToLower(c.Name())
+	isID := len(args) > 0 && args[0].Literal && strings.ContainsAny(args[0].Text, "0123456789") &&
+		!strings.ContainsAny(args[0].Text, "/.:=@")
+	isInName := func(harm string) bool { return strings.Contains(name, harm) }
+	return isID && !slices.ContainsFunc(strings.Fields(harms), isInName)
 }
 
 // SubcommandLength counts the words up to the last subcommand.

@@ -26,6 +26,8 @@ const (
 	LinkedFiles
 	// MatchedFiles is those that the shell puts in place of a pattern.
 	MatchedFiles
+	// AddedFiles is those below a folder that `git add` would take.
+	AddedFiles
 	// TrackedFiles is those that git tracks, and GitSettings is the repository's config.
 	TrackedFiles
 	GitSettings
