@@ -53,14 +53,19 @@ func FollowPattern(place *client.Place, pattern string) {
 		if end < len(pattern) && pattern[end] != '/' {
 			continue
 		}
-		matches, _ := filepath.Glob(strings.ReplaceAll(pattern[:end], "[!", "[^")) // a broken pattern matches nothing
-		for _, match := range matches {
+		for _, match := range glob(pattern[:end]) {
 			if _, err := os.Readlink(match); err == nil {
 				Follow(place, match)
 				return
 			}
 		}
 	}
+}
+
+// glob gives the files that a shell's pattern matches. Go writes [^a] where a shell writes [!a].
+func glob(pattern string) []string {
+	matches, _ := filepath.Glob(strings.ReplaceAll(pattern, "[!", "[^")) // a broken pattern matches nothing
+	return matches
 }
 
 // from makes a path absolute without cleaning it, since what .. means depends on the links before it.

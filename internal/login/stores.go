@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"signoff/internal/lists"
+	"signoff/internal/textfile"
 	"signoff/internal/xdg"
 )
 
@@ -13,16 +14,10 @@ func (s *sources) readStores() []candidate {
 	path, err := xdg.Store()
 	stores := []candidate{{name: s.names.claim("local", "embedded"), store: path, err: err}}
 	defaultPath, err := xdg.DefaultStore()
-	if err == nil && !sameFile(path, defaultPath) {
+	if err == nil && !textfile.Same(path, defaultPath) {
 		stores = append(stores, candidate{name: s.names.claim("local-default"), store: defaultPath})
 	}
 	return stores
-}
-
-func sameFile(a, b string) bool {
-	aInfo, aErr := os.Stat(a)
-	bInfo, bErr := os.Stat(b)
-	return a == b || aErr == nil && bErr == nil && os.SameFile(aInfo, bInfo)
 }
 
 func (s *sources) existingStores() []candidate {

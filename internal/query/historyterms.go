@@ -53,7 +53,6 @@ func (t term) matcher(viewer approval.Viewer, names approval.Names, now time.Tim
 		t.namesProject = slices.ContainsFunc(names.Projects, func(project client.Project) bool {
 			return t.isIn(names.Of(project.ID))
 		})
-		t.namesFinding = t.isFindingWord()
 		return func(e *approval.Entry) bool { return t.matches(e, names) }
 	}
 	return func(e *approval.Entry) bool { return holds(e) != t.negated }

@@ -93,6 +93,7 @@ func parseTerm(word string) term {
 	case t.text == word:
 		t.readComparison()
 	}
+	t.namesFinding = t.kind == plainWord && slices.Contains(inspect.Words, inspect.Word(t.text))
 	return t
 }
 
@@ -121,14 +122,12 @@ func (t term) needsBody() bool { return t.kind == plainWord || t.kind == byAmoun
 // shortestID is the length from which a word can be the start of an id. A shorter one would match some id by chance.
 const shortestID = 8
 
-func (t term) isFindingWord() bool { return slices.Contains(inspect.Words, inspect.Word(t.text)) }
-
 // lengthens reports whether the term is an earlier word with more letters, and so finds nothing new.
 // That does not hold for a word that has become a finding's word, or long enough for an id.
 func (t term) lengthens(earlier term) bool {
 	areWords := t.kind == plainWord && earlier.kind == plainWord && !t.negated && !earlier.negated
 	becameID := len(earlier.text) < shortestID && len(t.text) >= shortestID
-	return areWords && strings.HasPrefix(t.text, earlier.text) && !becameID && !t.isFindingWord()
+	return areWords && strings.HasPrefix(t.text, earlier.text) && !becameID && !t.namesFinding
 }
 
 // matches is false, negated or not, where only a body that was dropped could tell.
@@ -244,7 +243,7 @@ func (f Filter) WithoutFindings() (rest Filter, had bool) {
 	words := splitSearch(strings.ToLower(f.Search))
 	others := lists.Filter(words, func(word string) bool {
 		t := parseTerm(word)
-		return t.kind != byFlag && (t.kind != plainWord || !t.isFindingWord())
+		return t.kind != byFlag && !t.namesFinding
 	})
 	f.Search = strings.Join(others, " ")
 	return f, len(others) < len(words)

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"net/url"
 	"path"
-	"slices"
 	"strings"
 
 	"signoff/client"
@@ -57,9 +56,8 @@ func mayHoldLogins(folder string, at site) bool {
 }
 
 func isSearch(call *judgedCall) bool {
-	return slices.ContainsFunc(fileTools, func(tool fileTool) bool {
-		return tool.searches && inspect.Among(call.Tool, tool.names)
-	})
+	tool, _ := fileToolNamed(call.Tool)
+	return tool.searches
 }
 
 // fetchedHost gives the one site that a host's own tool fetches from, with its port, or "".

@@ -33,7 +33,8 @@ func (s site) choreOfFile(file shell.File) shell.Chore {
 	return s.choreOfPath(file)
 }
 
-// isCleared reports whether the hook has looked at what a pattern such as *.txt matches, and found no credentials.
+// isCleared reports whether a pattern such as *.txt is left to the hook, which found no credentials. The hook looks
+// at what the shell matches, and at what git tracks.
 func (s site) isCleared(file shell.File) bool {
 	return file.Use == shell.Read && s.canLookUp(file.Path) && s.place.Caveat == "" &&
 		!inspect.MayMatchUsualSecrets(file.Text) && !namesSecrets(file.Text)

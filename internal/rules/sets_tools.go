@@ -1,7 +1,6 @@
 package rules
 
 import (
-	"slices"
 	"strings"
 
 	"signoff/internal/inspect"
@@ -81,18 +80,25 @@ func filesOfTool(call *judgedCall) []shell.File {
 	if call.Tool == "apply_patch" && call.arguments.Len() == 1 {
 		return filesOfPatch(call.arguments.Get("command").Text)
 	}
-	for _, tool := range fileTools {
-		if inspect.Among(call.Tool, tool.names) {
-			return tool.files(call.arguments)
-		}
+	if tool, found := fileToolNamed(call.Tool); found {
+		return tool.files(call.arguments)
 	}
 	return nil
 }
 
+func fileToolNamed(name string) (tool fileTool, found bool) {
+	for _, tool := range fileTools {
+		if inspect.Among(name, tool.names) {
+			return tool, true
+		}
+	}
+	return fileTool{}, false
+}
+
 // isFileTool reports whether a call is to one of the hosts' own tools for files.
 func isFileTool(call *judgedCall) bool {
-	isIt := func(tool fileTool) bool { return inspect.Among(call.Tool, tool.names) }
-	return call.Server == "" && (call.Tool == "apply_patch" || slices.ContainsFunc(fileTools, isIt))
+	_, isListed := fileToolNamed(call.Tool)
+	return call.Server == "" && (call.Tool == "apply_patch" || isListed)
 }
 
 func (t fileTool) files(arguments jsonvalue.Value) []shell.File {

@@ -24,20 +24,14 @@ func Named(key string) bool { return kindOf(key) >= mayNameSecret }
 
 // SurelyNamed is Named for the name of a file or a subcommand, where a word such as auth or pin seldom means a secret.
 func SurelyNamed(name string) bool {
-	rest, last := cutLastWord(name)
-	for isQualifier(last) {
-		rest, last = cutLastWord(rest)
-	}
+	_, last := cutLastNoun(name)
 	return kindOf(name) >= namesToken || slices.Contains([]string{"secrets", "passwords", "credentials", "creds"}, last)
 }
 
 // kindOf goes by the last word that says what a value is: password_file is a file, and SECRET_KEY_BASE a key.
 func kindOf(name string) nameKind {
 	const longest = 96
-	rest, last := cutLastWord(name[max(len(name)-longest, 0):])
-	for isQualifier(last) {
-		rest, last = cutLastWord(rest)
-	}
+	rest, last := cutLastNoun(name[max(len(name)-longest, 0):])
 	switch last {
 	case "pass", "pwd", "pw", "auth", "authorization", "credential", "credentials", "creds", "cookie",
 		"cvv", "cvc", "pin", "otp":
@@ -80,6 +74,15 @@ func kindOfKey(before string) nameKind {
 		return namesNothing
 	}
 	return namesKey
+}
+
+// cutLastNoun is cutLastWord for the last word that is no qualifier.
+func cutLastNoun(name string) (rest, noun string) {
+	rest, noun = cutLastWord(name)
+	for isQualifier(noun) {
+		rest, noun = cutLastWord(rest)
+	}
+	return rest, noun
 }
 
 // isQualifier knows the words that say which secret it is, or how it is written.

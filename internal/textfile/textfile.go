@@ -67,3 +67,10 @@ func DanglingLink(path string) error {
 	}
 	return nil
 }
+
+// Same reports whether two paths are equal, or lead to one file.
+func Same(a, b string) bool {
+	aInfo, aErr := os.Stat(a)
+	bInfo, bErr := os.Stat(b)
+	return a == b || aErr == nil && bErr == nil && os.SameFile(aInfo, bInfo)
+}

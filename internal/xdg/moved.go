@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+
+	"signoff/internal/textfile"
 )
 
 // rulesPlaces gives the rules file without XDG_CONFIG_HOME, and the link to the one that the variable names.
@@ -32,7 +34,7 @@ func NoteMovedRules() {
 // CheckMovedRules fails if this process would miss the user's rules only because it did not get XDG_CONFIG_HOME.
 func CheckMovedRules() error {
 	usual, link := rulesPlaces()
-	if filepath.IsAbs(os.Getenv(configVariable)) || !exists(link) || isSameFile(usual, link) {
+	if filepath.IsAbs(os.Getenv(configVariable)) || !exists(link) || textfile.Same(usual, link) {
 		return nil
 	}
 	moved, _ := os.Readlink(link)
@@ -43,11 +45,4 @@ func CheckMovedRules() error {
 func exists(path string) bool {
 	_, err := os.Stat(path)
 	return err == nil
-}
-
-func isSameFile(one, other string) bool {
-	// One that is missing is the same as no other.
-	first, _ := os.Stat(one)
-	second, _ := os.Stat(other)
-	return os.SameFile(first, second)
 }

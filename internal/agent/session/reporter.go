@@ -66,7 +66,8 @@ type followed struct {
 // Run returns when no session is left, when another reporter has the folder, or a pause after a report has failed.
 func (r *Reporter) Run(ctx context.Context) (tryAgain bool) {
 	for _, records := range find("*/*/records") {
-		if folder := filepath.Dir(records); time.Since(lastWritten(records)) > 2*idleLife && Folder(folder).NeedsReporter() {
+		folder := filepath.Dir(records)
+		if time.Since(lastWritten(records)) > 2*idleLife && Folder(folder).NeedsReporter() {
 			_ = os.RemoveAll(folder) // its reporter has long gone, and the next one tries again
 		}
 	}
